@@ -1,0 +1,1 @@
+//! What cannot be listed: exact counts, estimates, bounds and samples.

@@ -1,0 +1,3 @@
+//! Enumerate combinatorial games by birthday, and query them.
+
+mod census;
