@@ -1,0 +1,158 @@
+//! The per-thread state of game arithmetic: memo tables, and the budget of the current operation.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::order::Comparisons;
+use super::store::Options;
+use super::{Compact, Game, Player, Store};
+use crate::limit::{Budget, Budgeted, MAX_FOLLOWERS};
+use crate::{Dyadic, Limit};
+
+/// A short list of games.
+pub(crate) type Games = SmallVec<[Game; 8]>;
+
+/// Between operations, a memo table with more entries than this is emptied.
+pub(super) const MEMO_ENTRIES: usize = 1 << 22;
+
+/// The operations whose results are remembered, with their operands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Operation {
+    Negate(Game),
+    Add(Game, Game),
+    OrdinalSum(Game, Game),
+    Norton(Game, Game),
+    Reduce(Game),
+    NearlyBelow(Game, Game),
+    ClearlyBelow(Game, Game),
+    AtomicWeight(Game),
+    RemoteStar(Game),
+    Thermograph(Game),
+    Cool(Game, Game),
+    Heat(Game, Game),
+    Overheat(Game, Game, Game),
+}
+
+/// Computes with the games of a [`Store`]. Make one for each thread, and keep it: it remembers.
+///
+/// ```
+/// use gamecensus::{Game, Kernel, Store};
+/// let store = Store::new();
+/// let mut kernel = Kernel::new(&store);
+/// let star = kernel.game(&[Game::ZERO], &[Game::ZERO])?;
+/// assert_eq!(kernel.add(star, star)?, Game::ZERO);
+/// # Ok::<(), gamecensus::Limit>(())
+/// ```
+pub struct Kernel<'s> {
+    pub(crate) store: &'s Store,
+    pub(super) comparisons: Comparisons,
+    results: FxHashMap<Operation, u32>,
+    pub(crate) budget: Budget,
+}
+
+impl Budgeted for Kernel<'_> {
+    #[inline]
+    fn budget(&mut self) -> &mut Budget {
+        &mut self.budget
+    }
+}
+
+impl<'s> Kernel<'s> {
+    /// A kernel with empty memo tables.
+    pub fn new(store: &'s Store) -> Self {
+        Self {
+            store,
+            comparisons: Comparisons::default(),
+            results: FxHashMap::default(),
+            budget: Budget::default(),
+        }
+    }
+
+    /// The game equal to a number.
+    pub fn number(&self, number: Dyadic) -> Result<Game, Limit> {
+        self.store.insert_compact(number.into())
+    }
+
+    /// The game `number + ups·↑ + *nimber`. Its cost does not depend on their sizes.
+    pub fn number_up_star(&self, number: Dyadic, ups: i64, nimber: u64) -> Result<Game, Limit> {
+        self.store.insert_compact(Compact::new(number, ups.into(), nimber.into())?)
+    }
+
+    /// A player's options in the canonical form, in no set order.
+    pub fn options(&self, game: Game, player: Player) -> Result<Vec<Game>, Limit> {
+        Ok(self.store.options(game, player)?.collect())
+    }
+
+    /// The game and every position that moves can reach from it, once each.
+    pub fn followers(&mut self, game: Game) -> Result<Vec<Game>, Limit> {
+        self.descend(|kernel| {
+            let mut found = IndexSet::<Game, FxBuildHasher>::from_iter([game]);
+            let mut next = 0;
+            while let Some(&follower) = found.get_index(next) {
+                if found.len().max(kernel.store.birthday(follower) as usize) > MAX_FOLLOWERS {
+                    return Err(Limit::Followers);
+                }
+                for player in Player::BOTH {
+                    found.extend(kernel.moves(follower, player)?);
+                }
+                next += 1;
+            }
+            Ok(found.into_iter().collect())
+        })
+    }
+
+    /// A player's options, charged to the budget.
+    #[inline]
+    pub(crate) fn moves(&mut self, game: Game, player: Player) -> Result<Options<'s>, Limit> {
+        let options = self.store.options(game, player)?;
+        self.budget.spend(options.len())?;
+        Ok(options)
+    }
+
+    /// Applies `f` to every option, and returns Left's and Right's results.
+    pub(crate) fn map_options(
+        &mut self,
+        game: Game,
+        mut f: impl FnMut(&mut Self, Player, Game) -> Result<Game, Limit>,
+    ) -> Result<[Games; 2], Limit> {
+        let mut sides = [Games::new(), Games::new()];
+        for player in Player::BOTH {
+            for option in self.moves(game, player)? {
+                sides[player as usize].push(f(self, player, option)?);
+            }
+        }
+        Ok(sides)
+    }
+
+    /// The remembered result of `operation`, which `compute` finds if there is none.
+    #[inline]
+    pub(crate) fn remember_word(
+        &mut self,
+        operation: Operation,
+        compute: impl FnOnce(&mut Self) -> Result<u32, Limit>,
+    ) -> Result<u32, Limit> {
+        if let Some(&result) = self.results.get(&operation) {
+            return Ok(result);
+        }
+        if self.budget.is_idle() && self.results.len() > MEMO_ENTRIES {
+            self.results.clear();
+        }
+        let result = self.descend(|kernel| {
+            // An entry and the record that goes with it are dear in time and memory.
+            kernel.budget.spend(32)?;
+            compute(kernel)
+        })?;
+        self.results.insert(operation, result);
+        Ok(result)
+    }
+
+    #[inline]
+    pub(crate) fn remember(
+        &mut self,
+        operation: Operation,
+        compute: impl FnOnce(&mut Self) -> Result<Game, Limit>,
+    ) -> Result<Game, Limit> {
+        self.remember_word(operation, |kernel| Ok(compute(kernel)?.0)).map(Game)
+    }
+}

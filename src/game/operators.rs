@@ -1,0 +1,69 @@
+//! Incentives, the Norton product and the ordinal sum.
+
+use super::{Compact, Game, Games, Kernel, Operation, Player};
+use crate::limit::Budgeted;
+use crate::{Dyadic, Limit};
+
+impl Kernel<'_> {
+    /// The maximal incentives of the given players: `G^L - G` for Left, `G - G^R` for Right.
+    pub fn incentives(&mut self, game: Game, players: &[Player]) -> Result<Vec<Game>, Limit> {
+        self.descend(|kernel| {
+            let mut incentives = Games::new();
+            for &player in players {
+                for option in kernel.moves(game, player)? {
+                    let (plus, minus) = player.orient(option, game);
+                    incentives.push(kernel.sub(plus, minus)?);
+                }
+            }
+            kernel.remove_dominated(&mut incentives, Player::Left, Self::le)?;
+            Ok(incentives.into_vec())
+        })
+    }
+
+    pub(crate) fn as_integer(&self, game: Game) -> Option<i64> {
+        self.store.as_number(game).and_then(Dyadic::to_integer)
+    }
+
+    /// The Norton product of `game` by `unit`.
+    pub fn norton(&mut self, game: Game, unit: Game) -> Result<Game, Limit> {
+        if let Some(copies) = self.as_integer(game) {
+            return self.times(copies, unit);
+        }
+        self.remember(Operation::Norton(game, unit), |kernel| {
+            let products = kernel.map_options(game, |kernel, _, option| kernel.norton(option, unit))?;
+            let mut sides = [Games::new(), Games::new()];
+            for incentive in kernel.incentives(unit, &Player::BOTH)? {
+                let gain = kernel.add(unit, incentive)?;
+                for player in Player::BOTH {
+                    for &product in &products[player as usize] {
+                        sides[player as usize].push(kernel.favour(product, player, gain)?);
+                    }
+                }
+            }
+            kernel.canonicalize(sides)
+        })
+    }
+
+    /// The ordinal sum `base : branch`, on the canonical form of `base`.
+    pub fn ordinal_sum(&mut self, base: Game, branch: Game) -> Result<Game, Limit> {
+        if base == Game::ZERO || branch == Game::ZERO {
+            return self.add(base, branch);
+        }
+        // Stalks of one colour just grow longer.
+        if let Some((a, b)) = self.store.as_nimber(base).zip(self.store.as_nimber(branch)) {
+            return self.store.insert_compact(Compact::new(Dyadic::ZERO, 0, (a + b).into())?);
+        }
+        let integers = self.as_integer(base).zip(self.as_integer(branch));
+        if integers.is_some_and(|(a, b)| a.signum() == b.signum()) {
+            return self.add(base, branch);
+        }
+        self.remember(Operation::OrdinalSum(base, branch), |kernel| {
+            let mut sides =
+                kernel.map_options(branch, |kernel, _, option| kernel.ordinal_sum(base, option))?;
+            for player in Player::BOTH {
+                sides[player as usize].extend(kernel.moves(base, player)?);
+            }
+            kernel.canonicalize(sides)
+        })
+    }
+}

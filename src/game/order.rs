@@ -1,0 +1,198 @@
+//! The partial order: `G <= H` when no `G^L` has `H <= G^L` and no `H^R` has `H^R <= G`.
+//!
+//! Most comparisons, and all with a number, are settled by the games' cuts and look at no option.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use super::kernel::MEMO_ENTRIES;
+use super::{Game, Kernel, Player, Store};
+use crate::Limit;
+use crate::dyadic::Cut;
+use crate::limit::Budgeted;
+
+/// How one game compares with another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    /// Right wins the difference, whoever starts.
+    Less,
+    /// The second player wins the difference.
+    Equal,
+    /// Left wins the difference, whoever starts.
+    Greater,
+    /// The first player wins the difference.
+    Confused,
+}
+
+impl Relation {
+    pub(crate) fn new(at_most: bool, at_least: bool) -> Self {
+        match (at_most, at_least) {
+            (true, true) => Self::Equal,
+            (true, false) => Self::Less,
+            (false, true) => Self::Greater,
+            (false, false) => Self::Confused,
+        }
+    }
+}
+
+/// Who wins a game. It prints as `L`, `N`, `P` or `R`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    /// Left wins, whoever starts.
+    Left,
+    /// The next player to move wins.
+    Next,
+    /// The previous player wins: whoever starts loses.
+    Previous,
+    /// Right wins, whoever starts.
+    Right,
+}
+
+impl Outcome {
+    pub(crate) const ALL: [Self; 4] = [Self::Left, Self::Next, Self::Previous, Self::Right];
+
+    pub(crate) fn new(left_wins_first: bool, right_wins_first: bool) -> Self {
+        match (left_wins_first, right_wins_first) {
+            (true, false) => Self::Left,
+            (true, true) => Self::Next,
+            (false, false) => Self::Previous,
+            (false, true) => Self::Right,
+        }
+    }
+
+    pub(crate) fn wins_second(self, player: Player) -> bool {
+        self == Self::Previous || self == player.orient(Self::Left, Self::Right).0
+    }
+
+    pub(crate) fn letter(self) -> &'static str {
+        ["L", "N", "P", "R"][self as usize]
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.letter())
+    }
+}
+
+const RECENT_BITS: u32 = 16;
+/// A comparison that took more steps than this is never forgotten during an operation.
+pub(super) const CHEAP_STEPS: u64 = 96;
+
+/// Remembered comparisons: a small cache that may forget, over a map of the costly ones.
+#[derive(Default)]
+pub(super) struct Comparisons {
+    /// Pairs that compare false, then pairs that compare true. Empty until first used.
+    recent: Vec<[u64; 2]>,
+    costly: FxHashMap<u64, bool>,
+}
+
+impl Comparisons {
+    #[inline]
+    fn slot(pair: u64) -> usize {
+        (pair.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize
+    }
+
+    #[inline]
+    fn recent(&self, pair: u64) -> Option<bool> {
+        let &[no, yes] = self.recent.get(Self::slot(pair))?;
+        (pair == no || pair == yes).then_some(pair == yes)
+    }
+
+    fn note(&mut self, pair: u64, result: bool) {
+        if self.recent.is_empty() {
+            // Zero is the pair of 0 with itself, which is never looked up.
+            self.recent = vec![[0; 2]; 1 << RECENT_BITS];
+        }
+        self.recent[Self::slot(pair)][usize::from(result)] = pair;
+    }
+}
+
+/// Whether `G <= H`, where their cuts tell.
+#[inline]
+pub(super) fn le_by_cuts(g: [Cut; 2], h: [Cut; 2]) -> Option<bool> {
+    if g[0] > h[0] || g[1] > h[1] {
+        Some(false)
+    } else {
+        // A number lies between the two games.
+        (g[0] < h[1]).then_some(true)
+    }
+}
+
+impl Store {
+    /// Who wins the game.
+    pub fn outcome(&self, game: Game) -> Outcome {
+        let ([left, right], [below_zero, above_zero]) = (self.cuts(game), self.cuts(Game::ZERO));
+        Outcome::new(left > below_zero, right < above_zero)
+    }
+}
+
+impl Kernel<'_> {
+    /// Whether `g <= h`.
+    #[inline]
+    pub fn le(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
+        if g == h {
+            return Ok(true);
+        }
+        let pair = u64::from(g.0) << 32 | u64::from(h.0);
+        if let Some(known) = self.comparisons.recent(pair) {
+            return Ok(known);
+        }
+        let result = match le_by_cuts(self.store.cuts(g), self.store.cuts(h)) {
+            Some(known) => known,
+            None => self.le_by_options(g, h, pair)?,
+        };
+        self.comparisons.note(pair, result);
+        Ok(result)
+    }
+
+    fn le_by_options(&mut self, g: Game, h: Game, pair: u64) -> Result<bool, Limit> {
+        if let Some(&known) = self.comparisons.costly.get(&pair) {
+            return Ok(known);
+        }
+        if let Some((g, h)) = self.store.as_compact(g).zip(self.store.as_compact(h)) {
+            // The cuts left it open, so the numbers agree.
+            let difference = super::Compact { ups: h.ups - g.ups, nimber: h.nimber ^ g.nimber, ..h };
+            return Ok(difference.at_least_its_number());
+        }
+        if self.budget.is_idle() && self.comparisons.costly.len() > MEMO_ENTRIES {
+            self.comparisons.costly.clear();
+        }
+        self.descend(|kernel| {
+            let start = kernel.budget.steps();
+            let result = kernel.no_move_refutes(g, h, Self::le)?;
+            if kernel.budget.steps() - start > CHEAP_STEPS {
+                kernel.budget.spend(6)?;
+                kernel.comparisons.costly.insert(pair, result);
+            }
+            Ok(result)
+        })
+    }
+
+    /// Whether no `g^L` has `h <= g^L` and no `h^R` has `h^R <= g`, with `le` as the order.
+    #[inline]
+    pub(super) fn no_move_refutes(
+        &mut self,
+        g: Game,
+        h: Game,
+        le: impl Fn(&mut Self, Game, Game) -> Result<bool, Limit>,
+    ) -> Result<bool, Limit> {
+        for option in self.moves(g, Player::Left)? {
+            if le(self, h, option)? {
+                return Ok(false);
+            }
+        }
+        for option in self.moves(h, Player::Right)? {
+            if le(self, option, g)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// How `g` compares with `h`.
+    pub fn compare(&mut self, g: Game, h: Game) -> Result<Relation, Limit> {
+        Ok(Relation::new(self.le(g, h)?, self.le(h, g)?))
+    }
+}

@@ -1,0 +1,80 @@
+//! The group of games: negatives, sums and multiples.
+
+use super::{Game, Kernel, Operation, Player};
+use crate::Limit;
+use crate::limit::Budgeted;
+
+impl Kernel<'_> {
+    /// `-game`: the players swap roles.
+    pub fn neg(&mut self, game: Game) -> Result<Game, Limit> {
+        if let Some(compact) = self.store.as_compact(game) {
+            return self.store.insert_compact(compact.negated());
+        }
+        self.remember(Operation::Negate(game), |kernel| {
+            let [left, right] = kernel.map_options(game, |kernel, _, option| kernel.neg(option))?;
+            kernel.adopt([right, left])
+        })
+    }
+
+    /// The disjunctive sum `g + h`.
+    pub fn add(&mut self, g: Game, h: Game) -> Result<Game, Limit> {
+        let (g, h) = if g.0 <= h.0 { (g, h) } else { (h, g) };
+        if g == Game::ZERO {
+            return Ok(h);
+        }
+        self.remember(Operation::Add(g, h), |kernel| {
+            let store = kernel.store;
+            if let Some((g, h)) = store.as_compact(g).zip(store.as_compact(h)) {
+                return store.insert_compact(g.plus(h)?);
+            }
+            let move_in = |kernel: &mut Self, one, other| {
+                kernel.map_options(one, |kernel, _, option| kernel.add(option, other))
+            };
+            // Number translation: nobody moves in the number, and the form stays canonical.
+            for (number, other) in [(g, h), (h, g)] {
+                if store.as_number(number).is_some() {
+                    let sides = move_in(kernel, other, number)?;
+                    return kernel.adopt(sides);
+                }
+            }
+            let mut sides = move_in(kernel, g, h)?;
+            for (side, more) in sides.iter_mut().zip(&move_in(kernel, h, g)?) {
+                side.extend_from_slice(more);
+            }
+            kernel.canonicalize(sides)
+        })
+    }
+
+    /// The difference `g - h`.
+    pub fn sub(&mut self, g: Game, h: Game) -> Result<Game, Limit> {
+        if g == h {
+            return Ok(Game::ZERO);
+        }
+        let negative = self.neg(h)?;
+        self.add(g, negative)
+    }
+
+    /// `game` with `gain` added for Left, or taken away for Right.
+    pub(crate) fn favour(&mut self, game: Game, player: Player, gain: Game) -> Result<Game, Limit> {
+        match player {
+            Player::Left => self.add(game, gain),
+            Player::Right => self.sub(game, gain),
+        }
+    }
+
+    /// The sum of `copies` copies of the game, or of its negative if `copies` is negative.
+    pub fn times(&mut self, copies: i64, game: Game) -> Result<Game, Limit> {
+        self.descend(|kernel| {
+            let game = if copies < 0 { kernel.neg(game)? } else { game };
+            let copies = copies.unsigned_abs();
+            let mut total = Game::ZERO;
+            for bit in (0..u64::BITS - copies.leading_zeros()).rev() {
+                total = kernel.add(total, total)?;
+                if copies >> bit & 1 == 1 {
+                    total = kernel.add(total, game)?;
+                }
+            }
+            Ok(total)
+        })
+    }
+}

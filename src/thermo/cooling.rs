@@ -1,0 +1,67 @@
+//! Cooling, and the operators that partly undo it.
+
+use super::Temperature;
+use crate::game::Operation;
+use crate::{Dyadic, Game, Kernel, Limit};
+
+impl Kernel<'_> {
+    /// The game cooled by any `t` above -1. At its own temperature a game is not yet a number.
+    pub fn cool(&mut self, game: Game, t: Dyadic) -> Result<Game, Limit> {
+        if t <= Dyadic::MINUS_ONE {
+            return Err(Limit::Cooling);
+        }
+        if t == Dyadic::ZERO {
+            return Ok(game);
+        }
+        let refund = self.number(-t)?;
+        self.remember(Operation::Cool(game, refund), |kernel| {
+            let thermograph = kernel.thermograph(game)?;
+            if Temperature::Finite(t) > thermograph.temperature() {
+                return kernel.number(thermograph.mean());
+            }
+            kernel.reward_moves(game, refund, |kernel, option| kernel.cool(option, t))
+        })
+    }
+
+    /// The game cooled by its own temperature. A number freezes to itself.
+    pub fn freeze(&mut self, game: Game) -> Result<Game, Limit> {
+        match self.thermograph(game)?.temperature() {
+            Temperature::Finite(t) if t > Dyadic::ZERO => self.cool(game, t),
+            _ => Ok(game),
+        }
+    }
+
+    /// The game heated by the game `by`. A number stays as it is.
+    pub fn heat(&mut self, game: Game, by: Game) -> Result<Game, Limit> {
+        if by == Game::ZERO || self.store.as_number(game).is_some() {
+            return Ok(game);
+        }
+        self.remember(Operation::Heat(game, by), |kernel| {
+            kernel.reward_moves(game, by, |kernel, option| kernel.heat(option, by))
+        })
+    }
+
+    /// The game overheated from `from` to `to`. An integer `n` gives `n` copies of `from`.
+    pub fn overheat(&mut self, game: Game, from: Game, to: Game) -> Result<Game, Limit> {
+        if let Some(copies) = self.as_integer(game) {
+            return self.times(copies, from);
+        }
+        self.remember(Operation::Overheat(game, from, to), |kernel| {
+            kernel.reward_moves(game, to, |kernel, option| kernel.overheat(option, from, to))
+        })
+    }
+
+    /// `{f(G^L) + reward | f(G^R) - reward}`.
+    fn reward_moves(
+        &mut self,
+        game: Game,
+        reward: Game,
+        f: impl Fn(&mut Self, Game) -> Result<Game, Limit>,
+    ) -> Result<Game, Limit> {
+        let sides = self.map_options(game, |kernel, player, option| {
+            let image = f(kernel, option)?;
+            kernel.favour(image, player, reward)
+        })?;
+        self.canonicalize(sides)
+    }
+}

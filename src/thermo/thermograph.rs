@@ -1,0 +1,184 @@
+//! Thermographs, from the walls of a game's options.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::Wall;
+use crate::dyadic::Cut;
+use crate::game::{Compact, Operation};
+use crate::intern::{Kind, Word};
+use crate::{Dyadic, Game, Kernel, Limit, Player};
+
+/// The temperature of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Temperature {
+    /// The temperature of an integer. It prints as `-inf`; other authors use -1.
+    MinusInfinity,
+    /// The temperature of any other game, which is above -1.
+    Finite(Dyadic),
+}
+
+impl fmt::Display for Temperature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MinusInfinity => f.write_str("-inf"),
+            Self::Finite(t) => t.fmt(f),
+        }
+    }
+}
+
+/// The two walls of a game, from `t = -1` up to its temperature, where they meet at its mean.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Thermograph([Wall; 2]);
+
+impl Thermograph {
+    /// The wall that gives `player`'s stop of the game cooled by each temperature.
+    pub fn wall(&self, player: Player) -> &Wall {
+        &self.0[player as usize]
+    }
+
+    /// The least temperature at which the walls meet.
+    pub fn temperature(&self) -> Temperature {
+        match self.0[0].corners() {
+            [_, .., (t, _)] => Temperature::Finite(*t),
+            _ => Temperature::MinusInfinity,
+        }
+    }
+
+    /// The value of the mast.
+    pub fn mean(&self) -> Dyadic {
+        self.0[0].corners().last().map_or(Dyadic::ZERO, |corner| corner.1)
+    }
+
+    /// The value of a wall at `t = 0`.
+    pub fn stop(&self, player: Player) -> Dyadic {
+        self.wall(player).at(Dyadic::ZERO)
+    }
+
+    /// The thermograph of any form, from the thermographs of its options, with no game compared.
+    pub fn of_form(left: &[Self], right: &[Self]) -> Result<Self, Limit> {
+        let left = Self::envelope(left, Player::Left)?;
+        let right = Self::envelope(right, Player::Right)?;
+        Self::from_envelopes(left.as_ref(), right.as_ref())
+    }
+
+    /// The best that `player` gets, at each temperature, by moving to one of `options`.
+    /// Taxed by `t`, this is the player's scaffold.
+    pub(crate) fn envelope<'a>(
+        options: impl IntoIterator<Item = &'a Self>,
+        player: Player,
+    ) -> Result<Option<Wall>, Limit> {
+        options.into_iter().try_fold(None, |best: Option<Wall>, option| {
+            let wall = option.wall(player.opponent());
+            wall.envelope(best.as_ref().unwrap_or(wall), player).map(Some)
+        })
+    }
+
+    pub(crate) fn from_envelopes(left: Option<&Wall>, right: Option<&Wall>) -> Result<Self, Limit> {
+        // Theorem 20: an integer stop is barred exactly where the envelope is flat just below 0.
+        let zero = Dyadic::ZERO;
+        let low = left.map(|wall| Cut { at: wall.at(zero), above: wall.is_flat_below(zero) });
+        let high = right.map(|wall| Cut { at: wall.at(zero), above: !wall.is_flat_below(zero) });
+        let fits = match low.zip(high) {
+            Some((low, high)) => Cut::above(low.ceiling()?) <= high,
+            None => true,
+        };
+        match left.zip(right) {
+            Some((left, right)) if !fits => Self::meet(left, right),
+            _ => Ok(Self::integer(Dyadic::simplest(low, high)?.expect("an integer fits"))),
+        }
+    }
+
+    fn integer(value: Dyadic) -> Self {
+        Self([Wall::constant(value), Wall::constant(value)])
+    }
+
+    /// Follows the scaffolds of a game that is no integer, until they meet.
+    fn meet(left: &Wall, right: &Wall) -> Result<Self, Limit> {
+        let scaffolds = |t: Dyadic| -> Result<[Dyadic; 2], Limit> {
+            Ok([left.at(t).checked_sub(t)?, right.at(t).checked_add(t)?])
+        };
+        let mut walls = [Wall(SmallVec::new()), Wall(SmallVec::new())];
+        let mut corners = left.corner_temperatures(right).skip(1);
+        let mut t = Dyadic::MINUS_ONE;
+        loop {
+            let [high, low] = scaffolds(t)?;
+            walls[0].push((t, high));
+            walls[1].push((t, low));
+            if high <= low {
+                return Ok(Self(walls));
+            }
+            // A scaffold closes in at rate 1 where its envelope is flat, and else stands still.
+            let next = corners.next();
+            let closing = |wall: &Wall| next.is_none_or(|next| wall.at(next) == wall.at(t));
+            let (both, either) = (closing(left) && closing(right), closing(left) || closing(right));
+            t = match next {
+                Some(next) if !either || scaffolds(next).is_ok_and(|[high, low]| high >= low) => next,
+                _ if both => t.checked_add(high.checked_sub(low)?.half()?)?,
+                _ => t.checked_add(high.checked_sub(low)?)?,
+            };
+        }
+    }
+
+    /// Appends the count of Left's corners, then each corner of both walls in eight words.
+    pub(crate) fn encode(&self, words: &mut Vec<u32>) {
+        words.push(self.0[0].0.len() as u32);
+        for (t, value) in self.0.iter().flat_map(Wall::corners) {
+            words.extend(t.to_words());
+            words.extend(value.to_words());
+        }
+    }
+
+    /// The inverse of [`Self::encode`], on all of `words`.
+    pub(crate) fn decode<W>(words: &[W], get: impl Fn(&W) -> u32) -> Option<Self> {
+        let (count, corners) = words.split_first()?;
+        let (left, right) = corners.as_chunks::<8>().0.split_at_checked(get(count) as usize)?;
+        let dyadic = |words: &[W]| Dyadic::from_words(std::array::from_fn(|i| get(&words[i])));
+        let wall = |corners: &[[W; 8]]| {
+            let corners = corners.iter().map(|corner| (dyadic(&corner[..4]), dyadic(&corner[4..])));
+            Wall(corners.collect())
+        };
+        (!left.is_empty() && !right.is_empty()).then(|| Self([wall(left), wall(right)]))
+    }
+}
+
+impl Kernel<'_> {
+    /// The thermograph of a game.
+    pub fn thermograph(&mut self, game: Game) -> Result<Thermograph, Limit> {
+        if let Some(compact) = self.store.as_compact(game) {
+            if compact.is_number() && compact.number.is_integer() {
+                return Ok(Thermograph::integer(compact.number));
+            }
+            // More than two ups, or a nimber past `*2`, changes no wall.
+            let small = Compact { ups: compact.ups.clamp(-2, 2), nimber: compact.nimber.min(2), ..compact };
+            if small != compact {
+                return self.thermograph(self.store.insert_compact(small)?);
+            }
+        }
+        let table = &self.store.table;
+        let id = self.remember_word(Operation::Thermograph(game), |kernel| {
+            let left = kernel.options_envelope(game, Player::Left)?;
+            let right = kernel.options_envelope(game, Player::Right)?;
+            let (left, right) = left.zip(right).expect("only integers lack a player's options");
+            let mut key = vec![Kind::Thermograph as u32];
+            Thermograph::meet(&left, &right)?.encode(&mut key);
+            kernel.budget.spend(key.len())?;
+            table.insert(&key, &[]).ok_or(Limit::Store)
+        })?;
+        Ok(Thermograph::decode(&table.key(id)[1..], Word::get).expect("it was encoded above"))
+    }
+
+    fn options_envelope(&mut self, game: Game, player: Player) -> Result<Option<Wall>, Limit> {
+        let options = self.moves(game, player)?.map(|option| self.thermograph(option));
+        Thermograph::envelope(&options.collect::<Result<Vec<_>, _>>()?, player)
+    }
+
+    /// A player's scaffold at `t`: the best wall among their options, taxed by `t`.
+    /// It is `None` for a player with no options.
+    pub fn scaffold(&mut self, game: Game, player: Player, t: Dyadic) -> Result<Option<Dyadic>, Limit> {
+        let tax = player.orient(t, -t).0;
+        let envelope = self.options_envelope(game, player)?;
+        envelope.map(|wall| wall.at(t).checked_sub(tax)).transpose()
+    }
+}

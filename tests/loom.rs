@@ -1,0 +1,87 @@
+//! Model-checks the interning table: its real source, on loom's atomics, under every interleaving.
+//!
+//! The table is shrunk to one slot a window and eight words a segment, so that two or three keys
+//! already collide, race to allocate a level, and race to allocate a segment.
+
+#[path = "../src/intern/arena.rs"]
+mod arena;
+#[path = "../src/intern/block.rs"]
+mod block;
+#[path = "../src/intern/table.rs"]
+mod table;
+
+mod platform {
+    pub(crate) use loom::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
+
+    pub(crate) const WINDOW: usize = 1;
+    pub(crate) const FIRST_LEVEL_BITS: u32 = 0;
+    pub(crate) const FIRST_SEGMENT_BITS: u32 = 3;
+
+    pub(crate) fn zeroed<T: Default>(len: usize) -> Box<[T]> {
+        (0..len).map(|_| T::default()).collect()
+    }
+}
+
+use std::sync::Arc;
+
+use table::Table;
+
+/// Inserts a key, and reads its record back through the id.
+fn insert(table: &Table, n: u32) -> u32 {
+    let id = table.insert(&[n], &[n + 100]).unwrap();
+    assert_eq!(table.key(id)[0].get(), n);
+    assert_eq!(table.whole_payload(id)[0].get(), n + 100);
+    id
+}
+
+/// Runs each list of inserts on its own thread, and checks that ids and keys correspond one to one.
+fn race(lists: &'static [&'static [u32]]) {
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound = Some(3);
+    model.check(move || {
+        let table = Arc::new(Table::default());
+        let threads: Vec<_> = lists
+            .iter()
+            .map(|&keys| {
+                let table = Arc::clone(&table);
+                loom::thread::spawn(move || -> Vec<_> {
+                    keys.iter().map(|&n| (n, insert(&table, n))).collect()
+                })
+            })
+            .collect();
+        let seen: Vec<_> = threads.into_iter().flat_map(|t| t.join().unwrap()).collect();
+        for &(key, id) in &seen {
+            assert_eq!(table.find(&[key]), Some(id));
+            assert!(seen.iter().all(|other| (other.0 == key) == (other.1 == id)));
+        }
+    });
+}
+
+#[test]
+fn one_key_from_two_threads_gets_one_id() {
+    race(&[&[1], &[1]]);
+}
+
+#[test]
+fn colliding_keys_grow_the_table_together() {
+    race(&[&[1, 2], &[2, 1]]);
+}
+
+#[test]
+fn a_loser_keeps_its_record_for_the_next_slot() {
+    race(&[&[1, 3], &[2, 3]]);
+}
+
+#[test]
+fn a_reader_sees_a_whole_record_or_none() {
+    loom::model(|| {
+        let table = Arc::new(Table::default());
+        insert(&table, 1);
+        let shared = Arc::clone(&table);
+        let writer = loom::thread::spawn(move || insert(&shared, 2));
+        let found = table.find(&[2]);
+        let payload = found.map(|id| table.payload::<1>(id)[0].get());
+        let id = writer.join().unwrap();
+        assert!(found.is_none() || (found, payload) == (Some(id), Some(102)));
+    });
+}
