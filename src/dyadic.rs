@@ -37,9 +37,7 @@ impl Dyadic {
             return Ok(Self::ZERO);
         }
         let common = numerator.trailing_zeros().min(exponent);
-        let shift = FRACTION_BITS
-            .checked_sub(exponent - common)
-            .ok_or(Limit::Denominator)?;
+        let shift = FRACTION_BITS.checked_sub(exponent - common).ok_or(Limit::Denominator)?;
         let raw = (numerator >> common).checked_mul(1 << shift);
         Self::from_raw(raw.ok_or(Limit::Magnitude)?)
     }
@@ -78,19 +76,11 @@ impl Dyadic {
 
     #[inline]
     fn from_raw(raw: i128) -> Result<Self, Limit> {
-        if raw.unsigned_abs() < BOUND {
-            Ok(Self(raw))
-        } else {
-            Err(Limit::Magnitude)
-        }
+        if raw.unsigned_abs() < BOUND { Ok(Self(raw)) } else { Err(Limit::Magnitude) }
     }
 
     pub(crate) fn half(self) -> Result<Self, Limit> {
-        if self.0 & 1 == 0 {
-            Ok(Self(self.0 >> 1))
-        } else {
-            Err(Limit::Denominator)
-        }
+        if self.0 & 1 == 0 { Ok(Self(self.0 >> 1)) } else { Err(Limit::Denominator) }
     }
 
     /// Moves towards `goal` by the time from `start` to `now`, and stops at the goal.

@@ -5,15 +5,27 @@ mod limit;
 
 mod dyadic;
 
+mod rational;
+
 mod intern;
 
 mod game;
 
 mod thermo;
 
+pub mod multiplayer;
+
+mod notation;
+
+mod expr;
+
 mod census;
+
+mod report;
 
 pub use dyadic::Dyadic;
 pub use game::{Game, Kernel, Outcome, Player, Relation, Store};
 pub use limit::Limit;
+pub use notation::Notation;
+pub use rational::Rational;
 pub use thermo::{Temperature, Thermograph, Wall};

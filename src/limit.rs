@@ -92,11 +92,7 @@ pub(crate) trait Budgeted: Sized {
         budget.spend(1)?;
         budget.depth += 1;
         // Sixteen frames fit easily in the margin that `with_stack` keeps.
-        let result = if budget.depth % 16 == 4 {
-            with_stack(|| f(self))
-        } else {
-            f(self)
-        };
+        let result = if budget.depth % 16 == 4 { with_stack(|| f(self)) } else { f(self) };
         self.budget().depth -= 1;
         result
     }

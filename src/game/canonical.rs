@@ -33,9 +33,11 @@ impl Kernel<'_> {
             }
             let mut draft = Draft { sides, cuts, known: FxHashMap::default() };
             for player in Player::BOTH {
-                let bypassed = kernel.bypass(&draft.sides[player as usize].clone(), player, |kernel, reply| {
-                    kernel.draft_is_as_good(&mut draft, player, reply)
-                })?;
+                let bypassed = kernel.bypass(
+                    &draft.sides[player as usize].clone(),
+                    player,
+                    |kernel, reply| kernel.draft_is_as_good(&mut draft, player, reply),
+                )?;
                 if let Some(mut side) = bypassed {
                     kernel.remove_dominated(&mut side, player, Self::le)?;
                     draft.sides[player as usize] = side;
@@ -56,7 +58,11 @@ impl Kernel<'_> {
 
     /// The cuts of a form, or the number that it equals: the simplest that fits between its options.
     #[inline]
-    fn cuts_or_number(&self, left: &[Game], right: &[Game]) -> Result<Result<[Cut; 2], Dyadic>, Limit> {
+    fn cuts_or_number(
+        &self,
+        left: &[Game],
+        right: &[Game],
+    ) -> Result<Result<[Cut; 2], Dyadic>, Limit> {
         let low = left.iter().map(|&option| self.store.cuts(option)[1]).max();
         let high = right.iter().map(|&option| self.store.cuts(option)[0]).min();
         if let Some((low, high)) = low.zip(high).filter(|(low, high)| low >= high) {
@@ -124,7 +130,12 @@ impl Kernel<'_> {
     }
 
     /// Whether `player` likes the draft at least as much as `other`: for Left, `other <= draft`.
-    fn draft_is_as_good(&mut self, draft: &mut Draft, player: Player, other: Game) -> Result<bool, Limit> {
+    fn draft_is_as_good(
+        &mut self,
+        draft: &mut Draft,
+        player: Player,
+        other: Game,
+    ) -> Result<bool, Limit> {
         let (low, high) = player.orient(self.store.cuts(other), draft.cuts);
         if let Some(known) = le_by_cuts(low, high) {
             return Ok(known);

@@ -19,11 +19,7 @@ impl Compact {
         if ups.unsigned_abs() >= BOUND.into() || nimber >= BOUND.into() {
             return Err(Limit::Magnitude);
         }
-        Ok(Self {
-            number,
-            ups: ups as i64,
-            nimber: nimber as u64,
-        })
+        Ok(Self { number, ups: ups as i64, nimber: nimber as u64 })
     }
 
     pub(crate) fn is_number(self) -> bool {
@@ -36,11 +32,7 @@ impl Compact {
     }
 
     pub(super) fn negated(self) -> Self {
-        Self {
-            number: -self.number,
-            ups: -self.ups,
-            ..self
-        }
+        Self { number: -self.number, ups: -self.ups, ..self }
     }
 
     /// `↑*` and `↓*` are the exceptions to the pattern of ups: they are confused with 0.
@@ -89,10 +81,7 @@ impl Compact {
         if self.ups == 0 || (self.ups > 0) == (player == Player::Left) {
             return Ok((0..self.option_count(player)).map(star).collect());
         }
-        Ok(vec![Self {
-            ups: self.ups - self.ups.signum(),
-            ..star(self.nimber ^ 1)
-        }])
+        Ok(vec![Self { ups: self.ups - self.ups.signum(), ..star(self.nimber ^ 1) }])
     }
 
     /// Recognizes a canonical form that is no number, from its options.

@@ -34,7 +34,8 @@ impl Kernel<'_> {
         if let Some((high, low)) = self.facing_stops(g, h) {
             return Ok(high <= low);
         }
-        let compute = |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::clearly_le).map(u32::from);
+        let compute =
+            |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::clearly_le).map(u32::from);
         Ok(self.remember_word(Operation::NearlyBelow(g, h), compute)? == 1)
     }
 
@@ -43,7 +44,8 @@ impl Kernel<'_> {
         if let Some((high, low)) = self.facing_stops(g, h) {
             return Ok(high < low);
         }
-        let compute = |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::nearly_le).map(u32::from);
+        let compute =
+            |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::nearly_le).map(u32::from);
         Ok(self.remember_word(Operation::ClearlyBelow(g, h), compute)? == 1)
     }
 
@@ -76,8 +78,12 @@ impl Kernel<'_> {
             }
             let (store, remote_star) = (kernel.store, kernel.remote_star(game)?);
             let extreme = match kernel.compare(game, remote_star)? {
-                Relation::Greater => right.iter().map(|&g| store.cuts(g)[0]).min().map(|cut| cut.floor()),
-                Relation::Less => left.iter().map(|&g| store.cuts(g)[1]).max().map(|cut| cut.ceiling()),
+                Relation::Greater => {
+                    right.iter().map(|&g| store.cuts(g)[0]).min().map(|cut| cut.floor())
+                }
+                Relation::Less => {
+                    left.iter().map(|&g| store.cuts(g)[1]).max().map(|cut| cut.ceiling())
+                }
                 Relation::Equal | Relation::Confused => None,
             };
             kernel.number(extreme.unwrap_or(Ok(Dyadic::ZERO))?)
@@ -91,7 +97,8 @@ impl Kernel<'_> {
         }
         self.remember(Operation::RemoteStar(game), |kernel| {
             let stars = kernel.map_options(game, |kernel, _, option| kernel.remote_star(option))?;
-            let largest = stars.into_iter().flatten().max_by_key(|&star| kernel.store.birthday(star));
+            let largest =
+                stars.into_iter().flatten().max_by_key(|&star| kernel.store.birthday(star));
             Ok(largest.unwrap_or(Game::ZERO))
         })
     }

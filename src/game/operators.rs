@@ -30,7 +30,8 @@ impl Kernel<'_> {
             return self.times(copies, unit);
         }
         self.remember(Operation::Norton(game, unit), |kernel| {
-            let products = kernel.map_options(game, |kernel, _, option| kernel.norton(option, unit))?;
+            let products =
+                kernel.map_options(game, |kernel, _, option| kernel.norton(option, unit))?;
             let mut sides = [Games::new(), Games::new()];
             for incentive in kernel.incentives(unit, &Player::BOTH)? {
                 let gain = kernel.add(unit, incentive)?;

@@ -153,7 +153,8 @@ impl Kernel<'_> {
         }
         if let Some((g, h)) = self.store.as_compact(g).zip(self.store.as_compact(h)) {
             // The cuts left it open, so the numbers agree.
-            let difference = super::Compact { ups: h.ups - g.ups, nimber: h.nimber ^ g.nimber, ..h };
+            let difference =
+                super::Compact { ups: h.ups - g.ups, nimber: h.nimber ^ g.nimber, ..h };
             return Ok(difference.at_least_its_number());
         }
         if self.budget.is_idle() && self.comparisons.costly.len() > MEMO_ENTRIES {

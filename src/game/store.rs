@@ -137,10 +137,8 @@ impl Store {
     #[inline]
     pub(crate) fn cuts(&self, game: Game) -> [Cut; 2] {
         let words = self.payload(game);
-        let cut = |at: &[Word], flag: u32| Cut {
-            at: dyadic(at),
-            above: words[0].get() & flag != 0,
-        };
+        let cut =
+            |at: &[Word], flag: u32| Cut { at: dyadic(at), above: words[0].get() & flag != 0 };
         [cut(&words[1..5], LEFT_CUT_ABOVE), cut(&words[5..9], RIGHT_CUT_ABOVE)]
     }
 
@@ -191,7 +189,8 @@ impl Store {
                 return self.insert_compact(compact);
             }
         }
-        let mut key = SmallVec::<[u32; 16]>::from_slice(&[Kind::Canonical as u32, left.len() as u32]);
+        let mut key =
+            SmallVec::<[u32; 16]>::from_slice(&[Kind::Canonical as u32, left.len() as u32]);
         let (mut flags, mut birthday) = (DICOTIC, 0);
         for option in options() {
             let words = self.payload(option);

@@ -15,11 +15,7 @@ pub(super) struct Block<T> {
 
 impl<T: Send + Sync> Block<T> {
     pub(super) fn new(len: usize) -> Self {
-        Self {
-            start: AtomicPtr::new(ptr::null_mut()),
-            len,
-            owns: PhantomData,
-        }
+        Self { start: AtomicPtr::new(ptr::null_mut()), len, owns: PhantomData }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -46,9 +42,7 @@ impl<T: Send + Sync> Block<T> {
             assert_eq!(items.len(), self.len);
             let items = Box::into_raw(items);
             // Release publishes the items; Acquire on failure sees the winner's.
-            let swap = self
-                .start
-                .compare_exchange(ptr::null_mut(), items.cast(), AcqRel, Acquire);
+            let swap = self.start.compare_exchange(ptr::null_mut(), items.cast(), AcqRel, Acquire);
             if swap.is_err() {
                 // SAFETY: `items` came from `Box::into_raw` above, and was never shared.
                 drop(unsafe { Box::from_raw(items) });

@@ -58,9 +58,8 @@ mod tests {
             ids
         };
         let seen: Vec<Vec<u32>> = std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..24)
-                .map(|thread| scope.spawn(move || intern_all(1 + thread % 3)))
-                .collect();
+            let threads: Vec<_> =
+                (0..24).map(|thread| scope.spawn(move || intern_all(1 + thread % 3))).collect();
             threads.into_iter().map(|t| t.join().unwrap()).collect()
         });
         assert!(seen.iter().all(|ids| *ids == seen[0]));

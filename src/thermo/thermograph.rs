@@ -114,7 +114,9 @@ impl Thermograph {
             let closing = |wall: &Wall| next.is_none_or(|next| wall.at(next) == wall.at(t));
             let (both, either) = (closing(left) && closing(right), closing(left) || closing(right));
             t = match next {
-                Some(next) if !either || scaffolds(next).is_ok_and(|[high, low]| high >= low) => next,
+                Some(next) if !either || scaffolds(next).is_ok_and(|[high, low]| high >= low) => {
+                    next
+                }
                 _ if both => t.checked_add(high.checked_sub(low)?.half()?)?,
                 _ => t.checked_add(high.checked_sub(low)?)?,
             };
@@ -151,7 +153,8 @@ impl Kernel<'_> {
                 return Ok(Thermograph::integer(compact.number));
             }
             // More than two ups, or a nimber past `*2`, changes no wall.
-            let small = Compact { ups: compact.ups.clamp(-2, 2), nimber: compact.nimber.min(2), ..compact };
+            let small =
+                Compact { ups: compact.ups.clamp(-2, 2), nimber: compact.nimber.min(2), ..compact };
             if small != compact {
                 return self.thermograph(self.store.insert_compact(small)?);
             }
@@ -176,7 +179,12 @@ impl Kernel<'_> {
 
     /// A player's scaffold at `t`: the best wall among their options, taxed by `t`.
     /// It is `None` for a player with no options.
-    pub fn scaffold(&mut self, game: Game, player: Player, t: Dyadic) -> Result<Option<Dyadic>, Limit> {
+    pub fn scaffold(
+        &mut self,
+        game: Game,
+        player: Player,
+        t: Dyadic,
+    ) -> Result<Option<Dyadic>, Limit> {
         let tax = player.orient(t, -t).0;
         let envelope = self.options_envelope(game, player)?;
         envelope.map(|wall| wall.at(t).checked_sub(tax)).transpose()

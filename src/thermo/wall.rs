@@ -56,7 +56,10 @@ impl Wall {
     }
 
     /// The temperatures at which either wall has a corner.
-    pub(super) fn corner_temperatures<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Dyadic> {
+    pub(super) fn corner_temperatures<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = Dyadic> {
         let temperatures = |wall: &'a Self| wall.0.iter().map(|corner| corner.0);
         temperatures(self).merge(temperatures(other)).dedup()
     }
@@ -92,7 +95,8 @@ impl Wall {
 
 impl fmt::Display for Wall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let corners = self.0.iter().format_with(";", |(t, value), f| f(&format_args!("{t}:{value}")));
+        let corners =
+            self.0.iter().format_with(";", |(t, value), f| f(&format_args!("{t}:{value}")));
         write!(f, "{corners}")
     }
 }

@@ -1,0 +1,58 @@
+//! How games are spelled: printing them, and reducing what people type to plain ASCII.
+
+mod expanded;
+mod latex;
+mod names;
+mod short;
+mod typed;
+
+pub(crate) use expanded::{expand, expand_game};
+pub(crate) use short::Printer;
+pub(crate) use typed::{DOT, Plain, Unreadable, decode};
+
+/// A way to spell games. Whatever is printed, in any of them, reads back as the same value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Notation {
+    /// `^*`, `+-1`, `{3||2|1}`, `Tiny(1)`.
+    #[default]
+    Ascii,
+    /// `↑∗`, `±1`, `{3‖2|1}`, `⧾(1)`.
+    Unicode,
+    /// For maths mode, with no package needed.
+    Latex,
+    /// Can be pasted into `CGSuite`: `1+*2`, `+-(1/2)`, `^.Pow(2)`.
+    Cgsuite,
+}
+
+impl Notation {
+    /// Spells a number that is given in ASCII, such as `-3/4` or `-inf`.
+    pub(crate) fn number(self, ascii: impl ToString) -> String {
+        let ascii = ascii.to_string();
+        match self {
+            Self::Ascii | Self::Cgsuite => ascii,
+            Self::Unicode => ascii.replace('-', "−").replace("inf", "∞"),
+            Self::Latex => match ascii.split_once('/') {
+                Some((top, bottom)) => {
+                    let (sign, top) = top.split_at(usize::from(top.starts_with('-')));
+                    format!("{sign}\\frac{{{top}}}{{{bottom}}}")
+                }
+                None => ascii.replace("inf", "\\infty"),
+            },
+        }
+    }
+
+    fn braces(self) -> (&'static str, &'static str) {
+        if self == Self::Latex { ("\\{", "\\}") } else { ("{", "}") }
+    }
+
+    /// One slash, made of this many bars.
+    fn slash(self, bars: u8) -> &'static str {
+        let slashes = match self {
+            Self::Ascii | Self::Cgsuite => ["|", "||", "|||"],
+            Self::Unicode => ["|", "‖", "|||"],
+            Self::Latex => [" \\mid ", " \\parallel ", " \\mathrel{|||} "],
+        };
+        slashes[usize::from(bars) - 1]
+    }
+}

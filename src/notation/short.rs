@@ -1,0 +1,253 @@
+//! The short notation of the literature: names where there are any, and slashes for braces.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Notation;
+use super::names::{Name, recognize};
+use crate::game::Compact;
+use crate::limit::{Budgeted, MAX_LENGTH};
+use crate::{Dyadic, Game, Kernel, Limit, Player};
+
+/// A longer slash is harder to read than the braces that it saves.
+const MOST_BARS: u8 = 3;
+
+#[derive(Clone)]
+struct Spelling {
+    text: Arc<str>,
+    /// The bars in its main slash, if it is written in braces, and else 0.
+    bars: u8,
+}
+
+/// Prints the games of one store in one notation, and remembers how.
+pub(crate) struct Printer {
+    notation: Notation,
+    spellings: FxHashMap<Game, Spelling>,
+}
+
+impl Kernel<'_> {
+    /// The short name of a game. It depends on the value alone.
+    pub fn name(&mut self, game: Game, notation: Notation) -> Result<String, Limit> {
+        Ok(Printer::new(notation).print(self, game)?.to_string())
+    }
+}
+
+impl Printer {
+    pub(crate) fn new(notation: Notation) -> Self {
+        Self { notation, spellings: FxHashMap::default() }
+    }
+
+    pub(crate) fn print(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<Arc<str>, Limit> {
+        Ok(self.spell(kernel, game)?.text)
+    }
+
+    /// Prints games in the order that options are printed in.
+    pub(crate) fn print_all(
+        &mut self,
+        kernel: &mut Kernel<'_>,
+        games: &[Game],
+    ) -> Result<String, Limit> {
+        let mut text = String::new();
+        write_list(
+            &mut text,
+            &kernel.descend(|kernel| self.spell_all(kernel, games.iter().copied()))?,
+        );
+        Ok(text)
+    }
+
+    fn spell(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<Spelling, Limit> {
+        if let Some(spelling) = self.spellings.get(&game) {
+            return Ok(spelling.clone());
+        }
+        let spelling = kernel.descend(|kernel| {
+            let (text, bars) = match self.named(kernel, game)? {
+                Some(text) => (text, 0),
+                None => self.braced(kernel, game)?,
+            };
+            if text.len() > MAX_LENGTH {
+                return Err(Limit::Length);
+            }
+            kernel.budget.spend(text.len() / 4)?;
+            Ok(Spelling { text: text.into(), bars })
+        })?;
+        self.spellings.insert(game, spelling.clone());
+        Ok(spelling)
+    }
+
+    /// Named games come first, then the earlier born.
+    fn spell_all(
+        &mut self,
+        kernel: &mut Kernel<'_>,
+        games: impl Iterator<Item = Game>,
+    ) -> Result<Vec<Spelling>, Limit> {
+        let (mut spelled, mut length) = (Vec::new(), 0);
+        for game in games {
+            let spelling = self.spell(kernel, game)?;
+            length += spelling.text.len();
+            if length > MAX_LENGTH {
+                return Err(Limit::Length);
+            }
+            spelled.push(((spelling.bars > 0, kernel.store.birthday(game)), spelling));
+        }
+        spelled.sort_unstable_by(|a, b| (a.0, &a.1.text).cmp(&(b.0, &b.1.text)));
+        Ok(spelled.into_iter().map(|(_, spelling)| spelling).collect())
+    }
+
+    fn side(
+        &mut self,
+        kernel: &mut Kernel<'_>,
+        game: Game,
+        player: Player,
+    ) -> Result<Vec<Spelling>, Limit> {
+        let options = kernel.moves(game, player)?;
+        self.spell_all(kernel, options)
+    }
+
+    fn braced(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<(String, u8), Limit> {
+        let (open, close) = self.notation.braces();
+        let sides =
+            [self.side(kernel, game, Player::Left)?, self.side(kernel, game, Player::Right)?];
+        // A lone option in braces may drop them, under a longer slash.
+        let inner_bars = |side: &[Spelling]| match side {
+            [only] if only.bars < MOST_BARS => only.bars,
+            _ => 0,
+        };
+        let bars = 1 + inner_bars(&sides[0]).max(inner_bars(&sides[1]));
+        let mut text = String::with_capacity(64);
+        for (before, side) in [open, self.notation.slash(bars)].into_iter().zip(&sides) {
+            text.push_str(before);
+            match inner_bars(side) {
+                0 => write_list(&mut text, side),
+                _ => text.push_str(&side[0].text[open.len()..side[0].text.len() - close.len()]),
+            }
+        }
+        Ok((text + close, bars))
+    }
+
+    fn named(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<Option<String>, Limit> {
+        if let Some(compact) = kernel.store.as_compact(game) {
+            return Ok(Some(self.compact(compact)));
+        }
+        if let Some(number) = kernel.store.as_numberish(game)
+            && let Some((player, name)) = recognize(kernel, game, number)?
+        {
+            let name = self.infinitesimal(kernel, player, name)?;
+            return Ok(name.map(|name| self.beside(number, name)));
+        }
+        self.switch(kernel, game)
+    }
+
+    fn beside(&self, number: Dyadic, infinitesimal: String) -> String {
+        if number == Dyadic::ZERO && !infinitesimal.is_empty() {
+            return infinitesimal;
+        }
+        let plus = self.notation == Notation::Cgsuite && !infinitesimal.is_empty();
+        self.notation.number(number) + if plus { "+" } else { "" } + &infinitesimal
+    }
+
+    /// The single and the double arrow of a player.
+    fn arrows(&self, player: Player) -> [&'static str; 2] {
+        let (up, down) = match self.notation {
+            Notation::Ascii | Notation::Cgsuite => (["^", "^^"], ["v", "vv"]),
+            Notation::Unicode => (["↑", "⇑"], ["↓", "⇓"]),
+            Notation::Latex => (["{\\uparrow}", "{\\Uparrow}"], ["{\\downarrow}", "{\\Downarrow}"]),
+        };
+        player.orient(up, down).0
+    }
+
+    fn star(&self, nimber: u64) -> String {
+        let star = match self.notation {
+            Notation::Ascii | Notation::Cgsuite => "*",
+            Notation::Unicode => "∗",
+            Notation::Latex => "{\\ast}",
+        };
+        match nimber {
+            0 => String::new(),
+            1 => star.to_owned(),
+            _ => format!("{star}{nimber}"),
+        }
+    }
+
+    fn compact(&self, compact: Compact) -> String {
+        let arrows = self.arrows(if compact.ups > 0 { Player::Left } else { Player::Right });
+        let ups = match compact.ups.unsigned_abs() {
+            0 => String::new(),
+            count @ (1 | 2) => arrows[count as usize - 1].to_owned(),
+            count => format!("{}{count}", arrows[0]),
+        };
+        self.beside(compact.number, ups + &self.star(compact.nimber))
+    }
+
+    fn infinitesimal(
+        &mut self,
+        kernel: &mut Kernel<'_>,
+        player: Player,
+        name: Name,
+    ) -> Result<Option<String>, Limit> {
+        let [arrow, _] = self.arrows(player);
+        let (power, starred) = match (name, self.notation) {
+            (Name::Power(n, false), Notation::Cgsuite) if player == Player::Left => {
+                (format!(".Pow({n})"), false)
+            }
+            (_, Notation::Cgsuite) => return Ok(None),
+            (Name::Tiny(size), notation) => {
+                let size = self.print(kernel, size)?;
+                return Ok(Some(match notation {
+                    Notation::Latex => {
+                        format!("{{\\mathbf{{{}}}}}_{{{size}}}", player.orient('+', '-').0)
+                    }
+                    Notation::Unicode => format!("{}({size})", player.orient('⧾', '⧿').0),
+                    _ => format!("{}({size})", player.orient("Tiny", "Miny").0),
+                }));
+            }
+            (Name::Power(n, starred), Notation::Latex) => (format!("^{{{n}}}"), starred),
+            (Name::Power(n, starred), Notation::Unicode) => (superscript(n), starred),
+            (Name::Power(n, starred), _) => (format!("<{n}>"), starred),
+            (Name::PowerSum(n, starred), Notation::Latex) => (format!("^{{[{n}]}}"), starred),
+            (Name::PowerSum(n, starred), _) => (format!("[{n}]"), starred),
+        };
+        Ok(Some(format!("{arrow}{power}{}", self.star(starred.into()))))
+    }
+
+    /// A game that is its own negative prints as `+-` and Left's options.
+    fn switch(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<Option<String>, Limit> {
+        let store = kernel.store;
+        if store.stop(game, Player::Left) != -store.stop(game, Player::Right)
+            || store.option_count(game, Player::Left) != store.option_count(game, Player::Right)
+            || kernel.neg(game)? != game
+        {
+            return Ok(None);
+        }
+        let mut text = String::from(match self.notation {
+            Notation::Ascii | Notation::Cgsuite => "+-",
+            Notation::Unicode => "±",
+            Notation::Latex => "{\\pm}",
+        });
+        let options = self.side(kernel, game, Player::Left)?;
+        let number = store.options(game, Player::Left)?.find_map(|option| store.as_number(option));
+        let is_bare = |number: Dyadic| number.is_integer() || self.notation != Notation::Cgsuite;
+        let (open, close) = match &options[..] {
+            [only] if only.bars > 0 || number.is_some_and(is_bare) => ("", ""),
+            [_] => ("(", ")"),
+            _ => self.notation.braces(),
+        };
+        text.push_str(open);
+        write_list(&mut text, &options);
+        Ok(Some(text + close))
+    }
+}
+
+fn write_list(text: &mut String, spellings: &[Spelling]) {
+    for (index, spelling) in spellings.iter().enumerate() {
+        if index > 0 {
+            text.push(',');
+        }
+        text.push_str(&spelling.text);
+    }
+}
+
+fn superscript(n: u64) -> String {
+    let raise = |digit: u8| super::typed::SUPERSCRIPTS[usize::from(digit - b'0')];
+    n.to_string().bytes().map(raise).collect()
+}
