@@ -24,6 +24,7 @@ mod census;
 mod report;
 
 pub use dyadic::Dyadic;
+pub use expr::SyntaxError;
 pub use game::{Game, Kernel, Outcome, Player, Relation, Store};
 pub use limit::Limit;
 pub use notation::Notation;

@@ -45,7 +45,7 @@ pub(super) enum Operation {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Forms<'s> {
-    store: &'s Store,
+    pub(crate) store: &'s Store,
     players: usize,
     zero: Form,
     results: FxHashMap<Operation, Form>,
@@ -98,7 +98,7 @@ impl<'s> Forms<'s> {
         })?)
     }
 
-    pub(super) fn check_entries(&self, found: usize) -> Result<(), Error> {
+    pub(crate) fn check_entries(&self, found: usize) -> Result<(), Error> {
         let expected = self.players;
         if found == expected { Ok(()) } else { Err(Error::Entries { expected, found }) }
     }

@@ -6,7 +6,7 @@ mod names;
 mod short;
 mod typed;
 
-pub(crate) use expanded::{expand, expand_game};
+pub(crate) use expanded::Expander;
 pub(crate) use short::Printer;
 pub(crate) use typed::{DOT, Plain, Unreadable, decode};
 

@@ -1,0 +1,152 @@
+//! Comparisons: which types may be compared, and what the answer is.
+
+use super::check::{Checked, Checker};
+use super::expression::Operation;
+use super::syntax::{Comparator, Id, Node};
+use super::{Fault, Machine, Reads, Scalar, Type, Value};
+use crate::Dyadic;
+
+impl Comparator {
+    /// The comparator that gives the same answer when its operands change places.
+    pub(super) fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+            symmetric => symmetric,
+        }
+    }
+
+    fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::Unequal)
+    }
+
+    /// `none` equals only itself, and is neither less nor greater than anything.
+    pub(super) fn holds(
+        self,
+        machine: &mut Machine<'_>,
+        a: &Value,
+        b: &Value,
+    ) -> Result<bool, Fault> {
+        let equal = match (a, b) {
+            (Value::List(a), Value::List(b)) => {
+                a.iter().all(|x| b.contains(x)) && b.iter().all(|x| a.contains(x))
+            }
+            _ => a == b,
+        };
+        let (low, high) = match self {
+            Self::Equal | Self::Unequal => return Ok(equal == (self == Self::Equal)),
+            Self::Less | Self::Greater if equal => return Ok(false),
+            Self::Less | Self::AtMost => (a, b),
+            Self::Greater | Self::AtLeast => (b, a),
+        };
+        Ok(match (low, high) {
+            (Value::Number(low), Value::Number(high)) => low <= high,
+            (&Value::Game(low), &Value::Game(high)) => machine.kernel.le(low, high)?,
+            _ => false,
+        })
+    }
+
+    /// The answer that every number from `low` to `high` gives against `other`, if they agree.
+    pub(super) fn holds_throughout(
+        self,
+        [low, high]: &[Scalar; 2],
+        other: &Scalar,
+    ) -> Option<bool> {
+        let test = |x: &Scalar| match self {
+            Self::Equal => x == other,
+            Self::Unequal => x != other,
+            Self::Less => x < other,
+            Self::AtMost => x <= other,
+            Self::Greater => x > other,
+            Self::AtLeast => x >= other,
+        };
+        let straddles = self.is_equality() && low < other && other < high;
+        (!straddles && test(low) == test(high)).then(|| test(low))
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn comparison(
+        &mut self,
+        comparator: Comparator,
+        left: Id,
+        right: Id,
+        node: Id,
+    ) -> Checked {
+        let types = [self.type_of(left), self.type_of(right)];
+        let is_form = |term: Id| match self.out.terms[term].operation {
+            Operation::Column(column) | Operation::ColumnOf(column, _) => column.name == "form",
+            _ => false,
+        };
+        // Two-player games compare by value. Only `form` asks whether two trees are the same.
+        let by_tree = self.context.players() > 2
+            || comparator.is_equality() && (is_form(left) || is_form(right));
+        let candidates = match types {
+            _ if types.iter().any(|of_type| of_type.is_position()) => {
+                [if by_tree { Type::Form } else { Type::Game }; 2]
+            }
+            _ => types,
+        };
+        let cost =
+            |to: Type| Some((self.distance(types[0], to)? + self.distance(types[1], to)?, to));
+        let Some((_, common)) = candidates.into_iter().filter_map(cost).min_by_key(|pair| pair.0)
+        else {
+            return Err(
+                self.error_at(node, format!("cannot compare {} with {}", types[0], types[1]))
+            );
+        };
+        if !comparator.is_equality() && !common.is_number() && common != Type::Game {
+            return Err(
+                self.error_at(node, format!("{common} has no order here, so only = and != apply"))
+            );
+        }
+        let parts = [self.convert(left, common)?, self.convert(right, common)?];
+        let term =
+            self.push(Operation::Compare(comparator, parts[0], parts[1]), Type::Bool, &parts, node);
+        for (column, other) in [(parts[0], parts[1]), (parts[1], parts[0])] {
+            let other_term = &self.out.terms[other];
+            let is_minus_one = matches!(&other_term.operation, Operation::Constant(value) if *value == Dyadic::MINUS_ONE.into());
+            if self.is_column(column, "game")
+                && common == Type::Game
+                && other_term.reads == Reads::NOTHING
+            {
+                self.out.rivals.push(other);
+                self.out.terms[term].reads = Reads::RIVALS;
+            }
+            self.out.tests_minus_one |=
+                is_minus_one && comparator.is_equality() && self.is_column(column, "temperature");
+        }
+        Ok(term)
+    }
+
+    /// `x in (a, b)` is `x = a or x = b`. Anything else on the right is a list or a set of players.
+    pub(super) fn membership(&mut self, item: Id, list: Id, node: Id) -> Checked {
+        let item = self.check(item)?;
+        if let Node::List(members) = &self.syntax.nodes[list].0 {
+            let mut found = self.push(Operation::Constant(false.into()), Type::Bool, &[], node);
+            for &member in members {
+                let member = self.check(member)?;
+                let test = self.comparison(Comparator::Equal, item, member, node)?;
+                found = self.push(
+                    Operation::Logic(true, found, test),
+                    Type::Bool,
+                    &[found, test],
+                    node,
+                );
+            }
+            return Ok(found);
+        }
+        let list = self.check(list)?;
+        let member = match self.type_of(list) {
+            Type::Players => Type::Players,
+            other => match other.member() {
+                Some(member) => member,
+                None => return self.comparison(Comparator::Equal, item, list, node),
+            },
+        };
+        let item = self.convert(item, member)?;
+        Ok(self.push(Operation::Contains(list, item), Type::Bool, &[list, item], node))
+    }
+}

@@ -1,0 +1,110 @@
+//! What goes wrong in an expression, and how it is shown: with a caret under the cause.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use crate::{Limit, multiplayer};
+
+/// An expression that cannot be read or evaluated. It prints with a caret under the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    message: String,
+    help: Option<String>,
+    source: Arc<str>,
+    span: Range<usize>,
+    place: Option<(String, usize)>,
+}
+
+impl SyntaxError {
+    pub(crate) fn new(source: &Arc<str>, span: Range<usize>, message: impl Into<String>) -> Self {
+        let (message, source) = (message.into(), Arc::clone(source));
+        Self(Box::new(Details { message, help: None, source, span, place: None }))
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Says which line of which file the text came from.
+    pub(crate) fn at(mut self, file: impl ToString, line: usize) -> Self {
+        self.0.place = Some((file.to_string(), line));
+        self
+    }
+
+    /// The cause, in one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The bytes of the text that the caret points to.
+    pub fn span(&self) -> Range<usize> {
+        self.0.span.clone()
+    }
+}
+
+impl std::error::Error for SyntaxError {}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { message, help, source, span, place } = &*self.0;
+        // Only the neighbourhood of the caret is shown, however long the line.
+        let start = source.floor_char_boundary(span.start.saturating_sub(60));
+        let end = source.ceil_char_boundary(span.start + 70);
+        let lead = if start > 0 { "..." } else { "" };
+        let shown =
+            format!("{lead}{}{}", &source[start..end], if end < source.len() { "..." } else { "" });
+        let shift = |at: usize| at.min(end) - start + lead.len();
+        let mut snippet = Snippet::source(&shown)
+            .annotation(AnnotationKind::Primary.span(shift(span.start)..shift(span.end)));
+        let mut title = message.clone();
+        if let Some((file, line)) = place {
+            snippet = snippet.line_start(*line);
+            title = format!("{file}, line {line}: {message}");
+        }
+        let mut group = Level::ERROR.no_name().primary_title(title).element(snippet);
+        if let Some(help) = help {
+            group = group.element(Level::HELP.message(help));
+        }
+        f.write_str(&Renderer::plain().term_width(200).render(&[group]))
+    }
+}
+
+/// Why a function has no answer. The evaluator adds where.
+#[derive(Debug)]
+pub(crate) enum Fault {
+    /// The row does not know enough about itself.
+    Unknown,
+    Message(String),
+}
+
+impl Fault {
+    pub(crate) fn new(message: impl ToString) -> Self {
+        Self::Message(message.to_string())
+    }
+}
+
+impl From<Limit> for Fault {
+    fn from(limit: Limit) -> Self {
+        Self::new(limit)
+    }
+}
+
+impl From<multiplayer::Error> for Fault {
+    fn from(error: multiplayer::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+/// Why an evaluation ended without a value.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    Unknown,
+    Error(SyntaxError),
+}

@@ -1,0 +1,321 @@
+//! Evaluation, in three-valued logic: true, false, or not decided by what the row knows.
+
+use smallvec::SmallVec;
+
+use super::expression::{Operation, Quantifier};
+use super::syntax::{Comparator, Id};
+use super::{
+    Cell, Expression, Facts, Fault, Machine, Reads, Scalar, Stop, SyntaxError, Type, Value,
+};
+use crate::game::Games;
+use crate::limit::{Budgeted, with_stack};
+use crate::{Game, Limit};
+
+/// What an expression may ask of a row. A stand-in for many rows answers only what they share.
+pub(crate) trait Row {
+    fn facts(&self) -> Option<&Facts> {
+        None
+    }
+
+    fn id(&self) -> Option<u64> {
+        None
+    }
+
+    /// The least and greatest values of a numeric column.
+    fn range(&self, _column: &str) -> Option<[Scalar; 2]> {
+        None
+    }
+
+    fn game(&mut self, _machine: &mut Machine<'_>) -> Result<Value, Fault> {
+        Err(Fault::Unknown)
+    }
+}
+
+/// No row at all.
+impl Row for () {}
+
+/// Every row of one class.
+impl Row for &Facts {
+    fn facts(&self) -> Option<&Facts> {
+        Some(self)
+    }
+}
+
+/// A game that someone typed, and the type that games have here.
+pub(crate) struct Input(pub Value, pub Type);
+
+impl Row for Input {
+    fn game(&mut self, machine: &mut Machine<'_>) -> Result<Value, Fault> {
+        machine.convert(self.0.clone(), self.1)
+    }
+}
+
+impl Expression {
+    /// The value of an expression that reads no row.
+    pub(crate) fn constant(&self, machine: &mut Machine<'_>) -> Result<Value, SyntaxError> {
+        Evaluator { expression: self, constants: Vec::new() }.value(machine, &mut ())
+    }
+}
+
+/// Evaluates one expression on many rows, with one machine. Constant parts are computed once.
+pub(crate) struct Evaluator<'e> {
+    expression: &'e Expression,
+    constants: Vec<Option<Value>>,
+}
+
+impl<'e> Evaluator<'e> {
+    pub(crate) fn new(expression: &'e Expression) -> Self {
+        Self { expression, constants: vec![None; expression.terms.len()] }
+    }
+
+    pub(crate) fn value(
+        &mut self,
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<Value, SyntaxError> {
+        self.term(self.expression.root, machine, row).map_err(|stop| self.explain(stop))
+    }
+
+    pub(crate) fn cell(
+        &mut self,
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+        ranked: bool,
+    ) -> Result<Cell, SyntaxError> {
+        let value = self.value(machine, row)?;
+        machine
+            .cell(&value, self.expression.result(), ranked)
+            .map_err(|limit| self.expression.blame(limit))
+    }
+
+    pub(crate) fn holds(
+        &mut self,
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<bool, SyntaxError> {
+        Ok(self.value(machine, row)? == Value::Bool(true))
+    }
+
+    /// Whether a condition holds, if what the row knows is enough to tell. An error is left for
+    /// a whole row to meet, as no such row may exist.
+    pub(crate) fn decides(&mut self, machine: &mut Machine<'_>, row: &mut dyn Row) -> Option<bool> {
+        self.term(self.expression.root, machine, row).ok().map(|value| value == Value::Bool(true))
+    }
+
+    /// The constants that `game` is compared with.
+    pub(crate) fn rivals(&mut self, machine: &mut Machine<'_>) -> Result<Vec<Game>, SyntaxError> {
+        let values = self.expression.rivals.iter().map(|&rival| self.term(rival, machine, &mut ()));
+        let values: Result<Vec<Value>, Stop> = values.collect();
+        Ok(values
+            .map_err(|stop| self.explain(stop))?
+            .iter()
+            .filter_map(|value| value.game().ok())
+            .collect())
+    }
+
+    fn explain(&self, stop: Stop) -> SyntaxError {
+        match stop {
+            Stop::Error(error) => error,
+            Stop::Unknown => self.expression.blame(Fault::Unknown),
+        }
+    }
+
+    fn term(
+        &mut self,
+        id: Id,
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<Value, Stop> {
+        let term = &self.expression.terms[id];
+        if let Operation::Constant(value) = &term.operation {
+            return Ok(value.clone());
+        }
+        if let Some(Some(value)) = self.constants.get(id) {
+            return Ok(value.clone());
+        }
+        let value =
+            with_stack(|| self.operate(id, machine, row))?.map_err(|fault| match fault {
+                Fault::Unknown => Stop::Unknown,
+                Fault::Message(message) => Stop::Error(SyntaxError::new(
+                    &self.expression.source,
+                    term.span.clone(),
+                    message,
+                )),
+            })?;
+        if let Some(slot) = self.constants.get_mut(id).filter(|_| term.reads == Reads::NOTHING) {
+            *slot = Some(value.clone());
+        }
+        Ok(value)
+    }
+
+    fn terms(
+        &mut self,
+        ids: &[Id],
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<SmallVec<[Value; 4]>, Stop> {
+        let mut values = SmallVec::new();
+        for &id in ids {
+            values.push(self.term(id, machine, row)?);
+        }
+        Ok(values)
+    }
+
+    /// The outer error comes from a part of the term, and the inner from the term itself.
+    fn operate(
+        &mut self,
+        id: Id,
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<Result<Value, Fault>, Stop> {
+        let term = &self.expression.terms[id];
+        Ok(match term.operation {
+            Operation::Constant(ref value) => Ok(value.clone()),
+            Operation::Variable(index) => Ok(machine.variables[index].clone()),
+            Operation::Id => row.id().map(Value::from).ok_or(Fault::Unknown),
+            Operation::Column(column) => {
+                match row.facts().and_then(|facts| column.read(facts, machine.settings)) {
+                    Some(value) => Ok(value),
+                    None => row.game(machine).and_then(|game| column.compute(machine, game)),
+                }
+            }
+            Operation::ColumnOf(column, game) => {
+                let game = self.term(game, machine, row)?;
+                column.compute(machine, game)
+            }
+            Operation::Call(function, ref arguments) => {
+                let arguments = self.terms(arguments, machine, row)?;
+                if arguments.contains(&Value::None) {
+                    Ok(Value::None)
+                } else {
+                    (function.call)(machine, &arguments)
+                }
+            }
+            Operation::Braces(ref lists) => {
+                let mut sides = SmallVec::<[_; 2]>::new();
+                for list in lists {
+                    sides.push(self.terms(list, machine, row)?);
+                }
+                braces(machine, &sides, term.result)
+            }
+            Operation::List(ref items) => {
+                Ok(self.terms(items, machine, row)?.into_iter().collect())
+            }
+            Operation::Convert(inner) => {
+                let value = self.term(inner, machine, row)?;
+                machine.convert(value, term.result)
+            }
+            Operation::Not(inner) => {
+                Ok((self.term(inner, machine, row)? != Value::Bool(true)).into())
+            }
+            Operation::Logic(decisive, left, right) => {
+                let mut decides =
+                    |part| Ok((self.term(part, machine, row)? == Value::Bool(true)) == decisive);
+                let decided = match decides(left) {
+                    Ok(first) => first || decides(right)?,
+                    Err(Stop::Unknown) if matches!(decides(right), Ok(true)) => true,
+                    Err(stop) => return Err(stop),
+                };
+                Ok((decided == decisive).into())
+            }
+            Operation::Compare(comparator, left, right) => {
+                return self.compare(comparator, [left, right], machine, row);
+            }
+            Operation::Contains(list, item) => {
+                Ok(match (self.term(list, machine, row)?, self.term(item, machine, row)?) {
+                    (Value::Players(set), Value::Players(part)) => set.0 & part.0 == part.0,
+                    (Value::List(items), item) => items.contains(&item),
+                    _ => false,
+                }
+                .into())
+            }
+            Operation::Quantify(quantifier, list, body) => match self.term(list, machine, row)? {
+                Value::List(items) => return self.quantify(quantifier, &items, body, machine, row),
+                _ => Ok(Value::None),
+            },
+        })
+    }
+
+    fn compare(
+        &mut self,
+        comparator: Comparator,
+        parts: [Id; 2],
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<Result<Value, Fault>, Stop> {
+        let (unknown, comparator, known) = match parts.map(|part| self.term(part, machine, row)) {
+            [Ok(a), Ok(b)] => return Ok(comparator.holds(machine, &a, &b).map(Value::from)),
+            [Err(Stop::Unknown), Ok(Value::Number(known))] => (parts[0], comparator, known),
+            [Ok(Value::Number(known)), Err(Stop::Unknown)] => {
+                (parts[1], comparator.mirrored(), known)
+            }
+            [Err(stop), _] | [_, Err(stop)] => return Err(stop),
+        };
+        let range = match self.expression.terms[unknown].operation {
+            Operation::Id => row.range("id"),
+            Operation::Column(column) => row.range(column.name),
+            _ => None,
+        };
+        // Only temperatures are ever infinite, so the convention leaves other ranges as they are.
+        let range = range.map(|ends| ends.map(|end| machine.settings.temperature(end)));
+        Ok(range
+            .and_then(|range| comparator.holds_throughout(&range, &known))
+            .map(Value::from)
+            .ok_or(Fault::Unknown))
+    }
+
+    fn quantify(
+        &mut self,
+        quantifier: Quantifier,
+        items: &[Value],
+        body: Id,
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<Result<Value, Fault>, Stop> {
+        let mut values = Vec::new();
+        for item in items {
+            machine.variables.push(item.clone());
+            let value = self.term(body, machine, row);
+            machine.variables.pop();
+            let value = value?;
+            match (quantifier, value == Value::Bool(true)) {
+                (Quantifier::Any, true) | (Quantifier::All, false) => {
+                    return Ok(Ok((quantifier == Quantifier::Any).into()));
+                }
+                _ => values.push(value),
+            }
+        }
+        let numbers = values.iter().filter_map(|value| value.scalar().ok());
+        Ok(Ok(match quantifier {
+            Quantifier::Any | Quantifier::All => (quantifier == Quantifier::All).into(),
+            Quantifier::Count => {
+                (values.iter().filter(|&value| *value == Value::Bool(true)).count() as u64).into()
+            }
+            Quantifier::Min => numbers.min().cloned().map_or(Value::None, Value::Number),
+            Quantifier::Max => numbers.max().cloned().map_or(Value::None, Value::Number),
+        }))
+    }
+}
+
+fn braces(
+    machine: &mut Machine<'_>,
+    sides: &[SmallVec<[Value; 4]>],
+    result: Type,
+) -> Result<Value, Fault> {
+    if sides.iter().any(|side| side.contains(&Value::None)) {
+        return Err(Fault::new("an option is missing: it is none"));
+    }
+    if result == Type::Form {
+        let form = machine.forms.descend(|forms| {
+            forms.build(|_, player, options| -> Result<(), Limit> {
+                options.extend(sides[player].iter().filter_map(|option| option.form().ok()));
+                Ok(())
+            })
+        });
+        return Ok(form?.into());
+    }
+    let games = |player: usize| -> Games {
+        sides[player].iter().filter_map(|option| option.game().ok()).collect()
+    };
+    Ok(machine.kernel.canonicalize([games(0), games(1)])?.into())
+}

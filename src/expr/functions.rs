@@ -1,0 +1,142 @@
+//! The functions. A new one is one more entry here; entries with one name are tried in order.
+
+use super::{Fault, Machine, Scalar, Type, Value, arithmetic};
+use crate::{Game, Limit, Player, Relation};
+
+pub(super) struct Function {
+    pub name: &'static str,
+    pub parameters: &'static [Type],
+    pub result: Type,
+    /// Gets arguments of the parameters' types. None of them is `none`.
+    pub call: Call,
+}
+
+type Call = fn(&mut Machine<'_>, &[Value]) -> Result<Value, Fault>;
+
+pub(super) const fn function(
+    name: &'static str,
+    parameters: &'static [Type],
+    result: Type,
+    call: Call,
+) -> Function {
+    Function { name, parameters, result, call }
+}
+
+const G: Type = Type::Game;
+const F: Type = Type::Form;
+const N: Type = Type::Number;
+
+pub(super) static FUNCTIONS: &[Function] = &[
+    function("cool", &[G, N], G, |m, a| match a[1] {
+        Value::Number(Scalar::MinusInfinity) => Err(Limit::Cooling.into()),
+        _ => Ok(m.kernel.cool(a[0].game()?, a[1].dyadic()?)?.into()),
+    }),
+    function("freeze", &[G], G, |m, a| Ok(m.kernel.freeze(a[0].game()?)?.into())),
+    function("heat", &[G, G], G, |m, a| Ok(m.kernel.heat(a[0].game()?, a[1].game()?)?.into())),
+    function("overheat", &[G, G, G], G, |m, a| {
+        Ok(m.kernel.overheat(a[0].game()?, a[1].game()?, a[2].game()?)?.into())
+    }),
+    function("left_scaffold", &[G, N], N, |m, a| {
+        Ok(m.kernel.scaffold(a[0].game()?, Player::Left, warm(&a[1])?)?.into())
+    }),
+    function("right_scaffold", &[G, N], N, |m, a| {
+        Ok(m.kernel.scaffold(a[0].game()?, Player::Right, warm(&a[1])?)?.into())
+    }),
+    function("reduced", &[G], G, |m, a| Ok(m.kernel.reduced(a[0].game()?)?.into())),
+    function("canonical", &[G], G, |_, a| Ok(a[0].clone())),
+    function("norton", &[G, G], G, |m, a| Ok(m.kernel.norton(a[0].game()?, a[1].game()?)?.into())),
+    function("ordinal_sum", &[G, G], G, |m, a| {
+        Ok(m.kernel.ordinal_sum(a[0].game()?, a[1].game()?)?.into())
+    }),
+    function("incentives", &[G], Type::Games, |m, a| incentives(m, &a[0], &Player::BOTH)),
+    function("left_incentives", &[G], Type::Games, |m, a| incentives(m, &a[0], &[Player::Left])),
+    function("right_incentives", &[G], Type::Games, |m, a| incentives(m, &a[0], &[Player::Right])),
+    function("compare", &[G, G], Type::Relation, |m, a| {
+        Ok(Value::Relation(m.kernel.compare(a[0].game()?, a[1].game()?)?))
+    }),
+    function("confused", &[G, G], Type::Bool, |m, a| {
+        Ok((m.kernel.compare(a[0].game()?, a[1].game()?)? == Relation::Confused).into())
+    }),
+    function("tiny", &[G], G, |m, a| Ok(tiny(m, &a[0])?.into())),
+    function("miny", &[G], G, |m, a| {
+        let tiny = tiny(m, &a[0])?;
+        Ok(m.kernel.neg(tiny)?.into())
+    }),
+    function("times", &[N, N], N, |_, a| arithmetic::multiply(a[0].scalar()?, a[1].scalar()?)),
+    function("times", &[N, G], G, |m, a| Ok(m.kernel.times(a[0].integer()?, a[1].game()?)?.into())),
+    function("times", &[N, F], F, |m, a| {
+        let (copies, form) = (a[0].integer()?, a[1].form()?);
+        let form = if copies < 0 { m.forms.inverse(form)? } else { form };
+        Ok(m.forms.sum(0..copies.unsigned_abs() as usize, |_, _| Ok(form))?.into())
+    }),
+    function("times", &[G, N], G, |m, a| Ok(m.kernel.times(a[1].integer()?, a[0].game()?)?.into())),
+    function("abs", &[N], N, |_, a| {
+        Ok(Value::Number(arithmetic::negate(a[0].scalar()?).max(a[0].scalar()?.clone())))
+    }),
+    function("min", &[N, N], N, |_, a| {
+        Ok(Value::Number(a[0].scalar()?.min(a[1].scalar()?).clone()))
+    }),
+    function("max", &[N, N], N, |_, a| {
+        Ok(Value::Number(a[0].scalar()?.max(a[1].scalar()?).clone()))
+    }),
+    function("count", &[Type::Games], Type::Integer, count),
+    function("count", &[Type::Forms], Type::Integer, count),
+    function("count", &[Type::Players], Type::Integer, count),
+    function("lead", &[N, N], F, |m, a| {
+        Ok(m.forms.lead(a[0].player(m.forms.players())?, a[1].dyadic()?)?.into())
+    }),
+    function("with_value", &[Type::Vector], F, |m, a| match &a[0] {
+        Value::Vector(value) => Ok(m.forms.with_value(value)?.into()),
+        _ => Ok(Value::None),
+    }),
+    function("inverse", &[F], F, |m, a| Ok(m.forms.inverse(a[0].form()?)?.into())),
+    function("permute", &[F, N], F, |m, a| {
+        Ok(m.forms.permute(a[0].form()?, &a[1].players(m.forms.players())?)?.into())
+    }),
+    function("anti_options", &[F, N, N], Type::Forms, anti_options),
+];
+
+/// A temperature at which walls are defined.
+pub(super) fn warm(t: &Value) -> Result<crate::Dyadic, Fault> {
+    let t = t.dyadic()?;
+    if t < crate::Dyadic::MINUS_ONE {
+        Err(Fault::new("walls and scaffolds begin at t = -1"))
+    } else {
+        Ok(t)
+    }
+}
+
+fn incentives(machine: &mut Machine<'_>, game: &Value, players: &[Player]) -> Result<Value, Fault> {
+    Ok(machine.kernel.incentives(game.game()?, players)?.into_iter().collect())
+}
+
+fn tiny(machine: &mut Machine<'_>, size: &Value) -> Result<Game, Fault> {
+    let threat = machine.kernel.neg(size.game()?)?;
+    let reply = machine.kernel.game(&[Game::ZERO], &[threat])?;
+    Ok(machine.kernel.game(&[Game::ZERO], &[reply])?)
+}
+
+fn count(_: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
+    let count = match &arguments[0] {
+        Value::Players(set) => set.players().count(),
+        list => list.list()?.len(),
+    };
+    Ok((count as u64).into())
+}
+
+/// `anti_options(g, i, j)`: player `i`'s anti-`j` options, or none if `g` has no quasi value.
+fn anti_options(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
+    let (form, forms) = (arguments[0].form()?, &mut machine.forms);
+    let (mover, rival) =
+        (arguments[1].player(forms.players())?, arguments[2].player(forms.players())?);
+    let Some(value) = forms.verdict(form)?.quasi_value().cloned() else { return Ok(Value::None) };
+    let mut found = Vec::new();
+    for option in forms.options(form, mover) {
+        if let Some(after) = forms.verdict(option)?.quasi_value()
+            && value.anti(mover, after)?.contains(rival)
+        {
+            found.push(option);
+        }
+    }
+    Ok(found.into_iter().collect())
+}

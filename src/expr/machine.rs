@@ -1,0 +1,160 @@
+//! What evaluation computes with: one thread's kernels, and the way that values are printed.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Cell, Context, Fault, Rank, Scalar, Type, Value};
+use crate::multiplayer::{Forms, PlayerSet, Vector};
+use crate::notation::{Expander, Printer};
+use crate::{Dyadic, Game, Kernel, Limit, Notation, Player, Relation, Store};
+
+pub(super) const RELATIONS: [(&str, Relation); 4] = [
+    ("less", Relation::Less),
+    ("equal", Relation::Equal),
+    ("greater", Relation::Greater),
+    ("confused", Relation::Confused),
+];
+
+/// The user's choices of convention.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    pub notation: Notation,
+    /// Whether an integer's temperature is -1, rather than `-inf`.
+    pub integers_at_minus_one: bool,
+}
+
+impl Settings {
+    pub(crate) fn temperature(self, temperature: Scalar) -> Scalar {
+        match temperature {
+            Scalar::MinusInfinity if self.integers_at_minus_one => Dyadic::MINUS_ONE.into(),
+            other => other,
+        }
+    }
+}
+
+pub(crate) struct Machine<'s> {
+    pub kernel: Kernel<'s>,
+    pub forms: Forms<'s>,
+    pub settings: Settings,
+    /// The values of the context's variables, then those that quantifiers have bound.
+    pub variables: Vec<Value>,
+    printer: Printer,
+    expander: Expander,
+}
+
+impl<'s> Machine<'s> {
+    pub(crate) fn new(store: &'s Store, context: &Context, settings: Settings) -> Self {
+        Self {
+            kernel: Kernel::new(store),
+            forms: Forms::new(store, context.players()).expect("a context has 2 to 6 players"),
+            settings,
+            variables: Vec::new(),
+            printer: Printer::new(settings.notation),
+            expander: Expander::default(),
+        }
+    }
+
+    /// The same thing as a value of another type.
+    pub(crate) fn convert(&mut self, value: Value, to: Type) -> Result<Value, Fault> {
+        let players = self.forms.players();
+        Ok(match (&value, to) {
+            (Value::Number(_), Type::Game) => self.kernel.number(value.dyadic()?)?.into(),
+            (Value::Number(_), Type::Form) if players == 2 || value.dyadic()? == Dyadic::ZERO => {
+                self.forms.canonical_form(self.kernel.number(value.dyadic()?)?)?.into()
+            }
+            (Value::Number(_), Type::Form) => {
+                return Err(Fault::new(format_args!(
+                    "a number other than 0 is no game for {players} players; write lead(player, moves)"
+                )));
+            }
+            (&Value::Game(game), Type::Form) => self.forms.canonical_form(game)?.into(),
+            (&Value::Form(form), Type::Game) => self.forms.game(&mut self.kernel, form)?.into(),
+            (Value::Game(_) | Value::Form(_), Type::Number) => {
+                let game = self.convert(value, Type::Game)?.game()?;
+                let number = self.kernel.store.as_number(game);
+                number.ok_or_else(|| Fault::new("expected a number, but this game is none"))?.into()
+            }
+            (Value::Number(_) | Value::List(_), Type::Players) => {
+                PlayerSet::of(value.players(players)?).into()
+            }
+            (Value::List(items), Type::Vector) => {
+                let coordinates: Vec<_> =
+                    items.iter().map(|item| item.rational().cloned()).try_collect()?;
+                self.forms.check_entries(coordinates.len())?;
+                Vector::new(&coordinates)?.into()
+            }
+            (Value::List(items), _) => {
+                let member = to.member().unwrap_or(to);
+                items
+                    .iter()
+                    .map(|item| self.convert(item.clone(), member))
+                    .collect::<Result<_, _>>()?
+            }
+            _ => value,
+        })
+    }
+
+    /// The value as a table entry. With `ranked`, a game also gets its place in the sort order.
+    pub(crate) fn cell(
+        &mut self,
+        value: &Value,
+        of_type: Type,
+        ranked: bool,
+    ) -> Result<Cell, Limit> {
+        let notation = self.settings.notation;
+        Ok(match value {
+            Value::None => Cell::None,
+            &Value::Bool(truth) => Cell::Bool(truth),
+            Value::Number(Scalar::Finite(integer)) if of_type == Type::Integer => {
+                Cell::Integer(integer.clone())
+            }
+            Value::Number(number) => Cell::Number(number.clone()),
+            &Value::Game(game) => {
+                let rank = ranked.then(|| self.rank(game)).transpose()?;
+                Cell::Game(rank, self.printer.print(&mut self.kernel, game)?)
+            }
+            &Value::Form(form) => {
+                Cell::Game(None, self.expander.print(&self.forms, form, notation)?)
+            }
+            Value::List(items) if of_type == Type::Games => {
+                let games = items.iter().filter_map(|item| item.game().ok()).collect_vec();
+                Cell::Game(
+                    None,
+                    format!("[{}]", self.printer.print_all(&mut self.kernel, &games)?).into(),
+                )
+            }
+            Value::List(items) => {
+                let mut cells: Vec<_> =
+                    items.iter().map(|item| self.cell(item, Type::Nothing, false)).try_collect()?;
+                if of_type != Type::Forms {
+                    return Ok(Cell::text(cells.iter().format(",")));
+                }
+                cells.sort_unstable();
+                Cell::Game(None, format!("[{}]", cells.iter().format(",")).into())
+            }
+            Value::Outcome(outcome) => Cell::text(outcome),
+            &Value::Relation(relation) => Cell::text(RELATIONS[relation as usize].0),
+            Value::Wall(wall) => Cell::Wall(Arc::clone(wall)),
+            Value::Players(set) => Cell::text(set),
+            Value::Losers(losers) => Cell::text(losers),
+            Value::Vector(vector) => Cell::Vector(vector.coordinates().into()),
+        })
+    }
+
+    fn rank(&mut self, game: Game) -> Result<Arc<Rank>, Limit> {
+        let (store, mean) = (self.kernel.store, self.kernel.thermograph(game)?.mean());
+        let side = match self.kernel.compare(game, self.kernel.number(mean)?)? {
+            Relation::Less => -1,
+            Relation::Greater => 1,
+            Relation::Equal | Relation::Confused => 0,
+        };
+        let ups = store.as_compact(game).map_or(0, |compact| compact.ups);
+        Ok(Arc::new(Rank {
+            mean,
+            stops: Player::BOTH.map(|player| store.stop(game, player)),
+            side,
+            ups,
+        }))
+    }
+}
