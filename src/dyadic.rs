@@ -139,7 +139,7 @@ impl Dyadic {
         Self::from_raw(raw).map(Some)
     }
 
-    /// Four words, least significant first, for the interning table and for shards.
+    /// Four words, least significant first, for the interning table.
     pub(crate) fn to_words(self) -> [u32; 4] {
         [0, 32, 64, 96].map(|shift| (self.0 >> shift) as u32)
     }

@@ -19,6 +19,16 @@ mod notation;
 
 mod expr;
 
+mod error;
+
+mod progress;
+
+mod job;
+
+mod database;
+
+mod query;
+
 mod census;
 
 mod report;

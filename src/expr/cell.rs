@@ -17,6 +17,18 @@ pub(crate) enum Scalar {
     Infinity,
 }
 
+impl Scalar {
+    /// Reads back what `Display` prints.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+        match text {
+            "-inf" => Some(Self::MinusInfinity),
+            "inf" => Some(Self::Infinity),
+            _ => Rational::new(top.parse().ok()?, bottom.parse().ok()?).map(Self::Finite),
+        }
+    }
+}
+
 impl From<Dyadic> for Scalar {
     fn from(number: Dyadic) -> Self {
         Self::Finite(number.into())

@@ -325,8 +325,10 @@ impl<'a> Checker<'a> {
                 return Ok(self.push_reading(Operation::Id, Type::Integer, Reads::ID, node));
             }
             ("id", _) => {
-                return Err(self
-                    .error_at(node, "`id` is a row's place in a database, so only a query has it"));
+                return Err(self.error_at(
+                    node,
+                    "`id` is a row's place in a database, so only a query has it",
+                ));
             }
             (_, Some(column)) if self.context.has_game => return self.column(column, node),
             (_, Some(_)) => {

@@ -77,10 +77,12 @@ impl fmt::Display for SyntaxError {
 }
 
 /// Why a function has no answer. The evaluator adds where.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum Fault {
     /// The row does not know enough about itself.
+    #[error("this needs a game to describe")]
     Unknown,
+    #[error("{0}")]
     Message(String),
 }
 

@@ -248,10 +248,7 @@ impl Expression {
 
     /// An error with its caret under the whole expression.
     pub(crate) fn blame(&self, fault: impl Into<Fault>) -> SyntaxError {
-        let message = match fault.into() {
-            Fault::Message(message) => message,
-            Fault::Unknown => "this needs a game to describe".into(),
-        };
+        let message = fault.into().to_string();
         SyntaxError::new(&self.source, self.terms[self.root].span.clone(), message)
     }
 }

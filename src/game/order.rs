@@ -83,8 +83,9 @@ pub(super) const CHEAP_STEPS: u64 = 96;
 /// Remembered comparisons: a small cache that may forget, over a map of the costly ones.
 #[derive(Default)]
 pub(super) struct Comparisons {
-    /// Pairs that compare false, then pairs that compare true. Empty until first used.
+    /// Pairs that compare false, then pairs that compare true. Empty until it would pay its way.
     recent: Vec<[u64; 2]>,
+    unrecorded: u32,
     costly: FxHashMap<u64, bool>,
 }
 
@@ -102,6 +103,10 @@ impl Comparisons {
 
     fn note(&mut self, pair: u64, result: bool) {
         if self.recent.is_empty() {
+            self.unrecorded += 1;
+            if self.unrecorded < 2_000 {
+                return;
+            }
             // Zero is the pair of 0 with itself, which is never looked up.
             self.recent = vec![[0; 2]; 1 << RECENT_BITS];
         }

@@ -30,7 +30,7 @@ impl fmt::Display for Temperature {
 
 /// The two walls of a game, from `t = -1` up to its temperature, where they meet at its mean.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Thermograph([Wall; 2]);
+pub struct Thermograph(pub(crate) [Wall; 2]);
 
 impl Thermograph {
     /// The wall that gives `player`'s stop of the game cooled by each temperature.
@@ -124,7 +124,7 @@ impl Thermograph {
     }
 
     /// Appends the count of Left's corners, then each corner of both walls in eight words.
-    pub(crate) fn encode(&self, words: &mut Vec<u32>) {
+    fn encode(&self, words: &mut Vec<u32>) {
         words.push(self.0[0].0.len() as u32);
         for (t, value) in self.0.iter().flat_map(Wall::corners) {
             words.extend(t.to_words());
@@ -133,11 +133,11 @@ impl Thermograph {
     }
 
     /// The inverse of [`Self::encode`], on all of `words`.
-    pub(crate) fn decode<W>(words: &[W], get: impl Fn(&W) -> u32) -> Option<Self> {
+    fn decode(words: &[Word]) -> Option<Self> {
         let (count, corners) = words.split_first()?;
-        let (left, right) = corners.as_chunks::<8>().0.split_at_checked(get(count) as usize)?;
-        let dyadic = |words: &[W]| Dyadic::from_words(std::array::from_fn(|i| get(&words[i])));
-        let wall = |corners: &[[W; 8]]| {
+        let (left, right) = corners.as_chunks::<8>().0.split_at_checked(count.get() as usize)?;
+        let dyadic = |words: &[Word]| Dyadic::from_words(std::array::from_fn(|i| words[i].get()));
+        let wall = |corners: &[[Word; 8]]| {
             let corners = corners.iter().map(|corner| (dyadic(&corner[..4]), dyadic(&corner[4..])));
             Wall(corners.collect())
         };
@@ -169,7 +169,7 @@ impl Kernel<'_> {
             kernel.budget.spend(key.len())?;
             table.insert(&key, &[]).ok_or(Limit::Store)
         })?;
-        Ok(Thermograph::decode(&table.key(id)[1..], Word::get).expect("it was encoded above"))
+        Ok(Thermograph::decode(&table.key(id)[1..]).expect("it was encoded above"))
     }
 
     fn options_envelope(&mut self, game: Game, player: Player) -> Result<Option<Wall>, Limit> {

@@ -16,7 +16,7 @@ pub(super) type Corner = (Dyadic, Dyadic);
 /// The first corner is at `t = -1`. Between corners the slope is -1, 0 or 1, and after the last
 /// corner the wall is constant.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Wall(pub(super) SmallVec<[Corner; 4]>);
+pub struct Wall(pub(crate) SmallVec<[Corner; 4]>);
 
 impl Wall {
     pub(super) fn constant(value: Dyadic) -> Self {
