@@ -1,1 +1,3 @@
 //! What cannot be listed: exact counts, estimates, bounds and samples.
+
+pub(crate) mod lattice;
