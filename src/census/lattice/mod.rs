@@ -6,10 +6,15 @@
 mod bit_set;
 mod day;
 mod error;
+mod estimate;
 #[cfg(test)]
 mod fixtures;
 mod poset;
+mod profile;
+mod statistics;
+mod walkers;
 
 pub use day::Options;
 pub use error::LatticeError;
+pub use estimate::{Estimate, estimate};
 pub use poset::Poset;
