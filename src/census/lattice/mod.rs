@@ -9,12 +9,16 @@ mod error;
 mod estimate;
 #[cfg(test)]
 mod fixtures;
+mod mixing;
 mod poset;
 mod profile;
+mod sample;
 mod statistics;
 mod walkers;
 
 pub use day::Options;
 pub use error::LatticeError;
 pub use estimate::{Estimate, estimate};
+pub use mixing::Mixing;
 pub use poset::Poset;
+pub use sample::{Sample, sample};
