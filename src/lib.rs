@@ -29,6 +29,8 @@ mod database;
 
 mod query;
 
+mod enumerate;
+
 mod census;
 
 mod report;

@@ -11,8 +11,9 @@ use std::sync::{Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::frame::{self, Frame, Label};
-use super::{Identity, Manifest, Rows, Shard, Summary};
+use super::{Identity, Manifest, Rows, Sample, Shard, Summary};
 use crate::error::{Error, Result, refuse};
+use crate::job::Job;
 
 const MANIFEST: &str = "manifest.json";
 const TEMPORARY: &str = ".tmp";
@@ -180,21 +181,33 @@ impl Folder {
                 self.manifest()?
             }
         };
-        self.check_job(&manifest, identity)?;
+        self.check_job(&manifest, &identity.job, identity.sample.as_ref())?;
+        if manifest.identity != *identity {
+            refuse!(
+                "{} was begun by a gamecensus that cuts this job into other work units",
+                self.path.display()
+            );
+        }
         Ok(manifest)
     }
 
-    fn check_job(&self, manifest: &Manifest, identity: &Identity) -> Result<()> {
-        if manifest.identity == *identity {
-            return Ok(());
-        }
-        let differences = match &manifest.identity.sample {
-            Some(sample) => format!(
-                "  it is a sample of {} games of day {}, with seed {}",
-                sample.count, manifest.identity.job.day, sample.seed
-            ),
-            None if identity.sample.is_some() => "  it is no sample".into(),
-            None => manifest.identity.job.differences(&identity.job),
+    /// Refuses a folder whose database is of another job, or is another sample.
+    pub(crate) fn check_job(
+        &self,
+        manifest: &Manifest,
+        job: &Job,
+        sample: Option<&Sample>,
+    ) -> Result<()> {
+        let (old, draws) = (&manifest.identity, |sample: &Sample| (sample.count, sample.seed));
+        let differences = match &old.sample {
+            same if old.job == *job && same.as_ref().map(draws) == sample.map(draws) => {
+                return Ok(());
+            }
+            Some(Sample { count, seed, .. }) => {
+                format!("  it is a sample of {count} from {}, with seed {seed}", old.job)
+            }
+            None if sample.is_some() => format!("  it lists {}", old.job),
+            None => old.job.differences(job),
         };
         refuse!(
             "{} holds the database of another job, so nothing was touched\n{differences}\nhelp: give --out a new folder",
@@ -239,6 +252,34 @@ impl Folder {
         self.publish(&part.file_name(), true, |out| {
             frame::write(out, &label, packed, |out| rows.write_archive(out))
         })
+    }
+
+    /// The nearest folder that exists, which is on the disk that this one will be on.
+    fn nearest(&self) -> &Path {
+        self.path.ancestors().find(|path| path.is_dir()).unwrap_or(Path::new("."))
+    }
+
+    /// The free bytes on this folder's disk, if the system tells.
+    pub(crate) fn free_space(&self) -> Option<u64> {
+        fs4::available_space(self.nearest()).ok()
+    }
+
+    /// The size of a shard. It is written and synced as a nameless file on this folder's disk, so
+    /// that it takes as long as a real one, or kept in memory if that cannot be done.
+    pub(crate) fn rehearse(&self, identity: &Identity, rows: &Rows, packed: bool) -> Result<u64> {
+        let label =
+            Label { identity: identity.clone(), part: Part::Base, summary: rows.summary.clone() };
+        let on_disk = || -> io::Result<u64> {
+            let file = tempfile::tempfile_in(self.nearest())?;
+            frame::write(&file, &label, packed, |out| rows.write_archive(out))?;
+            file.sync_all()?;
+            Ok(file.metadata()?.len())
+        };
+        Ok(on_disk().or_else(|_| -> io::Result<u64> {
+            let mut bytes = io::Cursor::new(Vec::new());
+            frame::write(&mut bytes, &label, packed, |out| rows.write_archive(out))?;
+            Ok(bytes.get_ref().len() as u64)
+        })?)
     }
 
     /// Packs or unpacks a shard, which is checked in full first.

@@ -45,13 +45,21 @@ impl<'a> Importer<'a> {
             let game = self.game(machine, &self.base.sides_of(index as usize)?)?;
             self.imported.insert(index, game);
         }
-        Ok(&self.imported[&index])
+        Ok(self.known(index))
+    }
+
+    /// Imports every option of a row.
+    pub(crate) fn options(&mut self, machine: &mut Machine<'_>, sides: &[Side]) -> Result<()> {
+        sides.iter().flatten().try_for_each(|&index| self.option(machine, index).map(drop))
+    }
+
+    /// An option that has been imported.
+    pub(crate) fn known(&self, index: u32) -> &Value {
+        &self.imported[&index]
     }
 
     pub(crate) fn game(&mut self, machine: &mut Machine<'_>, sides: &[Side]) -> Result<Value> {
-        for &index in sides.iter().flatten() {
-            self.option(machine, index)?;
-        }
-        Ok(assemble(machine, self.forms, sides, |index| &self.imported[&index])?)
+        self.options(machine, sides)?;
+        Ok(assemble(machine, self.forms, sides, |index| self.known(index))?)
     }
 }

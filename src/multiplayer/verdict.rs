@@ -96,15 +96,24 @@ impl Summary {
         }
     }
 
-    /// The summary with one more option.
-    pub(crate) fn with(&self, option: &Verdict, player: usize) -> Self {
-        let values = self.quasi_values.as_ref().zip(option.quasi_value());
+    /// The summary of one option.
+    pub(crate) fn of(option: &Verdict, player: usize) -> Self {
         Self {
-            loser_sets: self.loser_sets | 1 << option.loser_set.unwrap_or_default().0,
-            block: self.block.join(&Block::after(&option.losers, player), player),
-            quasi_values: values
-                .map(|(old, new)| old.iter().merge([new]).dedup().cloned().collect()),
-            number_games: self.number_games && option.number_game,
+            loser_sets: 1 << option.loser_set.unwrap_or_default().0,
+            block: Block::after(&option.losers, player),
+            quasi_values: option.quasi_value().map(|value| vec![value.clone()]),
+            number_games: option.number_game,
+        }
+    }
+
+    /// The summary of the options of both.
+    pub(crate) fn join(&self, other: &Self, player: usize) -> Self {
+        let values = self.quasi_values.as_ref().zip(other.quasi_values.as_ref());
+        Self {
+            loser_sets: self.loser_sets | other.loser_sets,
+            block: self.block.join(&other.block, player),
+            quasi_values: values.map(|(a, b)| a.iter().merge(b).dedup().cloned().collect()),
+            number_games: self.number_games && other.number_games,
         }
     }
 }
@@ -127,7 +136,7 @@ impl Forms<'_> {
             let summarize = |player| {
                 let mut summary = Summary::empty(players, player);
                 for option in forms.options(form, player) {
-                    summary = summary.with(&*forms.verdict(option)?, player);
+                    summary = summary.join(&Summary::of(&*forms.verdict(option)?, player), player);
                     forms.budget.spend(32 + summary.quasi_values.as_ref().map_or(0, Vec::len))?;
                 }
                 Ok(summary)

@@ -1,0 +1,158 @@
+//! Running a job. Threads, resuming and clusters are one thing: making the shards that are missing.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::Forecast;
+use crate::database::{Folder, Identity, Manifest, Part, Rows};
+use crate::error::{Error, Result};
+use crate::progress::{Progress, bytes};
+
+/// No kind of row takes more on disk. A job that fits at this rate needs no closer look.
+const MOST_BYTES_PER_ROW: u64 = 64;
+
+/// Something that can make any shard of a database, always the same.
+pub(crate) trait Producer: Sync {
+    fn identity(&self) -> Identity;
+
+    fn expected_rows(&self, part: Part) -> u64;
+
+    /// How many shards may be in the making at once.
+    fn workers(&self, memory: u64) -> usize;
+
+    fn produce(&self, part: Part) -> Result<Rows>;
+}
+
+/// Share `I` of `N`: every `N`-th work unit. Neighbouring units cost alike, so shares are even.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Share {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl Share {
+    /// Every share has the base, so that any one of them can be queried.
+    pub(crate) fn holds(self, part: Part) -> bool {
+        !matches!(part, Part::Unit(unit) if unit % self.count != self.index)
+    }
+}
+
+impl FromStr for Share {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text
+            .split_once('/')
+            .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+        let share = numbers.map(|(index, count)| Self { index, count });
+        share
+            .filter(|share| share.index < share.count)
+            .ok_or_else(|| "write I/N with I from 0 to N - 1, such as 0/4 or 3/4".into())
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+pub(crate) struct Run<'a> {
+    pub producer: &'a dyn Producer,
+    pub folder: &'a Folder,
+    pub share: Option<Share>,
+    pub packed: bool,
+    pub memory: u64,
+    pub progress: &'a dyn Progress,
+}
+
+impl Run<'_> {
+    /// Calls `work` on each part, in order, on as many threads as memory allows.
+    pub(super) fn on_workers(
+        &self,
+        parts: &[Part],
+        work: impl Fn(Part) -> Result<()> + Sync,
+    ) -> Result<()> {
+        // Relaxed: the counter only hands out distinct parts.
+        let next = AtomicUsize::new(0);
+        let worker = |_| {
+            while let Some(&part) = parts.get(next.fetch_add(1, Relaxed)) {
+                work(part).inspect_err(|_| next.store(parts.len(), Relaxed))?;
+            }
+            Ok(())
+        };
+        (0..self.workers()).into_par_iter().with_max_len(1).try_for_each(worker)
+    }
+
+    pub(super) fn workers(&self) -> usize {
+        self.producer.workers(self.memory).min(rayon::current_num_threads())
+    }
+
+    /// The shards of this run's share that are not in the folder. A damaged one is an error.
+    pub(crate) fn missing(&self) -> Result<Vec<Part>> {
+        let parts = Part::all(self.producer.identity().units)
+            .filter(|&part| self.share.is_none_or(|share| share.holds(part)));
+        let Some(manifest) = self.folder.vacancy()? else { return Ok(parts.collect()) };
+        let mut missing = Vec::new();
+        for part in parts {
+            if self.folder.inspect(&manifest, part)?.is_none() {
+                missing.push(part);
+            }
+        }
+        Ok(missing)
+    }
+
+    pub(crate) fn check_space(&self, parts: &[Part]) -> Result<()> {
+        let rows: u64 = parts.iter().map(|&part| self.producer.expected_rows(part)).sum();
+        let Some(free) =
+            self.folder.free_space().filter(|&free| free < rows.saturating_mul(MOST_BYTES_PER_ROW))
+        else {
+            return Ok(());
+        };
+        let needed = Forecast::measure(self, parts, 4)?.bytes;
+        if needed > free {
+            let pack = if self.packed { "" } else { ", or pass --packed, which needs far less" };
+            return Err(Error::Failed(format!(
+                "there is not enough space on the disk of {}: the job needs about {}, and {} is free\nhelp: free some space, or give --out a folder on a larger disk{pack}",
+                self.folder.path.display(),
+                bytes(needed),
+                bytes(free)
+            )));
+        }
+        Ok(())
+    }
+
+    /// Makes these shards. A run of the whole job then completes the manifest.
+    pub(crate) fn make(&self, parts: &[Part]) -> Result<()> {
+        let identity = self.producer.identity();
+        self.folder.tidy(|part| {
+            self.share.is_none_or(|share| {
+                part.is_some_and(|part| part != Part::Base && share.holds(part))
+            })
+        })?;
+        self.check_space(parts)?;
+        let manifest = self.folder.claim(&identity)?;
+        let rows = |part| if part == Part::Base { 0 } else { self.producer.expected_rows(part) };
+        self.progress.begin(parts.iter().copied().map(rows).sum());
+        self.on_workers(parts, |part| {
+            self.folder.write_shard(&identity, part, &self.producer.produce(part)?, self.packed)?;
+            self.progress.advance(rows(part));
+            Ok(())
+        })?;
+        if self.share.is_some() {
+            return Ok(());
+        }
+        let summary = |part| {
+            Ok(self.folder.inspect(&manifest, part)?.ok_or_else(|| self.folder.missing(part))?.0)
+        };
+        let mut shards = Part::all(identity.units).map(summary).collect::<Result<Vec<_>>>()?;
+        if !manifest.complete {
+            let base = shards.remove(0);
+            self.folder.write_manifest(&Manifest::complete(identity, base, shards), true)?;
+        }
+        Ok(())
+    }
+}

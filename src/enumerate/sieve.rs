@@ -1,0 +1,289 @@
+//! The sieve: which pairs of antichains are canonical forms, with no game ever built.
+//!
+//! A reply that could reverse a move was born two days ago or earlier. For such an `h`,
+//!
+//! ```text
+//! h <= G   when no G^R <= h, and no h^L has G <= h^L
+//! G <= h   when no G^L >= h, and no h^R has h^R <= G
+//! ```
+//!
+//! So a side matters only through the old games that it reaches, and the replies to it.
+//! The reduced family asks the same of `G` shifted by a tiny number, each way.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::automaton::Automaton;
+use super::base::SideList;
+use super::bits::{self, Matrix};
+use super::model::{Judge, Seat};
+use super::relations::{Relations, Shift};
+use super::sides::SideSet;
+use super::{Base, size};
+use crate::database::Side;
+use crate::error::{Result, refuse};
+use crate::expr::{Facts, ValueFacts};
+use crate::job::{Family, Job};
+use crate::progress::grouped;
+use crate::{Dyadic, Limit, Outcome, Player, Temperature, Thermograph, Wall};
+
+const SHIFTS: [Shift; 3] =
+    [Shift::None, Shift::Towards(Player::Left), Shift::Towards(Player::Right)];
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Gate {
+    occupied: bool,
+    /// Whether a member was born yesterday.
+    fresh: bool,
+    /// For each shift in use, the old games that the player likes no better than some member.
+    reach: SmallVec<[u64; 3]>,
+    /// The opponent's best replies to the members.
+    replies: Side,
+    /// For the reduced family: the best stop that a member offers, and whether any is hot.
+    stop: Option<Dyadic>,
+    hot: bool,
+}
+
+/// What a side gives to the outcome and the thermograph of any form.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Scaffold {
+    envelope: Option<Wall>,
+    wins_first: bool,
+}
+
+impl Scaffold {
+    pub(super) fn of(option: &ValueFacts, player: Player) -> Result<Self, Limit> {
+        Ok(Self {
+            envelope: Thermograph::envelope([&option.thermograph], player)?,
+            wins_first: option.outcome.wins_second(player),
+        })
+    }
+
+    pub(super) fn join(&self, other: &Self, player: Player) -> Result<Self, Limit> {
+        let envelope = match (&self.envelope, &other.envelope) {
+            (Some(a), Some(b)) => Some(a.envelope(b, player)?),
+            (a, b) => a.as_ref().or(b.as_ref()).cloned(),
+        };
+        Ok(Self { envelope, wins_first: self.wins_first || other.wins_first })
+    }
+
+    /// The facts of the form with these sides, if it is neither dicotic nor a nimber.
+    pub(super) fn facts(left: &Self, right: &Self) -> Result<ValueFacts, Limit> {
+        Ok(ValueFacts {
+            outcome: Outcome::new(left.wins_first, right.wins_first),
+            thermograph: Thermograph::from_envelopes(
+                left.envelope.as_ref(),
+                right.envelope.as_ref(),
+            )?,
+            nimber: false,
+            dicotic: false,
+        })
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Tone {
+    scaffold: Scaffold,
+    dicotic: bool,
+    /// The members as a set of nimbers, if they all are nimbers.
+    nimbers: Option<u64>,
+}
+
+struct Sieve {
+    family: Family,
+    day: u32,
+    /// The options of the old games.
+    options: [SideList; 2],
+    words: usize,
+    gates: Vec<Vec<Gate>>,
+    tones: Vec<Vec<Tone>>,
+}
+
+impl Sieve {
+    /// Whether `player` likes the form, under one shift, at least as much as the old game `other`.
+    fn is_as_good(&self, sides: [&Gate; 2], shift: usize, player: usize, other: u32) -> bool {
+        !bits::get(&sides[1 - player].reach[shift * self.words..], other as usize)
+            && !self.options[player]
+                .get(other as usize)
+                .iter()
+                .any(|&option| self.is_as_good(sides, shift, 1 - player, option))
+    }
+
+    fn is_irreversible(&self, sides: [&Gate; 2], shifts: [usize; 2]) -> bool {
+        (0..2).all(|player| {
+            !sides[player]
+                .replies
+                .iter()
+                .any(|&reply| self.is_as_good(sides, shifts[player], player, reply))
+        })
+    }
+}
+
+impl Judge for Sieve {
+    fn admits(&self, gates: &[u32]) -> bool {
+        let sides @ [left, right] =
+            [0, 1].map(|player| &self.gates[player][gates[player] as usize]);
+        (left.fresh || right.fresh)
+            && match (self.family, left.stop.zip(right.stop)) {
+                (Family::Dicotic, _) => {
+                    left.occupied && right.occupied && self.is_irreversible(sides, [0, 0])
+                }
+                (Family::Reduced, Some((high, low))) if high >= low => {
+                    high > low && self.is_irreversible(sides, [1, 2])
+                }
+                // A reduced game that is not hot is a number.
+                _ => !left.hot && !right.hot && self.is_irreversible(sides, [0, 0]),
+            }
+    }
+
+    fn facts(&self, tones: &[u32]) -> Result<Facts, Limit> {
+        let [left, right] = [0, 1].map(|player| &self.tones[player][tones[player] as usize]);
+        let value = ValueFacts {
+            dicotic: [left, right]
+                .iter()
+                .all(|side| side.dicotic && side.scaffold.envelope.is_some()),
+            nimber: left.nimbers.is_some() && left.nimbers == right.nimbers,
+            ..Scaffold::facts(&left.scaffold, &right.scaffold)?
+        };
+        Ok(Facts { birthday: self.day, value: Some(value), verdict: None })
+    }
+}
+
+/// For each game, the later games that are confused with it.
+fn confusions(base: &Base, family: Family, memory: u64) -> Result<Matrix> {
+    let games = base.len();
+    if (games as u64).pow(2) > memory.min(1 << 33) {
+        refuse!(
+            "its options come from {} games, which is too many to compare in pairs",
+            grouped(games)
+        );
+    }
+    let mut beside = Matrix::new(games, games);
+    for game in 0..games {
+        beside.row_mut(game).copy_from_slice(&bits::full(games));
+        bits::remove(beside.row_mut(game), &bits::full(game + 1));
+    }
+    for player in Player::BOTH {
+        let order = Relations::new(
+            base,
+            games,
+            if family == Family::Reduced { Shift::Towards(player) } else { Shift::None },
+        );
+        (0..games).for_each(|game| bits::remove(beside.row_mut(game), order.row(game, player)));
+    }
+    Ok(beside)
+}
+
+fn gates(
+    job: &Job,
+    base: &Base,
+    orders: &[Relations<'_>],
+    old: usize,
+    player: Player,
+) -> Result<(Automaton, Vec<Gate>)> {
+    let opponent = player.opponent();
+    let single = |game: usize| {
+        let graph = &base.facts(game).two_player().thermograph;
+        let reduced = job.family == Family::Reduced;
+        let reach =
+            |order: &Relations<'_>| std::mem::take(&mut order.compare(game)[player as usize]);
+        Ok(Gate {
+            occupied: true,
+            fresh: game >= old,
+            reach: orders.iter().flat_map(reach).collect(),
+            replies: base.options(game, opponent as usize).into(),
+            stop: reduced.then(|| graph.stop(opponent)),
+            hot: reduced && graph.temperature() > Temperature::Finite(Dyadic::ZERO),
+        })
+    };
+    let join = |a: &Gate, b: &Gate| {
+        // A reply reverses whenever one that is worse for the opponent does.
+        let covers = |best: u32, reply: u32| {
+            bits::get(orders[0].row(best as usize, opponent), reply as usize)
+        };
+        let mut replies: Side = a
+            .replies
+            .iter()
+            .copied()
+            .filter(|&x| !b.replies.iter().any(|&y| covers(y, x)))
+            .collect();
+        replies.extend(
+            b.replies
+                .iter()
+                .copied()
+                .filter(|&y| !a.replies.iter().any(|&x| x != y && covers(x, y))),
+        );
+        replies.sort_unstable();
+        Ok(Gate {
+            occupied: a.occupied || b.occupied,
+            fresh: a.fresh || b.fresh,
+            reach: a.reach.iter().zip(&b.reach).map(|(a, b)| a | b).collect(),
+            replies,
+            stop: a
+                .stop
+                .into_iter()
+                .chain(b.stop)
+                .reduce(|a, b| player.orient(a.max(b), a.min(b)).0),
+            hot: a.hot || b.hot,
+        })
+    };
+    let empty =
+        Gate { reach: smallvec::smallvec![0; orders.len() * bits::words(old)], ..Gate::default() };
+    Automaton::new((base.len(), job.limit(player as usize)), empty, single, join)
+}
+
+fn tones(job: &Job, base: &Base, player: Player) -> Result<(Automaton, Vec<Tone>)> {
+    let single = |game: usize| {
+        let (birthday, value) = (base.facts(game).birthday, base.facts(game).two_player());
+        let nimbers =
+            value.nimber.then(|| 1_u64.checked_shl(birthday).ok_or(Limit::Options)).transpose()?;
+        Ok(Tone { scaffold: Scaffold::of(value, player)?, dicotic: value.dicotic, nimbers })
+    };
+    let join = |a: &Tone, b: &Tone| {
+        let nimbers = a.nimbers.zip(b.nimbers).map(|(a, b)| a | b);
+        Ok(Tone {
+            scaffold: a.scaffold.join(&b.scaffold, player)?,
+            dicotic: a.dicotic && b.dicotic,
+            nimbers,
+        })
+    };
+    let empty = Tone { scaffold: Scaffold::default(), dicotic: true, nimbers: Some(0) };
+    Automaton::new((base.len(), job.limit(player as usize)), empty, single, join)
+}
+
+pub(super) fn model(job: &Job, base: &Base, memory: u64) -> Result<(Vec<Seat>, Box<dyn Judge>)> {
+    let pairs = job.limit(0).max(job.limit(1)) > 1;
+    let beside = pairs.then(|| confusions(base, job.family, memory)).transpose()?.map(Arc::new);
+    let sets = [0, 1].map(|player| SideSet {
+        games: base.len(),
+        limit: job.limit(player),
+        beside: beside.clone(),
+    });
+    size::check_sides(&sets)?;
+
+    let old = base.born_before(job.day - 1);
+    let shifts = &SHIFTS[..if job.family == Family::Reduced { 3 } else { 1 }];
+    let orders: Vec<_> = shifts.iter().map(|&shift| Relations::new(base, old, shift)).collect();
+    let options = [0, 1].map(|player| {
+        let mut options = SideList::default();
+        (0..old).for_each(|game| options.push(base.options(game, player)));
+        options
+    });
+    let mut sieve = Sieve {
+        family: job.family,
+        day: job.day,
+        options,
+        words: bits::words(old),
+        gates: Vec::new(),
+        tones: Vec::new(),
+    };
+    let mut seats = Vec::new();
+    for (player, set) in Player::BOTH.into_iter().zip(sets) {
+        let (gates, tones) = (gates(job, base, &orders, old, player)?, tones(job, base, player)?);
+        sieve.gates.push(gates.1);
+        sieve.tones.push(tones.1);
+        seats.push(Seat { set, gates: gates.0, tones: tones.0 });
+    }
+    Ok((seats, Box::new(sieve)))
+}
