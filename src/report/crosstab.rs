@@ -1,0 +1,181 @@
+//! Counts by two keys, with totals.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::iter::{once, repeat_n};
+use std::ops::Range;
+
+use itertools::{Itertools, chain};
+use num_bigint::BigUint;
+
+use super::aligned::Aligned;
+use super::latex::{FLOAT_LINES, Frame, GUTTER, NARROWEST, Panel, line, line_width};
+use super::table::{Format, Heading, Style, Table, buffered};
+use super::tex::Entry;
+use crate::expr::{Cell, Kind};
+
+/// Writes `counts`, each under its row key and its column key. Counts with the same keys add up.
+pub(crate) fn write_crosstab(
+    out: impl Write,
+    style: &Style,
+    rows: Heading,
+    columns: Heading,
+    counts: &[(Cell, Cell, BigUint)],
+    scope: &str,
+) -> io::Result<()> {
+    let keys = counts.iter().map(|(_, key, _)| key).sorted().dedup().collect_vec();
+    let mut body = body(&keys, counts);
+    let header = chain(keys.iter().copied().cloned(), [Cell::text("total")]);
+    match style.format {
+        Format::Latex => {
+            let grid = once(chain([Cell::text(&rows.name)], header).collect()).chain(body);
+            let entries = |row: Vec<Cell>| {
+                row.iter().map(|cell| Entry::new(cell, style.notation)).collect_vec()
+            };
+            let grid = grid.map(entries).collect_vec();
+            write_panels(buffered(out), style, &rows, &columns, &grid, scope)
+        }
+        Format::Table | Format::Markdown => {
+            let corner = Cell::text(format_args!("{} \\ {}", rows.name, columns.name));
+            let header = chain([corner], header).collect();
+            let flush_right = chain([rows.is_numeric()], repeat_n(true, keys.len() + 1)).collect();
+            let mut table = Aligned::with_header(buffered(out), style, header, flush_right);
+            body.try_for_each(|row| table.row(&row))?;
+            table.finish()
+        }
+        Format::Tsv | Format::Csv | Format::Json | Format::Jsonl => {
+            let headings = header.map(|key| Heading::new(key.to_string(), Kind::Integer));
+            let mut table = Table::new(out, style, chain([rows], headings).collect(), scope)?;
+            body.try_for_each(|row| table.row(&row))?;
+            table.finish()
+        }
+    }
+}
+
+/// The rows under the header, totals last. Each is filled in only when it is asked for.
+fn body(keys: &[&Cell], counts: &[(Cell, Cell, BigUint)]) -> impl Iterator<Item = Vec<Cell>> {
+    let mut rows = BTreeMap::<&Cell, Vec<_>>::new();
+    let mut all = Vec::new();
+    for (row, column, count) in counts {
+        let entry = (keys.partition_point(|&key| key < column), count);
+        rows.entry(row).or_default().push(entry);
+        all.push(entry);
+    }
+    let rows = rows.into_iter().map(|(key, entries)| (key.clone(), entries));
+    rows.chain([(Cell::text("total"), all)]).map(|(key, entries)| {
+        let mut sums = vec![BigUint::ZERO; keys.len() + 1];
+        for (column, count) in entries {
+            sums[column] += count;
+            sums[keys.len()] += count;
+        }
+        chain([key], sums.into_iter().map(Cell::from)).collect()
+    })
+}
+
+/// Writes the header, the rows and the totals of `grid` as panels that each fit the line.
+fn write_panels(
+    mut out: impl Write,
+    style: &Style,
+    rows: &Heading,
+    columns: &Heading,
+    grid: &[Vec<Entry>],
+    scope: &str,
+) -> io::Result<()> {
+    let width = |column: usize| {
+        grid.iter().map(|row| row[column].width.min(NARROWEST) + GUTTER).fold(0.0, f64::max)
+    };
+    let widths = (0..grid[0].len()).map(width).collect_vec();
+    let panels = balance(&widths, line_width(style) - widths[0]);
+    let is_long = panels.len() * (grid.len() + 2) > FLOAT_LINES + 6;
+    let frame = Frame { style: style.clone(), scope: scope.into(), is_long, width: 0.0 };
+    frame.open(&mut out)?;
+    for (index, range) in panels.iter().enumerate() {
+        let line = |row: &[Entry]| line(chain(&row[..1], &row[range.clone()]), NARROWEST);
+        let keys = range.len() - usize::from(range.end == widths.len());
+        let name =
+            Entry::text(&columns.name).within(line_width(style) - 2.0 * NARROWEST.min(widths[0]));
+        let span = format!(
+            " & \\multicolumn{{{keys}}}{{c}}{{{name}}} \\\\\n\\cmidrule{{2-{}}}\n",
+            keys + 1
+        );
+        let panel = Panel {
+            columns: String::from(if rows.is_numeric() { "r" } else { "l" })
+                + &"r".repeat(range.len()),
+            head: if keys > 0 { span } else { String::new() } + &line(&grid[0]),
+            is_stretched: panels.len() > 1,
+        };
+        frame.open_panel(&mut out, &panel, index == 0)?;
+        for (number, row) in grid.iter().enumerate().skip(1) {
+            let is_total = number + 1 == grid.len();
+            if is_total && number > 1 {
+                writeln!(out, "\\midrule")?;
+            }
+            // The star forbids a page break, which would split a panel that fits on one page.
+            let is_kept = is_long && !is_total && grid.len() <= FLOAT_LINES / 2;
+            writeln!(out, "{}{}", line(row), if is_kept { "*" } else { "" })?;
+        }
+        frame.close_panel(&mut out, &panel)?;
+    }
+    frame.close(&mut out)
+}
+
+/// Cuts the columns after the first into the fewest runs that fit `room`, as evenly as may be.
+fn balance(widths: &[f64], mut room: f64) -> Vec<Range<usize>> {
+    let cut = |room: f64| {
+        let (mut runs, mut used) = (Vec::<Range<usize>>::new(), 0.0);
+        for (column, &width) in widths.iter().enumerate().skip(1) {
+            used += width;
+            match runs.last_mut() {
+                Some(run) if used <= room => run.end += 1,
+                _ => {
+                    runs.push(column..column + 1);
+                    used = width;
+                }
+            }
+        }
+        runs
+    };
+    let fewest = cut(room).len();
+    while room > 0.0 && cut(room - 0.25).len() == fewest {
+        room -= 0.25;
+    }
+    cut(room)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::table::tests::{number, style};
+    use super::*;
+    use crate::expr::Scalar;
+
+    fn print(format: Format, counts: &[(Cell, Cell, BigUint)]) -> String {
+        let (rows, columns) = (Heading::new("day", Kind::Integer), Heading::new("t", Kind::Number));
+        let mut out = Vec::new();
+        write_crosstab(&mut out, &style(format), rows, columns, counts, "").unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn keys_sort_by_value_and_gaps_are_zero() {
+        let counts = [
+            (10.into(), number(1, 2), 3_u8.into()),
+            (2.into(), number(1, 4), 5_u8.into()),
+            (10.into(), Cell::Number(Scalar::MinusInfinity), 2_u8.into()),
+            (10.into(), number(1, 2), 1_u8.into()),
+        ];
+        let csv = "day,-inf,1/4,1/2,total\n2,0,5,0,5\n10,2,0,4,6\ntotal,2,5,4,11\n";
+        assert_eq!(print(Format::Csv, &counts), csv);
+        assert!(print(Format::Table, &counts).starts_with("day \\ t  -inf  1/4  1/2  total\n"));
+        assert_eq!(print(Format::Csv, &[]), "day,total\ntotal,0\n");
+        assert!(print(Format::Latex, &[]).contains("total & $0$"));
+    }
+
+    #[test]
+    fn panels_show_each_column_once() {
+        let count = |n: i64| (4.into(), number(2 * n + 1, 128), BigUint::from(1000_u16));
+        let text = print(Format::Latex, &(0..60).map(count).collect_vec());
+        assert!(text.matches("\\begin{tabular*}").count() > 4);
+        assert!((0..60).all(|n| text.matches(&format!("{{{}}}{{128}}", 2 * n + 1)).count() == 1));
+        assert_eq!(text.matches(r"$60\,000$").count(), 2);
+    }
+}

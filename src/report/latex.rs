@@ -1,0 +1,274 @@
+//! LaTeX tables with booktabs rules: a float when short, and a `longtable` when long.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+
+use super::table::{FIRST_BATCH, Heading, Style};
+use super::tex::{self, Entry};
+use crate::expr::Cell;
+
+/// The most lines that a float may have and still fit a page.
+pub(super) const FLOAT_LINES: usize = 36;
+/// The space between two columns, in ems.
+pub(super) const GUTTER: f64 = 1.2;
+/// No column is wrapped to fewer ems than this.
+pub(super) const NARROWEST: f64 = 13.0;
+
+/// The width of the text in ems: that of our own A4 page, or else that of the `article` class.
+pub(super) fn line_width(style: &Style) -> f64 {
+    if style.standalone { 48.0 } else { 34.5 }
+}
+
+/// What surrounds the rows: the document, the float and the caption.
+pub(super) struct Frame {
+    pub style: Style,
+    pub scope: String,
+    /// Whether the table runs across pages.
+    pub is_long: bool,
+    /// The width of the table, in ems.
+    pub width: f64,
+}
+
+/// One grid of rows. A frame holds one, or several stacked.
+pub(super) struct Panel {
+    /// A letter for each column: `l` or `r`.
+    pub columns: String,
+    /// The rows above the first rule, if there are any.
+    pub head: String,
+    /// Whether it fills the line, so that stacked panels are equally wide.
+    pub is_stretched: bool,
+}
+
+impl Frame {
+    pub(super) fn open(&self, out: &mut impl Write) -> io::Result<()> {
+        write!(out, "{}", tex::comment(&self.scope))?;
+        let excess = self.width / line_width(&self.style);
+        if self.style.standalone {
+            // A table that is too wide in small type turns the page, and then widens it.
+            let paper = match excess {
+                ..1.15 => "a4paper".to_owned(),
+                ..1.75 => "a4paper,landscape".to_owned(),
+                _ => format!(
+                    "paperheight=297mm,paperwidth={:.0}pt",
+                    self.width.min(1800.0) * 8.6 + 114.0
+                ),
+            };
+            writeln!(
+                out,
+                "\\documentclass{{article}}\n\\usepackage[{paper},margin=2cm]{{geometry}}"
+            )?;
+            writeln!(out, "\\usepackage{{booktabs,longtable}}\n\\begin{{document}}")?;
+        } else {
+            let packages = if self.is_long { "booktabs,longtable" } else { "booktabs" };
+            writeln!(out, "% Needs \\usepackage{{{packages}}}")?;
+        }
+        if self.is_long {
+            writeln!(out, "\\begingroup")?;
+        } else {
+            writeln!(out, "\\begin{{table}}[htbp]\n\\centering")?;
+            if let Some(caption) = self.caption() {
+                writeln!(out, "{caption}\n\\medskip")?;
+            }
+        }
+        if excess > 1.0 {
+            writeln!(out, "\\footnotesize\\setlength{{\\tabcolsep}}{{0.5em}}")?;
+        }
+        // Without this, the fractions of one row touch those of the next.
+        writeln!(out, "\\renewcommand{{\\arraystretch}}{{1.2}}")
+    }
+
+    /// A label needs a caption to number the table, if only an empty one.
+    fn caption(&self) -> Option<String> {
+        let Style { caption, label, .. } = &self.style;
+        let text = caption.as_deref().or(label.as_ref().map(|_| ""))?;
+        let label = label.as_ref().map(|label| format!("\\label{{{}}}", tex::key(label)));
+        Some(format!("\\caption{{{}}}{}", tex::escape(text), label.unwrap_or_default()))
+    }
+
+    pub(super) fn open_panel(
+        &self,
+        out: &mut impl Write,
+        panel: &Panel,
+        is_first: bool,
+    ) -> io::Result<()> {
+        let fill = if panel.is_stretched { "\\extracolsep{\\fill}" } else { "" };
+        let columns = if panel.columns.is_empty() { "l" } else { &panel.columns };
+        let columns = format!("{{@{{{fill}}}{columns}@{{}}}}");
+        let head = match &*panel.head {
+            "" => "\\toprule".to_owned(),
+            head => format!("\\toprule\n{head}\n\\midrule"),
+        };
+        if !self.is_long {
+            if !is_first {
+                writeln!(out, "\\par\\medskip")?;
+            }
+            let start = if panel.is_stretched { "{tabular*}{\\linewidth}" } else { "{tabular}" };
+            return writeln!(out, "\\begin{start}{columns}\n{head}");
+        }
+        if panel.is_stretched {
+            writeln!(out, "\\setlength{{\\LTleft}}{{0pt}}\\setlength{{\\LTright}}{{0pt}}")?;
+        }
+        let caption = self.caption().filter(|_| is_first);
+        if caption.is_none() {
+            // Every `longtable` takes a number, even one that does not show it.
+            writeln!(out, "\\addtocounter{{table}}{{-1}}")?;
+        }
+        writeln!(out, "\\begin{{longtable}}{columns}")?;
+        if let Some(caption) = caption {
+            writeln!(out, "{caption} \\\\\n{head}\n\\endfirsthead")?;
+        }
+        writeln!(out, "{head}\n\\endhead\n\\bottomrule\n\\endfoot")
+    }
+
+    pub(super) fn close_panel(&self, out: &mut impl Write, panel: &Panel) -> io::Result<()> {
+        match (self.is_long, panel.is_stretched) {
+            (true, _) => writeln!(out, "\\end{{longtable}}"),
+            (false, true) => writeln!(out, "\\bottomrule\n\\end{{tabular*}}"),
+            (false, false) => writeln!(out, "\\bottomrule\n\\end{{tabular}}"),
+        }
+    }
+
+    pub(super) fn close(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{}", if self.is_long { "\\endgroup" } else { "\\end{table}" })?;
+        if self.style.standalone {
+            writeln!(out, "\\end{{document}}")?;
+        }
+        out.flush()
+    }
+}
+
+/// A row's source, with each entry wrapped to `most` ems.
+pub(super) fn line<'a>(entries: impl IntoIterator<Item = &'a Entry>, most: f64) -> String {
+    entries.into_iter().map(|entry| entry.within(most)).join(" & ") + " \\\\"
+}
+
+pub(super) struct Latex<W> {
+    out: W,
+    frame: Frame,
+    panel: Panel,
+    head: Vec<Entry>,
+    /// The first rows, until they have set the layout.
+    waiting: Option<Vec<Vec<Entry>>>,
+    /// Entries wider than this many ems are wrapped.
+    most: f64,
+}
+
+impl<W: Write> Latex<W> {
+    pub(super) fn new(out: W, style: &Style, headings: Vec<Heading>, scope: &str) -> Self {
+        let columns = headings.iter().map(|heading| if heading.is_numeric() { 'r' } else { 'l' });
+        Self {
+            out,
+            frame: Frame { style: style.clone(), scope: scope.into(), is_long: false, width: 0.0 },
+            panel: Panel { columns: columns.collect(), head: String::new(), is_stretched: false },
+            head: headings.iter().map(|heading| Entry::text(&heading.name)).collect(),
+            waiting: Some(Vec::new()),
+            most: line_width(style),
+        }
+    }
+
+    pub(super) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
+        let notation = self.frame.style.notation;
+        let entries = cells.iter().map(|cell| Entry::new(cell, notation)).collect();
+        let Some(waiting) = &mut self.waiting else {
+            return writeln!(self.out, "{}", line(&entries, self.most));
+        };
+        waiting.push(entries);
+        if waiting.len() >= FIRST_BATCH { self.release() } else { Ok(()) }
+    }
+
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        self.release()?;
+        self.frame.close_panel(&mut self.out, &self.panel)?;
+        self.frame.close(&mut self.out)
+    }
+
+    fn release(&mut self) -> io::Result<()> {
+        let Some(rows) = self.waiting.take() else { return Ok(()) };
+        let mut widths = vec![0.0_f64; self.panel.columns.len()];
+        for row in rows.iter().chain([&self.head]) {
+            widths.iter_mut().zip(row).for_each(|(width, entry)| *width = width.max(entry.width));
+        }
+        let total = |most: f64| widths.iter().map(|width| width.min(most) + GUTTER).sum::<f64>();
+        while self.most > NARROWEST && total(self.most) > line_width(&self.frame.style) {
+            self.most -= 0.5;
+        }
+        // Ragged lines are about four fifths full.
+        let lines = |entry: &Entry| match entry.width / self.most {
+            ..=1.0 => 1,
+            ratio => (1.25 * ratio).ceil() as usize,
+        };
+        let height: usize = rows.iter().filter_map(|row| row.iter().map(lines).max()).sum();
+        self.frame.width = total(self.most);
+        // Only a `longtable` is sure to fit a page that has been turned.
+        let is_turned =
+            self.frame.style.standalone && self.frame.width > line_width(&self.frame.style);
+        self.frame.is_long = height > if is_turned { FLOAT_LINES * 2 / 3 } else { FLOAT_LINES };
+        if !self.head.is_empty() {
+            self.panel.head = line(&self.head, self.most);
+        }
+        self.frame.open(&mut self.out)?;
+        self.frame.open_panel(&mut self.out, &self.panel, true)?;
+        rows.iter().try_for_each(|row| writeln!(self.out, "{}", line(row, self.most)))
+    }
+}
+
+/// Writes each name beside its value, with no header.
+pub(super) fn write_record(
+    out: impl Write,
+    style: &Style,
+    headings: &[Heading],
+    cells: &[Cell],
+    scope: &str,
+) -> io::Result<()> {
+    let mut table = Latex::new(out, style, Vec::new(), scope);
+    table.panel.columns = "ll".into();
+    for (heading, cell) in headings.iter().zip(cells) {
+        table.row(&[Cell::text(&heading.name), cell.clone()])?;
+    }
+    table.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Format;
+    use super::super::table::tests::{game, number, print, sample, style};
+    use super::*;
+    use crate::Notation;
+
+    #[test]
+    fn a_short_table_is_a_float() {
+        let (caption, label) = (Some("5% of it".into()), Some("tab:a".into()));
+        let expected = r"% day 2
+% \end
+% Needs \usepackage{booktabs}
+\begin{table}[htbp]
+\centering
+\caption{5\% of it}\label{tab:a}
+\medskip
+\renewcommand{\arraystretch}{1.2}
+\begin{tabular}{@{}lrr@{}}
+\toprule
+game & t & count \\
+\midrule
+${\{}$1,{*}${|}$0${\}}$ & $-\frac{1}{2}$ & $1\,474$ \\
++-1 & $-\infty$ & -- \\
+\bottomrule
+\end{tabular}
+\end{table}
+";
+        assert_eq!(print(&Style { caption, label, ..style(Format::Latex) }, &sample()), expected);
+    }
+
+    #[test]
+    fn a_long_table_repeats_its_head_and_wraps_long_games() {
+        let style = Style { notation: Notation::Latex, standalone: true, ..style(Format::Latex) };
+        let mut rows = vec![[game(r"{\ast}"), number(1, 1), 1.into()]; 5000];
+        rows[7][0] = game(&"0,".repeat(200));
+        let text = print(&style, &rows);
+        assert!(text.contains("game & t & count \\\\\n\\midrule\n\\endhead"));
+        assert_eq!(text.matches(r"${\ast}$ & $1$ & $1$ \\").count(), 4999);
+        assert_eq!(text.matches(r"\parbox").count(), 1);
+        assert!(text.ends_with("\\end{longtable}\n\\endgroup\n\\end{document}\n"));
+    }
+}
