@@ -9,7 +9,7 @@ use itertools::{Itertools, chain};
 use num_bigint::BigUint;
 
 use super::aligned::Aligned;
-use super::latex::{FLOAT_LINES, Frame, GUTTER, NARROWEST, Panel, line, line_width};
+use super::latex::{FLOAT_LINES, Frame, GUTTER, NARROWEST, Panel, line, line_width, ruler};
 use super::table::{Format, Heading, Style, Table, buffered};
 use super::tex::Entry;
 use crate::expr::{Cell, Kind};
@@ -102,6 +102,7 @@ fn write_panels(
             columns: String::from(if rows.is_numeric() { "r" } else { "l" })
                 + &"r".repeat(range.len()),
             head: if keys > 0 { span } else { String::new() } + &line(&grid[0]),
+            ruler: ruler(grid, chain([0], range.clone()), NARROWEST),
             is_stretched: panels.len() > 1,
         };
         frame.open_panel(&mut out, &panel, index == 0)?;

@@ -36,6 +36,8 @@ pub(super) struct Panel {
     pub columns: String,
     /// The rows above the first rule, if there are any.
     pub head: String,
+    /// The result of [`ruler`].
+    pub ruler: String,
     /// Whether it fills the line, so that stacked panels are equally wide.
     pub is_stretched: bool,
 }
@@ -64,7 +66,7 @@ impl Frame {
             writeln!(out, "% Needs \\usepackage{{{packages}}}")?;
         }
         if self.is_long {
-            writeln!(out, "\\begingroup")?;
+            writeln!(out, "\\begingroup\n\\setlength{{\\LTcapwidth}}{{\\linewidth}}")?;
         } else {
             writeln!(out, "\\begin{{table}}[htbp]\n\\centering")?;
             if let Some(caption) = self.caption() {
@@ -101,7 +103,7 @@ impl Frame {
         };
         if !self.is_long {
             if !is_first {
-                writeln!(out, "\\par\\medskip")?;
+                writeln!(out, "\\par\\bigskip")?;
             }
             let start = if panel.is_stretched { "{tabular*}{\\linewidth}" } else { "{tabular}" };
             return writeln!(out, "\\begin{start}{columns}\n{head}");
@@ -114,7 +116,7 @@ impl Frame {
             // Every `longtable` takes a number, even one that does not show it.
             writeln!(out, "\\addtocounter{{table}}{{-1}}")?;
         }
-        writeln!(out, "\\begin{{longtable}}{columns}")?;
+        writeln!(out, "\\begin{{longtable}}{columns}\n{} \\kill", panel.ruler)?;
         if let Some(caption) = caption {
             writeln!(out, "{caption} \\\\\n{head}\n\\endfirsthead")?;
         }
@@ -143,6 +145,19 @@ pub(super) fn line<'a>(entries: impl IntoIterator<Item = &'a Entry>, most: f64) 
     entries.into_iter().map(|entry| entry.within(most)).join(" & ") + " \\\\"
 }
 
+/// A row of the widest entry in each column. A `longtable` measures it without showing it, and so
+/// lines its head up with its rows before a second run of LaTeX.
+pub(super) fn ruler(
+    rows: &[Vec<Entry>],
+    columns: impl Iterator<Item = usize>,
+    most: f64,
+) -> String {
+    let widest = |column: usize| {
+        rows.iter().map(|row| &row[column]).max_by(|a, b| a.width.total_cmp(&b.width))
+    };
+    columns.filter_map(widest).map(|entry| entry.within(most)).join(" & ")
+}
+
 pub(super) struct Latex<W> {
     out: W,
     frame: Frame,
@@ -160,7 +175,12 @@ impl<W: Write> Latex<W> {
         Self {
             out,
             frame: Frame { style: style.clone(), scope: scope.into(), is_long: false, width: 0.0 },
-            panel: Panel { columns: columns.collect(), head: String::new(), is_stretched: false },
+            panel: Panel {
+                columns: columns.collect(),
+                head: String::new(),
+                ruler: String::new(),
+                is_stretched: false,
+            },
             head: headings.iter().map(|heading| Entry::text(&heading.name)).collect(),
             waiting: Some(Vec::new()),
             most: line_width(style),
@@ -200,13 +220,14 @@ impl<W: Write> Latex<W> {
         };
         let height: usize = rows.iter().filter_map(|row| row.iter().map(lines).max()).sum();
         self.frame.width = total(self.most);
-        // Only a `longtable` is sure to fit a page that has been turned.
+        // A page that has been turned holds fewer lines.
         let is_turned =
             self.frame.style.standalone && self.frame.width > line_width(&self.frame.style);
         self.frame.is_long = height > if is_turned { FLOAT_LINES * 2 / 3 } else { FLOAT_LINES };
         if !self.head.is_empty() {
             self.panel.head = line(&self.head, self.most);
         }
+        self.panel.ruler = ruler(&rows, 0..widths.len(), self.most);
         self.frame.open(&mut self.out)?;
         self.frame.open_panel(&mut self.out, &self.panel, true)?;
         rows.iter().try_for_each(|row| writeln!(self.out, "{}", line(row, self.most)))
@@ -268,7 +289,7 @@ ${\{}$1,{*}${|}$0${\}}$ & $-\frac{1}{2}$ & $1\,474$ \\
         let text = print(&style, &rows);
         assert!(text.contains("game & t & count \\\\\n\\midrule\n\\endhead"));
         assert_eq!(text.matches(r"${\ast}$ & $1$ & $1$ \\").count(), 4999);
-        assert_eq!(text.matches(r"\parbox").count(), 1);
+        assert_eq!(text.matches(r"\parbox").count(), 2, "the row, and the ruler");
         assert!(text.ends_with("\\end{longtable}\n\\endgroup\n\\end{document}\n"));
     }
 }

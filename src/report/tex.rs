@@ -20,7 +20,7 @@ const MATHS: &str = r"$\$ << >> || \\backslash {\{ }\} ~\sim ↑\uparrow ↓\dow
     α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta η\eta θ\theta ι\iota κ\kappa λ\lambda μ\mu
     µ\mu ν\nu ξ\xi οo π\pi ρ\rho σ\sigma τ\tau υ\upsilon φ\varphi χ\chi ψ\psi ω\omega Γ\Gamma
     Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Φ\Phi Ψ\Psi Ω\Omega
-    ℕ\mathbf{N} ℤ\mathbf{Z} ℚ\mathbf{Q} ℝ\mathbf{R}";
+    ℕ\mathbf{N} ℤ\mathbf{Z} ℚ\mathbf{Q} ℝ\mathbf{R} ^^\wedge";
 
 /// The letters and marks past ASCII that pdflatex can set as they are, in its default encoding.
 const NATIVE: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ\
@@ -32,12 +32,12 @@ pub(super) fn escape(text: &str) -> String {
     for symbol in text.chars() {
         match symbol {
             '#' | '%' | '&' | '_' => source.extend(['\\', symbol]),
-            '^' | '`' => source.extend(['\\', symbol, '{', '}']),
+            '`' => source.push_str("\\`{}"),
             '"' => source.push_str("\\texttt{\\char34}"),
             // After the `\\` that ends a row, these would be read as its arguments.
             '[' | ']' | '*' => source.extend(['{', symbol, '}']),
             '-' | '\'' if source.ends_with(symbol) => source.extend(['{', '}', symbol]),
-            '$' | '<' | '>' | '|' | '\\' | '{' | '}' | '~' => push_maths(&mut source, symbol),
+            '$' | '<' | '>' | '|' | '\\' | '{' | '}' | '~' | '^' => push_maths(&mut source, symbol),
             _ if symbol.is_whitespace() || symbol.is_control() => source.push(' '),
             _ if symbol.is_ascii() || NATIVE.contains(symbol) => source.push(symbol),
             _ => push_maths(&mut source, symbol),
@@ -169,6 +169,11 @@ impl Entry {
             return self.source.clone();
         }
         let mut source = self.source.replace(',', ",\\allowbreak ");
+        if source.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            // One long word, such as a digest.
+            let pieces = source.as_bytes().chunks(8).map(String::from_utf8_lossy);
+            source = pieces.format("\\allowbreak ").to_string();
+        }
         for place in ["${|}$", "\\_"] {
             source = source.replace(place, &format!("{place}\\allowbreak "));
         }
@@ -184,7 +189,7 @@ mod tests {
     fn text_stays_text() {
         assert_eq!(escape("50% & a_b #1"), r"50\% \& a\_b \#1");
         assert_eq!(escape(r"\x{$}"), r"${\backslash}$x${\{}$${\$}$${\}}$");
-        assert_eq!(escape("^<|\n\n--"), r"\^{}${<}$${|}$  -{}-");
+        assert_eq!(escape("^<|\n\n--"), r"${^\wedge}$${<}$${|}$  -{}-");
         assert_eq!(escape("é↑−漢"), r"é${\uparrow}$${-}${[}U+6F22{]}");
         assert_eq!(comment("a\r\\b\n"), "% a\n% \\b\n");
         assert_eq!(key("tab:day_3}%"), "tab:day_3--");
