@@ -1,0 +1,278 @@
+//! The shapes that a figure is made of. Lengths are in points, and `y` grows upward.
+
+use super::{FigureError, Label, TooLarge};
+use crate::Rational;
+
+pub(super) type Point = (f64, f64);
+
+/// The size of all type, and the height that a line of it needs when it holds a fraction.
+pub(super) const FONT: f64 = 9.0;
+pub(super) const LINE: f64 = 12.0;
+/// The width that a figure keeps to where it can, so that it fits a page of the `article` class.
+pub(super) const PAGE: f64 = 340.0;
+/// A PDF page ends at 14,400 points, and TeX's arithmetic soon after.
+const LARGEST: usize = 14_000;
+
+/// Red, green and blue.
+pub(super) type Colour = [u8; 3];
+pub(super) const BLACK: Colour = [0; 3];
+pub(super) const WHITE: Colour = [255; 3];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pen {
+    pub colour: Colour,
+    pub width: f64,
+    /// Lengths on and off in turn. None makes a solid line.
+    pub dashes: &'static [f64],
+}
+
+impl Pen {
+    pub(super) const THIN: Self = Self { colour: BLACK, width: 0.45, dashes: &[] };
+    pub(super) const GUIDE: Self = Self { colour: [140; 3], width: 0.35, dashes: &[1.0, 1.6] };
+    pub(super) const GRID: Self = Self { colour: [195; 3], width: 0.3, dashes: &[] };
+
+    /// Pens for players or for games. Their dashes tell them apart where there is no colour.
+    pub(super) const SERIES: [Self; 8] = [
+        Self::series([0, 70, 150], &[]),
+        Self::series([190, 40, 20], &[4.5, 2.0]),
+        Self::series([0, 115, 70], &[1.2, 1.6]),
+        Self::series([120, 50, 150], &[6.0, 1.8, 1.2, 1.8]),
+        Self::series([165, 100, 0], &[10.0, 2.5]),
+        Self::series([0, 0, 0], &[5.0, 1.5, 1.2, 1.5, 1.2, 1.5]),
+        Self::series([0, 120, 140], &[2.5, 4.0]),
+        Self::series([170, 40, 110], &[8.0, 1.8, 3.0, 1.8]),
+    ];
+
+    const fn series(colour: Colour, dashes: &'static [f64]) -> Self {
+        Self { colour, width: 1.0, dashes }
+    }
+}
+
+/// The point of a text that is put at its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Align {
+    Start,
+    Middle,
+    End,
+}
+
+/// A label, centred on its position across the line of writing.
+#[derive(Clone, Debug)]
+pub(super) struct Text {
+    pub label: Label,
+    pub at: Point,
+    pub align: Align,
+    /// Whether it reads upward.
+    pub is_turned: bool,
+}
+
+impl Text {
+    pub(super) fn bounds(&self) -> Rectangle {
+        let ((x, y), width) = (self.at, self.label.width());
+        let start = -width * f64::from(self.align as u8) / 2.0;
+        let (end, half) = (start + width, LINE / 2.0);
+        if self.is_turned {
+            Rectangle { low: (x - half, y + start), high: (x + half, y + end) }
+        } else {
+            Rectangle { low: (x + start, y - half), high: (x + end, y + half) }
+        }
+    }
+
+    /// Where the baseline passes the position.
+    pub(super) fn base(&self) -> Point {
+        let ((x, y), drop) = (self.at, 0.3 * FONT);
+        if self.is_turned { (x + drop, y) } else { (x, y - drop) }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rectangle {
+    pub low: Point,
+    pub high: Point,
+}
+
+impl Rectangle {
+    pub(super) fn around((x, y): Point, margin: f64) -> Self {
+        Self { low: (x - margin, y - margin), high: (x + margin, y + margin) }
+    }
+
+    /// Whether they share more than an edge.
+    pub(super) fn overlaps(self, other: Self) -> bool {
+        let width = self.high.0.min(other.high.0) - self.low.0.max(other.low.0);
+        let height = self.high.1.min(other.high.1) - self.low.1.max(other.low.1);
+        width > 0.01 && height > 0.01
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self {
+            low: (self.low.0.min(other.low.0), self.low.1.min(other.low.1)),
+            high: (self.high.0.max(other.high.0), self.high.1.max(other.high.1)),
+        }
+    }
+
+    pub(super) fn corners(self) -> [Point; 4] {
+        [self.low, (self.high.0, self.low.1), self.high, (self.low.0, self.high.1)]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Shape {
+    Line(Vec<Point>, Pen),
+    Area(Vec<Point>, Colour),
+    /// A centre and a radius.
+    Disc(Point, f64, Colour),
+    Text(Text),
+}
+
+/// A finished drawing, with its lower left corner at the origin.
+#[derive(Clone, Debug)]
+pub(crate) struct Figure {
+    pub(super) shapes: Vec<Shape>,
+    pub(super) size: Point,
+    pub(super) note: String,
+}
+
+impl Figure {
+    /// The same figure, with a comment in its source that says what it is exhaustive over.
+    pub(crate) fn with_note(self, scope: &str) -> Self {
+        Self { note: scope.to_owned(), ..self }
+    }
+}
+
+/// A drawing in progress. Later shapes cover earlier ones.
+#[derive(Default)]
+pub(super) struct Canvas(Vec<Shape>);
+
+impl Canvas {
+    pub(super) fn line(&mut self, points: impl IntoIterator<Item = Point>, pen: Pen) {
+        self.0.push(Shape::Line(points.into_iter().collect(), pen));
+    }
+
+    pub(super) fn area(&mut self, points: impl IntoIterator<Item = Point>, colour: Colour) {
+        self.0.push(Shape::Area(points.into_iter().collect(), colour));
+    }
+
+    pub(super) fn disc(&mut self, centre: Point, radius: f64, colour: Colour) {
+        self.0.push(Shape::Disc(centre, radius, colour));
+    }
+
+    pub(super) fn text(&mut self, label: Label, at: Point, align: Align) {
+        self.0.push(Shape::Text(Text { label, at, align, is_turned: false }));
+    }
+
+    pub(super) fn turned_text(&mut self, label: Label, at: Point, align: Align) {
+        self.0.push(Shape::Text(Text { label, at, align, is_turned: true }));
+    }
+
+    /// An arrow whose tip is at `to`.
+    pub(super) fn arrow(&mut self, from: Point, to: Point, pen: Pen) {
+        let (length, head) = (distance(from, to), 3.5 + 2.5 * pen.width);
+        if length < 0.01 {
+            return;
+        }
+        let back = between(to, from, head / length);
+        let side = (0.36 * (to.1 - back.1), 0.36 * (back.0 - to.0));
+        if length > head {
+            self.line([from, between(to, back, 0.8)], pen);
+        }
+        let wings = [1.0, -1.0].map(|sign| (back.0 + sign * side.0, back.1 + sign * side.1));
+        self.area([to, wings[0], wings[1]], pen.colour);
+    }
+
+    /// A sample of each pen beside its label, in lines that go down from `(x, y)`.
+    pub(super) fn legend(
+        &mut self,
+        (x, y): Point,
+        entries: impl IntoIterator<Item = (Pen, Label)>,
+    ) {
+        for (index, (pen, label)) in entries.into_iter().enumerate() {
+            let y = y - (LINE + 2.0) * index as f64;
+            self.line([(x, y), (x + 24.0, y)], pen);
+            self.text(label, (x + 29.0, y), Align::Start);
+        }
+    }
+
+    pub(super) fn bounds(&self) -> Rectangle {
+        let bounds = self.0.iter().filter_map(|shape| match shape {
+            Shape::Line(points, _) | Shape::Area(points, _) => {
+                points.iter().map(|&point| Rectangle::around(point, 0.0)).reduce(Rectangle::join)
+            }
+            Shape::Disc(centre, radius, _) => Some(Rectangle::around(*centre, *radius)),
+            Shape::Text(text) => Some(text.bounds()),
+        });
+        bounds.reduce(Rectangle::join).unwrap_or(Rectangle::around((0.0, 0.0), 0.0))
+    }
+
+    pub(super) fn finish(mut self) -> Result<Figure, FigureError> {
+        const MARGIN: f64 = 2.0;
+        let Rectangle { low, high } = self.bounds();
+        let shift = |(x, y): Point| (x - low.0 + MARGIN, y - low.1 + MARGIN);
+        let size = (shift(high).0 + MARGIN, shift(high).1 + MARGIN);
+        TooLarge::check(size.0.max(size.1) as usize, LARGEST, "points on its longer side")?;
+        for shape in &mut self.0 {
+            match shape {
+                Shape::Line(points, _) | Shape::Area(points, _) => {
+                    points.iter_mut().for_each(|point| *point = shift(*point));
+                }
+                Shape::Disc(at, ..) | Shape::Text(Text { at, .. }) => *at = shift(*at),
+            }
+        }
+        Ok(Figure { shapes: self.0, size, note: String::new() })
+    }
+}
+
+pub(super) fn distance(a: Point, b: Point) -> f64 {
+    (a.0 - b.0).hypot(a.1 - b.1)
+}
+
+/// The point that is this fraction of the way from `a` to `b`.
+pub(super) fn between(a: Point, b: Point, fraction: f64) -> Point {
+    (a.0 + fraction * (b.0 - a.0), a.1 + fraction * (b.1 - a.1))
+}
+
+/// `a - b`, rounded only after the subtraction, so that close numbers of any size stay apart.
+pub(super) fn gap(a: impl Into<Rational>, b: impl Into<Rational>) -> f64 {
+    (&a.into() - &b.into()).to_f64()
+}
+
+/// A length as it is written in a file.
+pub(super) fn rounded(length: f64) -> f64 {
+    (length * 100.0).round() / 100.0 + 0.0
+}
+
+/// Centres for a row of things, each given as the centre that it wants and its size. They keep
+/// their order and do not overlap, and move as little as they can in the sense of least squares.
+pub(super) fn spread(things: &[(f64, f64)]) -> Vec<f64> {
+    // Less the room that its predecessors take, each position must be at least the one before.
+    // That is isotonic regression, which pooling adjacent violators solves.
+    let (mut offsets, mut pools, mut used) = (Vec::new(), Vec::<(f64, usize)>::new(), 0.0);
+    for &(wanted, size) in things {
+        offsets.push(used + size / 2.0);
+        let (mut sum, mut count) = (wanted - used - size / 2.0, 1);
+        while let Some(last) = pools.pop_if(|last| last.0 / last.1 as f64 > sum / count as f64) {
+            (sum, count) = (sum + last.0, count + last.1);
+        }
+        pools.push((sum, count));
+        used += size;
+    }
+    let means = pools.into_iter().flat_map(|(sum, n)| std::iter::repeat_n(sum / n as f64, n));
+    means.zip(offsets).map(|(mean, offset)| mean + offset).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_crowded_things_move() {
+        assert_eq!(spread(&[(0.0, 4.0), (20.0, 4.0), (20.0, 8.0)]), [0.0, 17.0, 23.0]);
+    }
+
+    #[test]
+    fn a_figure_wider_than_any_page_is_refused() {
+        let mut canvas = Canvas::default();
+        canvas.line([(0.0, 0.0), (19_996.0, 0.0)], Pen::THIN);
+        let message = canvas.finish().unwrap_err().to_string();
+        assert!(message.ends_with("has 20000 points on its longer side, and the limit is 14000"));
+    }
+}

@@ -1,0 +1,227 @@
+//! Histograms, with the exact count over each bar.
+
+use std::collections::BTreeMap;
+
+use itertools::{Itertools, izip};
+use num_bigint::BigUint;
+
+use super::geometry::{Align, Canvas, Colour, LINE, PAGE, Pen, Rectangle, gap, spread};
+use super::{Figure, FigureError, Label, TooLarge};
+use crate::Rational;
+use crate::expr::{Cell, Scalar};
+
+const MOST_BARS: usize = 200;
+/// The width for the bars, which leaves room for the axis. More go in further panels, below.
+const WIDTH: f64 = PAGE - 45.0;
+const BARS_IN_A_PANEL: usize = 25;
+const INK: Colour = [110, 140, 180];
+
+/// Draws a bar for each key, in order of value. Counts with the same key add up.
+pub(crate) fn histogram_figure(
+    key_name: &str,
+    bars: &[(Cell, BigUint)],
+    log_scale: bool,
+) -> Result<Figure, FigureError> {
+    let mut sums = BTreeMap::<&Cell, BigUint>::new();
+    for (key, count) in bars {
+        *sums.entry(key).or_default() += count;
+    }
+    TooLarge::check(sums.len(), MOST_BARS, "bars")?;
+    let (keys, counts): (Vec<_>, Vec<_>) = sums.into_iter().unzip();
+    let axis = Axis::new(counts.iter().max().unwrap_or(&BigUint::ZERO), log_scale);
+    let (slots, is_to_scale) = slots(&keys);
+    let panels = if is_to_scale { 1 } else { keys.len().div_ceil(BARS_IN_A_PANEL).max(1) };
+    let in_a_panel = keys.len().div_ceil(panels).max(1);
+    let key_labels = keys.iter().map(|key| Label::cell(key)).collect_vec();
+    let count_labels = counts.iter().map(|count| Label::cell(&count.clone().into())).collect_vec();
+    let span = |run: &[f64]| run.last().zip(run.first()).map_or(0.0, |(last, first)| last - first);
+    let columns = slots.chunks(in_a_panel).map(span).fold(0.0, f64::max) + 1.5;
+    let pitch = (WIDTH / columns).clamp(LINE, 44.0);
+    let (flat_keys, flat_counts) =
+        (nudges(&key_labels, &slots, pitch), nudges(&count_labels, &slots, pitch));
+    let height = if panels > 2 { 60.0 } else { 140.0 - 20.0 * panels as f64 };
+
+    let mut canvas = Canvas::default();
+    for first in (0..panels).map(|panel| panel * in_a_panel) {
+        let run = first..keys.len().min(first + in_a_panel);
+        let room = |label: &Label| if flat_counts.is_some() { LINE } else { label.width() };
+        let tops =
+            run.clone().map(|bar| axis.height(&counts[bar]) * height + room(&count_labels[bar]));
+        let floor = canvas.bounds().low.1 - tops.fold(height, f64::max) - LINE;
+        axis.draw(&mut canvas, floor, height);
+        for bar in run {
+            let x = (slots[bar] - slots[first] + 0.75) * pitch;
+            let (half, top) = (0.38 * pitch, floor + axis.height(&counts[bar]) * height);
+            canvas.area(Rectangle { low: (x - half, floor), high: (x + half, top) }.corners(), INK);
+            canvas.line([(x, floor), (x, floor - 2.5)], Pen::THIN);
+            let (key, count) = (key_labels[bar].clone(), count_labels[bar].clone());
+            if let Some(nudges) = &flat_keys {
+                canvas.text(key, (x + nudges[bar], floor - 4.0 - LINE / 2.0), Align::Middle);
+            } else {
+                canvas.turned_text(on_one_line(key, keys[bar]), (x, floor - 4.5), Align::End);
+            }
+            if let Some(nudges) = &flat_counts {
+                canvas.text(count, (x + nudges[bar], top + LINE / 2.0), Align::Middle);
+            } else {
+                canvas.turned_text(count, (x, top + 2.0), Align::Start);
+            }
+        }
+        canvas.line([(0.0, floor + height), (0.0, floor), (columns * pitch, floor)], Pen::THIN);
+    }
+    let mut name = Label::text(key_name);
+    if !is_to_scale && steps(&keys).tuple_windows().any(|(a, b)| a != b) {
+        name.plain += " (not to scale)";
+    }
+    let Rectangle { low, high } = canvas.bounds();
+    canvas.text(name, (columns * pitch / 2.0, low.1 - LINE / 2.0 - 2.0), Align::Middle);
+    let name = Label::text(if log_scale { "count (log scale)" } else { "count" });
+    canvas.turned_text(name, (low.0 - LINE / 2.0 - 2.0, low.1.midpoint(high.1)), Align::Middle);
+    canvas.finish()
+}
+
+/// How far each label must move from its bar to lie flat, if all of them can with only a nudge.
+fn nudges(labels: &[Label], slots: &[f64], pitch: f64) -> Option<Vec<f64>> {
+    let wanted = izip!(slots, labels).map(|(slot, label)| (slot * pitch, label.width() + 1.5));
+    let wanted = wanted.collect_vec();
+    let nudge = |(place, &(x, width)): (f64, &(f64, f64))| {
+        ((place - x).abs() <= 2.5 && width <= 1.4 * pitch).then_some(place - x)
+    };
+    spread(&wanted).into_iter().zip(&wanted).map(nudge).collect()
+}
+
+/// On its side, a fraction is easier to read with a slash.
+fn on_one_line(label: Label, key: &Cell) -> Label {
+    match key {
+        Cell::Number(Scalar::Finite(number)) => Label::maths(label.plain, number.to_string()),
+        _ => label,
+    }
+}
+
+fn finite(key: &Cell) -> Option<Rational> {
+    match key {
+        Cell::Integer(number) | Cell::Number(Scalar::Finite(number)) => Some(number.clone()),
+        _ => None,
+    }
+}
+
+/// The differences between successive finite keys.
+fn steps(keys: &[&Cell]) -> impl Iterator<Item = f64> {
+    keys.iter().filter_map(|key| finite(key)).tuple_windows().map(|(a, b)| gap(b, a))
+}
+
+/// Each bar's place, in widths of a bar, and whether the numbers among the keys are to scale.
+fn slots(keys: &[&Cell]) -> (Vec<f64>, bool) {
+    let place = |unit: Option<f64>| {
+        let mut slots = Vec::new();
+        for (index, key) in keys.iter().enumerate() {
+            let Some(&last) = slots.last() else {
+                slots.push(0.0);
+                continue;
+            };
+            let step = match (finite(keys[index - 1]), finite(key)) {
+                (Some(a), Some(b)) => unit.map_or(1.0, |unit| gap(b, a) / unit),
+                (None, None) => 1.0,
+                // An infinity stands apart from the numbers.
+                _ => 1.7,
+            };
+            slots.push(last + step);
+        }
+        slots
+    };
+    let scaled = place(steps(keys).reduce(f64::min).filter(|&unit| unit > 0.0));
+    let fits = scaled.last().is_some_and(|&last| last <= BARS_IN_A_PANEL as f64);
+    if fits { (scaled, true) } else { (place(None), false) }
+}
+
+/// The scale of the counts, which may be far beyond the range of a float.
+struct Axis {
+    log_scale: bool,
+    /// The logarithm of the count at the top.
+    top: f64,
+    /// Each tick, as a multiple of a power of ten.
+    ticks: Vec<(u32, u32)>,
+}
+
+impl Axis {
+    /// On a logarithmic scale, the floor is this far below 1, so that a count of 1 has a bar.
+    const FOOT: f64 = 0.04;
+
+    fn new(most: &BigUint, log_scale: bool) -> Self {
+        let top = log10(most).max(if log_scale { 1.0 } else { 0.0 });
+        let ticks = if log_scale {
+            (0..=top as u32).step_by(top as usize / 4 + 1).map(|power| (1, power)).collect()
+        } else {
+            let power = (top - 0.6).max(0.0) as u32;
+            let units = (10_f64.powf(top - f64::from(power)) + 1e-6) as u32;
+            let step = [1, 2, 5].into_iter().find(|step| units / step <= 4).unwrap_or(10);
+            (0..=units / step).map(|tick| (tick * step, power)).collect()
+        };
+        Self { log_scale, top, ticks }
+    }
+
+    /// The fraction of the axis that a count reaches.
+    fn height(&self, count: &BigUint) -> f64 {
+        if self.log_scale {
+            (Self::FOOT + (1.0 - Self::FOOT) * log10(count) / self.top).max(0.0)
+        } else {
+            10_f64.powf(log10(count) - self.top)
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, floor: f64, height: f64) {
+        for &(multiple, power) in &self.ticks {
+            let count = BigUint::from(10_u8).pow(power) * multiple;
+            let y = floor + self.height(&count) * height;
+            let raise = |digit: u8| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(usize::from(digit - b'0'));
+            let raised: String = power.to_string().bytes().filter_map(raise).collect();
+            let label = match multiple {
+                1 if self.log_scale && self.top >= 4.0 => {
+                    Label::maths(format!("10{raised}"), format!("10^{{{power}}}"))
+                }
+                1.. if power > 4 => Label::maths(
+                    format!("{multiple}·10{raised}"),
+                    format!("{multiple}{{\\cdot}}10^{{{power}}}"),
+                ),
+                _ => Label::cell(&count.into()),
+            };
+            canvas.line([(0.0, y), (-3.0, y)], Pen::THIN);
+            canvas.text(label, (-5.0, y), Align::End);
+        }
+    }
+}
+
+fn log10(count: &BigUint) -> f64 {
+    let shift = count.bits().saturating_sub(64);
+    let leading = (count >> shift).iter_u64_digits().next().unwrap_or(0);
+    (leading as f64).log10() + shift as f64 * std::f64::consts::LOG10_2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::legible_texts;
+    use super::*;
+    use crate::report::table::tests::number;
+
+    #[test]
+    fn numbers_are_to_scale_where_they_fit() {
+        let keys = [Cell::Number(Scalar::MinusInfinity), number(0, 1), number(1, 2), number(2, 1)];
+        assert_eq!(slots(&keys.each_ref()), (vec![0.0, 1.7, 2.7, 5.7], true));
+        let keys = [number(0, 1), number(1, 1024), number(1, 1)];
+        assert_eq!(slots(&keys.each_ref()), (vec![0.0, 1.0, 2.0], false));
+    }
+
+    #[test]
+    fn any_number_of_bars_has_labels_that_stay_apart() {
+        let bar =
+            |n: u16| (number(i64::from(n).pow(2), 64), BigUint::from(7_u8).pow(n.into()) - 1_u8);
+        for (count, log_scale) in
+            (0..=MOST_BARS as u16).step_by(10).cartesian_product([false, true])
+        {
+            let figure = histogram_figure("t", &(0..count).map(bar).collect_vec(), log_scale);
+            let figure = figure.unwrap();
+            let texts = legible_texts(&figure);
+            assert!(texts.len() > 2 * usize::from(count));
+            assert_eq!(texts.contains(&"117\u{2009}648"), count > 6);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! A figure as SVG.
+
+use itertools::Itertools;
+
+use super::Figure;
+use super::geometry::{Colour, FONT, Point, Shape, rounded};
+
+const FONTS: &str = "'Latin Modern Math','STIX Two Math','Cambria Math','Times New Roman',serif";
+
+impl Figure {
+    /// A whole SVG file, on a white background.
+    pub(crate) fn svg(&self) -> String {
+        let (width, height) = (rounded(self.size.0), rounded(self.size.1));
+        let mut lines = vec![format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" font-family="{FONTS}" font-size="{FONT}" stroke-linejoin="round">"#
+        )];
+        for line in self.note.lines() {
+            // A comment may not hold two hyphens in a row. Twice, since matches do not overlap.
+            let line = printable(line).replace("--", "- -").replace("--", "- -");
+            lines.push(format!("<!-- {line} -->"));
+        }
+        lines.push(format!(r#"<rect width="{width}" height="{height}" fill="white"/>"#));
+        lines.extend(self.shapes.iter().map(|shape| self.element(shape)));
+        lines.join("\n") + "\n</svg>\n"
+    }
+
+    fn element(&self, shape: &Shape) -> String {
+        let flip = |(x, y): Point| (rounded(x), rounded(self.size.1 - y));
+        let list = |points: &[Point]| {
+            points.iter().map(|&point| flip(point)).map(|(x, y)| format!("{x},{y}")).join(" ")
+        };
+        match shape {
+            Shape::Line(points, pen) => {
+                let (points, colour, width) = (list(points), hex(pen.colour), pen.width);
+                let dashes = match pen.dashes {
+                    [] => String::new(),
+                    dashes => format!(r#" stroke-dasharray="{}""#, dashes.iter().join(" ")),
+                };
+                format!(
+                    r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="{width}"{dashes}/>"#
+                )
+            }
+            Shape::Area(points, colour) => {
+                format!(r#"<polygon points="{}" fill="{}"/>"#, list(points), hex(*colour))
+            }
+            Shape::Disc(centre, radius, colour) => {
+                let (x, y) = flip(*centre);
+                format!(r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="{}"/>"#, hex(*colour))
+            }
+            Shape::Text(text) => {
+                let (x, y) = flip(text.base());
+                let anchor = ["start", "middle", "end"][text.align as usize];
+                let turn = text.is_turned.then(|| format!(r#" transform="rotate(-90 {x} {y})""#));
+                let words = printable(&text.label.plain);
+                format!(
+                    r#"<text x="{x}" y="{y}" text-anchor="{anchor}"{}>{}</text>"#,
+                    turn.unwrap_or_default(),
+                    words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+                )
+            }
+        }
+    }
+}
+
+fn hex([red, green, blue]: Colour) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// Text with a space for each character that XML forbids.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|symbol: char| symbol.is_control() || "\u{fffe}\u{ffff}".contains(symbol), " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Label;
+    use super::super::geometry::{Align, Canvas};
+
+    #[test]
+    fn text_and_notes_cannot_become_markup() {
+        let mut canvas = Canvas::default();
+        canvas.text(Label::text("<b>&\0"), (0.0, 0.0), Align::Start);
+        let svg = canvas.finish().unwrap().with_note("a ---> b\nc").svg();
+        assert!(svg.contains("<!-- a - - -> b -->\n<!-- c -->"));
+        assert!(svg.contains(">&lt;b&gt;&amp; </text>"));
+    }
+}

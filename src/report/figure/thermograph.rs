@@ -1,0 +1,214 @@
+//! Thermographs as the literature draws them: value increases leftward, and temperature upward.
+
+use std::collections::BTreeSet;
+
+use itertools::{Itertools, izip};
+
+use super::geometry::{Align, BLACK, Canvas, LINE, PAGE, Pen, Point, gap, spread};
+use super::{Figure, FigureError, Label, TooLarge};
+use crate::{Dyadic, Player, Temperature, Thermograph};
+
+/// With more corners than this, only the stops, the means and the temperatures get ticks.
+const MOST_CORNERS: usize = 20;
+/// The space between the walls and the axes.
+const INSET: f64 = 16.0;
+
+/// Draws one thermograph, or overlays several. Each label that is not empty goes in a legend.
+pub(crate) fn thermograph_figure(games: &[(Label, Thermograph)]) -> Result<Figure, FigureError> {
+    TooLarge::check(games.len(), Pen::SERIES.len(), "thermographs")?;
+    let graphs = games.iter().map(|(_, graph)| graph).collect_vec();
+    let corners: BTreeSet<_> = graphs.iter().flat_map(|graph| corners(graph)).collect();
+    TooLarge::check(corners.len(), 2000, "corners")?;
+    let scale = Scale::new(&corners);
+    let marked = marked_points(&graphs, &corners);
+
+    let mut canvas = Canvas::default();
+    for &(t, value) in marked.iter().filter(|(t, _)| *t > Dyadic::MINUS_ONE) {
+        let (x, y) = scale.point(t, value);
+        // Only the highest guide over a value is drawn, so that their dots do not run together.
+        if !marked.iter().any(|other| other.1 == value && other.0 > t) {
+            canvas.line([(x, 0.0), (x, y)], Pen::GUIDE);
+        }
+        if t != Dyadic::ZERO && !marked.iter().any(|other| other.0 == t && other.1 < value) {
+            canvas.line([(0.0, y), (x, y)], Pen::GUIDE);
+        }
+    }
+    temperature_axis(&mut canvas, &scale, marked.iter().map(|point| point.0));
+    value_axis(&mut canvas, &scale, marked.iter().map(|point| point.1));
+
+    let pens = match games {
+        [_] => &[Pen { colour: BLACK, ..Pen::SERIES[0] }][..],
+        _ => &Pen::SERIES,
+    };
+    for (graph, &pen) in graphs.iter().zip(pens) {
+        let wall =
+            |player| graph.wall(player).corners().iter().map(|&(t, value)| scale.point(t, value));
+        canvas.line(wall(Player::Left).chain(wall(Player::Right).rev().skip(1)), pen);
+        let foot = scale.point(mast_foot(graph), graph.mean());
+        canvas.arrow(foot, (foot.0, scale.size.1), pen);
+        for player in Player::BOTH {
+            canvas.disc(scale.point(Dyadic::ZERO, graph.stop(player)), 1.5, pen.colour);
+        }
+    }
+    let named = pens.iter().zip(games).filter(|(_, (label, _))| !label.plain.is_empty());
+    let below = canvas.bounds().low.1 - LINE;
+    canvas.legend((0.0, below), named.map(|(&pen, (label, _))| (pen, label.clone())));
+    canvas.finish()
+}
+
+fn corners(graph: &Thermograph) -> impl Iterator<Item = (Dyadic, Dyadic)> {
+    Player::BOTH.into_iter().flat_map(|player| graph.wall(player).corners().iter().copied())
+}
+
+/// The temperature at which the mast starts.
+pub(super) fn mast_foot(graph: &Thermograph) -> Dyadic {
+    match graph.temperature() {
+        Temperature::MinusInfinity => Dyadic::MINUS_ONE,
+        Temperature::Finite(t) => t,
+    }
+}
+
+/// The pairs of temperature and value that get ticks.
+fn marked_points(
+    graphs: &[&Thermograph],
+    corners: &BTreeSet<(Dyadic, Dyadic)>,
+) -> BTreeSet<(Dyadic, Dyadic)> {
+    let mut marked = BTreeSet::new();
+    for graph in graphs {
+        marked.insert((mast_foot(graph), graph.mean()));
+        marked.extend(Player::BOTH.map(|player| (Dyadic::ZERO, graph.stop(player))));
+    }
+    if corners.len() <= MOST_CORNERS {
+        marked.extend(corners);
+    }
+    marked
+}
+
+/// Where temperatures and values lie, with the origin where the axes cross at `t = -1`.
+struct Scale {
+    greatest: Dyadic,
+    /// The place of the greatest value.
+    left: f64,
+    /// Points for one unit of value, and for one of temperature.
+    unit: Point,
+    size: Point,
+}
+
+impl Scale {
+    fn new(corners: &BTreeSet<(Dyadic, Dyadic)>) -> Self {
+        let values = corners.iter().map(|corner| corner.1).minmax();
+        let (least, greatest) = values.into_option().unwrap_or_default();
+        let hottest = corners.last().map_or(Dyadic::ZERO, |corner| corner.0.max(Dyadic::ZERO));
+        let span = (gap(greatest, least), gap(hottest, Dyadic::MINUS_ONE));
+        // Slopes are at 45 degrees, unless games lie so far apart that this would flatten them.
+        let across = (230.0 / span.0).min(160.0 / span.1).min(64.0);
+        let unit = (across, across.max(56.0 / span.1));
+        let width = (span.0 * unit.0 + 2.0 * INSET).max(100.0);
+        let left = (width - span.0 * unit.0) / 2.0;
+        Self { greatest, left, unit, size: (width, span.1 * unit.1 + 34.0) }
+    }
+
+    fn x(&self, value: Dyadic) -> f64 {
+        self.left + gap(self.greatest, value) * self.unit.0
+    }
+
+    fn y(&self, t: Dyadic) -> f64 {
+        gap(t, Dyadic::MINUS_ONE) * self.unit.1
+    }
+
+    fn point(&self, t: Dyadic, value: Dyadic) -> Point {
+        (self.x(value), self.y(t))
+    }
+}
+
+/// The length of the ticks. If any label has had to move aside, they bend to follow the labels.
+fn reach(wanted: &[(f64, f64)], places: &[f64]) -> f64 {
+    let moved = wanted.iter().zip(places).map(|(wanted, place)| (wanted.0 - place).abs());
+    match moved.fold(0.0, f64::max) {
+        ..0.5 => 3.0,
+        farthest => 8.0 + (farthest / 3.0).min(20.0),
+    }
+}
+
+fn temperature_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dyadic>) {
+    let ticks = ticks.chain([Dyadic::MINUS_ONE, Dyadic::ZERO]).sorted().dedup().collect_vec();
+    let wanted = ticks.iter().map(|&t| (scale.y(t), LINE + 2.0)).collect_vec();
+    let places = spread(&wanted);
+    let reach = reach(&wanted, &places);
+    for (t, (y, _), place) in izip!(ticks, wanted, places) {
+        canvas.line([(0.0, y), (-3.0, y), (-reach, place)], Pen::THIN);
+        canvas.text(Label::number(t), (-reach - 2.0, place), Align::End);
+    }
+    let ((width, height), zero) = (scale.size, scale.y(Dyadic::ZERO));
+    canvas.arrow((0.0, 0.0), (0.0, height), Pen::THIN);
+    canvas.text(Label::maths("t", "t"), (0.0, height + LINE / 2.0), Align::Middle);
+    canvas.line([(0.0, zero), (width, zero)], Pen { width: 0.6, ..Pen::THIN });
+}
+
+fn value_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dyadic>) {
+    let ticks = ticks.sorted().rev().dedup().collect_vec();
+    let labels = ticks.iter().map(Label::number).collect_vec();
+    let room = |label: &Label| label.width() + 5.0;
+    let is_turned = labels.iter().map(room).sum::<f64>() > PAGE - 40.0;
+    let size = |label| if is_turned { LINE } else { room(label) };
+    let wanted = izip!(&ticks, &labels).map(|(&x, label)| (scale.x(x), size(label))).collect_vec();
+    let mut places = spread(&wanted);
+    let reach = reach(&wanted, &places);
+    // The labels of the temperatures own the corner.
+    let mut edge = -3.0;
+    for (place, &(_, size)) in places.iter_mut().zip(&wanted) {
+        *place = place.max(edge + size / 2.0);
+        edge = *place + size / 2.0;
+    }
+    let reach = reach.max(self::reach(&wanted, &places));
+    for (label, (x, _), place) in izip!(labels, wanted, places) {
+        canvas.line([(x, 0.0), (x, -3.0), (place, -reach)], Pen::THIN);
+        if is_turned {
+            canvas.turned_text(label, (place, -reach - 2.0), Align::End);
+        } else {
+            canvas.text(label, (place, -reach - 1.5 - LINE / 2.0), Align::Middle);
+        }
+    }
+    canvas.line([(0.0, 0.0), (scale.size.0, 0.0)], Pen::THIN);
+    let (middle, y) = (scale.size.0 / 2.0, canvas.bounds().low.1 - LINE / 2.0 - 1.0);
+    canvas.arrow((middle - 3.0, y), (middle - 23.0, y), Pen::THIN);
+    canvas.text(Label::text("value"), (middle, y), Align::Start);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::{day_two, legible_texts, number, threat};
+    use super::*;
+    use crate::{Game, Kernel, Store};
+
+    fn draw(kernel: &mut Kernel<'_>, games: &[Game]) -> Result<Figure, FigureError> {
+        let named = |&game| (Label::game(kernel, game).unwrap(), kernel.thermograph(game).unwrap());
+        thermograph_figure(&games.iter().map(named).collect_vec())
+    }
+
+    #[test]
+    fn temperatures_rise_and_values_fall_to_the_right() {
+        let store = Store::new();
+        let mut kernel = Kernel::new(&store);
+        let game = threat(&mut kernel, 2);
+        let texts = legible_texts(&draw(&mut kernel, &[game]).unwrap()).join(" ");
+        assert_eq!(texts, "−1 0 1/2 5/4 t 3 2 3/4 0 value {2‖0|−1}");
+    }
+
+    #[test]
+    fn extreme_games_keep_exact_labels_apart() {
+        let store = Store::new();
+        let mut kernel = Kernel::new(&store);
+        let huge = kernel.game(&[number(&kernel, 1_000_000_000, 0)], &[Game::ZERO]).unwrap();
+        let (tiny, far) = (number(&kernel, 1, 31), number(&kernel, 1 << 60, 0));
+        for (game, tick) in [(huge, "500000000"), (tiny, "−1/2147483648"), (far, "−1")] {
+            assert!(legible_texts(&draw(&mut kernel, &[game]).unwrap()).contains(&tick));
+        }
+        for games in day_two(&mut kernel).chunks(5) {
+            let games = [games, &[huge, tiny, far]].concat();
+            assert!(legible_texts(&draw(&mut kernel, &games).unwrap()).contains(&"500000000"));
+        }
+        assert!(draw(&mut kernel, &[]).is_ok());
+        assert!(matches!(draw(&mut kernel, &[huge; 9]), Err(FigureError::TooLarge(_))));
+    }
+}

@@ -1,0 +1,93 @@
+//! A figure as TikZ, with no library needed.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use super::Figure;
+use super::geometry::{Colour, FONT, LINE, Point, Shape, rounded};
+use crate::report::tex;
+
+/// A page cut to the size of the picture, as the `standalone` class would make it.
+const OPENING: &str = r"\documentclass{article}
+\usepackage{tikz}
+\newsavebox{\drawing}
+\begin{document}
+\begin{lrbox}{\drawing}
+";
+const CLOSING: &str = r"\end{lrbox}
+\pdfpagewidth=\dimexpr\wd\drawing+8pt\relax
+\pdfpageheight=\dimexpr\ht\drawing+\dp\drawing+8pt\relax
+\hoffset=\dimexpr4pt-1in\relax
+\voffset=\hoffset
+\shipout\box\drawing
+\end{document}
+";
+
+impl Figure {
+    /// A `tikzpicture`, or a whole document for pdflatex that holds only that picture.
+    pub(crate) fn tikz(&self, standalone: bool) -> String {
+        let mut colours = IndexSet::new();
+        let commands: String =
+            self.shapes.iter().map(|shape| command(shape, &mut colours)).collect();
+        let mut source = tex::comment(&self.note);
+        source += if standalone { OPENING } else { "% Needs \\usepackage{tikz}\n" };
+        source +=
+            "\\begin{tikzpicture}[x=1pt, y=1pt, line join=round, inner sep=0pt, outer sep=0pt,\n";
+        source += &format!("    font=\\fontsize{{{FONT}}}{{{LINE}}}\\selectfont]\n");
+        for (index, colour) in colours.iter().enumerate() {
+            source +=
+                &format!("\\definecolor{{ink{index}}}{{RGB}}{{{}}}\n", colour.iter().join(","));
+        }
+        source + &commands + "\\end{tikzpicture}\n" + if standalone { CLOSING } else { "" }
+    }
+}
+
+fn command(shape: &Shape, colours: &mut IndexSet<Colour>) -> String {
+    let mut ink = |colour: Colour| format!("ink{}", colours.insert_full(colour).0);
+    let point = |(x, y): Point| format!("({},{})", rounded(x), rounded(y));
+    let path = |points: &[Point]| points.iter().copied().map(point).join(" -- ");
+    match shape {
+        Shape::Line(points, pen) => {
+            let mut options = format!("{}, line width={}pt", ink(pen.colour), pen.width);
+            if !pen.dashes.is_empty() {
+                let dashes = pen.dashes.iter().tuples();
+                options += ", dash pattern=";
+                options += &dashes.map(|(on, off)| format!("on {on}pt off {off}pt")).join(" ");
+            }
+            format!("\\draw[{options}] {};\n", path(points))
+        }
+        Shape::Area(points, colour) => {
+            format!("\\fill[{}] {} -- cycle;\n", ink(*colour), path(points))
+        }
+        Shape::Disc(centre, radius, colour) => {
+            format!("\\fill[{}] {} circle ({radius}pt);\n", ink(*colour), point(*centre))
+        }
+        Shape::Text(text) => {
+            let anchor = ["base west", "base", "base east"][text.align as usize];
+            let turn = if text.is_turned { ", rotate=90" } else { "" };
+            let words = match &text.label.latex {
+                Some(maths) if !maths.is_empty() => format!("${maths}$"),
+                _ => tex::escape(&text.label.plain),
+            };
+            format!("\\node[anchor={anchor}{turn}] at {} {{{words}}};\n", point(text.base()))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Label;
+    use super::super::geometry::{Align, Canvas};
+
+    #[test]
+    fn text_is_escaped_and_numbers_are_maths() {
+        let mut canvas = Canvas::default();
+        canvas.text(Label::text("5%"), (0.0, 0.0), Align::Start);
+        canvas.text(Label::number("-1/2"), (0.0, 20.0), Align::End);
+        let figure = canvas.finish().unwrap().with_note("day 2");
+        let bare = figure.tikz(false);
+        assert!(bare.starts_with("% day 2\n") && bare.ends_with("\\end{tikzpicture}\n"));
+        assert!(bare.contains(r"{5\%};") && bare.contains(r"{$-\frac{1}{2}$};"));
+        assert!(figure.tikz(true).ends_with("\\end{document}\n"));
+    }
+}
