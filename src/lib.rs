@@ -35,6 +35,8 @@ mod census;
 
 mod report;
 
+pub mod cli;
+
 pub use dyadic::Dyadic;
 pub use expr::SyntaxError;
 pub use game::{Game, Kernel, Outcome, Player, Relation, Store};

@@ -9,7 +9,8 @@ pub(crate) trait Progress: Sync {
 
     fn advance(&self, _done: u64) {}
 
-    fn remark(&self, _text: &str) {}
+    /// At least this much of the stage is done.
+    fn reach(&self, _done: u64) {}
 }
 
 /// Nobody is listening.

@@ -92,7 +92,11 @@ impl Rational {
     }
 
     pub(crate) fn to_f64(&self) -> f64 {
-        self.to_big().to_f64().unwrap_or(f64::NAN)
+        match self.0 {
+            // Both parts are exact as floats, so the one division rounds correctly.
+            Repr::Small(a, b) if a.unsigned_abs().max(b as u64) < 1 << 53 => a as f64 / b as f64,
+            _ => self.to_big().to_f64().unwrap_or(f64::NAN),
+        }
     }
 
     /// The same number as a dyadic, or `None` if its denominator is no power of two.

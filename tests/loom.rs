@@ -50,6 +50,7 @@ fn race(lists: &'static [&'static [u32]]) {
             })
             .collect();
         let seen: Vec<_> = threads.into_iter().flat_map(|t| t.join().unwrap()).collect();
+        assert!(!table.is_large());
         for &(key, id) in &seen {
             assert_eq!(table.find(&[key]), Some(id));
             assert!(seen.iter().all(|other| (other.0 == key) == (other.1 == id)));

@@ -1,3 +1,12 @@
 //! What cannot be listed: exact counts, estimates, bounds and samples.
 
+mod classes;
+mod count;
+mod draws;
+mod formulas;
 pub(crate) mod lattice;
+mod tally;
+
+pub(crate) use count::count;
+pub(crate) use draws::{Day, Draws, interval};
+pub(crate) use tally::Question;

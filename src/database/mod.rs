@@ -21,7 +21,6 @@ pub(crate) use folder::{Folder, Part};
 pub(crate) use import::{Importer, assemble};
 pub(crate) use manifest::{Identity, Manifest, Sample, Summary};
 pub(crate) use reader::{Database, Entry};
-pub(crate) use search::Absence;
 pub(crate) use shard::Shard;
 
 /// The version of the format, in the manifest and in every shard.

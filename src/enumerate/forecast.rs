@@ -12,8 +12,8 @@ pub(crate) struct Forecast {
     pub bytes: u64,
     pub seconds: f64,
     pub workers: usize,
-    /// The work units that were rehearsed.
-    pub rehearsed: usize,
+    /// Whether every work unit was rehearsed, so that rows and bytes are exact.
+    pub is_whole: bool,
 }
 
 impl Forecast {
@@ -25,9 +25,16 @@ impl Forecast {
         let count = (rounds * run.workers()).min(alike.len());
         let sample: Vec<Part> =
             (0..count).map(|index| alike[(2 * index + 1) * alike.len() / (2 * count)]).collect();
-        let mut forecast =
-            Self { rows: 0, bytes: 0, seconds: 0.0, workers: run.workers(), rehearsed: count };
-        let identity = run.producer.identity();
+        let mut forecast = Self {
+            rows: 0,
+            bytes: 0,
+            seconds: 0.0,
+            workers: run.workers(),
+            is_whole: count == alike.len(),
+        };
+        let (identity, started) = (run.producer.identity(), Instant::now());
+        run.producer.prepare();
+        forecast.seconds = started.elapsed().as_secs_f64();
         for (rehearsed, represented) in [(&odd, &odd), (&sample, &alike)] {
             let (start, made) = (Instant::now(), Mutex::new((0, 0)));
             run.on_workers(rehearsed, |part| {

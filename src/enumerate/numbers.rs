@@ -84,7 +84,8 @@ pub(crate) fn values_born_next(old: &[Vector]) -> Result<Vec<(Vector, Sides)>> {
     };
     let by_lead: Vec<_> = (0..players).cartesian_product(0..players).map(by_lead).try_collect()?;
     // A lead is the simplest number between old leads, so it is old, or the simplest in one gap.
-    let mut leads = by_lead[1].iter().map(|pair| pair.0).dedup().collect_vec();
+    let mut leads =
+        by_lead.iter().flatten().map(|pair| pair.0).sorted_unstable().dedup().collect_vec();
     let fences = [None].into_iter().chain(leads.clone().into_iter().map(Some)).chain([None]);
     for (low, high) in fences.tuple_windows() {
         leads.extend(Dyadic::simplest(low.map(Cut::above), high.map(Cut::below))?);

@@ -200,6 +200,14 @@ impl Producer for Plan {
         }
     }
 
+    fn prepare(&self) {
+        if let (LastDay::Classes { model, live, last }, Method::Sieve) =
+            (&self.last_day, self.method)
+        {
+            last.get_or_init(|| LastSides::new(model, live, self.keep.is_some()));
+        }
+    }
+
     fn produce(&self, part: Part) -> Result<Rows> {
         let Part::Unit(unit) = part else { return Ok(self.base.rows(0..self.base.len())) };
         let Self { job, base, method, .. } = self;

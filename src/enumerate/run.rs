@@ -23,6 +23,9 @@ pub(crate) trait Producer: Sync {
     /// How many shards may be in the making at once.
     fn workers(&self, memory: u64) -> usize;
 
+    /// Does now the work that the first unit would otherwise do for all.
+    fn prepare(&self) {}
+
     fn produce(&self, part: Part) -> Result<Rows>;
 }
 

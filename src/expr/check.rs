@@ -297,12 +297,10 @@ impl<'a> Checker<'a> {
 
     fn name(&mut self, name: &str, node: Id) -> Checked {
         let declared = self.context.variables.iter().map(|(name, of_type)| (&**name, *of_type));
-        let variables = declared.chain(self.bound.iter().copied()).enumerate();
-        if let Some((index, (_, of_type))) =
-            variables.filter(|(_, variable)| variable.0 == name).last()
-        {
+        let mut variables = declared.chain(self.bound.iter().copied()).rev().enumerate();
+        if let Some((depth, (_, of_type))) = variables.find(|(_, variable)| variable.0 == name) {
             return Ok(self.push_reading(
-                Operation::Variable(index),
+                Operation::Variable(depth),
                 of_type,
                 Reads::VARIABLE,
                 node,
@@ -327,7 +325,7 @@ impl<'a> Checker<'a> {
             ("id", _) => {
                 return Err(self.error_at(
                     node,
-                    "`id` is a row's place in a database, so only a query has it",
+                    "`id` is a row's place in a database, so only a query on a complete one has it",
                 ));
             }
             (_, Some(column)) if self.context.has_game => return self.column(column, node),

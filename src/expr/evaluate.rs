@@ -171,7 +171,9 @@ impl<'e> Evaluator<'e> {
         let term = &self.expression.terms[id];
         Ok(match term.operation {
             Operation::Constant(ref value) => Ok(value.clone()),
-            Operation::Variable(index) => Ok(machine.variables[index].clone()),
+            Operation::Variable(depth) => {
+                Ok(machine.variables[machine.variables.len() - 1 - depth].clone())
+            }
             Operation::Id => row.id().map(Value::from).ok_or(Fault::Unknown),
             Operation::Column(column) => {
                 match row.facts().and_then(|facts| column.read(facts, machine.settings)) {

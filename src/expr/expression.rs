@@ -82,6 +82,7 @@ pub(super) enum Quantifier {
 
 pub(super) enum Operation {
     Constant(Value),
+    /// Counted from the innermost.
     Variable(usize),
     Id,
     /// A column of the row.
@@ -244,6 +245,11 @@ impl Expression {
             Operation::Id => Some("id"),
             _ => None,
         })
+    }
+
+    /// Whether it is just this column.
+    pub(crate) fn is_column(&self, name: &str) -> bool {
+        self.terms.len() == 1 && self.columns().eq([name])
     }
 
     /// An error with its caret under the whole expression.

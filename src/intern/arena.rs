@@ -88,6 +88,11 @@ impl Arena {
         }
     }
 
+    /// The size in words of the segment being filled, which is about half of the arena.
+    pub(super) fn segment_len(&self) -> usize {
+        self.segments.get(split(self.next.load(Relaxed)).0).map_or(usize::MAX, Block::len)
+    }
+
     #[inline]
     fn words_from(&self, id: u32) -> &[Word] {
         let (segment, offset) = split(id);

@@ -112,6 +112,11 @@ impl Table {
         }
     }
 
+    /// Whether the records take some tens of megabytes or more.
+    pub(crate) fn is_large(&self) -> bool {
+        self.arena.segment_len() > 1 << 22
+    }
+
     #[inline]
     pub(crate) fn key(&self, id: u32) -> &[Word] {
         self.arena.key(id)

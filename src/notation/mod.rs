@@ -8,7 +8,7 @@ mod typed;
 
 pub(crate) use expanded::Expander;
 pub(crate) use short::Printer;
-pub(crate) use typed::{DOT, Plain, Unreadable, decode};
+pub(crate) use typed::{DOT, Plain, decode};
 
 /// A way to spell games. Whatever is printed, in any of them, reads back as the same value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -28,10 +28,9 @@ mod sample;
 mod statistics;
 mod walkers;
 
-pub use bound::{Bound, upper_bound};
-pub use day::Options;
-pub use error::LatticeError;
-pub use estimate::{Estimate, estimate};
-pub use mixing::Mixing;
-pub use poset::Poset;
-pub use sample::{Sample, sample};
+pub(crate) use bound::upper_bound;
+pub(crate) use day::Options;
+pub(crate) use error::LatticeError;
+pub(crate) use estimate::estimate;
+pub(crate) use poset::Poset;
+pub(crate) use sample::sample;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::geometry::{Align, BLACK, Canvas, LINE, Pen, Point, Text, WHITE, between};
 use super::{Figure, FigureError, Label, TooLarge};
 use crate::multiplayer::{Form, Forms};
-use crate::notation::expand;
+use crate::notation::Expander;
 use crate::{Game, Kernel, Limit, Notation, Player, Store};
 
 const MOST_POSITIONS: usize = 400;
@@ -62,11 +62,16 @@ pub(crate) fn form_tree(forms: &Forms<'_>, form: Form) -> Result<Tree, FigureErr
     };
     check_size(form, &moves)?;
     let mut label = |position: Form| {
-        let label = Label::text(&expand(forms, position, Notation::Unicode)?);
+        let label = Label::text(
+            &Expander::default().print(forms, position, Notation::Unicode)?.to_string(),
+        );
         Ok(match label.plain.chars().count() {
             length if length > LONGEST_FORM && position != form => Label::default(),
             _ if label.plain.contains('…') => label,
-            _ => Label::maths(label.plain, expand(forms, position, Notation::Latex)?),
+            _ => Label::maths(
+                label.plain,
+                Expander::default().print(forms, position, Notation::Latex)?.to_string(),
+            ),
         })
     };
     Ok(grow(form, &moves, &mut label, forms.players() > 2)?)

@@ -1,0 +1,163 @@
+//! Counting forms by loser set and by value, from one day's counts to the next.
+//!
+//! Each condition on a form splits into one condition on each player's set of options: all options
+//! come from some pool, and certain parts of the pool are each hit. Inclusion and exclusion over
+//! the parts that are missed counts those sets. No form is ever made.
+
+use std::collections::BTreeMap;
+
+use num_bigint::{BigInt, BigUint};
+
+use super::Question;
+use super::count::Census;
+use crate::Dyadic;
+use crate::enumerate::{subsets, values_born_next};
+use crate::error::{Error, Result};
+use crate::expr::{Cell, Facts};
+use crate::job::Job;
+use crate::multiplayer::{Losers, PlayerSet, Vector, Verdict};
+
+/// The forms born by some day.
+#[derive(Clone)]
+struct Day {
+    /// By loser set, where set 0 stands for none. `None` once the counts are too long to write.
+    by_set: Option<Vec<BigUint>>,
+    by_value: BTreeMap<Vector, BigUint>,
+}
+
+fn too_long() -> Error {
+    Error::Input("this count has more than 300,000 digits, which is too long to write\nhelp: try an earlier day, a smaller max_options, or keep = \"number_game\"".into())
+}
+
+/// The sets of at most `limit` options that meet every one of `needs`. The pool is given as how
+/// many options meet each set of needs.
+fn covering_sets(pool: &[(u8, &BigUint)], needs: u8, limit: usize) -> Option<BigUint> {
+    let term = |missed: u8| {
+        let allowed: BigUint =
+            pool.iter().filter(|part| part.0 & missed == 0).map(|part| part.1).sum();
+        let sets = BigInt::from(subsets(&allowed, limit)?);
+        Some(if missed.count_ones().is_multiple_of(2) { sets } else { -sets })
+    };
+    (0..=needs)
+        .filter(|missed| missed & !needs == 0)
+        .map(term)
+        .sum::<Option<BigInt>>()?
+        .to_biguint()
+}
+
+impl Day {
+    fn origin(players: usize) -> Self {
+        let mut by_set = vec![BigUint::ZERO; 1 << players];
+        by_set[(1 << players) - 1] = 1_u8.into();
+        Self {
+            by_set: Some(by_set),
+            by_value: [(Vector(vec![Dyadic::ZERO; players].into()), 1_u8.into())].into(),
+        }
+    }
+
+    /// The forms whose options are these forms, within a job's limits.
+    fn next(&self, job: &Job) -> Result<Self> {
+        let old: Vec<Vector> = self.by_value.keys().cloned().collect();
+        let mut by_value = BTreeMap::new();
+        for value in values_born_next(&old)?.into_iter().map(|found| found.0).chain(old) {
+            let mut forms = BigUint::from(1_u8);
+            for player in 0..job.players {
+                let mut pool = Vec::new();
+                for (option, count) in &self.by_value {
+                    if value.allows(player, option)? {
+                        pool.push((value.meets(player, option)?.0, count));
+                    }
+                }
+                forms *= covering_sets(&pool, value.needs(player)?.0, job.limit(player))
+                    .ok_or_else(too_long)?;
+            }
+            if forms != BigUint::ZERO {
+                by_value.insert(value, forms);
+            }
+        }
+        Ok(Self {
+            by_set: self.by_set.as_ref().and_then(|by_set| Self::next_sets(by_set, job)),
+            by_value,
+        })
+    }
+
+    fn next_sets(old: &[BigUint], job: &Job) -> Option<Vec<BigUint>> {
+        let forms_with = |set: u8| -> Option<BigUint> {
+            let sides = |player: usize| {
+                let own = 1 << player;
+                if set & own != 0 {
+                    return subsets(&old[usize::from(own)], job.limit(player));
+                }
+                // An option keeps losing those in its loser set, if that lies within the set and the mover.
+                let pool: Vec<_> = (0..)
+                    .zip(old)
+                    .map(|(class, count)| {
+                        (if class & !(set | own) == 0 { class } else { 0 }, count)
+                    })
+                    .collect();
+                covering_sets(&pool, set, job.limit(player))
+            };
+            (0..job.players).map(sides).product()
+        };
+        // With no needs, the formula for set 0 counts every form.
+        let mut by_set: Vec<BigUint> =
+            (0..old.len() as u8).map(forms_with).collect::<Option<_>>()?;
+        by_set[0] = &by_set[0] - by_set[1..].iter().sum::<BigUint>();
+        Some(by_set)
+    }
+
+    /// The forms with a loser set that are no number games.
+    fn others(&self, set: usize) -> Option<BigUint> {
+        let numbers = self.by_value.iter().filter(|(value, _)| usize::from(value.least().0) == set);
+        Some(&self.by_set.as_ref()?[set] - numbers.map(|(_, count)| count).sum::<BigUint>())
+    }
+}
+
+pub(super) fn count(question: &Question<'_>) -> Result<Census> {
+    let job = question.job;
+    // Only the columns that the formulas give are ever read.
+    let facts = |birthday, set: PlayerSet, value: Option<&Vector>| {
+        let (loser_set, losers) = (Some(set).filter(|set| set.0 != 0), Losers([].into()));
+        let verdict = Verdict {
+            loser_set,
+            losers,
+            quasi_value: value.cloned(),
+            number_game: value.is_some(),
+        };
+        Facts { birthday, value: None, verdict: Some(verdict) }
+    };
+    let mut numbers_only = false;
+    let mut counts = question.tally(|tally| {
+        let mut options = Day::origin(job.players);
+        let mut before =
+            Day { by_set: Some(vec![BigUint::ZERO; 1 << job.players]), by_value: BTreeMap::new() };
+        for day in 0..=job.day {
+            let rows = if day == 0 { options.clone() } else { options.next(job)? };
+            for (value, count) in &rows.by_value {
+                tally.add(
+                    &facts(day, value.least(), Some(value)),
+                    &(count - before.by_value.get(value).unwrap_or(&BigUint::ZERO)),
+                )?;
+            }
+            for set in 0..1 << job.players {
+                let facts = facts(day, PlayerSet(set as u8), None);
+                match rows.others(set).zip(before.others(set)) {
+                    Some((now, before)) => tally.add(&facts, &(now - before))?,
+                    None => numbers_only |= tally.keeps(&facts)?,
+                }
+            }
+            if (1..job.day).contains(&day) {
+                options = options.next(&job.options_by(day))?;
+            }
+            before = rows;
+        }
+        Ok(())
+    })?;
+    if numbers_only {
+        // Grouped by value, the number games stand apart, so their counts are still exact.
+        let by_value = question.keys.iter().position(|key| key.is_column("value"));
+        let by_value = by_value.ok_or_else(too_long)?;
+        counts.retain(|keys, _| keys[by_value] != Cell::None);
+    }
+    Ok(Census { counts, numbers_only })
+}

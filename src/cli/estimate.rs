@@ -1,0 +1,68 @@
+//! `gamecensus estimate`.
+
+use num_traits::ToPrimitive;
+
+use super::arguments::Resources;
+use super::meter::Meter;
+use super::output::{Output, remark};
+use crate::census::Day;
+use crate::census::lattice::{estimate, upper_bound};
+use crate::error::Result;
+use crate::expr::Cell;
+use crate::progress::Progress;
+
+/// Estimate how many games are born by a day, and prove an upper bound
+///
+/// The bound is exact integer arithmetic, and tightens with a larger --memory. At the default it
+/// takes about 20 seconds on day 4, on top of the estimate.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gamecensus estimate --day 3 --seconds 1 --format json")]
+pub(super) struct Args {
+    /// The day that the games are born by, up to 4
+    #[arg(long, value_name = "D")]
+    day: u32,
+    /// How long the estimate may take. Its error falls with the square root of this
+    #[arg(long, value_name = "N", default_value_t = 60.0)]
+    seconds: f64,
+    /// The seed of the random walks
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub(super) fn run(self, resources: &Resources) -> Result<()> {
+        const STEPS: u64 = 1000;
+        let (day, meter) = (Day::new(self.day)?, Meter::new(""));
+        let report = |share: f64| meter.reach((share * STEPS as f64) as u64);
+        // The bound goes first, as it is the one that can refuse the budget.
+        meter.begin(STEPS);
+        let bound = upper_bound(&day.order, &day.negative, resources.budget(), &report)?;
+        meter.begin(STEPS);
+        let estimate = estimate(&day.order, &day.negative, self.seconds, self.seed, &report)?;
+        meter.clear();
+        // The logarithm is rounded up, so that it too is a bound.
+        let log10_bound =
+            (bound.value.to_f64().unwrap_or(f64::INFINITY).log10() * 1e6).ceil() / 1e6;
+        let fields = vec![
+            ("day", u64::from(self.day).into()),
+            ("estimate", Cell::Decimal(format!("{:.3e}", 10_f64.powf(estimate.log10)).into())),
+            ("log10_estimate", Cell::decimal(estimate.log10, 6)),
+            ("log10_standard_error", Cell::decimal(estimate.log10_standard_error, 6)),
+            ("independent_runs", (estimate.runs as u64).into()),
+            ("seed", self.seed.into()),
+            ("upper_bound", bound.value.into()),
+            ("log10_upper_bound", Cell::decimal(log10_bound, 6)),
+            ("bound_terms", (bound.terms as u64).into()),
+            ("bound_largest_piece", (bound.largest_piece as u64).into()),
+        ];
+        let scope = format!(
+            "Games born by day {}: the estimate is statistical, and the upper bound is rigorous",
+            self.day
+        );
+        self.output.record(fields, &scope)?;
+        remark!("{scope}");
+        Ok(())
+    }
+}

@@ -1,0 +1,167 @@
+//! `gamecensus show`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::eval::Players;
+use super::output::{Output, remark};
+use crate::database::Database;
+use crate::error::{Result, refuse};
+use crate::expr::{Cell, Context, Evaluator, Expression, Input, Machine, Value};
+use crate::multiplayer::{Form, orders};
+use crate::report::{Format, thermograph_text};
+use crate::{Store, SyntaxError};
+
+const TWO_PLAYER: &str = "left_options,right_options,birthday,outcome,temperature,mean,left_stop,right_stop,left_wall,right_wall,\
+    atomic_weight,reduced(game) as reduced,freeze(game) as frozen,integer,number,nimber,numberish,infinitesimal,dicotic";
+const FORMS: &str = "birthday,loser_set,value,quasi_value,number_game,losers";
+const FORMS_OF_TWO: &str =
+    ",canonical(game) as canonical,outcome,temperature,mean,left_stop,right_stop";
+/// On the screen, a longer entry is cut short.
+const MOST_CHARACTERS: usize = 400;
+
+/// Show all about one game, with its thermograph, or with why each player loses
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gamecensus show '{2||0|-1}'
+  gamecensus show '^*' --db data/day3
+  gamecensus show --players 3 '{0,{|0|}||}'")]
+pub(super) struct Args {
+    /// A game, or an expression whose value is one
+    #[arg(value_name = "EXPR")]
+    input: String,
+    /// Also give the game's id in this database, or say why it is not there
+    #[arg(long, value_name = "DB")]
+    db: Option<PathBuf>,
+    #[command(flatten)]
+    players: Players,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<()> {
+        let database = self.db.as_ref().map(|path| Database::open(path, false)).transpose()?;
+        let context = match (&database, self.players.context()) {
+            (Some(database), asked)
+                if asked.forms.is_some() && asked.forms != database.context().forms =>
+            {
+                refuse!(
+                    "--players {} does not fit this database of {}\nhelp: leave it out",
+                    asked.players(),
+                    database.job()
+                );
+            }
+            (Some(database), _) => Context { forms: database.context().forms, ..Context::values() },
+            (None, asked) => asked,
+        };
+        let store = Store::new();
+        let mut machine = Machine::new(&store, &context, self.output.settings());
+        let input = Expression::of_type(self.input.trim_start(), &context, context.position())?;
+        let game = input.constant(&mut machine)?;
+        let name =
+            machine.cell(&game, input.result(), false).map_err(|limit| input.blame(limit))?;
+        let list = match context.forms {
+            None => TWO_PLAYER.into(),
+            Some(players) => [FORMS, if players == 2 { FORMS_OF_TWO } else { "" }].concat(),
+        };
+        let items = Expression::list(&list, &context.clone().with_game())?;
+        let mut fields = vec![("game", name)];
+        for item in &items {
+            let cell = Evaluator::new(&item.expression).cell(
+                &mut machine,
+                &mut Input(game.clone(), context.position()),
+                false,
+            );
+            fields.push((
+                &item.name,
+                cell.unwrap_or_else(|error: SyntaxError| {
+                    Cell::text(format!("unknown: {}", error.message()))
+                }),
+            ));
+        }
+        if let Value::Form(form) = game {
+            fields.push((
+                "why_no_number",
+                machine.forms.failure(form)?.map_or(Cell::None, Cell::text),
+            ));
+        }
+        if let Some(database) = &database {
+            let found = database.find(&mut machine, &game)?;
+            fields.push(("id", found.as_ref().map_or(Cell::None, |&id| id.into())));
+            fields.push(("not_in_database", found.err().map_or(Cell::None, Cell::text)));
+        }
+        let scope = database.as_ref().map(Database::scope).unwrap_or_default();
+        match self.output.format {
+            Format::Table => {
+                std::io::stdout().write_all(screen(fields, &game, &mut machine)?.as_bytes())?
+            }
+            _ => self.output.record(fields, &scope)?,
+        }
+        database.inspect(|_| remark!("{scope}"));
+        Ok(())
+    }
+}
+
+fn screen(fields: Vec<(&str, Cell)>, game: &Value, machine: &mut Machine<'_>) -> Result<String> {
+    let (mut lines, mut kinds) = (Vec::new(), Vec::new());
+    for (name, cell) in fields {
+        match (name, cell) {
+            ("losers", _) | ("id" | "not_in_database" | "why_no_number", Cell::None) => {}
+            (_, Cell::Bool(holds)) if name != "number_game" => kinds.extend(holds.then_some(name)),
+            (_, cell) => lines.push((name.replace('_', " "), cell.to_string())),
+        }
+    }
+    if !kinds.is_empty() {
+        lines.insert(1, ("is".into(), kinds.join(", ")));
+    }
+    let line = |(name, text): (String, String)| match text
+        .char_indices()
+        .nth(MOST_CHARACTERS)
+        .filter(|_| name != "game")
+    {
+        Some((end, _)) => {
+            format!("{name:<16} {} ... (--format json prints it whole)\n", &text[..end])
+        }
+        None => format!("{name:<16} {text}\n"),
+    };
+    let mut text: String = lines.into_iter().map(line).collect();
+    if let Value::Form(form) = *game {
+        text += &losers_by_order(machine, form)?;
+    }
+    if machine.forms.players() == 2
+        && let Ok(game) =
+            machine.convert(game.clone(), crate::expr::Type::Game).and_then(|game| game.game())
+        && let Ok(thermograph) = machine.kernel.thermograph(game)
+    {
+        text += &format!("\n{}", thermograph_text(&thermograph));
+    }
+    Ok(text)
+}
+
+/// One line for each set of losers, with the orders of play that give it.
+fn losers_by_order(machine: &mut Machine<'_>, form: Form) -> Result<String> {
+    let verdict = machine.forms.verdict(form)?;
+    let spell = |order: &Vec<usize>| order.iter().map(|player| player + 1).join("");
+    let by_losers = verdict
+        .losers()
+        .iter()
+        .map(|set| set.to_string())
+        .zip(orders(machine.forms.players()).list.iter().map(spell))
+        .into_group_map();
+    let line = |(losers, orders): (String, Vec<String>)| {
+        let more = if orders.len() > 12 {
+            format!(" and {} more", orders.len() - 12)
+        } else {
+            String::new()
+        };
+        format!(
+            "{:<16} in order {}{more}\n",
+            format!("losers {losers}"),
+            orders.iter().take(12).join(" ")
+        )
+    };
+    Ok(by_losers.into_iter().sorted().map(line).collect())
+}

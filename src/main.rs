@@ -1,0 +1,5 @@
+//! The `gamecensus` command.
+
+fn main() -> std::process::ExitCode {
+    gamecensus::cli::main()
+}
