@@ -351,6 +351,9 @@ impl Folder {
 
     /// Removes what killed runs left half written, for the shards that `is_ours` accepts.
     pub(crate) fn tidy(&self, is_ours: impl Fn(Option<Part>) -> bool) -> Result<()> {
+        if !self.path.is_dir() {
+            return Ok(());
+        }
         for name in self
             .names()?
             .iter()
