@@ -284,7 +284,8 @@ impl Folder {
 
     /// Packs or unpacks a shard, which is checked in full first.
     pub(crate) fn repack(&self, manifest: &Manifest, part: Part, packed: bool) -> Result<()> {
-        if self.frame(manifest, part)?.1.packed.is_some() == packed {
+        let (_, _, is_packed) = self.inspect(manifest, part)?.ok_or_else(|| self.missing(part))?;
+        if is_packed == packed {
             return Ok(());
         }
         let shard = self.shard(manifest, part)?;

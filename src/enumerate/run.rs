@@ -159,3 +159,51 @@ impl Run<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::database::Database;
+    use crate::enumerate::{Method, Plan};
+    use crate::job::Job;
+
+    #[test]
+    fn a_fault_at_any_write_sync_or_rename_is_reported_and_resumed_from() {
+        let plan = Plan::new(&Job::all(3), Method::Sieve, u64::MAX).unwrap();
+        for packed in [false, true] {
+            let run = |folder: &Folder| {
+                let run = Run {
+                    producer: &plan,
+                    folder,
+                    share: None,
+                    packed,
+                    memory: u64::MAX,
+                    progress: &(),
+                };
+                run.make(&run.missing()?)
+            };
+            let clean = tempfile::tempdir().unwrap();
+            let whole = Folder::new(clean.path());
+            run(&whole).unwrap();
+            let steps = -1 - whole.fault_in.load(Relaxed);
+            assert!(steps >= 20, "five files take at least four steps each");
+            for step in 0..steps {
+                let scratch = tempfile::tempdir().unwrap();
+                let folder = Folder::new(scratch.path());
+                folder.fault_in.store(step, Relaxed);
+                assert!(
+                    run(&folder).unwrap_err().to_string().contains("injected fault"),
+                    "step {step}"
+                );
+                assert!(
+                    Database::open(scratch.path(), false)
+                        .ok()
+                        .is_none_or(|database| database.rows() == 1474)
+                );
+                run(&folder).unwrap();
+                assert_eq!(folder.manifest().unwrap(), whole.manifest().unwrap());
+                assert_eq!(scratch.path().read_dir().unwrap().count(), 4);
+            }
+        }
+    }
+}

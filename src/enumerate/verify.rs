@@ -118,3 +118,31 @@ fn recompute(job: &Job, base: &Shard, shard: &Shard, rows: &[usize], ordered: bo
         Ok(())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::database::{RowBuilder, Side};
+    use crate::enumerate::{Base, Method};
+
+    /// Checksums cannot see these faults, as a wrong program would sum its own wrong rows.
+    #[test]
+    fn recomputing_catches_rows_that_are_wrong_under_sound_checksums() {
+        let job = Job::all(2);
+        let base = Base::of(&job, Method::Sieve, u64::MAX).unwrap();
+        let (base_shard, one) = (base.rows(0..base.len()).into_shard().unwrap(), 2);
+        let check = |rows: &[([&[u32]; 2], usize)]| {
+            let mut builder = RowBuilder::new(2);
+            rows.iter().for_each(|(sides, like)| {
+                builder.push(&sides.map(Side::from_slice), base.facts(*like))
+            });
+            let shard = builder.finish().into_shard().unwrap();
+            recompute(&job, &base_shard, &shard, &(0..rows.len()).collect_vec(), true)
+                .map_err(|error| error.to_string())
+        };
+        assert_eq!(check(&[([&[0], &[]], one)]), Ok(()));
+        assert!(check(&[([&[0], &[0]], one)]).unwrap_err().contains("stored columns"));
+        assert!(check(&[([&[0, 1], &[]], one)]).unwrap_err().contains("canonical"));
+        assert!(check(&[([&[0], &[]], one); 2]).unwrap_err().contains("repeated"));
+    }
+}

@@ -54,6 +54,9 @@ impl<'a> Checker<'a> {
             Some(wanted) => self.check_as(root, wanted)?,
             None => self.check(root)?,
         };
+        if self.context.has_game {
+            self.out.try_constants(self.context)?;
+        }
         Ok(self.out)
     }
 

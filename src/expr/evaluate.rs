@@ -5,11 +5,12 @@ use smallvec::SmallVec;
 use super::expression::{Operation, Quantifier};
 use super::syntax::{Comparator, Id};
 use super::{
-    Cell, Expression, Facts, Fault, Machine, Reads, Scalar, Stop, SyntaxError, Type, Value,
+    Cell, Context, Expression, Facts, Fault, Machine, Reads, Scalar, Settings, Stop, SyntaxError,
+    Type, Value,
 };
 use crate::game::Games;
 use crate::limit::{Budgeted, with_stack};
-use crate::{Game, Limit};
+use crate::{Game, Limit, Store};
 
 /// What an expression may ask of a row. A stand-in for many rows answers only what they share.
 pub(crate) trait Row {
@@ -51,6 +52,20 @@ impl Row for Input {
 }
 
 impl Expression {
+    /// Evaluates the constant parts, so that one such as `{2/3|}` fails before any row is read.
+    pub(super) fn try_constants(&self, context: &Context) -> Result<(), SyntaxError> {
+        let mut constants =
+            (0..self.terms.len()).filter(|&id| self.terms[id].reads == Reads::NOTHING).peekable();
+        if constants.peek().is_none() {
+            return Ok(());
+        }
+        let (store, mut evaluator) = (Store::new(), Evaluator::new(self));
+        let mut machine = Machine::new(&store, context, Settings::default());
+        let tried =
+            constants.try_for_each(|id| evaluator.term(id, &mut machine, &mut ()).map(drop));
+        tried.map_err(|stop| evaluator.explain(stop))
+    }
+
     /// The value of an expression that reads no row.
     pub(crate) fn constant(&self, machine: &mut Machine<'_>) -> Result<Value, SyntaxError> {
         Evaluator { expression: self, constants: Vec::new() }.value(machine, &mut ())

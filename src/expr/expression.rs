@@ -167,7 +167,7 @@ impl Expression {
         )
     }
 
-    /// An input of `eval`. A number that no function made is meant as a game.
+    /// An input of `eval`. A number or a name that no function made is meant as a position.
     pub(crate) fn input(text: &str, context: &Context) -> Result<Self, SyntaxError> {
         parse(
             text,
@@ -182,9 +182,11 @@ impl Expression {
                         .iter()
                         .any(|(node, _)| matches!(node, Node::Call(..) | Node::Name(_)))
                 };
-                let is_game = result.is_position() || result.is_number() && !computed();
+                let is_game = (result.is_number()
+                    || result == Type::Game && context.forms.is_some())
+                    && !computed();
                 let is_unbarred = matches!(syntax.nodes[root].0, Node::List(_));
-                if is_unbarred || is_game && (context.forms.is_some() || result != Type::Game) {
+                if is_unbarred || is_game {
                     return Checker::new(syntax, context).finish(root, Some(context.position()));
                 }
                 Ok(expression)

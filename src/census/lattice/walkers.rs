@@ -46,11 +46,6 @@ impl Lanes {
         let (Self([a, b, c, d]), Self([e, f, g, h])) = (self, other);
         Self([op(a, e), op(b, f), op(c, g), op(d, h)])
     }
-
-    #[inline(always)]
-    fn map(self, op: impl Fn(u64) -> u64) -> Self {
-        self.zip(self, |word, _| op(word))
-    }
 }
 
 macro_rules! lanewise {

@@ -1,0 +1,177 @@
+//! Whole jobs against their baselines, side by side. It needs Linux, and 25 GB of scratch space.
+//!
+//! Arguments name the benchmarks to run. With none, all are run.
+
+#[path = "../tests/suite/literal_forms.rs"]
+mod literal_forms;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use itertools::{Itertools, iproduct};
+use literal_forms::{Definitions, Judged};
+
+fn command(folder: &Path, line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gamecensus"));
+    command
+        .args(shlex::split(line).unwrap())
+        .current_dir(folder)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    command
+}
+
+fn seconds(command: &mut Command) -> f64 {
+    let start = Instant::now();
+    assert!(command.status().unwrap().success(), "{command:?}");
+    start.elapsed().as_secs_f64()
+}
+
+fn median(runs: usize, run: impl FnMut() -> f64) -> f64 {
+    std::iter::repeat_with(run).take(runs).sorted_by(f64::total_cmp).nth(runs / 2).unwrap()
+}
+
+/// The median seconds of a job that starts from nothing each time.
+fn fresh(folder: &Path, job: &str) -> f64 {
+    median(3, || {
+        drop(std::fs::remove_dir_all(folder.join("db")));
+        seconds(&mut command(folder, &format!("run {job} --out db")))
+    })
+}
+
+/// The rows and the bytes of the database `db`.
+fn size(folder: &Path) -> [f64; 2] {
+    let output = command(folder, "info db --format json").stdout(Stdio::piped()).output().unwrap();
+    let info: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    ["rows", "bytes"].map(|key| info[key].as_f64().unwrap())
+}
+
+/// A job on two threads against `dd` of as many bytes, with the most anonymous memory that it held.
+fn against_dd(folder: &Path, job: &str) {
+    let (start, mut heap) = (Instant::now(), 0);
+    let mut child = command(folder, &format!("run {job} --out db --threads 2")).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let kibibytes = status.lines().find_map(|line| {
+            line.strip_prefix("RssAnon:")?.split_whitespace().next()?.parse().ok()
+        });
+        heap = heap.max(kibibytes.unwrap_or(0));
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    assert!(child.wait().unwrap().success());
+    let (ours, [rows, bytes]) = (start.elapsed().as_secs_f64(), size(folder));
+    let count = format!("count={}", (bytes / 1048576.0).ceil());
+    let dd = seconds(
+        Command::new("dd")
+            .args(["if=/dev/zero", "of=zeros", "bs=1M", &count, "conv=fsync", "status=none"])
+            .current_dir(folder),
+    );
+    std::fs::remove_file(folder.join("zeros")).unwrap();
+    println!("{job}: {rows} rows in {ours:.1} s, dd {dd:.1} s: {:.2} times (at most 3)", ours / dd);
+    println!(
+        "  {:.2} bytes a row (at most 12), {} MiB of heap (under 1024)",
+        bytes / rows,
+        heap / 1024
+    );
+}
+
+fn billion(folder: &Path) {
+    against_dd(folder, "day4-2x2");
+    seconds(&mut command(folder, "run day3 --out small"));
+    for (query, small_game, large_game) in
+        [("query DB --limit 10", "", ""), ("show --db DB", "'{1,1*|-1,-1*}'", "'{2,2*|-2,-2*}'")]
+    {
+        let [small, large] = [("small", small_game), ("db", large_game)].map(|(database, game)| {
+            median(101, || {
+                seconds(&mut command(folder, &format!("{} {game}", query.replace("DB", database))))
+            })
+        });
+        println!(
+            "{query}: {:.2} ms on day3, {:.2} ms on day4-2x2: {:.2} times (at most 5)",
+            small * 1e3,
+            large * 1e3,
+            large / small
+        );
+    }
+}
+
+fn threads(folder: &Path) {
+    // Packing leaves little to write, so the sieve is bound by the processor.
+    for job in ["day4-2x1 --packed", "dicotic-day4 --method intern"] {
+        let [one, two] = [1, 2].map(|threads| fresh(folder, &format!("{job} --threads {threads}")));
+        println!(
+            "{job}: {one:.2} s on one thread, {two:.2} s on two: {:.2} times (at least 1.7)",
+            one / two
+        );
+    }
+}
+
+fn packing(folder: &Path) {
+    seconds(&mut command(folder, "run day4-2x1 --out db"));
+    let ([rows, before], took) = (size(folder), seconds(&mut command(folder, "pack db")));
+    println!(
+        "pack day4-2x1: {:.2} bytes a row, then {:.2} (at most 2), in {took:.2} s",
+        before / rows,
+        size(folder)[1] / rows
+    );
+}
+
+fn parts(folder: &Path) {
+    let time_part = |part| {
+        let job = format!("day4-2x2 --part {part}/64 --threads 1");
+        fresh(folder, &job)
+    };
+    let times = (0..64).map(time_part).collect_vec();
+    let (slowest, mean) =
+        (times.iter().copied().fold(0.0, f64::max), times.iter().sum::<f64>() / 64.0);
+    println!(
+        "64 parts of day4-2x2: mean {mean:.2} s, slowest {slowest:.2} s: {:.2} times (at most 1.3)",
+        slowest / mean
+    );
+}
+
+/// The definitions, with each option's result kept, against the whole job with its files.
+fn three_players(folder: &Path) {
+    let (start, definitions) = (Instant::now(), Definitions::new(3));
+    let zero = definitions.judge(&[&[], &[], &[]]);
+    let sides: [&[&Judged]; 2] = [&[], &[&zero]];
+    let day1 = iproduct!(sides, sides, sides)
+        .map(|sides| definitions.judge(&<[_; 3]>::from(sides)))
+        .collect_vec();
+    let sides = day1.iter().powerset().collect_vec();
+    let (mut losers, mut numbers) = (HashSet::<_, rustc_hash::FxBuildHasher>::default(), 0);
+    for (a, b, c) in iproduct!(&sides, &sides, &sides) {
+        let judged = definitions.judge(&[a, b, c]);
+        numbers += usize::from(judged.number_game);
+        losers.insert(judged.losers);
+    }
+    let (literal, ours) =
+        (start.elapsed().as_secs_f64(), fresh(folder, "players3-day2 --threads 1"));
+    assert_eq!((losers.len(), numbers), (1000, 43));
+    println!(
+        "players3-day2, one thread: definitions {literal:.2} s, job {ours:.3} s: {:.1} times (at least 20)",
+        literal / ours
+    );
+}
+
+fn main() {
+    type Benchmark = fn(&Path);
+    let benchmarks: [(&str, Benchmark); 6] = [
+        ("billion", billion),
+        ("forms", |folder| against_dd(folder, "players3-day3-1x1x1")),
+        ("three-players", three_players),
+        ("threads", threads),
+        ("packing", packing),
+        ("parts", parts),
+    ];
+    let asked = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect_vec();
+    for (_, benchmark) in benchmarks
+        .iter()
+        .filter(|(name, _)| asked.is_empty() || asked.iter().any(|asked| asked == name))
+    {
+        benchmark(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().path());
+    }
+}

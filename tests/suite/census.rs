@@ -1,0 +1,131 @@
+//! `count`, `sample` and `estimate`.
+
+use itertools::Itertools;
+
+use crate::support::{Desk, job_text, pick, reference, sorted};
+
+#[test]
+fn count_reaches_every_reference_count() {
+    let desk = Desk::new();
+    for row in reference("counts") {
+        desk.write("job.toml", job_text(&row));
+        assert_eq!(desk.lines("count job.toml"), [&*row["rows"]], "{row:?}");
+    }
+}
+
+#[test]
+fn count_equals_query_on_jobs_that_can_be_listed() {
+    let desk = Desk::new();
+    let (values, forms) = (
+        "birthday,outcome,temperature,mean,left_stop,right_stop,nimber,dicotic",
+        "birthday,loser_set,value",
+    );
+    for (index, (job, keys)) in [
+        ("day = 0", values),
+        ("day = 3", values),
+        ("day = 4; max_options = 1", values),
+        (
+            "day = 4; max_options = [1, 2]; keep = 'temperature >= 1 and outcome = N'",
+            "left_wall,right_stop - mean",
+        ),
+        ("day = 5; max_options = 1; hereditary = true", "birthday"),
+        ("family = 'dicotic'; day = 4", values),
+        ("family = 'reduced'; day = 4", values),
+        ("family = 'numbers'; day = 6; keep = 'mean > 0'", values),
+        ("family = 'forms'; day = 2", values),
+        ("family = 'forms'; day = 3; max_options = [1, 2]; hereditary = true", forms),
+        ("family = 'forms'; day = 3; max_options = 1", "outcome,loser_set"),
+        ("players = 3; day = 2; max_options = [2, 0, 3]", forms),
+        ("players = 3; day = 3; max_options = [1, 0, 1]; hereditary = true", forms),
+        ("players = 3; day = 2; max_options = 2; keep = '1 in loser_set'", "losers,quasi_value"),
+        ("players = 4; day = 2; max_options = 1", forms),
+        ("players = 3; family = 'numbers'; day = 3", forms),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        desk.job("job", job);
+        desk.ok(&format!("run job.toml --out {index}"));
+        assert!(
+            desk.lines(&format!("count job.toml --by '{keys}'"))
+                == desk.lines(&format!("query {index} --by '{keys}'")),
+            "{job}"
+        );
+    }
+    desk.fails("count day3 --by atomic_weight", 2, &["cannot be counted exactly", "`run`"]);
+}
+
+#[test]
+fn count_matches_the_reference_for_n_players() {
+    let desk = Desk::new();
+    for (file, key, keep) in [
+        ("multiplayer_loser_sets", "loser_set", "true"),
+        ("multiplayer_number_values", "value", "number_game"),
+    ] {
+        let rows = reference(file).into_iter().filter(|row| row["forms"] != "0");
+        for ((players, day), rows) in
+            rows.into_group_map_by(|row| (row["players"].clone(), row["born_by_day"].clone()))
+        {
+            desk.job(
+                "job",
+                &format!("players = {players}; family = 'forms'; day = {day}; keep = '{keep}'"),
+            );
+            assert_eq!(
+                sorted(desk.lines(&format!("count job.toml --by {key}"))),
+                sorted(pick(&rows, &format!("{key},forms")))
+            );
+        }
+    }
+    desk.job("job", "players = 4; day = 3");
+    let numbers = desk.ok("count job.toml --by value --format tsv");
+    assert!(numbers.out.lines().count() == 1 + 35 && numbers.err.contains("Only the number games"));
+    desk.fails("count job.toml", 2, &["too long to write"]);
+}
+
+#[test]
+fn a_sample_is_uniform_labelled_and_the_same_on_any_threads() {
+    let desk = Desk::new();
+    for (day, games) in [(0, 1), (2, 22), (3, 1474)] {
+        desk.ok(&format!("sample --day {day} --count {} --seed 5 --out {day}", 20 * games));
+        let counts = desk.rows(&format!("query {day} --by form"));
+        let chi_square: f64 = counts
+            .iter()
+            .map(|row| (row["count"].parse::<f64>().unwrap() - 20.0).powi(2) / 20.0)
+            .sum();
+        assert_eq!(counts.len(), games);
+        assert!(
+            (chi_square - (games - 1) as f64).abs() <= 4.0 * (2.0 * games as f64).sqrt(),
+            "day {day}: {chi_square}"
+        );
+    }
+    desk.ok("sample --day 4 --count 40 --seed 5 --out one --threads 1");
+    desk.ok("sample --day 4 --count 40 --seed 5 --out three --threads 3");
+    assert!(desk.files("one") == desk.files("three"));
+    desk.ok("verify one --all");
+    let answer = desk.ok("query one --by birthday --format tsv");
+    assert_eq!(
+        answer.out,
+        "birthday\tcount\tproportion\tci_low\tci_high\n4\t40\t1.00000\t0.91238\t1.00000\n"
+    );
+    assert!(answer.err.contains("approximately uniform") && !answer.err.contains("Exhaustive"));
+    std::fs::remove_file(desk.path("one/unit-000000.shard")).unwrap();
+    desk.ok("verify one --repair");
+    assert!(desk.files("one") == desk.files("three"));
+    desk.fails("sample --day 4 --count 40 --seed 6 --out one", 2, &["seed 5"]);
+    desk.fails("sample --day 5 --count 1 --out five", 2, &["day 4"]);
+}
+
+#[test]
+fn estimates_and_bounds_hold_where_the_truth_is_known() {
+    let desk = Desk::new();
+    for (day, games) in [(0, 1.0_f64), (1, 4.0), (2, 22.0), (3, 1474.0)] {
+        let answer = desk.json(&format!("estimate --day {day} --seconds 0.5"));
+        let figure = |name: &str| answer[name].as_f64().unwrap();
+        assert!(
+            (figure("log10_estimate") - games.log10()).abs()
+                <= 0.005 + 6.0 * figure("log10_standard_error"),
+            "{answer}"
+        );
+        assert!(figure("log10_upper_bound") >= games.log10() && figure("upper_bound") >= games);
+    }
+}

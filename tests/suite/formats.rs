@@ -1,0 +1,46 @@
+//! Databases of every released format version open, and give the same answers, for ever.
+//!
+//! Each folder in `tests/fixtures` was written by the release that brought in its version. The
+//! file beside it records commands and their answers. Neither is ever regenerated.
+
+use crate::support::{Desk, project};
+
+#[test]
+fn version_1_databases_answer_as_they_always_have() {
+    let (desk, mut seen) = (Desk::new(), 0);
+    let fixtures = project("tests/fixtures/v1");
+    for entry in std::fs::read_dir(&fixtures)
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|entry| entry.path().is_dir())
+    {
+        let (path, name) = (entry.path(), entry.file_name().into_string().unwrap());
+        let database = shlex::try_quote(path.to_str().unwrap()).unwrap();
+        let record = std::fs::read_to_string(path.with_extension("txt")).unwrap();
+        for (command, answer) in
+            record.split("$ ").skip(1).map(|exchange| exchange.split_once('\n').unwrap())
+        {
+            assert_eq!(desk.ok(&command.replace("DB", &database)).out, answer, "{name}: {command}");
+        }
+        // A digest that a paper cites is the one that the job gives today.
+        if path.with_extension("toml").exists() {
+            desk.write("job.toml", std::fs::read(path.with_extension("toml")).unwrap());
+            desk.ok(&format!("run job.toml --out {name}"));
+            assert_eq!(desk.digest(&name), desk.digest(&database));
+        }
+        seen += 1;
+    }
+    assert_eq!(seen, 6);
+}
+
+/// These jobs have many work units, so they also pin where the units are cut.
+#[test]
+fn published_digests_stay_the_same() {
+    let desk = Desk::new();
+    for row in crate::support::parse_tsv(
+        &std::fs::read_to_string(project("tests/fixtures/v1/digests.tsv")).unwrap(),
+    ) {
+        desk.ok(&format!("run {}", row["job"]));
+        assert_eq!(desk.digest(&format!("data/{}", row["job"])), row["digest"], "{row:?}");
+    }
+}

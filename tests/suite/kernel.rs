@@ -1,0 +1,169 @@
+//! The two-player kernel against its literal twin, the laws of the group, and the reference.
+
+use gamecensus::{Dyadic, Game, Kernel, Limit, Notation, Outcome, Player, Relation, Store};
+use itertools::iproduct;
+
+use crate::literal::Literal;
+use crate::support::{born_by, dyadic, random, random_game, reference};
+
+#[test]
+fn canonical_forms_order_and_sums_agree_with_the_definitions() {
+    let (store, mut literal, mut random) = (Store::new(), Literal::default(), random(1));
+    let kernel = &mut Kernel::new(&store);
+    let zero = literal.integer(0);
+    for round in 0..1500 {
+        let [g, h] = [4, 3].map(|depth| match round % 3 {
+            0 => {
+                let game = random_game(kernel, &mut random, depth - 2);
+                literal.of_game(kernel, game)
+            }
+            _ => literal.random(&mut random, depth),
+        });
+        let [a, b] = [g, h].map(|tree| literal.to_game(kernel, tree));
+        let [g, h] = [g, h].map(|tree| literal.canonical(tree));
+        assert_eq!(literal.of_game(kernel, a), g);
+        assert_eq!(store.birthday(a), literal.height(g));
+        assert_eq!(
+            [kernel.le(a, b), kernel.le(b, a)],
+            [Ok(literal.le(g, h)), Ok(literal.le(h, g))]
+        );
+        let outcome = match (literal.le(g, zero), literal.le(zero, g)) {
+            (true, true) => Outcome::Previous,
+            (true, false) => Outcome::Right,
+            (false, true) => Outcome::Left,
+            (false, false) => Outcome::Next,
+        };
+        assert_eq!(store.outcome(a), outcome);
+        let negative = kernel.neg(a).unwrap();
+        assert_eq!(literal.of_game(kernel, negative), literal.neg(g));
+        if round % 3 > 0 {
+            let (sum, tree) = (kernel.add(a, b).unwrap(), literal.add(g, h));
+            let sum = literal.of_game(kernel, sum);
+            assert!(literal.le(sum, tree) && literal.le(tree, sum));
+            assert_eq!(literal.canonical(sum), sum);
+        }
+    }
+}
+
+#[test]
+fn compact_games_are_the_canonical_forms_of_their_sums() {
+    let (store, mut literal) = (Store::new(), Literal::default());
+    let kernel = &mut Kernel::new(&store);
+    let mut nimbers = Vec::new();
+    (0..5).for_each(|_| nimbers.push(literal.tree(nimbers.clone(), nimbers.clone())));
+    let up = literal.tree([nimbers[0]], [nimbers[1]]);
+    let (one, down) = (literal.integer(1), literal.neg(up));
+    let numbers = [
+        (Dyadic::ZERO, nimbers[0]),
+        (dyadic(1, 1), literal.tree([nimbers[0]], [one])),
+        (dyadic(-1, 0), literal.integer(-1)),
+    ];
+    for ((number, tree), ups, nimber) in iproduct!(numbers, -3_i64..=3, 0..5) {
+        let terms =
+            std::iter::repeat_n(if ups > 0 { up } else { down }, ups.unsigned_abs() as usize)
+                .chain([nimbers[nimber]]);
+        let tree = terms.fold(tree, |sum, term| {
+            let sum = literal.add(sum, term);
+            literal.canonical(sum)
+        });
+        let game = kernel.number_up_star(number, ups, nimber as u64).unwrap();
+        assert_eq!(literal.of_game(kernel, game), tree);
+        assert_eq!(literal.to_game(kernel, tree), game);
+        assert_eq!(store.birthday(game), literal.height(tree));
+    }
+}
+
+#[test]
+fn games_form_a_partially_ordered_group() -> Result<(), Limit> {
+    let (store, mut random) = (Store::new(), random(2));
+    let kernel = &mut Kernel::new(&store);
+    for _ in 0..300 {
+        let [a, b, c] = [3, 2, 2].map(|depth| random_game(kernel, &mut random, depth));
+        let (ab, bc, ac) = (kernel.add(a, b)?, kernel.add(b, c)?, kernel.add(a, c)?);
+        assert_eq!(kernel.add(ab, c)?, kernel.add(a, bc)?);
+        assert_eq!(kernel.sub(ab, b)?, a);
+        assert_eq!(kernel.compare(a, b)?, kernel.compare(ac, bc)?);
+        assert_eq!(kernel.compare(a, b)? == Relation::Equal, a == b);
+        assert!(!(kernel.le(a, b)? && kernel.le(b, c)?) || kernel.le(a, c)?);
+        let thrice =
+            [b, b, b].into_iter().try_fold(Game::ZERO, |sum, term| kernel.sub(sum, term))?;
+        assert_eq!(kernel.times(-3, b)?, thrice);
+    }
+    Ok(())
+}
+
+#[test]
+fn threads_that_share_a_store_get_one_handle_for_each_value() {
+    let store = Store::new();
+    let sums = || {
+        let kernel = &mut Kernel::new(&store);
+        let games = born_by(kernel, 3);
+        games
+            .iter()
+            .zip(games.iter().rev())
+            .step_by(7)
+            .map(|(&g, &h)| kernel.add(g, h).unwrap())
+            .collect::<Vec<_>>()
+    };
+    let seen: Vec<_> = std::thread::scope(|scope| {
+        [(); 12].map(|()| scope.spawn(sums)).map(|thread| thread.join().unwrap()).into()
+    });
+    assert!(seen.iter().all(|sums| *sums == seen[0]));
+}
+
+#[test]
+fn operators_match_the_reference() -> Result<(), Box<dyn std::error::Error>> {
+    let store = Store::new();
+    let kernel = &mut Kernel::new(&store);
+    for row in reference("atomic_weights") {
+        let game = kernel.parse(&row["expression"])?;
+        assert_eq!(game, kernel.parse(&row["canonical"])?);
+        assert_eq!(
+            kernel.atomic_weight(game)?,
+            Some(kernel.parse(&row["atomic_weight"])?),
+            "{row:?}"
+        );
+    }
+    for row in reference("reduced_and_heated") {
+        let game = kernel.parse(&row["expression"])?;
+        assert_eq!(kernel.reduced(game)?, kernel.parse(&row["reduced"])?, "{row:?}");
+        assert_eq!(
+            kernel.heat(game, kernel.number(Dyadic::ONE)?)?,
+            kernel.parse(&row["heated_1"])?,
+            "{row:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn operators_obey_their_laws() -> Result<(), Box<dyn std::error::Error>> {
+    let (store, mut random) = (Store::new(), random(3));
+    let kernel = &mut Kernel::new(&store);
+    let (up, one) = (kernel.parse("^")?, kernel.parse("1")?);
+    let small = born_by(kernel, 2);
+    for (&g, &h) in iproduct!(&small, &small) {
+        let [gu, hu] = [kernel.norton(g, up)?, kernel.norton(h, up)?];
+        let sum = kernel.add(g, h)?;
+        assert_eq!(kernel.norton(sum, up)?, kernel.add(gu, hu)?);
+        assert_eq!(kernel.atomic_weight(gu)?, Some(g));
+        // The colon principle: an ordinal sum keeps the order of its branches.
+        let [above_g, above_h] = [kernel.ordinal_sum(up, g)?, kernel.ordinal_sum(up, h)?];
+        assert_eq!(kernel.compare(above_g, above_h)?, kernel.compare(g, h)?);
+    }
+    for _ in 0..300 {
+        let game = random_game(kernel, &mut random, 3);
+        let reduced = kernel.reduced(game)?;
+        let (error, nudged) = (kernel.sub(game, reduced)?, kernel.add(game, up)?);
+        assert_eq!(Player::BOTH.map(|player| store.stop(error, player)), [Dyadic::ZERO; 2]);
+        assert_eq!(kernel.reduced(nudged)?, reduced, "{}", kernel.name(game, Notation::Ascii)?);
+        let heated = kernel.overheat(game, one, one)?;
+        assert_eq!(kernel.thermograph(heated)?.mean(), kernel.thermograph(game)?.mean());
+        let best = kernel.incentives(game, &Player::BOTH)?;
+        for option in kernel.options(game, Player::Left)? {
+            let incentive = kernel.sub(option, game)?;
+            assert!(best.iter().any(|&other| kernel.le(incentive, other).unwrap()));
+        }
+    }
+    Ok(())
+}

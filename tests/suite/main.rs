@@ -1,0 +1,20 @@
+//! The tests of the public library and of the command, in one binary so that they link once.
+
+mod calculator;
+mod census;
+mod cluster;
+mod damage;
+mod docs;
+mod enumeration;
+mod figures;
+mod formats;
+mod kernel;
+mod literal;
+mod literal_forms;
+mod multiplayer;
+mod notation;
+mod queries;
+#[cfg(unix)]
+mod resuming;
+mod support;
+mod temperature;
