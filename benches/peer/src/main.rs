@@ -34,7 +34,9 @@ fn median(mut run: impl FnMut() -> f64) -> f64 {
 fn report(work: &str, peer: f64, ours: f64, target: f64) {
     let ratio = peer / ours;
     let verdict = if ratio >= target { "met" } else { "MISSED" };
-    println!("{work:<28} cgt {peer:>9.3} s   gamecensus {ours:>7.3} s   {ratio:>7.1} times   target {target}: {verdict}");
+    println!(
+        "{work:<28} cgt {peer:>9.3} s   gamecensus {ours:>7.3} s   {ratio:>7.1} times   target {target}: {verdict}"
+    );
 }
 
 fn main() -> ExitCode {
@@ -53,7 +55,7 @@ fn main() -> ExitCode {
     for (name, compare) in comparisons {
         if asked.is_empty() || asked.iter().any(|asked| asked == name) {
             compare();
-}
-}
-ExitCode::SUCCESS
+        }
+    }
+    ExitCode::SUCCESS
 }

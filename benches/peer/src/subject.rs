@@ -28,14 +28,24 @@ impl Subject {
     pub fn run(&self, arguments: &[&str]) -> String {
         use std::os::unix::process::CommandExt;
         let mut command = Command::new(std::env::current_exe().unwrap());
-        let output = command.arg0(NAME).args(arguments).args(["--threads", "1"]).current_dir(self.0.path()).output().unwrap();
+        let output = command
+            .arg0(NAME)
+            .args(arguments)
+            .args(["--threads", "1"])
+            .current_dir(self.0.path())
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }
 
     /// One column of an answer.
     pub fn column(&self, arguments: &[&str]) -> Vec<String> {
-        self.run(&[arguments, &["--format", "tsv"]].concat()).lines().skip(1).map(String::from).collect()
+        self.run(&[arguments, &["--format", "tsv"]].concat())
+            .lines()
+            .skip(1)
+            .map(String::from)
+            .collect()
     }
 
     /// The expanded forms of the games of day 3 that meet a condition.

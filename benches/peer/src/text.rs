@@ -33,15 +33,31 @@ fn peer_temperature(line: &str) -> String {
 }
 
 pub fn eval() {
-    let (subject, mut random, names) = (Subject::new(), random(), NAMES.split(' ').collect::<Vec<_>>());
+    let (subject, mut random, names) =
+        (Subject::new(), random(), NAMES.split(' ').collect::<Vec<_>>());
     let line = |index: usize| match index % 6 {
-        operator @ (0 | 1) => format!("{} {} {}", form(&mut random, &names, 2), ["+", "-"][operator], form(&mut random, &names, 3)),
+        operator @ (0 | 1) => format!(
+            "{} {} {}",
+            form(&mut random, &names, 2),
+            ["+", "-"][operator],
+            form(&mut random, &names, 3)
+        ),
         _ => form(&mut random, &names, 4),
     };
     let lines: Vec<String> = (0..100_000).map(line).collect();
     std::fs::write(subject.path("games"), lines.join("\n")).unwrap();
     let peer = || lines.iter().map(|line| peer_temperature(line)).collect::<Vec<_>>();
-    let ours = || subject.column(&["eval", "--file", "games", "--select", "temperature", "--integer-temperature", "-1"]);
+    let ours = || {
+        subject.column(&[
+            "eval",
+            "--file",
+            "games",
+            "--select",
+            "temperature",
+            "--integer-temperature",
+            "-1",
+        ])
+    };
     let disagreements = peer().iter().zip(ours()).filter(|(peer, ours)| **peer != *ours).count();
     assert_eq!(disagreements, 0);
     report("eval of 100k lines", median(|| timed(peer).1), median(|| timed(ours).1), 3.0);
@@ -52,13 +68,24 @@ pub fn compare() {
     let subject = Subject::new();
     subject.run(&["run", "day4-2x1", "--out", "db"]);
     let rows: usize = subject.column(&["query", "db", "--count"])[0].parse().unwrap();
-    let stretches: Vec<String> = (0..rows).step_by(rows / 256).map(|start| format!("{start} <= id < {}", start + rows / 256 / 64)).collect();
+    let stretches: Vec<String> = (0..rows)
+        .step_by(rows / 256)
+        .map(|start| format!("{start} <= id < {}", start + rows / 256 / 64))
+        .collect();
     let sample = format!("({})", stretches.join(" or "));
-    let games = peer_games(&subject.column(&["query", "db", "--select", "form", "--where", &sample]));
+    let games =
+        peer_games(&subject.column(&["query", "db", "--select", "form", "--where", &sample]));
     let up: CanonicalForm = "^".parse().unwrap();
     let peer = || games.iter().filter(|&game| *game > up).count();
-    let ours = |condition: &str| subject.column(&["query", "db", "--count", "--where", condition]).remove(0);
+    let ours = |condition: &str| {
+        subject.column(&["query", "db", "--count", "--where", condition]).remove(0)
+    };
     assert_eq!(peer().to_string(), ours(&format!("{sample} and game > ^")));
     let scale = rows as f64 / games.len() as f64;
-    report("game > ^ (sampled)", median(|| timed(peer).1) * scale, median(|| timed(|| ours("game > ^")).1), 10.0);
+    report(
+        "game > ^ (sampled)",
+        median(|| timed(peer).1) * scale,
+        median(|| timed(|| ours("game > ^")).1),
+        10.0,
+    );
 }
