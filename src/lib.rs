@@ -15,6 +15,8 @@ mod thermo;
 
 pub mod multiplayer;
 
+pub mod strategy;
+
 mod notation;
 
 mod expr;

@@ -1,6 +1,6 @@
 //! The functions. A new one is one more entry here; entries with one name are tried in order.
 
-use super::{Fault, Machine, Scalar, Type, Value, arithmetic};
+use super::{Fault, Machine, Scalar, Type, Value, arithmetic, strategies};
 use crate::{Game, Limit, Player, Relation};
 
 pub(super) struct Function {
@@ -94,6 +94,14 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(m.forms.permute(a[0].form()?, &a[1].players(m.forms.players())?)?.into())
     }),
     function("anti_options", &[F, N, N], Type::Forms, anti_options),
+    function("arrows", &[G, G], Type::Integer, strategies::arrows),
+    function("arrows", &[F, F], Type::Integer, strategies::arrows),
+    function("strategies", &[Type::Position], Type::Integer, |m, a| {
+        strategies::count(m, &a[0], Player::Right)
+    }),
+    function("first_strategies", &[Type::Position], Type::Integer, |m, a| {
+        strategies::count(m, &a[0], Player::Left)
+    }),
 ];
 
 /// A temperature at which walls are defined.

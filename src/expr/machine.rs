@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{Cell, Context, Fault, Rank, Scalar, Type, Value};
 use crate::multiplayer::{Forms, PlayerSet, Vector};
 use crate::notation::{Expander, Printer};
+use crate::strategy::Counter;
 use crate::{Dyadic, Game, Kernel, Limit, Notation, Player, Relation, Store};
 
 pub(super) const RELATIONS: [(&str, Relation); 4] = [
@@ -39,6 +40,7 @@ pub(crate) struct Machine<'s> {
     pub settings: Settings,
     /// The values of the context's variables, then those that quantifiers have bound.
     pub variables: Vec<Value>,
+    pub(super) counter: Counter,
     printer: Printer,
     expander: Expander,
 }
@@ -50,6 +52,7 @@ impl<'s> Machine<'s> {
             forms: Forms::new(store, context.players()).expect("a context has 2 to 6 players"),
             settings,
             variables: Vec::new(),
+            counter: Counter::default(),
             printer: Printer::new(settings.notation),
             expander: Expander::default(),
         }

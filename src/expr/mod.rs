@@ -9,6 +9,7 @@ mod cell;
 mod check;
 mod columns;
 mod comparison;
+mod components;
 mod error;
 mod evaluate;
 mod expression;
@@ -17,6 +18,7 @@ mod functions;
 mod literal;
 mod machine;
 mod parser;
+mod strategies;
 mod syntax;
 mod value;
 
