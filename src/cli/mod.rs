@@ -19,6 +19,7 @@ mod selection;
 mod show;
 mod signals;
 mod slurm;
+mod strategy;
 mod table;
 mod verify;
 
@@ -72,6 +73,7 @@ enum Command {
     Count(count::Args),
     Sample(sample::Args),
     Estimate(estimate::Args),
+    Strategy(strategy::Args),
     /// Print the script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  gamecensus completions bash")]
     Completions {
@@ -118,6 +120,7 @@ fn dispatch(command: Command, resources: &Resources) -> Result<()> {
         Command::Count(args) => args.run(resources),
         Command::Sample(args) => args.run(resources),
         Command::Estimate(args) => args.run(resources),
+        Command::Strategy(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(

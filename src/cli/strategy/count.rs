@@ -1,0 +1,52 @@
+//! `gamecensus strategy count`.
+
+use crate::Player;
+use crate::cli::output::Output;
+use crate::error::Result;
+use crate::expr::Kind;
+use crate::report::Heading;
+use crate::strategy::Category;
+
+/// Count the arrows from G to H, or Left's winning strategies in G
+///
+/// With one game, S0 is the count when Right starts, and S1 the count when Left starts.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gamecensus strategy count '*+*' '*+*'
+  gamecensus strategy count -1 1/2 --format json
+  gamecensus strategy count '{0,1|}'")]
+pub(super) struct Args {
+    /// A game or a sum of games, taken as typed
+    #[arg(value_name = "G")]
+    game: String,
+    /// The target of the arrows
+    #[arg(value_name = "H")]
+    target: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub(super) fn run(self, category: &mut Category<'_>) -> Result<()> {
+        let text = self.game.trim_start();
+        let game = category.parse(text)?;
+        let (counts, scope) = match self.target.as_deref().map(str::trim_start) {
+            Some(target_text) => {
+                let target = category.parse(target_text)?;
+                let count = category.count_arrows(&game, &target)?;
+                (vec![("count", count)], format!("All arrows from {text} to {target_text}"))
+            }
+            None => {
+                let second = category.count(&game, Player::Right)?;
+                let first = category.count(&game, Player::Left)?;
+                let scope = format!("All of Left's winning strategies in {text}");
+                (vec![("S0", second), ("S1", first)], scope)
+            }
+        };
+        let (headings, cells) = counts
+            .into_iter()
+            .map(|(name, count)| (Heading::new(name, Kind::Integer), count.into()))
+            .unzip();
+        self.output.print(headings, [cells], &scope)
+    }
+}

@@ -1,0 +1,110 @@
+//! Short names for forms and sums. Only a canonical form goes by the name of its value.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::limit::Budgeted;
+use crate::multiplayer::Form;
+use crate::notation::Printer;
+use crate::strategy::{Category, Move};
+use crate::{Limit, Notation, Player};
+
+/// A name with more characters than this has its middle left out.
+const LONGEST: usize = 200;
+/// The name of a value born later may be very long, unless it is a number with ups and a nimber.
+const LAST_NAMED_DAY: u32 = 8;
+
+pub(super) struct Names {
+    notation: Notation,
+    printer: Printer,
+    known: FxHashMap<Form, Arc<str>>,
+}
+
+impl Names {
+    pub(super) fn new(notation: Notation) -> Self {
+        Self { notation, printer: Printer::new(notation), known: FxHashMap::default() }
+    }
+
+    /// A sum, with square brackets around the component that has just been played in.
+    pub(super) fn sum(
+        &mut self,
+        category: &mut Category<'_>,
+        sum: &[Form],
+        played: Option<usize>,
+    ) -> Result<String, Limit> {
+        let mut terms = Vec::new();
+        for (component, &form) in sum.iter().enumerate() {
+            terms.push(if played == Some(component) {
+                format!("[{}]", self.form(category, form)?)
+            } else {
+                self.term(category, form, component)?
+            });
+        }
+        Ok(if terms.is_empty() { "the empty sum".into() } else { terms.join(" + ") })
+    }
+
+    /// A component of a sum, in parentheses if its sign would follow a plus.
+    pub(super) fn term(
+        &mut self,
+        category: &mut Category<'_>,
+        form: Form,
+        component: usize,
+    ) -> Result<String, Limit> {
+        let name = self.form(category, form)?;
+        let has_sign = name.starts_with(['-', '+', '−', '±']) || name.starts_with("\\pm");
+        Ok(if has_sign && component > 0 { format!("({name})") } else { name.to_string() })
+    }
+
+    /// A key that sorts moves by component, and then from the simplest option.
+    pub(super) fn order(
+        &mut self,
+        category: &mut Category<'_>,
+        step: Move,
+    ) -> Result<(usize, u32, Arc<str>), Limit> {
+        Ok((step.component, category.forms.birthday(step.to), self.form(category, step.to)?))
+    }
+
+    pub(super) fn form(
+        &mut self,
+        category: &mut Category<'_>,
+        form: Form,
+    ) -> Result<Arc<str>, Limit> {
+        if let Some(name) = self.known.get(&form) {
+            return Ok(Arc::clone(name));
+        }
+        let mut name = category.descend(|category| self.spell(category, form))?;
+        let length = name.chars().count();
+        // LaTeX cannot be cut just anywhere, so a figure asks only for names that are short.
+        if length > LONGEST && self.notation != Notation::Latex {
+            let (start, end) = (name.chars().take(LONGEST / 2), name.chars().skip(length - 40));
+            name = start.chain(" ... ".chars()).chain(end).collect();
+        }
+        let name: Arc<str> = name.into();
+        self.known.insert(form, Arc::clone(&name));
+        Ok(name)
+    }
+
+    fn spell(&mut self, category: &mut Category<'_>, form: Form) -> Result<String, Limit> {
+        let Category { kernel, forms, .. } = category;
+        let game = forms.game(kernel, form)?;
+        let is_short =
+            forms.birthday(form) <= LAST_NAMED_DAY || kernel.store.as_compact(game).is_some();
+        if is_short && forms.canonical_form(game)? == form {
+            return Ok(self.printer.print(kernel, game)?.to_string());
+        }
+        let mut side = |player: Player| -> Result<String, Limit> {
+            let mut names = Vec::new();
+            for option in category.forms.options(form, player as usize) {
+                names.push((category.forms.birthday(option), self.form(category, option)?));
+            }
+            Ok(names.into_iter().sorted().map(|(_, name)| name).join(","))
+        };
+        let (left, right) = (side(Player::Left)?, side(Player::Right)?);
+        Ok(match self.notation {
+            Notation::Latex => format!("\\{{{left} \\mid {right}\\}}"),
+            _ => format!("{{{left}|{right}}}"),
+        })
+    }
+}

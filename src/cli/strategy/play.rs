@@ -1,0 +1,127 @@
+//! `gamecensus strategy play`.
+
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+
+use super::names::Names;
+use super::{Side, title};
+use crate::cli::output::remark;
+use crate::error::{Error, Result};
+use crate::multiplayer::Form;
+use crate::strategy::{Category, Move, moves};
+use crate::{Notation, Player};
+
+/// A longer line of input is read in pieces.
+const LONGEST_INPUT: u64 = 1 << 12;
+
+/// Play a sum of games against the winning side
+///
+/// Type the number of a move, or `quit`. The moves may also be piped in, one a line.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gamecensus strategy play '*3 + *5 + *6'
+  gamecensus strategy play '{2|-1} + ^ - 1/2' --first right
+  gamecensus strategy play '*2 + ^' --as left --first left")]
+pub(super) struct Args {
+    /// A game or a sum of games, taken as typed
+    #[arg(value_name = "G")]
+    game: String,
+    /// Who starts [default: you, unless that would let you win]
+    #[arg(long, value_enum, value_name = "PLAYER", ignore_case = true)]
+    first: Option<Side>,
+    /// Your side [default: the one that loses]
+    #[arg(long = "as", value_enum, value_name = "PLAYER", ignore_case = true)]
+    side: Option<Side>,
+}
+
+impl Args {
+    /// The person's side, and who starts.
+    fn seat(&self, category: &mut Category<'_>, sum: &[Form]) -> Result<(Player, Player)> {
+        let sides = self.side.map_or(vec![Player::Right, Player::Left], |side| vec![side.into()]);
+        let mut seats = Vec::new();
+        for person_starts in [true, false] {
+            for &person in &sides {
+                let starter = if person_starts { person } else { person.opponent() };
+                if self.first.is_none_or(|first| starter == first.into()) {
+                    seats.push((person, starter));
+                }
+            }
+        }
+        for &(person, starter) in &seats {
+            if category.winner(sum, starter)? != person {
+                return Ok((person, starter));
+            }
+        }
+        Ok(seats[0])
+    }
+
+    pub(super) fn run(self, category: &mut Category<'_>) -> Result<()> {
+        let mut sum = category.parse(self.game.trim_start())?;
+        let (person, mut mover) = self.seat(category, &sum)?;
+        let (names, out) = (&mut Names::new(Notation::Ascii), &mut io::stdout());
+        writeln!(
+            out,
+            "You are {}, and {} starts. With best play, {} wins.\n{}",
+            title(person),
+            title(mover),
+            title(category.winner(&sum, mover)?),
+            names.sum(category, &sum, None)?
+        )?;
+        loop {
+            let mut choices = Vec::new();
+            for step in moves(&category.forms, &sum, mover) {
+                choices.push((names.order(category, step)?, step));
+            }
+            choices.sort_by(|a, b| a.0.cmp(&b.0));
+            let choices: Vec<Move> = choices.into_iter().map(|(_, step)| step).collect();
+            let Some(&fallback) = choices.last() else {
+                let verdict = if mover == person { "you lose" } else { "you win" };
+                let (loser, winner) = (title(mover), title(mover.opponent()));
+                return Ok(writeln!(out, "{loser} has no move. {winner} wins: {verdict}.")?);
+            };
+            let step = if mover == person {
+                for (number, step) in (1..).zip(&choices) {
+                    let from = names.form(category, sum[step.component])?;
+                    let (to, term) = (names.form(category, step.to)?, step.component + 1);
+                    writeln!(out, "{number:>4}. in term {term}, {from} to {to}")?;
+                }
+                match ask(choices.len())? {
+                    Some(choice) => choices[choice],
+                    None => return Ok(writeln!(out, "The game is left unfinished.")?),
+                }
+            } else {
+                category.winning_move(&sum, mover)?.unwrap_or(fallback)
+            };
+            sum[step.component] = step.to;
+            let reached = names.sum(category, &sum, Some(step.component))?;
+            writeln!(out, "{}: {reached}", title(mover))?;
+            mover = mover.opponent();
+        }
+    }
+}
+
+/// The place of the move that the person picks, or `None` if they stop or the input ends.
+fn ask(choices: usize) -> Result<Option<usize>> {
+    let is_terminal = io::stdin().is_terminal();
+    loop {
+        if is_terminal {
+            write!(io::stdout(), "Your move: ")?;
+            io::stdout().flush()?;
+        }
+        let mut line = Vec::new();
+        let length = (io::stdin().lock().take(LONGEST_INPUT).read_until(b'\n', &mut line))
+            .map_err(Error::file("read", "stdin".as_ref()))?;
+        if length == 0 && is_terminal {
+            writeln!(io::stdout())?;
+        }
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        match line.trim_start_matches('\u{feff}').trim() {
+            "quit" | "q" | "exit" => return Ok(None),
+            "" if length == 0 => return Ok(None),
+            "" => {}
+            text => match text.trim_end_matches('.').parse::<usize>() {
+                Ok(number) if (1..=choices).contains(&number) => return Ok(Some(number - 1)),
+                _ => remark!("Type the number of a move, from 1 to {choices}, or `quit`."),
+            },
+        }
+    }
+}
