@@ -70,16 +70,14 @@ pub(super) fn count(
         .map(|_| Mutex::new(vec![BigUint::ZERO; last.tones.len()]))
         .collect_vec();
     let head_gates = heads.iter().map(|sides| &sides.gates).multi_cartesian_product().collect_vec();
+    let panel = model.panel(last.gates.iter().map(|gate| gate.0));
     progress.begin(head_gates.len() as u64);
     head_gates.par_iter().for_each(|head| {
-        let mut gates: States = head.iter().map(|gate| gate.0).chain([0]).collect();
+        let gates: States = head.iter().map(|gate| gate.0).collect();
         let mut tails = vec![BigUint::ZERO; last.tones.len()];
-        for (gate, tones) in &last.gates {
-            gates[head.len()] = *gate;
-            if model.admits(&gates) {
-                tones.iter().for_each(|(place, count)| tails[*place] += count);
-            }
-        }
+        model.for_each_admitted(&gates, &panel, |gate| {
+            last.gates[gate].1.iter().for_each(|(place, count)| tails[*place] += count);
+        });
         for tones in head.iter().map(|gate| &gate.1).multi_cartesian_product() {
             let index = tones
                 .iter()

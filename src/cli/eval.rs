@@ -9,13 +9,15 @@ use rayon::prelude::*;
 use super::output::{Output, heading, remark};
 use super::selection::plain_list;
 use crate::error::{Error, Result, refuse};
-use crate::expr::{Cell, Context, Evaluator, Expression, Input, Item, Machine, Settings};
+use crate::expr::{
+    Cell, Context, Evaluator, Expression, Fault, Input, Item, Machine, QuickReader, Settings, Type,
+};
 use crate::notation::decode;
 use crate::report::Format;
 use crate::{Store, SyntaxError};
 
 /// The lines that share one store and its memo tables.
-const CHUNK: usize = 2048;
+const CHUNK: usize = 8192;
 
 /// Evaluate games and expressions. With no input on a terminal, start a prompt
 #[derive(clap::Args)]
@@ -65,27 +67,22 @@ pub(super) fn content(line: &str) -> Option<&str> {
     .then_some(text)
 }
 
-/// The cells of one input, and the input itself.
+/// The cells of one input, or why there are none.
 pub(super) fn answer(
-    input: &Expression,
-    context: &Context,
+    input: &mut Input,
+    of_type: Type,
     columns: &mut [(&Item, Evaluator<'_>)],
     machine: &mut Machine<'_>,
-) -> Result<(Vec<Cell>, Input), SyntaxError> {
-    let mut row = Input(input.constant(machine)?, context.position());
+) -> Result<Vec<Cell>, Fault> {
     let cell = |(item, column): &mut (&Item, Evaluator<'_>)| match item.expression.is_column("game")
     {
         // An input that is no game, such as a comparison, prints as what it is.
-        true => machine.cell(&row.0, input.result(), false).map_err(|limit| input.blame(limit)),
-        false => column.cell(machine, &mut row, false).map_err(|error| {
-            input.blame(crate::expr::Fault::new(format_args!(
-                "cannot find `{}`: {}",
-                item.name,
-                error.message()
-            )))
+        true => Ok(machine.cell(&input.0, of_type, false)?),
+        false => column.cell(machine, input, false).map_err(|error| {
+            Fault::new(format_args!("cannot find `{}`: {}", item.name, error.message()))
         }),
     };
-    Ok((columns.iter_mut().map(cell).try_collect()?, row))
+    columns.iter_mut().map(cell).collect()
 }
 
 fn answer_all(
@@ -100,12 +97,28 @@ fn answer_all(
         let mut machine = Machine::new(&store, context, settings);
         let mut columns =
             items.iter().map(|item| (item, Evaluator::new(&item.expression))).collect_vec();
+        let mut quick = QuickReader::default();
         // A huge computation leaves a huge store, so the next line gets a new one.
         while answers.len() < lines.len() && !store.table.is_large() {
-            let input = Expression::input(lines[answers.len()].0, context);
-            answers.push(
-                input.and_then(|input| Ok(answer(&input, context, &mut columns, &mut machine)?.0)),
-            );
+            let text = lines[answers.len()].0;
+            let plain =
+                context.forms.is_none().then(|| quick.read(&mut machine.kernel, text)).flatten();
+            let read = match plain {
+                Some(game) => Ok((game.into(), Type::Game)),
+                None => Expression::input(text, context)
+                    .and_then(|input| Ok((input.constant(&mut machine)?, input.result()))),
+            };
+            answers.push(read.and_then(|(value, of_type)| {
+                let cells = answer(
+                    &mut Input(value, context.position()),
+                    of_type,
+                    &mut columns,
+                    &mut machine,
+                );
+                cells.map_err(|fault| {
+                    SyntaxError::new(&text.into(), 0..text.len(), fault.to_string())
+                })
+            }));
         }
     }
     answers
@@ -153,7 +166,7 @@ impl Args {
             .then(|| self.output.table(items.iter().map(heading).collect(), ""))
             .transpose()?;
         let (mut bare, mut failures) = (io::BufWriter::new(io::stdout()), 0);
-        for wave in lines.chunks(4 * CHUNK * rayon::current_num_threads()) {
+        for wave in lines.chunks(2 * CHUNK * rayon::current_num_threads()) {
             let answers: Vec<_> = wave
                 .par_chunks(CHUNK)
                 .flat_map_iter(|chunk| answer_all(chunk, &context, &items, settings))

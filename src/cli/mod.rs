@@ -1,5 +1,6 @@
 //! The command line. Data goes to stdout, and progress and remarks to stderr.
 
+mod allocator;
 mod arguments;
 mod count;
 mod estimate;
@@ -84,6 +85,7 @@ enum Command {
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
+    allocator::keep_freed_memory();
     let Cli { command, resources } = arguments::parse();
     let status = match resources.start().and_then(|()| dispatch(command, &resources)) {
         Ok(()) => return ExitCode::SUCCESS,

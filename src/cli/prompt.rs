@@ -10,7 +10,7 @@ use rustyline::error::ReadlineError;
 use super::eval::{answer, content};
 use super::output::remark;
 use crate::error::{Error, Result};
-use crate::expr::{Context, Evaluator, Expression, Item, Machine, Settings};
+use crate::expr::{Context, Evaluator, Expression, Input, Item, Machine, Settings, Type};
 use crate::{Store, SyntaxError};
 
 const HELP: &str = "Type a game such as {1|0} + ^*, or temperature({3||2|1}), or name one: g = {2|-1}. Ctrl-D ends.";
@@ -21,10 +21,8 @@ fn assignment(line: &str) -> Option<(&str, &str)> {
     let name = name.trim();
     let is_word = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|symbol| symbol.is_ascii_alphanumeric() || symbol == '_');
-    let context =
-        Context { variables: vec![(name.into(), crate::expr::Type::Bool)], ..Context::values() };
-    (is_word && Expression::of_type(name, &context, crate::expr::Type::Bool).is_ok())
-        .then_some((name, value))
+    let context = Context { variables: vec![(name.into(), Type::Bool)], ..Context::values() };
+    (is_word && Expression::of_type(name, &context, Type::Bool).is_ok()).then_some((name, value))
 }
 
 pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> Result<()> {
@@ -68,7 +66,9 @@ fn respond(
     let (name, text) =
         assignment(line).map_or((None, line), |(name, text)| (Some(name), text.trim()));
     let input = Expression::input(text, context)?;
-    let (cells, row) = answer(&input, context, columns, machine)?;
+    let mut row = Input(input.constant(machine)?, context.position());
+    let cells =
+        answer(&mut row, input.result(), columns, machine).map_err(|fault| input.blame(fault))?;
     if let Some(name) = name {
         context.variables.push((name.into(), input.result()));
         machine.variables.push(row.0);

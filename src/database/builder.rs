@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use itertools::Itertools;
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::columns::{Body, Coded, Codes, Lists};
 use super::{Side, Summary, classes};
-use crate::expr::Facts;
+use crate::expr::{Facts, ValueFacts};
 use crate::multiplayer::Block;
 use crate::{Dyadic, Player, Temperature};
 
@@ -36,6 +36,15 @@ impl ListsBuilder {
         self.ends.len() as u32 - 1
     }
 
+    fn of_bytes<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Lists {
+        let (mut ends, mut items) = (Vec::new(), Vec::new());
+        for list in lists {
+            items.extend_from_slice(list);
+            ends.push(items.len() as u32);
+        }
+        Lists { ends: Codes::of(&ends), items: Codes::Bytes(items) }
+    }
+
     fn finish(&self) -> Lists {
         Lists { ends: Codes::of(&self.ends), items: Codes::of(&self.items) }
     }
@@ -43,7 +52,9 @@ impl ListsBuilder {
 
 pub(crate) struct Builder {
     sides: Vec<ListsBuilder>,
-    classes: IndexSet<Facts, FxBuildHasher>,
+    classes: IndexSet<classes::Bytes, FxBuildHasher>,
+    blocks: IndexSet<Block, FxBuildHasher>,
+    ranges: Ranges,
     tail_sides: Vec<u32>,
     tail_classes: Vec<u32>,
     /// For each run, the codes of all sides but the last.
@@ -56,6 +67,8 @@ impl Builder {
         Self {
             sides: vec![ListsBuilder::default(); players],
             classes: IndexSet::default(),
+            blocks: IndexSet::default(),
+            ranges: Ranges::default(),
             tail_sides: Vec::new(),
             tail_classes: Vec::new(),
             heads: Vec::new(),
@@ -71,8 +84,15 @@ impl Builder {
 
     /// The code for a class that the next rows will have.
     pub(crate) fn class(&mut self, facts: &Facts) -> u32 {
-        let known = self.classes.get_index_of(facts);
-        known.unwrap_or_else(|| self.classes.insert_full(facts.clone()).0) as u32
+        let (mut bytes, blocks) = (classes::Bytes::new(), &mut self.blocks);
+        classes::encode(facts, &mut bytes, |block| {
+            blocks.get_index_of(block).unwrap_or_else(|| blocks.insert_full(block.clone()).0)
+        });
+        let (code, is_new) = self.classes.insert_full(bytes);
+        if is_new {
+            self.ranges.include(facts);
+        }
+        code as u32
     }
 
     /// Where the next entry of a tail will be.
@@ -117,52 +137,71 @@ impl Builder {
                 .for_each(|(run, head)| codes.repeat(head[player], run.len()));
             Coded { dictionary: dictionary.finish(), codes }
         };
-        let (mut class_bytes, mut block_bytes) = (ListsBuilder::default(), ListsBuilder::default());
-        let mut blocks = IndexSet::<Block, FxBuildHasher>::default();
-        for facts in &self.classes {
-            class_bytes.push(|bytes| {
-                classes::encode(facts, bytes, |block| blocks.insert_full(block.clone()).0)
-            });
-        }
-        for block in &blocks {
-            block_bytes.push(|bytes| bytes.extend(block.0.iter().map(|set| u32::from(set.0))));
-        }
         let body = Body {
             sides: self.sides.iter().enumerate().map(side).collect(),
             classes: Coded {
-                dictionary: class_bytes.finish(),
+                dictionary: ListsBuilder::of_bytes(self.classes.iter().map(|class| &class[..])),
                 codes: from_tails(&self.tail_classes, self.classes.len()),
             },
-            blocks: block_bytes.finish(),
+            blocks: ListsBuilder::of_bytes(self.blocks.iter().map(Block::bytes)),
         };
         let first_side = |lists: &ListsBuilder| lists.items[..lists.ends[0] as usize].to_vec();
         let first = self
-            .classes
-            .first()
-            .map(|facts| (facts.birthday, self.sides.iter().map(first_side).collect()));
-        let summary =
-            Summary { rows: rows as u64, digest: body.digest(), first, ranges: self.ranges() };
+            .ranges
+            .first_birthday
+            .map(|birthday| (birthday, self.sides.iter().map(first_side).collect()));
+        let summary = Summary {
+            rows: rows as u64,
+            digest: body.digest(),
+            first,
+            ranges: self.ranges.spelled(),
+        };
         Rows { body, summary }
     }
+}
 
-    fn ranges(&self) -> BTreeMap<String, [String; 2]> {
-        fn range<T: Ord + Clone + ToString>(
-            name: &str,
-            values: impl Iterator<Item = T>,
-        ) -> Option<(String, [String; 2])> {
-            let (low, high) = values.minmax().into_option()?;
-            Some((name.into(), [low.to_string(), high.to_string()]))
+/// The least and greatest values of the numeric columns, among the classes seen.
+#[derive(Default)]
+struct Ranges {
+    first_birthday: Option<u32>,
+    /// In the order of [`Self::COLUMNS`]. `None` stands for minus infinity.
+    ends: Vec<[Option<Dyadic>; 2]>,
+}
+
+impl Ranges {
+    const COLUMNS: [&str; 5] = ["birthday", "temperature", "mean", "left_stop", "right_stop"];
+
+    fn include(&mut self, facts: &Facts) {
+        self.first_birthday.get_or_insert(facts.birthday);
+        let of_value = facts.value.iter().flat_map(|ValueFacts { thermograph: graph, .. }| {
+            let temperature =
+                if let Temperature::Finite(t) = graph.temperature() { Some(t) } else { None };
+            [
+                temperature,
+                Some(graph.mean()),
+                Some(graph.stop(Player::Left)),
+                Some(graph.stop(Player::Right)),
+            ]
+        });
+        for (column, value) in
+            [Some((facts.birthday as i32).into())].into_iter().chain(of_value).enumerate()
+        {
+            match self.ends.get_mut(column) {
+                Some([low, high]) => (*low, *high) = (value.min(*low), value.max(*high)),
+                None => self.ends.push([value; 2]),
+            }
         }
-        let graphs =
-            || self.classes.iter().filter_map(|facts| Some(&facts.value.as_ref()?.thermograph));
-        let ranges = [
-            range("birthday", self.classes.iter().map(|facts| facts.birthday)),
-            range::<Temperature>("temperature", graphs().map(|graph| graph.temperature())),
-            range::<Dyadic>("mean", graphs().map(|graph| graph.mean())),
-            range("left_stop", graphs().map(|graph| graph.stop(Player::Left))),
-            range("right_stop", graphs().map(|graph| graph.stop(Player::Right))),
-        ];
-        ranges.into_iter().flatten().collect()
+    }
+
+    fn spelled(&self) -> BTreeMap<String, [String; 2]> {
+        let spell = |end: Option<Dyadic>| {
+            end.map_or(Temperature::MinusInfinity, Temperature::Finite).to_string()
+        };
+        Self::COLUMNS
+            .iter()
+            .zip(&self.ends)
+            .map(|(&name, ends)| (name.into(), ends.map(spell)))
+            .collect()
     }
 }
 

@@ -12,6 +12,8 @@ use crate::expr::{Facts, ValueFacts};
 use crate::multiplayer::{Block, Losers, PlayerSet, Vector, Verdict};
 use crate::{Dyadic, Outcome, Thermograph, Wall};
 
+pub(super) type Bytes = smallvec::SmallVec<[u8; 32]>;
+
 const VALUE: u128 = 1;
 const NIMBER: u128 = 2;
 const DICOTIC: u128 = 4;
@@ -20,15 +22,15 @@ const QUASI: u128 = 16;
 const NUMBER_GAME: u128 = 32;
 const OUTCOME: u128 = 64;
 
-fn put(bytes: &mut Vec<u32>, mut number: u128) {
+fn put(bytes: &mut Bytes, mut number: u128) {
     while number >= 0x80 {
-        bytes.push(number as u32 & 0x7f | 0x80);
+        bytes.push(number as u8 & 0x7f | 0x80);
         number >>= 7;
     }
-    bytes.push(number as u32);
+    bytes.push(number as u8);
 }
 
-fn put_dyadic(bytes: &mut Vec<u32>, dyadic: Dyadic) {
+fn put_dyadic(bytes: &mut Bytes, dyadic: Dyadic) {
     let numerator = dyadic.numerator();
     put(bytes, dyadic.exponent().into());
     put(bytes, ((numerator << 1) ^ (numerator >> 127)) as u128);
@@ -37,7 +39,7 @@ fn put_dyadic(bytes: &mut Vec<u32>, dyadic: Dyadic) {
 /// Appends a class. `block_code` gives each block of losers its place in the shard's dictionary.
 pub(super) fn encode(
     facts: &Facts,
-    bytes: &mut Vec<u32>,
+    bytes: &mut Bytes,
     mut block_code: impl FnMut(&Block) -> usize,
 ) {
     let flag = |set: bool, flag: u128| u128::from(set) * flag;

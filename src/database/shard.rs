@@ -16,7 +16,7 @@ use super::frame::{Frame, HEADER, PAGE};
 use super::{CodeSlice, Rows, Side, Sides, Summary, classes, mapping};
 use crate::error::{Error, Result};
 use crate::expr::Facts;
-use crate::multiplayer::{Block, PlayerSet};
+use crate::multiplayer::Block;
 
 enum Bytes {
     /// A whole file, and where its archive ends.
@@ -92,11 +92,7 @@ impl Shard {
             .map_err(|_| shard.malformed())?;
         shard.check(addresses(std::slice::from_ref(body)))?;
         shard.check(addresses(&body.sides))?;
-        let block = |code| {
-            Ok(Block(
-                shard.bytes_of(&body.blocks, code)?.iter().map(|&set| PlayerSet(set)).collect(),
-            ))
-        };
+        let block = |code| Ok(Block::new(shard.bytes_of(&body.blocks, code)?.iter().copied()));
         shard.blocks =
             (0..body.blocks.ends.slice().len() as u32).map(block).collect::<Result<_>>()?;
         Ok(shard)

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use super::Base;
 use super::automaton::Automaton;
-use super::model::{Judge, Seat};
+use super::bits;
+use super::model::{Judge, Panel, Seat};
 use super::sides::SideSet;
 use super::sieve::Scaffold;
 use crate::error::Result;
@@ -34,8 +35,11 @@ struct AllForms {
 }
 
 impl Judge for AllForms {
-    fn admits(&self, gates: &[u32]) -> bool {
-        gates.iter().zip(&self.fresh).any(|(&gate, fresh)| fresh[gate as usize])
+    fn admitted(&self, head: &[u32], panel: &Panel) -> Vec<u64> {
+        let is_fresh = head.iter().zip(&self.fresh).any(|(&gate, fresh)| fresh[gate as usize]);
+        bits::those(panel.gates.len(), |place| {
+            is_fresh || self.fresh[head.len()][panel.gates[place] as usize]
+        })
     }
 
     fn facts(&self, tones: &[u32]) -> Result<Facts, Limit> {

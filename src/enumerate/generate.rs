@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::base::SideList;
 use super::bits;
-use super::model::{Class, Cursor, Model, States, advance_all};
+use super::model::{Class, Cursor, Model, Panel, States, advance_all};
 use super::units::Heads;
 use crate::database::{Builder, Rows};
 use crate::error::{Result, refuse};
@@ -29,6 +29,9 @@ pub(super) struct LastSides {
     /// Each class, and where its sides are in `by_class`. Without a `keep`, tones are not told apart.
     groups: Vec<(Class, Range<usize>)>,
     by_class: Vec<u32>,
+    /// The gates, and where each one's groups are.
+    panel: Panel,
+    gates: Vec<Range<usize>>,
     tone_count: usize,
 }
 
@@ -71,7 +74,13 @@ impl LastSides {
             cursor.advance();
         }
         let tone_count = tones.iter().max().map_or(0, |&tone| tone as usize + 1);
-        Self { sides, tones, groups, by_class, tone_count }
+        let mut gates: Vec<Range<usize>> = Vec::new();
+        for run in groups.chunk_by(|a, b| a.0.gate == b.0.gate) {
+            let start = gates.last().map_or(0, |gate| gate.end);
+            gates.push(start..start + run.len());
+        }
+        let panel = model.panel(gates.iter().map(|gate| groups[gate.start].0.gate));
+        Self { sides, tones, groups, by_class, panel, gates, tone_count }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -185,38 +194,31 @@ impl Generator<'_, '_, '_> {
 
     /// The last sides that make a row with a head, ascending.
     fn sides_after(&mut self, head: &[Class], classes: &mut [u32]) -> Result<Rc<[u32]>> {
-        let mut gates: States = head.iter().map(|class| class.gate).collect();
+        let gates: States = head.iter().map(|class| class.gate).collect();
         if let Some(known) = self.admitted.get(&gates) {
             return Ok(Rc::clone(known));
         }
         let mut tones: States = head.iter().map(|class| class.tone).chain([0]).collect();
-        gates.push(0);
-        let mut count = 0;
-        for groups in self.last.groups.chunk_by(|a, b| a.0.gate == b.0.gate) {
-            gates[head.len()] = groups[0].0.gate;
-            let mut admitted = None;
-            for (class, sides) in groups {
-                let state = &mut classes[class.tone as usize..];
-                if self.keep.is_some() && state[0] == DROPPED {
-                    continue;
-                } else if !*admitted.get_or_insert_with(|| self.model.admits(&gates)) {
-                    break;
-                }
-                if let Some(Keep(keep, machine)) = self.keep.as_mut().filter(|_| state[0] == UNSEEN)
-                {
+        let (last, mut groups, mut count) = (self.last, Vec::new(), 0);
+        self.model
+            .for_each_admitted(&gates, &last.panel, |gate| groups.extend(last.gates[gate].clone()));
+        for (class, sides) in groups.into_iter().map(|group| &last.groups[group]) {
+            if let Some(Keep(keep, machine)) = &mut self.keep {
+                let state = &mut classes[class.tone as usize];
+                if *state == UNSEEN {
                     tones[head.len()] = class.tone;
                     let decision = keep.decides(machine, &mut &self.model.facts(&tones)?);
                     self.undecided |= decision.is_none();
-                    state[0] = if decision == Some(false) { DROPPED } else { KEPT };
-                    if state[0] == DROPPED {
-                        continue;
-                    }
+                    *state = if decision == Some(false) { DROPPED } else { KEPT };
                 }
-                count += sides.len();
-                self.last.by_class[sides.clone()]
-                    .iter()
-                    .for_each(|&side| bits::put(&mut self.marks, side as usize));
+                if *state == DROPPED {
+                    continue;
+                }
             }
+            count += sides.len();
+            last.by_class[sides.clone()]
+                .iter()
+                .for_each(|&side| bits::put(&mut self.marks, side as usize));
         }
         let wanted = self.heads.part_of(count);
         let (mut sides, mut place) = (Vec::with_capacity(wanted.len()), 0_usize);
@@ -231,7 +233,6 @@ impl Generator<'_, '_, '_> {
         }
         let sides: Rc<[u32]> = sides.into();
         if self.keep.is_none() {
-            gates.pop();
             self.admitted.insert(gates, Rc::clone(&sides));
         }
         Ok(sides)

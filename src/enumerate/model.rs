@@ -27,10 +27,26 @@ pub(crate) struct Class {
 /// A gate or a tone for each player.
 pub(crate) type States = smallvec::SmallVec<[u32; MAX_PLAYERS]>;
 
+/// A list of the last player's gates. Bit `i` of a word stands for the `i`-th of 64 of them.
+#[derive(Default)]
+pub(crate) struct Panel {
+    pub(super) gates: Vec<u32>,
+    /// For the sieve: for each word of gates and each old game, the gates that reach it.
+    pub(super) reach: Vec<u64>,
+    /// For the sieve: for each word of gates, each reply and the gates that have it.
+    pub(super) replies: Vec<Vec<(u32, u64)>>,
+}
+
 /// What a family makes of classes.
 pub(super) trait Judge: Send + Sync {
-    /// Whether sides with these gates make a game of the family that is born on this very day.
-    fn admits(&self, gates: &[u32]) -> bool;
+    /// Some of the last player's gates, laid out so that all can be tried at once.
+    fn panel(&self, gates: Vec<u32>) -> Panel {
+        Panel { gates, ..Panel::default() }
+    }
+
+    /// The places in the panel that make, with the other players' gates, a game of the family
+    /// that is born on this very day.
+    fn admitted(&self, head: &[u32], panel: &Panel) -> Vec<u64>;
 
     fn facts(&self, tones: &[u32]) -> Result<Facts, Limit>;
 }
@@ -126,8 +142,14 @@ impl Model {
         Ok(Self { seats, judge, free })
     }
 
-    pub(crate) fn admits(&self, gates: &[u32]) -> bool {
-        self.judge.admits(gates)
+    pub(crate) fn panel(&self, gates: impl IntoIterator<Item = u32>) -> Panel {
+        self.judge.panel(gates.into_iter().collect())
+    }
+
+    /// Visits each place in the panel whose gate makes a row with the other players' gates.
+    #[inline]
+    pub(crate) fn for_each_admitted(&self, head: &[u32], panel: &Panel, visit: impl FnMut(usize)) {
+        bits::for_each(&self.judge.admitted(head, panel), visit);
     }
 
     pub(crate) fn facts(&self, tones: &[u32]) -> Result<Facts, Limit> {

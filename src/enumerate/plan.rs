@@ -32,7 +32,7 @@ pub(crate) enum Method {
 
 enum LastDay {
     Listed(Vec<Sides>),
-    Classes { model: Model, live: Vec<(Class, u64)>, last: OnceLock<LastSides> },
+    Classes { model: Model, live: Vec<(Class, u64)>, last: OnceLock<Box<LastSides>> },
 }
 
 pub(crate) struct Plan {
@@ -189,7 +189,9 @@ impl Producer for Plan {
             LastDay::Classes { live, .. } => live.iter().map(|class| class.1).sum(),
             LastDay::Listed(_) => 0,
         };
-        let each = 16 * self.units.iter().map(|unit| unit.rows).max().unwrap_or(0)
+        // With many players, few rows share a class.
+        let per_row = if self.job.players > 4 { 40 } else { 20 };
+        let each = per_row * self.units.iter().map(|unit| unit.rows).max().unwrap_or(0)
             + 4 * last_sides
             + (1 << 20);
         // With `intern`, all threads work within one unit.
@@ -204,7 +206,7 @@ impl Producer for Plan {
         if let (LastDay::Classes { model, live, last }, Method::Sieve) =
             (&self.last_day, self.method)
         {
-            last.get_or_init(|| LastSides::new(model, live, self.keep.is_some()));
+            last.get_or_init(|| LastSides::new(model, live, self.keep.is_some()).into());
         }
     }
 
@@ -231,7 +233,8 @@ impl Producer for Plan {
                 direct::rows_of_heads(job, base, self.keep.as_ref(), model, heads)?
             }
             (Work::Heads(heads), LastDay::Classes { model, live, last }, Method::Sieve) => {
-                let last = last.get_or_init(|| LastSides::new(model, live, self.keep.is_some()));
+                let last =
+                    last.get_or_init(|| LastSides::new(model, live, self.keep.is_some()).into());
                 let store = Store::new();
                 let keep = self.keep.as_ref().map(|keep| {
                     Keep(

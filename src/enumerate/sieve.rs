@@ -8,8 +8,10 @@
 //! ```
 //!
 //! So a side matters only through the old games that it reaches, and the replies to it.
+//! One Left side is tried against 64 Right sides at a time, one in each bit of a word.
 //! The reduced family asks the same of `G` shifted by a tiny number, each way.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -17,7 +19,7 @@ use smallvec::SmallVec;
 use super::automaton::Automaton;
 use super::base::SideList;
 use super::bits::{self, Matrix};
-use super::model::{Judge, Seat};
+use super::model::{Judge, Panel, Seat};
 use super::relations::{Relations, Shift};
 use super::sides::SideSet;
 use super::{Base, size};
@@ -100,41 +102,97 @@ struct Sieve {
     tones: Vec<Vec<Tone>>,
 }
 
-impl Sieve {
-    /// Whether `player` likes the form, under one shift, at least as much as the old game `other`.
-    fn is_as_good(&self, sides: [&Gate; 2], shift: usize, player: usize, other: u32) -> bool {
-        !bits::get(&sides[1 - player].reach[shift * self.words..], other as usize)
-            && !self.options[player]
-                .get(other as usize)
-                .iter()
-                .any(|&option| self.is_as_good(sides, shift, 1 - player, option))
-    }
+/// One Left gate against one word of Right gates, under one shift.
+struct Word<'a> {
+    options: &'a [SideList; 2],
+    /// The old games that Left's side reaches.
+    left: &'a [u64],
+    /// For each old game, the Right gates that reach it.
+    right: &'a [u64],
+}
 
-    fn is_irreversible(&self, sides: [&Gate; 2], shifts: [usize; 2]) -> bool {
-        (0..2).all(|player| {
-            !sides[player]
-                .replies
-                .iter()
-                .any(|&reply| self.is_as_good(sides, shifts[player], player, reply))
-        })
+impl Word<'_> {
+    /// Those of the `open` gates for which `player` likes the form at least as much as `other`.
+    fn is_as_good(&self, player: usize, other: u32, mut open: u64) -> u64 {
+        match player {
+            0 => open &= !self.right[other as usize],
+            _ if bits::get(self.left, other as usize) => return 0,
+            _ => {}
+        }
+        for &option in self.options[player].get(other as usize) {
+            if open != 0 {
+                open &= !self.is_as_good(1 - player, option, open);
+            }
+        }
+        open
+    }
+}
+
+impl Sieve {
+    /// The gates in one word of a panel with which no move is reversible, when each player's
+    /// moves are judged under that player's shift.
+    fn irreversible(&self, left: &Gate, panel: &Panel, word: usize, shifts: [usize; 2]) -> u64 {
+        let [for_left, for_right] = shifts.map(|shift| Word {
+            options: &self.options,
+            left: &left.reach[shift * self.words..],
+            right: &panel.reach[64 * (word * left.reach.len() + shift * self.words)..],
+        });
+        let mut open = u64::MAX >> (64 * (word + 1)).saturating_sub(panel.gates.len());
+        left.replies.iter().for_each(|&reply| open &= !for_left.is_as_good(0, reply, open));
+        for &(reply, gates) in &panel.replies[word] {
+            if open & gates != 0 {
+                open &= !for_right.is_as_good(1, reply, open & gates);
+            }
+        }
+        open
     }
 }
 
 impl Judge for Sieve {
-    fn admits(&self, gates: &[u32]) -> bool {
-        let sides @ [left, right] =
-            [0, 1].map(|player| &self.gates[player][gates[player] as usize]);
-        (left.fresh || right.fresh)
-            && match (self.family, left.stop.zip(right.stop)) {
-                (Family::Dicotic, _) => {
-                    left.occupied && right.occupied && self.is_irreversible(sides, [0, 0])
-                }
-                (Family::Reduced, Some((high, low))) if high >= low => {
-                    high > low && self.is_irreversible(sides, [1, 2])
-                }
-                // A reduced game that is not hot is a number.
-                _ => !left.hot && !right.hot && self.is_irreversible(sides, [0, 0]),
+    fn panel(&self, gates: Vec<u32>) -> Panel {
+        let old = 64 * self.gates[1][0].reach.len();
+        let (mut reach, mut replies) = (vec![0; old * bits::words(gates.len())], Vec::new());
+        for (word, gates) in gates.chunks(64).enumerate() {
+            let mut having = BTreeMap::<u32, u64>::new();
+            for (bit, gate) in gates.iter().map(|&gate| &self.gates[1][gate as usize]).enumerate() {
+                bits::for_each(&gate.reach, |game| reach[word * old + game] |= 1 << bit);
+                gate.replies
+                    .iter()
+                    .for_each(|&reply| *having.entry(reply).or_default() |= 1 << bit);
             }
+            replies.push(having.into_iter().collect());
+        }
+        Panel { gates, reach, replies }
+    }
+
+    fn admitted(&self, head: &[u32], panel: &Panel) -> Vec<u64> {
+        let left = &self.gates[0][head[0] as usize];
+        let admitted_in = |word: usize| {
+            let canonical = self.irreversible(left, panel, word, [0, 0]);
+            if self.family == Family::All && left.fresh {
+                return canonical;
+            }
+            let reduced = if self.family == Family::Reduced {
+                self.irreversible(left, panel, word, [1, 2])
+            } else {
+                0
+            };
+            let mut admitted = 0;
+            bits::for_each(&[canonical], |bit| {
+                let right = &self.gates[1][panel.gates[64 * word + bit] as usize];
+                let is_member = match (self.family, left.stop.zip(right.stop)) {
+                    (Family::Dicotic, _) => left.occupied && right.occupied,
+                    (Family::Reduced, Some((high, low))) if high >= low => {
+                        high > low && reduced >> bit & 1 == 1
+                    }
+                    // A reduced game that is not hot is a number.
+                    _ => !left.hot && !right.hot,
+                };
+                admitted |= u64::from(is_member && (left.fresh || right.fresh)) << bit;
+            });
+            admitted
+        };
+        (0..panel.replies.len()).map(admitted_in).collect()
     }
 
     fn facts(&self, tones: &[u32]) -> Result<Facts, Limit> {

@@ -110,15 +110,11 @@ fn weigh_by_gates(
             *sides > 0
         });
     }
+    let panel = model.panel(right_gates.iter().map(|gate| gate.0));
     let rows = |&(gate, _): &(u32, u64)| {
-        (
-            gate,
-            right_gates
-                .iter()
-                .filter(|other| model.admits(&[gate, other.0]))
-                .map(|other| other.1)
-                .sum(),
-        )
+        let mut rows = 0;
+        model.for_each_admitted(&[gate], &panel, |place| rows += right_gates[place].1);
+        (gate, rows)
     };
     let rows: FxHashMap<u32, u64> = left_gates.par_iter().map(rows).collect();
     Weights {
@@ -156,12 +152,12 @@ fn weigh_kept(
     };
     let decisions: Vec<Vec<Option<bool>>> =
         (0..left_tones).into_par_iter().map(decide_row).collect::<Result<_>>()?;
+    let gates = right.chunk_by(|a, b| a.0.gate == b.0.gate).collect_vec();
+    let panel = model.panel(gates.iter().map(|run| run[0].0.gate));
     let weigh_gate = |classes: &[(Class, u64)]| {
-        let gates = right.chunk_by(|a, b| a.0.gate == b.0.gate);
-        let admitted = gates
-            .filter(|run| model.admits(&[classes[0].0.gate, run[0].0.gate]))
-            .flatten()
-            .collect_vec();
+        let mut admitted: Vec<&(Class, u64)> = Vec::new();
+        model
+            .for_each_admitted(&[classes[0].0.gate], &panel, |place| admitted.extend(gates[place]));
         let (mut live, mut undecided, mut rows) = (FxHashSet::default(), false, Vec::new());
         for &(class, _) in classes {
             let decision = |other: Class| decisions[class.tone as usize][other.tone as usize];

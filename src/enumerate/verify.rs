@@ -143,6 +143,6 @@ mod tests {
         assert_eq!(check(&[([&[0], &[]], one)]), Ok(()));
         assert!(check(&[([&[0], &[0]], one)]).unwrap_err().contains("stored columns"));
         assert!(check(&[([&[0, 1], &[]], one)]).unwrap_err().contains("canonical"));
-        assert!(check(&[([&[0], &[]], one); 2]).unwrap_err().contains("repeated"));
+        assert!(check(&[([&[0], &[]], one), ([&[0], &[]], one)]).unwrap_err().contains("repeated"));
     }
 }

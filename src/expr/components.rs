@@ -3,40 +3,41 @@
 //! Signs, sums, braces and `+-` are taken as they stand. Anything else is a name or a function,
 //! which has only a value, and stands for the canonical form of that value.
 
-use std::sync::Arc;
-
 use super::check::Checker;
-use super::parser::Parser;
+use super::expression::parse;
 use super::strategies::canonical_form;
 use super::syntax::{Binary, Id, Node, Syntax};
 use super::{Context, Machine, Settings, SyntaxError, Type};
 use crate::Limit;
 use crate::limit::{Budget, Budgeted, with_stack};
 use crate::multiplayer::Form;
-use crate::notation::Plain;
+
 use crate::strategy::Category;
 
 impl Category<'_> {
     /// Reads the components of a sum, such as `{0,1|} + * - {3||2|1}`, exactly as they are typed.
     /// A name such as `^` or `1/2` stands for its canonical form. A sum inside braces is refused.
     pub fn parse(&mut self, text: &str) -> Result<Vec<Form>, SyntaxError> {
-        let source: Arc<str> = text.into();
-        let plain =
-            Plain::new(text).map_err(|bad| SyntaxError::new(&source, bad.span, bad.message))?;
-        let mut parser = Parser::new(Syntax { source, plain: &plain, nodes: Vec::new() }, None);
-        let root = parser.expression()?;
-        let (syntax, context) = (parser.finish()?, Context::values());
-        let machine = Machine::new(self.kernel.store, &context, Settings::default());
-        let (mut reader, mut components) = (Reader { syntax, context, machine }, Vec::new());
-        let read = reader.descend(|reader| Ok(reader.sum(root, false, &mut components)));
-        read.map_err(|limit| reader.blame(limit, root))??;
-        Ok(components)
+        let (store, context) = (self.kernel.store, Context::values());
+        parse(
+            text,
+            &context,
+            |parser| parser.expression(),
+            |syntax, root| {
+                let machine = Machine::new(store, &context, Settings::default());
+                let (mut reader, mut components) =
+                    (Reader { syntax, context: &context, machine }, Vec::new());
+                let read = reader.descend(|reader| Ok(reader.sum(root, false, &mut components)));
+                read.map_err(|limit| reader.blame(limit, root))??;
+                Ok(components)
+            },
+        )
     }
 }
 
 struct Reader<'a, 's> {
-    syntax: Syntax<'a>,
-    context: Context,
+    syntax: &'a Syntax<'a>,
+    context: &'a Context,
     machine: Machine<'s>,
 }
 
@@ -128,7 +129,7 @@ impl Reader<'_, '_> {
     }
 
     fn named(&mut self, id: Id) -> Result<Form, SyntaxError> {
-        let expression = Checker::new(&self.syntax, &self.context).finish(id, Some(Type::Game))?;
+        let expression = Checker::new(self.syntax, self.context).finish(id, Some(Type::Game))?;
         let value = expression.constant(&mut self.machine)?;
         let form = value.game().and_then(|game| canonical_form(&mut self.machine, game));
         form.map_err(|fault| expression.blame(fault))

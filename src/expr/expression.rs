@@ -139,7 +139,8 @@ pub(crate) struct Item {
     pub descending: bool,
 }
 
-fn parse<T, U>(
+/// Reads a text with `read`, which must use all of it, and hands the result to `check`.
+pub(super) fn parse<T, U>(
     text: &str,
     context: &Context,
     read: impl FnOnce(&mut Parser<'_>) -> Result<T, SyntaxError>,

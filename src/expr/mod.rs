@@ -18,6 +18,7 @@ mod functions;
 mod literal;
 mod machine;
 mod parser;
+mod quick;
 mod strategies;
 mod syntax;
 mod value;
@@ -29,6 +30,7 @@ pub(crate) use evaluate::{Evaluator, Input, Row};
 pub(crate) use expression::{Aggregate, Context, Expression, Item, Reads};
 pub(crate) use facts::{Facts, ValueFacts};
 pub(crate) use machine::{Machine, Settings};
+pub(crate) use quick::QuickReader;
 pub(crate) use value::{Type, Value};
 
 use crate::multiplayer::{Form, Forms};

@@ -179,13 +179,15 @@ impl<'s> Forms<'s> {
     /// The tree of a game's canonical form. Left is player 0 and Right is player 1.
     pub fn canonical_form(&mut self, game: Game) -> Result<Form, Limit> {
         self.remember(Operation::OfGame(game), |forms| {
-            forms.build(|forms, player, side| {
+            let form = forms.build(|forms, player, side| {
                 let Some(&player) = Player::BOTH.get(player) else { return Ok(()) };
                 for option in forms.store.options(game, player)? {
                     side.push(forms.canonical_form(option)?);
                 }
                 Ok(())
-            })
+            })?;
+            forms.values.insert(form, game);
+            Ok(form)
         })
     }
 

@@ -4,9 +4,11 @@
 //! when they lose in some option of `f`. Options are judged under the order that has `f` last.
 
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::MAX_PLAYERS;
 
@@ -57,27 +59,51 @@ pub(crate) fn orders(players: usize) -> &'static Orders {
 }
 
 /// The losers under the orders that begin with one player. Only that player's options matter.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Block(pub Arc<[PlayerSet]>);
+///
+/// Six players make it 120 bytes, and it is hashed for every class of row, so it keeps its hash.
+#[derive(Clone, Debug, Eq)]
+pub(crate) struct Block(Arc<[u8]>, u64);
+
+impl PartialEq for Block {
+    fn eq(&self, other: &Self) -> bool {
+        self.1 == other.1 && self.0 == other.0
+    }
+}
+
+impl Hash for Block {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.1);
+    }
+}
 
 impl Block {
+    /// From the bits of each order's set of losers.
+    pub(crate) fn new(sets: impl IntoIterator<Item = u8>) -> Self {
+        let sets: Arc<[u8]> = sets.into_iter().collect();
+        let hash = FxBuildHasher.hash_one(&sets);
+        Self(sets, hash)
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     /// For a player with no option.
     pub(super) fn stuck(players: usize, player: usize) -> Self {
-        Self(vec![PlayerSet::of([player]); (1..players).product()].into())
+        Self::new(std::iter::repeat_n(1 << player, (1..players).product()))
     }
 
     /// For a player whose only option has these losers.
     pub(super) fn after(option: &Losers, player: usize) -> Self {
         let len = option.0[0].0.len();
         let rotated = &orders(option.0.len()).rotated[player * len..][..len];
-        Self(rotated.iter().map(|&(first, index)| option.0[first].0[index]).collect())
+        Self::new(rotated.iter().map(|&(first, index)| option.0[first].0[index]))
     }
 
     /// For a player who may choose from two sets of options.
     pub(super) fn join(&self, other: &Self, player: usize) -> Self {
         let own = 1 << player;
-        let choose = |(a, b): (&PlayerSet, &PlayerSet)| PlayerSet((a.0 | b.0) & !own | a.0 & b.0);
-        Self(self.0.iter().zip(&*other.0).map(choose).collect())
+        Self::new(self.0.iter().zip(&*other.0).map(|(a, b)| (a | b) & !own | a & b))
     }
 }
 
@@ -93,12 +119,12 @@ impl Losers {
         let index =
             orders(self.0.len()).list.binary_search_by(|other| other[..].cmp(order)).ok()?;
         let block = &self.0[order[0]].0;
-        Some(block[index % block.len()])
+        Some(PlayerSet(block[index % block.len()]))
     }
 
     /// The losers under every order, with the orders taken lexicographically.
     pub fn iter(&self) -> impl Iterator<Item = PlayerSet> {
-        self.0.iter().flat_map(|block| block.0.iter().copied())
+        self.0.iter().flat_map(|block| block.0.iter().copied().map(PlayerSet))
     }
 }
 

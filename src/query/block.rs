@@ -55,16 +55,22 @@ struct Values {
     codes: Vec<u32>,
 }
 
+impl Values {
+    fn code_of_true(&self) -> Option<u32> {
+        self.distinct.get_index_of(&Value::Bool(true)).map(|code| code as u32)
+    }
+}
+
 impl<'a, 's> Block<'a, 's> {
     pub(super) fn new(
         source: &'a Source<'a>,
         open: &'a Open,
         rows: Range<usize>,
         store: &'s Store,
-    ) -> Result<Self> {
+    ) -> Self {
         let machine = Machine::new(store, &source.context, source.settings);
         let importer = Importer::new(source.base, source.context.forms.is_some());
-        Ok(Self { source, open, rows, machine, importer, facts: FxHashMap::default() })
+        Self { source, open, rows, machine, importer, facts: FxHashMap::default() }
     }
 
     fn classes(&self) -> Result<CodeSlice<'a>> {
@@ -86,7 +92,7 @@ impl<'a, 's> Block<'a, 's> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn class_decision(&mut self, filter: &mut Evaluator<'_>, class: u32) -> Result<u8> {
         // Relaxed: every thread that fills a slot fills it alike.
         match self.open.decisions[class as usize].load(Relaxed) {
@@ -95,6 +101,7 @@ impl<'a, 's> Block<'a, 's> {
         }
     }
 
+    #[inline(never)]
     fn decide_class(&mut self, filter: &mut Evaluator<'_>, class: u32) -> Result<u8> {
         let Open { shard, first_id, decisions } = self.open;
         let (facts, ids) = (shard.class(class)?, *first_id..first_id + shard.len() as u64);
@@ -110,9 +117,17 @@ impl<'a, 's> Block<'a, 's> {
     /// The rows that meet the filter.
     pub(super) fn select(&mut self) -> Result<Vec<u32>> {
         let all = 0..self.rows.len() as u32;
-        let (None, Some(filter)) = (self.decision(), self.source.filter) else {
-            return Ok(if self.decision() == Some(true) { all.collect() } else { Vec::new() });
+        let decision = self.decision();
+        let (None, Some(filter)) = (decision, self.source.filter) else {
+            return Ok(if decision == Some(true) { all.collect() } else { Vec::new() });
         };
+        if filter.reads().within(Reads::RIVALS) {
+            let mut rows: Vec<u32> = all.collect();
+            let values = self.values(filter, &rows)?;
+            let (holds, mut codes) = (values.code_of_true(), values.codes.into_iter());
+            rows.retain(|_| codes.next() == holds);
+            return Ok(rows);
+        }
         let (classes, mut evaluator) = (self.classes()?.to_vec(), Evaluator::new(filter));
         let (mut rows, mut undecided) = (Vec::new(), Vec::new());
         for (row, &class) in all.zip(&classes) {
@@ -125,7 +140,7 @@ impl<'a, 's> Block<'a, 's> {
         }
         if !undecided.is_empty() {
             let values = self.values(filter, &undecided)?;
-            let holds = values.distinct.get_index_of(&Value::Bool(true)).map(|code| code as u32);
+            let holds = values.code_of_true();
             let mut verdicts = undecided.iter().zip(values.codes).peekable();
             rows.retain(|row| {
                 verdicts

@@ -90,17 +90,16 @@ impl Source<'_> {
         visit: impl FnOnce(&mut Block<'_, '_>) -> Result<T>,
     ) -> Result<T> {
         let store = Store::new();
-        visit(&mut Block::new(self, open, rows, &store)?)
+        visit(&mut Block::new(self, open, rows, &store))
     }
 
     /// The rows in a block, at most `most`, for a scan that also evaluates `others`.
     fn block_size(&self, others: Reads, most: usize) -> usize {
-        let cheap = Reads::FACTS | Reads::RIVALS | Reads::ID;
-        if (others | self.filter.map_or(Reads::NOTHING, Expression::reads)).within(cheap) {
-            most
-        } else {
-            GAME_BLOCK
-        }
+        let cheap = Reads::FACTS | Reads::RIVALS;
+        // A filter on ids rules whole blocks in or out, so it too wants them short.
+        let is_cheap = others.within(cheap | Reads::ID)
+            && self.filter.is_none_or(|filter| filter.reads().within(cheap));
+        if is_cheap { most } else { GAME_BLOCK }
     }
 }
 

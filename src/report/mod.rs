@@ -13,7 +13,8 @@ mod tex;
 pub(crate) use self::parquet::ParquetWriter;
 pub(crate) use crosstab::write_crosstab;
 pub(crate) use figure::{
-    Edge, Figure, FigureError, Hasse, Label, Mark, Tree, form_tree, game_tree, histogram_figure,
-    plane_figure, thermograph_figure, thermograph_text, tree_figure,
+    Edge, Figure, FigureError, Hasse, Label, MOST_POSITIONS, Mark, Tree, form_tree, game_tree,
+    histogram_figure, in_common_fonts, plane_figure, thermograph_figure, thermograph_text,
+    tree_figure,
 };
 pub(crate) use table::{Format, Heading, Style, Table, write_record};

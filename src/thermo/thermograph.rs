@@ -69,10 +69,15 @@ impl Thermograph {
         options: impl IntoIterator<Item = &'a Self>,
         player: Player,
     ) -> Result<Option<Wall>, Limit> {
-        options.into_iter().try_fold(None, |best: Option<Wall>, option| {
-            let wall = option.wall(player.opponent());
-            wall.envelope(best.as_ref().unwrap_or(wall), player).map(Some)
-        })
+        options
+            .into_iter()
+            .try_fold(None, |best, option| option.offer(best.as_ref(), player).map(Some))
+    }
+
+    /// An envelope with this game as one more option.
+    fn offer(&self, envelope: Option<&Wall>, player: Player) -> Result<Wall, Limit> {
+        let wall = self.wall(player.opponent());
+        envelope.map_or_else(|| Ok(wall.clone().trimmed()), |best| best.envelope(wall, player))
     }
 
     pub(crate) fn from_envelopes(left: Option<&Wall>, right: Option<&Wall>) -> Result<Self, Limit> {
@@ -164,7 +169,8 @@ impl Kernel<'_> {
             let left = kernel.options_envelope(game, Player::Left)?;
             let right = kernel.options_envelope(game, Player::Right)?;
             let (left, right) = left.zip(right).expect("only integers lack a player's options");
-            let mut key = vec![Kind::Thermograph as u32];
+            let mut key = Vec::with_capacity(64);
+            key.push(Kind::Thermograph as u32);
             Thermograph::meet(&left, &right)?.encode(&mut key);
             kernel.budget.spend(key.len())?;
             table.insert(&key, &[]).ok_or(Limit::Store)
@@ -173,8 +179,11 @@ impl Kernel<'_> {
     }
 
     fn options_envelope(&mut self, game: Game, player: Player) -> Result<Option<Wall>, Limit> {
-        let options = self.moves(game, player)?.map(|option| self.thermograph(option));
-        Thermograph::envelope(&options.collect::<Result<Vec<_>, _>>()?, player)
+        let mut envelope = None;
+        for option in self.moves(game, player)? {
+            envelope = Some(self.thermograph(option)?.offer(envelope.as_ref(), player)?);
+        }
+        Ok(envelope)
     }
 
     /// A player's scaffold at `t`: the best wall among their options, taxed by `t`.

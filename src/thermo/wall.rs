@@ -30,7 +30,7 @@ impl Wall {
 
     /// The value at temperature `t`. Below -1, it is the value at -1.
     pub fn at(&self, t: Dyadic) -> Dyadic {
-        let next = self.0.partition_point(|corner| corner.0 <= t);
+        let next = self.0.iter().take_while(|corner| corner.0 <= t).count();
         let (start, value) = self.0[next.saturating_sub(1)];
         match self.0.get(next) {
             Some(&(_, end)) if next > 0 && end != value => value.towards(end, start, t),
@@ -69,27 +69,31 @@ impl Wall {
     /// Both are Right walls for Left, and Left walls for Right, so their slopes differ by at most 1.
     /// Equal functions give equal results, corner for corner.
     pub(crate) fn envelope(&self, other: &Self, player: Player) -> Result<Self, Limit> {
-        let best = |t| {
-            let (a, b) = (self.at(t), other.at(t));
-            (t, player.orient(a.max(b), a.min(b)).0)
-        };
+        let best = |t, a: Dyadic, b: Dyadic| (t, player.orient(a.max(b), a.min(b)).0);
         let mut envelope = Self(SmallVec::new());
         let mut last = (Dyadic::MINUS_ONE, Ordering::Equal);
         for t in self.corner_temperatures(other) {
-            let lead = self.at(t).cmp(&other.at(t));
+            let (a, b) = (self.at(t), other.at(t));
+            let lead = a.cmp(&b);
             if lead.is_ne() && lead == last.1.reverse() {
                 let gap = self.at(last.0).checked_sub(other.at(last.0))?.abs();
-                envelope.push(best(last.0.checked_add(gap)?));
+                let crossing = last.0.checked_add(gap)?;
+                envelope.push((crossing, self.at(crossing)));
             }
-            envelope.push(best(t));
+            envelope.push(best(t, a, b));
             last = (t, lead);
         }
-        if let [.., a, b] = envelope.0[..]
+        Ok(envelope.trimmed())
+    }
+
+    /// The same function, without a last corner that is no bend.
+    pub(super) fn trimmed(mut self) -> Self {
+        if let [.., a, b] = self.0[..]
             && a.1 == b.1
         {
-            envelope.0.pop();
+            self.0.pop();
         }
-        Ok(envelope)
+        self
     }
 }
 

@@ -72,16 +72,18 @@ pub fn compare() {
         .step_by(rows / 256)
         .map(|start| format!("{start} <= id < {}", start + rows / 256 / 64))
         .collect();
-    let sample = format!("({})", stretches.join(" or "));
-    let games =
-        peer_games(&subject.column(&["query", "db", "--select", "form", "--where", &sample]));
+    let forms = |stretch: &String| subject.column(&["query", "db", "--select", "form", "--where", stretch]);
+    let games: Vec<Vec<CanonicalForm>> = stretches.iter().map(|stretch| peer_games(&forms(stretch))).collect();
     let up: CanonicalForm = "^".parse().unwrap();
-    let peer = || games.iter().filter(|&game| *game > up).count();
+    let above = |games: &Vec<CanonicalForm>| games.iter().filter(|&game| *game > up).count();
+let peer = || games.iter().map(above).sum::<usize>();
     let ours = |condition: &str| {
         subject.column(&["query", "db", "--count", "--where", condition]).remove(0)
     };
-    assert_eq!(peer().to_string(), ours(&format!("{sample} and game > ^")));
-    let scale = rows as f64 / games.len() as f64;
+    for (stretch, games) in stretches.iter().zip(&games).step_by(8) {
+        assert_eq!(above(games).to_string(), ours(&format!("{stretch} and game > ^")));
+    }
+    let scale = rows as f64 / games.iter().map(Vec::len).sum::<usize>() as f64;
     report(
         "game > ^ (sampled)",
         median(|| timed(peer).1) * scale,

@@ -13,12 +13,12 @@ use crate::error::{Error, Result, refuse};
 use crate::limit::{MAX_LENGTH, with_stack};
 use crate::multiplayer::Form;
 use crate::progress::grouped;
-use crate::report::{Edge, Label, Tree, tree_figure};
+use crate::report::{Edge, Label, MOST_POSITIONS, Tree, in_common_fonts, tree_figure};
 use crate::strategy::{Category, Move, Plan, Strategy, roughly};
 use crate::{Limit, Notation, Player};
 
 const MOST_LINES: u32 = 100_000;
-const MOST_DRAWN: u32 = 400;
+const MOST_DRAWN: u32 = MOST_POSITIONS as u32;
 /// A figure sets a longer sum as text, with its middle left out.
 const LONGEST_LABEL: usize = 64;
 const USE_JSON: &str = "help: --format json shares the parts that repeat, so it holds far more";
@@ -199,9 +199,7 @@ fn tree(
     names: &mut [Names; 2],
     strategy: &Strategy,
 ) -> Result<Tree, Limit> {
-    // Few fonts have the signs for tiny and miny.
-    let plain =
-        names[0].sum(category, &strategy.sum, None)?.replace('⧾', "Tiny").replace('⧿', "Miny");
+    let plain = in_common_fonts(&names[0].sum(category, &strategy.sum, None)?);
     let label = if plain.chars().count() > LONGEST_LABEL {
         Label::text(&plain)
     } else {

@@ -77,7 +77,7 @@ impl Label {
 }
 
 /// Few fonts have the signs for tiny and miny.
-fn in_common_fonts(name: &str) -> String {
+pub(crate) fn in_common_fonts(name: &str) -> String {
     name.replace('⧾', "Tiny").replace('⧿', "Miny")
 }
 

@@ -15,11 +15,11 @@ mod tree;
 pub(crate) use geometry::Figure;
 pub(crate) use hasse::Hasse;
 pub(crate) use histogram::histogram_figure;
-pub(crate) use label::Label;
+pub(crate) use label::{Label, in_common_fonts};
 pub(crate) use plane::{Mark, plane_figure};
 pub(crate) use terminal::thermograph_text;
 pub(crate) use thermograph::thermograph_figure;
-pub(crate) use tree::{Edge, Tree, form_tree, game_tree, tree_figure};
+pub(crate) use tree::{Edge, MOST_POSITIONS, Tree, form_tree, game_tree, tree_figure};
 
 use crate::Limit;
 

@@ -11,7 +11,7 @@ use crate::multiplayer::{Form, Forms};
 use crate::notation::Expander;
 use crate::{Game, Kernel, Limit, Notation, Player, Store};
 
-const MOST_POSITIONS: usize = 400;
+pub(crate) const MOST_POSITIONS: usize = 400;
 /// Below the root, a number born after this day is a leaf.
 const LAST_EXPANDED_DAY: u64 = 3;
 /// Below the root, a form with more characters than this is a dot.
@@ -62,9 +62,7 @@ pub(crate) fn form_tree(forms: &Forms<'_>, form: Form) -> Result<Tree, FigureErr
     };
     check_size(form, &moves)?;
     let mut label = |position: Form| {
-        let label = Label::text(
-            &Expander::default().print(forms, position, Notation::Unicode)?.to_string(),
-        );
+        let label = Label::text(&Expander::default().print(forms, position, Notation::Unicode)?);
         Ok(match label.plain.chars().count() {
             length if length > LONGEST_FORM && position != form => Label::default(),
             _ if label.plain.contains('…') => label,
