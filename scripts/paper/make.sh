@@ -13,11 +13,12 @@ done
 
 gamecensus table day3 --rows birthday --columns temperature --format latex \
     --caption 'The games born by day 3, by birthday and temperature.' --label tab:day3 >day3.tex
-gamecensus query day3 --order birthday --limit 5 --select game,temperature,left_stop,right_stop \
+gamecensus query day3 --order birthday --limit 5 \
+    --select 'game,temperature,left_stop as "Left stop",right_stop as "Right stop"' \
     --where 'temperature > 0 and temperature != (left_stop - right_stop)/2' --format latex \
     --caption 'Earliest hot games whose temperature is not half the gap between their stops.' \
     --label tab:gap >gap.tex
-gamecensus query dicotic-day4 --by atomic_weight --format latex \
+gamecensus query dicotic-day4 --by 'atomic_weight as "atomic weight"' --format latex \
     --caption 'The dicotic games born by day 4, by atomic weight.' --label tab:weights >weights.tex
 gamecensus count day4-3x3 --by outcome --format latex \
     --caption 'The games born by day 4 with at most three options a side, by outcome.' \

@@ -46,7 +46,10 @@ pub(crate) fn count(
     let columns = expressions.iter().flat_map(|expression| expression.columns()).collect_vec();
     let counts = match question.job.family {
         Family::Forms if columns.iter().all(|column| BY_FORMULA.contains(column)) => {
-            return formulas::count(question);
+            return formulas::count(
+                question,
+                columns.iter().any(|column| ["value", "number_game"].contains(column)),
+            );
         }
         Family::Numbers => by_listing(question, memory)?,
         _ => classes::count(

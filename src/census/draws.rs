@@ -16,6 +16,8 @@ use crate::{Game, Kernel, Limit, Player, Store};
 const LAST_DAY: u32 = 4;
 const ROWS_PER_UNIT: usize = 1 << 14;
 const BYTES_PER_DRAW: u64 = 2_000;
+/// The standard errors in a 95% interval, each way.
+const Z: f64 = 1.959_964;
 
 impl From<LatticeError> for Error {
     fn from(error: LatticeError) -> Self {
@@ -128,6 +130,7 @@ impl Producer for Draws {
             job: self.day.job.clone(),
             sample: Some(self.sample.clone()),
             units: self.games.len().div_ceil(ROWS_PER_UNIT),
+            cuts: ROWS_PER_UNIT as u32,
         }
     }
 
@@ -164,11 +167,15 @@ impl Producer for Draws {
 
 /// The share of `count` in `draws`, and the ends of its 95% Wilson interval.
 pub(crate) fn interval(count: u64, draws: u64) -> [f64; 3] {
-    const Z: f64 = 1.959_964;
     let (n, share) = (draws as f64, count as f64 / draws as f64);
     let centre = (share + Z * Z / (2.0 * n)) / (1.0 + Z * Z / n);
     let margin = Z * (share * (1.0 - share) / n + Z * Z / (4.0 * n * n)).sqrt() / (1.0 + Z * Z / n);
     [share, (centre - margin).max(0.0), (centre + margin).min(1.0)]
+}
+
+/// A margin that holds the 95% interval of any share in a sample.
+pub(crate) fn widest_margin(draws: u64) -> f64 {
+    Z * (0.25 / draws as f64).sqrt()
 }
 
 #[cfg(test)]

@@ -12,10 +12,13 @@ use super::Question;
 use super::count::Census;
 use crate::Dyadic;
 use crate::enumerate::{subsets, values_born_next};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::expr::{Cell, Facts};
 use crate::job::Job;
 use crate::multiplayer::{Losers, PlayerSet, Vector, Verdict};
+
+/// A day costs the square of its values.
+const MAX_VALUES: usize = 4_000;
 
 /// The forms born by some day.
 #[derive(Clone)]
@@ -46,20 +49,26 @@ fn covering_sets(pool: &[(u8, &BigUint)], needs: u8, limit: usize) -> Option<Big
 }
 
 impl Day {
-    fn origin(players: usize) -> Self {
+    /// Without `values`, no form is told apart as a number game, which saves much work.
+    fn origin(players: usize, values: bool) -> Self {
         let mut by_set = vec![BigUint::ZERO; 1 << players];
         by_set[(1 << players) - 1] = 1_u8.into();
-        Self {
-            by_set: Some(by_set),
-            by_value: [(Vector(vec![Dyadic::ZERO; players].into()), 1_u8.into())].into(),
-        }
+        let zero = values.then(|| (Vector(vec![Dyadic::ZERO; players].into()), 1_u8.into()));
+        Self { by_set: Some(by_set), by_value: zero.into_iter().collect() }
     }
 
     /// The forms whose options are these forms, within a job's limits.
     fn next(&self, job: &Job) -> Result<Self> {
         let old: Vec<Vector> = self.by_value.keys().cloned().collect();
-        let mut by_value = BTreeMap::new();
-        for value in values_born_next(&old)?.into_iter().map(|found| found.0).chain(old) {
+        if old.len() > MAX_VALUES {
+            refuse!(
+                "a day has {} values, and counting by value ends at {MAX_VALUES}\nhelp: try an earlier day",
+                old.len()
+            );
+        }
+        let (mut by_value, new) =
+            (BTreeMap::new(), if old.is_empty() { Vec::new() } else { values_born_next(&old)? });
+        for value in new.into_iter().map(|found| found.0).chain(old) {
             let mut forms = BigUint::from(1_u8);
             for player in 0..job.players {
                 let mut pool = Vec::new();
@@ -113,7 +122,8 @@ impl Day {
     }
 }
 
-pub(super) fn count(question: &Question<'_>) -> Result<Census> {
+/// `values` says whether the question reads `value` or `number_game`.
+pub(super) fn count(question: &Question<'_>, values: bool) -> Result<Census> {
     let job = question.job;
     // Only the columns that the formulas give are ever read.
     let facts = |birthday, set: PlayerSet, value: Option<&Vector>| {
@@ -128,7 +138,7 @@ pub(super) fn count(question: &Question<'_>) -> Result<Census> {
     };
     let mut numbers_only = false;
     let mut counts = question.tally(|tally| {
-        let mut options = Day::origin(job.players);
+        let mut options = Day::origin(job.players, values);
         let mut before =
             Day { by_set: Some(vec![BigUint::ZERO; 1 << job.players]), by_value: BTreeMap::new() };
         for day in 0..=job.day {

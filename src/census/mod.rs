@@ -8,5 +8,5 @@ pub(crate) mod lattice;
 mod tally;
 
 pub(crate) use count::count;
-pub(crate) use draws::{Day, Draws, interval};
+pub(crate) use draws::{Day, Draws, interval, widest_margin};
 pub(crate) use tally::Question;

@@ -8,6 +8,7 @@ use super::arguments::Resources;
 use super::eval::Players;
 use super::output::{Convention, remark, save_text};
 use super::selection::{Condition, Selection, Source, single};
+use crate::census::widest_margin;
 use crate::error::{Error, Result, refuse};
 use crate::expr::{Cell, Settings};
 use crate::multiplayer::{Forms, Vector};
@@ -218,7 +219,9 @@ impl Args {
                 let caveat = match database.complete {
                     false => " (partial database)".into(),
                     true if database.is_sample() => {
-                        format!(" (sample of {})", grouped(database.rows()))
+                        let (draws, margin) =
+                            (grouped(database.rows()), widest_margin(database.rows()));
+                        format!(" (sample of {draws}; each share ±{margin:.3} at 95%)")
                     }
                     true => String::new(),
                 };

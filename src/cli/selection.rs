@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::arguments::Resources;
 use super::meter::Meter;
 use super::output::remark;
-use crate::census::interval;
+use crate::census::widest_margin;
 use crate::database::Database;
 use crate::error::{Result, refuse};
 use crate::expr::{Context, Expression, Item, Settings, Type};
@@ -92,11 +92,10 @@ impl Condition {
         hint(filter.as_ref(), settings);
         let mut scope = database.scope();
         if database.is_sample() {
-            let [half, _, high] = interval(database.rows() / 2, database.rows());
             scope += &format!(
                 "\nEach count over {} estimates a proportion; its 95% confidence interval is at most +-{:.4}",
                 database.rows(),
-                high - half
+                widest_margin(database.rows())
             );
         }
         self.filter.iter().for_each(|text| scope += &format!("\nRows where {text}"));

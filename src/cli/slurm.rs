@@ -110,10 +110,8 @@ impl Args {
         let scripts = path.join("slurm");
         std::fs::create_dir_all(&scripts).map_err(Error::file("make the folder", &scripts))?;
         save_text(&scripts.join("job.toml"), &job.to_toml())?;
-        for (file, text) in self.scripts(&name, &path, &unfinished, resources)? {
-            save_text(&scripts.join(file), &text)?;
-            writeln!(std::io::stdout(), "{}", scripts.join(file).display())?;
-        }
+        let files = self.scripts(&name, &path, &unfinished, resources)?;
+        files.iter().try_for_each(|(file, text)| save_text(&scripts.join(file), text))?;
         let submit = scripts.join("submit.sh");
         match (complete, self.submit) {
             (true, _) => remark!("{} is complete, so there is nothing to submit.", path.display()),
@@ -123,11 +121,15 @@ impl Args {
                 shell_path(&submit)?
             ),
             (_, true) => {
-                let status = std::process::Command::new("bash")
+                // The script's output is held back, so that a closed pipe cannot stop it halfway.
+                let mut bash = std::process::Command::new("bash");
+                let output = bash
                     .arg(&submit)
-                    .status()
+                    .stderr(std::process::Stdio::inherit())
+                    .output()
                     .map_err(Error::file("run", &submit))?;
-                if !status.success() {
+                drop(std::io::stdout().write_all(&output.stdout));
+                if !output.status.success() {
                     return Err(Error::Failed(format!(
                         "sbatch failed in {}\nhelp: run this where sbatch works, such as the cluster's login node",
                         submit.display()
@@ -140,7 +142,9 @@ impl Args {
                 );
             }
         }
-        Ok(())
+        Ok(files.iter().try_for_each(|(file, _)| {
+            writeln!(std::io::stdout(), "{}", scripts.join(file).display())
+        })?)
     }
 
     fn scripts(

@@ -47,13 +47,8 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, resources: &Resources) -> Result<()> {
         let folder = super::signals::guarded(&self.database)?;
-        let mut manifest = match folder.manifest() {
-            Err(Error::Damaged { path, .. }) if self.repair => {
-                remark!("Repairing {}", path.display());
-                folder.recover_manifest()?
-            }
-            manifest => manifest?,
-        };
+        let mut manifest =
+            if self.repair { folder.recover_manifest()? } else { folder.manifest()? };
         let depth = match (self.all, self.deep) {
             (true, _) => Depth::All,
             (_, true) => Depth::Sample { rows: self.rows, seed: self.seed },
@@ -61,6 +56,9 @@ impl Args {
         };
         let mut findings = verify(&folder, &manifest, depth, &Meter::new("shards"))?;
         if self.repair && !(findings.faults.is_empty() && manifest.complete) {
+            if !manifest.complete {
+                remark!("Repairing the manifest of {}", folder.path.display());
+            }
             let parts = findings.faults.iter().map(|fault| fault.0).collect_vec();
             parts
                 .iter()

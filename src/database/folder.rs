@@ -1,24 +1,19 @@
-//! The files of a database, and how they are published: write, sync, rename, sync the folder.
-//!
-//! Nothing here relies on a lock, which cluster file systems may not have. A published file is
-//! whole and never changes, and two runs of one job can only publish the same bytes.
+//! The files of a database: what is in a folder, and whether a run may write there.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
 use super::frame::{self, Frame, Label};
+use super::publish::meant_for;
 use super::{Identity, Manifest, Rows, Sample, Shard, Summary};
 use crate::error::{Error, Result, refuse};
 use crate::job::Job;
 
-const MANIFEST: &str = "manifest.json";
-const TEMPORARY: &str = ".tmp";
-/// Another run may clear away a file that this one is still writing.
-const ATTEMPTS: usize = 8;
+pub(super) const MANIFEST: &str = "manifest.json";
 
 /// Which shard of a database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,7 +31,7 @@ impl Part {
         }
     }
 
-    fn of(name: &str) -> Option<Self> {
+    pub(super) fn of(name: &str) -> Option<Self> {
         let unit =
             name.strip_prefix("unit-").and_then(|rest| rest.strip_suffix(".shard")?.parse().ok());
         Some(unit.map_or(Self::Base, Self::Unit)).filter(|part| part.file_name() == name)
@@ -48,38 +43,13 @@ impl Part {
     }
 }
 
-/// The file that a temporary name, `.FILE.RANDOM.tmp`, was meant to become.
-fn meant_for(name: &str) -> Option<&str> {
-    let (file, _) = name.strip_prefix('.')?.strip_suffix(TEMPORARY)?.rsplit_once('.')?;
-    (file == MANIFEST || Part::of(file).is_some()).then_some(file)
-}
-
 pub(crate) struct Folder {
     pub path: PathBuf,
     /// The temporary files that this process is writing.
-    in_flight: Mutex<Vec<PathBuf>>,
+    pub(super) in_flight: Mutex<Vec<PathBuf>>,
     /// Counts down with each write, sync and rename, and fails the one that finds it at 0.
     #[cfg(test)]
     pub fault_in: std::sync::atomic::AtomicI64,
-}
-
-/// A file whose writes pass through [`Folder::step`].
-struct Output<'a>(&'a Folder, &'a File);
-
-impl Write for Output<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.step().and_then(|()| self.1.write(bytes))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.1.flush()
-    }
-}
-
-impl Seek for Output<'_> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.1.seek(to)
-    }
 }
 
 impl Folder {
@@ -92,20 +62,11 @@ impl Folder {
         }
     }
 
-    /// Comes before each write, sync and rename, so that the tests can make any one of them fail.
-    fn step(&self) -> io::Result<()> {
-        #[cfg(test)]
-        if self.fault_in.fetch_sub(1, std::sync::atomic::Ordering::Relaxed) == 0 {
-            return Err(io::Error::other("injected fault"));
-        }
-        Ok(())
-    }
-
     pub(crate) fn path_of(&self, part: Part) -> PathBuf {
         self.path.join(part.file_name())
     }
 
-    fn names(&self) -> Result<Vec<String>> {
+    pub(super) fn names(&self) -> Result<Vec<String>> {
         let name =
             |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
         let names = fs::read_dir(&self.path).and_then(|entries| entries.map(name).collect());
@@ -215,9 +176,15 @@ impl Folder {
         )
     }
 
-    /// Rewrites a lost manifest from what most shards say of themselves.
+    /// The manifest that a repair should follow. If it is lost, or most shards say that they are of
+    /// another job, it is written anew from what they say.
     pub(crate) fn recover_manifest(&self) -> Result<Manifest> {
-        let mut votes: Vec<(Identity, usize)> = Vec::new();
+        let listed = match self.manifest() {
+            Err(Error::Damaged { .. }) => None,
+            manifest => Some(manifest?),
+        };
+        let mut votes: Vec<(Identity, usize)> =
+            listed.iter().map(|manifest| (manifest.identity.clone(), 0)).collect();
         for label in
             self.parts()?.into_iter().filter_map(|part| Some(self.any_frame(part).ok()?.1.label))
         {
@@ -226,12 +193,16 @@ impl Folder {
                 None => votes.push((label.identity, 1)),
             }
         }
-        let Some((identity, _)) = votes.into_iter().max_by_key(|vote| vote.1) else {
+        // In a tie the first wins, which is the manifest's own.
+        let Some((identity, _)) = votes.into_iter().rev().max_by_key(|vote| vote.1) else {
             return Err(Error::Failed(format!(
                 "no file in {} says which job it is from; run the job into a new folder",
                 self.path.display()
             )));
         };
+        if let Some(manifest) = listed.filter(|manifest| manifest.identity == identity) {
+            return Ok(manifest);
+        }
         let manifest = Manifest::begun(identity);
         self.write_manifest(&manifest, true)?;
         Ok(manifest)
@@ -297,75 +268,6 @@ impl Folder {
         })
     }
 
-    fn publish(
-        &self,
-        name: &str,
-        replace: bool,
-        write: impl Fn(&mut Output<'_>) -> io::Result<()>,
-    ) -> Result<()> {
-        let path = self.path.join(name);
-        let mut attempts = (0..ATTEMPTS).map(|_| self.try_publish(name, replace, &write));
-        let settled = attempts.find(
-            |result| !matches!(result, Err(error) if error.kind() == io::ErrorKind::NotFound),
-        );
-        match settled.unwrap_or(Err(io::ErrorKind::NotFound.into())) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && !replace => Ok(()),
-            result => result.map_err(Error::file("write", &path)),
-        }
-    }
-
-    fn try_publish(
-        &self,
-        name: &str,
-        replace: bool,
-        write: impl Fn(&mut Output<'_>) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let mut in_flight = self.in_flight.lock().unwrap_or_else(PoisonError::into_inner);
-        // The file is made with the user's own umask, so that colleagues can read the database.
-        let temporary = tempfile::Builder::new()
-            .prefix(&format!(".{name}."))
-            .suffix(TEMPORARY)
-            .rand_bytes(12)
-            .make_in(&self.path, |path| File::create_new(path))?;
-        in_flight.retain(|path| path.exists());
-        in_flight.push(temporary.path().into());
-        drop(in_flight);
-
-        write(&mut Output(self, temporary.as_file()))?;
-        self.step().and_then(|()| temporary.as_file().sync_all())?;
-        self.step()?;
-        let path = self.path.join(name);
-        if replace { temporary.persist(path) } else { temporary.persist_noclobber(path) }?;
-        self.step()?;
-        if cfg!(unix) {
-            File::open(&self.path)?.sync_all()?;
-        }
-        Ok(())
-    }
-
-    /// Removes the files that this process is writing, and lets it start no more. For its last act.
-    pub(crate) fn abandon(&self) {
-        let in_flight = self.in_flight.lock().unwrap_or_else(PoisonError::into_inner);
-        in_flight.iter().for_each(|path| drop(fs::remove_file(path)));
-        std::mem::forget(in_flight);
-    }
-
-    /// Removes what killed runs left half written, for the shards that `is_ours` accepts.
-    pub(crate) fn tidy(&self, is_ours: impl Fn(Option<Part>) -> bool) -> Result<()> {
-        if !self.path.is_dir() {
-            return Ok(());
-        }
-        for name in self
-            .names()?
-            .iter()
-            .filter(|name| meant_for(name).is_some_and(|file| is_ours(Part::of(file))))
-        {
-            // If it cannot be removed, it does no harm: nothing reads it.
-            drop(fs::remove_file(self.path.join(name)));
-        }
-        Ok(())
-    }
-
     fn any_frame(&self, part: Part) -> Result<(File, Frame)> {
         let path = self.path_of(part);
         let file = File::open(&path).map_err(Error::file("read", &path))?;
@@ -382,7 +284,10 @@ impl Folder {
         };
         let problem = match &frame.label {
             label if label.identity != manifest.identity => {
-                format!("belongs to another database: {}", label.identity.job)
+                format!(
+                    "belongs to another database than {MANIFEST}: it is of {}",
+                    label.identity.job
+                )
             }
             label if label.part != part => {
                 format!("has been swapped: it should be named {}", label.part.file_name())

@@ -20,6 +20,8 @@ pub(crate) struct Identity {
     /// Set if the rows are random draws from the job's games, rather than all of them.
     pub sample: Option<Sample>,
     pub units: usize,
+    /// A checksum of where the work units begin, so that shards cut otherwise can never mix.
+    pub cuts: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,7 +65,7 @@ pub(super) fn check_version(path: &Path, version: u64) -> Result<()> {
     if version > FORMAT_VERSION.into() {
         refuse!(
             "{} has format version {version}, which is newer than this gamecensus reads (up to version {FORMAT_VERSION})\n\
-             help: install a newer gamecensus",
+             help: install a newer gamecensus; if no newer one wrote this file, delete it and run `gamecensus verify --repair`",
             path.display()
         );
     }

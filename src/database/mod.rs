@@ -11,6 +11,7 @@ mod frame;
 mod import;
 mod manifest;
 mod mapping;
+mod publish;
 mod reader;
 mod search;
 mod shard;

@@ -172,6 +172,10 @@ impl Shard {
         self.body().classes.codes.slice().len()
     }
 
+    pub(crate) fn is_packed(&self) -> bool {
+        matches!(self.bytes, Bytes::Owned(_))
+    }
+
     pub(crate) fn players(&self) -> usize {
         self.body().sides.len()
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Base;
-use super::model::{Cursor, Model, advance_all};
+use super::model::{Model, advance_all};
 use super::sides::Walker;
 use super::units::Heads;
 use crate::database::{RowBuilder, Rows, Side, Sides, assemble};
@@ -118,12 +118,7 @@ pub(super) fn rows_of_heads(
     heads: &Heads,
 ) -> Result<Rows> {
     let last = &model.seats[job.players - 1].set;
-    let mut cursors = model
-        .seats
-        .iter()
-        .zip(&heads.first)
-        .map(|(seat, side)| Cursor::at(seat, side))
-        .collect_vec();
+    let mut cursors = model.cursors(&heads.first);
     let all_heads = (0..heads.count).map(|_| {
         let head: Sides = cursors.iter().map(|cursor| Side::from_slice(cursor.side())).collect();
         advance_all(&mut cursors);

@@ -131,12 +131,7 @@ pub(super) fn generate(
         admitted: FxHashMap::default(),
         classes: FxHashMap::default(),
     };
-    let mut cursors = model
-        .seats
-        .iter()
-        .zip(&heads.first)
-        .map(|(seat, side)| Cursor::at(seat, side))
-        .collect_vec();
+    let mut cursors = model.cursors(&heads.first);
     let mut tails = FxHashMap::<Head, Range<u32>>::default();
     // The first player's side never comes back, but the others' do.
     let mut known = vec![FxHashMap::<crate::database::Side, u32>::default(); cursors.len()];

@@ -12,6 +12,7 @@ use super::automaton::Automaton;
 use super::sides::{SideSet, Walker};
 use super::{Base, bits, forms, sieve};
 use crate::Limit;
+use crate::database::Side;
 use crate::error::Result;
 use crate::expr::Facts;
 use crate::job::{Family, Job};
@@ -207,6 +208,13 @@ impl<'a> Cursor<'a> {
             self.classes.push(self.seat.step(self.classes[stem.len()], *last as usize));
         }
         advanced
+    }
+}
+
+impl Model {
+    /// A cursor at each of the first players' sides.
+    pub(super) fn cursors(&self, sides: &[Side]) -> Vec<Cursor<'_>> {
+        self.seats.iter().zip(sides).map(|(seat, side)| Cursor::at(seat, side)).collect()
     }
 }
 

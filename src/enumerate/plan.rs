@@ -174,7 +174,12 @@ impl Plan {
 
 impl Producer for Plan {
     fn identity(&self) -> Identity {
-        Identity { job: self.job.clone(), sample: None, units: self.units.len() }
+        Identity {
+            job: self.job.clone(),
+            sample: None,
+            units: self.units.len(),
+            cuts: units::checksum(&self.units),
+        }
     }
 
     fn expected_rows(&self, part: Part) -> u64 {

@@ -62,6 +62,26 @@ pub(super) struct Unit {
     pub rows: u64,
 }
 
+/// A checksum of where the units begin.
+pub(super) fn checksum(units: &[Unit]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    let mut put = |number: usize| hasher.update(&(number as u64).to_le_bytes());
+    for unit in units {
+        match &unit.work {
+            Work::Earlier => {}
+            Work::Listed(range) => put(range.start),
+            Work::Heads(Heads { first, share, .. }) => {
+                put(share.0);
+                for side in first {
+                    put(side.len());
+                    side.iter().for_each(|&game| put(game as usize));
+                }
+            }
+        }
+    }
+    hasher.finalize()
+}
+
 /// At least 32 units, so that threads share the work, unless they would be tiny or huge.
 pub(super) fn rows_per_unit(rows: u64) -> u64 {
     (rows / 32).clamp(1 << 14, 1 << 22)

@@ -1,5 +1,7 @@
 //! Comparisons: which types may be compared, and what the answer is.
 
+use rustc_hash::FxHashSet;
+
 use super::check::{Checked, Checker};
 use super::expression::Operation;
 use super::syntax::{Comparator, Id, Node};
@@ -31,7 +33,7 @@ impl Comparator {
     ) -> Result<bool, Fault> {
         let equal = match (a, b) {
             (Value::List(a), Value::List(b)) => {
-                a.iter().all(|x| b.contains(x)) && b.iter().all(|x| a.contains(x))
+                FxHashSet::from_iter(&**a) == FxHashSet::from_iter(&**b)
             }
             _ => a == b,
         };
@@ -68,6 +70,16 @@ impl Comparator {
 }
 
 impl Checker<'_> {
+    /// Whether a node is `form` or `form(g)`, which compare as trees.
+    fn is_tree(&self, node: Id) -> bool {
+        matches!(&self.syntax.nodes[node].0, Node::Name(name) | Node::Call(name, _) if name.eq_ignore_ascii_case("form"))
+    }
+
+    /// One side of a comparison. Opposite a tree, a sum is a tree too.
+    pub(super) fn operand(&mut self, node: Id, opposite: Id) -> Checked {
+        if self.is_tree(opposite) { self.check_as(node, Type::Position) } else { self.check(node) }
+    }
+
     pub(super) fn comparison(
         &mut self,
         comparator: Comparator,
@@ -123,11 +135,11 @@ impl Checker<'_> {
 
     /// `x in (a, b)` is `x = a or x = b`. Anything else on the right is a list or a set of players.
     pub(super) fn membership(&mut self, item: Id, list: Id, node: Id) -> Checked {
-        let item = self.check(item)?;
+        let (item_node, item) = (item, self.check(item)?);
         if let Node::List(members) = &self.syntax.nodes[list].0 {
             let mut found = self.push(Operation::Constant(false.into()), Type::Bool, &[], node);
             for &member in members {
-                let member = self.check(member)?;
+                let member = self.operand(member, item_node)?;
                 let test = self.comparison(Comparator::Equal, item, member, node)?;
                 found = self.push(
                     Operation::Logic(true, found, test),
@@ -138,7 +150,13 @@ impl Checker<'_> {
             }
             return Ok(found);
         }
-        let list = self.check(list)?;
+        let mut list = self.check(list)?;
+        if self.type_of(list) == Type::Forms
+            && self.context.players() == 2
+            && !self.is_tree(item_node)
+        {
+            list = self.convert(list, Type::Games)?;
+        }
         let member = match self.type_of(list) {
             Type::Players => Type::Players,
             other => match other.member() {

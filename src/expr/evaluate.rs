@@ -68,7 +68,7 @@ impl Expression {
 
     /// The value of an expression that reads no row.
     pub(crate) fn constant(&self, machine: &mut Machine<'_>) -> Result<Value, SyntaxError> {
-        Evaluator { expression: self, constants: Vec::new() }.value(machine, &mut ())
+        Evaluator::new(self).value(machine, &mut ())
     }
 }
 
@@ -145,7 +145,7 @@ impl<'e> Evaluator<'e> {
         if let Operation::Constant(value) = &term.operation {
             return Ok(value.clone());
         }
-        if let Some(Some(value)) = self.constants.get(id) {
+        if let Some(value) = &self.constants[id] {
             return Ok(value.clone());
         }
         let value =
@@ -157,8 +157,8 @@ impl<'e> Evaluator<'e> {
                     message,
                 )),
             })?;
-        if let Some(slot) = self.constants.get_mut(id).filter(|_| term.reads == Reads::NOTHING) {
-            *slot = Some(value.clone());
+        if term.reads == Reads::NOTHING {
+            self.constants[id] = Some(value.clone());
         }
         Ok(value)
     }

@@ -203,10 +203,7 @@ impl Expression {
                 let root = parser.expression()?;
                 let mut name = parser.syntax.span(root);
                 if parser.keyword("as") {
-                    name = parser.here();
-                    if parser.word().is_empty() || !parser.eat(parser.word()) {
-                        return Err(parser.unexpected("expected a name for the column"));
-                    }
+                    name = parser.heading()?;
                 }
                 items.push((root, name, !parser.keyword("asc") && parser.keyword("desc")));
                 if !parser.eat(",") {

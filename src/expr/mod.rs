@@ -19,6 +19,7 @@ mod literal;
 mod machine;
 mod parser;
 mod quick;
+mod resolve;
 mod strategies;
 mod syntax;
 mod value;

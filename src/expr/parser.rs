@@ -124,6 +124,19 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// The name after `as`: a word, or any text in quotes.
+    pub(super) fn heading(&mut self) -> Result<Range<usize>, SyntaxError> {
+        let (start, rest) = (self.next(), self.rest());
+        let quoted = ["\"", "'"].iter().find_map(|quote| rest.strip_prefix(quote)?.find(quote));
+        let name =
+            quoted.map_or(start..start + self.word().len(), |len| start + 1..start + 1 + len);
+        if name.is_empty() {
+            return Err(self.unexpected("expected a name for the column"));
+        }
+        self.at = name.end + usize::from(quoted.is_some());
+        Ok(name)
+    }
+
     /// Runs `parse` one level of nesting down.
     pub(super) fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         if self.depth > MAX_NESTING {

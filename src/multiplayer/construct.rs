@@ -34,6 +34,7 @@ impl Forms<'_> {
     ) -> Result<Form, Limit> {
         self.descend(|forms| {
             indices.into_iter().try_fold(forms.zero(), |total, index| {
+                forms.budget.spend(4)?;
                 let term = term(forms, index)?;
                 forms.add(total, term)
             })

@@ -17,6 +17,9 @@ use crate::progress::Progress;
 
 /// Rows in a block whose games are built. This bounds the size of the block's store.
 const GAME_BLOCK: usize = 1 << 14;
+/// Rows in a block that is only counted, and about the memory that such a block takes.
+const LARGE_BLOCK: usize = 1 << 20;
+const BLOCK_BYTES: u64 = 16 << 20;
 /// Rows in a block that is printed.
 pub(super) const OUTPUT_BLOCK: usize = 1 << 16;
 
@@ -99,7 +102,7 @@ impl Source<'_> {
         // A filter on ids rules whole blocks in or out, so it too wants them short.
         let is_cheap = others.within(cheap | Reads::ID)
             && self.filter.is_none_or(|filter| filter.reads().within(cheap));
-        if is_cheap { most } else { GAME_BLOCK }
+        if is_cheap { most.min(LARGE_BLOCK) } else { GAME_BLOCK }
     }
 }
 
@@ -159,7 +162,20 @@ impl<'a> Scan<'a> {
     ) -> Result<()> {
         let source = self.source();
         let size = source.block_size(reads, most);
-        self.entries().into_par_iter().with_max_len(1).try_for_each(|entry| {
+        let entries = self.entries();
+        // A packed shard is held whole while it is read, so the budget may allow fewer threads.
+        let held = if self.database.base.is_packed() {
+            entries.iter().map(|entry| 12 * entry.summary.rows).max().unwrap_or(0)
+        } else {
+            0
+        };
+        let workers = (self.memory / (held + BLOCK_BYTES)).max(1) as usize;
+        let share = if workers < rayon::current_num_threads() {
+            entries.len().div_ceil(workers).max(1)
+        } else {
+            1
+        };
+        entries.into_par_iter().with_min_len(share).with_max_len(share).try_for_each(|entry| {
             let open = self.open(entry)?;
             open.blocks(size).collect::<Vec<_>>().into_par_iter().try_for_each(|rows| {
                 source.visit(&open, rows.clone(), &visit)?;

@@ -80,6 +80,9 @@ fn count_matches_the_reference_for_n_players() {
     let numbers = desk.ok("count job.toml --by value --format tsv");
     assert!(numbers.out.lines().count() == 1 + 35 && numbers.err.contains("Only the number games"));
     desk.fails("count job.toml", 2, &["too long to write"]);
+    desk.job("job", "family = 'forms'; day = 16; max_options = 1; hereditary = true");
+    let forms = (0..16).fold(num_bigint::BigUint::from(1_u8), |forms, _| (forms + 1_u8).pow(2));
+    assert_eq!(desk.lines("count job.toml"), [forms.to_string()]);
 }
 
 #[test]

@@ -89,6 +89,10 @@ fn missing_swapped_and_foreign_shards_and_edited_manifests_are_named_and_repaire
         desk.ok(&format!("unpack {db}"));
         assert!(desk.files(db) == files);
     }
+    // Here it is the manifest that is foreign, so a repair must not follow it.
+    desk.write(&format!("{db}/manifest.json"), &foreign["manifest.json"]);
+    desk.ok(&format!("verify {db} --repair"));
+    assert!(desk.files(db) == files);
     std::fs::remove_file(desk.path(&format!("{db}/unit-000004.shard"))).unwrap();
     assert!(desk.ok("run day4-1x1").err.contains("1 of "));
     assert!(desk.files(db) == files);

@@ -192,6 +192,12 @@ fn the_reference_games_and_the_examples_are_answered() {
         desk.lines("eval --players 2 '{*|}' '1 - 1' --select game,outcome,loser_set,number_game"),
         ["{{0|0}|} P - false", "{{|0}|{0|}} P 12 true"]
     );
+    let trees = "'birthday(1-1)' 'count(options(*+*, 1))' 'form({*|*}) = *+*' 'form(0) in (1-1, *)' '*+* in options({0|1})' ";
+    assert_eq!(
+        desk.lines(&format!("eval --players 2 {trees}")),
+        ["2", "1", "true", "false", "true"]
+    );
+    desk.fails("eval --players 3 'times(1000000000000000000, 0)'", 2, &["limit"]);
     let quasi = desk.ok("show --players 3 '{{{|0|}|{0||}|{{|0|}|{0||}|}}||}'").out;
     assert!(
         quasi.contains("for players") && quasi.contains("anti") && quasi.contains("in order 123"),

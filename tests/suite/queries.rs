@@ -147,6 +147,10 @@ fn mistakes_are_caught_before_any_scan_and_answers_say_their_scope() {
     assert!(
         latex.lines().any(|line| line.starts_with('%') && line.contains(&desk.digest("data/day3")))
     );
+    assert_eq!(
+        desk.ok("query data/day3 --by 'integer as \"an integer?\"' --format csv").out,
+        "an integer?,count\nfalse,1467\ntrue,7\n"
+    );
     desk.fails("query nowhere", 2, &["nowhere is no gamecensus database"]);
 }
 

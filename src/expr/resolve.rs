@@ -1,0 +1,268 @@
+//! Resolving names: variables, columns, constants, and the signature that a call means.
+
+use itertools::Itertools;
+
+use super::arithmetic::OPERATORS;
+use super::check::{Checked, Checker};
+use super::columns::{COLUMNS, Column, OPTIONS_OF, Source};
+use super::expression::{Operation, Quantifier};
+use super::functions::{FUNCTIONS, Function};
+use super::machine::RELATIONS;
+use super::syntax::{Binary, Id, Node};
+use super::{Reads, Scalar, SyntaxError, Type, Value};
+use crate::Outcome;
+
+const LOOPY: [&str; 8] = ["pass", "on", "off", "dud", "over", "under", "upon", "downon"];
+const QUANTIFIERS: [(&str, Quantifier); 5] = [
+    ("any", Quantifier::Any),
+    ("all", Quantifier::All),
+    ("count", Quantifier::Count),
+    ("min", Quantifier::Min),
+    ("max", Quantifier::Max),
+];
+
+impl<'a> Checker<'a> {
+    pub(super) fn need_two_players(&self, name: &str, node: Id) -> Result<(), SyntaxError> {
+        match self.context.players() {
+            2 => Ok(()),
+            players => Err(self
+                .error_at(node, format!("`{name}` applies only to two-player games, and these have {players} players"))
+                .help("the columns for any number of players are id, game, form, birthday, loser_set, losers, value, quasi_value and number_game")),
+        }
+    }
+
+    pub(super) fn name(&mut self, name: &str, node: Id) -> Checked {
+        let declared = self.context.variables.iter().map(|(name, of_type)| (&**name, *of_type));
+        let mut variables = declared.chain(self.bound.iter().copied()).rev().enumerate();
+        if let Some((depth, (_, of_type))) = variables.find(|(_, variable)| variable.0 == name) {
+            return Ok(self.push_reading(
+                Operation::Variable(depth),
+                of_type,
+                Reads::VARIABLE,
+                node,
+            ));
+        }
+        if let Some(&outcome) =
+            Outcome::ALL.iter().find(|outcome| outcome.letter().eq_ignore_ascii_case(name))
+        {
+            return Ok(self.constant(Value::Outcome(outcome), Type::Outcome, node));
+        }
+        let lower = name.to_ascii_lowercase();
+        if let Some(&(_, relation)) = RELATIONS.iter().find(|relation| relation.0 == lower) {
+            return Ok(self.constant(Value::Relation(relation), Type::Relation, node));
+        }
+        let (value, result) = match (&*lower, COLUMNS.iter().find(|column| column.name == lower)) {
+            ("true" | "false", _) => ((lower == "true").into(), Type::Bool),
+            ("none" | "null", _) => (Value::None, Type::Nothing),
+            ("inf" | "infinity", _) => (Value::Number(Scalar::Infinity), Type::Number),
+            ("id", _) if self.context.has_id => {
+                return Ok(self.push_reading(Operation::Id, Type::Integer, Reads::ID, node));
+            }
+            ("id", _) => {
+                return Err(self.error_at(
+                    node,
+                    "`id` is a row's place in a database, so only a query on a complete one has it",
+                ));
+            }
+            (_, Some(column)) if self.context.has_game => return self.column(column, node),
+            (_, Some(_)) => {
+                return Err(self
+                    .error_at(node, format!("there is no game here for `{name}` to describe"))
+                    .help(format!("write {lower}(GAME), or use --select")));
+            }
+            _ if LOOPY.contains(&&*lower) => {
+                return Err(self.error_at(node, "loopy games are not supported"));
+            }
+            _ => return Err(self.unknown("column or name", name, node)),
+        };
+        Ok(self.constant(value, result, node))
+    }
+
+    fn unknown(&self, what: &str, name: &str, node: Id) -> SyntaxError {
+        let start = self.syntax.span(node).start;
+        let start = start
+            + self.syntax.plain.text[start..]
+                .to_ascii_lowercase()
+                .find(&name.to_ascii_lowercase())
+                .unwrap_or(0);
+        let error =
+            self.syntax.error(start..start + name.len(), format!("there is no {what} `{name}`"));
+        let columns = || COLUMNS.iter().map(|column| column.name);
+        let known = columns()
+            .chain(FUNCTIONS.iter().map(|function| function.name))
+            .chain(["any", "all", "id"]);
+        let likeness = |known: &str| strsim::jaro_winkler(known, &name.to_ascii_lowercase());
+        match known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(nearest) if nearest.eq_ignore_ascii_case(name) => {
+                error.help(format!("it is a function: write {nearest}(...)"))
+            }
+            Some(nearest) if likeness(nearest) > 0.78 => {
+                error.help(format!("did you mean `{nearest}`?"))
+            }
+            _ if self.context.has_game => {
+                error.help(format!("the columns are {}", columns().format(", ")))
+            }
+            _ => error,
+        }
+    }
+
+    fn result_for(result: Type, position: Type) -> Type {
+        match result {
+            Type::Position => position,
+            Type::Positions => position.list().unwrap_or(Type::Games),
+            other => other,
+        }
+    }
+
+    fn column(&mut self, column: &'static Column, node: Id) -> Checked {
+        if column.argument() == Type::Game {
+            self.need_two_players(column.name, node)?;
+        }
+        let reads = match column.source {
+            Source::Value(_) | Source::Birthday => Reads::FACTS,
+            Source::Verdict(_) if self.context.forms.is_some() => Reads::FACTS,
+            _ => Reads::GAME,
+        };
+        let result = Self::result_for(column.result, self.context.position());
+        Ok(self.push_reading(Operation::Column(column), result, reads, node))
+    }
+
+    pub(super) fn is_column(&self, term: Id, name: &str) -> bool {
+        matches!(self.out.terms[term].operation, Operation::Column(column) if column.name == name)
+    }
+
+    pub(super) fn call(&mut self, name: &str, arguments: &[Id], node: Id) -> Checked {
+        if let Some(&(_, quantifier)) = QUANTIFIERS.iter().find(|quantifier| quantifier.0 == name) {
+            if let &[binder, body] = arguments
+                && let Node::Binary(Binary::In, variable, list) = self.syntax.nodes[binder].0
+            {
+                return self.quantify(quantifier, variable, list, body, node);
+            } else if matches!(quantifier, Quantifier::Any | Quantifier::All) {
+                let help =
+                    format!("write it like {name}(x in options: temperature(x) > temperature)");
+                return Err(self
+                    .error_at(node, format!("`{name}` needs a variable, a list and a condition"))
+                    .help(help));
+            }
+        }
+        let column = COLUMNS.iter().find(|column| column.name == name);
+        if let (Some(column), &[argument]) = (column, arguments) {
+            if column.argument() == Type::Game {
+                self.need_two_players(name, node)?;
+            }
+            let game = match column.argument() {
+                Type::Game => {
+                    self.check(argument).and_then(|game| self.convert(game, Type::Position))?
+                }
+                tree => self.check_as(argument, tree)?,
+            };
+            if self.is_column(game, "game") {
+                return self.column(column, node);
+            }
+            let result = Self::result_for(column.result, self.type_of(game));
+            return Ok(self.push(Operation::ColumnOf(column, game), result, &[game], node));
+        }
+        let signatures = FUNCTIONS
+            .iter()
+            .chain([&OPTIONS_OF])
+            .filter(|function| function.name == name)
+            .collect_vec();
+        let parts = match signatures[..] {
+            [] if column.is_some() => {
+                return Err(self.error_at(node, format!("`{name}` takes one game")));
+            }
+            [] => return Err(self.unknown("function", name, node)),
+            [only] if only.parameters == [Type::Vector] && arguments.len() > 1 => {
+                let coordinates = self.check_all(arguments)?;
+                vec![self.list(coordinates, node)?]
+            }
+            _ => {
+                let is_tree = |place: usize| {
+                    signatures.iter().all(|function| {
+                        matches!(function.parameters.get(place), Some(Type::Form | Type::Position))
+                    })
+                };
+                let check = |(place, &argument)| {
+                    if is_tree(place) {
+                        self.check_as(argument, Type::Position)
+                    } else {
+                        self.check(argument)
+                    }
+                };
+                arguments.iter().enumerate().map(check).try_collect()?
+            }
+        };
+        self.apply(name, signatures.into_iter(), parts, node)
+    }
+
+    pub(super) fn operator(&mut self, symbol: &str, parts: Vec<Id>, node: Id) -> Checked {
+        let signatures = OPERATORS.iter().filter(|operator| operator.name == symbol);
+        self.apply(symbol, signatures, parts, node)
+    }
+
+    /// Calls the signature that needs the least conversion.
+    fn apply(
+        &mut self,
+        name: &str,
+        signatures: impl Iterator<Item = &'static Function> + Clone,
+        mut parts: Vec<Id>,
+        node: Id,
+    ) -> Checked {
+        let cost = |function: &Function| -> Option<u8> {
+            let pairs = parts.iter().zip(function.parameters);
+            pairs.map(|(&part, &to)| self.distance(self.type_of(part), to)).sum()
+        };
+        let mut fitting =
+            signatures.clone().filter(|function| function.parameters.len() == parts.len());
+        let best = fitting
+            .clone()
+            .filter_map(|function| Some((cost(function)?, function)))
+            .min_by_key(|pair| pair.0);
+        let Some(function) = best
+            .map(|pair| pair.1)
+            .or_else(|| fitting.find(|function| function.parameters[0] != Type::Integer))
+        else {
+            let usage = signatures
+                .map(|function| function.parameters.iter().join(", "))
+                .unique()
+                .join("; or ");
+            return Err(self.error_at(node, format!("`{name}` takes {usage}")));
+        };
+        if function.result == Type::Game || function.parameters.contains(&Type::Game) {
+            let typed = &self.syntax.plain.text[self.syntax.span(node)];
+            self.need_two_players(if name.starts_with('^') { typed } else { name }, node)?;
+        }
+        for (part, &to) in parts.iter_mut().zip(function.parameters) {
+            *part = self.convert(*part, to)?;
+        }
+        let result = Self::result_for(function.result, self.type_of(parts[0]));
+        Ok(self.push(Operation::Call(function, parts.clone()), result, &parts, node))
+    }
+
+    fn quantify(
+        &mut self,
+        quantifier: Quantifier,
+        variable: Id,
+        list: Id,
+        body: Id,
+        node: Id,
+    ) -> Checked {
+        let Node::Name(name) = &self.syntax.nodes[variable].0 else {
+            return Err(self.error_at(variable, "expected a name for the variable, such as x"));
+        };
+        let items = self.check(list)?;
+        let Some(member) = self.type_of(items).member() else {
+            return Err(self
+                .error_at(list, format!("expected a list, but this is {}", self.type_of(items))));
+        };
+        let (wanted, result) = match quantifier {
+            Quantifier::Any | Quantifier::All => (Type::Bool, Type::Bool),
+            Quantifier::Count => (Type::Bool, Type::Integer),
+            Quantifier::Min | Quantifier::Max => (Type::Number, Type::Number),
+        };
+        self.bound.push((name, member));
+        let body = self.check_as(body, wanted)?;
+        self.bound.pop();
+        Ok(self.push(Operation::Quantify(quantifier, items, body), result, &[items, body], node))
+    }
+}
