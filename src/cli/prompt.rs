@@ -92,7 +92,7 @@ mod tests {
         let mut say =
             |line, width| respond(line, &mut context, &mut columns[..width], &mut machine).unwrap();
         assert_eq!(say("g = {1|0}", 2), "{1|0}  2");
-        assert_eq!(say("g = g + g", 2), "1*  1");
+        assert_eq!(say("g = g + g + *", 2), "1*  1");
         assert_eq!(say("t = temperature(g)", 1), "0");
         assert_eq!(say("g == 1* + t", 1), "true");
         assert_eq!(say("v = -^", 1), "true");

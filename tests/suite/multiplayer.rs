@@ -197,7 +197,7 @@ fn the_reference_games_and_the_examples_are_answered() {
         desk.lines(&format!("eval --players 2 {trees}")),
         ["2", "1", "true", "false", "true"]
     );
-    desk.fails("eval --players 3 'times(1000000000000000000, 0)'", 2, &["limit"]);
+    desk.fails("eval --players 3 'times(1000000000000000000, {||})'", 2, &["limit"]);
     let quasi = desk.ok("show --players 3 '{{{|0|}|{0||}|{{|0|}|{0||}|}}||}'").out;
     assert!(
         quasi.contains("for players") && quasi.contains("anti") && quasi.contains("in order 123"),
