@@ -4,6 +4,7 @@
 //! single integer operations. An operation whose result does not fit returns a [`Limit`].
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Neg;
 
 use crate::Limit;
@@ -21,8 +22,16 @@ const BOUND: u128 = 1 << (62 + FRACTION_BITS);
 /// assert_eq!(x.checked_add(Dyadic::ONE)?.to_string(), "7/4");
 /// # Ok::<(), gamecensus::Limit>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Dyadic(i128);
+
+impl Hash for Dyadic {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        // A fraction's bits are at the top of its word, where a multiplying hash would lose them.
+        hasher.write_u64((self.0 as u64).swap_bytes());
+        hasher.write_u64((self.0 >> FRACTION_BITS) as u64);
+    }
+}
 
 impl Dyadic {
     /// The number 0.

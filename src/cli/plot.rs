@@ -135,7 +135,7 @@ pub(super) fn is_tikz(path: &Path) -> Result<bool> {
     let tikz = has_extension(path, "tex") || has_extension(path, "tikz");
     if !tikz && !has_extension(path, "svg") {
         refuse!(
-            "cannot tell the format of {}\nhelp: end it in .svg, or in .tex for TikZ; a Hasse diagram may also end in .dot",
+            "this figure cannot be written to {}\nhelp: end it in .svg, or in .tex for TikZ; a Hasse diagram may also end in .dot",
             path.display()
         );
     }

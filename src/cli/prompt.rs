@@ -13,16 +13,31 @@ use crate::error::{Error, Result};
 use crate::expr::{Context, Evaluator, Expression, Input, Item, Machine, Settings, Type};
 use crate::{Store, SyntaxError};
 
-const HELP: &str = "Type a game such as {1|0} + ^*, or temperature({3||2|1}), or name one: g = {2|-1}. Ctrl-D ends.";
+const HELP: &str = "Type a game such as {1|0} + ^*, or a function such as temperature({3||2|1}).
+g = {2|-1} names a value, == compares, and Ctrl-D ends.";
 
-/// Splits `name = expr`. A name that reads as a game, such as `v`, makes a comparison instead.
-fn assignment(line: &str) -> Option<(&str, &str)> {
-    let (name, value) = line.split_once('=').filter(|(_, value)| !value.starts_with('='))?;
+/// Splits `name = expr`.
+fn assignment(line: &str) -> Result<Option<(&str, &str)>, SyntaxError> {
+    let Some((name, value)) = line.split_once('=').filter(|(_, value)| !value.starts_with('='))
+    else {
+        return Ok(None);
+    };
     let name = name.trim();
-    let is_word = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|symbol| symbol.is_ascii_alphanumeric() || symbol == '_');
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic())
+        || !name.chars().all(|symbol| symbol.is_ascii_alphanumeric() || symbol == '_')
+    {
+        return Ok(None);
+    }
     let context = Context { variables: vec![(name.into(), Type::Bool)], ..Context::values() };
-    (is_word && Expression::of_type(name, &context, Type::Bool).is_ok()).then_some((name, value))
+    if Expression::of_type(name, &context, Type::Bool).is_err() {
+        let error = SyntaxError::new(
+            &line.into(),
+            0..name.len(),
+            format!("`{name}` has a meaning already, so it cannot be a name"),
+        );
+        return Err(error.help("to compare, write =="));
+    }
+    Ok(Some((name, value)))
 }
 
 pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> Result<()> {
@@ -31,6 +46,8 @@ pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> R
     let history = std::env::home_dir().map(|home: PathBuf| home.join(".gamecensus_history"));
     // History is a convenience: the prompt works without it.
     history.iter().for_each(|path| drop(editor.load_history(path)));
+    // Every computation ends within seconds, so Ctrl-C during one need not cost the user their names.
+    drop(signal_hook::flag::register(signal_hook::consts::SIGINT, std::sync::Arc::default()));
     let store = Store::new();
     let mut machine = Machine::new(&store, &context, settings);
     let mut columns =
@@ -64,7 +81,7 @@ fn respond(
     machine: &mut Machine<'_>,
 ) -> Result<String, SyntaxError> {
     let (name, text) =
-        assignment(line).map_or((None, line), |(name, text)| (Some(name), text.trim()));
+        assignment(line)?.map_or((None, line), |(name, text)| (Some(name), text.trim()));
     let input = Expression::input(text, context)?;
     let mut row = Input(input.constant(machine)?, context.position());
     let cells =
@@ -95,6 +112,7 @@ mod tests {
         assert_eq!(say("g = g + g + *", 2), "1*  1");
         assert_eq!(say("t = temperature(g)", 1), "0");
         assert_eq!(say("g == 1* + t", 1), "true");
-        assert_eq!(say("v = -^", 1), "true");
+        assert_eq!(say("v == -^", 1), "true");
+        assert!(assignment("v = 3").is_err());
     }
 }

@@ -27,13 +27,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "LIST")]
     select: Option<String>,
     /// Count the rows for each value of these expressions
-    #[arg(long, value_name = "LIST")]
+    #[arg(long, alias = "group-by", value_name = "LIST")]
     by: Option<String>,
     /// Print only how many rows there are
     #[arg(long)]
     count: bool,
     /// Sort by these expressions, each of which may end in `desc`
-    #[arg(long, value_name = "LIST")]
+    #[arg(long, aliases = ["sort", "order-by"], value_name = "LIST")]
     order: Option<String>,
     /// Print at most this many rows
     #[arg(long, value_name = "N")]

@@ -93,7 +93,7 @@ impl Args {
         })?;
         meter.clear();
         let took = duration(started.elapsed().as_secs_f64());
-        log(&format!("finished {to_do} work units in {took}"));
+        log(&format!("finished in {took}"));
         match share {
             Some(share) => remark!(
                 "Part {share} is done. Once all parts are in {}, a run without --part completes it.",

@@ -40,8 +40,13 @@ pub(super) struct Selection {
     pub scope: String,
 }
 
-/// Warns of a condition that tests for a temperature which no game has.
+/// Warns of a condition that probably does not mean what its author thinks.
 pub(super) fn hint(condition: Option<&Expression>, settings: Settings) {
+    if condition.is_some_and(|condition| condition.tests_lookalike) {
+        remark!(
+            "hint: ^ is up and * is star, so 1/2^3 and 2*3 are games. For the numbers, write 1/8 and times(2, 3)"
+        );
+    }
     if condition.is_some_and(|condition| condition.tests_minus_one)
         && !settings.integers_at_minus_one
     {
@@ -134,7 +139,10 @@ impl Selection {
             if context.has_id { "id," } else { "" },
             if context.players() == 2 { two_player } else { forms }
         );
-        Ok(Expression::list(select.unwrap_or(&usual), &context)?)
+        Ok(Expression::list(
+            select.filter(|select| select.trim() != "*").unwrap_or(&usual),
+            &context,
+        )?)
     }
 
     /// Ends an answer by saying what it was about.

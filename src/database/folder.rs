@@ -95,6 +95,12 @@ impl Folder {
                 Err(Error::file("read", &path)(error))
             }
             _ if self.has_shards() => Err(Error::damaged(&path, "is missing")),
+            _ if Path::new("data").join(&self.path).join(MANIFEST).exists() => {
+                refuse!(
+                    "{0} is no gamecensus database\nhelp: did you mean data/{0}?",
+                    self.path.display()
+                )
+            }
             _ => refuse!(
                 "{} is no gamecensus database\nhelp: `gamecensus run JOB --out FOLDER` makes one",
                 self.path.display()
@@ -117,9 +123,9 @@ impl Folder {
             );
         }
         let names = self.names()?;
-        let Some(other) =
-            names.iter().find(|name| meant_for(name).is_none() && *name != "lost+found")
-        else {
+        let Some(other) = names.iter().find(|name| {
+            meant_for(name).is_none() && !["lost+found", ".DS_Store"].contains(&name.as_str())
+        }) else {
             return Ok(None);
         };
         match self.manifest() {

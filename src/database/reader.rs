@@ -39,8 +39,8 @@ impl Database {
             _ => {
                 let done = Part::all(units).skip(1).filter(is_present).count();
                 return Err(Error::Failed(format!(
-                    "{} is incomplete: {done} of its {units} work units are done\n\
-                     help: run its job again to finish it, or pass --partial to ask about the rows that are there",
+                    "{} is incomplete: {done} of its {units} work units are done, and its manifest is not\n\
+                     help: run its job again to finish it, or give a query --partial for the rows that are there",
                     path.display()
                 )));
             }

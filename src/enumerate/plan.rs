@@ -11,7 +11,7 @@ use super::units::{self, RowCount, Unit, Work};
 use super::{Base, Producer, direct, numbers, size};
 use crate::Store;
 use crate::database::{Identity, Part, RowBuilder, Rows, Shard, Sides};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::expr::{Evaluator, Expression, Machine, Settings};
 use crate::job::{Family, Job};
 use crate::progress::grouped;
@@ -69,7 +69,11 @@ impl Base {
                     grouped(base.len())
                 );
             }
-            let plan = Plan::over(earlier, base, method, memory)?;
+            let needed = format!("it needs {earlier} as options, and there");
+            let plan = Plan::over(earlier, base, method, memory).map_err(|error| match error {
+                Error::Input(reason) => Error::Input(format!("{needed} {reason}")),
+                other => other,
+            })?;
             size::check_base(&plan.rows().into(), day, memory)?;
             let days_units = (1..plan.units.len())
                 .into_par_iter()

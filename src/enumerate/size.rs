@@ -106,6 +106,7 @@ pub(super) fn explain(job: &Job, error: Error) -> Error {
             "try max_options = [2, 1], which has 17,593,913 rows; `gamecensus count` reaches [4, 4], and `gamecensus sample` all of day 4"
         }
         Family::Dicotic | Family::Reduced if job.day == 5 => "try max_options = [1, 1], or day = 4",
+        _ if job.hereditary && job.limit(0).max(job.limit(1)) <= 1 => "try an earlier day",
         _ => {
             "try max_options = [1, 1] with hereditary = true, which reaches day 6, or an earlier day"
         }

@@ -28,6 +28,7 @@ impl<'a> Checker<'a> {
             root: 0,
             rivals: Vec::new(),
             tests_minus_one: false,
+            tests_lookalike: false,
         };
         Self { syntax, context, out, bound: Vec::new() }
     }

@@ -31,6 +31,18 @@ impl Comparator {
         a: &Value,
         b: &Value,
     ) -> Result<bool, Fault> {
+        match (a, b) {
+            (Value::Number(Scalar::Finite(_)), Value::Game(_)) => {
+                let a = machine.convert(a.clone(), Type::Game)?;
+                return self.holds(machine, &a, b);
+            }
+            // An infinity is beyond every game, as it is beyond 0.
+            (Value::Number(_), Value::Game(_)) => {
+                return self.holds(machine, a, &Dyadic::ZERO.into());
+            }
+            (Value::Game(_), Value::Number(_)) => return self.mirrored().holds(machine, b, a),
+            _ => {}
+        }
         let equal = match (a, b) {
             (Value::List(a), Value::List(b)) => {
                 FxHashSet::from_iter(&**a) == FxHashSet::from_iter(&**b)
@@ -114,7 +126,22 @@ impl Checker<'_> {
                 self.error_at(node, format!("{common} has no order here, so only = and != apply"))
             );
         }
-        let parts = [self.convert(left, common)?, self.convert(right, common)?];
+        // A row's number may be infinite, which is no game, so it is compared as it is.
+        let is_row_number = |term: Id| {
+            common == Type::Game
+                && self.type_of(term).is_number()
+                && self.out.terms[term].reads != Reads::NOTHING
+        };
+        let is_lookalike = |term: Id| {
+            let text = &self.out.source.as_bytes()[self.out.terms[term].span.clone()];
+            text.windows(3).any(|three| matches!(three, [b'0'..=b'9', b'^' | b'*', b'0'..=b'9']))
+        };
+        let (kept, lookalike) = ([left, right].map(is_row_number), [right, left].map(is_lookalike));
+        self.out.tests_lookalike |= kept[0] && lookalike[0] || kept[1] && lookalike[1];
+        let parts = [
+            if kept[0] { left } else { self.convert(left, common)? },
+            if kept[1] { right } else { self.convert(right, common)? },
+        ];
         let term =
             self.push(Operation::Compare(comparator, parts[0], parts[1]), Type::Bool, &parts, node);
         for (column, other) in [(parts[0], parts[1]), (parts[1], parts[0])] {

@@ -119,6 +119,8 @@ pub(crate) struct Expression {
     pub(super) rivals: Vec<Id>,
     /// Whether it compares a temperature with -1, which no game has.
     pub tests_minus_one: bool,
+    /// Whether it compares a number with a game such as `1/2^3` or `2*3`, which looks like one.
+    pub tests_lookalike: bool,
 }
 
 /// What `--select` may compute over the rows of a group.
@@ -268,6 +270,9 @@ fn aggregate(syntax: &Syntax<'_>, root: Id) -> (Option<Aggregate>, Option<Id>) {
     };
     match (&*name.to_ascii_lowercase(), arguments) {
         ("count", []) => (Some(Aggregate::Count), None),
+        ("count", &[star]) if matches!(syntax.nodes[star].0, Node::UpStar(..)) => {
+            (Some(Aggregate::Count), None)
+        }
         ("min", &[inner]) => (Some(Aggregate::Min), Some(inner)),
         ("max", &[inner]) => (Some(Aggregate::Max), Some(inner)),
         ("distinct" | "count_distinct", &[inner]) => (Some(Aggregate::Distinct), Some(inner)),

@@ -97,7 +97,14 @@ impl<'a> Parser<'a> {
                 game = self.push(Node::Call(method[1..].into(), vec![game]), start);
             } else if self.text[..self.at].ends_with('*') && self.peek() == Some(b'*') {
                 return Ok(game);
-            } else if let Some(part) = self.infinitesimal()? {
+            } else if let (gap, Some(part)) = (self.at..self.next(), self.infinitesimal()?) {
+                if !gap.is_empty()
+                    && matches!(&self.syntax.nodes[game].0, Node::Number(number) if *number == Rational::ZERO)
+                {
+                    return Err(self
+                        .syntax
+                        .error(gap, "a comma is missing between these two games"));
+                }
                 game = self.join(Binary::Beside, game, part);
             } else {
                 return Ok(game);

@@ -76,7 +76,11 @@ impl<'s> Machine<'s> {
             (Value::Game(_) | Value::Form(_), Type::Number) => {
                 let game = self.convert(value, Type::Game)?.game()?;
                 let number = self.kernel.store.as_number(game);
-                number.ok_or_else(|| Fault::new("expected a number, but this game is none"))?.into()
+                number
+                    .ok_or_else(|| {
+                        Fault::new("expected a number, but this game does not equal one")
+                    })?
+                    .into()
             }
             (Value::Number(_) | Value::List(_), Type::Players) => {
                 PlayerSet::of(value.players(players)?).into()

@@ -13,11 +13,10 @@ use crate::notation::DOT;
 
 const MAX_NESTING: usize = 10_000;
 const KEYWORDS: [&str; 7] = ["and", "or", "not", "in", "as", "asc", "desc"];
-const COMPARATORS: [(&str, Comparator); 8] = [
+const COMPARATORS: [(&str, Comparator); 7] = [
     ("==", Comparator::Equal),
     ("=", Comparator::Equal),
     ("!=", Comparator::Unequal),
-    ("<>", Comparator::Unequal),
     ("<=", Comparator::AtMost),
     (">=", Comparator::AtLeast),
     ("<", Comparator::Less),
@@ -101,7 +100,7 @@ impl<'a> Parser<'a> {
     pub(super) fn unexpected(&self, message: &str) -> SyntaxError {
         let error = self.syntax.error(self.here(), message);
         match self.peek() {
-            _ if self.text[..self.at].ends_with('*') && !matches!(self.peek(), None | Some(b'}' | b')' | b'|')) => {
+            _ if self.text[..self.at].ends_with('*') && self.peek().is_some_and(|next| next.is_ascii_alphanumeric() || b"(*{".contains(&next)) => {
                 error.help("`*` is always star, never a product: write *2 with no space, or times(2, x)")
             }
             Some(b'|') if self.rest().starts_with("||") => {
@@ -109,6 +108,7 @@ impl<'a> Parser<'a> {
             }
             Some(b'|') => error.help("a game needs its braces, as in {1|0}"),
             Some(b'&') => error.help("write `and`"),
+Some(b'!') => error.help("write `not`"),
             Some(b':') => error.help("for an ordinal sum, write ordinal_sum(g, h)"),
             _ => error,
         }
@@ -187,6 +187,13 @@ impl<'a> Parser<'a> {
             return Ok(if negated { self.push(Node::Not(test), start) } else { test });
         } else if negated {
             return Err(self.unexpected("expected `in` after `not`"));
+        }
+        if ["<>", "<|", "|>"].iter().any(|token| self.rest().starts_with(token)) {
+            let error = self
+                .syntax
+                .error(self.next()..self.next() + 2, "this comparison is not in the language");
+            return Err(error
+                .help("write != for unequal, confused(g, h), or not g >= h for less or confused"));
         }
         let mut chain = None;
         for _ in 0..2 {

@@ -13,6 +13,15 @@ use super::{Reads, Scalar, SyntaxError, Type, Value};
 use crate::Outcome;
 
 const LOOPY: [&str; 8] = ["pass", "on", "off", "dud", "over", "under", "upon", "downon"];
+/// Names that people try, and what to write instead.
+const GUESSES: [(&str, &str); 6] = [
+    ("left right first second next previous", "the outcomes are L, R, N and P"),
+    ("all_small allsmall", "did you mean `dicotic`?"),
+    ("len length size", "did you mean `count`?"),
+    ("nim", "a nimber is written *3"),
+    ("avg average sum", "the aggregates are count, min, max and distinct"),
+    ("thermograph", "write left_wall(g) and right_wall(g), or use `gamecensus show`"),
+];
 const QUANTIFIERS: [(&str, Quantifier); 5] = [
     ("any", Quantifier::Any),
     ("all", Quantifier::All),
@@ -87,6 +96,12 @@ impl<'a> Checker<'a> {
                 .unwrap_or(0);
         let error =
             self.syntax.error(start..start + name.len(), format!("there is no {what} `{name}`"));
+        if let Some((_, meant)) = GUESSES
+            .iter()
+            .find(|guess| guess.0.split(' ').any(|guess| guess.eq_ignore_ascii_case(name)))
+        {
+            return error.help(*meant);
+        }
         let columns = || COLUMNS.iter().map(|column| column.name);
         let known = columns()
             .chain(FUNCTIONS.iter().map(|function| function.name))

@@ -34,7 +34,8 @@ impl Job {
 }
 
 fn nearest<'a>(typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    let likeness = |name: &str| strsim::jaro_winkler(name, &typed.to_lowercase());
+    let typed = typed.to_lowercase().replace("birthday", "day");
+    let likeness = |name: &str| strsim::jaro_winkler(name, &typed);
     let best = known.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let guess =
         best.filter(|best| likeness(best) > 0.75).map(|best| format!("did you mean `{best}`? "));

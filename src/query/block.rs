@@ -291,6 +291,17 @@ impl<'a, 's> Block<'a, 's> {
             ),
         };
         let facts = class.map(|class| &self.facts[&class]);
-        Ok(evaluator.value(&mut self.machine, &mut Stored { facts, id, game })?)
+        let value = evaluator.value(&mut self.machine, &mut Stored { facts, id, game });
+        value.or_else(|error| {
+            let game = self
+                .importer
+                .game(&mut self.machine, &shard.sides_of(self.rows.start + row as usize)?)?;
+            let name = self.machine.cell(&game, self.source.context.position(), false)?;
+            Err(error
+                .help(format!(
+                    "the row is the game {name}; a condition before this one can leave it out"
+                ))
+                .into())
+        })
     }
 }

@@ -64,6 +64,7 @@ fn every_shortcut_of_a_scan_agrees_with_evaluating_each_game() {
             "* != game and (temperature > 1/4 or confused(game, v*))",
             "game in (0, *2, +-1, Tiny(1))",
             "game >= 1000",
+            "temperature > ^ or game > temperature and * != temperature",
             "game > {1|0} and cool(game, 1/2) = 1*",
             "0 < temperature <= 1/2 or integer",
             "temperature < -1/4 and birthday != 2",
@@ -143,6 +144,11 @@ fn mistakes_are_caught_before_any_scan_and_answers_say_their_scope() {
         desk.lines("query data/day3 --where 'temperature = -1' --count --integer-temperature -1"),
         ["7"]
     );
+    assert_eq!(desk.count("data/day3", "temperature < v"), desk.count("data/day3", "number"));
+    assert!(desk.ok("query data/day3 --where 'mean > 1/2^2' --count").err.contains("^ is up"));
+    assert_eq!(desk.lines("query data/day3 --select 'count(*)'"), ["1474"]);
+    desk.fails("query data/day3 --select 1/mean", 2, &["division by zero", "the game 0"]);
+    desk.fails("query day3", 2, &["data/day3"]);
     let latex = desk.ok("query data/day3 --by temperature --format latex").out;
     assert!(
         latex.lines().any(|line| line.starts_with('%') && line.contains(&desk.digest("data/day3")))
