@@ -100,7 +100,7 @@ fn billion(folder: &Path) {
 
 fn threads(folder: &Path) {
     // Packing leaves little to write, so the sieve is bound by the processor.
-    for job in ["day4-2x1 --packed", "dicotic-day4 --method intern"] {
+    for job in ["day4-2x2 --part 1/8 --packed", "day5-1x1-hereditary --method intern"] {
         let [one, two] = [1, 2].map(|threads| fresh(folder, &format!("{job} --threads {threads}")));
         println!(
             "{job}: {one:.2} s on one thread, {two:.2} s on two: {:.2} times (at least 1.7)",
@@ -133,7 +133,8 @@ fn parts(folder: &Path) {
     );
 }
 
-/// The definitions, with each option's result kept, against the whole job with its files.
+/// The definitions, with each option's result kept, which write nothing. They are set against a
+/// tally of the same outcomes, and against the whole job with its files.
 fn three_players(folder: &Path) {
     let (start, definitions) = (Instant::now(), Definitions::new(3));
     let zero = definitions.judge(&[&[], &[], &[]]);
@@ -151,6 +152,9 @@ fn three_players(folder: &Path) {
     let (literal, ours) =
         (start.elapsed().as_secs_f64(), fresh(folder, "players3-day2 --threads 1"));
     assert_eq!((losers.len(), numbers), (1000, 43));
+    let count = "count players3-day2 --by losers,loser_set,value,quasi_value --threads 1";
+    let counted = median(3, || seconds(&mut command(folder, count)));
+    println!("players3-day2, outcomes alone: count {counted:.3} s: {:.1} times", literal / counted);
     println!(
         "players3-day2, one thread: definitions {literal:.2} s, job {ours:.3} s: {:.1} times (at least 20)",
         literal / ours

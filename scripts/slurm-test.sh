@@ -25,6 +25,7 @@ await() {
     done
 }
 node_is_idle() { sinfo --noheader --format %t 2>/dev/null | grep -qx idle; }
+has_some_shards() { [ "$(find "$database" -name 'unit-*.shard' | wc -l)" -ge 16 ]; }
 queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
 digest() { gamecensus info "$1" | grep digest; }
 
@@ -73,7 +74,7 @@ database="the cluster's \"database\""
 submit=(gamecensus slurm day4-2x2 --packed --parts 4 --out "$database" --submit
     --partition main --time 10 --cpus 1 --memory 2G)
 array=$("${submit[@]}" | sed -n 's/^Submitted the array //p')
-await test -e "$database/unit-000005.shard"
+await has_some_shards
 scancel "${array}_1"
 await queue_is_empty
 grep -q 'Stopped by SIGTERM' "$database/slurm/part-$array-1.log" || fail "the task was not stopped midway"

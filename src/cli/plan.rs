@@ -6,7 +6,7 @@ use super::arguments::Resources;
 use super::meter::duration;
 use super::output::{Output, remark};
 use super::run::{Manner, Target};
-use crate::database::{Folder, Part};
+use crate::database::Folder;
 use crate::enumerate::{Forecast, Plan, Producer, RowCount, Run};
 use crate::error::Result;
 use crate::expr::Cell;
@@ -53,9 +53,7 @@ impl Args {
             memory: resources.budget(),
             progress: &(),
         };
-        let parts: Vec<Part> = Part::all(plan.identity().units)
-            .filter(|&part| share.is_none_or(|share| share.holds(part)))
-            .collect();
+        let parts = run.parts();
         let forecast = Forecast::measure(&run, &parts, ROUNDS)?;
         let expected: u64 = parts[1..].iter().map(|&part| plan.expected_rows(part)).sum();
         let (rows, exact) = match plan.accuracy {

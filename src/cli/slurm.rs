@@ -92,8 +92,9 @@ impl Args {
         }
         .missing()?;
         let (count, units) = (self.parts as usize, plan.identity().units);
+        let owners = plan.owners(count);
         let owner =
-            |part: &Part| if let Part::Unit(unit) = part { Some(unit % count) } else { None };
+            |part: &Part| if let Part::Unit(unit) = part { Some(owners[*unit]) } else { None };
         let unfinished = if missing.len() > units {
             (0..count).collect()
         } else {

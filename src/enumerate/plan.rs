@@ -106,7 +106,7 @@ impl Plan {
 
     fn over(job: Job, base: Base, method: Method, memory: u64) -> Result<Self> {
         let keep = job.keep_expression()?;
-        let mut units = vec![Unit { work: Work::Earlier, rows: base.within(&job).count() as u64 }];
+        let mut units = vec![Unit::new(Work::Earlier, base.within(&job).count() as u64)];
         let (mut accuracy, mut held) = (RowCount::Exact, 0);
         let last_day = if job.day == 0 || job.family == Family::Numbers {
             let list = if job.day == 0 { Vec::new() } else { numbers::list(&job, &base)? };
@@ -115,7 +115,7 @@ impl Plan {
             let ranges =
                 (0..list.len()).step_by(size).map(|start| start..list.len().min(start + size));
             units.extend(
-                ranges.map(|range| Unit { rows: range.len() as u64, work: Work::Listed(range) }),
+                ranges.map(|range| Unit::new(Work::Listed(range.clone()), range.len() as u64)),
             );
             LastDay::Listed(list)
         } else {
@@ -191,6 +191,11 @@ impl Producer for Plan {
             Part::Base => self.base.len() as u64,
             Part::Unit(unit) => self.units[unit].rows,
         }
+    }
+
+    fn cost(&self, unit: usize) -> u64 {
+        // A row that is worked out takes about three times as long as one that is copied.
+        self.units[unit].rows + 2 * self.units[unit].fresh
     }
 
     fn workers(&self, memory: u64) -> usize {

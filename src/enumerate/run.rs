@@ -1,9 +1,12 @@
 //! Running a job. Threads, resuming and clusters are one thing: making the shards that are missing.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Forecast;
@@ -20,6 +23,25 @@ pub(crate) trait Producer: Sync {
 
     fn expected_rows(&self, part: Part) -> u64;
 
+    /// How long a unit takes, against the others. It depends on the job alone.
+    fn cost(&self, unit: usize) -> u64 {
+        self.expected_rows(Part::Unit(unit))
+    }
+
+    /// Which of `count` shares has each unit: the costliest first, each to the share with least.
+    fn owners(&self, count: usize) -> Vec<usize> {
+        let mut owners = vec![0; self.identity().units];
+        let mut loads: BinaryHeap<_> =
+            (0..count.min(owners.len())).map(|share| Reverse((0, share))).collect();
+        for unit in (0..owners.len()).sorted_by_key(|&unit| Reverse(self.cost(unit))) {
+            if let Some(mut least) = loads.peek_mut() {
+                let Reverse((load, share)) = &mut *least;
+                (*load, owners[unit]) = (*load + self.cost(unit) + 1, *share);
+            }
+        }
+        owners
+    }
+
     /// How many shards may be in the making at once.
     fn workers(&self, memory: u64) -> usize;
 
@@ -29,18 +51,11 @@ pub(crate) trait Producer: Sync {
     fn produce(&self, part: Part) -> Result<Rows>;
 }
 
-/// Share `I` of `N`: every `N`-th work unit. Neighbouring units cost alike, so shares are even.
+/// Share `I` of `N` of the work units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Share {
     pub index: usize,
     pub count: usize,
-}
-
-impl Share {
-    /// Every share has the base, so that any one of them can be queried.
-    pub(crate) fn holds(self, part: Part) -> bool {
-        !matches!(part, Part::Unit(unit) if unit % self.count != self.index)
-    }
 }
 
 impl FromStr for Share {
@@ -94,11 +109,20 @@ impl Run<'_> {
         self.producer.workers(self.memory).min(rayon::current_num_threads())
     }
 
+    /// The shards of this run's share, in order. Each share has the base, so any one can be queried.
+    pub(crate) fn parts(&self) -> Vec<Part> {
+        let owners = self.producer.owners(self.share.map_or(1, |share| share.count));
+        let index = self.share.map_or(0, |share| share.index);
+        [Part::Base]
+            .into_iter()
+            .chain(owners.into_iter().positions(|owner| owner == index).map(Part::Unit))
+            .collect()
+    }
+
     /// The shards of this run's share that are not in the folder. A damaged one is an error.
     pub(crate) fn missing(&self) -> Result<Vec<Part>> {
-        let parts = Part::all(self.producer.identity().units)
-            .filter(|&part| self.share.is_none_or(|share| share.holds(part)));
-        let Some(manifest) = self.folder.vacancy()? else { return Ok(parts.collect()) };
+        let parts = self.parts();
+        let Some(manifest) = self.folder.vacancy()? else { return Ok(parts) };
         let mut missing = Vec::new();
         for part in parts {
             if self.folder.inspect(&manifest, part)?.is_none() {
@@ -131,11 +155,9 @@ impl Run<'_> {
     /// Makes these shards. A run of the whole job then completes the manifest.
     pub(crate) fn make(&self, parts: &[Part]) -> Result<()> {
         let identity = self.producer.identity();
-        self.folder.tidy(|part| {
-            self.share.is_none_or(|share| {
-                part.is_some_and(|part| part != Part::Base && share.holds(part))
-            })
-        })?;
+        let own = self.parts();
+        let is_own_unit = |part: Part| own[1..].binary_search(&part).is_ok();
+        self.folder.tidy(|part| self.share.is_none() || part.is_some_and(is_own_unit))?;
         self.check_space(parts)?;
         let manifest = self.folder.claim(&identity)?;
         let rows = |part| if part == Part::Base { 0 } else { self.producer.expected_rows(part) };

@@ -60,6 +60,15 @@ pub(super) struct Unit {
     pub work: Work,
     /// The rows that it is expected to have.
     pub rows: u64,
+    /// Those of them that are worked out, rather than copied from an earlier head of the same class.
+    pub fresh: u64,
+}
+
+impl Unit {
+    /// A unit whose rows all cost alike.
+    pub(super) fn new(work: Work, rows: u64) -> Self {
+        Self { work, rows, fresh: rows }
+    }
 }
 
 /// A checksum of where the units begin.
@@ -229,11 +238,15 @@ pub(super) fn cut(job: &Job, keep: Option<&Expression>, model: &Model) -> Result
     }
     let target = rows_per_unit(total as u64);
     let (mut units, mut cursor, mut room) = (Vec::<Unit>::new(), Cursor::at(left, &[]), 0);
+    let mut seen = FxHashSet::default();
     loop {
         let rows = weights.rows[&cursor.class()];
         let cost = (rows + weights.margin) * HEADS_PER_ROW + 1;
         match units.last_mut() {
-            Some(Unit { work: Work::Heads(heads), rows: sum }) if cost <= room => {
+            Some(Unit { work: Work::Heads(heads), rows: sum, fresh }) if cost <= room => {
+                if rows > 0 && seen.insert(cursor.class()) {
+                    *fresh += rows;
+                }
                 (heads.count, *sum, room) = (heads.count + 1, *sum + rows, room - cost);
             }
             _ => {
@@ -244,11 +257,10 @@ pub(super) fn cut(job: &Job, keep: Option<&Expression>, model: &Model) -> Result
                         count: 1,
                         share: (share, shares),
                     };
-                    Unit {
-                        rows: heads.part_of(rows as usize).len() as u64,
-                        work: Work::Heads(heads),
-                    }
+                    let rows = heads.part_of(rows as usize).len() as u64;
+                    Unit::new(Work::Heads(heads), rows)
                 }));
+                seen = FxHashSet::from_iter([cursor.class()]);
                 room = (target * HEADS_PER_ROW).saturating_sub(cost);
             }
         }
@@ -283,10 +295,8 @@ fn cut_evenly(keeps: bool, model: &Model) -> Cut {
         };
         let first = lists.iter().rev().map(digit).collect_vec().into_iter().rev().collect();
         let heads = Heads { first, count: step.min(head_count - start), share: (share, shares) };
-        Unit {
-            rows: heads.count * heads.part_of(width as usize).len() as u64,
-            work: Work::Heads(heads),
-        }
+        let rows = heads.count * heads.part_of(width as usize).len() as u64;
+        Unit::new(Work::Heads(heads), rows)
     };
     let mut units =
         (0..head_count).step_by(step as usize).cartesian_product(0..shares).map(unit).collect_vec();
