@@ -51,7 +51,8 @@ fn main() -> ExitCode {
         ("eval", text::eval),
         ("compare", text::compare),
     ];
-    let asked: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let asked: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, compare) in comparisons {
         if asked.is_empty() || asked.iter().any(|asked| asked == name) {
             compare();

@@ -72,11 +72,13 @@ pub fn compare() {
         .step_by(rows / 256)
         .map(|start| format!("{start} <= id < {}", start + rows / 256 / 64))
         .collect();
-    let forms = |stretch: &String| subject.column(&["query", "db", "--select", "form", "--where", stretch]);
-    let games: Vec<Vec<CanonicalForm>> = stretches.iter().map(|stretch| peer_games(&forms(stretch))).collect();
+    let forms =
+        |stretch: &String| subject.column(&["query", "db", "--select", "form", "--where", stretch]);
+    let games: Vec<Vec<CanonicalForm>> =
+        stretches.iter().map(|stretch| peer_games(&forms(stretch))).collect();
     let up: CanonicalForm = "^".parse().unwrap();
     let above = |games: &Vec<CanonicalForm>| games.iter().filter(|&game| *game > up).count();
-let peer = || games.iter().map(above).sum::<usize>();
+    let peer = || games.iter().map(above).sum::<usize>();
     let ours = |condition: &str| {
         subject.column(&["query", "db", "--count", "--where", condition]).remove(0)
     };
