@@ -119,18 +119,25 @@ fn packing(folder: &Path) {
     );
 }
 
+/// The parts take turns, so that a slow spell of the machine does not fall on one alone.
 fn parts(folder: &Path) {
-    let time_part = |part| {
-        let job = format!("day4-2x2 --part {part}/64 --threads 1");
-        fresh(folder, &job)
-    };
-    let times = (0..64).map(time_part).collect_vec();
-    let (slowest, mean) =
-        (times.iter().copied().fold(0.0, f64::max), times.iter().sum::<f64>() / 64.0);
-    println!(
-        "64 parts of day4-2x2: mean {mean:.2} s, slowest {slowest:.2} s: {:.2} times (at most 1.3)",
-        slowest / mean
-    );
+    let mut times = vec![Vec::new(); 64];
+    for (_, part) in iproduct!(0..3, 0..64) {
+        drop(std::fs::remove_dir_all(folder.join("db")));
+        times[part].push(seconds(&mut command(
+            folder,
+            &format!("run day4-2x2 --part {part}/64 --threads 1 --out db"),
+        )));
+    }
+    times.iter_mut().for_each(|runs| runs.sort_by(f64::total_cmp));
+    for (rank, name) in ["best", "median"].into_iter().enumerate() {
+        let slowest = times.iter().map(|runs| runs[rank]).fold(0.0, f64::max);
+        let mean = times.iter().map(|runs| runs[rank]).sum::<f64>() / 64.0;
+        println!(
+            "64 parts of day4-2x2, {name} of three: slowest {:.2} times the mean (at most 1.3)",
+            slowest / mean
+        );
+    }
 }
 
 /// The definitions, with each option's result kept, which write nothing. They are set against a
