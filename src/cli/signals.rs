@@ -48,7 +48,7 @@ mod unix {
         )?;
         std::thread::Builder::new().spawn(move || {
             if let Some(signal) = signals.forever().next() {
-                folder.abandon();
+                folder.publisher.abandon();
                 let name = signal_name(signal).unwrap_or("a signal");
                 remark!(
                     "\nStopped by {name}. Finished work is kept: run the same command to resume."

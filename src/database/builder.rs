@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use indexmap::IndexSet;
-
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::columns::{Body, Coded, Codes, Lists};
+use super::cycle::Cycle;
 use super::{Side, Summary, classes};
 use crate::expr::{Facts, ValueFacts};
 use crate::multiplayer::Block;
@@ -112,38 +112,56 @@ impl Builder {
         self.runs.push(tail);
     }
 
-    pub(crate) fn finish(self) -> Rows {
-        let last = self.sides.len() - 1;
-        let rows: usize = self.runs.iter().map(Range::len).sum();
-        let from_tails = |tails: &[u32], entries: usize| {
-            let mut codes = Codes::new(entries.saturating_sub(1), rows);
-            self.runs
-                .iter()
-                .for_each(|run| codes.extend(&tails[run.start as usize..run.end as usize]));
-            codes
+    fn rows(&self) -> usize {
+        self.runs.iter().map(Range::len).sum()
+    }
+
+    /// The column that a list of tails makes, with codes below `entries`.
+    fn copy_tails(&self, tails: &[u32], entries: usize) -> Codes {
+        let mut codes = Codes::new(entries.saturating_sub(1), self.rows());
+        self.runs.iter().for_each(|run| codes.extend(&tails[run.start as usize..run.end as usize]));
+        codes
+    }
+
+    /// One player's column, and the repeat and the phase of its cycle, which are 0 if it has none.
+    fn side_column(&self, player: usize) -> (Coded, [u32; 2]) {
+        let (last, entries) = (self.sides.len() - 1, self.sides[player].ends.len());
+        let heads = || {
+            self.heads
+                .chunks(last)
+                .zip(&self.runs)
+                .map(move |(head, run)| (head[player], run.len()))
         };
-        let side = |(player, dictionary): (usize, &ListsBuilder)| {
-            let entries = dictionary.ends.len();
-            if player == last {
-                return Coded {
-                    dictionary: dictionary.finish(),
-                    codes: from_tails(&self.tail_sides, entries),
-                };
+        let cycle = match player == last {
+            true => Cycle::of_tails(&self.tail_sides, &self.runs, entries),
+            false => Cycle::of_heads(heads(), entries),
+        };
+        let codes = match cycle {
+            Some(_) => Codes::of(&[]),
+            None if player == last => self.copy_tails(&self.tail_sides, entries),
+            None => {
+                let mut codes = Codes::new(entries.saturating_sub(1), self.rows());
+                heads().for_each(|(code, rows)| codes.repeat(code, rows));
+                codes
             }
-            let mut codes = Codes::new(entries.saturating_sub(1), rows);
-            self.runs
-                .iter()
-                .zip(self.heads.chunks(last))
-                .for_each(|(run, head)| codes.repeat(head[player], run.len()));
-            Coded { dictionary: dictionary.finish(), codes }
         };
+        (
+            Coded { dictionary: self.sides[player].finish(), codes },
+            cycle.map_or([0; 2], |cycle| [cycle.repeat as u32, cycle.phase as u32]),
+        )
+    }
+
+    pub(crate) fn finish(self) -> Rows {
+        let (sides, cycles): (_, Vec<_>) =
+            (0..self.sides.len()).map(|player| self.side_column(player)).unzip();
         let body = Body {
-            sides: self.sides.iter().enumerate().map(side).collect(),
+            sides,
             classes: Coded {
                 dictionary: ListsBuilder::of_bytes(self.classes.iter().map(|class| &class[..])),
-                codes: from_tails(&self.tail_classes, self.classes.len()),
+                codes: self.copy_tails(&self.tail_classes, self.classes.len()),
             },
             blocks: ListsBuilder::of_bytes(self.blocks.iter().map(Block::bytes)),
+            cycles: Codes::of(cycles.as_flattened()),
         };
         let first_side = |lists: &ListsBuilder| lists.items[..lists.ends[0] as usize].to_vec();
         let first = self
@@ -151,7 +169,7 @@ impl Builder {
             .first_birthday
             .map(|birthday| (birthday, self.sides.iter().map(first_side).collect()));
         let summary = Summary {
-            rows: rows as u64,
+            rows: self.rows() as u64,
             digest: body.digest(),
             first,
             ranges: self.ranges.spelled(),

@@ -13,6 +13,9 @@ pub(super) struct Body {
     pub classes: Coded,
     /// The blocks of losers that classes of forms refer to.
     pub blocks: Lists,
+    /// For each player, the repeat and the phase of a `Cycle` that stands for the codes of their
+    /// sides, or two zeros if those are listed.
+    pub cycles: Codes,
 }
 
 /// A dictionary of lists in order of first use, and for each row its place in the dictionary.
@@ -114,7 +117,7 @@ macro_rules! all_columns {
     ($body:expr) => {
         ($body.sides.iter().chain([&$body.classes]))
             .flat_map(|coded| [&coded.dictionary.ends, &coded.dictionary.items, &coded.codes])
-            .chain([&$body.blocks.ends, &$body.blocks.items])
+            .chain([&$body.blocks.ends, &$body.blocks.items, &$body.cycles])
     };
 }
 

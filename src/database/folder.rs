@@ -3,17 +3,16 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
 use super::frame::{self, Frame, Label};
-use super::publish::meant_for;
+use super::publish::{self, Draft, Publisher};
 use super::{Identity, Manifest, Rows, Sample, Shard, Summary};
 use crate::error::{Error, Result, refuse};
 use crate::job::Job;
 
-pub(super) const MANIFEST: &str = "manifest.json";
+const MANIFEST: &str = "manifest.json";
 
 /// Which shard of a database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,7 +30,7 @@ impl Part {
         }
     }
 
-    pub(super) fn of(name: &str) -> Option<Self> {
+    fn of(name: &str) -> Option<Self> {
         let unit =
             name.strip_prefix("unit-").and_then(|rest| rest.strip_suffix(".shard")?.parse().ok());
         Some(unit.map_or(Self::Base, Self::Unit)).filter(|part| part.file_name() == name)
@@ -43,30 +42,26 @@ impl Part {
     }
 }
 
+/// The file of a database that a temporary name was meant to become.
+fn meant_for(name: &str) -> Option<&str> {
+    publish::meant_for(name).filter(|&file| file == MANIFEST || Part::of(file).is_some())
+}
+
 pub(crate) struct Folder {
     pub path: PathBuf,
-    /// The temporary files that this process is writing.
-    pub(super) in_flight: Mutex<Vec<PathBuf>>,
-    /// Counts down with each write, sync and rename, and fails the one that finds it at 0.
-    #[cfg(test)]
-    pub fault_in: std::sync::atomic::AtomicI64,
+    pub publisher: Publisher,
 }
 
 impl Folder {
     pub(crate) fn new(path: impl Into<PathBuf>) -> Self {
-        Self {
-            path: path.into(),
-            in_flight: Mutex::default(),
-            #[cfg(test)]
-            fault_in: (-1).into(),
-        }
+        Self { path: path.into(), publisher: Publisher::default() }
     }
 
     pub(crate) fn path_of(&self, part: Part) -> PathBuf {
         self.path.join(part.file_name())
     }
 
-    pub(super) fn names(&self) -> Result<Vec<String>> {
+    fn names(&self) -> Result<Vec<String>> {
         let name =
             |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
         let names = fs::read_dir(&self.path).and_then(|entries| entries.map(name).collect());
@@ -215,18 +210,34 @@ impl Folder {
     }
 
     pub(crate) fn write_manifest(&self, manifest: &Manifest, replace: bool) -> Result<()> {
-        self.publish(MANIFEST, replace, |out| out.write_all(manifest.to_text()?.as_bytes()))
+        self.publisher
+            .draft(self.path.join(MANIFEST), |out| out.write_all(manifest.to_text()?.as_bytes()))?
+            .publish(replace)
     }
 
-    pub(crate) fn write_shard(
+    /// Removes what killed runs left half written, for the shards that `is_ours` accepts.
+    pub(crate) fn tidy(&self, is_ours: impl Fn(Option<Part>) -> bool) -> Result<()> {
+        if !self.path.is_dir() {
+            return Ok(());
+        }
+        for name in self.names()? {
+            if meant_for(&name).is_some_and(|file| is_ours(Part::of(file))) {
+                // If it cannot be removed, it does no harm: nothing reads it.
+                drop(fs::remove_file(self.path.join(name)));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn draft_shard(
         &self,
         identity: &Identity,
         part: Part,
         rows: &Rows,
         packed: bool,
-    ) -> Result<()> {
+    ) -> Result<Draft<'_>> {
         let label = Label { identity: identity.clone(), part, summary: rows.summary.clone() };
-        self.publish(&part.file_name(), true, |out| {
+        self.publisher.draft(self.path_of(part), |out| {
             frame::write(out, &label, packed, |out| rows.write_archive(out))
         })
     }
@@ -241,21 +252,25 @@ impl Folder {
         fs4::available_space(self.nearest()).ok()
     }
 
-    /// The size of a shard. It is written and synced as a nameless file on this folder's disk, so
-    /// that it takes as long as a real one, or kept in memory if that cannot be done.
-    pub(crate) fn rehearse(&self, identity: &Identity, rows: &Rows, packed: bool) -> Result<u64> {
+    /// The size of a shard, and a nameless file with its bytes on this folder's disk, to be synced
+    /// as a real one is. If no such file can be had, the shard is measured in memory.
+    pub(crate) fn rehearse(
+        &self,
+        identity: &Identity,
+        rows: &Rows,
+        packed: bool,
+    ) -> Result<(u64, Option<File>)> {
         let label =
             Label { identity: identity.clone(), part: Part::Base, summary: rows.summary.clone() };
-        let on_disk = || -> io::Result<u64> {
+        let on_disk = || -> io::Result<_> {
             let file = tempfile::tempfile_in(self.nearest())?;
             frame::write(&file, &label, packed, |out| rows.write_archive(out))?;
-            file.sync_all()?;
-            Ok(file.metadata()?.len())
+            Ok((file.metadata()?.len(), Some(file)))
         };
-        Ok(on_disk().or_else(|_| -> io::Result<u64> {
+        Ok(on_disk().or_else(|_| -> io::Result<_> {
             let mut bytes = io::Cursor::new(Vec::new());
             frame::write(&mut bytes, &label, packed, |out| rows.write_archive(out))?;
-            Ok(bytes.get_ref().len() as u64)
+            Ok((bytes.get_ref().len() as u64, None))
         })?)
     }
 
@@ -269,9 +284,11 @@ impl Folder {
         let archive = shard.verified()?;
         let label =
             Label { identity: manifest.identity.clone(), part, summary: shard.summary.clone() };
-        self.publish(&part.file_name(), true, |out| {
-            frame::write(out, &label, packed, |out| out.write_all(archive))
-        })
+        self.publisher
+            .draft(self.path_of(part), |out| {
+                frame::write(out, &label, packed, |out| out.write_all(archive))
+            })?
+            .publish(true)
     }
 
     fn any_frame(&self, part: Part) -> Result<(File, Frame)> {

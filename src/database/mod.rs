@@ -6,6 +6,7 @@
 mod builder;
 mod classes;
 mod columns;
+mod cycle;
 mod folder;
 mod frame;
 mod import;

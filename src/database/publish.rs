@@ -5,10 +5,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
-use std::sync::PoisonError;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use super::folder::MANIFEST;
-use super::{Folder, Part};
+use tempfile::NamedTempFile;
+
 use crate::error::{Error, Result};
 
 const TEMPORARY: &str = ".tmp";
@@ -17,12 +18,22 @@ const ATTEMPTS: usize = 8;
 
 /// The file that a temporary name, `.FILE.RANDOM.tmp`, was meant to become.
 pub(super) fn meant_for(name: &str) -> Option<&str> {
-    let (file, _) = name.strip_prefix('.')?.strip_suffix(TEMPORARY)?.rsplit_once('.')?;
-    (file == MANIFEST || Part::of(file).is_some()).then_some(file)
+    Some(name.strip_prefix('.')?.strip_suffix(TEMPORARY)?.rsplit_once('.')?.0)
 }
 
-/// A file whose writes pass through [`Folder::step`].
-pub(super) struct Output<'a>(&'a Folder, &'a File);
+#[derive(Default)]
+pub(crate) struct Publisher {
+    /// The temporary files that this process is writing.
+    in_flight: Mutex<Vec<PathBuf>>,
+    /// Counts the writes, syncs and renames, and fails the one whose number is `faulty_step`.
+    #[cfg(test)]
+    pub steps: std::sync::atomic::AtomicUsize,
+    #[cfg(test)]
+    pub faulty_step: Option<usize>,
+}
+
+/// A file whose writes pass through [`Publisher::step`].
+pub(super) struct Output<'a>(&'a Publisher, &'a File);
 
 impl Write for Output<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -40,60 +51,54 @@ impl Seek for Output<'_> {
     }
 }
 
-impl Folder {
+/// A file that has been written under a temporary name. If it is dropped, the file is removed.
+#[must_use]
+pub(crate) struct Draft<'a> {
+    publisher: &'a Publisher,
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+impl Publisher {
     /// Comes before each write, sync and rename, so that the tests can make any one of them fail.
     fn step(&self) -> io::Result<()> {
         #[cfg(test)]
-        if self.fault_in.fetch_sub(1, std::sync::atomic::Ordering::Relaxed) == 0 {
+        if Some(self.steps.fetch_add(1, std::sync::atomic::Ordering::Relaxed)) == self.faulty_step {
             return Err(io::Error::other("injected fault"));
         }
         Ok(())
     }
 
-    pub(super) fn publish(
+    pub(super) fn draft(
         &self,
-        name: &str,
-        replace: bool,
-        write: impl Fn(&mut Output<'_>) -> io::Result<()>,
-    ) -> Result<()> {
-        let path = self.path.join(name);
-        let mut attempts = (0..ATTEMPTS).map(|_| self.try_publish(name, replace, &write));
-        let settled = attempts.find(
-            |result| !matches!(result, Err(error) if error.kind() == io::ErrorKind::NotFound),
-        );
-        match settled.unwrap_or(Err(io::ErrorKind::NotFound.into())) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && !replace => Ok(()),
-            result => result.map_err(Error::file("write", &path)),
-        }
+        path: PathBuf,
+        write: impl FnOnce(&mut Output<'_>) -> io::Result<()>,
+    ) -> Result<Draft<'_>> {
+        let file = self.temporary(&path, write).map_err(Error::file("write", &path))?;
+        Ok(Draft { publisher: self, file, path })
     }
 
-    fn try_publish(
+    fn temporary(
         &self,
-        name: &str,
-        replace: bool,
-        write: impl Fn(&mut Output<'_>) -> io::Result<()>,
-    ) -> io::Result<()> {
+        path: &Path,
+        write: impl FnOnce(&mut Output<'_>) -> io::Result<()>,
+    ) -> io::Result<NamedTempFile> {
         let mut in_flight = self.in_flight.lock().unwrap_or_else(PoisonError::into_inner);
         // The file is made with the user's own umask, so that colleagues can read the database.
-        let temporary = tempfile::Builder::new()
-            .prefix(&format!(".{name}."))
+        let file = tempfile::Builder::new()
+            .prefix(&format!(".{}.", path.file_name().unwrap_or_default().display()))
             .suffix(TEMPORARY)
             .rand_bytes(12)
-            .make_in(&self.path, |path| File::create_new(path))?;
+            .make_in(folder_of(path), |path| File::create_new(path))?;
         in_flight.retain(|path| path.exists());
-        in_flight.push(temporary.path().into());
+        in_flight.push(file.path().into());
         drop(in_flight);
-
-        write(&mut Output(self, temporary.as_file()))?;
-        self.step().and_then(|()| temporary.as_file().sync_all())?;
-        self.step()?;
-        let path = self.path.join(name);
-        if replace { temporary.persist(path) } else { temporary.persist_noclobber(path) }?;
-        self.step()?;
-        if cfg!(unix) {
-            File::open(&self.path)?.sync_all()?;
-        }
-        Ok(())
+        write(&mut Output(self, file.as_file()))?;
+        Ok(file)
     }
 
     /// Removes the files that this process is writing, and lets it start no more. For its last act.
@@ -102,20 +107,52 @@ impl Folder {
         in_flight.iter().for_each(|path| drop(fs::remove_file(path)));
         std::mem::forget(in_flight);
     }
+}
 
-    /// Removes what killed runs left half written, for the shards that `is_ours` accepts.
-    pub(crate) fn tidy(&self, is_ours: impl Fn(Option<Part>) -> bool) -> Result<()> {
-        if !self.path.is_dir() {
-            return Ok(());
+impl Draft<'_> {
+    /// Waits for the disk, and gives the file its name. Without `replace`, one that has it stays.
+    pub(crate) fn publish(self, replace: bool) -> Result<()> {
+        let path = self.path.clone();
+        self.settle(replace).map_err(Error::file("write", &path))
+    }
+
+    fn settle(self, replace: bool) -> io::Result<()> {
+        let Self { publisher, mut file, path } = self;
+        for _ in 0..ATTEMPTS {
+            publisher.step().and_then(|()| file.as_file().sync_all())?;
+            publisher.step()?;
+            let renamed = if replace { file.persist(&path) } else { file.persist_noclobber(&path) };
+            let Err(mut failure) = renamed else {
+                publisher.step()?;
+                return if cfg!(unix) { File::open(folder_of(&path))?.sync_all() } else { Ok(()) };
+            };
+            match failure.error.kind() {
+                io::ErrorKind::AlreadyExists if !replace => return Ok(()),
+                // Its name is gone, but it is still open here, so its bytes are not.
+                io::ErrorKind::NotFound => {
+                    failure.file.rewind()?;
+                    file = publisher
+                        .temporary(&path, |out| io::copy(&mut failure.file, out).map(drop))?;
+                }
+                _ => return Err(failure.error),
+            }
         }
-        for name in self
-            .names()?
-            .iter()
-            .filter(|name| meant_for(name).is_some_and(|file| is_ours(Part::of(file))))
-        {
-            // If it cannot be removed, it does no harm: nothing reads it.
-            drop(fs::remove_file(self.path.join(name)));
-        }
-        Ok(())
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_draft_that_another_run_clears_away_is_still_published() {
+        let (folder, publisher) = (tempfile::tempdir().unwrap(), Publisher::default());
+        let path = folder.path().join("file");
+        let draft = publisher.draft(path.clone(), |out| out.write_all(b"rows")).unwrap();
+        fs::remove_file(draft.file.path()).unwrap();
+        draft.publish(true).unwrap();
+        assert_eq!(fs::read(path).unwrap(), b"rows");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 }

@@ -12,6 +12,7 @@ use rkyv::ser::writer::IoWriter;
 use rkyv::util::AlignedVec;
 
 use super::columns::{ArchivedBody, ArchivedCodes, ArchivedLists, addresses, hash_column};
+use super::cycle::Cycle;
 use super::frame::{Frame, HEADER, PAGE};
 use super::{CodeSlice, Rows, Side, Sides, Summary, classes, mapping};
 use crate::error::{Error, Result};
@@ -30,6 +31,8 @@ pub(crate) struct Shard {
     /// Each page's checksum, and whether it has been found right. Empty for rows never stored.
     pages: Vec<(u32, AtomicBool)>,
     blocks: Vec<Block>,
+    /// For each player, the cycle that stands for the codes of their sides, if one does.
+    cycles: Vec<Option<Cycle>>,
     pub summary: Summary,
 }
 
@@ -87,14 +90,22 @@ impl Shard {
 
     fn new(path: PathBuf, bytes: Bytes, pages: Vec<u32>, summary: Summary) -> Result<Self> {
         let pages = pages.into_iter().map(|sum| (sum, AtomicBool::new(false))).collect();
-        let mut shard = Self { path, bytes, pages, blocks: Vec::new(), summary };
+        let mut shard =
+            Self { path, bytes, pages, blocks: Vec::new(), cycles: Vec::new(), summary };
         let body = rkyv::access::<ArchivedBody, rancor::Failure>(shard.archive())
             .map_err(|_| shard.malformed())?;
         shard.check(addresses(std::slice::from_ref(body)))?;
         shard.check(addresses(&body.sides))?;
         let block = |code| Ok(Block::new(shard.bytes_of(&body.blocks, code)?.iter().copied()));
-        shard.blocks =
+        let blocks =
             (0..body.blocks.ends.slice().len() as u32).map(block).collect::<Result<_>>()?;
+        let numbers = shard.read(&body.cycles, 0..2 * body.sides.len())?;
+        let cycle = |player: usize| {
+            let [repeat, phase] = [0, 1].map(|index| numbers.get(2 * player + index) as usize);
+            let period = shard.side_count(player);
+            (repeat > 0 && period > 0).then_some(Cycle { repeat, phase, period })
+        };
+        (shard.blocks, shard.cycles) = (blocks, (0..body.sides.len()).map(cycle).collect());
         Ok(shard)
     }
 
@@ -201,8 +212,18 @@ impl Shard {
         self.body().sides[player].dictionary.ends.slice().len()
     }
 
-    pub(crate) fn side_codes(&self, player: usize, rows: Range<usize>) -> Result<CodeSlice<'_>> {
-        self.read(&self.body().sides[player].codes, rows)
+    pub(crate) fn side_codes(&self, player: usize, rows: Range<usize>) -> Result<Vec<u32>> {
+        match self.cycles[player] {
+            Some(cycle) if rows.end <= self.len() => Ok(rows.map(|row| cycle.code(row)).collect()),
+            _ => Ok(self.read(&self.body().sides[player].codes, rows)?.to_vec()),
+        }
+    }
+
+    fn side_code(&self, player: usize, row: usize) -> Result<u32> {
+        match self.cycles[player] {
+            Some(cycle) if row < self.len() => Ok(cycle.code(row)),
+            _ => Ok(self.read(&self.body().sides[player].codes, row..row + 1)?.get(0)),
+        }
     }
 
     pub(crate) fn side(&self, player: usize, code: u32) -> Result<Side> {
@@ -211,9 +232,7 @@ impl Shard {
     }
 
     pub(crate) fn sides_of(&self, row: usize) -> Result<Sides> {
-        (0..self.players())
-            .map(|player| self.side(player, self.side_codes(player, row..row + 1)?.get(0)))
-            .collect()
+        (0..self.players()).map(|player| self.side(player, self.side_code(player, row)?)).collect()
     }
 
     /// Calls `visit` on the options and the facts of these rows.

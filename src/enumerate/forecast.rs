@@ -39,13 +39,17 @@ impl Forecast {
             let (start, made) = (Instant::now(), Mutex::new((0, 0)));
             run.on_workers(rehearsed, |part| {
                 let rows = run.producer.produce(part)?;
-                let bytes = run.folder.rehearse(&identity, &rows, run.packed)?;
+                let (bytes, file) = run.folder.rehearse(&identity, &rows, run.packed)?;
                 let mut made = made.lock().unwrap_or_else(PoisonError::into_inner);
                 *made = (
                     made.0 + if part == Part::Base { 0 } else { rows.summary.rows },
                     made.1 + bytes,
                 );
-                Ok(())
+                Ok(move || {
+                    // Only the time matters, so a disk that fails is left for the run to report.
+                    drop(file.map(|file| file.sync_all()));
+                    Ok(())
+                })
             })?;
             let (rows, bytes) = made.into_inner().unwrap_or_else(PoisonError::into_inner);
             let scale = represented.len() as f64 / rehearsed.len().max(1) as f64;

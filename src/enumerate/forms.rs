@@ -3,19 +3,22 @@
 //! With two players, the thermograph comes from the options' walls alone (Theorem 20). Only an
 //! infinitesimal is canonicalized, to see whether its value is dicotic or a nimber.
 
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::Base;
 use super::automaton::Automaton;
 use super::bits;
 use super::model::{Judge, Panel, Seat};
+use super::scaffold::Scaffold;
 use super::sides::SideSet;
-use super::sieve::Scaffold;
 use crate::error::Result;
 use crate::expr::Facts;
 use crate::game::Games;
 use crate::job::Job;
-use crate::multiplayer::{MAX_PLAYERS, Summary, Verdict};
+use crate::multiplayer::{Block, MAX_PLAYERS, Summary, Verdict};
 use crate::{Dyadic, Game, Kernel, Limit, Player, Store};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -32,6 +35,39 @@ struct AllForms {
     /// For each player and gate, whether a member was born yesterday.
     fresh: Vec<Vec<bool>>,
     tones: Vec<Vec<Tone>>,
+    /// For each player and tone, the tone's block of losers as one digit of a likeness. It is
+    /// empty if tuples of blocks are too many to come back often.
+    digits: Vec<Vec<u32>>,
+}
+
+const MAX_LIKENESSES: u32 = 1 << 22;
+
+fn digits(tones: &[Vec<Tone>]) -> Option<Vec<Vec<u32>>> {
+    // The loser set is the lowest digit.
+    let mut weight = 1 << tones.len();
+    let of_player = |tones: &Vec<Tone>| {
+        let mut blocks = IndexSet::<&Block, FxBuildHasher>::default();
+        let places = tones
+            .iter()
+            .map(|tone| blocks.insert_full(tone.summary.block()).0 as u32)
+            .collect_vec();
+        let next =
+            u32::checked_mul(weight, blocks.len() as u32).filter(|&next| next <= MAX_LIKENESSES)?;
+        let weight = std::mem::replace(&mut weight, next);
+        Some(places.into_iter().map(|place| place * weight).collect())
+    };
+    tones.iter().map(of_player).collect()
+}
+
+impl AllForms {
+    fn summaries(&self, tones: &[u32]) -> SmallVec<[&Summary; MAX_PLAYERS]> {
+        let mut summaries = SmallVec::new();
+        tones
+            .iter()
+            .zip(&self.tones)
+            .for_each(|(&tone, tones)| summaries.push(&tones[tone as usize].summary));
+        summaries
+    }
 }
 
 impl Judge for AllForms {
@@ -43,13 +79,10 @@ impl Judge for AllForms {
     }
 
     fn facts(&self, tones: &[u32]) -> Result<Facts, Limit> {
-        let sides: SmallVec<[&Tone; MAX_PLAYERS]> =
-            tones.iter().zip(&self.tones).map(|(&tone, tones)| &tones[tone as usize]).collect();
-        let summaries: SmallVec<[&Summary; MAX_PLAYERS]> =
-            sides.iter().map(|side| &side.summary).collect();
-        let mut facts =
-            Facts { birthday: self.day, value: None, verdict: Some(Verdict::new(&summaries)?) };
-        if let [left, right] = sides[..] {
+        let verdict = Some(Verdict::new(&self.summaries(tones))?);
+        let mut facts = Facts { birthday: self.day, value: None, verdict };
+        if let &[left, right] = tones {
+            let (left, right) = (&self.tones[0][left as usize], &self.tones[1][right as usize]);
             let value = facts.value.insert(Scaffold::facts(&left.scaffold, &right.scaffold)?);
             if Player::BOTH.map(|player| value.thermograph.stop(player)) == [Dyadic::ZERO; 2] {
                 let game = Kernel::new(&self.store).game(&left.best_values, &right.best_values)?;
@@ -58,6 +91,20 @@ impl Judge for AllForms {
             }
         }
         Ok(facts)
+    }
+
+    /// Without a quasi value, a verdict is just its loser set and its blocks.
+    fn likeness(&self, tones: &[u32]) -> Option<u32> {
+        if self.digits.is_empty() {
+            return None;
+        }
+        let set = Verdict::loser_set_if_valueless(&self.summaries(tones))?;
+        Some(
+            tones
+                .iter()
+                .zip(&self.digits)
+                .fold(set.0.into(), |sum, (&tone, digits)| sum + digits[tone as usize]),
+        )
     }
 }
 
@@ -74,8 +121,13 @@ fn values(base: &Base, store: &Store) -> Result<Vec<Game>, Limit> {
 }
 
 pub(super) fn model(job: &Job, base: &Base) -> Result<(Vec<Seat>, Box<dyn Judge>)> {
-    let mut judge =
-        AllForms { day: job.day, store: Store::new(), fresh: Vec::new(), tones: Vec::new() };
+    let mut judge = AllForms {
+        day: job.day,
+        store: Store::new(),
+        fresh: Vec::new(),
+        tones: Vec::new(),
+        digits: Vec::new(),
+    };
     let values = if job.players == 2 { values(base, &judge.store)? } else { Vec::new() };
     let (old, mut seats) = (base.born_before(job.day - 1), Vec::new());
     for player in 0..job.players {
@@ -118,6 +170,9 @@ pub(super) fn model(job: &Job, base: &Base) -> Result<(Vec<Seat>, Box<dyn Judge>
             gates: gates.0,
             tones: tones.0,
         });
+    }
+    if job.players > 2 {
+        judge.digits = digits(&judge.tones).unwrap_or_default();
     }
     Ok((seats, Box::new(judge)))
 }

@@ -110,6 +110,8 @@ struct Generator<'a, 'e, 's> {
     admitted: FxHashMap<States, Rc<[u32]>>,
     /// For the tones of a head, the state of each last tone.
     classes: FxHashMap<States, Vec<u32>>,
+    /// The code of the class with each likeness.
+    alike: FxHashMap<u32, u32>,
 }
 
 /// The rows of a unit, and whether the `keep` must still be tried on each of them.
@@ -130,6 +132,7 @@ pub(super) fn generate(
         marks: vec![0; bits::words(last.len())],
         admitted: FxHashMap::default(),
         classes: FxHashMap::default(),
+        alike: FxHashMap::default(),
     };
     let mut cursors = model.cursors(&heads.first);
     let mut tails = FxHashMap::<Head, Range<u32>>::default();
@@ -171,12 +174,13 @@ impl Generator<'_, '_, '_> {
         let (sides, start) = (self.sides_after(head, &mut classes)?, self.builder.tail_end());
         tones.push(0);
         for &side in &*sides {
-            let (tone, code) = (self.last.tones[side as usize], &mut self.codes[side as usize]);
+            let tone = self.last.tones[side as usize];
             let class = &mut classes[tone as usize];
             if *class >= KEPT {
                 tones[head.len()] = tone;
-                *class = self.builder.class(&self.model.facts(&tones)?);
+                *class = self.class(&tones)?;
             }
+            let code = &mut self.codes[side as usize];
             if *code == 0 {
                 *code = self.builder.new_side(head.len(), self.last.sides.get(side as usize)) + 1;
             }
@@ -185,6 +189,17 @@ impl Generator<'_, '_, '_> {
         tones.pop();
         self.classes.insert(tones, classes);
         Ok(start..self.builder.tail_end())
+    }
+
+    /// The code of the class that rows with these tones have.
+    fn class(&mut self, tones: &[u32]) -> Result<u32> {
+        let likeness = self.model.judge.likeness(tones);
+        if let Some(&code) = likeness.and_then(|likeness| self.alike.get(&likeness)) {
+            return Ok(code);
+        }
+        let code = self.builder.class(&self.model.facts(tones)?);
+        self.alike.extend(likeness.map(|likeness| (likeness, code)));
+        Ok(code)
     }
 
     /// The last sides that make a row with a head, ascending.

@@ -17,6 +17,7 @@ mod numbers;
 mod plan;
 mod relations;
 mod run;
+mod scaffold;
 mod sides;
 mod sieve;
 mod size;

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::automaton::Automaton;
+use super::bits;
 use super::sides::{SideSet, Walker};
-use super::{Base, bits, forms, sieve};
 use crate::Limit;
 use crate::database::Side;
-use crate::error::Result;
+
 use crate::expr::Facts;
-use crate::job::{Family, Job};
+
 use crate::multiplayer::MAX_PLAYERS;
 use crate::progress::Progress;
 
@@ -50,6 +50,11 @@ pub(super) trait Judge: Send + Sync {
     fn admitted(&self, head: &[u32], panel: &Panel) -> Vec<u64>;
 
     fn facts(&self, tones: &[u32]) -> Result<Facts, Limit>;
+
+    /// A number that is far cheaper than the facts, and that only tones with equal facts share.
+    fn likeness(&self, _tones: &[u32]) -> Option<u32> {
+        None
+    }
 }
 
 /// One player's sides and their classes.
@@ -63,7 +68,7 @@ pub(crate) struct Model {
     pub(super) seats: Vec<Seat>,
     pub(super) judge: Box<dyn Judge>,
     /// Whether sides are any sets of games, rather than antichains.
-    free: bool,
+    pub(super) free: bool,
 }
 
 impl Seat {
@@ -135,14 +140,6 @@ impl Seat {
 }
 
 impl Model {
-    /// The model of the job's last day.
-    pub(super) fn new(job: &Job, base: &Base, memory: u64) -> Result<Self> {
-        let free = job.family == Family::Forms;
-        let (seats, judge) =
-            if free { forms::model(job, base)? } else { sieve::model(job, base, memory)? };
-        Ok(Self { seats, judge, free })
-    }
-
     pub(crate) fn panel(&self, gates: impl IntoIterator<Item = u32>) -> Panel {
         self.judge.panel(gates.into_iter().collect())
     }

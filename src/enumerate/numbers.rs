@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Base;
-use super::sieve::Scaffold;
+use super::scaffold::Scaffold;
 use crate::database::{Side, Sides};
 use crate::dyadic::Cut;
 use crate::error::{Result, refuse};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::generate::{Keep, LastSides, generate};
 use super::model::{Class, Model};
 use super::units::{self, RowCount, Unit, Work};
-use super::{Base, Producer, direct, numbers, size};
+use super::{Base, Producer, direct, forms, numbers, sieve, size};
 use crate::Store;
 use crate::database::{Identity, Part, RowBuilder, Rows, Shard, Sides};
 use crate::error::{Error, Result, refuse};
@@ -91,6 +91,13 @@ impl Model {
     /// The model of a job's last day, or a refusal that says what to try instead.
     pub(crate) fn of(job: &Job, base: &Base, memory: u64) -> Result<Self> {
         Self::new(job, base, memory).map_err(|error| size::explain(job, error))
+    }
+
+    fn new(job: &Job, base: &Base, memory: u64) -> Result<Self> {
+        let free = job.family == Family::Forms;
+        let (seats, judge) =
+            if free { forms::model(job, base)? } else { sieve::model(job, base, memory)? };
+        Ok(Self { seats, judge, free })
     }
 }
 

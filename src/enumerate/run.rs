@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt;
+use std::panic::resume_unwind;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread::{self, ScopedJoinHandle};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -16,6 +18,8 @@ use crate::progress::{Progress, bytes};
 
 /// No kind of row takes more on disk. A job that fits at this rate needs no closer look.
 const MOST_BYTES_PER_ROW: u64 = 64;
+/// The stack of a thread that only waits for the disk.
+const WAITER_STACK: usize = 256 << 10;
 
 /// Something that can make any shard of a database, always the same.
 pub(crate) trait Producer: Sync {
@@ -88,19 +92,34 @@ pub(crate) struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Calls `work` on each part, in order, on as many threads as memory allows.
-    pub(super) fn on_workers(
+    /// Calls `work` on each part, in order, on as many threads as memory allows. What it returns
+    /// only waits for the disk, so that is called beside the worker's next part.
+    pub(super) fn on_workers<Wait: FnOnce() -> Result<()> + Send>(
         &self,
         parts: &[Part],
-        work: impl Fn(Part) -> Result<()> + Sync,
+        work: impl Fn(Part) -> Result<Wait> + Sync,
     ) -> Result<()> {
         // Relaxed: the counter only hands out distinct parts.
         let next = AtomicUsize::new(0);
+        let finish = |waiting: Option<ScopedJoinHandle<'_, Result<()>>>| {
+            waiting
+                .map_or(Ok(()), |thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        };
         let worker = |_| {
-            while let Some(&part) = parts.get(next.fetch_add(1, Relaxed)) {
-                work(part).inspect_err(|_| next.store(parts.len(), Relaxed))?;
-            }
-            Ok(())
+            let result = thread::scope(|scope| {
+                let mut waiting = None;
+                while let Some(&part) = parts.get(next.fetch_add(1, Relaxed)) {
+                    let wait = work(part)?;
+                    finish(waiting.take())?;
+                    let thread =
+                        thread::Builder::new().stack_size(WAITER_STACK).spawn_scoped(scope, wait);
+                    waiting = Some(thread.map_err(|error| {
+                        Error::Failed(format!("cannot start a thread: {error}"))
+                    })?);
+                }
+                finish(waiting)
+            });
+            result.inspect_err(|_| next.store(parts.len(), Relaxed))
         };
         (0..self.workers()).into_par_iter().with_max_len(1).try_for_each(worker)
     }
@@ -163,9 +182,14 @@ impl Run<'_> {
         let rows = |part| if part == Part::Base { 0 } else { self.producer.expected_rows(part) };
         self.progress.begin(parts.iter().copied().map(rows).sum());
         self.on_workers(parts, |part| {
-            self.folder.write_shard(&identity, part, &self.producer.produce(part)?, self.packed)?;
-            self.progress.advance(rows(part));
-            Ok(())
+            let draft = self.folder.draft_shard(
+                &identity,
+                part,
+                &self.producer.produce(part)?,
+                self.packed,
+            )?;
+            let (progress, rows) = (self.progress, rows(part));
+            Ok(move || draft.publish(true).map(|()| progress.advance(rows)))
         })?;
         if self.share.is_some() {
             return Ok(());
@@ -207,12 +231,12 @@ mod tests {
             let clean = tempfile::tempdir().unwrap();
             let whole = Folder::new(clean.path());
             run(&whole).unwrap();
-            let steps = -1 - whole.fault_in.load(Relaxed);
+            let steps = whole.publisher.steps.load(Relaxed);
             assert!(steps >= 20, "five files take at least four steps each");
             for step in 0..steps {
                 let scratch = tempfile::tempdir().unwrap();
-                let folder = Folder::new(scratch.path());
-                folder.fault_in.store(step, Relaxed);
+                let mut folder = Folder::new(scratch.path());
+                folder.publisher.faulty_step = Some(step);
                 assert!(
                     run(&folder).unwrap_err().to_string().contains("injected fault"),
                     "step {step}"

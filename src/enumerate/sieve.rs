@@ -21,6 +21,7 @@ use super::base::SideList;
 use super::bits::{self, Matrix};
 use super::model::{Judge, Panel, Seat};
 use super::relations::{Relations, Shift};
+use super::scaffold::Scaffold;
 use super::sides::SideSet;
 use super::{Base, size};
 use crate::database::Side;
@@ -28,7 +29,7 @@ use crate::error::{Result, refuse};
 use crate::expr::{Facts, ValueFacts};
 use crate::job::{Family, Job};
 use crate::progress::grouped;
-use crate::{Dyadic, Limit, Outcome, Player, Temperature, Thermograph, Wall};
+use crate::{Dyadic, Limit, Player, Temperature};
 
 const SHIFTS: [Shift; 3] =
     [Shift::None, Shift::Towards(Player::Left), Shift::Towards(Player::Right)];
@@ -45,43 +46,6 @@ struct Gate {
     /// For the reduced family: the best stop that a member offers, and whether any is hot.
     stop: Option<Dyadic>,
     hot: bool,
-}
-
-/// What a side gives to the outcome and the thermograph of any form.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Scaffold {
-    envelope: Option<Wall>,
-    wins_first: bool,
-}
-
-impl Scaffold {
-    pub(super) fn of(option: &ValueFacts, player: Player) -> Result<Self, Limit> {
-        Ok(Self {
-            envelope: Thermograph::envelope([&option.thermograph], player)?,
-            wins_first: option.outcome.wins_second(player),
-        })
-    }
-
-    pub(super) fn join(&self, other: &Self, player: Player) -> Result<Self, Limit> {
-        let envelope = match (&self.envelope, &other.envelope) {
-            (Some(a), Some(b)) => Some(a.envelope(b, player)?),
-            (a, b) => a.as_ref().or(b.as_ref()).cloned(),
-        };
-        Ok(Self { envelope, wins_first: self.wins_first || other.wins_first })
-    }
-
-    /// The facts of the form with these sides, if it is neither dicotic nor a nimber.
-    pub(super) fn facts(left: &Self, right: &Self) -> Result<ValueFacts, Limit> {
-        Ok(ValueFacts {
-            outcome: Outcome::new(left.wins_first, right.wins_first),
-            thermograph: Thermograph::from_envelopes(
-                left.envelope.as_ref(),
-                right.envelope.as_ref(),
-            )?,
-            nimber: false,
-            dicotic: false,
-        })
-    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

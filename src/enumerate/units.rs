@@ -301,10 +301,11 @@ fn cut_evenly(keeps: bool, model: &Model) -> Cut {
     let mut units =
         (0..head_count).step_by(step as usize).cartesian_product(0..shares).map(unit).collect_vec();
     // The old forms are in the unit of earlier rows. Taking them from the first units keeps the sum exact.
-    let is_old = |seat: &super::model::Seat| {
-        seat.tally(&()).iter().filter(|class| class.0.gate == 0).map(|class| class.1).sum::<u64>()
+    let old_sides = |tally: &[(Class, u64)]| {
+        tally.iter().filter(|class| class.0.gate == 0).map(|class| class.1).sum::<u64>()
     };
-    let mut old: u64 = model.seats.iter().map(is_old).product();
+    let mut old =
+        heads.iter().map(|seat| old_sides(&seat.tally(&()))).product::<u64>() * old_sides(&live);
     for unit in &mut units {
         let taken = old.min(unit.rows);
         (unit.rows, old) = (unit.rows - taken, old - taken);

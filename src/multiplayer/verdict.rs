@@ -52,6 +52,14 @@ impl Verdict {
             quasi_value,
         })
     }
+
+    /// The loser set, which is empty for none, if some option's lack of a quasi value denies the form one.
+    pub(crate) fn loser_set_if_valueless(sides: &[&Summary]) -> Option<PlayerSet> {
+        sides
+            .iter()
+            .any(|side| side.quasi_values.is_none())
+            .then(|| loser_set(sides).unwrap_or_default())
+    }
 }
 
 /// The players all of whose options have just themselves as loser set, if each other player can
@@ -94,6 +102,10 @@ impl Summary {
             quasi_values: Some(Vec::new()),
             number_games: true,
         }
+    }
+
+    pub(crate) fn block(&self) -> &Block {
+        &self.block
     }
 
     /// The summary of one option.

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::rivals::Signatures;
-use super::scan::{Open, Source, Stretch};
+use super::source::{Open, Source, Stretch};
 use crate::Store;
 use crate::database::{CodeSlice, Importer};
 use crate::error::Result;
@@ -42,10 +42,10 @@ impl Row for Stored<'_> {
 /// Rows are counted from the start of the block.
 pub(super) struct Block<'a, 's> {
     source: &'a Source<'a>,
-    pub open: &'a Open,
-    pub rows: Range<usize>,
-    pub machine: Machine<'s>,
-    pub importer: Importer<'a>,
+    open: &'a Open,
+    rows: Range<usize>,
+    machine: Machine<'s>,
+    importer: Importer<'a>,
     facts: FxHashMap<u32, Facts>,
 }
 
@@ -233,7 +233,10 @@ impl<'a, 's> Block<'a, 's> {
         let class_of = |row: u32| classes.map(|classes| classes.get(row as usize));
         let mut signatures =
             match reads.within(Reads::FACTS | Reads::RIVALS) && !reads.within(Reads::FACTS) {
-                true => Signatures::new(evaluator.rivals(&mut self.machine)?, self, span)?,
+                true => {
+                    let rivals = evaluator.rivals(&mut self.machine)?;
+                    Signatures::new(rivals, &mut self.machine.kernel, &self.open.shard, span)?
+                }
                 false => None,
             };
         let mut evaluate = |block: &mut Self, row: u32| -> Result<u32> {
@@ -252,7 +255,8 @@ impl<'a, 's> Block<'a, 's> {
         } else if let Some(signatures) = &mut signatures {
             let (mut known, mut previous) = (FxHashMap::default(), None);
             for &row in rows {
-                let key = (signatures.of(self, row)?, class_of(row).unwrap_or(0));
+                let signature = signatures.of(&mut self.machine, &mut self.importer, row)?;
+                let key = (signature, class_of(row).unwrap_or(0));
                 let code = match previous
                     .filter(|&(previous, _)| previous == key)
                     .map(|(_, code)| code)

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Scan;
+use super::block::Block;
 use super::scan::reads_of;
 use crate::error::{Result, refuse};
 use crate::expr::{Aggregate, Cell, Cells, Expression, Item, Reads};
@@ -38,7 +39,37 @@ pub(super) fn footprint(cell: &Cell) -> u64 {
     }
 }
 
+impl Block<'_, '_> {
+    /// The cells of the rows that meet the filter, and how many rows each entry stands for.
+    fn weighted_cells(&mut self, expressions: &[&Expression]) -> Result<(Vec<Cells>, Vec<u64>)> {
+        if expressions.is_empty() {
+            Ok((Vec::new(), vec![self.count()?]))
+        } else if reads_of(expressions.iter().copied()).within(Reads::FACTS) {
+            let (classes, counts): (Vec<u32>, _) =
+                (0..).zip(self.census()?).filter(|class| class.1 > 0).unzip();
+            let columns =
+                expressions.iter().map(|expression| self.class_cells(expression, &classes));
+            Ok((columns.try_collect()?, counts))
+        } else {
+            let rows = self.select()?;
+            let columns = expressions.iter().map(|expression| self.cells(expression, &rows, true));
+            Ok((columns.try_collect()?, vec![1; rows.len()]))
+        }
+    }
+}
+
 impl Groups {
+    fn check_size(&self, memory: u64) -> Result<()> {
+        if self.bytes > memory {
+            refuse!(
+                "the groups need more than the memory budget of {}\n\
+                 help: group by fewer values, narrow --where, or raise --memory",
+                bytes(memory)
+            );
+        }
+        Ok(())
+    }
+
     /// Adds `count` rows whose keys, and then whose aggregated values, are `cells`.
     fn add(&mut self, mut cells: Vec<Cell>, count: u64, aggregates: &[&Item]) {
         let values = cells.split_off(cells.len() - aggregates.len());
@@ -77,31 +108,22 @@ impl Scan<'_> {
         // A block of ids has as many values as rows, so it is kept short.
         let most = if reads.within(Reads::FACTS | Reads::RIVALS) { usize::MAX } else { 1 << 16 };
         self.for_each_block(reads, most, |block| {
-            let (columns, weights): (Vec<Cells>, Vec<u64>) = if expressions.is_empty() {
-                (Vec::new(), vec![block.count()?])
-            } else if reads.within(Reads::FACTS) {
-                let (classes, counts): (Vec<u32>, _) = (0..).zip(block.census()?).filter(|class| class.1 > 0).unzip();
-                (expressions.iter().map(|expression| block.class_cells(expression, &classes)).try_collect()?, counts)
-            } else {
-                let rows = block.select()?;
-                (expressions.iter().map(|expression| block.cells(expression, &rows, true)).try_collect()?, vec![1; rows.len()])
-            };
+            let (columns, weights) = block.weighted_cells(&expressions)?;
             let mut counts = FxHashMap::<SmallVec<[u32; 4]>, u64>::default();
             for (row, weight) in weights.into_iter().enumerate() {
-                *counts.entry(columns.iter().map(|column| column.codes[row]).collect()).or_default() += weight;
+                *counts
+                    .entry(columns.iter().map(|column| column.codes[row]).collect())
+                    .or_default() += weight;
             }
             let mut groups = groups.lock().unwrap_or_else(PoisonError::into_inner);
             for (codes, count) in counts {
-                let cells = columns.iter().zip(codes).map(|(column, code)| column.cells[code as usize].clone());
+                let cells = columns
+                    .iter()
+                    .zip(codes)
+                    .map(|(column, code)| column.cells[code as usize].clone());
                 groups.add(cells.collect(), count, aggregates);
             }
-            if groups.bytes > self.memory {
-                refuse!(
-                    "the groups need more than the memory budget of {}\nhelp: group by fewer values, narrow --where, or raise --memory",
-                    bytes(self.memory)
-                );
-            }
-            Ok(())
+            groups.check_size(self.memory)
         })?;
         let mut groups = groups.into_inner().unwrap_or_else(PoisonError::into_inner);
         if keys.is_empty() {

@@ -9,6 +9,7 @@ mod group;
 mod order;
 mod rivals;
 mod scan;
+mod source;
 
 pub(crate) use group::Group;
 pub(crate) use order::compare_keys;

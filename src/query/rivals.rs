@@ -9,10 +9,10 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::block::Block;
+use crate::database::{Importer, Shard};
 use crate::error::{Error, Result};
-use crate::expr::Type;
-use crate::{Game, Player};
+use crate::expr::{Machine, Type};
+use crate::{Game, Kernel, Player};
 
 /// A set of followers.
 type Mask = u128;
@@ -27,19 +27,20 @@ struct SideSignatures {
     options: FxHashMap<u32, Mask>,
 }
 
-pub(super) struct Signatures {
+pub(super) struct Signatures<'a> {
+    shard: &'a Shard,
     followers: Vec<Game>,
     sides: [SideSignatures; 2],
 }
 
-impl Signatures {
+impl<'a> Signatures<'a> {
     /// `None` if the rivals have too many followers for this to pay.
     pub(super) fn new(
         rivals: Vec<Game>,
-        block: &mut Block<'_, '_>,
+        kernel: &mut Kernel<'_>,
+        shard: &'a Shard,
         rows: Range<usize>,
     ) -> Result<Option<Self>> {
-        let kernel = &mut block.machine.kernel;
         if rivals.iter().any(|&rival| kernel.store.birthday(rival) >= Mask::BITS.into()) {
             return Ok(None);
         }
@@ -52,26 +53,31 @@ impl Signatures {
         if followers.len() > Mask::BITS as usize {
             return Ok(None);
         }
-        let shard = &block.open.shard;
+
         let side = |player| -> Result<_> {
-            let codes = shard.side_codes(player, rows.clone())?.to_vec();
+            let codes = shard.side_codes(player, rows.clone())?;
             Ok(SideSignatures {
                 codes,
                 known: vec![0; shard.side_count(player)],
                 ..SideSignatures::default()
             })
         };
-        Ok(Some(Self { followers, sides: [side(0)?, side(1)?] }))
+        Ok(Some(Self { shard, followers, sides: [side(0)?, side(1)?] }))
     }
 
     #[inline]
-    pub(super) fn of(&mut self, block: &mut Block<'_, '_>, row: u32) -> Result<u64> {
+    pub(super) fn of(
+        &mut self,
+        machine: &mut Machine<'_>,
+        importer: &mut Importer<'_>,
+        row: u32,
+    ) -> Result<u64> {
         let mut signature = 0;
         for player in Player::BOTH {
             let side = &self.sides[player as usize];
             let code = side.codes[row as usize];
             let known = match side.known[code as usize] {
-                0 => self.learn(block, player, code)?,
+                0 => self.learn(machine, importer, player, code)?,
                 known => known,
             };
             signature = signature << 32 | u64::from(known);
@@ -80,20 +86,26 @@ impl Signatures {
     }
 
     #[inline(never)]
-    fn learn(&mut self, block: &mut Block<'_, '_>, player: Player, code: u32) -> Result<u32> {
+    fn learn(
+        &mut self,
+        machine: &mut Machine<'_>,
+        importer: &mut Importer<'_>,
+        player: Player,
+        code: u32,
+    ) -> Result<u32> {
         let (side, mut mask) = (&mut self.sides[player as usize], 0);
-        for index in block.open.shard.side(player as usize, code)? {
+        for index in self.shard.side(player as usize, code)? {
             if let Some(known) = side.options.get(&index) {
                 mask |= known;
                 continue;
             }
-            let option = block.importer.option(&mut block.machine, index)?.clone();
-            let option = block.machine.convert(option, Type::Game).and_then(|option| option.game());
+            let option = importer.option(machine, index)?.clone();
+            let option = machine.convert(option, Type::Game).and_then(|option| option.game());
             let option = option.map_err(|fault| Error::Failed(fault.to_string()))?;
             let mut reached = 0;
             for (bit, &follower) in self.followers.iter().enumerate() {
                 let (low, high) = player.orient(follower, option);
-                reached |= Mask::from(block.machine.kernel.le(low, high)?) << bit;
+                reached |= Mask::from(machine.kernel.le(low, high)?) << bit;
             }
             side.options.insert(index, reached);
             mask |= reached;

@@ -2,17 +2,15 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU8;
 
 use rayon::prelude::*;
 
 use super::block::Block;
+use super::source::{Open, Source, Stretch};
 use crate::Store;
-use crate::database::{Database, Entry, Shard, Summary};
+use crate::database::{Database, Entry, Shard};
 use crate::error::Result;
-use crate::expr::{
-    Cells, Context, Evaluator, Expression, Facts, Machine, Reads, Row, Scalar, Settings,
-};
+use crate::expr::{Cells, Context, Evaluator, Expression, Machine, Reads, Settings};
 use crate::progress::Progress;
 
 /// Rows in a block whose games are built. This bounds the size of the block's store.
@@ -31,58 +29,6 @@ pub(crate) struct Scan<'a> {
     /// The bytes that groups or sorted rows may take.
     pub memory: u64,
     pub progress: &'a dyn Progress,
-}
-
-/// What every block of a scan shares.
-#[derive(Clone)]
-pub(super) struct Source<'a> {
-    pub base: &'a Shard,
-    pub context: Context,
-    pub filter: Option<&'a Expression>,
-    pub settings: Settings,
-}
-
-/// A shard under a scan.
-pub(super) struct Open {
-    pub shard: Shard,
-    pub first_id: u64,
-    /// What the filter makes of each class, once some block has asked.
-    pub decisions: Vec<AtomicU8>,
-}
-
-impl Open {
-    fn new(shard: Shard, first_id: u64) -> Self {
-        let decisions = (0..shard.class_count()).map(|_| AtomicU8::new(0)).collect();
-        Self { shard, first_id, decisions }
-    }
-
-    fn blocks(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let len = self.shard.len();
-        (0..len).step_by(size).map(move |start| start..len.min(start.saturating_add(size)))
-    }
-}
-
-/// Stands for all rows of a shard that have ids in a range, and perhaps one class.
-pub(super) struct Stretch<'a> {
-    pub summary: &'a Summary,
-    pub ids: Range<u64>,
-    pub facts: Option<&'a Facts>,
-}
-
-impl Row for Stretch<'_> {
-    fn facts(&self) -> Option<&Facts> {
-        self.facts
-    }
-
-    fn range(&self, column: &str) -> Option<[Scalar; 2]> {
-        match column {
-            "id" => Some(
-                [self.ids.start, self.ids.end.saturating_sub(1)]
-                    .map(|id| Scalar::Finite(id.into())),
-            ),
-            _ => self.summary.range(column),
-        }
-    }
 }
 
 impl Source<'_> {

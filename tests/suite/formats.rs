@@ -30,7 +30,7 @@ fn version_1_databases_answer_as_they_always_have() {
         }
         seen += 1;
     }
-    assert_eq!(seen, 6);
+    assert_eq!(seen, 7);
 }
 
 /// These jobs have many work units, so they also pin where the units are cut.
