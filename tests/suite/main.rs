@@ -16,5 +16,6 @@ mod notation;
 mod queries;
 #[cfg(unix)]
 mod resuming;
+mod strategy;
 mod support;
 mod temperature;

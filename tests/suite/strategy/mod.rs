@@ -1,21 +1,18 @@
 //! Strategies: counts, the laws of their category, and the commands.
 
-#[path = "strategy/commands.rs"]
 mod commands;
-#[path = "strategy/counts.rs"]
 mod counts;
-#[path = "strategy/laws.rs"]
 mod laws;
-#[path = "strategy/slow.rs"]
 mod slow;
 
 use gamecensus::multiplayer::Form;
 use gamecensus::strategy::Category;
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use rand::RngExt;
 
-const DAY_TWO: &str = include_str!("../data/reference/strategies_day2.tsv");
-const DAY_THREE: &str = include_str!("../data/reference/day3.tsv");
+use crate::support::{Random, random};
+
+const DAY_TWO: &str = include_str!("../../../data/reference/strategies_day2.tsv");
+const DAY_THREE: &str = include_str!("../../../data/reference/day3.tsv");
 
 fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
     table.lines().skip(1).map(|line| line.split('\t').collect())
@@ -28,11 +25,11 @@ fn canonical_forms(category: &mut Category<'_>, day: u32) -> Vec<Form> {
 }
 
 /// Seeded forms, most of them far from canonical.
-struct Dice(Xoshiro256PlusPlus);
+struct Dice(Random);
 
 impl Dice {
     fn new(seed: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+        Self(random(seed))
     }
 
     fn below(&mut self, bound: usize) -> usize {
