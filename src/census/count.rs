@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::tally::{Counts, merge};
+use super::tally::{Census, Counts, merge};
 use super::{Question, classes, formulas};
 use crate::database::Part;
 use crate::enumerate::{Method, Plan, Producer};
@@ -14,12 +14,6 @@ use crate::progress::Progress;
 
 /// The columns of forms that closed formulas give.
 const BY_FORMULA: [&str; 4] = ["birthday", "loser_set", "value", "number_game"];
-
-pub(crate) struct Census {
-    pub counts: Counts,
-    /// Whether the group with no value is left out, because its count is too long to write.
-    pub numbers_only: bool,
-}
 
 pub(crate) fn count(
     question: &Question<'_>,

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use num_bigint::{BigInt, BigUint};
 
 use super::Question;
-use super::count::Census;
+use super::tally::Census;
 use crate::Dyadic;
 use crate::enumerate::{subsets, values_born_next};
 use crate::error::{Error, Result, refuse};

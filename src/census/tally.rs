@@ -14,6 +14,12 @@ use crate::job::Job;
 /// Counts by their keys, in order.
 pub(super) type Counts = BTreeMap<Vec<Cell>, BigUint>;
 
+pub(crate) struct Census {
+    pub counts: Counts,
+    /// Whether the group with no value is left out, because its count is too long to write.
+    pub numbers_only: bool,
+}
+
 /// What to count.
 pub(crate) struct Question<'a> {
     pub job: &'a Job,

@@ -8,7 +8,7 @@ use super::output::{Output, heading, remark};
 use super::selection::{hint, plain_list};
 use crate::census::{Question, count};
 use crate::error::Result;
-use crate::expr::{Expression, Kind, Type};
+use crate::expr::{Expression, Kind, Settings, Type};
 use crate::job;
 use crate::report::Heading;
 
@@ -46,7 +46,8 @@ impl Args {
             .map(|text| Expression::of_type(text, &job.context(), Type::Bool))
             .transpose()?;
         let settings = self.output.settings();
-        hint(filter.as_ref(), settings);
+        hint(job.keep_expression()?.as_ref(), &job, Settings::default());
+        hint(filter.as_ref(), &job, settings);
         let question = Question {
             job: &job,
             keys: keys.iter().map(|key| &key.expression).collect(),

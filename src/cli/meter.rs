@@ -34,6 +34,17 @@ pub(super) fn log(text: &str) {
     }
 }
 
+/// Runs work whose length cannot be told, beside a spinner if stderr is a terminal.
+pub(super) fn spinning<T>(text: &'static str, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(text);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(BAR_DELAY);
+    }
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
+
 /// A duration, to about two figures.
 pub(super) fn duration(seconds: f64) -> String {
     match seconds {

@@ -1,6 +1,7 @@
 //! The command line. Data goes to stdout, and progress and remarks to stderr.
 
 mod allocator;
+mod answer;
 mod arguments;
 mod count;
 mod estimate;

@@ -66,6 +66,19 @@ impl Output {
 
     pub(super) fn style(&self) -> Style {
         let Self { format, caption, label, standalone, spreadsheet, .. } = self.clone();
+        let (is_latex, is_delimited) =
+            (format == Format::Latex, matches!(format, Format::Csv | Format::Tsv));
+        let is_data = is_delimited || matches!(format, Format::Json | Format::Jsonl);
+        for (flag, is_idle, formats) in [
+            ("caption", caption.is_some() && is_data, "table, markdown or latex"),
+            ("label", label.is_some() && !is_latex, "latex"),
+            ("standalone", standalone && !is_latex, "latex"),
+            ("spreadsheet", spreadsheet && !is_delimited, "csv or tsv"),
+        ] {
+            if is_idle {
+                remark!("warning: --{flag} has no effect without --format {formats}");
+            }
+        }
         Style {
             format,
             notation: self.settings().notation,

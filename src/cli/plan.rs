@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::arguments::Resources;
-use super::meter::duration;
+use super::meter::{duration, spinning};
 use super::output::{Output, remark};
 use super::run::{Manner, Target};
 use crate::database::Folder;
@@ -42,7 +42,8 @@ fn peak_memory() -> Option<u64> {
 impl Args {
     pub(super) fn run(self, resources: &Resources) -> Result<()> {
         let (started, (_, job, path)) = (Instant::now(), self.target.load()?);
-        let plan = Plan::new(&job, self.manner.method, resources.budget())?;
+        let plan =
+            spinning("Planning", || Plan::new(&job, self.manner.method, resources.budget()))?;
         let (folder, share, setup) =
             (Folder::new(path), self.manner.part, started.elapsed().as_secs_f64());
         let run = Run {
@@ -54,7 +55,7 @@ impl Args {
             progress: &(),
         };
         let parts = run.parts();
-        let forecast = Forecast::measure(&run, &parts, ROUNDS)?;
+        let forecast = spinning("Rehearsing", || Forecast::measure(&run, &parts, ROUNDS))?;
         let expected: u64 = parts[1..].iter().map(|&part| plan.expected_rows(part)).sum();
         let (rows, exact) = match plan.accuracy {
             RowCount::Exact if share.is_none() || job.players == 2 => (expected, true),

@@ -216,6 +216,7 @@ impl Args {
                     .into_iter()
                     .map(|mut group| (group.keys.remove(0), group.count.into()))
                     .collect_vec();
+                check_some(&bars)?;
                 let caveat = match database.complete {
                     false => " (partial database)".into(),
                     true if database.is_sample() => {
@@ -235,10 +236,18 @@ impl Args {
                 let points = selection
                     .as_ref()
                     .map_or_else(|| game_points(&store, &subjects.subjects), value_points)?;
+                check_some(&points)?;
                 target.save(report::plane_figure(&points)?, selection.as_ref())
             }
         }
     }
+}
+
+fn check_some<T>(things: &[T]) -> Result<()> {
+    if things.is_empty() {
+        refuse!("there is nothing to draw: the selection is empty");
+    }
+    Ok(())
 }
 
 fn hasse(
@@ -265,6 +274,7 @@ fn hasse(
             );
         }
     }
+    check_some(&names)?;
     let games: Vec<Game> =
         names.iter().map(|name| kernel.parse(name.trim_start())).try_collect()?;
     let diagram = Hasse::new(kernel, &games.into_iter().unique().collect_vec())?;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use super::eval::{answer, content};
+use super::answer::{answer, content};
 use super::output::remark;
 use crate::error::{Error, Result};
 use crate::expr::{Context, Evaluator, Expression, Input, Item, Machine, Settings, Type};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::arguments::Resources;
-use super::meter::{Meter, duration, log};
+use super::meter::{Meter, duration, log, spinning};
 use super::output::{heading, quoted, remark};
 use crate::database::{Database, Folder, Part};
 use crate::enumerate::{Method, Plan, Producer, Run, Share};
@@ -71,10 +71,10 @@ impl Args {
         let started = Instant::now();
         let (_, job, path) = self.target.load()?;
         let folder = super::signals::guarded(&path)?;
-        super::selection::hint(job.keep_expression()?.as_ref(), Settings::default());
-        let (plan, meter) =
-            (Plan::new(&job, self.manner.method, resources.budget())?, Meter::new("rows"));
-        let share = self.manner.part;
+        super::selection::hint(job.keep_expression()?.as_ref(), &job, Settings::default());
+        let plan =
+            spinning("Planning", || Plan::new(&job, self.manner.method, resources.budget()))?;
+        let (meter, share) = (Meter::new("rows"), self.manner.part);
         let run = Run {
             producer: &plan,
             folder: &folder,

@@ -8,7 +8,8 @@ use super::output::remark;
 use crate::census::widest_margin;
 use crate::database::Database;
 use crate::error::{Result, refuse};
-use crate::expr::{Context, Expression, Item, Settings, Type};
+use crate::expr::{Context, Expression, Item, Pitfall, Settings, Type};
+use crate::job::{Family, Job};
 use crate::query::Scan;
 
 #[derive(clap::Args)]
@@ -41,18 +42,30 @@ pub(super) struct Selection {
 }
 
 /// Warns of a condition that probably does not mean what its author thinks.
-pub(super) fn hint(condition: Option<&Expression>, settings: Settings) {
-    if condition.is_some_and(|condition| condition.tests_lookalike) {
-        remark!(
-            "hint: ^ is up and * is star, so 1/2^3 and 2*3 are games. For the numbers, write 1/8 and times(2, 3)"
-        );
-    }
-    if condition.is_some_and(|condition| condition.tests_minus_one)
-        && !settings.integers_at_minus_one
-    {
-        remark!(
-            "hint: no game has temperature -1 here. Integers have -inf: write `integer` or `temperature = -inf`"
-        );
+pub(super) fn hint(condition: Option<&Expression>, job: &Job, settings: Settings) {
+    let Some(condition) = condition else { return };
+    let is_guarded = |guard: &str| match (guard, job.family) {
+        ("dicotic", Family::Dicotic) | ("number_game", Family::Numbers) => true,
+        _ => condition.columns().any(|column| column == guard),
+    };
+    for pitfall in condition.pitfalls() {
+        let text = match pitfall {
+            Pitfall::Lookalike => "^ is up and * is star, so 1/2^3 and 2*3 are games. \
+                For the numbers, write 1/8 and times(2, 3)"
+                .into(),
+            Pitfall::MinusOne if !settings.integers_at_minus_one => {
+                "no game has temperature -1 here. \
+                Integers have -inf: write `integer` or `temperature = -inf`"
+                    .into()
+            }
+            Pitfall::Missing { column, guard } if !is_guarded(guard) => {
+                format!(
+                    "!= also holds for rows with no {column}. Add `and {guard}` to leave them out"
+                )
+            }
+            _ => continue,
+        };
+        remark!("hint: {text}");
     }
 }
 
@@ -94,7 +107,7 @@ impl Condition {
             .as_ref()
             .map(|text| Expression::of_type(text, &database.context(), Type::Bool))
             .transpose()?;
-        hint(filter.as_ref(), settings);
+        hint(filter.as_ref(), database.job(), settings);
         let mut scope = database.scope();
         if database.is_sample() {
             scope += &format!(

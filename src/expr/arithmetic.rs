@@ -1,6 +1,6 @@
 //! The operators and the pieces of literals, as functions named by their symbols.
 
-use super::functions::{Function, function, warm};
+use super::signature::{Function, function};
 use super::{Fault, Machine, Scalar, Type, Value};
 use crate::limit::{Budgeted, MAX_DEPTH};
 use crate::{Dyadic, Game, Limit, Rational};
@@ -119,7 +119,7 @@ fn index(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault>
         (Value::Vector(value), [player]) => {
             Ok(value.coordinates().swap_remove(player.player(players)?).into())
         }
-        (Value::Wall(wall), [t]) => Ok(wall.at(warm(t)?).into()),
+        (Value::Wall(wall), [t]) => Ok(wall.at(t.wall_temperature()?).into()),
         _ => Err(Fault::new("expected one index")),
     }
 }

@@ -27,8 +27,7 @@ impl<'a> Checker<'a> {
             terms,
             root: 0,
             rivals: Vec::new(),
-            tests_minus_one: false,
-            tests_lookalike: false,
+            pitfalls: Vec::new(),
         };
         Self { syntax, context, out, bound: Vec::new() }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::functions::Function;
+use super::signature::Function;
 use super::{Facts, Fault, Machine, Settings, Type, Value, ValueFacts};
 use crate::Player::{Left, Right};
 use crate::multiplayer::Verdict;

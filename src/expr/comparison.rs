@@ -5,8 +5,11 @@ use rustc_hash::FxHashSet;
 use super::check::{Checked, Checker};
 use super::expression::Operation;
 use super::syntax::{Comparator, Id, Node};
-use super::{Fault, Machine, Reads, Scalar, Type, Value};
+use super::{Fault, Machine, Pitfall, Reads, Scalar, Type, Value};
 use crate::Dyadic;
+
+/// Columns that some rows lack, each with the column that says whether a row has it.
+const GUARDS: [(&str, &str); 2] = [("atomic_weight", "dicotic"), ("value", "number_game")];
 
 impl Comparator {
     /// The comparator that gives the same answer when its operands change places.
@@ -137,7 +140,12 @@ impl Checker<'_> {
             text.windows(3).any(|three| matches!(three, [b'0'..=b'9', b'^' | b'*', b'0'..=b'9']))
         };
         let (kept, lookalike) = ([left, right].map(is_row_number), [right, left].map(is_lookalike));
-        self.out.tests_lookalike |= kept[0] && lookalike[0] || kept[1] && lookalike[1];
+        if kept[0] && lookalike[0] || kept[1] && lookalike[1] {
+            self.out.pitfalls.push(Pitfall::Lookalike);
+        }
+        for (column, other) in [(left, right), (right, left)] {
+            self.out.pitfalls.extend(self.pitfall(comparator, column, other));
+        }
         let parts = [
             if kept[0] { left } else { self.convert(left, common)? },
             if kept[1] { right } else { self.convert(right, common)? },
@@ -145,19 +153,30 @@ impl Checker<'_> {
         let term =
             self.push(Operation::Compare(comparator, parts[0], parts[1]), Type::Bool, &parts, node);
         for (column, other) in [(parts[0], parts[1]), (parts[1], parts[0])] {
-            let other_term = &self.out.terms[other];
-            let is_minus_one = matches!(&other_term.operation, Operation::Constant(value) if *value == Dyadic::MINUS_ONE.into());
             if self.is_column(column, "game")
                 && common == Type::Game
-                && other_term.reads == Reads::NOTHING
+                && self.out.terms[other].reads == Reads::NOTHING
             {
                 self.out.rivals.push(other);
                 self.out.terms[term].reads = Reads::RIVALS;
             }
-            self.out.tests_minus_one |=
-                is_minus_one && comparator.is_equality() && self.is_column(column, "temperature");
         }
         Ok(term)
+    }
+
+    fn pitfall(&self, comparator: Comparator, term: Id, other: Id) -> Option<Pitfall> {
+        let is_other = |wanted: Value| match &self.out.terms[other].operation {
+            Operation::Constant(value) => *value == wanted,
+            _ => false,
+        };
+        if self.is_column(term, "temperature") {
+            return (comparator.is_equality() && is_other(Dyadic::MINUS_ONE.into()))
+                .then_some(Pitfall::MinusOne);
+        }
+        let (column, guard) =
+            GUARDS.into_iter().find(|(column, _)| self.is_column(term, column))?;
+        (comparator == Comparator::Unequal && !is_other(Value::None))
+            .then_some(Pitfall::Missing { column, guard })
     }
 
     /// `x in (a, b)` is `x = a or x = b`. Anything else on the right is a list or a set of players.

@@ -4,14 +4,13 @@
 //! which has only a value, and stands for the canonical form of that value.
 
 use super::check::Checker;
-use super::expression::parse;
+use super::read::parse;
 use super::strategies::canonical_form;
 use super::syntax::{Binary, Id, Node, Syntax};
 use super::{Context, Machine, Settings, SyntaxError, Type};
 use crate::Limit;
 use crate::limit::{Budget, Budgeted, with_stack};
 use crate::multiplayer::Form;
-
 use crate::strategy::Category;
 
 impl Category<'_> {

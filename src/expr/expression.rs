@@ -1,15 +1,15 @@
-//! Checked expressions: what they may mention, what they read, and how lists of them are parsed.
+//! Checked expressions: what they may mention, and what they read.
 
 use std::ops::{BitOr, Range};
 use std::sync::Arc;
 
-use super::check::Checker;
+use itertools::Itertools;
+
 use super::columns::Column;
-use super::functions::Function;
-use super::parser::Parser;
-use super::syntax::{Comparator, Id, Node, Syntax};
+use super::signature::Function;
+
+use super::syntax::{Comparator, Id};
 use super::{Fault, SyntaxError, Type, Value};
-use crate::notation::Plain;
 
 /// What the names in an expression refer to.
 #[derive(Clone, Debug)]
@@ -117,10 +117,18 @@ pub(crate) struct Expression {
     pub(super) root: Id,
     /// The constants that `game` is compared with.
     pub(super) rivals: Vec<Id>,
-    /// Whether it compares a temperature with -1, which no game has.
-    pub tests_minus_one: bool,
-    /// Whether it compares a number with a game such as `1/2^3` or `2*3`, which looks like one.
-    pub tests_lookalike: bool,
+    pub(super) pitfalls: Vec<Pitfall>,
+}
+
+/// A comparison that probably does not mean what its author thinks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Pitfall {
+    /// A temperature against -1, which no game has.
+    MinusOne,
+    /// A number against a game such as `1/2^3` or `2*3`, which looks like one.
+    Lookalike,
+    /// `!=` on a column that some rows lack, and the condition that those rows fail.
+    Missing { column: &'static str, guard: &'static str },
 }
 
 /// What `--select` may compute over the rows of a group.
@@ -141,97 +149,7 @@ pub(crate) struct Item {
     pub descending: bool,
 }
 
-/// Reads a text with `read`, which must use all of it, and hands the result to `check`.
-pub(super) fn parse<T, U>(
-    text: &str,
-    context: &Context,
-    read: impl FnOnce(&mut Parser<'_>) -> Result<T, SyntaxError>,
-    check: impl FnOnce(&Syntax<'_>, T) -> Result<U, SyntaxError>,
-) -> Result<U, SyntaxError> {
-    let source: Arc<str> = text.into();
-    let plain = Plain::new(text).map_err(|bad| SyntaxError::new(&source, bad.span, bad.message))?;
-    let syntax = Syntax { source, plain: &plain, nodes: Vec::with_capacity(text.len().min(256)) };
-    let mut parser = Parser::new(syntax, context.forms);
-    let parsed = read(&mut parser)?;
-    check(&parser.finish()?, parsed)
-}
-
 impl Expression {
-    pub(crate) fn of_type(
-        text: &str,
-        context: &Context,
-        wanted: Type,
-    ) -> Result<Self, SyntaxError> {
-        parse(
-            text,
-            context,
-            |parser| parser.expression(),
-            |syntax, root| Checker::new(syntax, context).finish(root, Some(wanted)),
-        )
-    }
-
-    /// An input of `eval`. A number or a name that no function made is meant as a position.
-    pub(crate) fn input(text: &str, context: &Context) -> Result<Self, SyntaxError> {
-        parse(
-            text,
-            context,
-            |parser| parser.expression(),
-            |syntax, root| {
-                let expression = Checker::new(syntax, context).finish(root, None)?;
-                let result = expression.result();
-                let computed = || {
-                    syntax
-                        .nodes
-                        .iter()
-                        .any(|(node, _)| matches!(node, Node::Call(..) | Node::Name(_)))
-                };
-                let is_game = (result.is_number()
-                    || result == Type::Game && context.forms.is_some())
-                    && !computed();
-                let is_unbarred = matches!(syntax.nodes[root].0, Node::List(_));
-                if is_unbarred || is_game {
-                    return Checker::new(syntax, context).finish(root, Some(context.position()));
-                }
-                Ok(expression)
-            },
-        )
-    }
-
-    /// Expressions between commas. Each may be followed by `as NAME`, or by `asc` or `desc`.
-    pub(crate) fn list(text: &str, context: &Context) -> Result<Vec<Item>, SyntaxError> {
-        let read = |parser: &mut Parser<'_>| {
-            let mut items = Vec::new();
-            loop {
-                let root = parser.expression()?;
-                let mut name = parser.syntax.span(root);
-                if parser.keyword("as") {
-                    name = parser.heading()?;
-                }
-                items.push((root, name, !parser.keyword("asc") && parser.keyword("desc")));
-                if !parser.eat(",") {
-                    return Ok(items);
-                }
-            }
-        };
-        parse(text, context, read, |syntax, items| {
-            let check = |(root, name, descending)| {
-                let (aggregate, inner) = aggregate(syntax, root);
-                let checker = Checker::new(syntax, context);
-                let expression = match inner {
-                    Some(inner) => checker.finish(inner, None)?,
-                    None => checker.finish_true(root),
-                };
-                Ok(Item {
-                    name: text[syntax.plain.origin(name)].into(),
-                    expression,
-                    aggregate,
-                    descending,
-                })
-            };
-            items.into_iter().map(check).collect()
-        })
-    }
-
     pub(crate) fn result(&self) -> Type {
         self.terms[self.root].result
     }
@@ -249,6 +167,10 @@ impl Expression {
         })
     }
 
+    pub(crate) fn pitfalls(&self) -> impl Iterator<Item = Pitfall> {
+        self.pitfalls.iter().copied().unique()
+    }
+
     /// Whether it is just this column.
     pub(crate) fn is_column(&self, name: &str) -> bool {
         self.terms.len() == 1 && self.columns().eq([name])
@@ -258,24 +180,5 @@ impl Expression {
     pub(crate) fn blame(&self, fault: impl Into<Fault>) -> SyntaxError {
         let message = fault.into().to_string();
         SyntaxError::new(&self.source, self.terms[self.root].span.clone(), message)
-    }
-}
-
-/// Splits `min(x)`, `max(x)`, `distinct(x)` and `count` into the aggregate and what it is over.
-fn aggregate(syntax: &Syntax<'_>, root: Id) -> (Option<Aggregate>, Option<Id>) {
-    let (name, arguments) = match &syntax.nodes[root].0 {
-        Node::Name(name) => (name, &[][..]),
-        Node::Call(name, arguments) => (name, &arguments[..]),
-        _ => return (None, Some(root)),
-    };
-    match (&*name.to_ascii_lowercase(), arguments) {
-        ("count", []) => (Some(Aggregate::Count), None),
-        ("count", &[star]) if matches!(syntax.nodes[star].0, Node::UpStar(..)) => {
-            (Some(Aggregate::Count), None)
-        }
-        ("min", &[inner]) => (Some(Aggregate::Min), Some(inner)),
-        ("max", &[inner]) => (Some(Aggregate::Max), Some(inner)),
-        ("distinct" | "count_distinct", &[inner]) => (Some(Aggregate::Distinct), Some(inner)),
-        _ => (None, Some(root)),
     }
 }

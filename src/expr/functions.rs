@@ -1,26 +1,8 @@
 //! The functions. A new one is one more entry here; entries with one name are tried in order.
 
+use super::signature::{Function, function};
 use super::{Fault, Machine, Scalar, Type, Value, arithmetic, strategies};
 use crate::{Game, Limit, Player, Relation};
-
-pub(super) struct Function {
-    pub name: &'static str,
-    pub parameters: &'static [Type],
-    pub result: Type,
-    /// Gets arguments of the parameters' types. None of them is `none`.
-    pub call: Call,
-}
-
-type Call = fn(&mut Machine<'_>, &[Value]) -> Result<Value, Fault>;
-
-pub(super) const fn function(
-    name: &'static str,
-    parameters: &'static [Type],
-    result: Type,
-    call: Call,
-) -> Function {
-    Function { name, parameters, result, call }
-}
 
 const G: Type = Type::Game;
 const F: Type = Type::Form;
@@ -37,10 +19,10 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(m.kernel.overheat(a[0].game()?, a[1].game()?, a[2].game()?)?.into())
     }),
     function("left_scaffold", &[G, N], N, |m, a| {
-        Ok(m.kernel.scaffold(a[0].game()?, Player::Left, warm(&a[1])?)?.into())
+        Ok(m.kernel.scaffold(a[0].game()?, Player::Left, a[1].wall_temperature()?)?.into())
     }),
     function("right_scaffold", &[G, N], N, |m, a| {
-        Ok(m.kernel.scaffold(a[0].game()?, Player::Right, warm(&a[1])?)?.into())
+        Ok(m.kernel.scaffold(a[0].game()?, Player::Right, a[1].wall_temperature()?)?.into())
     }),
     function("reduced", &[G], G, |m, a| Ok(m.kernel.reduced(a[0].game()?)?.into())),
     function("canonical", &[G], G, |_, a| Ok(a[0].clone())),
@@ -103,16 +85,6 @@ pub(super) static FUNCTIONS: &[Function] = &[
         strategies::count(m, &a[0], Player::Left)
     }),
 ];
-
-/// A temperature at which walls are defined.
-pub(super) fn warm(t: &Value) -> Result<crate::Dyadic, Fault> {
-    let t = t.dyadic()?;
-    if t < crate::Dyadic::MINUS_ONE {
-        Err(Fault::new("walls and scaffolds begin at t = -1"))
-    } else {
-        Ok(t)
-    }
-}
 
 fn incentives(machine: &mut Machine<'_>, game: &Value, players: &[Player]) -> Result<Value, Fault> {
     Ok(machine.kernel.incentives(game.game()?, players)?.into_iter().collect())

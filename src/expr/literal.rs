@@ -94,6 +94,12 @@ impl<'a> Parser<'a> {
             } else if let Some(method) =
                 [".Tiny", ".Miny"].into_iter().find(|method| self.eat(method))
             {
+                if negative {
+                    let error = self
+                        .syntax
+                        .error(start..self.at, "it is ambiguous what this minus sign belongs to");
+                    return Err(error.help("write -Tiny(1), or Tiny(-1)"));
+                }
                 game = self.push(Node::Call(method[1..].into(), vec![game]), start);
             } else if self.text[..self.at].ends_with('*') && self.peek() == Some(b'*') {
                 return Ok(game);

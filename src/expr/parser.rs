@@ -108,7 +108,7 @@ impl<'a> Parser<'a> {
             }
             Some(b'|') => error.help("a game needs its braces, as in {1|0}"),
             Some(b'&') => error.help("write `and`"),
-Some(b'!') => error.help("write `not`"),
+            Some(b'!') => error.help("write `not`"),
             Some(b':') => error.help("for an ordinal sum, write ordinal_sum(g, h)"),
             _ => error,
         }

@@ -157,6 +157,12 @@ impl Value {
         Ok(number.to_dyadic().ok_or_else(|| Fault::new(format_args!("{number} {cause}")))??)
     }
 
+    /// A temperature at which walls are defined.
+    pub(super) fn wall_temperature(&self) -> Result<Dyadic, Fault> {
+        let t = Some(self.dyadic()?).filter(|&t| t >= Dyadic::MINUS_ONE);
+        t.ok_or_else(|| Fault::new("walls and scaffolds begin at t = -1"))
+    }
+
     pub(super) fn integer(&self) -> Result<i64, Fault> {
         let number = self.rational()?;
         match number.to_i64() {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::order::Comparisons;
+use super::comparisons::Comparisons;
 use super::store::Options;
 use super::{Compact, Game, Player, Store};
 use crate::limit::{Budget, Budgeted, MAX_FOLLOWERS};

@@ -6,6 +6,7 @@
 
 mod canonical;
 mod compact;
+mod comparisons;
 mod infinitesimal;
 mod kernel;
 mod operators;

@@ -4,6 +4,11 @@ use super::{Game, Kernel, Operation, Player};
 use crate::Limit;
 use crate::limit::Budgeted;
 
+/// The most followers of a game that is doubled on the way to a multiple.
+const SMALL: usize = 24;
+/// A larger multiple is within reach only if its followers cancel, which doubling finds soonest.
+const MOST_ADDITIONS: u64 = 1 << 12;
+
 impl Kernel<'_> {
     /// `-game`: the players swap roles.
     pub fn neg(&mut self, game: Game) -> Result<Game, Limit> {
@@ -65,16 +70,40 @@ impl Kernel<'_> {
     /// The sum of `copies` copies of the game, or of its negative if `copies` is negative.
     pub fn times(&mut self, copies: i64, game: Game) -> Result<Game, Limit> {
         self.descend(|kernel| {
-            let game = if copies < 0 { kernel.neg(game)? } else { game };
-            let copies = copies.unsigned_abs();
-            let mut total = Game::ZERO;
-            for bit in (0..u64::BITS - copies.leading_zeros()).rev() {
-                total = kernel.add(total, total)?;
-                if copies >> bit & 1 == 1 {
-                    total = kernel.add(total, game)?;
+            let mut part = if copies < 0 { kernel.neg(game)? } else { game };
+            let (mut copies, mut total) = (copies.unsigned_abs(), Game::ZERO);
+            // Doubling pairs each follower with every other, so it pays only while they are few.
+            // After that, adding one part to the total finds nearly all its work done already.
+            while copies > MOST_ADDITIONS || copies > 1 && kernel.is_small(part)? {
+                if copies % 2 == 1 {
+                    total = kernel.add(total, part)?;
                 }
+                (part, copies) = (kernel.add(part, part)?, copies / 2);
+            }
+            for _ in 0..copies {
+                total = kernel.add(total, part)?;
             }
             Ok(total)
         })
+    }
+
+    /// Whether the game has few followers, not counting those of numbers, ups and nimbers.
+    fn is_small(&mut self, game: Game) -> Result<bool, Limit> {
+        let (mut found, mut next) = (vec![game], 0);
+        while let Some(&follower) = found.get(next) {
+            if self.store.as_compact(follower).is_none() {
+                for player in Player::BOTH {
+                    for option in self.moves(follower, player)? {
+                        if found.len() > SMALL {
+                            return Ok(false);
+                        } else if !found.contains(&option) {
+                            found.push(option);
+                        }
+                    }
+                }
+            }
+            next += 1;
+        }
+        Ok(true)
     }
 }

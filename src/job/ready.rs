@@ -48,6 +48,10 @@ pub(crate) fn load(path: &Path) -> Result<(String, Job)> {
     let bare = shown.strip_prefix("jobs/").unwrap_or(&shown);
     match READY.iter().find(|ready| ready.0 == bare.strip_suffix(".toml").unwrap_or(bare)) {
         Some((_, text)) => Ok((name, Job::parse(&shown, text)?)),
+        None if path.is_dir() => refuse!(
+            "{shown} is a folder, and a job is a file or a name\n\
+             help: to work on a database, name its job, and give the folder to --out"
+        ),
         None => refuse!(
             "there is no job file {shown}, and no ready job of that name\nhelp: the ready jobs are {}",
             READY.iter().map(|ready| ready.0).format(", ")

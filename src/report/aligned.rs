@@ -7,7 +7,7 @@ use std::iter::repeat_n;
 use unicode_width::UnicodeWidthStr;
 
 use super::delimited::keep_on_one_line;
-use super::table::{FIRST_BATCH, Format, Heading, Style};
+use super::style::{FIRST_BATCH, Format, Heading, Style};
 use crate::Notation;
 use crate::expr::Cell;
 

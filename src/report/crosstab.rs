@@ -10,7 +10,8 @@ use num_bigint::BigUint;
 
 use super::aligned::Aligned;
 use super::latex::{FLOAT_LINES, Frame, GUTTER, NARROWEST, Panel, line, line_width, ruler};
-use super::table::{Format, Heading, Style, Table, buffered};
+use super::style::{Format, Heading, Style};
+use super::table::{Table, buffered};
 use super::tex::Entry;
 use crate::expr::{Cell, Kind};
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use super::table::{Format, Heading, Style};
+use super::style::{Format, Heading, Style};
 use crate::expr::{Cell, Scalar};
 
 pub(super) struct Delimited<W: Write> {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::table::{Heading, distinct};
+use super::style::{Heading, distinct};
 use crate::expr::Cell;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

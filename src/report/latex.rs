@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use super::table::{FIRST_BATCH, Heading, Style};
+use super::style::{FIRST_BATCH, Heading, Style};
 use super::tex::{self, Entry};
 use crate::expr::Cell;
 

@@ -7,6 +7,7 @@ mod figure;
 mod json;
 mod latex;
 mod parquet;
+mod style;
 mod table;
 mod tex;
 
@@ -17,4 +18,5 @@ pub(crate) use figure::{
     histogram_figure, in_common_fonts, plane_figure, thermograph_figure, thermograph_text,
     tree_figure,
 };
-pub(crate) use table::{Format, Heading, Style, Table, write_record};
+pub(crate) use style::{Format, Heading, Style};
+pub(crate) use table::{Table, write_record};

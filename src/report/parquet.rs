@@ -18,7 +18,8 @@ use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedW
 use parquet::schema::types::{ColumnDescPtr, ColumnPath, Type};
 use rayon::prelude::*;
 
-use super::table::{Heading, distinct, invalid};
+use super::style::{Heading, distinct};
+use super::table::invalid;
 use crate::expr::{Cell, Cells, Kind, Scalar};
 
 /// A row group ends once it has this many rows, or its waiting values take this many bytes.

@@ -2,70 +2,12 @@
 
 use std::io::{self, BufWriter, Write};
 
-use rustc_hash::FxHashSet;
-
 use super::aligned::{self, Aligned};
 use super::delimited::Delimited;
 use super::json::{Json, Layout};
 use super::latex::{self, Latex};
-use crate::Notation;
+use super::style::{Format, Heading, Style};
 use crate::expr::{Cell, Kind};
-
-/// A way to print a table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
-    /// Aligned columns, for a terminal.
-    #[default]
-    Table,
-    /// Tab-separated, with one header row.
-    Tsv,
-    /// Comma-separated, with one header row.
-    Csv,
-    /// An array of objects.
-    Json,
-    /// One object a line.
-    Jsonl,
-    /// A pipe table.
-    Markdown,
-    /// A booktabs table.
-    Latex,
-}
-
-/// How a table is to look.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Style {
-    pub format: Format,
-    /// The notation that the game cells are already spelled in.
-    pub notation: Notation,
-    pub caption: Option<String>,
-    /// The key for LaTeX's `\ref`.
-    pub label: Option<String>,
-    /// Whether LaTeX output is a whole document.
-    pub standalone: bool,
-    /// Whether TSV and CSV guard the cells that a spreadsheet would misread.
-    pub spreadsheet: bool,
-}
-
-/// The name of a column, and what it holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Heading {
-    pub name: String,
-    pub kind: Kind,
-}
-
-impl Heading {
-    pub(crate) fn new(name: impl Into<String>, kind: Kind) -> Self {
-        Self { name: name.into(), kind }
-    }
-
-    /// Whether the column is set flush right.
-    pub(super) fn is_numeric(&self) -> bool {
-        matches!(self.kind, Kind::Integer | Kind::Number | Kind::Decimal)
-    }
-}
-
-/// The formats that align their columns take the widths from this many rows.
-pub(super) const FIRST_BATCH: usize = 4096;
 
 /// Writes rows in constant memory. It buffers its own output, and is whole only once finished.
 pub(crate) struct Table<W: Write> {
@@ -166,21 +108,6 @@ pub(super) fn invalid(message: String) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidInput, message)
 }
 
-/// The names, with `_2`, `_3` and so on after those that repeat an earlier one.
-pub(super) fn distinct(names: Vec<String>) -> Vec<String> {
-    let given: FxHashSet<String> = names.iter().cloned().collect();
-    let mut used = FxHashSet::default();
-    let rename = |name: String| {
-        let (mut renamed, mut copy) = (name.clone(), 1);
-        while (copy > 1 && given.contains(&renamed)) || !used.insert(renamed.clone()) {
-            copy += 1;
-            renamed = format!("{name}_{copy}");
-        }
-        renamed
-    };
-    names.into_iter().map(rename).collect()
-}
-
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
@@ -233,12 +160,6 @@ pub(super) mod tests {
         assert_eq!(record(Format::Csv), "rows,complete\n22,true\n");
         assert!(record(Format::Markdown).ends_with("| complete | true  |\n"));
         assert!(record(Format::Latex).contains("rows & $22$ \\\\\ncomplete & true \\\\\n"));
-    }
-
-    #[test]
-    fn repeated_names_become_distinct() {
-        let names = ["a", "a", "a_2", "a"].map(String::from).into();
-        assert_eq!(distinct(names), ["a", "a_3", "a_2", "a_4"]);
     }
 
     #[test]

@@ -70,6 +70,7 @@ fn large_inputs_within_the_limits_are_exact() {
         ),
         ("temperature(+-1152921504606846976)", "1152921504606846976"),
         ("times(1000000001, {1|0})", "{500000001|500000000}"),
+        ("mean(times(1000, {2||1|0}))", "1250"),
         ("{*100000|0} < 1", "true"),
     ] {
         assert_eq!(desk.lines(&format!("eval '{input}'")), [answer], "{input}");

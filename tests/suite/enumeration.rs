@@ -73,6 +73,18 @@ fn a_job_has_one_database_whatever_the_method_or_the_threads() {
     }
 }
 
+/// Their sides are not stored but counted off, from wherever a work unit happens to begin.
+#[test]
+fn forms_that_fill_many_work_units_are_each_listed_once_with_their_own_outcomes() {
+    let desk = Desk::new();
+    desk.job("job", "players = 3; day = 2; max_options = [2, 2, 3]");
+    desk.ok("run job.toml --out db");
+    let (info, rows) = (desk.json("info db"), 37 * 37 * 93);
+    assert!(info["units"].as_u64() > Some(5) && info["bytes"].as_u64() < Some(3 * rows));
+    assert_eq!(desk.lines("query db --select 'distinct(form)'"), [format!("{rows} {rows}")]);
+    desk.ok("verify db --all");
+}
+
 #[test]
 fn keep_stores_the_rows_that_where_selects() {
     let desk = Desk::with("day4-1x1 forms-day2");
@@ -173,6 +185,7 @@ fn a_folder_that_holds_something_else_is_left_as_it_is() {
         );
     }
     desk.fails("run day3 --out the/thesis.tex", 2, &["is a file"]);
+    desk.fails("run data/day3", 2, &["is a folder", "--out"]);
     let before = desk.files("data/day3");
     desk.fails(
         "run day4-1x1 --out data/day3",

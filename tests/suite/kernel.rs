@@ -93,6 +93,20 @@ fn games_form_a_partially_ordered_group() -> Result<(), Limit> {
 }
 
 #[test]
+fn a_multiple_is_that_many_copies_whether_or_not_doubling_pays() -> Result<(), gamecensus::Limit> {
+    let store = Store::new();
+    let kernel = &mut Kernel::new(&store);
+    for text in ["{2||1|0}", "{1|0}", "Tiny(1)", "{0|^*}", "{1|*} + 1/4"] {
+        let (game, mut sum) = (kernel.parse(text).unwrap(), Game::ZERO);
+        for copies in 0..70 {
+            assert_eq!(kernel.times(copies, game)?, sum, "{copies} of {text}");
+            sum = kernel.add(sum, game)?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn threads_that_share_a_store_get_one_handle_for_each_value() {
     let store = Store::new();
     let sums = || {

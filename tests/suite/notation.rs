@@ -175,6 +175,7 @@ fn what_could_be_misread_is_refused_at_its_place() {
         (r"\{0\mid\omega\}", r"\omega", "no meaning"),
         ("{0||}", "||", "ambiguous"),
         ("+-1^", "+-1^", "ambiguous"),
+        ("-1.Tiny", "-1.Tiny", "ambiguous"),
         ("1|0", "|", "text after"),
         ("{0 *|0}", " ", "comma is missing"),
         ("1 <> 0", "<>", "not in the language"),

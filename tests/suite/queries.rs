@@ -146,6 +146,22 @@ fn mistakes_are_caught_before_any_scan_and_answers_say_their_scope() {
     );
     assert_eq!(desk.count("data/day3", "temperature < v"), desk.count("data/day3", "number"));
     assert!(desk.ok("query data/day3 --where 'mean > 1/2^2' --count").err.contains("^ is up"));
+    for (condition, is_hinted) in [
+        ("atomic_weight != 0", true),
+        ("atomic_weight != 0 and dicotic", false),
+        ("atomic_weight != none", false),
+    ] {
+        let err = desk.ok(&format!("query data/day3 --where '{condition}' --count")).err;
+        assert_eq!(err.contains("Add `and dicotic`"), is_hinted, "{condition}");
+    }
+    assert!(desk.ok("query data/day3 --count --standalone").err.contains("--format latex"));
+    for figure in ["histogram", "hasse"] {
+        desk.fails(
+            &format!("plot {figure} data/day3 --where 'mean > 9' --out a.svg"),
+            2,
+            &["empty"],
+        );
+    }
     assert_eq!(desk.lines("query data/day3 --select 'count(*)'"), ["1474"]);
     desk.fails("query data/day3 --select 1/mean", 2, &["division by zero", "the game 0"]);
     desk.fails("query day3", 2, &["data/day3"]);

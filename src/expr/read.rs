@@ -1,0 +1,120 @@
+//! From text to checked expressions: a condition, an input of `eval`, or a list.
+
+use std::sync::Arc;
+
+use super::check::Checker;
+use super::parser::Parser;
+use super::syntax::{Id, Node, Syntax};
+use super::{Aggregate, Context, Expression, Item, SyntaxError, Type};
+use crate::notation::Plain;
+
+/// Reads a text with `read`, which must use all of it, and hands the result to `check`.
+pub(super) fn parse<T, U>(
+    text: &str,
+    context: &Context,
+    read: impl FnOnce(&mut Parser<'_>) -> Result<T, SyntaxError>,
+    check: impl FnOnce(&Syntax<'_>, T) -> Result<U, SyntaxError>,
+) -> Result<U, SyntaxError> {
+    let source: Arc<str> = text.into();
+    let plain = Plain::new(text).map_err(|bad| SyntaxError::new(&source, bad.span, bad.message))?;
+    let syntax = Syntax { source, plain: &plain, nodes: Vec::with_capacity(text.len().min(256)) };
+    let mut parser = Parser::new(syntax, context.forms);
+    let parsed = read(&mut parser)?;
+    check(&parser.finish()?, parsed)
+}
+
+impl Expression {
+    pub(crate) fn of_type(
+        text: &str,
+        context: &Context,
+        wanted: Type,
+    ) -> Result<Self, SyntaxError> {
+        parse(
+            text,
+            context,
+            |parser| parser.expression(),
+            |syntax, root| Checker::new(syntax, context).finish(root, Some(wanted)),
+        )
+    }
+
+    /// An input of `eval`. A number or a name that no function made is meant as a position.
+    pub(crate) fn input(text: &str, context: &Context) -> Result<Self, SyntaxError> {
+        parse(
+            text,
+            context,
+            |parser| parser.expression(),
+            |syntax, root| {
+                let expression = Checker::new(syntax, context).finish(root, None)?;
+                let result = expression.result();
+                let computed = || {
+                    syntax
+                        .nodes
+                        .iter()
+                        .any(|(node, _)| matches!(node, Node::Call(..) | Node::Name(_)))
+                };
+                let is_game = (result.is_number()
+                    || result == Type::Game && context.forms.is_some())
+                    && !computed();
+                let is_unbarred = matches!(syntax.nodes[root].0, Node::List(_));
+                if is_unbarred || is_game {
+                    return Checker::new(syntax, context).finish(root, Some(context.position()));
+                }
+                Ok(expression)
+            },
+        )
+    }
+
+    /// Expressions between commas. Each may be followed by `as NAME`, or by `asc` or `desc`.
+    pub(crate) fn list(text: &str, context: &Context) -> Result<Vec<Item>, SyntaxError> {
+        let read = |parser: &mut Parser<'_>| {
+            let mut items = Vec::new();
+            loop {
+                let root = parser.expression()?;
+                let mut name = parser.syntax.span(root);
+                if parser.keyword("as") {
+                    name = parser.heading()?;
+                }
+                items.push((root, name, !parser.keyword("asc") && parser.keyword("desc")));
+                if !parser.eat(",") {
+                    return Ok(items);
+                }
+            }
+        };
+        parse(text, context, read, |syntax, items| {
+            let check = |(root, name, descending)| {
+                let (aggregate, inner) = aggregate(syntax, root);
+                let checker = Checker::new(syntax, context);
+                let expression = match inner {
+                    Some(inner) => checker.finish(inner, None)?,
+                    None => checker.finish_true(root),
+                };
+                Ok(Item {
+                    name: text[syntax.plain.origin(name)].into(),
+                    expression,
+                    aggregate,
+                    descending,
+                })
+            };
+            items.into_iter().map(check).collect()
+        })
+    }
+}
+
+/// Splits `min(x)`, `max(x)`, `distinct(x)` and `count` into the aggregate and what it is over.
+fn aggregate(syntax: &Syntax<'_>, root: Id) -> (Option<Aggregate>, Option<Id>) {
+    let (name, arguments) = match &syntax.nodes[root].0 {
+        Node::Name(name) => (name, &[][..]),
+        Node::Call(name, arguments) => (name, &arguments[..]),
+        _ => return (None, Some(root)),
+    };
+    match (&*name.to_ascii_lowercase(), arguments) {
+        ("count", []) => (Some(Aggregate::Count), None),
+        ("count", &[star]) if matches!(syntax.nodes[star].0, Node::UpStar(..)) => {
+            (Some(Aggregate::Count), None)
+        }
+        ("min", &[inner]) => (Some(Aggregate::Min), Some(inner)),
+        ("max", &[inner]) => (Some(Aggregate::Max), Some(inner)),
+        ("distinct" | "count_distinct", &[inner]) => (Some(Aggregate::Distinct), Some(inner)),
+        _ => (None, Some(root)),
+    }
+}

@@ -1,0 +1,22 @@
+//! One signature of a function or an operator, and the code behind it.
+
+use super::{Fault, Machine, Type, Value};
+
+pub(super) struct Function {
+    pub name: &'static str,
+    pub parameters: &'static [Type],
+    pub result: Type,
+    /// Gets arguments of the parameters' types. None of them is `none`.
+    pub call: Call,
+}
+
+type Call = fn(&mut Machine<'_>, &[Value]) -> Result<Value, Fault>;
+
+pub(super) const fn function(
+    name: &'static str,
+    parameters: &'static [Type],
+    result: Type,
+    call: Call,
+) -> Function {
+    Function { name, parameters, result, call }
+}
