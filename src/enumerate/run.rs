@@ -5,7 +5,9 @@ use std::collections::BinaryHeap;
 use std::fmt;
 use std::panic::resume_unwind;
 use std::str::FromStr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, SyncSender, TrySendError};
 use std::thread::{self, ScopedJoinHandle};
 
 use itertools::Itertools;
@@ -18,8 +20,8 @@ use crate::progress::{Progress, bytes};
 
 /// No kind of row takes more on disk. A job that fits at this rate needs no closer look.
 const MOST_BYTES_PER_ROW: u64 = 64;
-/// The stack of a thread that only waits for the disk.
-const WAITER_STACK: usize = 256 << 10;
+/// The threads that wait for the disk. They are few, as each one costs address space.
+const WAITERS: usize = 3;
 
 /// Something that can make any shard of a database, always the same.
 pub(crate) trait Producer: Sync {
@@ -93,7 +95,7 @@ pub(crate) struct Run<'a> {
 
 impl Run<'_> {
     /// Calls `work` on each part, in order, on as many threads as memory allows. What it returns
-    /// only waits for the disk, so that is called beside the worker's next part.
+    /// only waits for the disk, so an idle waiter takes that over if there is one.
     pub(super) fn on_workers<Wait: FnOnce() -> Result<()> + Send>(
         &self,
         parts: &[Part],
@@ -101,27 +103,36 @@ impl Run<'_> {
     ) -> Result<()> {
         // Relaxed: the counter only hands out distinct parts.
         let next = AtomicUsize::new(0);
-        let finish = |waiting: Option<ScopedJoinHandle<'_, Result<()>>>| {
-            waiting
-                .map_or(Ok(()), |thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        let stop = |_: &Error| next.store(parts.len(), Relaxed);
+        // With no room in the channel, sending succeeds only while a waiter is receiving.
+        let (sender, receiver) = mpsc::sync_channel::<Wait>(0);
+        let receiver = Mutex::new(receiver);
+        let waiter = || {
+            let receive = || receiver.lock().ok()?.recv().ok();
+            std::iter::from_fn(receive).try_for_each(|wait| wait()).inspect_err(stop)
         };
-        let worker = |_| {
-            let result = thread::scope(|scope| {
-                let mut waiting = None;
-                while let Some(&part) = parts.get(next.fetch_add(1, Relaxed)) {
-                    let wait = work(part)?;
-                    finish(waiting.take())?;
-                    let thread =
-                        thread::Builder::new().stack_size(WAITER_STACK).spawn_scoped(scope, wait);
-                    waiting = Some(thread.map_err(|error| {
-                        Error::Failed(format!("cannot start a thread: {error}"))
-                    })?);
-                }
-                finish(waiting)
-            });
-            result.inspect_err(|_| next.store(parts.len(), Relaxed))
+        let worker = |sender: &mut SyncSender<Wait>, _| {
+            while let Some(&part) = parts.get(next.fetch_add(1, Relaxed)) {
+                let hand_over = |wait| match sender.try_send(wait) {
+                    Ok(()) => Ok(()),
+                    Err(TrySendError::Full(wait) | TrySendError::Disconnected(wait)) => wait(),
+                };
+                work(part).and_then(hand_over).inspect_err(stop)?;
+            }
+            Ok(())
         };
-        (0..self.workers()).into_par_iter().with_max_len(1).try_for_each(worker)
+        let workers = (0..self.workers()).into_par_iter().with_max_len(1);
+        thread::scope(|scope| {
+            // A waiter that cannot be started is not missed, as the workers then wait themselves.
+            let waiters = (0..WAITERS)
+                .filter_map(|_| thread::Builder::new().spawn_scoped(scope, waiter).ok())
+                .collect_vec();
+            let worked = workers.try_for_each_with(sender, worker);
+            let join = |waiter: ScopedJoinHandle<'_, _>| {
+                waiter.join().unwrap_or_else(|panic| resume_unwind(panic))
+            };
+            worked.and(waiters.into_iter().try_for_each(join))
+        })
     }
 
     pub(super) fn workers(&self) -> usize {
