@@ -84,6 +84,14 @@ impl Rational {
         }
     }
 
+    /// At least the bits in the longer of its numerator and its denominator.
+    pub(crate) fn bits(&self) -> u64 {
+        match &self.0 {
+            Repr::Small(..) => i64::BITS.into(),
+            Repr::Big(big) => big.numer().bits().max(big.denom().bits()),
+        }
+    }
+
     pub(crate) fn to_i64(&self) -> Option<i64> {
         match self.0 {
             Repr::Small(numerator, 1) => Some(numerator),
@@ -160,7 +168,10 @@ impl Mul for &Rational {
 impl Neg for &Rational {
     type Output = Rational;
     fn neg(self) -> Rational {
-        self * &Rational::from(-1_i64)
+        match self.0 {
+            Repr::Small(a, b) => Rational::reduce(-i128::from(a), b.into()),
+            Repr::Big(_) => Rational::from_big(-self.to_big()),
+        }
     }
 }
 
@@ -175,7 +186,11 @@ impl Ord for Rational {
     fn cmp(&self, other: &Self) -> Ordering {
         match self.both_small(other) {
             Some([a, b, c, d]) => (a * d).cmp(&(c * b)),
-            None => self.to_big().cmp(&other.to_big()),
+            // The crate's own comparison recurses once for each term of a continued fraction.
+            None => {
+                let (a, b) = (self.to_big(), other.to_big());
+                (a.numer() * b.denom()).cmp(&(b.numer() * a.denom()))
+            }
         }
     }
 }

@@ -1,12 +1,10 @@
 //! Exact counts without rows: choosing the route that a question allows.
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
-use super::tally::{Census, Counts, merge};
-use super::{Question, classes, formulas};
-use crate::database::Part;
-use crate::enumerate::{Method, Plan, Producer};
+use super::tally::Census;
+use super::{Question, classes, formulas, numbers};
+
 use crate::error::Result;
 use crate::expr::{Fault, Reads};
 use crate::job::Family;
@@ -45,7 +43,7 @@ pub(crate) fn count(
                 columns.iter().any(|column| ["value", "number_game"].contains(column)),
             );
         }
-        Family::Numbers => by_listing(question, memory)?,
+        Family::Numbers => numbers::count(question, &columns, memory)?,
         _ => classes::count(
             question,
             columns.iter().all(|&column| column == "birthday"),
@@ -54,19 +52,4 @@ pub(crate) fn count(
         )?,
     };
     Ok(Census { counts, numbers_only: false })
-}
-
-/// Each number is a class of its own, so there is no shorter way.
-fn by_listing(question: &Question<'_>, memory: u64) -> Result<Counts> {
-    let plan = Plan::new(question.job, Method::Sieve, memory)?;
-    let count_unit = |unit| {
-        let shard = plan.produce(Part::Unit(unit))?.into_shard()?;
-        question.tally(|tally| {
-            shard.for_each(0..shard.len(), |_, _, facts| tally.add(facts, &1_u8.into()))
-        })
-    };
-    (0..plan.identity().units)
-        .into_par_iter()
-        .map(count_unit)
-        .try_reduce(Counts::new, |a, b| Ok(merge(a, b)))
 }

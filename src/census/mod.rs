@@ -5,6 +5,7 @@ mod count;
 mod draws;
 mod formulas;
 pub(crate) mod lattice;
+mod numbers;
 mod tally;
 
 pub(crate) use count::count;

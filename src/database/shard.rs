@@ -19,6 +19,8 @@ use crate::error::{Error, Result};
 use crate::expr::Facts;
 use crate::multiplayer::Block;
 
+const MOST_CLASSES_KEPT: usize = 1 << 13;
+
 enum Bytes {
     /// A whole file, and where its archive ends.
     Mapped(Mmap, usize),
@@ -243,6 +245,10 @@ impl Shard {
     ) -> Result<()> {
         let mut classes = rustc_hash::FxHashMap::default();
         for row in rows {
+            // Among numbers, every row is a class of its own.
+            if classes.len() == MOST_CLASSES_KEPT {
+                classes.clear();
+            }
             let facts = match classes.entry(self.class_of(row)?) {
                 std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
                 std::collections::hash_map::Entry::Vacant(new) => {

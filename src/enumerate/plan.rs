@@ -45,14 +45,14 @@ pub(crate) struct Plan {
     last_day: LastDay,
     units: Vec<Unit>,
     pub accuracy: RowCount,
-    /// The bytes that the last player's sides take.
+    /// The bytes that all workers share: the last player's sides, or a base of numbers.
     held: u64,
 }
 
 impl Base {
     /// The games that the job's rows may have as options. On day 0 it is the game 0 itself.
     pub(crate) fn of(job: &Job, method: Method, memory: u64) -> Result<Self> {
-        Self::grow(job, method, memory).map_err(|error| size::explain(job, error))
+        Self::grow(job, method, memory).map_err(|error| size::explain(job, false, error))
     }
 
     fn grow(job: &Job, method: Method, memory: u64) -> Result<Self> {
@@ -74,7 +74,7 @@ impl Base {
                 Error::Input(reason) => Error::Input(format!("{needed} {reason}")),
                 other => other,
             })?;
-            size::check_base(&plan.rows().into(), day, memory)?;
+            size::check_base(job, &plan.rows().into(), day, memory)?;
             let days_units = (1..plan.units.len())
                 .into_par_iter()
                 .with_min_len(if method == Method::Sieve { 1 } else { usize::MAX });
@@ -90,7 +90,7 @@ impl Base {
 impl Model {
     /// The model of a job's last day, or a refusal that says what to try instead.
     pub(crate) fn of(job: &Job, base: &Base, memory: u64) -> Result<Self> {
-        Self::new(job, base, memory).map_err(|error| size::explain(job, error))
+        Self::new(job, base, memory).map_err(|error| size::explain(job, false, error))
     }
 
     fn new(job: &Job, base: &Base, memory: u64) -> Result<Self> {
@@ -108,13 +108,14 @@ impl Plan {
             size::check_formulas(job, true, memory)?;
             Self::over(job.clone(), Base::grow(job, method, memory)?, method, memory)
         };
-        plan().map_err(|error| size::explain(job, error))
+        plan().map_err(|error| size::explain(job, true, error))
     }
 
     fn over(job: Job, base: Base, method: Method, memory: u64) -> Result<Self> {
         let keep = job.keep_expression()?;
         let mut units = vec![Unit::new(Work::Earlier, base.within(&job).count() as u64)];
-        let (mut accuracy, mut held) = (RowCount::Exact, 0);
+        let mut accuracy = RowCount::Exact;
+        let held;
         let last_day = if job.day == 0 || job.family == Family::Numbers {
             let list = if job.day == 0 { Vec::new() } else { numbers::list(&job, &base)? };
             // Each number is a class of its own, so these units are kept small.
@@ -124,6 +125,7 @@ impl Plan {
             units.extend(
                 ranges.map(|range| Unit::new(Work::Listed(range.clone()), range.len() as u64)),
             );
+            held = size::HOLDING_A_NUMBER * base.len() as u64;
             LastDay::Listed(list)
         } else {
             let model = Model::new(&job, &base, memory)?;
@@ -206,12 +208,13 @@ impl Producer for Plan {
     }
 
     fn workers(&self, memory: u64) -> usize {
-        let last_sides = match &self.last_day {
-            LastDay::Classes { live, .. } => live.iter().map(|class| class.1).sum(),
-            LastDay::Listed(_) => 0,
+        let (per_row, last_sides) = match &self.last_day {
+            // With many players, few rows share a class, and among numbers none do.
+            LastDay::Classes { live, .. } => {
+                (if self.job.players > 4 { 40 } else { 20 }, live.iter().map(|class| class.1).sum())
+            }
+            LastDay::Listed(_) => (size::MAKING_A_NUMBER, 0),
         };
-        // With many players, few rows share a class.
-        let per_row = if self.job.players > 4 { 40 } else { 20 };
         let each = per_row * self.units.iter().map(|unit| unit.rows).max().unwrap_or(0)
             + 4 * last_sides
             + (1 << 20);

@@ -177,8 +177,9 @@ fn confusions(base: &Base, family: Family, memory: u64) -> Result<Matrix> {
     let games = base.len();
     if (games as u64).pow(2) > memory.min(1 << 33) {
         refuse!(
-            "its options come from {} games, which is too many to compare in pairs",
-            grouped(games)
+            "its options come from {} games, which is too many to compare in pairs{}",
+            grouped(games),
+            if (games as u64).pow(2) > 1 << 33 { "" } else { " within --memory" }
         );
     }
     let mut beside = Matrix::new(games, games);

@@ -15,6 +15,10 @@ pub(super) const MAX_ROWS: u64 = 10_000_000_000_000;
 /// Exact counts may have this many bits, which is over 300,000 digits.
 const MAX_BITS: u64 = 1 << 20;
 
+/// Bytes for a number in the base, and in a shard being made. Its walls have a corner for each bit.
+pub(super) const HOLDING_A_NUMBER: u64 = 1600;
+pub(super) const MAKING_A_NUMBER: u64 = 400;
+
 /// How many sets of at most `limit` there are among `games`, unless that has too many digits.
 pub(crate) fn subsets(games: &BigUint, limit: usize) -> Option<BigUint> {
     if *games <= limit.into() {
@@ -45,8 +49,9 @@ pub(super) fn check_sides(sets: &[SideSet; 2]) -> Result<()> {
 }
 
 /// The games in the base, which each take some hundreds of bytes.
-pub(super) fn check_base(games: &BigUint, day: u32, memory: u64) -> Result<()> {
-    if *games > (memory.max(1 << 26) / 800).min(u32::MAX.into()).into() {
+pub(super) fn check_base(job: &Job, games: &BigUint, day: u32, memory: u64) -> Result<()> {
+    let each = if job.family == Family::Numbers { HOLDING_A_NUMBER + MAKING_A_NUMBER } else { 800 };
+    if *games > (memory.max(1 << 26) / each).min(u32::MAX.into()).into() {
         refuse!(
             "its options come from the {} games born by day {day}, which is more than --memory holds",
             describe(games)
@@ -89,29 +94,39 @@ pub(super) fn check_formulas(job: &Job, listing: bool, memory: u64) -> Result<()
         [.., rows] if listing && *rows > MAX_ROWS.into() => {
             refuse!("it has {} rows, and listing ends at {}", describe(rows), grouped(MAX_ROWS))
         }
-        [.., base, _] => check_base(base, job.day - 1, memory),
+        [.., base, _] => check_base(job, base, job.day - 1, memory),
         _ => Ok(()),
     }
 }
 
 /// Completes the refusal of a job, whose reason a check has given.
-pub(super) fn explain(job: &Job, error: Error) -> Error {
+pub(super) fn explain(job: &Job, listing: bool, error: Error) -> Error {
     let Error::Input(reason) = error else { return error };
+    let is_narrow = job.limit(0).max(job.limit(1)) <= 1;
     let advice = match job.family {
         Family::Numbers => "try an earlier day",
+        Family::Forms if !listing => {
+            "count by birthday, loser_set, value or number_game alone, which come from formulas"
+        }
+        Family::Forms if job.hereditary && is_narrow => {
+            "try an earlier day; `gamecensus count` goes much further"
+        }
         Family::Forms => {
             "try max_options = 1 with hereditary = true, or an earlier day; `gamecensus count` goes much further"
         }
         Family::All if job.day == 4 => {
             "try max_options = [2, 1], which has 17,593,913 rows; `gamecensus count` reaches [4, 4], and `gamecensus sample` all of day 4"
         }
-        Family::Dicotic | Family::Reduced if job.day == 5 => "try max_options = [1, 1], or day = 4",
-        _ if job.hereditary && job.limit(0).max(job.limit(1)) <= 1 => "try an earlier day",
+        Family::Dicotic | Family::Reduced if job.day == 5 && !is_narrow => {
+            "try max_options = [1, 1], or day = 4"
+        }
+        _ if job.hereditary && is_narrow => "try an earlier day",
         _ => {
             "try max_options = [1, 1] with hereditary = true, which reaches day 6, or an earlier day"
         }
     };
+    let budget = if reason.contains("--memory") { "raise --memory, or " } else { "" };
     Error::Input(format!(
-        "this job is too large and cannot finish: {reason}\njob: {job}\nhelp: {advice}"
+        "this job is too large and cannot finish: {reason}\njob: {job}\nhelp: {budget}{advice}"
     ))
 }

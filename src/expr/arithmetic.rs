@@ -27,7 +27,7 @@ pub(super) static OPERATORS: &[Function] = &[
     function("-", &[G], G, |m, a| Ok(m.kernel.neg(a[0].game()?)?.into())),
     function("-", &[F], F, |m, a| Ok(m.forms.inverse(a[0].form()?)?.into())),
     function("/", &[N, N], N, |_, a| {
-        let reciprocal = Rational::from(1_i64).checked_div(a[1].rational()?);
+        let reciprocal = Rational::from(1_i64).checked_div(operand(a[1].rational()?)?);
         multiply(
             a[0].scalar()?,
             &Scalar::Finite(reciprocal.ok_or_else(|| Fault::new("division by zero"))?),
@@ -64,6 +64,12 @@ pub(super) static OPERATORS: &[Function] = &[
     function("[]", &[Type::Wall, Type::Numbers], N, index),
 ];
 
+/// Lowest terms take time by the square of the length, so that is limited.
+fn operand(number: &Rational) -> Result<&Rational, Fault> {
+    let message = "this number is too long to compute with: the limit is 32,768 bits";
+    if number.bits() > 1 << 15 { Err(Fault::new(message)) } else { Ok(number) }
+}
+
 pub(super) fn negate(number: &Scalar) -> Scalar {
     match number {
         Scalar::MinusInfinity => Scalar::Infinity,
@@ -75,7 +81,7 @@ pub(super) fn negate(number: &Scalar) -> Scalar {
 /// `inf - inf` is none, so that an integer's temperature stops no query.
 fn add(a: &Scalar, b: &Scalar) -> Result<Value, Fault> {
     Ok(match (a, b) {
-        (Scalar::Finite(a), Scalar::Finite(b)) => (a + b).into(),
+        (Scalar::Finite(a), Scalar::Finite(b)) => (operand(a)? + operand(b)?).into(),
         (Scalar::Finite(_), infinite) | (infinite, Scalar::Finite(_)) => {
             Value::Number(infinite.clone())
         }
@@ -87,7 +93,7 @@ fn add(a: &Scalar, b: &Scalar) -> Result<Value, Fault> {
 pub(super) fn multiply(a: &Scalar, b: &Scalar) -> Result<Value, Fault> {
     let zero = Scalar::Finite(Rational::ZERO);
     Ok(match (a, b) {
-        (Scalar::Finite(a), Scalar::Finite(b)) => (a * b).into(),
+        (Scalar::Finite(a), Scalar::Finite(b)) => (operand(a)? * operand(b)?).into(),
         _ if *a == zero || *b == zero => Value::None,
         _ if (*a > zero) == (*b > zero) => Value::Number(Scalar::Infinity),
         _ => Value::Number(Scalar::MinusInfinity),

@@ -2,16 +2,21 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::signature::Function;
 use super::{Facts, Fault, Machine, Settings, Type, Value, ValueFacts};
 use crate::Player::{Left, Right};
 use crate::multiplayer::Verdict;
-use crate::{Dyadic, Player, Temperature};
+use crate::{Dyadic, Game, Player, Store, Temperature};
 
 /// How a column is found.
 pub(super) enum Source {
     /// From the facts about a two-player value, which two-player shards store.
     Value(fn(&ValueFacts, Settings) -> Value),
+    /// From the same facts, or for a game in hand straight from its record. A deep game may have
+    /// these although its thermograph passes a limit.
+    Record(fn(&ValueFacts) -> Value, fn(&Store, Game) -> Value),
     /// From the verdict on a form, which shards of forms store.
     Verdict(fn(&Verdict) -> Value),
     Birthday,
@@ -31,6 +36,15 @@ const fn value(
     get: fn(&ValueFacts, Settings) -> Value,
 ) -> Column {
     Column { name, result, source: Source::Value(get) }
+}
+
+const fn record(
+    name: &'static str,
+    result: Type,
+    stored: fn(&ValueFacts) -> Value,
+    direct: fn(&Store, Game) -> Value,
+) -> Column {
+    Column { name, result, source: Source::Record(stored, direct) }
 }
 
 const fn verdict(name: &'static str, result: Type, get: fn(&Verdict) -> Value) -> Column {
@@ -62,21 +76,66 @@ pub(super) static COLUMNS: &[Column] = &[
     computed("game", Type::Position, Type::Position, |_, game| Ok(game.clone())),
     computed("form", Type::Form, Type::Form, |_, form| Ok(form.clone())),
     Column { name: "birthday", result: Type::Integer, source: Source::Birthday },
-    value("outcome", Type::Outcome, |facts, _| Value::Outcome(facts.outcome)),
+    record(
+        "outcome",
+        Type::Outcome,
+        |facts| Value::Outcome(facts.outcome),
+        |store, game| Value::Outcome(store.outcome(game)),
+    ),
     value("temperature", Type::Number, |facts, settings| {
         Value::Number(settings.temperature(facts.thermograph.temperature().into()))
     }),
     value("mean", Type::Number, |facts, _| facts.thermograph.mean().into()),
-    value("left_stop", Type::Number, |facts, _| stops(facts)[0].into()),
-    value("right_stop", Type::Number, |facts, _| stops(facts)[1].into()),
+    record(
+        "left_stop",
+        Type::Number,
+        |facts| stops(facts)[0].into(),
+        |store, game| store.stop(game, Left).into(),
+    ),
+    record(
+        "right_stop",
+        Type::Number,
+        |facts| stops(facts)[1].into(),
+        |store, game| store.stop(game, Right).into(),
+    ),
     value("left_wall", Type::Wall, |facts, _| wall(facts, Left)),
     value("right_wall", Type::Wall, |facts, _| wall(facts, Right)),
-    value("integer", Type::Bool, |facts, _| is_colder_than(facts, Dyadic::MINUS_ONE)),
-    value("number", Type::Bool, |facts, _| is_colder_than(facts, Dyadic::ZERO)),
-    value("nimber", Type::Bool, |facts, _| facts.nimber.into()),
-    value("numberish", Type::Bool, |facts, _| (stops(facts)[0] == stops(facts)[1]).into()),
-    value("infinitesimal", Type::Bool, |facts, _| (stops(facts) == [Dyadic::ZERO; 2]).into()),
-    value("dicotic", Type::Bool, |facts, _| facts.dicotic.into()),
+    record(
+        "integer",
+        Type::Bool,
+        |facts| is_colder_than(facts, Dyadic::MINUS_ONE),
+        |store, game| store.as_number(game).is_some_and(Dyadic::is_integer).into(),
+    ),
+    record(
+        "number",
+        Type::Bool,
+        |facts| is_colder_than(facts, Dyadic::ZERO),
+        |store, game| store.as_number(game).is_some().into(),
+    ),
+    record(
+        "nimber",
+        Type::Bool,
+        |facts| facts.nimber.into(),
+        |store, game| store.as_nimber(game).is_some().into(),
+    ),
+    record(
+        "numberish",
+        Type::Bool,
+        |facts| (stops(facts)[0] == stops(facts)[1]).into(),
+        |store, game| store.as_numberish(game).is_some().into(),
+    ),
+    record(
+        "infinitesimal",
+        Type::Bool,
+        |facts| (stops(facts) == [Dyadic::ZERO; 2]).into(),
+        |store, game| (store.as_numberish(game) == Some(Dyadic::ZERO)).into(),
+    ),
+    record(
+        "dicotic",
+        Type::Bool,
+        |facts| facts.dicotic.into(),
+        |store, game| store.is_dicotic(game).into(),
+    ),
     computed("left_options", Type::Game, Type::Games, |machine, game| options(machine, game, 0..1)),
     computed("right_options", Type::Game, Type::Games, |machine, game| {
         options(machine, game, 1..2)
@@ -115,7 +174,6 @@ fn options(
     game: &Value,
     players: std::ops::Range<usize>,
 ) -> Result<Value, Fault> {
-    use itertools::Itertools;
     if let Value::Form(form) = *game {
         return Ok(players
             .flat_map(|player| machine.forms.options(form, player))
@@ -133,7 +191,7 @@ impl Column {
     /// The type of game that the column describes.
     pub(super) fn argument(&self) -> Type {
         match self.source {
-            Source::Value(_) => Type::Game,
+            Source::Value(_) | Source::Record(..) => Type::Game,
             Source::Verdict(_) => Type::Form,
             Source::Birthday => Type::Position,
             Source::Computed(argument, _) => argument,
@@ -143,6 +201,7 @@ impl Column {
     pub(super) fn read(&self, facts: &Facts, settings: Settings) -> Option<Value> {
         match self.source {
             Source::Value(get) => facts.value.as_ref().map(|value| get(value, settings)),
+            Source::Record(get, _) => facts.value.as_ref().map(get),
             Source::Verdict(get) => facts.verdict.as_ref().map(get),
             Source::Birthday => Some(u64::from(facts.birthday).into()),
             Source::Computed(..) => None,
@@ -156,6 +215,7 @@ impl Column {
             (Source::Value(get), _) => {
                 Ok(get(&ValueFacts::of(&mut machine.kernel, game.game()?)?, machine.settings))
             }
+            (Source::Record(_, get), _) => Ok(get(machine.kernel.store, game.game()?)),
             (Source::Verdict(get), _) => Ok(get(&*machine.forms.verdict(game.form()?)?)),
             (Source::Birthday, &Value::Form(form)) => {
                 Ok(u64::from(machine.forms.birthday(form)).into())

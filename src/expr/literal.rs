@@ -40,6 +40,12 @@ impl<'a> Parser<'a> {
         self.at = self.next();
         let start = self.at;
         let whole = self.digits()?.unwrap_or(Rational::ZERO);
+        let (before, digits) = self.text.as_bytes()[..self.at].split_at(start);
+        if matches!((before, digits), ([.., b'0'..=b'9', b','], [b'0', _, ..])) {
+            let error =
+                self.syntax.error(start - 1..self.at, "a comma separates games, and never digits");
+            return Err(error.help("write a number with no commas, as in 1024"));
+        }
         if self.touches(b'.') {
             self.at += 1;
             let (point, tail) = (self.at, self.digits()?.unwrap_or(Rational::ZERO));

@@ -98,20 +98,27 @@ impl<'a> Parser<'a> {
 
     /// The error for a token that cannot follow what has been read.
     pub(super) fn unexpected(&self, message: &str) -> SyntaxError {
-        let error = self.syntax.error(self.here(), message);
-        match self.peek() {
-            _ if self.text[..self.at].ends_with('*') && self.peek().is_some_and(|next| next.is_ascii_alphanumeric() || b"(*{".contains(&next)) => {
-                error.help("`*` is always star, never a product: write *2 with no space, or times(2, x)")
+        let (error, read) = (self.syntax.error(self.here(), message), &self.text[..self.at]);
+        let is_factor = |next: u8| next.is_ascii_alphanumeric() || b"(*{".contains(&next);
+        let help = match self.peek() {
+            Some(next) if read.ends_with('*') && is_factor(next) => {
+                "`*` is always star, never a product: write *2 with no space, or times(2, x)"
             }
             Some(b'|') if self.rest().starts_with("||") => {
-                error.help("a game needs its braces; for the relation write confused(g, h), and for logic, `or`")
+                "a game needs its braces; for the relation write confused(g, h), and for logic, `or`"
             }
-            Some(b'|') => error.help("a game needs its braces, as in {1|0}"),
-            Some(b'&') => error.help("write `and`"),
-            Some(b'!') => error.help("write `not`"),
-            Some(b':') => error.help("for an ordinal sum, write ordinal_sum(g, h)"),
-            _ => error,
-        }
+            Some(b'|') => "a game needs its braces, as in {1|0}",
+            Some(b'&') => "write `and`",
+            Some(b'!') => "write `not`",
+            Some(b':') if read.contains("_wall") => {
+                "compare a wall at one temperature: left_wall[1/2]"
+            }
+            Some(b':') => "for an ordinal sum, write ordinal_sum(g, h)",
+            _ if self.word() == "for" => "write it like any(x in options: number(x))",
+            _ if read.to_ascii_lowercase().ends_with("distinct") => "write distinct(x)",
+            _ => return error,
+        };
+        error.help(help)
     }
 
     pub(super) fn finish(self) -> Result<Syntax<'a>, SyntaxError> {

@@ -27,11 +27,12 @@ fn eat(text: &mut &[u8], byte: u8) -> bool {
     found
 }
 
-/// Drops the digits from the front of the text, and returns their value if there are 1 to `most`.
+/// Drops the digits from the front of the text, and returns their value if there are 1 to `most`
+/// and no needless zero leads them.
 fn digits(text: &mut &[u8], most: usize) -> Option<i64> {
     let (digits, rest) =
         text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    (1..=most).contains(&digits.len()).then(|| {
+    ((1..=most).contains(&digits.len()) && !matches!(digits, [b'0', _, ..])).then(|| {
         *text = rest;
         digits.iter().fold(0, |value, digit| 10 * value + i64::from(digit - b'0'))
     })

@@ -15,7 +15,8 @@ use crate::Outcome;
 
 const LOOPY: [&str; 8] = ["pass", "on", "off", "dud", "over", "under", "upon", "downon"];
 /// Names that people try, and what to write instead.
-const GUESSES: [(&str, &str); 6] = [
+const GUESSES: [(&str, &str); 7] = [
+    ("m", "the game worth x moves to a player is lead(player, x)"),
     ("left right first second next previous", "the outcomes are L, R, N and P"),
     ("all_small allsmall", "did you mean `dicotic`?"),
     ("len length size", "did you mean `count`?"),
@@ -135,7 +136,7 @@ impl<'a> Checker<'a> {
             self.need_two_players(column.name, node)?;
         }
         let reads = match column.source {
-            Source::Value(_) | Source::Birthday => Reads::FACTS,
+            Source::Value(_) | Source::Record(..) | Source::Birthday => Reads::FACTS,
             Source::Verdict(_) if self.context.forms.is_some() => Reads::FACTS,
             _ => Reads::GAME,
         };

@@ -5,7 +5,8 @@
 use std::fmt;
 
 use super::kernel::MEMO_ENTRIES;
-use super::{Game, Kernel, Player, Store};
+use super::store::Options;
+use super::{Compact, Game, Kernel, Player, Store};
 use crate::Limit;
 use crate::dyadic::Cut;
 use crate::limit::Budgeted;
@@ -96,7 +97,7 @@ impl Store {
     }
 }
 
-impl Kernel<'_> {
+impl<'s> Kernel<'s> {
     /// Whether `g <= h`.
     #[inline]
     pub fn le(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
@@ -121,8 +122,7 @@ impl Kernel<'_> {
         }
         if let Some((g, h)) = self.store.as_compact(g).zip(self.store.as_compact(h)) {
             // The cuts left it open, so the numbers agree.
-            let difference =
-                super::Compact { ups: h.ups - g.ups, nimber: h.nimber ^ g.nimber, ..h };
+            let difference = Compact { ups: h.ups - g.ups, nimber: h.nimber ^ g.nimber, ..h };
             return Ok(difference.at_least_its_number());
         }
         if self.budget.is_idle() && self.comparisons.costly.len() > MEMO_ENTRIES {
@@ -147,17 +147,36 @@ impl Kernel<'_> {
         h: Game,
         le: impl Fn(&mut Self, Game, Game) -> Result<bool, Limit>,
     ) -> Result<bool, Limit> {
-        for option in self.moves(g, Player::Left)? {
+        for option in self.threats(g, Player::Left, h)? {
             if le(self, h, option)? {
                 return Ok(false);
             }
         }
-        for option in self.moves(h, Player::Right)? {
+        for option in self.threats(h, Player::Right, g)? {
             if le(self, option, g)? {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// The options of `game` that `player` might like at least as much as `rival`.
+    #[inline]
+    fn threats(
+        &mut self,
+        mut game: Game,
+        player: Player,
+        rival: Game,
+    ) -> Result<Options<'s>, Limit> {
+        let (store, (low, high)) = (self.store, player.orient(rival, game));
+        // All options of `x + *n` but `x` have its own cuts, and `x` is the one option of `x + *`.
+        if let Some(compact @ Compact { ups: 0, nimber: 9.., .. }) = store.as_compact(game)
+            && le_by_cuts(store.cuts(low), store.cuts(high)) == Some(false)
+        {
+            self.budget.spend(4)?;
+            game = store.insert_compact(Compact { nimber: 1, ..compact })?;
+        }
+        self.moves(game, player)
     }
 
     /// How `g` compares with `h`.

@@ -83,7 +83,9 @@ impl Reader<'_> {
                 || self.text.trim_end().ends_with("iny") =>
             {
                 self.name_sign()?;
-                self.argument(("(", ")"))?;
+                // In `+_{1|0}` the one pair of braces is the game's too.
+                let is_game = self.peek() == Some('{') && !self.braces.groups.contains(&self.at);
+                self.argument(if is_game { ("({", "})") } else { ("(", ")") })?;
             }
             _ => return Ok(false),
         }

@@ -303,7 +303,7 @@ impl<'a, 's> Block<'a, 's> {
             let name = self.machine.cell(&game, self.source.context.position(), false)?;
             Err(error
                 .help(format!(
-                    "the row is the game {name}; a condition before this one can leave it out"
+                    "the row is the game {name}; if it is an exception, an earlier condition can leave it out"
                 ))
                 .into())
         })

@@ -318,14 +318,24 @@ impl Counter {
     }
 }
 
+const MOST_MOVES_EXPLAINED: usize = 1 << 26;
+
 /// Adds the size of a sum to the news that it took too many steps.
 pub(super) fn explain(error: Error, forms: &Forms<'_>, sum: &[Form]) -> Error {
     if error != Error::Limit(Limit::Steps) {
         return error;
     }
-    let mut logarithm = 0.0;
+    let (mut logarithm, mut visited) = (0.0, 0);
     for (&form, copies) in sum.iter().counts() {
         let Ok(followers) = forms.followers(form) else { return error };
+        // The size only informs, so it is not worth a long wait.
+        visited += followers
+            .iter()
+            .map(|&follower| forms.options(follower, 0).len() + forms.options(follower, 1).len())
+            .sum::<usize>();
+        if visited > MOST_MOVES_EXPLAINED {
+            return error;
+        }
         logarithm += (followers.len() as f64).log10() * copies as f64;
     }
     Error::TooLarge(format!("with up to {} positions in play, {error}", roughly(logarithm)))

@@ -1,5 +1,7 @@
 //! `eval` and `show`.
 
+use num_bigint::BigUint;
+
 use crate::support::{Desk, pick, reference};
 
 #[test]
@@ -71,6 +73,7 @@ fn large_inputs_within_the_limits_are_exact() {
         ("temperature(+-1152921504606846976)", "1152921504606846976"),
         ("times(1000000001, {1|0})", "{500000001|500000000}"),
         ("mean(times(1000, {2||1|0}))", "1250"),
+        ("{1|0} + *1000", "{1*1000|*1000}"),
         ("{*100000|0} < 1", "true"),
     ] {
         assert_eq!(desk.lines(&format!("eval '{input}'")), [answer], "{input}");
@@ -97,6 +100,38 @@ fn large_inputs_within_the_limits_are_exact() {
         ["3000 3000", "^2999 3000", "* 1", "^[3001] 3002"]
     );
     assert!(answers.iter().all(|row| row["game = -(-game)"] == "true"));
+}
+
+#[test]
+fn a_game_whose_mean_is_past_the_limit_still_has_its_outcome_and_stops() {
+    let desk = Desk::new();
+    let deep = (1..=70).fold("0".to_owned(), |game, level| format!("{{{level}|{game}}}"));
+    desk.fails(&format!("eval 'mean({deep})'"), 2, &["2^64"]);
+    let columns = "outcome,left_stop,right_stop,number,dicotic";
+    assert_eq!(desk.lines(&format!("eval '{deep}' --select {columns}")), ["L 70 69 false false"]);
+}
+
+#[test]
+fn a_column_of_a_game_in_hand_is_the_stored_one() {
+    let desk = Desk::with("day3");
+    let columns =
+        "outcome left_stop right_stop integer number nimber numberish infinitesimal dicotic";
+    for column in columns.split(' ') {
+        assert_eq!(desk.count("data/day3", &format!("{column}(game + 0) = {column}")), 1474);
+    }
+}
+
+#[test]
+fn long_numbers_are_compared_at_any_length_and_computed_with_up_to_a_limit() {
+    let desk = Desk::new();
+    let long = |index: u32| format!("{index}{}7", "1".repeat(1990));
+    // Neighbouring ratios of Fibonacci numbers have the longest continued fractions.
+    let next = |(a, b): &(BigUint, BigUint)| Some((b.clone(), a + b));
+    let (a, b) = std::iter::successors(Some((1_u8.into(), 1_u8.into())), next).nth(9000).unwrap();
+    assert_eq!(desk.lines(&format!("eval '{a}/{b} > {b}/{}'", &a + &b)), ["true"]);
+    let quotient = (1..100).map(long).collect::<Vec<_>>().join("/");
+    desk.write("long", format!("{quotient} > 0"));
+    desk.fails("eval --file long", 2, &["32,768 bits"]);
 }
 
 #[test]

@@ -32,6 +32,8 @@ fn count_equals_query_on_jobs_that_can_be_listed() {
         ("family = 'dicotic'; day = 4", values),
         ("family = 'reduced'; day = 4", values),
         ("family = 'numbers'; day = 6; keep = 'mean > 0'", values),
+        ("family = 'numbers'; day = 9", "birthday,outcome,temperature,integer,infinitesimal"),
+        ("family = 'numbers'; day = 5; max_options = [0, 1]", "birthday,outcome"),
         ("family = 'forms'; day = 2", values),
         ("family = 'forms'; day = 3; max_options = [1, 2]; hereditary = true", forms),
         ("family = 'forms'; day = 3; max_options = 1", "outcome,loser_set"),
@@ -52,6 +54,10 @@ fn count_equals_query_on_jobs_that_can_be_listed() {
             "{job}"
         );
     }
+    desk.job("job", "family = 'numbers'; day = 60");
+    assert_eq!(desk.lines("count job.toml"), [((1_u64 << 61) - 1).to_string()]);
+    desk.job("job", "players = 3; day = 3; max_options = 1");
+    desk.fails("count job.toml --by losers", 2, &["raise --memory", "loser_set"]);
     desk.fails("count day3 --by atomic_weight", 2, &["cannot be counted exactly", "`run`"]);
 }
 

@@ -93,6 +93,29 @@ fn games_form_a_partially_ordered_group() -> Result<(), Limit> {
 }
 
 #[test]
+fn comparing_with_a_large_nimber_skips_no_option_that_matters() -> Result<(), gamecensus::Limit> {
+    let (store, mut random) = (Store::new(), random(21));
+    let kernel = &mut Kernel::new(&store);
+    for round in 0..600 {
+        let [near, other] =
+            [9 + round % 3, round % 12].map(|n| kernel.number_up_star(dyadic(0, 0), 0, n).unwrap());
+        let game = random_game(kernel, &mut random, 2);
+        let game = kernel.add(game, other)?;
+        for (g, h) in [(game, near), (near, game)] {
+            let mut refuted = false;
+            for option in kernel.options(g, Player::Left)? {
+                refuted |= kernel.le(h, option)?;
+            }
+            for option in kernel.options(h, Player::Right)? {
+                refuted |= kernel.le(option, g)?;
+            }
+            assert_eq!(kernel.le(g, h)?, !refuted);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_multiple_is_that_many_copies_whether_or_not_doubling_pays() -> Result<(), gamecensus::Limit> {
     let store = Store::new();
     let kernel = &mut Kernel::new(&store);

@@ -138,6 +138,7 @@ fn each_kind_of_spelling_is_read() {
                 r"\text{Tiny}(2)",
             ],
         ),
+        ("Miny({3|1})", &["-_{3|1}", r"-_{\{3 \mid 1\}}", "-_{{3|1}}"]),
         (
             "{3|{2|1}}",
             &[
@@ -176,6 +177,7 @@ fn what_could_be_misread_is_refused_at_its_place() {
         ("{0||}", "||", "ambiguous"),
         ("+-1^", "+-1^", "ambiguous"),
         ("-1.Tiny", "-1.Tiny", "ambiguous"),
+        ("{1,024|0}", ",024", "never digits"),
         ("1|0", "|", "text after"),
         ("{0 *|0}", " ", "comma is missing"),
         ("1 <> 0", "<>", "not in the language"),

@@ -110,11 +110,10 @@ mod tests {
     #[test]
     fn finds_the_dedekind_numbers() {
         for (n, &dedekind) in DEDEKIND.iter().enumerate() {
-            let enough = |so_far: &Estimate| so_far.log10_standard_error < 0.02;
-            assert_close(
-                &estimate_down_sets(&boolean_lattice(n), identity, 1, enough),
-                dedekind as f64,
-            );
+            let enough = |so_far: &Estimate| so_far.log10_standard_error < 0.01;
+            let estimate = estimate_down_sets(&boolean_lattice(n), identity, 1, enough);
+            println!("M({n}) is 10^{:.4}: {estimate:.4?}", (dedekind as f64).log10());
+            assert_close(&estimate, dedekind as f64);
         }
     }
 

@@ -13,6 +13,8 @@ use crate::{Limit, Notation, Player};
 
 /// A name with more characters than this has its middle left out.
 const LONGEST: usize = 200;
+/// Past this many components, a sum shows only its last and the one just played in.
+const MOST_TERMS: usize = 40;
 /// The name of a value born later may be very long, unless it is a number with ups and a nimber.
 const LAST_NAMED_DAY: u32 = 8;
 
@@ -35,7 +37,14 @@ impl Names {
         played: Option<usize>,
     ) -> Result<String, Limit> {
         let mut terms = Vec::new();
+        let is_shown = |component: usize| {
+            component < MOST_TERMS || component + 1 == sum.len() || played == Some(component)
+        };
         for (component, &form) in sum.iter().enumerate() {
+            if !is_shown(component) {
+                terms.extend(is_shown(component - 1).then(|| "...".into()));
+                continue;
+            }
             terms.push(if played == Some(component) {
                 format!("[{}]", self.form(category, form)?)
             } else {

@@ -165,6 +165,8 @@ fn what_is_too_large_is_refused_with_its_size_and_the_limit() {
     desk.assert_refuses("strategy show *6 *6 --out a.svg", "1,457 positions, and the limit is 400");
     desk.assert_refuses("strategy count 1000000000", "1,000,000,000 moves high");
     desk.assert_refuses("strategy count {1+1|}", "a sum cannot be an option");
+    let long = desk.answer(&format!("strategy show {}*+*", "0+".repeat(500)));
+    assert!(long.contains("0 + ... + [0] + *") && long.len() < 2_000, "{long}");
     // The file follows the positions, and not the lines of play.
     assert!(desk.answer("strategy show *12 *12 --format json").len() < 20_000);
 }
