@@ -140,8 +140,8 @@ fn parts(folder: &Path) {
     }
 }
 
-/// The definitions, with each option's result kept, which write nothing. They are set against a
-/// tally of the same outcomes, and against the whole job with its files.
+/// The definitions, with each option's result kept, which write nothing. They are set against the
+/// whole job, with its files.
 fn three_players(folder: &Path) {
     let (start, definitions) = (Instant::now(), Definitions::new(3));
     let zero = definitions.judge(&[&[], &[], &[]]);
@@ -159,9 +159,6 @@ fn three_players(folder: &Path) {
     let (literal, ours) =
         (start.elapsed().as_secs_f64(), fresh(folder, "players3-day2 --threads 1"));
     assert_eq!((losers.len(), numbers), (1000, 43));
-    let count = "count players3-day2 --by losers,loser_set,value,quasi_value --threads 1";
-    let counted = median(3, || seconds(&mut command(folder, count)));
-    println!("players3-day2, outcomes alone: count {counted:.3} s: {:.1} times", literal / counted);
     println!(
         "players3-day2, one thread: definitions {literal:.2} s, job {ours:.3} s: {:.1} times (at least 20)",
         literal / ours

@@ -14,7 +14,7 @@ use crate::progress::Progress;
 /// Estimate how many games are born by a day, and prove an upper bound
 ///
 /// The bound is exact integer arithmetic, and tightens with a larger --memory. At the default it
-/// takes about 20 seconds on day 4, on top of the estimate.
+/// takes 10 to 20 seconds on day 4, on top of the estimate.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gamecensus estimate --day 3 --seconds 1 --format json")]
 pub(super) struct Args {
