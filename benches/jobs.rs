@@ -33,12 +33,15 @@ fn median(runs: usize, run: impl FnMut() -> f64) -> f64 {
     std::iter::repeat_with(run).take(runs).sorted_by(f64::total_cmp).nth(runs / 2).unwrap()
 }
 
-/// The median seconds of a job that starts from nothing each time.
+/// The seconds of a job that starts from nothing.
+fn once(folder: &Path, job: &str) -> f64 {
+    drop(std::fs::remove_dir_all(folder.join("db")));
+    seconds(&mut command(folder, &format!("run {job} --out db")))
+}
+
+/// The median of three such runs.
 fn fresh(folder: &Path, job: &str) -> f64 {
-    median(3, || {
-        drop(std::fs::remove_dir_all(folder.join("db")));
-        seconds(&mut command(folder, &format!("run {job} --out db")))
-    })
+    median(3, || once(folder, job))
 }
 
 /// The rows and the bytes of the database `db`.
@@ -123,11 +126,7 @@ fn packing(folder: &Path) {
 fn parts(folder: &Path) {
     let mut times = vec![Vec::new(); 64];
     for (_, part) in iproduct!(0..3, 0..64) {
-        drop(std::fs::remove_dir_all(folder.join("db")));
-        times[part].push(seconds(&mut command(
-            folder,
-            &format!("run day4-2x2 --part {part}/64 --threads 1 --out db"),
-        )));
+        times[part].push(once(folder, &format!("day4-2x2 --part {part}/64 --threads 1")));
     }
     times.iter_mut().for_each(|runs| runs.sort_by(f64::total_cmp));
     for (rank, name) in ["best", "median"].into_iter().enumerate() {

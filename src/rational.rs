@@ -230,4 +230,16 @@ mod tests {
         }
         assert_eq!(Rational::new(1, 0), None);
     }
+
+    /// Neighbouring ratios of Fibonacci numbers share the longest continued fractions.
+    #[test]
+    fn close_fractions_of_any_length_are_compared_without_overflowing_the_stack() {
+        let (mut a, mut b) = (BigInt::one(), BigInt::one());
+        for _ in 0..60_000 {
+            a += &b;
+            std::mem::swap(&mut a, &mut b);
+        }
+        let ratio = |a, b| Rational::from_big(BigRational::new_raw(a, b));
+        assert!(ratio(a.clone(), b.clone()) > ratio(b.clone(), a + b));
+    }
 }

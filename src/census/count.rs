@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use super::tally::Census;
 use super::{Question, classes, formulas, numbers};
-
 use crate::error::Result;
 use crate::expr::{Fault, Reads};
 use crate::job::Family;

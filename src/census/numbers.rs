@@ -27,9 +27,7 @@ const BY_FORMULA: [&str; 9] = [
 
 /// `columns` are those that the question reads.
 pub(super) fn count(question: &Question<'_>, columns: &[&str], memory: u64) -> Result<Counts> {
-    let job = question.job;
-    let is_whole = job.players == 2 && job.limit(0).min(job.limit(1)) > 0;
-    if is_whole && columns.iter().all(|column| BY_FORMULA.contains(column)) {
+    if question.job.has_every_number() && columns.iter().all(|column| BY_FORMULA.contains(column)) {
         by_formula(question)
     } else {
         by_listing(question, memory)

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::Notation;
+use crate::database::folder_of;
 use crate::error::{Error, Result};
 use crate::expr::{Cell, Item, Kind, Settings};
 use crate::report::{Format, Heading, Style, Table, write_record};
@@ -134,10 +135,9 @@ pub(super) fn heading(item: &Item) -> Heading {
 
 /// Writes a file whole or not at all, so that a failure leaves any older file as it was.
 pub(super) fn save(path: &Path, write: impl FnOnce(&File) -> Result<()>) -> Result<()> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let attempt = || -> Result<()> {
-        let temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        let temporary =
+            tempfile::Builder::new().make_in(folder_of(path), |path| File::create_new(path))?;
         write(temporary.as_file())?;
         temporary.as_file().sync_all()?;
         temporary.persist(path).map_err(io::Error::from)?;

@@ -22,6 +22,7 @@ pub(crate) use columns::CodeSlice;
 pub(crate) use folder::{Folder, Part};
 pub(crate) use import::{Importer, assemble};
 pub(crate) use manifest::{Identity, Manifest, Sample, Summary};
+pub(crate) use publish::folder_of;
 pub(crate) use reader::{Database, Entry};
 pub(crate) use shard::Shard;
 

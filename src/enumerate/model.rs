@@ -13,9 +13,7 @@ use super::bits;
 use super::sides::{SideSet, Walker};
 use crate::Limit;
 use crate::database::Side;
-
 use crate::expr::Facts;
-
 use crate::multiplayer::MAX_PLAYERS;
 use crate::progress::Progress;
 

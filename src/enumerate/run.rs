@@ -141,8 +141,10 @@ impl Run<'_> {
 
     /// The shards of this run's share, in order. Each share has the base, so any one can be queried.
     pub(crate) fn parts(&self) -> Vec<Part> {
-        let owners = self.producer.owners(self.share.map_or(1, |share| share.count));
-        let index = self.share.map_or(0, |share| share.index);
+        let Some(Share { index, count }) = self.share else {
+            return Part::all(self.producer.identity().units).collect();
+        };
+        let owners = self.producer.owners(count);
         [Part::Base]
             .into_iter()
             .chain(owners.into_iter().positions(|owner| owner == index).map(Part::Unit))

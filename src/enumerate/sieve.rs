@@ -31,6 +31,8 @@ use crate::job::{Family, Job};
 use crate::progress::grouped;
 use crate::{Dyadic, Limit, Player, Temperature};
 
+/// No budget allows more pairs of earlier games to be compared.
+const MAX_COMPARISONS: u64 = 1 << 33;
 const SHIFTS: [Shift; 3] =
     [Shift::None, Shift::Towards(Player::Left), Shift::Towards(Player::Right)];
 
@@ -175,11 +177,12 @@ impl Judge for Sieve {
 /// For each game, the later games that are confused with it.
 fn confusions(base: &Base, family: Family, memory: u64) -> Result<Matrix> {
     let games = base.len();
-    if (games as u64).pow(2) > memory.min(1 << 33) {
+    let pairs = (games as u64).pow(2);
+    if pairs > memory.min(MAX_COMPARISONS) {
         refuse!(
             "its options come from {} games, which is too many to compare in pairs{}",
             grouped(games),
-            if (games as u64).pow(2) > 1 << 33 { "" } else { " within --memory" }
+            if pairs > MAX_COMPARISONS { "" } else { " within --memory" }
         );
     }
     let mut beside = Matrix::new(games, games);
@@ -276,7 +279,7 @@ fn tones(job: &Job, base: &Base, player: Player) -> Result<(Automaton, Vec<Tone>
 }
 
 pub(super) fn model(job: &Job, base: &Base, memory: u64) -> Result<(Vec<Seat>, Box<dyn Judge>)> {
-    let pairs = job.limit(0).max(job.limit(1)) > 1;
+    let pairs = job.widest_limit() > 1;
     let beside = pairs.then(|| confusions(base, job.family, memory)).transpose()?.map(Arc::new);
     let sets = [0, 1].map(|player| SideSet {
         games: base.len(),

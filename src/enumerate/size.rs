@@ -80,9 +80,7 @@ pub(super) fn check_formulas(job: &Job, listing: bool, memory: u64) -> Result<()
             Family::Forms => {
                 (0..job.players).map(|player| subsets(earlier, limits.limit(player))).product()
             }
-            Family::Numbers if job.players == 2 && limits.limit(0).min(limits.limit(1)) > 0 => {
-                Some(earlier * 2_u8 + 1_u8)
-            }
+            _ if limits.has_every_number() => Some(earlier * 2_u8 + 1_u8),
             _ => return Ok(()),
         };
         match size.filter(|size: &BigUint| size.bits() <= MAX_BITS) {
@@ -102,7 +100,7 @@ pub(super) fn check_formulas(job: &Job, listing: bool, memory: u64) -> Result<()
 /// Completes the refusal of a job, whose reason a check has given.
 pub(super) fn explain(job: &Job, listing: bool, error: Error) -> Error {
     let Error::Input(reason) = error else { return error };
-    let is_narrow = job.limit(0).max(job.limit(1)) <= 1;
+    let is_narrow = job.widest_limit() <= 1;
     let advice = match job.family {
         Family::Numbers => "try an earlier day",
         Family::Forms if !listing => {

@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::columns::Column;
 use super::signature::Function;
-
 use super::syntax::{Comparator, Id};
 use super::{Fault, SyntaxError, Type, Value};
 

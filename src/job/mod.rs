@@ -87,6 +87,16 @@ impl Job {
         self.max_options.as_ref().map_or(usize::MAX, |limits| limits[player])
     }
 
+    /// The most options that any player may have in a row.
+    pub(crate) fn widest_limit(&self) -> usize {
+        (0..self.players).map(|player| self.limit(player)).max().unwrap_or(0)
+    }
+
+    /// Whether the rows, before any `keep`, are all the two-player numbers born by its day.
+    pub(crate) fn has_every_number(&self) -> bool {
+        self.family == Family::Numbers && self.players == 2 && self.limit(0).min(self.limit(1)) > 0
+    }
+
     /// The job whose rows, born by `day`, are the options of this job's rows.
     pub(crate) fn options_by(&self, day: u32) -> Self {
         let max_options = self.max_options.clone().filter(|_| self.hereditary);

@@ -93,7 +93,7 @@ fn games_form_a_partially_ordered_group() -> Result<(), Limit> {
 }
 
 #[test]
-fn comparing_with_a_large_nimber_skips_no_option_that_matters() -> Result<(), gamecensus::Limit> {
+fn comparing_with_a_large_nimber_skips_no_option_that_matters() -> Result<(), Limit> {
     let (store, mut random) = (Store::new(), random(21));
     let kernel = &mut Kernel::new(&store);
     for round in 0..600 {
@@ -116,7 +116,7 @@ fn comparing_with_a_large_nimber_skips_no_option_that_matters() -> Result<(), ga
 }
 
 #[test]
-fn a_multiple_is_that_many_copies_whether_or_not_doubling_pays() -> Result<(), gamecensus::Limit> {
+fn a_multiple_is_that_many_copies_whether_or_not_doubling_pays() -> Result<(), Limit> {
     let store = Store::new();
     let kernel = &mut Kernel::new(&store);
     for text in ["{2||1|0}", "{1|0}", "Tiny(1)", "{0|^*}", "{1|*} + 1/4"] {

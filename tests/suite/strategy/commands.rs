@@ -5,8 +5,7 @@ use std::fs::File;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{DAY_TWO, rows};
-use crate::support::Desk;
+use crate::support::{Desk, pick, reference, sorted};
 
 impl Desk {
     fn answer_to(&self, line: &str, input: &str) -> String {
@@ -194,12 +193,13 @@ fn expressions_count_values_and_forms() {
     let table = desk.answer("query values --by arrows(game,game) --format tsv");
     assert_eq!(table, "arrows(game,game)\tcount\n1\t22\n");
     desk.answer("run forms-day2 --out forms");
-    let table = desk.answer(
-        "query forms --select form,strategies(game),first_strategies(game),arrows(game,game) --format tsv",
+    let rows = reference("strategies_day2");
+    let table = desk.lines(
+        "query forms --select form,strategies(game),first_strategies(game),arrows(game,game)",
     );
-    assert_eq!(rows(&table).sorted().collect_vec(), rows(DAY_TWO).sorted().collect_vec());
-    let table = desk.answer("query forms --by strategies(game) --format tsv");
-    let expected = rows(DAY_TWO).map(|row| row[1]).counts();
-    assert!(rows(&table).all(|row| expected[row[0]].to_string() == row[1]));
-    assert_eq!(rows(&table).count(), expected.len());
+    assert_eq!(sorted(table), sorted(pick(&rows, "form,S0,S1,endomorphisms")));
+    let table = desk.rows("query forms --by strategies(game)");
+    let expected = pick(&rows, "S0").into_iter().counts();
+    assert!(table.iter().all(|row| expected[&row["strategies(game)"]].to_string() == row["count"]));
+    assert_eq!(table.len(), expected.len());
 }

@@ -5,7 +5,8 @@ use gamecensus::{Kernel, Player, Store};
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::{DAY_TWO, Dice, canonical_forms, rows, slow};
+use super::{Dice, canonical_forms, slow};
+use crate::support::reference;
 
 fn arrows(category: &mut Category<'_>, source: &str, target: &str) -> Result<BigUint, Error> {
     let sums = [source, target].map(|text| category.parse(text).unwrap());
@@ -46,15 +47,17 @@ fn sums_are_read_as_typed_and_names_as_canonical_forms() {
 fn the_forms_of_day_two_have_the_reference_counts() {
     let store = Store::new();
     let mut category = Category::new(&store);
-    assert_eq!(rows(DAY_TWO).count(), 256);
-    for row in rows(DAY_TWO) {
-        let form = category.parse(row[0]).unwrap();
+    let rows = reference("strategies_day2");
+    assert_eq!(rows.len(), 256);
+    for row in rows {
+        let form = category.parse(&row["form"]).unwrap();
         let counts = [
             category.count(&form, Player::Right),
             category.count(&form, Player::Left),
             category.count_arrows(&form, &form),
         ];
-        assert_eq!(counts.map(|count| count.unwrap().to_string()), row[1..], "{}", row[0]);
+        let expected = ["S0", "S1", "endomorphisms"].map(|column| &*row[column]);
+        assert_eq!(counts.map(|count| count.unwrap().to_string()), expected, "{}", row["form"]);
     }
 }
 

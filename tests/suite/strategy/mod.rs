@@ -9,19 +9,13 @@ use gamecensus::multiplayer::Form;
 use gamecensus::strategy::Category;
 use rand::RngExt;
 
-use crate::support::{Random, random};
-
-const DAY_TWO: &str = include_str!("../../../data/reference/strategies_day2.tsv");
-const DAY_THREE: &str = include_str!("../../../data/reference/day3.tsv");
-
-fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
-    table.lines().skip(1).map(|line| line.split('\t').collect())
-}
+use crate::support::{Random, random, reference};
 
 /// The canonical forms born by a day, up to day 3.
 fn canonical_forms(category: &mut Category<'_>, day: u32) -> Vec<Form> {
-    let early = rows(DAY_THREE).filter(|row| row[2].parse::<u32>().unwrap() <= day);
-    early.map(|row| category.parse(row[0]).unwrap()[0]).collect()
+    let early =
+        reference("day3").into_iter().filter(|row| row["birthday"].parse::<u32>().unwrap() <= day);
+    early.map(|row| category.parse(&row["form"]).unwrap()[0]).collect()
 }
 
 /// Seeded forms, most of them far from canonical.
