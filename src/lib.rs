@@ -20,9 +20,9 @@
 // Each module uses only those listed above it.
 mod limit;
 
-mod dyadic;
+mod number;
 
-mod rational;
+mod bits;
 
 mod intern;
 
@@ -35,6 +35,8 @@ pub mod multiplayer;
 pub mod strategy;
 
 mod notation;
+
+mod facts;
 
 mod expr;
 
@@ -54,12 +56,12 @@ mod census;
 
 mod report;
 
+#[cfg(feature = "cli")]
 pub mod cli;
 
-pub use dyadic::Dyadic;
 pub use expr::SyntaxError;
 pub use game::{Game, Kernel, Outcome, Player, Relation, Store};
 pub use limit::Limit;
 pub use notation::Notation;
-pub use rational::Rational;
+pub use number::{Dyadic, Rational};
 pub use thermo::{Temperature, Thermograph, Wall};

@@ -10,7 +10,7 @@ use super::Question;
 use super::tally::{Counts, merge};
 use crate::enumerate::{Base, Class, Method, Model, States};
 use crate::error::{Result, refuse};
-use crate::expr::Facts;
+use crate::facts::Facts;
 use crate::progress::{Progress, grouped};
 
 /// Each tuple of tones holds one big integer.

@@ -8,7 +8,7 @@ use super::lattice::{self, LatticeError, Options, Poset};
 use crate::database::{Identity, Part, RowBuilder, Rows, Sample, Side};
 use crate::enumerate::{Base, Method, Producer};
 use crate::error::{Error, Result, refuse};
-use crate::expr::{Facts, Machine, Settings, Value};
+use crate::expr::{Machine, Settings, Value};
 use crate::job::Job;
 use crate::progress::{Progress, bytes};
 use crate::{Game, Kernel, Limit, Player, Store};
@@ -151,7 +151,7 @@ impl Producer for Draws {
         let machine = || Machine::new(&day.store, &day.job.context(), Settings::default());
         let row = |machine: &mut Machine<'_>, options| -> Result<_, Limit> {
             let (game, sides) = day.canonical(&mut machine.kernel, options)?;
-            Ok((sides, Facts::of(machine, &Value::Game(game))?))
+            Ok((sides, machine.facts(&Value::Game(game))?))
         };
         let found: Vec<_> = self
             .unit(unit)

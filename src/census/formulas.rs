@@ -13,7 +13,8 @@ use super::tally::Census;
 use crate::Dyadic;
 use crate::enumerate::{subsets, values_born_next};
 use crate::error::{Error, Result, refuse};
-use crate::expr::{Cell, Facts};
+use crate::expr::Cell;
+use crate::facts::Facts;
 use crate::job::Job;
 use crate::multiplayer::{Losers, PlayerSet, Vector, Verdict};
 

@@ -9,7 +9,7 @@ use super::tally::{Counts, merge};
 use crate::database::Part;
 use crate::enumerate::{Method, Plan, Producer};
 use crate::error::Result;
-use crate::expr::{Facts, Machine, Settings};
+use crate::expr::{Machine, Settings};
 use crate::{Dyadic, Store};
 
 /// The columns that a number's sign, birthday and denominator fix.
@@ -42,7 +42,7 @@ fn by_formula(question: &Question<'_>) -> Result<Counts> {
     question.tally(|tally| {
         let mut add = |number: Dyadic, count: &BigUint| {
             let game = machine.kernel.number(number)?.into();
-            tally.add(&Facts::of(&mut machine, &game)?, count)
+            tally.add(&machine.facts(&game)?, count)
         };
         add(Dyadic::ZERO, &1_u8.into())?;
         for day in 1..=question.job.day {

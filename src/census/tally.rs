@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Store;
 use crate::error::Result;
-use crate::expr::{Cell, Evaluator, Expression, Facts, Machine, Settings, Value};
+use crate::expr::{Cell, Evaluator, Expression, Machine, Settings, Value};
+use crate::facts::Facts;
 use crate::job::Job;
 
 /// Counts by their keys, in order.

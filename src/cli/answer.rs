@@ -53,8 +53,9 @@ pub(super) fn answer_all(
         // A huge computation leaves a huge store, so the next line gets a new one.
         while answers.len() < lines.len() && !store.table.is_large() {
             let text = lines[answers.len()].0;
-            let plain =
-                context.forms.is_none().then(|| quick.read(&mut machine.kernel, text)).flatten();
+            let plain = (context.position() == Type::Game)
+                .then(|| quick.read(&mut machine.kernel, text))
+                .flatten();
             let read = match plain {
                 Some(game) => Ok((game.into(), Type::Game)),
                 None => Expression::input(text, context)

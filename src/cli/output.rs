@@ -55,6 +55,7 @@ impl Convention {
         Settings {
             notation,
             integers_at_minus_one: self.integer_temperature.as_deref() == Some("-1"),
+            keeps_values: false,
         }
     }
 }

@@ -10,6 +10,7 @@ use super::output::{Output, remark};
 use crate::database::Database;
 use crate::error::{Result, refuse};
 use crate::expr::{Cell, Context, Evaluator, Expression, Input, Machine, Value};
+use crate::facts::Representation;
 use crate::multiplayer::{Form, orders};
 use crate::report::{Format, thermograph_text};
 use crate::{Store, SyntaxError};
@@ -46,7 +47,8 @@ impl Args {
         let database = self.db.as_ref().map(|path| Database::open(path, false)).transpose()?;
         let context = match (&database, self.players.context()) {
             (Some(database), asked)
-                if asked.forms.is_some() && asked.forms != database.context().forms =>
+                if self.players.players.is_some()
+                    && asked.representation != database.context().representation =>
             {
                 refuse!(
                     "--players {} does not fit this database of {}\nhelp: leave it out",
@@ -54,7 +56,7 @@ impl Args {
                     database.job()
                 );
             }
-            (Some(database), _) => Context { forms: database.context().forms, ..Context::values() },
+            (Some(database), _) => Context::new(database.context().representation),
             (None, asked) => asked,
         };
         let store = Store::new();
@@ -63,9 +65,11 @@ impl Args {
         let game = input.constant(&mut machine)?;
         let name =
             machine.cell(&game, input.result(), false).map_err(|limit| input.blame(limit))?;
-        let list = match context.forms {
-            None => TWO_PLAYER.into(),
-            Some(players) => [FORMS, if players == 2 { FORMS_OF_TWO } else { "" }].concat(),
+        let list = match context.representation {
+            Representation::Values => TWO_PLAYER.into(),
+            Representation::Forms(players) => {
+                [FORMS, if players == 2 { FORMS_OF_TWO } else { "" }].concat()
+            }
         };
         let items = Expression::list(&list, &context.clone().with_game())?;
         let mut fields = vec![("game", name)];

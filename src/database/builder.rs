@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::columns::{Body, Coded, Codes, Lists};
 use super::cycle::Cycle;
 use super::{Side, Summary, classes};
-use crate::expr::{Facts, ValueFacts};
+use crate::facts::{Facts, ValueFacts};
 use crate::multiplayer::Block;
 use crate::{Dyadic, Player, Temperature};
 

@@ -8,7 +8,7 @@
 //! dyadic:   exponent of the denominator, then the numerator, zigzag coded
 //! ```
 
-use crate::expr::{Facts, ValueFacts};
+use crate::facts::{Facts, ValueFacts};
 use crate::multiplayer::{Block, Losers, PlayerSet, Vector, Verdict};
 use crate::{Dyadic, Outcome, Thermograph, Wall};
 

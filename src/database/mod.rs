@@ -29,8 +29,4 @@ pub(crate) use shard::Shard;
 /// The version of the format, in the manifest and in every shard.
 pub(crate) const FORMAT_VERSION: u32 = 1;
 
-/// One player's options in a row: ascending positions in the base.
-pub(crate) type Side = smallvec::SmallVec<[u32; 4]>;
-
-/// A row's options, player by player.
-pub(crate) type Sides = smallvec::SmallVec<[Side; 2]>;
+pub(crate) use crate::facts::{Side, Sides};

@@ -164,7 +164,7 @@ impl Database {
     }
 
     /// For the two small kinds of database that are not in key order: samples, and values.
-    fn scan(&self, wanted: impl Fn(&Sides, &crate::expr::Facts) -> bool) -> Result<Option<u64>> {
+    fn scan(&self, wanted: impl Fn(&Sides, &crate::facts::Facts) -> bool) -> Result<Option<u64>> {
         let mut found = None;
         for entry in &self.entries {
             let shard = self.shard(entry)?;

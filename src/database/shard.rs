@@ -16,7 +16,7 @@ use super::cycle::Cycle;
 use super::frame::{Frame, HEADER, PAGE};
 use super::{CodeSlice, Rows, Side, Sides, Summary, classes, mapping};
 use crate::error::{Error, Result};
-use crate::expr::Facts;
+use crate::facts::Facts;
 use crate::multiplayer::Block;
 
 const MOST_CLASSES_KEPT: usize = 1 << 13;

@@ -5,7 +5,8 @@ use rustc_hash::FxBuildHasher;
 
 use crate::database::{RowBuilder, Rows, Side, Sides};
 use crate::error::Result;
-use crate::expr::{Facts, Machine, Settings, Value};
+use crate::expr::{Machine, Settings, Value};
+use crate::facts::Facts;
 use crate::job::Job;
 use crate::{Limit, Store};
 
@@ -53,7 +54,7 @@ impl Base {
             classes: IndexSet::default(),
             class_of: Vec::new(),
         };
-        base.push(&sides, &Facts::of(&mut machine, &zero)?);
+        base.push(&sides, &machine.facts(&zero)?);
         Ok(base)
     }
 

@@ -14,7 +14,8 @@ use super::sides::Walker;
 use super::units::Heads;
 use crate::database::{RowBuilder, Rows, Side, Sides, assemble};
 use crate::error::Result;
-use crate::expr::{Evaluator, Expression, Facts, Machine, Settings, Value};
+use crate::expr::{Evaluator, Expression, Machine, Settings, Value};
+use crate::facts::Facts;
 use crate::game::Games;
 use crate::job::{Family, Job};
 use crate::{Limit, Player, Store};
@@ -82,7 +83,7 @@ fn search_all<T: Sync>(
             if let Some(game) =
                 game_of_row(job, &mut machine, sides, |index| &games[index as usize])?
             {
-                let facts = Facts::of(&mut machine, &game)?;
+                let facts = machine.facts(&game)?;
                 if facts.birthday == job.day
                     && keep
                         .as_mut()

@@ -10,12 +10,12 @@ use smallvec::SmallVec;
 
 use super::Base;
 use super::automaton::Automaton;
-use super::bits;
 use super::model::{Judge, Panel, Seat};
 use super::scaffold::Scaffold;
 use super::sides::SideSet;
+use crate::bits;
 use crate::error::Result;
-use crate::expr::Facts;
+use crate::facts::Facts;
 use crate::game::Games;
 use crate::job::Job;
 use crate::multiplayer::{Block, MAX_PLAYERS, Summary, Verdict};

@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::base::SideList;
-use super::bits;
 use super::model::{Class, Cursor, Model, Panel, States, advance_all};
 use super::units::Heads;
+use crate::bits;
 use crate::database::{Builder, Rows};
 use crate::error::{Result, refuse};
 use crate::expr::{Evaluator, Machine};

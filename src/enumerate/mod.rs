@@ -7,7 +7,6 @@
 
 mod automaton;
 mod base;
-mod bits;
 mod direct;
 mod forecast;
 mod forms;

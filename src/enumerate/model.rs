@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::automaton::Automaton;
-use super::bits;
 use super::sides::{SideSet, Walker};
 use crate::Limit;
+use crate::bits;
 use crate::database::Side;
-use crate::expr::Facts;
+use crate::facts::Facts;
 use crate::multiplayer::MAX_PLAYERS;
 use crate::progress::Progress;
 

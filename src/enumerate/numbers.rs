@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use super::Base;
 use super::scaffold::Scaffold;
 use crate::database::{Side, Sides};
-use crate::dyadic::Cut;
 use crate::error::{Result, refuse};
-use crate::expr::Facts;
+use crate::facts::Facts;
 use crate::job::Job;
 use crate::multiplayer::{PlayerSet, Summary, Vector, Verdict};
+use crate::number::Cut;
 use crate::{Dyadic, Limit, Player};
 
 /// The most tuples of leads that one day's search may try.

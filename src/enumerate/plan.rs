@@ -21,7 +21,8 @@ use crate::query::rows_where;
 const MAX_BASE_CANDIDATES: f64 = 1e11;
 
 /// How a day's games are found. Both ways give the same database.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Method {
     /// Decide whole classes of option sets at once.
     #[default]

@@ -5,7 +5,7 @@
 //! option `j`. Taking `j` in order of birth, its own bit is final when it is reached.
 
 use super::Base;
-use super::bits::{self, Matrix};
+use crate::bits::{self, Matrix};
 use crate::{Dyadic, Player, Temperature};
 
 /// What is added to a game before it is compared: nothing, or a number too small to name.

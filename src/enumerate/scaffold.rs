@@ -1,6 +1,6 @@
 //! The outcome and the thermograph of a two-player form, from a summary of each side.
 
-use crate::expr::ValueFacts;
+use crate::facts::ValueFacts;
 use crate::{Limit, Outcome, Player, Thermograph, Wall};
 
 /// What a side gives to the outcome and the thermograph of any form.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::bits::{self, Matrix};
+use crate::bits::{self, Matrix};
 
 /// The sets of at most `limit` games, all pairs of which may stand together.
 #[derive(Clone)]

@@ -18,15 +18,15 @@ use smallvec::SmallVec;
 
 use super::automaton::Automaton;
 use super::base::SideList;
-use super::bits::{self, Matrix};
 use super::model::{Judge, Panel, Seat};
 use super::relations::{Relations, Shift};
 use super::scaffold::Scaffold;
 use super::sides::SideSet;
 use super::{Base, size};
+use crate::bits::{self, Matrix};
 use crate::database::Side;
 use crate::error::{Result, refuse};
-use crate::expr::{Facts, ValueFacts};
+use crate::facts::{Facts, ValueFacts};
 use crate::job::{Family, Job};
 use crate::progress::grouped;
 use crate::{Dyadic, Limit, Player, Temperature};

@@ -9,7 +9,7 @@ use super::direct::game_of_row;
 use crate::Store;
 use crate::database::{Folder, Importer, Manifest, Part, Shard};
 use crate::error::{Error, Result};
-use crate::expr::{Evaluator, Facts, Input, Machine, Settings};
+use crate::expr::{Evaluator, Input, Machine, Settings};
 use crate::job::Job;
 use crate::progress::Progress;
 
@@ -98,7 +98,7 @@ fn recompute(job: &Job, base: &Shard, shard: &Shard, rows: &[usize], ordered: bo
         else {
             return wrong("is not a canonical form of the job's family");
         };
-        if Facts::of(&mut machine, &game)? != *facts {
+        if machine.facts(&game)? != *facts {
             return wrong("has stored columns that differ from the kernel's");
         }
         let is_kept = keep.as_mut().map_or(Ok(true), |keep| {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use num_bigint::BigUint;
 
+use super::Held;
 use crate::thermo::Wall;
 use crate::{Dyadic, Rational, Temperature};
 
@@ -93,6 +94,8 @@ pub(crate) enum Cell {
     Game(Option<Arc<Rank>>, Arc<str>),
     Vector(Arc<[Rational]>),
     Wall(Arc<Wall>),
+    /// Any of the above, with the value that it spells. Only the library's callers ask for these.
+    Held(Arc<Held>),
     None,
 }
 
@@ -132,6 +135,7 @@ impl fmt::Display for Cell {
             Self::Decimal(text) | Self::Text(text) | Self::Game(_, text) => f.write_str(text),
             Self::Vector(coordinates) => write!(f, "{}", coordinates.iter().format(",")),
             Self::Wall(wall) => wall.fmt(f),
+            Self::Held(held) => held.printed.fmt(f),
             Self::None => f.write_str("-"),
         }
     }

@@ -26,7 +26,7 @@ impl<'a> Checker<'a> {
             source: syntax.source.clone(),
             terms,
             root: 0,
-            rivals: Vec::new(),
+            compared_constants: Vec::new(),
             pitfalls: Vec::new(),
         };
         Self { syntax, context, out, bound: Vec::new() }
@@ -139,7 +139,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn check_as(&mut self, node: Id, wanted: Type) -> Checked {
         // Where a form is wanted, `1 - 1` is a sum of two trees and not the number 0.
-        let forms = matches!(wanted, Type::Form | Type::Position) && self.context.forms.is_some();
+        let forms =
+            matches!(wanted, Type::Form | Type::Position) && self.context.position() == Type::Form;
         let term = with_stack(|| match self.syntax.nodes[node].0 {
             Node::Binary(operator @ (Binary::Add | Binary::Subtract), left, right) if forms => {
                 let parts =

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::signature::Function;
-use super::{Facts, Fault, Machine, Settings, Type, Value, ValueFacts};
+use super::{Fault, Machine, Settings, Type, Value};
 use crate::Player::{Left, Right};
+use crate::facts::{Facts, ValueFacts};
 use crate::multiplayer::Verdict;
 use crate::{Dyadic, Game, Player, Store, Temperature};
 

@@ -157,8 +157,8 @@ impl Checker<'_> {
                 && common == Type::Game
                 && self.out.terms[other].reads == Reads::NOTHING
             {
-                self.out.rivals.push(other);
-                self.out.terms[term].reads = Reads::RIVALS;
+                self.out.compared_constants.push(other);
+                self.out.terms[term].reads = Reads::COMPARISONS;
             }
         }
         Ok(term)

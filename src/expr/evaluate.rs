@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 use super::expression::{Operation, Quantifier};
 use super::syntax::{Comparator, Id};
 use super::{
-    Cell, Context, Expression, Facts, Fault, Machine, Reads, Scalar, Settings, Stop, SyntaxError,
-    Type, Value,
+    Cell, Context, Expression, Fault, Machine, Reads, Scalar, Settings, Stop, SyntaxError, Type,
+    Value,
 };
+use crate::facts::Facts;
 use crate::game::Games;
 use crate::limit::{Budgeted, with_stack};
 use crate::{Game, Limit, Store};
@@ -118,8 +119,15 @@ impl<'e> Evaluator<'e> {
     }
 
     /// The constants that `game` is compared with.
-    pub(crate) fn rivals(&mut self, machine: &mut Machine<'_>) -> Result<Vec<Game>, SyntaxError> {
-        let values = self.expression.rivals.iter().map(|&rival| self.term(rival, machine, &mut ()));
+    pub(crate) fn compared_constants(
+        &mut self,
+        machine: &mut Machine<'_>,
+    ) -> Result<Vec<Game>, SyntaxError> {
+        let values = self
+            .expression
+            .compared_constants
+            .iter()
+            .map(|&constant| self.term(constant, machine, &mut ()));
         let values: Result<Vec<Value>, Stop> = values.collect();
         Ok(values
             .map_err(|stop| self.explain(stop))?

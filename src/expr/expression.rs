@@ -9,12 +9,12 @@ use super::columns::Column;
 use super::signature::Function;
 use super::syntax::{Comparator, Id};
 use super::{Fault, SyntaxError, Type, Value};
+use crate::facts::Representation;
 
 /// What the names in an expression refer to.
 #[derive(Clone, Debug)]
 pub(crate) struct Context {
-    /// The number of players if games are forms, or `None` if they are two-player values.
-    pub forms: Option<usize>,
+    pub representation: Representation,
     /// Whether there is a `game`, and so whether there are columns.
     pub has_game: bool,
     pub has_id: bool,
@@ -22,12 +22,16 @@ pub(crate) struct Context {
 }
 
 impl Context {
+    pub(crate) fn new(representation: Representation) -> Self {
+        Self { representation, has_game: false, has_id: false, variables: Vec::new() }
+    }
+
     pub(crate) fn values() -> Self {
-        Self { forms: None, has_game: false, has_id: false, variables: Vec::new() }
+        Self::new(Representation::Values)
     }
 
     pub(crate) fn forms(players: usize) -> Self {
-        Self { forms: Some(players), ..Self::values() }
+        Self::new(Representation::Forms(players))
     }
 
     pub(crate) fn with_game(self) -> Self {
@@ -35,12 +39,15 @@ impl Context {
     }
 
     pub(crate) fn players(&self) -> usize {
-        self.forms.unwrap_or(2)
+        self.representation.players()
     }
 
     /// The type of `game`.
     pub(crate) fn position(&self) -> Type {
-        if self.forms.is_some() { Type::Form } else { Type::Game }
+        match self.representation {
+            Representation::Values => Type::Game,
+            Representation::Forms(_) => Type::Form,
+        }
     }
 }
 
@@ -53,7 +60,7 @@ impl Reads {
     /// Stored columns, which the row's class fixes.
     pub(crate) const FACTS: Self = Self(1);
     /// How the game compares with constants.
-    pub(crate) const RIVALS: Self = Self(2);
+    pub(crate) const COMPARISONS: Self = Self(2);
     pub(crate) const ID: Self = Self(4);
     pub(crate) const GAME: Self = Self(8);
     pub(super) const VARIABLE: Self = Self(16);
@@ -115,7 +122,7 @@ pub(crate) struct Expression {
     pub(super) terms: Vec<Term>,
     pub(super) root: Id,
     /// The constants that `game` is compared with.
-    pub(super) rivals: Vec<Id>,
+    pub(super) compared_constants: Vec<Id>,
     pub(super) pitfalls: Vec<Pitfall>,
 }
 

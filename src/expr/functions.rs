@@ -107,13 +107,13 @@ fn count(_: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
 /// `anti_options(g, i, j)`: player `i`'s anti-`j` options, or none if `g` has no quasi value.
 fn anti_options(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
     let (form, forms) = (arguments[0].form()?, &mut machine.forms);
-    let (mover, rival) =
+    let (mover, constant) =
         (arguments[1].player(forms.players())?, arguments[2].player(forms.players())?);
     let Some(value) = forms.verdict(form)?.quasi_value().cloned() else { return Ok(Value::None) };
     let mut found = Vec::new();
     for option in forms.options(form, mover) {
         if let Some(after) = forms.verdict(option)?.quasi_value()
-            && value.anti(mover, after)?.contains(rival)
+            && value.anti(mover, after)?.contains(constant)
         {
             found.push(option);
         }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Cell, Context, Fault, Rank, Scalar, Type, Value};
-use crate::multiplayer::{Forms, PlayerSet, Vector};
+use super::{Cell, Context, Detached, Fault, Held, Rank, Scalar, Type, Value};
+use crate::facts::{Facts, ValueFacts};
+use crate::multiplayer::{Forms, PlayerSet, Vector, Verdict};
 use crate::notation::{Expander, Printer};
 use crate::strategy::Counter;
 use crate::{Dyadic, Game, Kernel, Limit, Notation, Player, Relation, Store};
@@ -23,6 +24,8 @@ pub(crate) struct Settings {
     pub notation: Notation,
     /// Whether an integer's temperature is -1, rather than `-inf`.
     pub integers_at_minus_one: bool,
+    /// Whether each cell also holds the value that it spells, for a caller that computes with it.
+    pub keeps_values: bool,
 }
 
 impl Settings {
@@ -56,6 +59,27 @@ impl<'s> Machine<'s> {
             printer: Printer::new(settings.notation),
             expander: Expander::default(),
         }
+    }
+
+    /// The facts about a game or a form, as the general kernel finds them.
+    pub(crate) fn facts(&mut self, position: &Value) -> Result<Facts, Limit> {
+        let Self { kernel, forms, .. } = self;
+        let (birthday, game, verdict) = match *position {
+            Value::Form(form) => {
+                let game = (forms.players() == 2).then(|| forms.game(kernel, form)).transpose()?;
+                (forms.birthday(form), game, Some(Verdict::clone(&*forms.verdict(form)?)))
+            }
+            Value::Game(game) => {
+                let birthday = kernel.store.birthday(game).try_into().map_err(|_| Limit::Depth)?;
+                (birthday, Some(game), None)
+            }
+            _ => (0, None, None),
+        };
+        Ok(Facts {
+            birthday,
+            value: game.map(|game| ValueFacts::of(kernel, game)).transpose()?,
+            verdict,
+        })
     }
 
     /// The same thing as a value of another type.
@@ -109,6 +133,14 @@ impl<'s> Machine<'s> {
         of_type: Type,
         ranked: bool,
     ) -> Result<Cell, Limit> {
+        let printed = self.print(value, of_type, ranked)?;
+        if !self.settings.keeps_values || *value == Value::None {
+            return Ok(printed);
+        }
+        Ok(Cell::Held(Arc::new(Held { printed, value: Detached::new(self, value)? })))
+    }
+
+    fn print(&mut self, value: &Value, of_type: Type, ranked: bool) -> Result<Cell, Limit> {
         let notation = self.settings.notation;
         Ok(match value {
             Value::None => Cell::None,
@@ -132,8 +164,10 @@ impl<'s> Machine<'s> {
                 )
             }
             Value::List(items) => {
-                let mut cells: Vec<_> =
-                    items.iter().map(|item| self.cell(item, Type::Nothing, false)).try_collect()?;
+                let mut cells: Vec<_> = items
+                    .iter()
+                    .map(|item| self.print(item, Type::Nothing, false))
+                    .try_collect()?;
                 if of_type != Type::Forms {
                     return Ok(Cell::text(cells.iter().format(",")));
                 }

@@ -6,6 +6,7 @@ use super::check::Checker;
 use super::parser::Parser;
 use super::syntax::{Id, Node, Syntax};
 use super::{Aggregate, Context, Expression, Item, SyntaxError, Type};
+use crate::facts::Representation;
 use crate::notation::Plain;
 
 /// Reads a text with `read`, which must use all of it, and hands the result to `check`.
@@ -18,7 +19,11 @@ pub(super) fn parse<T, U>(
     let source: Arc<str> = text.into();
     let plain = Plain::new(text).map_err(|bad| SyntaxError::new(&source, bad.span, bad.message))?;
     let syntax = Syntax { source, plain: &plain, nodes: Vec::with_capacity(text.len().min(256)) };
-    let mut parser = Parser::new(syntax, context.forms);
+    let players_of_forms = match context.representation {
+        Representation::Values => None,
+        Representation::Forms(players) => Some(players),
+    };
+    let mut parser = Parser::new(syntax, players_of_forms);
     let parsed = read(&mut parser)?;
     check(&parser.finish()?, parsed)
 }
@@ -53,7 +58,7 @@ impl Expression {
                         .any(|(node, _)| matches!(node, Node::Call(..) | Node::Name(_)))
                 };
                 let is_game = (result.is_number()
-                    || result == Type::Game && context.forms.is_some())
+                    || result == Type::Game && context.position() == Type::Form)
                     && !computed();
                 let is_unbarred = matches!(syntax.nodes[root].0, Node::List(_));
                 if is_unbarred || is_game {

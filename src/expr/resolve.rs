@@ -137,7 +137,7 @@ impl<'a> Checker<'a> {
         }
         let reads = match column.source {
             Source::Value(_) | Source::Record(..) | Source::Birthday => Reads::FACTS,
-            Source::Verdict(_) if self.context.forms.is_some() => Reads::FACTS,
+            Source::Verdict(_) if self.context.position() == Type::Form => Reads::FACTS,
             _ => Reads::GAME,
         };
         let result = Self::result_for(column.result, self.context.position());

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::order::{CHEAP_STEPS, le_by_cuts};
 use super::{Game, Games, Kernel, Player};
-use crate::dyadic::Cut;
 use crate::limit::Budgeted;
+use crate::number::Cut;
 use crate::{Dyadic, Limit};
 
 /// A form that has no handle yet, and is no number.

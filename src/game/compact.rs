@@ -1,7 +1,7 @@
 //! Games of the shape number + ups + nimber, held as three numbers.
 
 use super::Player;
-use crate::dyadic::Cut;
+use crate::number::Cut;
 use crate::{Dyadic, Limit};
 
 const BOUND: u64 = 1 << 62;

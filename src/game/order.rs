@@ -8,8 +8,8 @@ use super::kernel::MEMO_ENTRIES;
 use super::store::Options;
 use super::{Compact, Game, Kernel, Player, Store};
 use crate::Limit;
-use crate::dyadic::Cut;
 use crate::limit::Budgeted;
+use crate::number::Cut;
 
 /// How one game compares with another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,9 +11,9 @@
 use smallvec::SmallVec;
 
 use super::{Compact, Player};
-use crate::dyadic::Cut;
 use crate::intern::{Kind, Table, Word};
 use crate::limit::MAX_OPTIONS;
+use crate::number::Cut;
 use crate::{Dyadic, Limit};
 
 const PAYLOAD: usize = 11;

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Error, MAX_PLAYERS, PlayerSet};
-use crate::dyadic::Cut;
+use crate::number::Cut;
 use crate::{Dyadic, Limit, Rational};
 
 /// The value of a number game: one rational for each player, with sum zero and dyadic differences.

@@ -11,7 +11,8 @@ pub(crate) use short::Printer;
 pub(crate) use typed::{DOT, Plain, decode};
 
 /// A way to spell games. Whatever is printed, in any of them, reads back as the same value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Notation {
     /// `^*`, `+-1`, `{3||2|1}`, `Tiny(1)`.

@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::rivals::Signatures;
+use super::signatures::Signatures;
 use super::source::{Open, Source, Stretch};
 use crate::Store;
 use crate::database::{CodeSlice, Importer};
 use crate::error::Result;
-use crate::expr::{Cells, Evaluator, Expression, Facts, Fault, Machine, Reads, Row, Value};
+use crate::expr::{Cells, Evaluator, Expression, Fault, Machine, Reads, Row, Value};
+use crate::facts::Facts;
 
 /// What a filter makes of a class. 0 means that it has not been asked.
 const FAILS: u8 = 1;
@@ -69,7 +70,8 @@ impl<'a, 's> Block<'a, 's> {
         store: &'s Store,
     ) -> Self {
         let machine = Machine::new(store, &source.context, source.settings);
-        let importer = Importer::new(source.base, source.context.forms.is_some());
+        let importer =
+            Importer::new(source.base, source.context.position() == crate::expr::Type::Form);
         Self { source, open, rows, machine, importer, facts: FxHashMap::default() }
     }
 
@@ -121,7 +123,7 @@ impl<'a, 's> Block<'a, 's> {
         let (None, Some(filter)) = (decision, self.source.filter) else {
             return Ok(if decision == Some(true) { all.collect() } else { Vec::new() });
         };
-        if filter.reads().within(Reads::RIVALS) {
+        if filter.reads().within(Reads::COMPARISONS) {
             let mut rows: Vec<u32> = all.collect();
             let values = self.values(filter, &rows)?;
             let (holds, mut codes) = (values.code_of_true(), values.codes.into_iter());
@@ -226,16 +228,16 @@ impl<'a, 's> Block<'a, 's> {
         let Some(&last) = rows.last() else { return Ok(Values { distinct, codes }) };
         // Only the pages up to the last row are read, which matters under a small limit.
         let span = self.rows.start..self.rows.start + last as usize + 1;
-        let classes = match reads.within(Reads::RIVALS | Reads::ID | Reads::GAME) {
+        let classes = match reads.within(Reads::COMPARISONS | Reads::ID | Reads::GAME) {
             true => None,
             false => Some(self.open.shard.class_codes(span.clone())?),
         };
         let class_of = |row: u32| classes.map(|classes| classes.get(row as usize));
         let mut signatures =
-            match reads.within(Reads::FACTS | Reads::RIVALS) && !reads.within(Reads::FACTS) {
+            match reads.within(Reads::FACTS | Reads::COMPARISONS) && !reads.within(Reads::FACTS) {
                 true => {
-                    let rivals = evaluator.rivals(&mut self.machine)?;
-                    Signatures::new(rivals, &mut self.machine.kernel, &self.open.shard, span)?
+                    let constants = evaluator.compared_constants(&mut self.machine)?;
+                    Signatures::new(constants, &mut self.machine.kernel, &self.open.shard, span)?
                 }
                 false => None,
             };

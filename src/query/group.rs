@@ -85,9 +85,12 @@ impl Groups {
                 _ if value == Cell::None => {}
                 Some(Aggregate::Distinct) => self.bytes += u64::from(kept.insert(value)) * size,
                 extreme => {
-                    let rivals = kept.drain().chain([value]);
-                    let best =
-                        if extreme == Some(Aggregate::Min) { rivals.min() } else { rivals.max() };
+                    let constants = kept.drain().chain([value]);
+                    let best = if extreme == Some(Aggregate::Min) {
+                        constants.min()
+                    } else {
+                        constants.max()
+                    };
                     kept.extend(best);
                 }
             }
@@ -106,7 +109,8 @@ impl Scan<'_> {
         let reads = reads_of(expressions.iter().copied());
         let groups = Mutex::new(Groups::default());
         // A block of ids has as many values as rows, so it is kept short.
-        let most = if reads.within(Reads::FACTS | Reads::RIVALS) { usize::MAX } else { 1 << 16 };
+        let most =
+            if reads.within(Reads::FACTS | Reads::COMPARISONS) { usize::MAX } else { 1 << 16 };
         self.for_each_block(reads, most, |block| {
             let (columns, weights) = block.weighted_cells(&expressions)?;
             let mut counts = FxHashMap::<SmallVec<[u32; 4]>, u64>::default();

@@ -7,8 +7,8 @@
 mod block;
 mod group;
 mod order;
-mod rivals;
 mod scan;
+mod signatures;
 mod source;
 
 pub(crate) use group::Group;

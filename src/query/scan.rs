@@ -44,7 +44,7 @@ impl Source<'_> {
 
     /// The rows in a block, at most `most`, for a scan that also evaluates `others`.
     fn block_size(&self, others: Reads, most: usize) -> usize {
-        let cheap = Reads::FACTS | Reads::RIVALS;
+        let cheap = Reads::FACTS | Reads::COMPARISONS;
         // A filter on ids rules whole blocks in or out, so it too wants them short.
         let is_cheap = others.within(cheap | Reads::ID)
             && self.filter.is_none_or(|filter| filter.reads().within(cheap));

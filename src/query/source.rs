@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU8;
 
 use crate::database::{Shard, Summary};
-use crate::expr::{Context, Expression, Facts, Row, Scalar, Settings};
+use crate::expr::{Context, Expression, Row, Scalar, Settings};
+use crate::facts::Facts;
 
 /// What every block of a scan shares.
 #[derive(Clone)]

@@ -45,7 +45,7 @@ impl<W: Write> Json<W> {
             match cell {
                 Cell::None => self.out.write_all(b"null")?,
                 Cell::Bool(_) | Cell::Integer(_) | Cell::Decimal(_) => write!(self.out, "{cell}")?,
-                Cell::Number(_) | Cell::Vector(_) | Cell::Wall(_) => {
+                Cell::Number(_) | Cell::Vector(_) | Cell::Wall(_) | Cell::Held(_) => {
                     write!(self.out, "\"{cell}\"")?;
                 }
                 Cell::Text(text) | Cell::Game(_, text) => {

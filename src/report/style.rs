@@ -6,7 +6,8 @@ use crate::Notation;
 use crate::expr::Kind;
 
 /// A way to print a table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Format {
     /// Aligned columns, for a terminal.
     #[default]
@@ -20,10 +21,10 @@ pub(crate) enum Format {
     /// One object a line.
     Jsonl,
     /// A pipe table.
-    #[value(alias = "md")]
+    #[cfg_attr(feature = "cli", value(alias = "md"))]
     Markdown,
     /// A booktabs table.
-    #[value(alias = "tex")]
+    #[cfg_attr(feature = "cli", value(alias = "tex"))]
     Latex,
 }
 

@@ -82,7 +82,7 @@ pub(super) fn maths(cell: &Cell, notation: Notation) -> Option<String> {
             let corners = wall.corners().iter();
             corners.map(|(t, value)| format!("({},{})", number(t), number(value))).join(",")
         }
-        Cell::Bool(_) | Cell::Text(_) | Cell::Game(..) | Cell::None => return None,
+        Cell::Bool(_) | Cell::Text(_) | Cell::Game(..) | Cell::Held(_) | Cell::None => return None,
     })
 }
 

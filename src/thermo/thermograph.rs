@@ -5,9 +5,9 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::Wall;
-use crate::dyadic::Cut;
 use crate::game::{Compact, Operation};
 use crate::intern::{Kind, Word};
+use crate::number::Cut;
 use crate::{Dyadic, Game, Kernel, Limit, Player};
 
 /// The temperature of a game.

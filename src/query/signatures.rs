@@ -34,18 +34,20 @@ pub(super) struct Signatures<'a> {
 }
 
 impl<'a> Signatures<'a> {
-    /// `None` if the rivals have too many followers for this to pay.
+    /// `None` if the constants have too many followers for this to pay.
     pub(super) fn new(
-        rivals: Vec<Game>,
+        constants: Vec<Game>,
         kernel: &mut Kernel<'_>,
         shard: &'a Shard,
         rows: Range<usize>,
     ) -> Result<Option<Self>> {
-        if rivals.iter().any(|&rival| kernel.store.birthday(rival) >= Mask::BITS.into()) {
+        if constants.iter().any(|&constant| kernel.store.birthday(constant) >= Mask::BITS.into()) {
             return Ok(None);
         }
-        let Ok(followers) =
-            rivals.into_iter().map(|rival| kernel.followers(rival)).collect::<Result<Vec<_>, _>>()
+        let Ok(followers) = constants
+            .into_iter()
+            .map(|constant| kernel.followers(constant))
+            .collect::<Result<Vec<_>, _>>()
         else {
             return Ok(None);
         };

@@ -2,50 +2,50 @@
 
 use multiversion::multiversion;
 
-pub(super) fn words(bits: usize) -> usize {
+pub(crate) fn words(bits: usize) -> usize {
     bits.div_ceil(64)
 }
 
 #[inline]
-pub(super) fn get(set: &[u64], bit: usize) -> bool {
+pub(crate) fn get(set: &[u64], bit: usize) -> bool {
     set[bit / 64] >> (bit % 64) & 1 == 1
 }
 
 #[inline]
-pub(super) fn put(set: &mut [u64], bit: usize) {
+pub(crate) fn put(set: &mut [u64], bit: usize) {
     set[bit / 64] |= 1 << (bit % 64);
 }
 
 /// The set of the numbers below `len` that pass a test.
-pub(super) fn those(len: usize, test: impl Fn(usize) -> bool) -> Vec<u64> {
+pub(crate) fn those(len: usize, test: impl Fn(usize) -> bool) -> Vec<u64> {
     let mut set = vec![0; words(len)];
     (0..len).filter(|&bit| test(bit)).for_each(|bit| put(&mut set, bit));
     set
 }
 
 /// The set of all numbers below `len`.
-pub(super) fn full(len: usize) -> Vec<u64> {
+pub(crate) fn full(len: usize) -> Vec<u64> {
     (0..words(len)).map(|word| u64::MAX >> (64 * (word + 1)).saturating_sub(len)).collect()
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn remove(set: &mut [u64], other: &[u64]) {
+pub(crate) fn remove(set: &mut [u64], other: &[u64]) {
     set.iter_mut().zip(other).for_each(|(a, b)| *a &= !b);
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn intersect(into: &mut [u64], a: &[u64], b: &[u64]) {
+pub(crate) fn intersect(into: &mut [u64], a: &[u64], b: &[u64]) {
     into.iter_mut().zip(a.iter().zip(b)).for_each(|(into, (a, b))| *into = a & b);
 }
 
 #[multiversion(targets("x86_64+avx2+popcnt"))]
-pub(super) fn count(set: &[u64]) -> u64 {
+pub(crate) fn count(set: &[u64]) -> u64 {
     set.iter().fold(0, |count, word| count.wrapping_add(word.count_ones().into()))
 }
 
 /// Calls `visit` on each member, ascending.
 #[inline]
-pub(super) fn for_each(set: &[u64], mut visit: impl FnMut(usize)) {
+pub(crate) fn for_each(set: &[u64], mut visit: impl FnMut(usize)) {
     for (index, &word) in set.iter().enumerate() {
         let mut word = word;
         while word != 0 {
@@ -57,7 +57,7 @@ pub(super) fn for_each(set: &[u64], mut visit: impl FnMut(usize)) {
 
 /// The least member that is at least `from`.
 #[inline]
-pub(super) fn next(set: &[u64], from: usize) -> Option<usize> {
+pub(crate) fn next(set: &[u64], from: usize) -> Option<usize> {
     let mut index = from / 64;
     let mut word = set.get(index)? & u64::MAX << (from % 64);
     while word == 0 {
@@ -68,22 +68,22 @@ pub(super) fn next(set: &[u64], from: usize) -> Option<usize> {
 }
 
 /// Sets of one size, laid end to end.
-pub(super) struct Matrix {
+pub(crate) struct Matrix {
     pub words: usize,
     bits: Vec<u64>,
 }
 
 impl Matrix {
-    pub(super) fn new(rows: usize, columns: usize) -> Self {
+    pub(crate) fn new(rows: usize, columns: usize) -> Self {
         Self { words: words(columns), bits: vec![0; rows * words(columns)] }
     }
 
     #[inline]
-    pub(super) fn row(&self, row: usize) -> &[u64] {
+    pub(crate) fn row(&self, row: usize) -> &[u64] {
         &self.bits[row * self.words..][..self.words]
     }
 
-    pub(super) fn row_mut(&mut self, row: usize) -> &mut [u64] {
+    pub(crate) fn row_mut(&mut self, row: usize) -> &mut [u64] {
         &mut self.bits[row * self.words..][..self.words]
     }
 }

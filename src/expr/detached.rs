@@ -1,0 +1,154 @@
+//! Values that have left their store.
+//!
+//! A query computes in many short-lived stores, and a handle means nothing outside its own. So a
+//! value that must reach the library's caller is copied out as a list of its positions, each after
+//! its options, and is later built again in the caller's store.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+use super::{Cell, Machine, Value};
+use crate::facts::Sides;
+use crate::game::Compact;
+use crate::limit::with_stack;
+use crate::multiplayer::{Form, Forms};
+use crate::{Game, Kernel, Limit, Player, Store};
+
+/// A cell and the value that it spells. It compares and sorts as the cell does.
+#[derive(Debug)]
+pub(crate) struct Held {
+    pub printed: Cell,
+    pub value: Detached,
+}
+
+impl PartialEq for Held {
+    fn eq(&self, other: &Self) -> bool {
+        self.printed == other.printed
+    }
+}
+
+impl Eq for Held {}
+
+impl PartialOrd for Held {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Held {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.printed.cmp(&other.printed)
+    }
+}
+
+impl Hash for Held {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.printed.hash(state);
+    }
+}
+
+/// A value that holds no handle. In a list of positions, the last is the game itself.
+#[derive(Debug)]
+pub(crate) enum Detached {
+    Game(Vec<Position>),
+    Form(Vec<Position>),
+    List(Vec<Detached>),
+    Plain(Value),
+}
+
+#[derive(Debug)]
+pub(crate) enum Position {
+    Compact(Compact),
+    /// The options, as places earlier in the list.
+    Options(Sides),
+}
+
+/// Lists a game's positions that are not yet in `places`, and returns the game's own place.
+fn list(
+    machine: &Machine<'_>,
+    game: &Value,
+    places: &mut FxHashMap<Value, u32>,
+    positions: &mut Vec<Position>,
+) -> Result<u32, Limit> {
+    if let Some(&place) = places.get(game) {
+        return Ok(place);
+    }
+    let position = match game.game().ok().and_then(|game| machine.kernel.store.as_compact(game)) {
+        Some(compact) => Position::Compact(compact),
+        None => {
+            let side = |player| {
+                let place = |option| with_stack(|| list(machine, option, places, positions));
+                machine.options(game, player)?.iter().map(place).collect()
+            };
+            Position::Options((0..machine.forms.players()).map(side).collect::<Result<_, _>>()?)
+        }
+    };
+    places.insert(game.clone(), positions.len() as u32);
+    positions.push(position);
+    Ok(positions.len() as u32 - 1)
+}
+
+impl Machine<'_> {
+    /// One player's options in a game or a form. Any other value has none.
+    pub(crate) fn options(&self, game: &Value, player: usize) -> Result<Vec<Value>, Limit> {
+        Ok(match *game {
+            Value::Game(game) => {
+                self.kernel.store.options(game, Player::BOTH[player])?.map(Value::from).collect()
+            }
+            Value::Form(form) => self.forms.options(form, player).map(Value::from).collect(),
+            _ => Vec::new(),
+        })
+    }
+}
+
+impl Detached {
+    pub(super) fn new(machine: &Machine<'_>, value: &Value) -> Result<Self, Limit> {
+        let positions = || {
+            let mut positions = Vec::new();
+            list(machine, value, &mut FxHashMap::default(), &mut positions).map(|_| positions)
+        };
+        Ok(match value {
+            Value::Game(_) => Self::Game(positions()?),
+            Value::Form(_) => Self::Form(positions()?),
+            Value::List(items) => {
+                let items = items.iter().map(|item| Self::new(machine, item));
+                Self::List(items.collect::<Result<_, _>>()?)
+            }
+            plain => Self::Plain(plain.clone()),
+        })
+    }
+
+    /// The same value, with its games in `store`.
+    pub(crate) fn attach(&self, store: &Store) -> Result<Value, Limit> {
+        match self {
+            Self::Plain(value) => Ok(value.clone()),
+            Self::List(items) => items.iter().map(|item| item.attach(store)).collect(),
+            Self::Game(positions) => {
+                let (mut kernel, mut games) = (Kernel::new(store), Vec::<Game>::new());
+                for position in positions {
+                    games.push(match position {
+                        Position::Compact(compact) => store.insert_compact(*compact)?,
+                        Position::Options(sides) => kernel.adopt([0, 1].map(|player| {
+                            sides[player].iter().map(|&place| games[place as usize]).collect()
+                        }))?,
+                    });
+                }
+                Ok(games.pop().into())
+            }
+            Self::Form(positions) => {
+                let mut built = Vec::<Form>::new();
+                for position in positions {
+                    let Position::Options(sides) = position else { continue };
+                    let mut forms = Forms::new(store, sides.len()).expect("it came from a form");
+                    built.push(forms.build(|_, player, side| -> Result<(), Limit> {
+                        side.extend(sides[player].iter().map(|&place| built[place as usize]));
+                        Ok(())
+                    })?);
+                }
+                Ok(built.pop().into())
+            }
+        }
+    }
+}
