@@ -5,9 +5,10 @@
 
 #[path = "../src/intern/arena.rs"]
 mod arena;
-#[path = "../src/intern/block.rs"]
-mod block;
+#[path = "../src/intern/lazy_slice.rs"]
+mod lazy_slice;
 #[path = "../src/intern/table.rs"]
+#[expect(dead_code, reason = "no table here grows large")]
 mod table;
 
 mod platform {
@@ -50,7 +51,8 @@ fn race(lists: &'static [&'static [u32]]) {
             })
             .collect();
         let seen: Vec<_> = threads.into_iter().flat_map(|t| t.join().unwrap()).collect();
-        assert!(!table.is_large());
+        // Each insert writes at most one record of four words, whichever thread wins.
+        assert!(table.words_used() <= 4 * seen.len());
         for &(key, id) in &seen {
             assert_eq!(table.find(&[key]), Some(id));
             assert!(seen.iter().all(|other| (other.0 == key) == (other.1 == id)));

@@ -1,4 +1,7 @@
 //! Canonical form: remove dominated options and bypass reversible ones, until neither is left.
+//!
+//! The options that come in are canonical already, since they are handles. A form that equals a
+//! number is recognized from its options' cuts first, and is never simplified.
 
 use rustc_hash::FxHashMap;
 
@@ -8,7 +11,15 @@ use crate::limit::Budgeted;
 use crate::number::Cut;
 use crate::{Dyadic, Limit};
 
-/// A form that has no handle yet, and is no number.
+/// What the cuts of a form's options say about it.
+enum Shape {
+    /// It equals the simplest number that fits between its options.
+    Number(Dyadic),
+    /// It is no number, and has these cuts.
+    Other([Cut; 2]),
+}
+
+/// A form that is being simplified. It has no handle yet, and is no number.
 struct Draft {
     sides: [Games; 2],
     cuts: [Cut; 2],
@@ -23,9 +34,9 @@ impl Kernel<'_> {
     }
 
     pub(crate) fn canonicalize(&mut self, mut sides: [Games; 2]) -> Result<Game, Limit> {
-        let cuts = match self.cuts_or_number(&sides[0], &sides[1])? {
-            Ok(cuts) => cuts,
-            Err(number) => return self.number(number),
+        let cuts = match self.shape(&sides[0], &sides[1])? {
+            Shape::Other(cuts) => cuts,
+            Shape::Number(number) => return self.number(number),
         };
         self.descend(|kernel| {
             for player in Player::BOTH {
@@ -49,26 +60,24 @@ impl Kernel<'_> {
     }
 
     /// The game of a form that is known to be canonical already.
-    pub(crate) fn adopt(&mut self, [mut left, mut right]: [Games; 2]) -> Result<Game, Limit> {
-        match self.cuts_or_number(&left, &right)? {
-            Ok(cuts) => self.store.insert_canonical(&mut left, &mut right, cuts),
-            Err(number) => self.number(number),
+    pub(crate) fn intern_canonical(
+        &mut self,
+        [mut left, mut right]: [Games; 2],
+    ) -> Result<Game, Limit> {
+        match self.shape(&left, &right)? {
+            Shape::Other(cuts) => self.store.insert_canonical(&mut left, &mut right, cuts),
+            Shape::Number(number) => self.number(number),
         }
     }
 
-    /// The cuts of a form, or the number that it equals: the simplest that fits between its options.
     #[inline]
-    fn cuts_or_number(
-        &self,
-        left: &[Game],
-        right: &[Game],
-    ) -> Result<Result<[Cut; 2], Dyadic>, Limit> {
+    fn shape(&self, left: &[Game], right: &[Game]) -> Result<Shape, Limit> {
         let low = left.iter().map(|&option| self.store.cuts(option)[1]).max();
         let high = right.iter().map(|&option| self.store.cuts(option)[0]).min();
         if let Some((low, high)) = low.zip(high).filter(|(low, high)| low >= high) {
-            return Ok(Ok([low, high]));
+            return Ok(Shape::Other([low, high]));
         }
-        Ok(Err(Dyadic::simplest(low, high)?.expect("the cuts leave a gap")))
+        Ok(Shape::Number(Dyadic::simplest(low, high)?.expect("the cuts leave a gap")))
     }
 
     /// Keeps the options that are best for `player` under the order `le`, once each.
@@ -87,15 +96,15 @@ impl Kernel<'_> {
         'options: for next in 1..slots.len() {
             let option = slots[next];
             self.budget.spend(2 * kept)?;
-            let mut rival = 0;
-            while rival < kept {
-                if no_better(self, option, slots[rival])? {
+            let mut index = 0;
+            while index < kept {
+                if no_better(self, option, slots[index])? {
                     continue 'options;
-                } else if no_better(self, slots[rival], option)? {
+                } else if no_better(self, slots[index], option)? {
                     kept -= 1;
-                    slots[rival] = slots[kept];
+                    slots[index] = slots[kept];
                 } else {
-                    rival += 1;
+                    index += 1;
                 }
             }
             slots[kept] = option;
@@ -115,7 +124,8 @@ impl Kernel<'_> {
         mut reverses: impl FnMut(&mut Self, Game) -> Result<bool, Limit>,
     ) -> Result<Option<Games>, Limit> {
         let (mut kept, mut added) = (Games::new(), Games::new());
-        let (mut given, mut changed) = (options.iter().copied(), false);
+        let mut given = options.iter().copied();
+        let mut changed = false;
         'options: while let Some(option) = given.next().or_else(|| added.pop()) {
             for reply in self.moves(option, player.opponent())? {
                 if reverses(self, reply)? {

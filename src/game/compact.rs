@@ -1,4 +1,7 @@
 //! Games of the shape number + ups + nimber, held as three numbers.
+//!
+//! Their sums, negatives, comparisons and birthdays have closed forms, so `^1000000` costs what `^`
+//! does. Every game of this shape is held this way, which keeps equal games at equal handles.
 
 use super::Player;
 use crate::number::Cut;

@@ -1,13 +1,16 @@
-//! The memo table of comparisons. A pair of games is their two handles in one word.
+//! The memo table of `g <= h`. A pair of games is their two handles in one word.
+//!
+//! Most comparisons are cheap to repeat, so they go in a cache of fixed size that overwrites old
+//! entries. The costly ones go in a map, so that a deep comparison never repeats its work.
 
 use rustc_hash::FxHashMap;
 
 const RECENT_BITS: u32 = 16;
 
-/// Remembered comparisons: a small cache that may forget, over a map of the costly ones.
 #[derive(Default)]
 pub(super) struct Comparisons {
-    /// Pairs that compare false, then pairs that compare true. Empty until it would pay its way.
+    /// Pairs that compare false, then pairs that compare true. It is allocated only after 2,000
+    /// comparisons, so that a short-lived kernel stays cheap.
     recent: Vec<[u64; 2]>,
     unrecorded: u32,
     pub costly: FxHashMap<u64, bool>,

@@ -1,6 +1,6 @@
-//! Ignoring infinitesimals, which gives the reduced form, and weighing them, the atomic weight.
+//! The reduced form, which ignores infinitesimals, and the atomic weight, which measures them in ups.
 
-use super::{Game, Kernel, Operation, Player, Relation};
+use super::{Game, Kernel, MemoKey, Player, Relation};
 use crate::{Dyadic, Limit};
 
 impl Kernel<'_> {
@@ -9,7 +9,7 @@ impl Kernel<'_> {
         if let Some(number) = self.store.as_numberish(game) {
             return self.number(number);
         }
-        self.remember(Operation::Reduce(game), |kernel| {
+        self.remember(MemoKey::Reduce(game), |kernel| {
             let mut sides = kernel.map_options(game, |kernel, _, option| kernel.reduced(option))?;
             for player in Player::BOTH {
                 let side = &mut sides[player as usize];
@@ -36,7 +36,7 @@ impl Kernel<'_> {
         }
         let compute =
             |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::clearly_le).map(u32::from);
-        Ok(self.remember_word(Operation::NearlyBelow(g, h), compute)? == 1)
+        Ok(self.remember_word(MemoKey::NearlyBelow(g, h), compute)? == 1)
     }
 
     /// Whether `g + δ <= h` for some positive number δ.
@@ -46,7 +46,7 @@ impl Kernel<'_> {
         }
         let compute =
             |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::nearly_le).map(u32::from);
-        Ok(self.remember_word(Operation::ClearlyBelow(g, h), compute)? == 1)
+        Ok(self.remember_word(MemoKey::ClearlyBelow(g, h), compute)? == 1)
     }
 
     /// The Left stop of `g` and the Right stop of `h`, which decide when either game is numberish.
@@ -59,24 +59,25 @@ impl Kernel<'_> {
     /// The atomic weight, or `None` if the game is not dicotic.
     pub fn atomic_weight(&mut self, game: Game) -> Result<Option<Game>, Limit> {
         let dicotic = self.store.is_dicotic(game);
-        dicotic.then(|| self.weigh(game)).transpose()
+        dicotic.then(|| self.dicotic_weight(game)).transpose()
     }
 
-    fn weigh(&mut self, game: Game) -> Result<Game, Limit> {
+    fn dicotic_weight(&mut self, game: Game) -> Result<Game, Limit> {
         if let Some(compact) = self.store.as_compact(game) {
             return self.number(Dyadic::new(compact.ups.into(), 0)?);
         }
-        self.remember(Operation::AtomicWeight(game), |kernel| {
+        self.remember(MemoKey::AtomicWeight(game), |kernel| {
             let minus_two = kernel.number(Dyadic::from(-2))?;
             let [left, right] = kernel.map_options(game, |kernel, player, option| {
-                let weight = kernel.weigh(option)?;
-                kernel.favour(weight, player, minus_two)
+                let weight = kernel.dicotic_weight(option)?;
+                kernel.add_for(weight, player, minus_two)
             })?;
             let weight = kernel.game(&left, &right)?;
             if kernel.as_integer(weight).is_none() {
                 return Ok(weight);
             }
-            let (store, remote_star) = (kernel.store, kernel.remote_star(game)?);
+            let store = kernel.store;
+            let remote_star = kernel.remote_star(game)?;
             let extreme = match kernel.compare(game, remote_star)? {
                 Relation::Greater => {
                     right.iter().map(|&g| store.cuts(g)[0]).min().map(|cut| cut.floor())
@@ -95,7 +96,7 @@ impl Kernel<'_> {
         if let Some(compact) = self.store.as_compact(game) {
             return self.number_up_star(Dyadic::ZERO, 0, (compact.nimber | 1) + 1);
         }
-        self.remember(Operation::RemoteStar(game), |kernel| {
+        self.remember(MemoKey::RemoteStar(game), |kernel| {
             let stars = kernel.map_options(game, |kernel, _, option| kernel.remote_star(option))?;
             let largest =
                 stars.into_iter().flatten().max_by_key(|&star| kernel.store.birthday(star));

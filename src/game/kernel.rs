@@ -1,4 +1,6 @@
-//! The per-thread state of game arithmetic: memo tables, and the budget of the current operation.
+//! The per-thread state of game arithmetic: memo tables, and the budget of steps.
+//!
+//! A memo table only saves time. Emptying one never changes an answer.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -16,9 +18,9 @@ pub(crate) type Games = SmallVec<[Game; 8]>;
 /// Between operations, a memo table with more entries than this is emptied.
 pub(super) const MEMO_ENTRIES: usize = 1 << 22;
 
-/// The operations whose results are remembered, with their operands.
+/// An operation and its operands, under which the result is remembered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Operation {
+pub(crate) enum MemoKey {
     Negate(Game),
     Add(Game, Game),
     OrdinalSum(Game, Game),
@@ -47,7 +49,7 @@ pub(crate) enum Operation {
 pub struct Kernel<'s> {
     pub(crate) store: &'s Store,
     pub(super) comparisons: Comparisons,
-    results: FxHashMap<Operation, u32>,
+    results: FxHashMap<MemoKey, u32>,
     pub(crate) budget: Budget,
 }
 
@@ -125,34 +127,34 @@ impl<'s> Kernel<'s> {
         Ok(sides)
     }
 
-    /// The remembered result of `operation`, which `compute` finds if there is none.
+    /// The remembered result for `key`, which `compute` finds if there is none.
     #[inline]
     pub(crate) fn remember_word(
         &mut self,
-        operation: Operation,
+        key: MemoKey,
         compute: impl FnOnce(&mut Self) -> Result<u32, Limit>,
     ) -> Result<u32, Limit> {
-        if let Some(&result) = self.results.get(&operation) {
+        if let Some(&result) = self.results.get(&key) {
             return Ok(result);
         }
         if self.budget.is_idle() && self.results.len() > MEMO_ENTRIES {
             self.results.clear();
         }
         let result = self.descend(|kernel| {
-            // An entry and the record that goes with it are dear in time and memory.
+            // Storing the entry and its game takes about as long as 32 look-ups.
             kernel.budget.spend(32)?;
             compute(kernel)
         })?;
-        self.results.insert(operation, result);
+        self.results.insert(key, result);
         Ok(result)
     }
 
     #[inline]
     pub(crate) fn remember(
         &mut self,
-        operation: Operation,
+        key: MemoKey,
         compute: impl FnOnce(&mut Self) -> Result<Game, Limit>,
     ) -> Result<Game, Limit> {
-        self.remember_word(operation, |kernel| Ok(compute(kernel)?.0)).map(Game)
+        self.remember_word(key, |kernel| Ok(compute(kernel)?.0)).map(Game)
     }
 }

@@ -16,7 +16,7 @@ mod sum;
 
 pub(crate) use compact::Compact;
 pub use kernel::Kernel;
-pub(crate) use kernel::{Games, Operation};
+pub(crate) use kernel::{Games, MemoKey};
 pub use order::{Outcome, Relation};
 pub use store::{Game, Store};
 

@@ -1,6 +1,6 @@
 //! Incentives, the Norton product and the ordinal sum.
 
-use super::{Compact, Game, Games, Kernel, Operation, Player};
+use super::{Compact, Game, Games, Kernel, MemoKey, Player};
 use crate::limit::Budgeted;
 use crate::{Dyadic, Limit};
 
@@ -29,7 +29,7 @@ impl Kernel<'_> {
         if let Some(copies) = self.as_integer(game) {
             return self.times(copies, unit);
         }
-        self.remember(Operation::Norton(game, unit), |kernel| {
+        self.remember(MemoKey::Norton(game, unit), |kernel| {
             let products =
                 kernel.map_options(game, |kernel, _, option| kernel.norton(option, unit))?;
             let mut sides = [Games::new(), Games::new()];
@@ -37,7 +37,7 @@ impl Kernel<'_> {
                 let gain = kernel.add(unit, incentive)?;
                 for player in Player::BOTH {
                     for &product in &products[player as usize] {
-                        sides[player as usize].push(kernel.favour(product, player, gain)?);
+                        sides[player as usize].push(kernel.add_for(product, player, gain)?);
                     }
                 }
             }
@@ -50,7 +50,7 @@ impl Kernel<'_> {
         if base == Game::ZERO || branch == Game::ZERO {
             return self.add(base, branch);
         }
-        // Stalks of one colour just grow longer.
+        // `*a : *b` is `*(a + b)`, and the ordinal sum of integers of one sign is their sum.
         if let Some((a, b)) = self.store.as_nimber(base).zip(self.store.as_nimber(branch)) {
             return self.store.insert_compact(Compact::new(Dyadic::ZERO, 0, (a + b).into())?);
         }
@@ -58,7 +58,7 @@ impl Kernel<'_> {
         if integers.is_some_and(|(a, b)| a.signum() == b.signum()) {
             return self.add(base, branch);
         }
-        self.remember(Operation::OrdinalSum(base, branch), |kernel| {
+        self.remember(MemoKey::OrdinalSum(base, branch), |kernel| {
             let mut sides =
                 kernel.map_options(branch, |kernel, _, option| kernel.ordinal_sum(base, option))?;
             for player in Player::BOTH {

@@ -1,6 +1,7 @@
 //! The partial order: `G <= H` when no `G^L` has `H <= G^L` and no `H^R` has `H^R <= G`.
 //!
 //! Most comparisons, and all with a number, are settled by the games' cuts and look at no option.
+//! A game's cuts are its two stops, each with the side of the stop that the game falls on.
 
 use std::fmt;
 
@@ -92,7 +93,8 @@ pub(super) fn le_by_cuts(g: [Cut; 2], h: [Cut; 2]) -> Option<bool> {
 impl Store {
     /// Who wins the game.
     pub fn outcome(&self, game: Game) -> Outcome {
-        let ([left, right], [below_zero, above_zero]) = (self.cuts(game), self.cuts(Game::ZERO));
+        let [left, right] = self.cuts(game);
+        let [below_zero, above_zero] = self.cuts(Game::ZERO);
         Outcome::new(left > below_zero, right < above_zero)
     }
 }
@@ -147,12 +149,12 @@ impl<'s> Kernel<'s> {
         h: Game,
         le: impl Fn(&mut Self, Game, Game) -> Result<bool, Limit>,
     ) -> Result<bool, Limit> {
-        for option in self.threats(g, Player::Left, h)? {
+        for option in self.options_to_try(g, Player::Left, h)? {
             if le(self, h, option)? {
                 return Ok(false);
             }
         }
-        for option in self.threats(h, Player::Right, g)? {
+        for option in self.options_to_try(h, Player::Right, g)? {
             if le(self, option, g)? {
                 return Ok(false);
             }
@@ -160,16 +162,18 @@ impl<'s> Kernel<'s> {
         Ok(true)
     }
 
-    /// The options of `game` that `player` might like at least as much as `rival`.
+    /// The options of `game` that `player` might like at least as much as `other`.
     #[inline]
-    fn threats(
+    fn options_to_try(
         &mut self,
         mut game: Game,
         player: Player,
-        rival: Game,
+        other: Game,
     ) -> Result<Options<'s>, Limit> {
-        let (store, (low, high)) = (self.store, player.orient(rival, game));
-        // All options of `x + *n` but `x` have its own cuts, and `x` is the one option of `x + *`.
+        let store = self.store;
+        let (low, high) = player.orient(other, game);
+        // Each option `x + *k` of `x + *n`, with `k > 0`, has the same cuts as `x + *n`. If those
+        // cuts rule the comparison out, only the option `x` is left, which is all that `x + *` has.
         if let Some(compact @ Compact { ups: 0, nimber: 9.., .. }) = store.as_compact(game)
             && le_by_cuts(store.cuts(low), store.cuts(high)) == Some(false)
         {

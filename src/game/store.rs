@@ -11,7 +11,7 @@
 use smallvec::SmallVec;
 
 use super::{Compact, Player};
-use crate::intern::{Kind, Table, Word};
+use crate::intern::{RecordKind, Table, Word};
 use crate::limit::MAX_OPTIONS;
 use crate::number::Cut;
 use crate::{Dyadic, Limit};
@@ -132,7 +132,7 @@ impl Store {
         self.table.payload(game.0)
     }
 
-    /// The stops, sharpened: `G <= x` exactly for the numbers above the first cut, and `x <= G`
+    /// The stops, each with a side: `G <= x` exactly for the numbers above the first cut, and `x <= G`
     /// exactly for those below the second.
     #[inline]
     pub(crate) fn cuts(&self, game: Game) -> [Cut; 2] {
@@ -160,7 +160,7 @@ impl Store {
     }
 
     pub(crate) fn insert_compact(&self, compact: Compact) -> Result<Game, Limit> {
-        let mut key = [Kind::Compact as u32; 9];
+        let mut key = [RecordKind::Compact as u32; 9];
         key[1..5].copy_from_slice(&compact.number.to_words());
         key[5..7].copy_from_slice(&halves(compact.ups as u64));
         key[7..].copy_from_slice(&halves(compact.nimber));
@@ -190,8 +190,9 @@ impl Store {
             }
         }
         let mut key =
-            SmallVec::<[u32; 16]>::from_slice(&[Kind::Canonical as u32, left.len() as u32]);
-        let (mut flags, mut birthday) = (DICOTIC, 0);
+            SmallVec::<[u32; 16]>::from_slice(&[RecordKind::Canonical as u32, left.len() as u32]);
+        let mut flags = DICOTIC;
+        let mut birthday = 0;
         for option in options() {
             let words = self.payload(option);
             key.push(option.0);
@@ -222,7 +223,7 @@ impl Store {
     #[inline]
     pub(crate) fn options(&self, game: Game, player: Player) -> Result<Options<'_>, Limit> {
         let key = self.table.key(game.0);
-        if key[0].get() == Kind::Canonical as u32 {
+        if key[0].get() == RecordKind::Canonical as u32 {
             Ok(Self::side(key, player))
         } else {
             self.compact_options(game, player)
@@ -231,7 +232,7 @@ impl Store {
 
     /// A compact game's options are listed when first asked for, and kept in a record of their own.
     fn compact_options(&self, game: Game, player: Player) -> Result<Options<'_>, Limit> {
-        let key = [Kind::CompactOptions as u32, game.0, player as u32];
+        let key = [RecordKind::CompactOptions as u32, game.0, player as u32];
         let id = match self.table.find(&key) {
             Some(id) => id,
             None => {

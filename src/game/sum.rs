@@ -1,12 +1,12 @@
 //! The group of games: negatives, sums and multiples.
 
-use super::{Game, Kernel, Operation, Player};
+use super::{Game, Kernel, MemoKey, Player};
 use crate::Limit;
 use crate::limit::Budgeted;
 
-/// The most followers of a game that is doubled on the way to a multiple.
+/// A multiple is found by doubling while the doubled game has at most this many followers.
 const SMALL: usize = 24;
-/// A larger multiple is within reach only if its followers cancel, which doubling finds soonest.
+/// Past this many copies, adding them one by one is too slow, so doubling is tried on any game.
 const MOST_ADDITIONS: u64 = 1 << 12;
 
 impl Kernel<'_> {
@@ -15,9 +15,9 @@ impl Kernel<'_> {
         if let Some(compact) = self.store.as_compact(game) {
             return self.store.insert_compact(compact.negated());
         }
-        self.remember(Operation::Negate(game), |kernel| {
+        self.remember(MemoKey::Negate(game), |kernel| {
             let [left, right] = kernel.map_options(game, |kernel, _, option| kernel.neg(option))?;
-            kernel.adopt([right, left])
+            kernel.intern_canonical([right, left])
         })
     }
 
@@ -27,7 +27,7 @@ impl Kernel<'_> {
         if g == Game::ZERO {
             return Ok(h);
         }
-        self.remember(Operation::Add(g, h), |kernel| {
+        self.remember(MemoKey::Add(g, h), |kernel| {
             let store = kernel.store;
             if let Some((g, h)) = store.as_compact(g).zip(store.as_compact(h)) {
                 return store.insert_compact(g.plus(h)?);
@@ -39,7 +39,7 @@ impl Kernel<'_> {
             for (number, other) in [(g, h), (h, g)] {
                 if store.as_number(number).is_some() {
                     let sides = move_in(kernel, other, number)?;
-                    return kernel.adopt(sides);
+                    return kernel.intern_canonical(sides);
                 }
             }
             let mut sides = move_in(kernel, g, h)?;
@@ -60,7 +60,12 @@ impl Kernel<'_> {
     }
 
     /// `game` with `gain` added for Left, or taken away for Right.
-    pub(crate) fn favour(&mut self, game: Game, player: Player, gain: Game) -> Result<Game, Limit> {
+    pub(crate) fn add_for(
+        &mut self,
+        game: Game,
+        player: Player,
+        gain: Game,
+    ) -> Result<Game, Limit> {
         match player {
             Player::Left => self.add(game, gain),
             Player::Right => self.sub(game, gain),
@@ -71,7 +76,8 @@ impl Kernel<'_> {
     pub fn times(&mut self, copies: i64, game: Game) -> Result<Game, Limit> {
         self.descend(|kernel| {
             let mut part = if copies < 0 { kernel.neg(game)? } else { game };
-            let (mut copies, mut total) = (copies.unsigned_abs(), Game::ZERO);
+            let mut copies = copies.unsigned_abs();
+            let mut total = Game::ZERO;
             // Doubling pairs each follower with every other, so it pays only while they are few.
             // After that, adding one part to the total finds nearly all its work done already.
             while copies > MOST_ADDITIONS || copies > 1 && kernel.is_small(part)? {
@@ -89,7 +95,8 @@ impl Kernel<'_> {
 
     /// Whether the game has few followers, not counting those of numbers, ups and nimbers.
     fn is_small(&mut self, game: Game) -> Result<bool, Limit> {
-        let (mut found, mut next) = (vec![game], 0);
+        let mut found = vec![game];
+        let mut next = 0;
         while let Some(&follower) = found.get(next) {
             if self.store.as_compact(follower).is_none() {
                 for player in Player::BOTH {

@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam_utils::CachePadded;
 
-use super::block::Block;
+use super::lazy_slice::LazySlice;
 use super::platform::{AtomicU32, FIRST_SEGMENT_BITS, zeroed};
 
 const OFFSET_BITS: u32 = 27;
@@ -39,7 +39,7 @@ impl Word {
 }
 
 pub(super) struct Arena {
-    segments: [Block<Word>; SEGMENTS],
+    segments: [LazySlice<Word>; SEGMENTS],
     /// The id of the first free word. Every insert writes it, so it has its own cache line.
     next: CachePadded<AtomicU32>,
 }
@@ -53,7 +53,7 @@ impl Arena {
     pub(super) fn new() -> Self {
         let words = |segment: usize| 1 << (FIRST_SEGMENT_BITS + segment as u32).min(OFFSET_BITS);
         Self {
-            segments: std::array::from_fn(|segment| Block::new(words(segment))),
+            segments: std::array::from_fn(|segment| LazySlice::new(words(segment))),
             next: CachePadded::new(AtomicU32::new(0)),
         }
     }
@@ -88,9 +88,9 @@ impl Arena {
         }
     }
 
-    /// The size in words of the segment being filled, which is about half of the arena.
-    pub(super) fn segment_len(&self) -> usize {
-        self.segments.get(split(self.next.load(Relaxed)).0).map_or(usize::MAX, Block::len)
+    pub(super) fn words_used(&self) -> usize {
+        let (segment, offset) = split(self.next.load(Relaxed));
+        self.segments[..segment].iter().map(LazySlice::len).sum::<usize>() + offset
     }
 
     #[inline]

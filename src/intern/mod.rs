@@ -5,13 +5,13 @@
 //! atomics, by supplying its own `platform`.
 
 mod arena;
-mod block;
+mod lazy_slice;
 mod table;
 
 pub(crate) use arena::Word;
 pub(crate) use table::Table;
 
-/// What the model checker replaces.
+/// The atomics and sizes that `tests/loom.rs` replaces with its own.
 mod platform {
     pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
 
@@ -31,7 +31,7 @@ mod platform {
 /// The first word of every key says what kind of record it names.
 #[derive(Clone, Copy)]
 #[repr(u32)]
-pub(crate) enum Kind {
+pub(crate) enum RecordKind {
     Compact,
     CompactOptions,
     Canonical,

@@ -17,7 +17,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use rustc_hash::FxBuildHasher;
 
 use super::arena::{Arena, Word};
-use super::block::Block;
+use super::lazy_slice::LazySlice;
 use super::platform::{AtomicU64, FIRST_LEVEL_BITS, WINDOW, zeroed};
 
 const LEVELS: usize = 11;
@@ -25,14 +25,14 @@ const TAG: u64 = 0xffff_ffff << 32;
 
 /// Maps each key, a list of words, to one id and one payload.
 pub(crate) struct Table {
-    levels: [Block<AtomicU64>; LEVELS],
+    levels: [LazySlice<AtomicU64>; LEVELS],
     arena: Arena,
 }
 
 impl Default for Table {
     fn default() -> Self {
         Self {
-            levels: std::array::from_fn(|level| Block::new(WINDOW << level_bits(level))),
+            levels: std::array::from_fn(|level| LazySlice::new(WINDOW << level_bits(level))),
             arena: Arena::new(),
         }
     }
@@ -114,7 +114,12 @@ impl Table {
 
     /// Whether the records take some tens of megabytes or more.
     pub(crate) fn is_large(&self) -> bool {
-        self.arena.segment_len() > 1 << 22
+        self.words_used() > 1 << 23
+    }
+
+    /// The words that the records take, with the gaps at the ends of segments.
+    pub(crate) fn words_used(&self) -> usize {
+        self.arena.words_used()
     }
 
     #[inline]

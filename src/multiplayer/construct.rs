@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::form::Operation;
+use super::form::MemoKey;
 use super::{Error, Form, Forms, MAX_PLAYERS, Vector};
 use crate::limit::Budgeted;
 use crate::{Dyadic, Limit};
@@ -13,7 +13,7 @@ impl Forms<'_> {
         if g == self.zero() || h == self.zero() {
             return Ok(if g == self.zero() { h } else { g });
         }
-        self.remember(Operation::Add(g, h), |forms| {
+        self.remember(MemoKey::Add(g, h), |forms| {
             forms.build(|forms, player, side| {
                 for option in forms.options(g, player) {
                     side.push(forms.add(option, h)?);
@@ -41,24 +41,24 @@ impl Forms<'_> {
         })
     }
 
-    /// The form in which player `heirs[i]` has the moves that player `i` had, throughout.
-    pub fn permute(&mut self, form: Form, heirs: &[usize]) -> Result<Form, Error> {
-        self.check_entries(heirs.len())?;
-        if !heirs.iter().copied().sorted().eq(0..self.players()) {
+    /// The form in which player `images[i]` has the moves that player `i` had, throughout.
+    pub fn permute(&mut self, form: Form, images: &[usize]) -> Result<Form, Error> {
+        self.check_entries(images.len())?;
+        if !images.iter().copied().sorted().eq(0..self.players()) {
             return Err(Error::Permutation);
         }
         let mut sources = [0; MAX_PLAYERS];
-        for (player, &heir) in (0..).zip(heirs) {
-            sources[heir] = player;
+        for (player, &image) in (0..).zip(images) {
+            sources[image] = player;
         }
-        Ok(self.inherit(form, sources)?)
+        Ok(self.permuted(form, sources)?)
     }
 
-    fn inherit(&mut self, form: Form, sources: [u8; MAX_PLAYERS]) -> Result<Form, Limit> {
-        self.remember(Operation::Permute(form, sources), |forms| {
+    fn permuted(&mut self, form: Form, sources: [u8; MAX_PLAYERS]) -> Result<Form, Limit> {
+        self.remember(MemoKey::Permute(form, sources), |forms| {
             forms.build(|forms, player, side| {
                 for option in forms.options(form, sources[player].into()) {
-                    side.push(forms.inherit(option, sources)?);
+                    side.push(forms.permuted(option, sources)?);
                 }
                 Ok(())
             })
@@ -70,7 +70,7 @@ impl Forms<'_> {
     pub fn inverse(&mut self, form: Form) -> Result<Form, Limit> {
         let players = self.players();
         self.sum(1..players, |forms, shift| {
-            forms.inherit(form, std::array::from_fn(|player| ((player + shift) % players) as u8))
+            forms.permuted(form, std::array::from_fn(|player| ((player + shift) % players) as u8))
         })
     }
 
@@ -79,19 +79,19 @@ impl Forms<'_> {
         if player >= self.players() {
             return Err(Error::NoSuchPlayer(player));
         }
-        Ok(self.leading(player, moves)?)
+        Ok(self.lead_form(player, moves)?)
     }
 
-    fn leading(&mut self, leader: usize, moves: Dyadic) -> Result<Form, Limit> {
-        self.remember(Operation::Lead(leader, moves), |forms| {
+    fn lead_form(&mut self, leader: usize, moves: Dyadic) -> Result<Form, Limit> {
+        self.remember(MemoKey::Lead(leader, moves), |forms| {
             if moves < Dyadic::ZERO {
                 let others = (0..forms.players()).filter(|&other| other != leader);
-                return forms.sum(others, |forms, other| forms.leading(other, -moves));
+                return forms.sum(others, |forms, other| forms.lead_form(other, -moves));
             }
             let (less, more) = moves.parents()?;
             forms.build(|forms, player, side| {
                 let left_with = if player == leader { less } else { more.map(|more| -more) };
-                side.extend(left_with.map(|moves| forms.leading(player, moves)).transpose()?);
+                side.extend(left_with.map(|moves| forms.lead_form(player, moves)).transpose()?);
                 Ok(())
             })
         })
@@ -102,7 +102,8 @@ impl Forms<'_> {
         self.check_entries(value.players())?;
         let last = value.least().players().next().unwrap_or(0);
         let players = 0..self.players();
-        Ok(self
-            .sum(players, |forms, player| forms.leading(player, value.difference(player, last)?))?)
+        Ok(self.sum(players, |forms, player| {
+            forms.lead_form(player, value.difference(player, last)?)
+        })?)
     }
 }

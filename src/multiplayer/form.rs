@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::{Error, MAX_PLAYERS, Verdict};
 use crate::game::Games;
-use crate::intern::Kind;
+use crate::intern::RecordKind;
 use crate::limit::{Budget, Budgeted, MAX_FOLLOWERS};
 use crate::{Dyadic, Game, Kernel, Limit, Player, Store};
 
@@ -23,9 +23,9 @@ use crate::{Dyadic, Game, Kernel, Limit, Player, Store};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Form(u32);
 
-/// The operations whose results are remembered, with their operands.
+/// An operation and its operands, under which the result is remembered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Operation {
+pub(super) enum MemoKey {
     Add(Form, Form),
     Permute(Form, [u8; MAX_PLAYERS]),
     Lead(usize, Dyadic),
@@ -48,7 +48,7 @@ pub struct Forms<'s> {
     pub(crate) store: &'s Store,
     players: usize,
     zero: Form,
-    results: FxHashMap<Operation, Form>,
+    results: FxHashMap<MemoKey, Form>,
     values: FxHashMap<Form, Game>,
     pub(super) verdicts: FxHashMap<Form, Arc<Verdict>>,
     pub(super) budget: Budget,
@@ -110,8 +110,9 @@ impl<'s> Forms<'s> {
     ) -> Result<Form, Limit> {
         let header = 2 + self.players;
         let mut key = SmallVec::<[u32; 32]>::from_elem(self.players as u32, header);
-        key[0] = Kind::Form as u32;
-        let (mut side, mut birthday) = (Vec::new(), 0);
+        key[0] = RecordKind::Form as u32;
+        let mut side = Vec::new();
+        let mut birthday = 0;
         for player in 0..self.players {
             fill(self, player, &mut side)?;
             self.budget.spend(8 * side.len())?;
@@ -159,26 +160,26 @@ impl<'s> Forms<'s> {
         Ok(found.into_iter().collect())
     }
 
-    /// The remembered result of `operation`, which `compute` finds if there is none.
+    /// The remembered result for `key`, which `compute` finds if there is none.
     pub(super) fn remember(
         &mut self,
-        operation: Operation,
+        key: MemoKey,
         compute: impl FnOnce(&mut Self) -> Result<Form, Limit>,
     ) -> Result<Form, Limit> {
-        if let Some(&result) = self.results.get(&operation) {
+        if let Some(&result) = self.results.get(&key) {
             return Ok(result);
         }
         let result = self.descend(|forms| {
             forms.budget.spend(48)?;
             compute(forms)
         })?;
-        self.results.insert(operation, result);
+        self.results.insert(key, result);
         Ok(result)
     }
 
     /// The tree of a game's canonical form. Left is player 0 and Right is player 1.
     pub fn canonical_form(&mut self, game: Game) -> Result<Form, Limit> {
-        self.remember(Operation::OfGame(game), |forms| {
+        self.remember(MemoKey::OfGame(game), |forms| {
             let form = forms.build(|forms, player, side| {
                 let Some(&player) = Player::BOTH.get(player) else { return Ok(()) };
                 for option in forms.store.options(game, player)? {

@@ -1,7 +1,7 @@
 //! Who loses under each order of play.
 //!
 //! The first player `f` loses when `f` loses in every option of theirs, and another player loses
-//! when they lose in some option of `f`. Options are judged under the order that has `f` last.
+//! when they lose in some option of `f`. In an option, play goes on in the same order with `f` last.
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};

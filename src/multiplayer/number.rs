@@ -78,7 +78,7 @@ impl Vector {
     }
 
     /// The players against whom `player` needs an option, for a form to have this value: those
-    /// whose lead has a left parent.
+    /// over whom the lead, as a number, has a Left option.
     pub(crate) fn needs(&self, player: usize) -> Result<PlayerSet, Limit> {
         let mut needs = PlayerSet::default();
         for other in 0..self.players() {
@@ -87,7 +87,8 @@ impl Vector {
         Ok(needs)
     }
 
-    /// The needs that a legal option meets: it is anti-`j`, and keeps the left parent of the lead.
+    /// The players `j`, among those of [`Self::needs`], that this option serves for: it is anti-`j`,
+    /// and leaves a lead over `j` of at least the Left option of the present lead.
     pub(crate) fn meets(&self, player: usize, option: &Self) -> Result<PlayerSet, Limit> {
         let mut met = PlayerSet::default();
         for other in self.anti(player, option)?.players() {
@@ -159,11 +160,15 @@ impl fmt::Display for Failure {
 /// condition for a number game that fails, if one does.
 pub(crate) fn decide(options: &[&[Vector]]) -> Result<(Option<Vector>, Option<Failure>), Limit> {
     let pairs = || (0..options.len()).tuple_combinations::<(usize, usize)>();
+    let simplest = |low: Option<Dyadic>, high: Option<Dyadic>| {
+        Dyadic::simplest(low.map(Cut::above), high.map(Cut::below))
+    };
     let mut leads = vec![Dyadic::ZERO];
     for pair in pairs() {
-        let lead = match simplest_lead(options, pair, None)? {
-            Ok(lead) => lead,
-            Err(failure) => return Ok((None, Some(failure))),
+        let (low, high) = lead_bounds(options, pair, None)?;
+        let Some(lead) = simplest(low, high)? else {
+            let (low, high) = (low.unwrap_or_default(), high.unwrap_or_default());
+            return Ok((None, Some(Failure::NoGap { pair, low, high })));
         };
         if pair.0 == 0 {
             leads.push(-lead);
@@ -176,7 +181,8 @@ pub(crate) fn decide(options: &[&[Vector]]) -> Result<(Option<Vector>, Option<Fa
     let value = Vector(leads.into());
     for pair in pairs() {
         let lead = value.difference(pair.0, pair.1)?;
-        if let Ok(filtered) = simplest_lead(options, pair, Some(&value))?
+        let (low, high) = lead_bounds(options, pair, Some(&value))?;
+        if let Some(filtered) = simplest(low, high)?
             && filtered != lead
         {
             return Ok((Some(value), Some(Failure::Anti { pair, lead, filtered })));
@@ -185,25 +191,21 @@ pub(crate) fn decide(options: &[&[Vector]]) -> Result<(Option<Vector>, Option<Fa
     Ok((Some(value), None))
 }
 
-/// The simplest lead of `i` over `j` that their options allow: with a `value`, the anti options.
-fn simplest_lead(
+/// The numbers that the lead of `i` over `j` must lie strictly between, from those players' options.
+/// With a `value`, only the options that are anti the other player count.
+fn lead_bounds(
     options: &[&[Vector]],
     (i, j): (usize, usize),
     value: Option<&Vector>,
-) -> Result<Result<Dyadic, Failure>, Limit> {
-    let best = |mover: usize, rival: usize| -> Result<Option<Dyadic>, Limit> {
+) -> Result<(Option<Dyadic>, Option<Dyadic>), Limit> {
+    let best = |mover: usize, other: usize| -> Result<Option<Dyadic>, Limit> {
         let mut best = None;
         for option in options[mover] {
-            if value.map_or(Ok(true), |value| Ok(value.anti(mover, option)?.contains(rival)))? {
-                best = best.max(Some(option.difference(mover, rival)?));
+            if value.map_or(Ok(true), |value| Ok(value.anti(mover, option)?.contains(other)))? {
+                best = best.max(Some(option.difference(mover, other)?));
             }
         }
         Ok(best)
     };
-    let (low, high) = (best(i, j)?, best(j, i)?.map(|lead| -lead));
-    Ok(Dyadic::simplest(low.map(Cut::above), high.map(Cut::below))?.ok_or(Failure::NoGap {
-        pair: (i, j),
-        low: low.unwrap_or_default(),
-        high: high.unwrap_or_default(),
-    }))
+    Ok((best(i, j)?, best(j, i)?.map(|lead| -lead)))
 }

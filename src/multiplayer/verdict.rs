@@ -1,4 +1,7 @@
-//! The three outcomes of a form, which depend only on the classes among each player's options.
+//! Who loses a form: its loser set, its losers under each order of play, and its value.
+//!
+//! Together these are the form's [`Verdict`]. It depends only on the verdicts of the options, which
+//! each player's [`Summary`] gathers, in any order and with any repeats.
 
 use std::sync::Arc;
 
@@ -53,7 +56,8 @@ impl Verdict {
         })
     }
 
-    /// The loser set, which is empty for none, if some option's lack of a quasi value denies the form one.
+    /// If some option has no quasi value, then neither has the form, and this is its loser set (empty
+    /// if it has none). Otherwise `None`.
     pub(crate) fn loser_set_if_valueless(sides: &[&Summary]) -> Option<PlayerSet> {
         sides
             .iter()
@@ -62,19 +66,21 @@ impl Verdict {
     }
 }
 
-/// The players all of whose options have just themselves as loser set, if each other player can
-/// move so as to leave any one of them in a loser set with nobody new but the mover.
+/// Let `S` be the players `i` all of whose options have the loser set `{i}`. `S` is the loser set if
+/// it is not empty, and for each `i` in `S`, each player `j` outside `S` has an option whose loser
+/// set holds `i` and lies within `S` and `j`.
 fn loser_set(sides: &[&Summary]) -> Option<PlayerSet> {
     let only_themselves = |player: usize| sides[player].loser_sets & !(1 << (1 << player)) == 0;
     let set = PlayerSet::of((0..sides.len()).filter(|&player| only_themselves(player)));
     let keeps_all_losing = |player: usize| {
-        let (mut classes, mut kept) = (sides[player].loser_sets, 0);
-        while classes != 0 {
-            let class = classes.trailing_zeros() as u8;
-            if class & !(set.0 | 1 << player) == 0 {
-                kept |= class;
+        let mut remaining = sides[player].loser_sets;
+        let mut kept = 0;
+        while remaining != 0 {
+            let losers = remaining.trailing_zeros() as u8;
+            if losers & !(set.0 | 1 << player) == 0 {
+                kept |= losers;
             }
-            classes &= classes - 1;
+            remaining &= remaining - 1;
         }
         kept & set.0 == set.0
     };

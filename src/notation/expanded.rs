@@ -9,7 +9,7 @@ use crate::Limit;
 use crate::limit::{Budget, Budgeted, MAX_LENGTH};
 use crate::multiplayer::{Form, Forms};
 
-/// Prints the forms of one store, and remembers how.
+/// Prints the forms of one store, and remembers what it has printed.
 #[derive(Default)]
 pub(crate) struct Expander(FxHashMap<Form, Arc<str>>);
 
@@ -45,7 +45,8 @@ impl Expander {
             return Ok(Arc::clone(text));
         }
         let text: Arc<str> = budget.descend(|budget| {
-            let (mut sides, mut length) = (Vec::new(), 0);
+            let mut sides = Vec::new();
+            let mut length = 0;
             for player in 0..forms.players() {
                 let mut side = Vec::new();
                 for option in forms.options(form, player) {

@@ -12,14 +12,20 @@ use crate::{Dyadic, Game, Kernel, Limit, Player};
 /// An infinitesimal that favours one player.
 pub(super) enum Name {
     Tiny(Game),
-    /// `^<n>`, with a star or without.
-    Power(u64, bool),
-    /// `^[n]`, the sum of the first `n` powers, with a star or without.
-    PowerSum(u64, bool),
+    /// `^<n>`.
+    Power {
+        n: u64,
+        starred: bool,
+    },
+    /// `^[n]`, the sum of the first `n` powers.
+    PowerSum {
+        n: u64,
+        starred: bool,
+    },
 }
 
 /// Looks at games that are infinitesimally close to one number.
-struct Beside<'k, 's> {
+struct Recognizer<'k, 's> {
     kernel: &'k mut Kernel<'s>,
     number: Game,
     star: Game,
@@ -36,33 +42,33 @@ pub(super) fn recognize(
         return Ok(None);
     }
     let star = kernel.number_up_star(number, 0, 1)?;
-    let mut beside = Beside { number: kernel.number(number)?, star, kernel };
+    let mut recognizer = Recognizer { number: kernel.number(number)?, star, kernel };
     for player in Player::BOTH {
-        if let Some(name) = beside.name(game, player)? {
+        if let Some(name) = recognizer.name(game, player)? {
             return Ok(Some((player, name)));
         }
     }
     Ok(None)
 }
 
-impl Beside<'_, '_> {
+impl Recognizer<'_, '_> {
     fn name(&mut self, game: Game, player: Player) -> Result<Option<Name>, Limit> {
         for starred in [false, true] {
             if let Some(n) = self.power_sum(game, player, starred)? {
-                return Ok(Some(Name::PowerSum(n, starred)));
+                return Ok(Some(Name::PowerSum { n, starred }));
             }
             let own = [self.number, self.star];
-            if self.has(game, player, &own[..1 + usize::from(starred)])?
-                && let Some(reply) = self.other(game, player.opponent(), &[])?
+            if self.has_exactly(game, player, &own[..1 + usize::from(starred)])?
+                && let Some(reply) = self.extra_option(game, player.opponent(), &[])?
                 && let Some(n) = self.power_sum(reply, player.opponent(), !starred)?
             {
-                return Ok(Some(Name::Power(n + 1, starred)));
+                return Ok(Some(Name::Power { n: n + 1, starred }));
             }
         }
-        if self.has(game, player, &[self.number])?
-            && let Some(reply) = self.other(game, player.opponent(), &[])?
-            && self.has(reply, player, &[self.number])?
-            && let Some(threat) = self.other(reply, player.opponent(), &[])?
+        if self.has_exactly(game, player, &[self.number])?
+            && let Some(reply) = self.extra_option(game, player.opponent(), &[])?
+            && self.has_exactly(reply, player, &[self.number])?
+            && let Some(threat) = self.extra_option(reply, player.opponent(), &[])?
         {
             let (plus, minus) = player.orient(self.number, threat);
             let size = self.kernel.sub(plus, minus)?;
@@ -84,8 +90,8 @@ impl Beside<'_, '_> {
         let beside = [self.number];
         let mut n = 0;
         while game != end {
-            match self.other(game, player, &beside[..usize::from(starred)])? {
-                Some(next) if self.has(game, player.opponent(), &[reply])? => game = next,
+            match self.extra_option(game, player, &beside[..usize::from(starred)])? {
+                Some(next) if self.has_exactly(game, player.opponent(), &[reply])? => game = next,
                 _ => return Ok(None),
             }
             n += 1;
@@ -94,13 +100,18 @@ impl Beside<'_, '_> {
     }
 
     /// Whether the player's options are exactly these.
-    fn has(&mut self, game: Game, player: Player, options: &[Game]) -> Result<bool, Limit> {
+    fn has_exactly(&mut self, game: Game, player: Player, options: &[Game]) -> Result<bool, Limit> {
         Ok(self.kernel.store.option_count(game, player) == options.len() as u64
             && self.kernel.moves(game, player)?.all(|option| options.contains(&option)))
     }
 
     /// The one option that the player has besides all of `known`.
-    fn other(&mut self, game: Game, player: Player, known: &[Game]) -> Result<Option<Game>, Limit> {
+    fn extra_option(
+        &mut self,
+        game: Game,
+        player: Player,
+        known: &[Game],
+    ) -> Result<Option<Game>, Limit> {
         if self.kernel.store.option_count(game, player) != known.len() as u64 + 1 {
             return Ok(None);
         }

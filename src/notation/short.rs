@@ -1,4 +1,6 @@
 //! The short notation of the literature: names where there are any, and slashes for braces.
+//!
+//! A game's spelling depends on its value alone, never on the order in which games were made.
 
 use std::sync::Arc;
 
@@ -20,7 +22,7 @@ struct Spelling {
     bars: u8,
 }
 
-/// Prints the games of one store in one notation, and remembers how.
+/// Prints the games of one store in one notation, and remembers what it has printed.
 pub(crate) struct Printer {
     notation: Notation,
     spellings: FxHashMap<Game, Spelling>,
@@ -81,7 +83,8 @@ impl Printer {
         kernel: &mut Kernel<'_>,
         games: impl Iterator<Item = Game>,
     ) -> Result<Vec<Spelling>, Limit> {
-        let (mut spelled, mut length) = (Vec::new(), 0);
+        let mut spelled = Vec::new();
+        let mut length = 0;
         for game in games {
             let spelling = self.spell(kernel, game)?;
             length += spelling.text.len();
@@ -187,7 +190,7 @@ impl Printer {
     ) -> Result<Option<String>, Limit> {
         let [arrow, _] = self.arrows(player);
         let (power, starred) = match (name, self.notation) {
-            (Name::Power(n, false), Notation::Cgsuite) if player == Player::Left => {
+            (Name::Power { n, starred: false }, Notation::Cgsuite) if player == Player::Left => {
                 (format!(".Pow({n})"), false)
             }
             (_, Notation::Cgsuite) => return Ok(None),
@@ -201,11 +204,11 @@ impl Printer {
                     _ => format!("{}({size})", player.orient("Tiny", "Miny").0),
                 }));
             }
-            (Name::Power(n, starred), Notation::Latex) => (format!("^{{{n}}}"), starred),
-            (Name::Power(n, starred), Notation::Unicode) => (superscript(n), starred),
-            (Name::Power(n, starred), _) => (format!("<{n}>"), starred),
-            (Name::PowerSum(n, starred), Notation::Latex) => (format!("^{{[{n}]}}"), starred),
-            (Name::PowerSum(n, starred), _) => (format!("[{n}]"), starred),
+            (Name::Power { n, starred }, Notation::Latex) => (format!("^{{{n}}}"), starred),
+            (Name::Power { n, starred }, Notation::Unicode) => (superscript(n), starred),
+            (Name::Power { n, starred }, _) => (format!("<{n}>"), starred),
+            (Name::PowerSum { n, starred }, Notation::Latex) => (format!("^{{[{n}]}}"), starred),
+            (Name::PowerSum { n, starred }, _) => (format!("[{n}]"), starred),
         };
         Ok(Some(format!("{arrow}{power}{}", self.star(starred.into()))))
     }

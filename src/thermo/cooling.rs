@@ -1,7 +1,7 @@
-//! Cooling, and the operators that partly undo it.
+//! Cooling, which taxes every move, and heating and overheating, which reward every move.
 
 use super::Temperature;
-use crate::game::Operation;
+use crate::game::MemoKey;
 use crate::{Dyadic, Game, Kernel, Limit};
 
 impl Kernel<'_> {
@@ -13,13 +13,13 @@ impl Kernel<'_> {
         if t == Dyadic::ZERO {
             return Ok(game);
         }
-        let refund = self.number(-t)?;
-        self.remember(Operation::Cool(game, refund), |kernel| {
+        let minus_t = self.number(-t)?;
+        self.remember(MemoKey::Cool(game, minus_t), |kernel| {
             let thermograph = kernel.thermograph(game)?;
             if Temperature::Finite(t) > thermograph.temperature() {
                 return kernel.number(thermograph.mean());
             }
-            kernel.reward_moves(game, refund, |kernel, option| kernel.cool(option, t))
+            kernel.reward_moves(game, minus_t, |kernel, option| kernel.cool(option, t))
         })
     }
 
@@ -36,7 +36,7 @@ impl Kernel<'_> {
         if by == Game::ZERO || self.store.as_number(game).is_some() {
             return Ok(game);
         }
-        self.remember(Operation::Heat(game, by), |kernel| {
+        self.remember(MemoKey::Heat(game, by), |kernel| {
             kernel.reward_moves(game, by, |kernel, option| kernel.heat(option, by))
         })
     }
@@ -46,7 +46,7 @@ impl Kernel<'_> {
         if let Some(copies) = self.as_integer(game) {
             return self.times(copies, from);
         }
-        self.remember(Operation::Overheat(game, from, to), |kernel| {
+        self.remember(MemoKey::Overheat(game, from, to), |kernel| {
             kernel.reward_moves(game, to, |kernel, option| kernel.overheat(option, from, to))
         })
     }
@@ -60,7 +60,7 @@ impl Kernel<'_> {
     ) -> Result<Game, Limit> {
         let sides = self.map_options(game, |kernel, player, option| {
             let image = f(kernel, option)?;
-            kernel.favour(image, player, reward)
+            kernel.add_for(image, player, reward)
         })?;
         self.canonicalize(sides)
     }

@@ -1,12 +1,16 @@
 //! Thermographs, from the walls of a game's options.
+//!
+//! A player's *envelope* is the best of the opponent's walls among the player's options. Taxed by
+//! `t`, it is the player's *scaffold*. The walls follow the two scaffolds from `t = -1` until they
+//! meet, so both walls end at the same corner: the temperature and the mean.
 
 use std::fmt;
 
 use smallvec::SmallVec;
 
 use super::Wall;
-use crate::game::{Compact, Operation};
-use crate::intern::{Kind, Word};
+use crate::game::{Compact, MemoKey};
+use crate::intern::{RecordKind, Word};
 use crate::number::Cut;
 use crate::{Dyadic, Game, Kernel, Limit, Player};
 
@@ -71,17 +75,18 @@ impl Thermograph {
     ) -> Result<Option<Wall>, Limit> {
         options
             .into_iter()
-            .try_fold(None, |best, option| option.offer(best.as_ref(), player).map(Some))
+            .try_fold(None, |best, option| option.extend_envelope(best.as_ref(), player).map(Some))
     }
 
     /// An envelope with this game as one more option.
-    fn offer(&self, envelope: Option<&Wall>, player: Player) -> Result<Wall, Limit> {
+    fn extend_envelope(&self, envelope: Option<&Wall>, player: Player) -> Result<Wall, Limit> {
         let wall = self.wall(player.opponent());
         envelope.map_or_else(|| Ok(wall.clone().trimmed()), |best| best.envelope(wall, player))
     }
 
     pub(crate) fn from_envelopes(left: Option<&Wall>, right: Option<&Wall>) -> Result<Self, Limit> {
-        // Theorem 20: an integer stop is barred exactly where the envelope is flat just below 0.
+        // Theorem 20: the form is an integer if one lies between the envelopes at t = 0. It may equal
+        // an envelope's own value there unless that envelope is flat just below 0.
         let zero = Dyadic::ZERO;
         let low = left.map(|wall| Cut { at: wall.at(zero), above: wall.is_flat_below(zero) });
         let high = right.map(|wall| Cut { at: wall.at(zero), above: !wall.is_flat_below(zero) });
@@ -117,7 +122,8 @@ impl Thermograph {
             // A scaffold closes in at rate 1 where its envelope is flat, and else stands still.
             let next = corners.next();
             let closing = |wall: &Wall| next.is_none_or(|next| wall.at(next) == wall.at(t));
-            let (both, either) = (closing(left) && closing(right), closing(left) || closing(right));
+            let both = closing(left) && closing(right);
+            let either = closing(left) || closing(right);
             t = match next {
                 Some(next) if !either || scaffolds(next).is_ok_and(|[high, low]| high >= low) => {
                     next
@@ -165,12 +171,12 @@ impl Kernel<'_> {
             }
         }
         let table = &self.store.table;
-        let id = self.remember_word(Operation::Thermograph(game), |kernel| {
+        let id = self.remember_word(MemoKey::Thermograph(game), |kernel| {
             let left = kernel.options_envelope(game, Player::Left)?;
             let right = kernel.options_envelope(game, Player::Right)?;
             let (left, right) = left.zip(right).expect("only integers lack a player's options");
             let mut key = Vec::with_capacity(64);
-            key.push(Kind::Thermograph as u32);
+            key.push(RecordKind::Thermograph as u32);
             Thermograph::meet(&left, &right)?.encode(&mut key);
             kernel.budget.spend(key.len())?;
             table.insert(&key, &[]).ok_or(Limit::Store)
@@ -181,7 +187,7 @@ impl Kernel<'_> {
     fn options_envelope(&mut self, game: Game, player: Player) -> Result<Option<Wall>, Limit> {
         let mut envelope = None;
         for option in self.moves(game, player)? {
-            envelope = Some(self.thermograph(option)?.offer(envelope.as_ref(), player)?);
+            envelope = Some(self.thermograph(option)?.extend_envelope(envelope.as_ref(), player)?);
         }
         Ok(envelope)
     }

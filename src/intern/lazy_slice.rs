@@ -6,14 +6,14 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::platform::AtomicPtr;
 
-/// Invariant: `start` is null, or owns a `Box<[T]>` of `len` items until the block is dropped.
-pub(super) struct Block<T> {
+/// Invariant: `start` is null, or owns a `Box<[T]>` of `len` items until the slice is dropped.
+pub(super) struct LazySlice<T> {
     start: AtomicPtr<T>,
     len: usize,
     owns: PhantomData<Box<[T]>>,
 }
 
-impl<T: Send + Sync> Block<T> {
+impl<T: Send + Sync> LazySlice<T> {
     pub(super) fn new(len: usize) -> Self {
         Self { start: AtomicPtr::new(ptr::null_mut()), len, owns: PhantomData }
     }
@@ -51,7 +51,7 @@ impl<T: Send + Sync> Block<T> {
     }
 }
 
-impl<T> Drop for Block<T> {
+impl<T> Drop for LazySlice<T> {
     fn drop(&mut self) {
         let start = self.start.load(Acquire);
         if !start.is_null() {
