@@ -77,6 +77,18 @@ impl Budget {
 pub(crate) trait Budgeted: Sized {
     fn budget(&mut self) -> &mut Budget;
 
+    /// Runs `f` so that all its operations share one budget of steps.
+    fn within_one_budget<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
+        let budget = self.budget();
+        if budget.depth == 0 {
+            budget.steps = 0;
+        }
+        budget.depth += 1;
+        let result = f(self);
+        self.budget().depth -= 1;
+        result
+    }
+
     /// Runs `f` one move deeper. The outermost call is an operation, and starts a new budget.
     #[inline]
     fn descend<T, E: From<Limit>>(

@@ -64,7 +64,7 @@ pub(super) static OPERATORS: &[Function] = &[
     function("[]", &[Type::Wall, Type::Numbers], N, index),
 ];
 
-/// Lowest terms take time by the square of the length, so that is limited.
+/// Reducing a fraction takes time that grows as the square of its length, so the length is limited.
 fn operand(number: &Rational) -> Result<&Rational, Fault> {
     let message = "this number is too long to compute with: the limit is 32,768 bits";
     if number.bits() > 1 << 15 { Err(Fault::new(message)) } else { Ok(number) }

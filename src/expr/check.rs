@@ -1,4 +1,7 @@
-//! Type checking: gives each node of the syntax a typed term, with the conversions that it needs.
+//! Type checking: turns the nodes of the parse tree into typed terms.
+//!
+//! Every conversion, such as from a number to a game, becomes a term of its own, so that evaluation
+//! meets no value of the wrong type. Each term also records which parts of a row it [`Reads`].
 
 use itertools::Itertools;
 
@@ -91,12 +94,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The cost of using one type as another: 0 for no change, and `None` if it cannot be done.
-    pub(super) fn distance(&self, from: Type, to: Type) -> Option<u8> {
+    pub(super) fn conversion_cost(&self, from: Type, to: Type) -> Option<u8> {
         let two = self.context.players() == 2;
         match (from, to) {
             _ if from == to || from == Type::Nothing => Some(0),
             (Type::Game | Type::Form, Type::Position) => Some(0),
-            (_, Type::Position) => self.distance(from, self.context.position()),
+            (_, Type::Position) => self.conversion_cost(from, self.context.position()),
             (Type::Integer, Type::Number) => Some(1),
             (Type::Integer | Type::Number, Type::Game) if two => Some(2),
             (Type::Integer | Type::Number, Type::Form) | (Type::Game, Type::Form) => Some(3),
@@ -105,7 +108,7 @@ impl<'a> Checker<'a> {
             (Type::Integer | Type::Numbers, Type::Players) | (Type::Numbers, Type::Vector) => {
                 Some(30)
             }
-            _ => self.distance(from.member()?, to.member().filter(|to| to.is_position())?),
+            _ => self.conversion_cost(from.member()?, to.member().filter(|to| to.is_position())?),
         }
     }
 
@@ -120,7 +123,7 @@ impl<'a> Checker<'a> {
             return Ok(term);
         }
         let span = span.clone();
-        if self.distance(from, to).is_none() {
+        if self.conversion_cost(from, to).is_none() {
             let error = SyntaxError::new(
                 &self.out.source,
                 span.clone(),
@@ -226,8 +229,8 @@ impl<'a> Checker<'a> {
         let symbol = match operator {
             Binary::Or | Binary::And => {
                 let parts = [self.check_as(left, Type::Bool)?, self.check_as(right, Type::Bool)?];
-                let logic = Operation::Logic(operator == Binary::Or, parts[0], parts[1]);
-                return Ok(self.push(logic, Type::Bool, &parts, node));
+                let join = if operator == Binary::Or { Operation::Or } else { Operation::And };
+                return Ok(self.push(join(parts[0], parts[1]), Type::Bool, &parts, node));
             }
             Binary::Compare(comparator) => {
                 let [left, right] = [self.operand(left, right)?, self.operand(right, left)?];

@@ -1,4 +1,7 @@
 //! The columns. Each is also a function of any game, and a new one is one more entry here.
+//!
+//! A column's [`Origin`] says whether a row's stored facts give it, or the game must be built. Both
+//! ways give the same value.
 
 use std::sync::Arc;
 
@@ -9,15 +12,14 @@ use super::{Fault, Machine, Settings, Type, Value};
 use crate::Player::{Left, Right};
 use crate::facts::{Facts, ValueFacts};
 use crate::multiplayer::Verdict;
-use crate::{Dyadic, Game, Player, Store, Temperature};
+use crate::{Dyadic, Game, Outcome, Player, Store, Temperature};
 
 /// How a column is found.
-pub(super) enum Source {
+pub(super) enum Origin {
     /// From the facts about a two-player value, which two-player shards store.
     Value(fn(&ValueFacts, Settings) -> Value),
-    /// From the same facts, or for a game in hand straight from its record. A deep game may have
-    /// these although its thermograph passes a limit.
-    Record(fn(&ValueFacts) -> Value, fn(&Store, Game) -> Value),
+    /// From the [`Basics`] of a two-player value, which need no thermograph.
+    Basic(fn(&Basics) -> Value),
     /// From the verdict on a form, which shards of forms store.
     Verdict(fn(&Verdict) -> Value),
     Birthday,
@@ -28,7 +30,7 @@ pub(super) enum Source {
 pub(super) struct Column {
     pub name: &'static str,
     pub result: Type,
-    pub source: Source,
+    pub origin: Origin,
 }
 
 const fn value(
@@ -36,20 +38,15 @@ const fn value(
     result: Type,
     get: fn(&ValueFacts, Settings) -> Value,
 ) -> Column {
-    Column { name, result, source: Source::Value(get) }
+    Column { name, result, origin: Origin::Value(get) }
 }
 
-const fn record(
-    name: &'static str,
-    result: Type,
-    stored: fn(&ValueFacts) -> Value,
-    direct: fn(&Store, Game) -> Value,
-) -> Column {
-    Column { name, result, source: Source::Record(stored, direct) }
+const fn basic(name: &'static str, result: Type, get: fn(&Basics) -> Value) -> Column {
+    Column { name, result, origin: Origin::Basic(get) }
 }
 
 const fn verdict(name: &'static str, result: Type, get: fn(&Verdict) -> Value) -> Column {
-    Column { name, result, source: Source::Verdict(get) }
+    Column { name, result, origin: Origin::Verdict(get) }
 }
 
 const fn computed(
@@ -58,85 +55,61 @@ const fn computed(
     result: Type,
     get: fn(&mut Machine<'_>, &Value) -> Result<Value, Fault>,
 ) -> Column {
-    Column { name, result, source: Source::Computed(argument, get) }
+    Column { name, result, origin: Origin::Computed(argument, get) }
 }
 
-fn stops(facts: &ValueFacts) -> [Dyadic; 2] {
-    Player::BOTH.map(|player| facts.thermograph.stop(player))
+/// The properties that both a row's stored facts and a game's record in the store can give. A deep
+/// game has them even if its thermograph passes a limit.
+pub(super) struct Basics {
+    outcome: Outcome,
+    stops: [Dyadic; 2],
+    number: bool,
+    nimber: bool,
+    dicotic: bool,
+}
+
+impl Basics {
+    fn of_facts(facts: &ValueFacts) -> Self {
+        let ValueFacts { outcome, nimber, dicotic, ref thermograph } = *facts;
+        let stops = Player::BOTH.map(|player| thermograph.stop(player));
+        let number = thermograph.temperature() < Temperature::Finite(Dyadic::ZERO);
+        Self { outcome, stops, number, nimber, dicotic }
+    }
+
+    fn of_game(store: &Store, game: Game) -> Self {
+        Self {
+            outcome: store.outcome(game),
+            stops: Player::BOTH.map(|player| store.stop(game, player)),
+            number: store.as_number(game).is_some(),
+            nimber: store.as_nimber(game).is_some(),
+            dicotic: store.is_dicotic(game),
+        }
+    }
 }
 
 fn wall(facts: &ValueFacts, player: Player) -> Value {
     Value::Wall(Arc::new(facts.thermograph.wall(player).clone()))
 }
 
-fn is_colder_than(facts: &ValueFacts, t: Dyadic) -> Value {
-    (facts.thermograph.temperature() < Temperature::Finite(t)).into()
-}
-
 pub(super) static COLUMNS: &[Column] = &[
     computed("game", Type::Position, Type::Position, |_, game| Ok(game.clone())),
     computed("form", Type::Form, Type::Form, |_, form| Ok(form.clone())),
-    Column { name: "birthday", result: Type::Integer, source: Source::Birthday },
-    record(
-        "outcome",
-        Type::Outcome,
-        |facts| Value::Outcome(facts.outcome),
-        |store, game| Value::Outcome(store.outcome(game)),
-    ),
+    Column { name: "birthday", result: Type::Integer, origin: Origin::Birthday },
+    basic("outcome", Type::Outcome, |game| Value::Outcome(game.outcome)),
     value("temperature", Type::Number, |facts, settings| {
         Value::Number(settings.temperature(facts.thermograph.temperature().into()))
     }),
     value("mean", Type::Number, |facts, _| facts.thermograph.mean().into()),
-    record(
-        "left_stop",
-        Type::Number,
-        |facts| stops(facts)[0].into(),
-        |store, game| store.stop(game, Left).into(),
-    ),
-    record(
-        "right_stop",
-        Type::Number,
-        |facts| stops(facts)[1].into(),
-        |store, game| store.stop(game, Right).into(),
-    ),
+    basic("left_stop", Type::Number, |game| game.stops[0].into()),
+    basic("right_stop", Type::Number, |game| game.stops[1].into()),
     value("left_wall", Type::Wall, |facts, _| wall(facts, Left)),
     value("right_wall", Type::Wall, |facts, _| wall(facts, Right)),
-    record(
-        "integer",
-        Type::Bool,
-        |facts| is_colder_than(facts, Dyadic::MINUS_ONE),
-        |store, game| store.as_number(game).is_some_and(Dyadic::is_integer).into(),
-    ),
-    record(
-        "number",
-        Type::Bool,
-        |facts| is_colder_than(facts, Dyadic::ZERO),
-        |store, game| store.as_number(game).is_some().into(),
-    ),
-    record(
-        "nimber",
-        Type::Bool,
-        |facts| facts.nimber.into(),
-        |store, game| store.as_nimber(game).is_some().into(),
-    ),
-    record(
-        "numberish",
-        Type::Bool,
-        |facts| (stops(facts)[0] == stops(facts)[1]).into(),
-        |store, game| store.as_numberish(game).is_some().into(),
-    ),
-    record(
-        "infinitesimal",
-        Type::Bool,
-        |facts| (stops(facts) == [Dyadic::ZERO; 2]).into(),
-        |store, game| (store.as_numberish(game) == Some(Dyadic::ZERO)).into(),
-    ),
-    record(
-        "dicotic",
-        Type::Bool,
-        |facts| facts.dicotic.into(),
-        |store, game| store.is_dicotic(game).into(),
-    ),
+    basic("integer", Type::Bool, |game| (game.number && game.stops[0].is_integer()).into()),
+    basic("number", Type::Bool, |game| game.number.into()),
+    basic("nimber", Type::Bool, |game| game.nimber.into()),
+    basic("numberish", Type::Bool, |game| (game.stops[0] == game.stops[1]).into()),
+    basic("infinitesimal", Type::Bool, |game| (game.stops == [Dyadic::ZERO; 2]).into()),
+    basic("dicotic", Type::Bool, |game| game.dicotic.into()),
     computed("left_options", Type::Game, Type::Games, |machine, game| options(machine, game, 0..1)),
     computed("right_options", Type::Game, Type::Games, |machine, game| {
         options(machine, game, 1..2)
@@ -191,38 +164,40 @@ fn options(
 impl Column {
     /// The type of game that the column describes.
     pub(super) fn argument(&self) -> Type {
-        match self.source {
-            Source::Value(_) | Source::Record(..) => Type::Game,
-            Source::Verdict(_) => Type::Form,
-            Source::Birthday => Type::Position,
-            Source::Computed(argument, _) => argument,
+        match self.origin {
+            Origin::Value(_) | Origin::Basic(_) => Type::Game,
+            Origin::Verdict(_) => Type::Form,
+            Origin::Birthday => Type::Position,
+            Origin::Computed(argument, _) => argument,
         }
     }
 
     pub(super) fn read(&self, facts: &Facts, settings: Settings) -> Option<Value> {
-        match self.source {
-            Source::Value(get) => facts.value.as_ref().map(|value| get(value, settings)),
-            Source::Record(get, _) => facts.value.as_ref().map(get),
-            Source::Verdict(get) => facts.verdict.as_ref().map(get),
-            Source::Birthday => Some(u64::from(facts.birthday).into()),
-            Source::Computed(..) => None,
+        match self.origin {
+            Origin::Value(get) => facts.value.as_ref().map(|value| get(value, settings)),
+            Origin::Basic(get) => facts.value.as_ref().map(|value| get(&Basics::of_facts(value))),
+            Origin::Verdict(get) => facts.verdict.as_ref().map(get),
+            Origin::Birthday => Some(u64::from(facts.birthday).into()),
+            Origin::Computed(..) => None,
         }
     }
 
     pub(super) fn compute(&self, machine: &mut Machine<'_>, game: Value) -> Result<Value, Fault> {
         let game = machine.convert(game, self.argument())?;
-        match (&self.source, &game) {
+        match (&self.origin, &game) {
             (_, Value::None) => Ok(Value::None),
-            (Source::Value(get), _) => {
+            (Origin::Value(get), _) => {
                 Ok(get(&ValueFacts::of(&mut machine.kernel, game.game()?)?, machine.settings))
             }
-            (Source::Record(_, get), _) => Ok(get(machine.kernel.store, game.game()?)),
-            (Source::Verdict(get), _) => Ok(get(&*machine.forms.verdict(game.form()?)?)),
-            (Source::Birthday, &Value::Form(form)) => {
+            (Origin::Basic(get), _) => {
+                Ok(get(&Basics::of_game(machine.kernel.store, game.game()?)))
+            }
+            (Origin::Verdict(get), _) => Ok(get(&*machine.forms.verdict(game.form()?)?)),
+            (Origin::Birthday, &Value::Form(form)) => {
                 Ok(u64::from(machine.forms.birthday(form)).into())
             }
-            (Source::Birthday, _) => Ok(machine.kernel.store.birthday(game.game()?).into()),
-            (Source::Computed(_, get), _) => get(machine, &game),
+            (Origin::Birthday, _) => Ok(machine.kernel.store.birthday(game.game()?).into()),
+            (Origin::Computed(_, get), _) => get(machine, &game),
         }
     }
 }

@@ -116,8 +116,9 @@ impl Checker<'_> {
             }
             _ => types,
         };
-        let cost =
-            |to: Type| Some((self.distance(types[0], to)? + self.distance(types[1], to)?, to));
+        let cost = |to: Type| {
+            Some((self.conversion_cost(types[0], to)? + self.conversion_cost(types[1], to)?, to))
+        };
         let Some((_, common)) = candidates.into_iter().filter_map(cost).min_by_key(|pair| pair.0)
         else {
             return Err(
@@ -139,8 +140,8 @@ impl Checker<'_> {
             let text = &self.out.source.as_bytes()[self.out.terms[term].span.clone()];
             text.windows(3).any(|three| matches!(three, [b'0'..=b'9', b'^' | b'*', b'0'..=b'9']))
         };
-        let (kept, lookalike) = ([left, right].map(is_row_number), [right, left].map(is_lookalike));
-        if kept[0] && lookalike[0] || kept[1] && lookalike[1] {
+        let kept = [left, right].map(is_row_number);
+        if kept[0] && is_lookalike(right) || kept[1] && is_lookalike(left) {
             self.out.pitfalls.push(Pitfall::Lookalike);
         }
         for (column, other) in [(left, right), (right, left)] {
@@ -180,19 +181,14 @@ impl Checker<'_> {
     }
 
     /// `x in (a, b)` is `x = a or x = b`. Anything else on the right is a list or a set of players.
-    pub(super) fn membership(&mut self, item: Id, list: Id, node: Id) -> Checked {
-        let (item_node, item) = (item, self.check(item)?);
+    pub(super) fn membership(&mut self, item_node: Id, list: Id, node: Id) -> Checked {
+        let item = self.check(item_node)?;
         if let Node::List(members) = &self.syntax.nodes[list].0 {
             let mut found = self.push(Operation::Constant(false.into()), Type::Bool, &[], node);
             for &member in members {
                 let member = self.operand(member, item_node)?;
                 let test = self.comparison(Comparator::Equal, item, member, node)?;
-                found = self.push(
-                    Operation::Logic(true, found, test),
-                    Type::Bool,
-                    &[found, test],
-                    node,
-                );
+                found = self.push(Operation::Or(found, test), Type::Bool, &[found, test], node);
             }
             return Ok(found);
         }

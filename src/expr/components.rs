@@ -17,17 +17,16 @@ impl Category<'_> {
     /// Reads the components of a sum, such as `{0,1|} + * - {3||2|1}`, exactly as they are typed.
     /// A name such as `^` or `1/2` stands for its canonical form. A sum inside braces is refused.
     pub fn parse(&mut self, text: &str) -> Result<Vec<Form>, SyntaxError> {
-        let (store, context) = (self.kernel.store, Context::values());
+        let context = Context::values();
         parse(
             text,
             &context,
             |parser| parser.expression(),
             |syntax, root| {
-                let machine = Machine::new(store, &context, Settings::default());
-                let (mut reader, mut components) =
-                    (Reader { syntax, context: &context, machine }, Vec::new());
-                let read = reader.descend(|reader| Ok(reader.sum(root, false, &mut components)));
-                read.map_err(|limit| reader.blame(limit, root))??;
+                let machine = Machine::new(self.kernel.store, &context, Settings::default());
+                let mut reader = Reader { syntax, context: &context, machine };
+                let mut components = Vec::new();
+                reader.within_one_budget(|reader| reader.sum(root, false, &mut components))?;
                 Ok(components)
             },
         )

@@ -23,8 +23,8 @@ struct Details {
 
 impl SyntaxError {
     pub(crate) fn new(source: &Arc<str>, span: Range<usize>, message: impl Into<String>) -> Self {
-        let (message, source) = (message.into(), Arc::clone(source));
-        Self(Box::new(Details { message, help: None, source, span, place: None }))
+        let source = Arc::clone(source);
+        Self(Box::new(Details { message: message.into(), help: None, source, span, place: None }))
     }
 
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
@@ -106,7 +106,19 @@ impl From<multiplayer::Error> for Fault {
 
 /// Why an evaluation ended without a value.
 #[derive(Debug)]
-pub(crate) enum Stop {
+pub(crate) enum NoValue {
+    /// The row does not know enough about itself.
     Unknown,
+    /// A function failed. The evaluator turns this into an `Error` at the term that called it.
+    Fault(String),
     Error(SyntaxError),
+}
+
+impl From<Fault> for NoValue {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Unknown => Self::Unknown,
+            Fault::Message(message) => Self::Fault(message),
+        }
+    }
 }

@@ -1,12 +1,16 @@
-//! Evaluation, in three-valued logic: true, false, or not decided by what the row knows.
+//! Evaluating a checked expression against a row.
+//!
+//! A [`Row`] may stand for many rows, such as a whole shard or a class, and then knows only what they
+//! share. A condition on it is true, false or unknown. It is true or false only if it is so for every
+//! row that it stands for, which is what lets a query skip them all.
 
 use smallvec::SmallVec;
 
 use super::expression::{Operation, Quantifier};
 use super::syntax::{Comparator, Id};
 use super::{
-    Cell, Context, Expression, Fault, Machine, Reads, Scalar, Settings, Stop, SyntaxError, Type,
-    Value,
+    Cell, Context, Expression, Fault, Machine, NoValue, Reads, Scalar, Settings,
+    SyntaxError, Type, Value,
 };
 use crate::facts::Facts;
 use crate::game::Games;
@@ -60,11 +64,12 @@ impl Expression {
         if constants.peek().is_none() {
             return Ok(());
         }
-        let (store, mut evaluator) = (Store::new(), Evaluator::new(self));
+        let store = Store::new();
+        let mut evaluator = Evaluator::new(self);
         let mut machine = Machine::new(&store, context, Settings::default());
         let tried =
             constants.try_for_each(|id| evaluator.term(id, &mut machine, &mut ()).map(drop));
-        tried.map_err(|stop| evaluator.explain(stop))
+        tried.map_err(|why| evaluator.explain(why))
     }
 
     /// The value of an expression that reads no row.
@@ -89,7 +94,7 @@ impl<'e> Evaluator<'e> {
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
     ) -> Result<Value, SyntaxError> {
-        self.term(self.expression.root, machine, row).map_err(|stop| self.explain(stop))
+        self.term(self.expression.root, machine, row).map_err(|why| self.explain(why))
     }
 
     pub(crate) fn cell(
@@ -112,10 +117,10 @@ impl<'e> Evaluator<'e> {
         Ok(self.value(machine, row)? == Value::Bool(true))
     }
 
-    /// Whether a condition holds, if what the row knows is enough to tell. An error is left for
-    /// a whole row to meet, as no such row may exist.
+    /// Whether a condition holds, if what the row knows is enough to tell. An error counts as not
+    /// knowing, since no actual row may ever cause it.
     pub(crate) fn decides(&mut self, machine: &mut Machine<'_>, row: &mut dyn Row) -> Option<bool> {
-        self.term(self.expression.root, machine, row).ok().map(|value| value == Value::Bool(true))
+        self.is_true(self.expression.root, machine, row).ok()
     }
 
     /// The constants that `game` is compared with.
@@ -128,18 +133,19 @@ impl<'e> Evaluator<'e> {
             .compared_constants
             .iter()
             .map(|&constant| self.term(constant, machine, &mut ()));
-        let values: Result<Vec<Value>, Stop> = values.collect();
+        let values: Result<Vec<Value>, NoValue> = values.collect();
         Ok(values
-            .map_err(|stop| self.explain(stop))?
+            .map_err(|why| self.explain(why))?
             .iter()
             .filter_map(|value| value.game().ok())
             .collect())
     }
 
-    fn explain(&self, stop: Stop) -> SyntaxError {
-        match stop {
-            Stop::Error(error) => error,
-            Stop::Unknown => self.expression.blame(Fault::Unknown),
+    fn explain(&self, why: NoValue) -> SyntaxError {
+        match why {
+            NoValue::Error(error) => error,
+            NoValue::Fault(message) => self.expression.blame(Fault::Message(message)),
+            NoValue::Unknown => self.expression.blame(Fault::Unknown),
         }
     }
 
@@ -148,7 +154,7 @@ impl<'e> Evaluator<'e> {
         id: Id,
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
-    ) -> Result<Value, Stop> {
+    ) -> Result<Value, NoValue> {
         let term = &self.expression.terms[id];
         if let Operation::Constant(value) = &term.operation {
             return Ok(value.clone());
@@ -156,15 +162,14 @@ impl<'e> Evaluator<'e> {
         if let Some(value) = &self.constants[id] {
             return Ok(value.clone());
         }
-        let value =
-            with_stack(|| self.operate(id, machine, row))?.map_err(|fault| match fault {
-                Fault::Unknown => Stop::Unknown,
-                Fault::Message(message) => Stop::Error(SyntaxError::new(
-                    &self.expression.source,
-                    term.span.clone(),
-                    message,
-                )),
-            })?;
+        let value = with_stack(|| self.operate(id, machine, row)).map_err(|why| match why {
+            NoValue::Fault(message) => NoValue::Error(SyntaxError::new(
+                &self.expression.source,
+                term.span.clone(),
+                message,
+            )),
+            other => other,
+        })?;
         if term.reads == Reads::NOTHING {
             self.constants[id] = Some(value.clone());
         }
@@ -176,7 +181,7 @@ impl<'e> Evaluator<'e> {
         ids: &[Id],
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
-    ) -> Result<SmallVec<[Value; 4]>, Stop> {
+    ) -> Result<SmallVec<[Value; 4]>, NoValue> {
         let mut values = SmallVec::new();
         for &id in ids {
             values.push(self.term(id, machine, row)?);
@@ -184,36 +189,33 @@ impl<'e> Evaluator<'e> {
         Ok(values)
     }
 
-    /// The outer error comes from a part of the term, and the inner from the term itself.
     fn operate(
         &mut self,
         id: Id,
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
-    ) -> Result<Result<Value, Fault>, Stop> {
+    ) -> Result<Value, NoValue> {
         let term = &self.expression.terms[id];
         Ok(match term.operation {
-            Operation::Constant(ref value) => Ok(value.clone()),
+            Operation::Constant(ref value) => value.clone(),
             Operation::Variable(depth) => {
-                Ok(machine.variables[machine.variables.len() - 1 - depth].clone())
+                machine.variables[machine.variables.len() - 1 - depth].clone()
             }
-            Operation::Id => row.id().map(Value::from).ok_or(Fault::Unknown),
+            Operation::Id => row.id().ok_or(NoValue::Unknown)?.into(),
             Operation::Column(column) => {
                 match row.facts().and_then(|facts| column.read(facts, machine.settings)) {
-                    Some(value) => Ok(value),
-                    None => row.game(machine).and_then(|game| column.compute(machine, game)),
+                    Some(value) => value,
+                    None => row.game(machine).and_then(|game| column.compute(machine, game))?,
                 }
             }
             Operation::ColumnOf(column, game) => {
                 let game = self.term(game, machine, row)?;
-                column.compute(machine, game)
+                column.compute(machine, game)?
             }
             Operation::Call(function, ref arguments) => {
-                let arguments = self.terms(arguments, machine, row)?;
-                if arguments.contains(&Value::None) {
-                    Ok(Value::None)
-                } else {
-                    (function.call)(machine, &arguments)
+                match self.terms(arguments, machine, row)? {
+                    arguments if arguments.contains(&Value::None) => Value::None,
+                    arguments => (function.call)(machine, &arguments)?,
                 }
             }
             Operation::Braces(ref lists) => {
@@ -221,60 +223,78 @@ impl<'e> Evaluator<'e> {
                 for list in lists {
                     sides.push(self.terms(list, machine, row)?);
                 }
-                braces(machine, &sides, term.result)
+                braces(machine, &sides, term.result)?
             }
-            Operation::List(ref items) => {
-                Ok(self.terms(items, machine, row)?.into_iter().collect())
-            }
+            Operation::List(ref items) => self.terms(items, machine, row)?.into_iter().collect(),
             Operation::Convert(inner) => {
                 let value = self.term(inner, machine, row)?;
-                machine.convert(value, term.result)
+                machine.convert(value, term.result)?
             }
-            Operation::Not(inner) => {
-                Ok((self.term(inner, machine, row)? != Value::Bool(true)).into())
-            }
-            Operation::Logic(decisive, left, right) => {
-                let mut decides =
-                    |part| Ok((self.term(part, machine, row)? == Value::Bool(true)) == decisive);
-                let decided = match decides(left) {
-                    Ok(first) => first || decides(right)?,
-                    Err(Stop::Unknown) if matches!(decides(right), Ok(true)) => true,
-                    Err(stop) => return Err(stop),
-                };
-                Ok((decided == decisive).into())
+            Operation::Not(inner) => (!self.is_true(inner, machine, row)?).into(),
+            Operation::Or(left, right) => self.either_is(true, [left, right], machine, row)?.into(),
+            Operation::And(left, right) => {
+                (!self.either_is(false, [left, right], machine, row)?).into()
             }
             Operation::Compare(comparator, left, right) => {
-                return self.compare(comparator, [left, right], machine, row);
+                self.compare(comparator, [left, right], machine, row)?.into()
             }
             Operation::Contains(list, item) => {
-                Ok(match (self.term(list, machine, row)?, self.term(item, machine, row)?) {
+                match (self.term(list, machine, row)?, self.term(item, machine, row)?) {
                     (Value::Players(set), Value::Players(part)) => set.0 & part.0 == part.0,
                     (Value::List(items), item) => items.contains(&item),
                     _ => false,
                 }
-                .into())
+                .into()
             }
             Operation::Quantify(quantifier, list, body) => match self.term(list, machine, row)? {
-                Value::List(items) => return self.quantify(quantifier, &items, body, machine, row),
-                _ => Ok(Value::None),
+                Value::List(items) => self.quantify(quantifier, &items, body, machine, row)?,
+                _ => Value::None,
             },
         })
     }
 
+    /// A condition that is `none` is not true.
+    fn is_true(
+        &mut self,
+        id: Id,
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<bool, NoValue> {
+        Ok(self.term(id, machine, row)? == Value::Bool(true))
+    }
+
+    /// Whether one of two conditions has the `wanted` truth. The second can settle that even if
+    /// the first is unknown.
+    fn either_is(
+        &mut self,
+        wanted: bool,
+        [first, second]: [Id; 2],
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<bool, NoValue> {
+        let mut matches = |part| Ok(self.is_true(part, machine, row)? == wanted);
+        match matches(first) {
+            Ok(found) => Ok(found || matches(second)?),
+            Err(NoValue::Unknown) if matches!(matches(second), Ok(true)) => Ok(true),
+            Err(why) => Err(why),
+        }
+    }
+
+    /// If one side is unknown, the range of its column may still settle the comparison.
     fn compare(
         &mut self,
         comparator: Comparator,
         parts: [Id; 2],
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
-    ) -> Result<Result<Value, Fault>, Stop> {
+    ) -> Result<bool, NoValue> {
         let (unknown, comparator, known) = match parts.map(|part| self.term(part, machine, row)) {
-            [Ok(a), Ok(b)] => return Ok(comparator.holds(machine, &a, &b).map(Value::from)),
-            [Err(Stop::Unknown), Ok(Value::Number(known))] => (parts[0], comparator, known),
-            [Ok(Value::Number(known)), Err(Stop::Unknown)] => {
+            [Ok(a), Ok(b)] => return Ok(comparator.holds(machine, &a, &b)?),
+            [Err(NoValue::Unknown), Ok(Value::Number(known))] => (parts[0], comparator, known),
+            [Ok(Value::Number(known)), Err(NoValue::Unknown)] => {
                 (parts[1], comparator.mirrored(), known)
             }
-            [Err(stop), _] | [_, Err(stop)] => return Err(stop),
+            [Err(why), _] | [_, Err(why)] => return Err(why),
         };
         let range = match self.expression.terms[unknown].operation {
             Operation::Id => row.range("id"),
@@ -283,10 +303,7 @@ impl<'e> Evaluator<'e> {
         };
         // Only temperatures are ever infinite, so the convention leaves other ranges as they are.
         let range = range.map(|ends| ends.map(|end| machine.settings.temperature(end)));
-        Ok(range
-            .and_then(|range| comparator.holds_throughout(&range, &known))
-            .map(Value::from)
-            .ok_or(Fault::Unknown))
+        range.and_then(|range| comparator.holds_throughout(&range, &known)).ok_or(NoValue::Unknown)
     }
 
     fn quantify(
@@ -296,7 +313,7 @@ impl<'e> Evaluator<'e> {
         body: Id,
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
-    ) -> Result<Result<Value, Fault>, Stop> {
+    ) -> Result<Value, NoValue> {
         let mut values = Vec::new();
         for item in items {
             machine.variables.push(item.clone());
@@ -305,20 +322,20 @@ impl<'e> Evaluator<'e> {
             let value = value?;
             match (quantifier, value == Value::Bool(true)) {
                 (Quantifier::Any, true) | (Quantifier::All, false) => {
-                    return Ok(Ok((quantifier == Quantifier::Any).into()));
+                    return Ok((quantifier == Quantifier::Any).into());
                 }
                 _ => values.push(value),
             }
         }
         let numbers = values.iter().filter_map(|value| value.scalar().ok());
-        Ok(Ok(match quantifier {
+        Ok(match quantifier {
             Quantifier::Any | Quantifier::All => (quantifier == Quantifier::All).into(),
             Quantifier::Count => {
                 (values.iter().filter(|&value| *value == Value::Bool(true)).count() as u64).into()
             }
             Quantifier::Min => numbers.min().cloned().map_or(Value::None, Value::Number),
             Quantifier::Max => numbers.max().cloned().map_or(Value::None, Value::Number),
-        }))
+        })
     }
 }
 

@@ -1,4 +1,7 @@
 //! Checked expressions: what they may mention, and what they read.
+//!
+//! An [`Expression`] is a list of terms, in which a term's parts come before it. Its [`Reads`] may
+//! name more of a row than it uses, but never less: a query relies on that to answer many rows at once.
 
 use std::ops::{BitOr, Range};
 use std::sync::Arc;
@@ -100,8 +103,8 @@ pub(super) enum Operation {
     List(Vec<Id>),
     Convert(Id),
     Not(Id),
-    /// `or` if the flag is true, and else `and`.
-    Logic(bool, Id, Id),
+    And(Id, Id),
+    Or(Id, Id),
     Compare(Comparator, Id, Id),
     Contains(Id, Id),
     /// Over a list, with a body that reads the innermost variable.

@@ -1,4 +1,7 @@
-//! The functions. A new one is one more entry here; entries with one name are tried in order.
+//! The functions. A new one is one more entry here.
+//!
+//! Several entries may share a name, and the checker picks the one whose arguments need the least
+//! conversion. In each entry, `m` is the [`Machine`] and `a` is the arguments.
 
 use super::signature::{Function, function};
 use super::{Fault, Machine, Scalar, Type, Value, arithmetic, strategies};
@@ -47,8 +50,8 @@ pub(super) static FUNCTIONS: &[Function] = &[
     function("times", &[N, N], N, |_, a| arithmetic::multiply(a[0].scalar()?, a[1].scalar()?)),
     function("times", &[N, G], G, |m, a| Ok(m.kernel.times(a[0].integer()?, a[1].game()?)?.into())),
     function("times", &[N, F], F, |m, a| {
-        let (copies, form) = (a[0].integer()?, a[1].form()?);
-        let form = if copies < 0 { m.forms.inverse(form)? } else { form };
+        let copies = a[0].integer()?;
+        let form = if copies < 0 { m.forms.inverse(a[1].form()?)? } else { a[1].form()? };
         Ok(m.forms.sum(0..copies.unsigned_abs() as usize, |_, _| Ok(form))?.into())
     }),
     function("times", &[G, N], G, |m, a| Ok(m.kernel.times(a[1].integer()?, a[0].game()?)?.into())),
@@ -106,14 +109,15 @@ fn count(_: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
 
 /// `anti_options(g, i, j)`: player `i`'s anti-`j` options, or none if `g` has no quasi value.
 fn anti_options(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
-    let (form, forms) = (arguments[0].form()?, &mut machine.forms);
-    let (mover, constant) =
-        (arguments[1].player(forms.players())?, arguments[2].player(forms.players())?);
+    let forms = &mut machine.forms;
+    let form = arguments[0].form()?;
+    let mover = arguments[1].player(forms.players())?;
+    let opponent = arguments[2].player(forms.players())?;
     let Some(value) = forms.verdict(form)?.quasi_value().cloned() else { return Ok(Value::None) };
     let mut found = Vec::new();
     for option in forms.options(form, mover) {
         if let Some(after) = forms.verdict(option)?.quasi_value()
-            && value.anti(mover, after)?.contains(constant)
+            && value.anti(mover, after)?.contains(opponent)
         {
             found.push(option);
         }

@@ -268,9 +268,9 @@ impl<'a> Parser<'a> {
         let mut mains = (0..slashes.len()).filter(|&index| slashes[index].len() == longest);
         let main = mains.next().unwrap_or(0);
         let players = slashes.iter().map(Range::len).sum::<usize>() + 1;
-        if let Some(constant) = mains.next() {
+        if let Some(second) = mains.next() {
             let error = self.syntax.error(
-                slashes[constant].clone(),
+                slashes[second].clone(),
                 "the bars are ambiguous: two slashes are equally long",
             );
             return Err(error.help(format!(

@@ -184,7 +184,8 @@ impl<'s> Machine<'s> {
     }
 
     fn rank(&mut self, game: Game) -> Result<Arc<Rank>, Limit> {
-        let (store, mean) = (self.kernel.store, self.kernel.thermograph(game)?.mean());
+        let store = self.kernel.store;
+        let mean = self.kernel.thermograph(game)?.mean();
         let side = match self.kernel.compare(game, self.kernel.number(mean)?)? {
             Relation::Less => -1,
             Relation::Greater => 1,

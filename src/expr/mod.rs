@@ -29,7 +29,7 @@ mod value;
 pub(crate) use cell::{Cell, Cells, Kind, Rank, Scalar};
 pub(crate) use detached::{Detached, Held};
 pub use error::SyntaxError;
-pub(crate) use error::{Fault, Stop};
+pub(crate) use error::{Fault, NoValue};
 pub(crate) use evaluate::{Evaluator, Input, Row};
 pub(crate) use expression::{Aggregate, Context, Expression, Item, Pitfall, Reads};
 pub(crate) use machine::{Machine, Settings};

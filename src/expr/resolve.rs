@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::arithmetic::OPERATORS;
 use super::check::{Checked, Checker};
-use super::columns::{COLUMNS, Column, OPTIONS_OF, Source};
+use super::columns::{COLUMNS, Column, OPTIONS_OF, Origin};
 use super::expression::{Operation, Quantifier};
 use super::functions::FUNCTIONS;
 use super::machine::RELATIONS;
@@ -12,6 +12,7 @@ use super::signature::Function;
 use super::syntax::{Binary, Id, Node};
 use super::{Reads, Scalar, SyntaxError, Type, Value};
 use crate::Outcome;
+use crate::facts::Representation;
 
 const LOOPY: [&str; 8] = ["pass", "on", "off", "dud", "over", "under", "upon", "downon"];
 /// Names that people try, and what to write instead.
@@ -108,12 +109,12 @@ impl<'a> Checker<'a> {
         let known = columns()
             .chain(FUNCTIONS.iter().map(|function| function.name))
             .chain(["any", "all", "id"]);
-        let likeness = |known: &str| strsim::jaro_winkler(known, &name.to_ascii_lowercase());
-        match known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        let similarity = |known: &str| strsim::jaro_winkler(known, &name.to_ascii_lowercase());
+        match known.max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
             Some(nearest) if nearest.eq_ignore_ascii_case(name) => {
                 error.help(format!("it is a function: write {nearest}(...)"))
             }
-            Some(nearest) if likeness(nearest) > 0.78 => {
+            Some(nearest) if similarity(nearest) > 0.78 => {
                 error.help(format!("did you mean `{nearest}`?"))
             }
             _ if self.context.has_game => {
@@ -135,10 +136,13 @@ impl<'a> Checker<'a> {
         if column.argument() == Type::Game {
             self.need_two_players(column.name, node)?;
         }
-        let reads = match column.source {
-            Source::Value(_) | Source::Record(..) | Source::Birthday => Reads::FACTS,
-            Source::Verdict(_) if self.context.position() == Type::Form => Reads::FACTS,
-            _ => Reads::GAME,
+        let reads = match column.origin {
+            Origin::Value(_) | Origin::Basic(_) | Origin::Birthday => Reads::FACTS,
+            Origin::Verdict(_) => match self.context.representation {
+                Representation::Values => Reads::GAME,
+                Representation::Forms(_) => Reads::FACTS,
+            },
+            Origin::Computed(..) => Reads::GAME,
         };
         let result = Self::result_for(column.result, self.context.position());
         Ok(self.push_reading(Operation::Column(column), result, reads, node))
@@ -227,7 +231,7 @@ impl<'a> Checker<'a> {
     ) -> Checked {
         let cost = |function: &Function| -> Option<u8> {
             let pairs = parts.iter().zip(function.parameters);
-            pairs.map(|(&part, &to)| self.distance(self.type_of(part), to)).sum()
+            pairs.map(|(&part, &to)| self.conversion_cost(self.type_of(part), to)).sum()
         };
         let mut fitting =
             signatures.clone().filter(|function| function.parameters.len() == parts.len());

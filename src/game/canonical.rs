@@ -60,10 +60,7 @@ impl Kernel<'_> {
     }
 
     /// The game of a form that is known to be canonical already.
-    pub(crate) fn intern_canonical(
-        &mut self,
-        [mut left, mut right]: [Games; 2],
-    ) -> Result<Game, Limit> {
+    pub(crate) fn adopt(&mut self, [mut left, mut right]: [Games; 2]) -> Result<Game, Limit> {
         match self.shape(&left, &right)? {
             Shape::Other(cuts) => self.store.insert_canonical(&mut left, &mut right, cuts),
             Shape::Number(number) => self.number(number),

@@ -17,7 +17,7 @@ impl Kernel<'_> {
         }
         self.remember(MemoKey::Negate(game), |kernel| {
             let [left, right] = kernel.map_options(game, |kernel, _, option| kernel.neg(option))?;
-            kernel.intern_canonical([right, left])
+            kernel.adopt([right, left])
         })
     }
 
@@ -39,7 +39,7 @@ impl Kernel<'_> {
             for (number, other) in [(g, h), (h, g)] {
                 if store.as_number(number).is_some() {
                     let sides = move_in(kernel, other, number)?;
-                    return kernel.intern_canonical(sides);
+                    return kernel.adopt(sides);
                 }
             }
             let mut sides = move_in(kernel, g, h)?;
