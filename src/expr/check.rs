@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::expression::{Operation, Term};
 use super::syntax::{Binary, Id, Node, Syntax};
 use super::{Context, Expression, Reads, SyntaxError, Type, Value};
+use crate::facts::Representation;
 use crate::limit::with_stack;
 use crate::{Player, Rational};
 
@@ -142,8 +143,10 @@ impl<'a> Checker<'a> {
 
     pub(super) fn check_as(&mut self, node: Id, wanted: Type) -> Checked {
         // Where a form is wanted, `1 - 1` is a sum of two trees and not the number 0.
-        let forms =
-            matches!(wanted, Type::Form | Type::Position) && self.context.position() == Type::Form;
+        let forms = match self.context.representation {
+            Representation::Values => false,
+            Representation::Forms(_) => matches!(wanted, Type::Form | Type::Position),
+        };
         let term = with_stack(|| match self.syntax.nodes[node].0 {
             Node::Binary(operator @ (Binary::Add | Binary::Subtract), left, right) if forms => {
                 let parts =

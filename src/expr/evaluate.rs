@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use super::expression::{Operation, Quantifier};
 use super::syntax::{Comparator, Id};
 use super::{
-    Cell, Context, Expression, Fault, Machine, NoValue, Reads, Scalar, Settings,
-    SyntaxError, Type, Value,
+    Cell, Context, Expression, Fault, Machine, NoValue, Reads, Scalar, Settings, SyntaxError, Type,
+    Value,
 };
 use crate::facts::Facts;
 use crate::game::Games;

@@ -57,9 +57,11 @@ impl Expression {
                         .iter()
                         .any(|(node, _)| matches!(node, Node::Call(..) | Node::Name(_)))
                 };
-                let is_game = (result.is_number()
-                    || result == Type::Game && context.position() == Type::Form)
-                    && !computed();
+                let needs_conversion = match context.representation {
+                    Representation::Values => result.is_number(),
+                    Representation::Forms(_) => result.is_number() || result == Type::Game,
+                };
+                let is_game = needs_conversion && !computed();
                 let is_unbarred = matches!(syntax.nodes[root].0, Node::List(_));
                 if is_unbarred || is_game {
                     return Checker::new(syntax, context).finish(root, Some(context.position()));
