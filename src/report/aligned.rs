@@ -1,4 +1,7 @@
 //! Columns padded with spaces: the table for a terminal, and Markdown.
+//!
+//! The first rows are held back until they have set the widths. Later rows are written as they come,
+//! so memory does not grow with the table.
 
 use std::fmt::Write as _;
 use std::io::{self, Write};

@@ -1,4 +1,6 @@
-//! Counts by two keys, with totals.
+//! A table of counts by two keys, one down the side and one along the top, with totals.
+//!
+//! Keys are sorted by value, and a pair of keys that has no count shows 0.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -9,10 +11,12 @@ use itertools::{Itertools, chain};
 use num_bigint::BigUint;
 
 use super::aligned::Aligned;
-use super::latex::{FLOAT_LINES, Frame, GUTTER, NARROWEST, Panel, line, line_width, ruler};
+use super::latex::{
+    Environment, FLOAT_LINES, GUTTER, NARROWEST, Tabular, line, line_width, widest_row,
+};
 use super::style::{Format, Heading, Style};
 use super::table::{Table, buffered};
-use super::tex::Entry;
+use super::tex::TexCell;
 use crate::expr::{Cell, Kind};
 
 /// Writes `counts`, each under its row key and its column key. Counts with the same keys add up.
@@ -31,10 +35,10 @@ pub(crate) fn write_crosstab(
         Format::Latex => {
             let grid = once(chain([Cell::text(&rows.name)], header).collect()).chain(body);
             let entries = |row: Vec<Cell>| {
-                row.iter().map(|cell| Entry::new(cell, style.notation)).collect_vec()
+                row.iter().map(|cell| TexCell::new(cell, style.notation)).collect_vec()
             };
             let grid = grid.map(entries).collect_vec();
-            write_panels(buffered(out), style, &rows, &columns, &grid, scope)
+            write_pieces(buffered(out), style, &rows, &columns, &grid, scope)
         }
         Format::Table | Format::Markdown => {
             let corner = Cell::text(format_args!("{} \\ {}", rows.name, columns.name));
@@ -73,52 +77,53 @@ fn body(keys: &[&Cell], counts: &[(Cell, Cell, BigUint)]) -> impl Iterator<Item 
     })
 }
 
-/// Writes the header, the rows and the totals of `grid` as panels that each fit the line.
-fn write_panels(
+/// Writes the header, the rows and the totals of `grid` as pieces that each fit the line.
+fn write_pieces(
     mut out: impl Write,
     style: &Style,
     rows: &Heading,
     columns: &Heading,
-    grid: &[Vec<Entry>],
+    grid: &[Vec<TexCell>],
     scope: &str,
 ) -> io::Result<()> {
     let width = |column: usize| {
         grid.iter().map(|row| row[column].width.min(NARROWEST) + GUTTER).fold(0.0, f64::max)
     };
     let widths = (0..grid[0].len()).map(width).collect_vec();
-    let panels = balance(&widths, line_width(style) - widths[0]);
-    let is_long = panels.len() * (grid.len() + 2) > FLOAT_LINES + 6;
-    let frame = Frame { style: style.clone(), scope: scope.into(), is_long, width: 0.0 };
-    frame.open(&mut out)?;
-    for (index, range) in panels.iter().enumerate() {
-        let line = |row: &[Entry]| line(chain(&row[..1], &row[range.clone()]), NARROWEST);
+    let pieces = balance(&widths, line_width(style) - widths[0]);
+    let is_long = pieces.len() * (grid.len() + 2) > FLOAT_LINES + 6;
+    let environment =
+        Environment { style: style.clone(), scope: scope.into(), is_long, width: 0.0 };
+    environment.open(&mut out)?;
+    for (index, range) in pieces.iter().enumerate() {
+        let line = |row: &[TexCell]| line(chain(&row[..1], &row[range.clone()]), NARROWEST);
         let keys = range.len() - usize::from(range.end == widths.len());
         let name =
-            Entry::text(&columns.name).within(line_width(style) - 2.0 * NARROWEST.min(widths[0]));
+            TexCell::text(&columns.name).within(line_width(style) - 2.0 * NARROWEST.min(widths[0]));
         let span = format!(
             " & \\multicolumn{{{keys}}}{{c}}{{{name}}} \\\\\n\\cmidrule{{2-{}}}\n",
             keys + 1
         );
-        let panel = Panel {
+        let tabular = Tabular {
             columns: String::from(if rows.is_numeric() { "r" } else { "l" })
                 + &"r".repeat(range.len()),
             head: if keys > 0 { span } else { String::new() } + &line(&grid[0]),
-            ruler: ruler(grid, chain([0], range.clone()), NARROWEST),
-            is_stretched: panels.len() > 1,
+            widest_row: widest_row(grid, chain([0], range.clone()), NARROWEST),
+            is_stretched: pieces.len() > 1,
         };
-        frame.open_panel(&mut out, &panel, index == 0)?;
+        environment.open_tabular(&mut out, &tabular, index == 0)?;
         for (number, row) in grid.iter().enumerate().skip(1) {
             let is_total = number + 1 == grid.len();
             if is_total && number > 1 {
                 writeln!(out, "\\midrule")?;
             }
-            // The star forbids a page break, which would split a panel that fits on one page.
+            // The star forbids a page break, which would split a tabular that fits on one page.
             let is_kept = is_long && !is_total && grid.len() <= FLOAT_LINES / 2;
             writeln!(out, "{}{}", line(row), if is_kept { "*" } else { "" })?;
         }
-        frame.close_panel(&mut out, &panel)?;
+        environment.close_tabular(&mut out, &tabular)?;
     }
-    frame.close(&mut out)
+    environment.close(&mut out)
 }
 
 /// Cuts the columns after the first into the fewest runs that fit `room`, as evenly as may be.
@@ -173,7 +178,7 @@ mod tests {
     }
 
     #[test]
-    fn panels_show_each_column_once() {
+    fn pieces_show_each_column_once() {
         let count = |n: i64| (4.into(), number(2 * n + 1, 128), BigUint::from(1000_u16));
         let text = print(Format::Latex, &(0..60).map(count).collect_vec());
         assert!(text.matches("\\begin{tabular*}").count() > 4);

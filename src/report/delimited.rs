@@ -1,4 +1,6 @@
-//! TSV and CSV.
+//! TSV and CSV: one header row, and then a record for each row.
+//!
+//! Cells keep their plain spelling, unless the style asks to guard them against a spreadsheet.
 
 use std::fmt::Write as _;
 use std::io::{self, Write};

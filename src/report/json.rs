@@ -1,4 +1,7 @@
 //! JSON, with one object for each row.
+//!
+//! Counts are JSON numbers with all their digits. Exact numbers such as `-3/4` are strings even when
+//! they are whole, so that each key keeps one type.
 
 use std::io::{self, Write};
 
@@ -6,27 +9,27 @@ use super::style::{Heading, distinct};
 use crate::expr::Cell;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Layout {
+pub(super) enum JsonShape {
     Array,
     Lines,
 }
 
 pub(super) struct Json<W> {
     out: W,
-    layout: Layout,
+    layout: JsonShape,
     /// Each key in quotes, with the comma before it and the colon after it.
     keys: Vec<String>,
     is_empty: bool,
 }
 
 impl<W: Write> Json<W> {
-    pub(super) fn new(mut out: W, layout: Layout, headings: &[Heading]) -> io::Result<Self> {
+    pub(super) fn new(mut out: W, layout: JsonShape, headings: &[Heading]) -> io::Result<Self> {
         let mut keys = Vec::new();
         for name in distinct(headings.iter().map(|heading| heading.name.clone()).collect()) {
             let comma = if keys.is_empty() { "" } else { "," };
             keys.push(format!("{comma}{}:", serde_json::to_string(&name)?));
         }
-        if layout == Layout::Array {
+        if layout == JsonShape::Array {
             out.write_all(b"[")?;
         }
         Ok(Self { out, layout, keys, is_empty: true })
@@ -34,9 +37,9 @@ impl<W: Write> Json<W> {
 
     pub(super) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
         let (start, end) = match self.layout {
-            Layout::Array if self.is_empty => ("\n  {", "}"),
-            Layout::Array => (",\n  {", "}"),
-            Layout::Lines => ("{", "}\n"),
+            JsonShape::Array if self.is_empty => ("\n  {", "}"),
+            JsonShape::Array => (",\n  {", "}"),
+            JsonShape::Lines => ("{", "}\n"),
         };
         self.is_empty = false;
         self.out.write_all(start.as_bytes())?;
@@ -57,7 +60,7 @@ impl<W: Write> Json<W> {
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
-        if self.layout == Layout::Array {
+        if self.layout == JsonShape::Array {
             self.out.write_all(if self.is_empty { b"]\n" } else { b"\n]\n" })?;
         }
         self.out.flush()

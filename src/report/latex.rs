@@ -1,11 +1,14 @@
 //! LaTeX tables with booktabs rules: a float when short, and a `longtable` when long.
+//!
+//! TeX is never run, so the layout rests on estimated widths, in ems. The first rows are held back
+//! until they have settled it, and later rows are written as they come.
 
 use std::io::{self, Write};
 
 use itertools::Itertools;
 
 use super::style::{FIRST_BATCH, Heading, Style};
-use super::tex::{self, Entry};
+use super::tex::{self, TexCell};
 use crate::expr::Cell;
 
 /// The most lines that a float may have and still fit a page.
@@ -21,7 +24,7 @@ pub(super) fn line_width(style: &Style) -> f64 {
 }
 
 /// What surrounds the rows: the document, the float and the caption.
-pub(super) struct Frame {
+pub(super) struct Environment {
     pub style: Style,
     pub scope: String,
     /// Whether the table runs across pages.
@@ -30,19 +33,19 @@ pub(super) struct Frame {
     pub width: f64,
 }
 
-/// One grid of rows. A frame holds one, or several stacked.
-pub(super) struct Panel {
+/// One grid of rows. An environment holds one, or several stacked.
+pub(super) struct Tabular {
     /// A letter for each column: `l` or `r`.
     pub columns: String,
     /// The rows above the first rule, if there are any.
     pub head: String,
-    /// The result of [`ruler`].
-    pub ruler: String,
-    /// Whether it fills the line, so that stacked panels are equally wide.
+    /// The result of [`widest_row`].
+    pub widest_row: String,
+    /// Whether it fills the line, so that stacked pieces are equally wide.
     pub is_stretched: bool,
 }
 
-impl Frame {
+impl Environment {
     pub(super) fn open(&self, out: &mut impl Write) -> io::Result<()> {
         write!(out, "{}", tex::comment(&self.scope))?;
         let excess = self.width / line_width(&self.style);
@@ -88,16 +91,16 @@ impl Frame {
         Some(format!("\\caption{{{}}}{}", tex::escape(text), label.unwrap_or_default()))
     }
 
-    pub(super) fn open_panel(
+    pub(super) fn open_tabular(
         &self,
         out: &mut impl Write,
-        panel: &Panel,
+        tabular: &Tabular,
         is_first: bool,
     ) -> io::Result<()> {
-        let fill = if panel.is_stretched { "\\extracolsep{\\fill}" } else { "" };
-        let columns = if panel.columns.is_empty() { "l" } else { &panel.columns };
+        let fill = if tabular.is_stretched { "\\extracolsep{\\fill}" } else { "" };
+        let columns = if tabular.columns.is_empty() { "l" } else { &tabular.columns };
         let columns = format!("{{@{{{fill}}}{columns}@{{}}}}");
-        let head = match &*panel.head {
+        let head = match &*tabular.head {
             "" => "\\toprule".to_owned(),
             head => format!("\\toprule\n{head}\n\\midrule"),
         };
@@ -105,10 +108,10 @@ impl Frame {
             if !is_first {
                 writeln!(out, "\\par\\bigskip")?;
             }
-            let start = if panel.is_stretched { "{tabular*}{\\linewidth}" } else { "{tabular}" };
+            let start = if tabular.is_stretched { "{tabular*}{\\linewidth}" } else { "{tabular}" };
             return writeln!(out, "\\begin{start}{columns}\n{head}");
         }
-        if panel.is_stretched {
+        if tabular.is_stretched {
             writeln!(out, "\\setlength{{\\LTleft}}{{0pt}}\\setlength{{\\LTright}}{{0pt}}")?;
         }
         let caption = self.caption().filter(|_| is_first);
@@ -116,15 +119,15 @@ impl Frame {
             // Every `longtable` takes a number, even one that does not show it.
             writeln!(out, "\\addtocounter{{table}}{{-1}}")?;
         }
-        writeln!(out, "\\begin{{longtable}}{columns}\n{} \\kill", panel.ruler)?;
+        writeln!(out, "\\begin{{longtable}}{columns}\n{} \\kill", tabular.widest_row)?;
         if let Some(caption) = caption {
             writeln!(out, "{caption} \\\\\n{head}\n\\endfirsthead")?;
         }
         writeln!(out, "{head}\n\\endhead\n\\bottomrule\n\\endfoot")
     }
 
-    pub(super) fn close_panel(&self, out: &mut impl Write, panel: &Panel) -> io::Result<()> {
-        match (self.is_long, panel.is_stretched) {
+    pub(super) fn close_tabular(&self, out: &mut impl Write, tabular: &Tabular) -> io::Result<()> {
+        match (self.is_long, tabular.is_stretched) {
             (true, _) => writeln!(out, "\\end{{longtable}}"),
             (false, true) => writeln!(out, "\\bottomrule\n\\end{{tabular*}}"),
             (false, false) => writeln!(out, "\\bottomrule\n\\end{{tabular}}"),
@@ -141,14 +144,14 @@ impl Frame {
 }
 
 /// A row's source, with each entry wrapped to `most` ems.
-pub(super) fn line<'a>(entries: impl IntoIterator<Item = &'a Entry>, most: f64) -> String {
+pub(super) fn line<'a>(entries: impl IntoIterator<Item = &'a TexCell>, most: f64) -> String {
     entries.into_iter().map(|entry| entry.within(most)).join(" & ") + " \\\\"
 }
 
 /// A row of the widest entry in each column. A `longtable` measures it without showing it, and so
 /// lines its head up with its rows before a second run of LaTeX.
-pub(super) fn ruler(
-    rows: &[Vec<Entry>],
+pub(super) fn widest_row(
+    rows: &[Vec<TexCell>],
     columns: impl Iterator<Item = usize>,
     most: f64,
 ) -> String {
@@ -160,11 +163,11 @@ pub(super) fn ruler(
 
 pub(super) struct Latex<W> {
     out: W,
-    frame: Frame,
-    panel: Panel,
-    head: Vec<Entry>,
+    environment: Environment,
+    tabular: Tabular,
+    head: Vec<TexCell>,
     /// The first rows, until they have set the layout.
-    waiting: Option<Vec<Vec<Entry>>>,
+    waiting: Option<Vec<Vec<TexCell>>>,
     /// Entries wider than this many ems are wrapped.
     most: f64,
 }
@@ -174,22 +177,27 @@ impl<W: Write> Latex<W> {
         let columns = headings.iter().map(|heading| if heading.is_numeric() { 'r' } else { 'l' });
         Self {
             out,
-            frame: Frame { style: style.clone(), scope: scope.into(), is_long: false, width: 0.0 },
-            panel: Panel {
+            environment: Environment {
+                style: style.clone(),
+                scope: scope.into(),
+                is_long: false,
+                width: 0.0,
+            },
+            tabular: Tabular {
                 columns: columns.collect(),
                 head: String::new(),
-                ruler: String::new(),
+                widest_row: String::new(),
                 is_stretched: false,
             },
-            head: headings.iter().map(|heading| Entry::text(&heading.name)).collect(),
+            head: headings.iter().map(|heading| TexCell::text(&heading.name)).collect(),
             waiting: Some(Vec::new()),
             most: line_width(style),
         }
     }
 
     pub(super) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
-        let notation = self.frame.style.notation;
-        let entries = cells.iter().map(|cell| Entry::new(cell, notation)).collect();
+        let notation = self.environment.style.notation;
+        let entries = cells.iter().map(|cell| TexCell::new(cell, notation)).collect();
         let Some(waiting) = &mut self.waiting else {
             return writeln!(self.out, "{}", line(&entries, self.most));
         };
@@ -199,37 +207,38 @@ impl<W: Write> Latex<W> {
 
     pub(super) fn finish(mut self) -> io::Result<()> {
         self.release()?;
-        self.frame.close_panel(&mut self.out, &self.panel)?;
-        self.frame.close(&mut self.out)
+        self.environment.close_tabular(&mut self.out, &self.tabular)?;
+        self.environment.close(&mut self.out)
     }
 
     fn release(&mut self) -> io::Result<()> {
         let Some(rows) = self.waiting.take() else { return Ok(()) };
-        let mut widths = vec![0.0_f64; self.panel.columns.len()];
+        let mut widths = vec![0.0_f64; self.tabular.columns.len()];
         for row in rows.iter().chain([&self.head]) {
             widths.iter_mut().zip(row).for_each(|(width, entry)| *width = width.max(entry.width));
         }
         let total = |most: f64| widths.iter().map(|width| width.min(most) + GUTTER).sum::<f64>();
-        while self.most > NARROWEST && total(self.most) > line_width(&self.frame.style) {
+        while self.most > NARROWEST && total(self.most) > line_width(&self.environment.style) {
             self.most -= 0.5;
         }
         // Ragged lines are about four fifths full.
-        let lines = |entry: &Entry| match entry.width / self.most {
+        let lines = |entry: &TexCell| match entry.width / self.most {
             ..=1.0 => 1,
             ratio => (1.25 * ratio).ceil() as usize,
         };
         let height: usize = rows.iter().filter_map(|row| row.iter().map(lines).max()).sum();
-        self.frame.width = total(self.most);
+        self.environment.width = total(self.most);
         // A page that has been turned holds fewer lines.
-        let is_turned =
-            self.frame.style.standalone && self.frame.width > line_width(&self.frame.style);
-        self.frame.is_long = height > if is_turned { FLOAT_LINES * 2 / 3 } else { FLOAT_LINES };
+        let is_turned = self.environment.style.standalone
+            && self.environment.width > line_width(&self.environment.style);
+        self.environment.is_long =
+            height > if is_turned { FLOAT_LINES * 2 / 3 } else { FLOAT_LINES };
         if !self.head.is_empty() {
-            self.panel.head = line(&self.head, self.most);
+            self.tabular.head = line(&self.head, self.most);
         }
-        self.panel.ruler = ruler(&rows, 0..widths.len(), self.most);
-        self.frame.open(&mut self.out)?;
-        self.frame.open_panel(&mut self.out, &self.panel, true)?;
+        self.tabular.widest_row = widest_row(&rows, 0..widths.len(), self.most);
+        self.environment.open(&mut self.out)?;
+        self.environment.open_tabular(&mut self.out, &self.tabular, true)?;
         rows.iter().try_for_each(|row| writeln!(self.out, "{}", line(row, self.most)))
     }
 }
@@ -243,7 +252,7 @@ pub(super) fn write_record(
     scope: &str,
 ) -> io::Result<()> {
     let mut table = Latex::new(out, style, Vec::new(), scope);
-    table.panel.columns = "ll".into();
+    table.tabular.columns = "ll".into();
     for (heading, cell) in headings.iter().zip(cells) {
         table.row(&[Cell::text(&heading.name), cell.clone()])?;
     }
@@ -289,7 +298,11 @@ ${\{}$1,{*}${|}$0${\}}$ & $-\frac{1}{2}$ & $1\,474$ \\
         let text = print(&style, &rows);
         assert!(text.contains("game & t & count \\\\\n\\midrule\n\\endhead"));
         assert_eq!(text.matches(r"${\ast}$ & $1$ & $1$ \\").count(), 4999);
-        assert_eq!(text.matches(r"\parbox").count(), 2, "the row, and the ruler");
+        assert_eq!(
+            text.matches(r"\parbox").count(),
+            2,
+            "the row, and the hidden row of widest cells"
+        );
         assert!(text.ends_with("\\end{longtable}\n\\endgroup\n\\end{document}\n"));
     }
 }

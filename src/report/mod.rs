@@ -1,4 +1,7 @@
-//! Tables and figures.
+//! Results as people and other programs take them: tables, figures, Parquet and strategies.
+//!
+//! Nothing here computes a result or opens a file. Exact numbers are written with all their digits,
+//! and a user's text is escaped for each format, so that it is never taken for markup.
 
 mod aligned;
 mod crosstab;
@@ -7,6 +10,7 @@ mod figure;
 mod json;
 mod latex;
 mod parquet;
+pub(crate) mod strategy;
 mod style;
 mod table;
 mod tex;
@@ -14,9 +18,8 @@ mod tex;
 pub(crate) use self::parquet::ParquetWriter;
 pub(crate) use crosstab::write_crosstab;
 pub(crate) use figure::{
-    Edge, Figure, FigureError, Hasse, Label, MOST_POSITIONS, Mark, Tree, form_tree, game_tree,
-    histogram_figure, in_common_fonts, plane_figure, thermograph_figure, thermograph_text,
-    tree_figure,
+    Figure, FigureError, Hasse, Label, Mark, form_tree, game_tree, histogram_figure, plane_figure,
+    thermograph_figure, thermograph_text, tree_figure,
 };
 pub(crate) use style::{Format, Heading, Style};
 pub(crate) use table::{Table, write_record};

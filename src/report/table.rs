@@ -1,10 +1,13 @@
 //! A table in any text format, written a row at a time.
+//!
+//! This is the one entrance to the writers of the formats. It checks that each row has as many cells
+//! as there are headings, so that they need not.
 
 use std::io::{self, BufWriter, Write};
 
 use super::aligned::{self, Aligned};
 use super::delimited::Delimited;
-use super::json::{Json, Layout};
+use super::json::{Json, JsonShape};
 use super::latex::{self, Latex};
 use super::style::{Format, Heading, Style};
 use crate::expr::{Cell, Kind};
@@ -38,8 +41,8 @@ impl<W: Write> Table<W> {
             Format::Tsv | Format::Csv => {
                 Writer::Delimited(Box::new(Delimited::new(out, style, &headings)?))
             }
-            Format::Json => Writer::Json(Json::new(buffered(out), Layout::Array, &headings)?),
-            Format::Jsonl => Writer::Json(Json::new(buffered(out), Layout::Lines, &headings)?),
+            Format::Json => Writer::Json(Json::new(buffered(out), JsonShape::Array, &headings)?),
+            Format::Jsonl => Writer::Json(Json::new(buffered(out), JsonShape::Lines, &headings)?),
             Format::Latex => Writer::Latex(Latex::new(buffered(out), style, headings, scope)),
         };
         Ok(Self { columns, writer })

@@ -145,12 +145,12 @@ pub(super) fn text_width(text: &str) -> f64 {
 
 /// A cell's source, and its width in ems.
 #[derive(Clone)]
-pub(super) struct Entry {
+pub(super) struct TexCell {
     pub source: String,
     pub width: f64,
 }
 
-impl Entry {
+impl TexCell {
     pub(super) fn text(text: &str) -> Self {
         Self { source: escape(text), width: text_width(text) }
     }

@@ -1,4 +1,7 @@
-//! Arrows, and the structure that they have: a compact closed category.
+//! Arrows between sums, and the operations that make them a compact closed category.
+//!
+//! An arrow's strategy is always played in the components of the target followed by the negatives
+//! of those of the source. Each operation here restores that order.
 
 use std::ops::Range;
 
@@ -61,8 +64,8 @@ impl Category<'_> {
     /// The copycat: in `G - G`, Left copies each move into the other side.
     pub fn identity(&mut self, sum: &[Form]) -> Result<Arrow, Error> {
         let difference = self.difference(sum, sum)?;
-        let plan = self.operate(sum, |it| it.copycat(&mut Memo::default(), &difference))?;
-        Ok(Arrow { source: sum.into(), strategy: Strategy::second(difference, plan) })
+        let node = self.within_budget(sum, |it| it.copycat(&mut Memo::default(), &difference))?;
+        Ok(Arrow { source: sum.into(), strategy: Strategy::second(difference, node) })
     }
 
     /// The arrow `A -> C` from `first: A -> B` and `second: B -> C`, by Joyal's construction.
@@ -71,11 +74,12 @@ impl Category<'_> {
             return Err(Error::Mismatch("the second arrow must start where the first one ends"));
         }
         let difference = self.difference(first.source(), second.target())?;
-        let chain = Chain { first: first.strategy.plan, second: second.strategy.plan };
+        let chain = Chain { first: first.strategy.node, second: second.strategy.node };
         let widths = Widths { middle: first.target().len(), last: second.target().len() };
         let in_play = [&difference, first.target()].concat();
-        let plan = self.operate(&in_play, |it| it.join(&mut Memo::default(), chain, widths))?;
-        Ok(Arrow { source: first.source.clone(), strategy: Strategy::second(difference, plan) })
+        let node =
+            self.within_budget(&in_play, |it| it.join(&mut Memo::default(), chain, widths))?;
+        Ok(Arrow { source: first.source.clone(), strategy: Strategy::second(difference, node) })
     }
 
     /// The arrow `A + C -> B + D` from `f: A -> B` and `g: C -> D`.
@@ -106,17 +110,17 @@ impl Category<'_> {
         self.swap(&arrow.strategy, 0..components, arrow.target().len(), &source)
     }
 
-    /// The arrow from `source` in which a block of components has changed places with those that
-    /// follow it, as far as `end`.
+    /// The arrow from `source` in which the components `moved` have changed places with those that
+    /// follow them, as far as `end`.
     fn swap(
         &mut self,
         strategy: &Strategy,
-        block: Range<usize>,
+        moved: Range<usize>,
         end: usize,
         source: &[Form],
     ) -> Result<Arrow, Error> {
         let mut order = (0..strategy.sum.len()).collect_vec();
-        order[block.start..end].rotate_left(block.len());
+        order[moved.start..end].rotate_left(moved.len());
         Ok(Arrow { source: source.into(), strategy: self.permute(strategy, &order)? })
     }
 }

@@ -1,14 +1,17 @@
-//! The state that all work on strategies shares, and the questions that need only read it.
+//! The state that all work on strategies shares: forms, their values, nodes and counts.
+//!
+//! Nodes are only ever added, so a strategy stays valid for as long as its category lives. Each
+//! operation has one budget of steps, and fails with an error when that runs out.
 
 use std::hash::Hash;
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::count::explain;
-use super::plan::Plans;
+use super::count::with_size_of_sum;
+use super::node::Nodes;
 use super::sum::Sum;
-use super::{Counter, Error, Exchange, Move, Plan, Strategy, after};
+use super::{Counter, Error, Exchange, Move, Node, Strategy, after};
 use crate::limit::{Budget, Budgeted};
 use crate::multiplayer::{Form, Forms};
 use crate::{Kernel, Limit, Player, Store};
@@ -18,7 +21,7 @@ use crate::{Kernel, Limit, Player, Store};
 pub struct Category<'s> {
     pub(crate) kernel: Kernel<'s>,
     pub(crate) forms: Forms<'s>,
-    pub(crate) plans: Plans,
+    pub(crate) nodes: Nodes,
     pub(super) counter: Counter,
 }
 
@@ -29,8 +32,8 @@ impl Budgeted for Category<'_> {
     }
 }
 
-/// The plans that one operation has made, by what they were made from.
-pub(super) type Memo<K> = FxHashMap<K, Plan>;
+/// The nodes that one operation has made, by what they were made from.
+pub(super) type Memo<K> = FxHashMap<K, Node>;
 
 impl<'s> Category<'s> {
     /// A category with no strategies yet.
@@ -38,7 +41,7 @@ impl<'s> Category<'s> {
         Self {
             kernel: Kernel::new(store),
             forms: Forms::new(store, 2).expect("a game may have two players"),
-            plans: Plans::default(),
+            nodes: Nodes::default(),
             counter: Counter::default(),
         }
     }
@@ -65,13 +68,13 @@ impl<'s> Category<'s> {
     /// How play may go on, each move with the rest of the strategy. If the winner is to move, that
     /// is the one move chosen. If not, it is every move of the opponent, in no set order.
     pub fn branches(&self, strategy: &Strategy) -> Vec<(Move, Strategy)> {
-        let branch = |step, opening, plan| {
+        let branch = |step, opening, node| {
             let sum = after(&strategy.sum, step);
-            (step, Strategy { sum, winner: strategy.winner, opening, plan })
+            (step, Strategy { sum, winner: strategy.winner, opening, node })
         };
         match strategy.opening {
-            Some(opening) => vec![branch(opening, None, strategy.plan)],
-            None => (self.plans.exchanges(strategy.plan).iter())
+            Some(opening) => vec![branch(opening, None, strategy.node)],
+            None => (self.nodes.exchanges(strategy.node).iter())
                 .map(|exchange| branch(exchange.attack, Some(exchange.reply), exchange.next))
                 .collect(),
         }
@@ -87,30 +90,30 @@ impl<'s> Category<'s> {
     }
 
     /// Runs one operation on a sum, within one budget.
-    pub(super) fn operate<T>(
+    pub(super) fn within_budget<T>(
         &mut self,
         sum: &[Form],
         operation: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.descend(operation).map_err(|error| explain(error, &self.forms, sum))
+        self.descend(operation).map_err(|error| with_size_of_sum(error, &self.forms, sum))
     }
 
-    /// The plan that `memo` has for `key`, whose exchanges `make` lists if there is none.
+    /// The node that `memo` has for `key`, whose exchanges `make` lists if there is none.
     pub(super) fn remember<K: Eq + Hash>(
         &mut self,
         memo: &mut Memo<K>,
         key: K,
         make: impl FnOnce(&mut Self, &mut Memo<K>) -> Result<Vec<Exchange>, Error>,
-    ) -> Result<Plan, Error> {
-        // Plans are kept for good, so they are charged for their memory as well as their time.
+    ) -> Result<Node, Error> {
+        // Nodes are kept for good, so they are charged for their memory as well as their time.
         self.budget().spend(24)?;
-        if let Some(&plan) = memo.get(&key) {
-            return Ok(plan);
+        if let Some(&node) = memo.get(&key) {
+            return Ok(node);
         }
         self.budget().spend(128)?;
         let exchanges = self.descend(|category| make(category, memo))?;
-        let plan = self.plans.insert(exchanges);
-        memo.insert(key, plan);
-        Ok(plan)
+        let node = self.nodes.insert(exchanges);
+        memo.insert(key, node);
+        Ok(node)
     }
 }

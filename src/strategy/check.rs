@@ -1,11 +1,14 @@
-//! The checker. It follows every line of play by the rules alone, and trusts no value or count.
+//! Checking that a strategy wins.
+//!
+//! The checker follows every line of play by the rules alone. It uses no value and no count, so it
+//! is independent of the code that finds strategies, and also serves for those read from files.
 
 use rustc_hash::FxHashSet;
 
 use super::category::Memo;
-use super::count::explain;
+use super::count::with_size_of_sum;
 use super::sum::Sum;
-use super::{Category, Error, Exchange, Move, Plan, Strategy, after, moves};
+use super::{Category, Error, Exchange, Move, Node, Strategy, after, moves};
 use crate::limit::{Budget, Budgeted};
 use crate::multiplayer::{Form, Forms};
 use crate::{Limit, Player};
@@ -19,23 +22,23 @@ pub(crate) enum Flaw {
     Repeated,
     /// The player whose turn it is has no such move.
     Illegal(Move),
-    /// The plan to go on with does not exist.
-    Dangling(Plan),
+    /// The node to go on with does not exist.
+    Dangling(Node),
 }
 
 /// The legal moves that lead from the start to a flaw.
 #[derive(Debug)]
-pub(crate) struct Breach {
+pub(crate) struct LosingLine {
     pub line: Vec<Move>,
     pub flaw: Flaw,
 }
 
 struct Checker<'a> {
     forms: &'a Forms<'a>,
-    plans: &'a dyn Fn(Plan) -> Option<&'a [Exchange]>,
+    nodes: &'a dyn Fn(Node) -> Option<&'a [Exchange]>,
     winner: Player,
     budget: Budget,
-    passed: FxHashSet<(Sum, Plan)>,
+    passed: FxHashSet<(Sum, Node)>,
     line: Vec<Move>,
 }
 
@@ -50,7 +53,7 @@ impl Checker<'_> {
         &mut self,
         sum: &[Form],
         step: Move,
-        next: Plan,
+        next: Node,
     ) -> Result<Option<Flaw>, Limit> {
         let Some(&form) = sum.get(step.component) else { return Ok(Some(Flaw::Illegal(step))) };
         let mut options = self.forms.options(form, self.winner as usize);
@@ -61,10 +64,10 @@ impl Checker<'_> {
         self.follow(step, |checker| checker.moving_second(after(sum, step), next))
     }
 
-    fn moving_second(&mut self, sum: Sum, plan: Plan) -> Result<Option<Flaw>, Limit> {
-        let Some(exchanges) = (self.plans)(plan) else { return Ok(Some(Flaw::Dangling(plan))) };
+    fn moving_second(&mut self, sum: Sum, node: Node) -> Result<Option<Flaw>, Limit> {
+        let Some(exchanges) = (self.nodes)(node) else { return Ok(Some(Flaw::Dangling(node))) };
         // A flaw ends the check, so a pair that is met again has passed.
-        if !self.passed.insert((sum.clone(), plan)) {
+        if !self.passed.insert((sum.clone(), node)) {
             return Ok(None);
         }
         // A short file can describe a sum with billions of moves, so they are paid for first.
@@ -106,56 +109,67 @@ impl Checker<'_> {
     }
 }
 
-fn find_breach<'a>(
+fn find_losing_line<'a>(
     forms: &'a Forms<'a>,
     strategy: &Strategy,
-    plans: &'a dyn Fn(Plan) -> Option<&'a [Exchange]>,
-) -> Result<Option<Breach>, Error> {
-    let Strategy { ref sum, winner, opening, plan } = *strategy;
-    let (budget, passed, line) = Default::default();
-    let mut checker = Checker { forms, plans, winner, budget, passed, line };
+    nodes: &'a dyn Fn(Node) -> Option<&'a [Exchange]>,
+) -> Result<Option<LosingLine>, Error> {
+    let Strategy { ref sum, winner, opening, node } = *strategy;
+    let mut checker = Checker {
+        forms,
+        nodes,
+        winner,
+        budget: Budget::default(),
+        passed: FxHashSet::default(),
+        line: Vec::new(),
+    };
     let flaw = checker.descend(|checker| match opening {
-        Some(opening) => checker.moving_first(sum, opening, plan),
-        None => checker.moving_second(sum.clone(), plan),
+        Some(opening) => checker.moving_first(sum, opening, node),
+        None => checker.moving_second(sum.clone(), node),
     });
-    let flaw = flaw.map_err(|limit| explain(limit.into(), forms, sum))?;
-    Ok(flaw.map(|flaw| Breach { line: checker.line, flaw }))
+    let flaw = flaw.map_err(|limit| with_size_of_sum(limit.into(), forms, sum))?;
+    Ok(flaw.map(|flaw| LosingLine { line: checker.line, flaw }))
 }
 
 impl Category<'_> {
     /// Whether a strategy has a legal reply in every line of play, and so wins. The check shares
     /// nothing but the rules with the code that makes strategies.
     pub fn check(&self, strategy: &Strategy) -> Result<bool, Error> {
-        Ok(find_breach(&self.forms, strategy, &|plan| self.plans.get(plan))?.is_none())
+        Ok(find_losing_line(&self.forms, strategy, &|node| self.nodes.get(node))?.is_none())
     }
 
-    /// Takes in a strategy whose plans are places in `table`, if it wins.
-    pub(crate) fn adopt(
-        &mut self,
+    /// A line of play that beats `claim`, whose nodes are indices in `table`, if there is one.
+    pub(crate) fn losing_line(
+        &self,
         claim: &Strategy,
         table: &[Vec<Exchange>],
-    ) -> Result<Result<Strategy, Breach>, Error> {
-        let plans = |plan: Plan| table.get(plan.0).map(Vec::as_slice);
-        if let Some(breach) = find_breach(&self.forms, claim, &plans)? {
-            return Ok(Err(breach));
-        }
-        // Every line is legal and so it ends: the table has no cycle that play can reach.
-        let plan =
-            self.operate(&claim.sum, |it| it.copy(&mut Memo::default(), table, claim.plan))?;
-        Ok(Ok(Strategy { plan, ..claim.clone() }))
+    ) -> Result<Option<LosingLine>, Error> {
+        find_losing_line(&self.forms, claim, &|node| table.get(node.0).map(Vec::as_slice))
+    }
+
+    /// Copies `claim` from `table` into this category. It must have no [`Self::losing_line`]: then
+    /// every line is legal and so ends, and the table has no cycle that play can reach.
+    pub(crate) fn adopt(
+        &mut self,
+        claim: Strategy,
+        table: &[Vec<Exchange>],
+    ) -> Result<Strategy, Error> {
+        let node =
+            self.within_budget(&claim.sum, |it| it.copy(&mut Memo::default(), table, claim.node))?;
+        Ok(Strategy { node, ..claim })
     }
 
     fn copy(
         &mut self,
-        memo: &mut Memo<Plan>,
+        memo: &mut Memo<Node>,
         table: &[Vec<Exchange>],
-        plan: Plan,
-    ) -> Result<Plan, Error> {
-        self.remember(memo, plan, |category, memo| {
+        node: Node,
+    ) -> Result<Node, Error> {
+        self.remember(memo, node, |category, memo| {
             let copy = |&exchange: &Exchange| {
                 Ok(Exchange { next: category.copy(memo, table, exchange.next)?, ..exchange })
             };
-            table[plan.0].iter().map(copy).collect()
+            table[node.0].iter().map(copy).collect()
         })
     }
 }

@@ -1,19 +1,21 @@
-//! Making strategies from strategies, with no search: regrouping, sums, copycat and the residual.
+//! Making strategies from other strategies: regrouping, sums, the copycat and Joyal's residual.
+//!
+//! Nothing here searches or compares values. If the given strategies win, so does the result.
 
 use itertools::Itertools;
 
 use super::category::Memo;
 use super::sum::Sum;
-use super::{Category, Error, Exchange, Move, Plan, Strategy, after, moves};
+use super::{Category, Error, Exchange, Move, Node, Strategy, after, moves};
 use crate::Player;
 use crate::limit::Budgeted;
 use crate::multiplayer::Form;
 
-/// Two of Left's plans that meet in `B`: one in `B - A`, and one in `C - B`.
+/// Two of Left's strategies that meet in `B`: one in `B - A`, and one in `C - B`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Chain {
-    pub first: Plan,
-    pub second: Plan,
+    pub first: Node,
+    pub second: Node,
 }
 
 /// The numbers of components in the `B` and the `C` of a [`Chain`].
@@ -23,7 +25,7 @@ pub(super) struct Widths {
     pub last: usize,
 }
 
-/// A move by Left in one plan of a [`Chain`].
+/// A move by Left in one strategy of a [`Chain`].
 #[derive(Clone, Copy)]
 enum Reply {
     First(Move),
@@ -38,9 +40,9 @@ impl Category<'_> {
         }
         let places = (0..order.len()).sorted_by_key(|&place| order[place]).collect_vec();
         let sum = order.iter().map(|&component| strategy.sum[component]).collect();
-        self.operate(&strategy.sum, |category| {
-            let (opening, plan) = category.renumbered(strategy, &places)?;
-            Ok(Strategy { sum, winner: strategy.winner, opening, plan })
+        self.within_budget(&strategy.sum, |category| {
+            let (opening, node) = category.renumbered(strategy, &places)?;
+            Ok(Strategy { sum, winner: strategy.winner, opening, node })
         })
     }
 
@@ -53,15 +55,15 @@ impl Category<'_> {
             ));
         }
         let sum: Sum = a.sum.iter().chain(&b.sum).copied().collect();
-        self.operate(&sum, |category| {
+        self.within_budget(&sum, |category| {
             let (opening, shifted) =
                 category.renumbered(b, &(a.sum.len()..sum.len()).collect_vec())?;
-            let plan = category.interleave(&mut Memo::default(), [a.plan, shifted])?;
+            let node = category.interleave(&mut Memo::default(), [a.node, shifted])?;
             Ok(Strategy {
                 sum: sum.clone(),
                 winner: a.winner,
                 opening: a.opening.or(opening),
-                plan,
+                node,
             })
         })
     }
@@ -75,33 +77,33 @@ impl Category<'_> {
         let Some(rest) = difference.sum.strip_suffix(&self.negative(&known.sum)?[..]) else {
             return Err(Error::Mismatch("a residual needs a strategy in A and one in B - A"));
         };
-        let chain = Chain { first: known.plan, second: difference.plan };
+        let chain = Chain { first: known.node, second: difference.node };
         let widths = Widths { middle: known.sum.len(), last: rest.len() };
-        let plan = self.operate(&difference.sum, |category| {
+        let node = self.within_budget(&difference.sum, |category| {
             category.join(&mut Memo::default(), chain, widths)
         })?;
-        Ok(Strategy::second(rest.into(), plan))
+        Ok(Strategy::second(rest.into(), node))
     }
 
-    /// The opening and the plan, with each component `i` moved to `places[i]`.
+    /// The opening and the node, with each component `i` moved to `places[i]`.
     fn renumbered(
         &mut self,
         strategy: &Strategy,
         places: &[usize],
-    ) -> Result<(Option<Move>, Plan), Error> {
+    ) -> Result<(Option<Move>, Node), Error> {
         let shift = |step: Move| Move { component: places[step.component], ..step };
-        let plan = self.renumber(&mut Memo::default(), strategy.plan, &shift)?;
-        Ok((strategy.opening.map(shift), plan))
+        let node = self.renumber(&mut Memo::default(), strategy.node, &shift)?;
+        Ok((strategy.opening.map(shift), node))
     }
 
     fn renumber(
         &mut self,
-        memo: &mut Memo<Plan>,
-        plan: Plan,
+        memo: &mut Memo<Node>,
+        node: Node,
         shift: &impl Fn(Move) -> Move,
-    ) -> Result<Plan, Error> {
-        self.remember(memo, plan, |category, memo| {
-            let mut exchanges = category.plans.exchanges(plan).to_vec();
+    ) -> Result<Node, Error> {
+        self.remember(memo, node, |category, memo| {
+            let mut exchanges = category.nodes.exchanges(node).to_vec();
             for Exchange { attack, reply, next } in &mut exchanges {
                 (*attack, *reply) = (shift(*attack), shift(*reply));
                 *next = category.renumber(memo, *next, shift)?;
@@ -110,25 +112,25 @@ impl Category<'_> {
         })
     }
 
-    /// The plans are for different components.
-    fn interleave(&mut self, memo: &mut Memo<[Plan; 2]>, plans: [Plan; 2]) -> Result<Plan, Error> {
-        self.remember(memo, plans, |category, memo| {
+    /// The nodes are for different components.
+    fn interleave(&mut self, memo: &mut Memo<[Node; 2]>, nodes: [Node; 2]) -> Result<Node, Error> {
+        self.remember(memo, nodes, |category, memo| {
             let mut exchanges = Vec::new();
             for side in 0..2 {
-                let own = category.plans.exchanges(plans[side]).to_vec();
+                let own = category.nodes.exchanges(nodes[side]).to_vec();
                 for exchange in own {
-                    let mut plans = plans;
-                    plans[side] = exchange.next;
+                    let mut nodes = nodes;
+                    nodes[side] = exchange.next;
                     exchanges
-                        .push(Exchange { next: category.interleave(memo, plans)?, ..exchange });
+                        .push(Exchange { next: category.interleave(memo, nodes)?, ..exchange });
                 }
             }
             Ok(exchanges)
         })
     }
 
-    /// Left's plan in a sum whose second half is the negative of its first: copy each move.
-    pub(super) fn copycat(&mut self, memo: &mut Memo<Sum>, sum: &[Form]) -> Result<Plan, Error> {
+    /// Left's strategy in a sum whose second half is the negative of its first: copy each move.
+    pub(super) fn copycat(&mut self, memo: &mut Memo<Sum>, sum: &[Form]) -> Result<Node, Error> {
         self.budget().spend(sum.len())?;
         self.remember(memo, sum.into(), |category, memo| {
             let mut exchanges = Vec::new();
@@ -147,7 +149,7 @@ impl Category<'_> {
         Ok(Move { component, to: self.forms.inverse(step.to)? })
     }
 
-    /// The plan in `C - A` that lets the two plans of a chain play each other in `B`.
+    /// The strategy in `C - A` that lets the two of a chain play each other in `B`.
     ///
     /// Joyal takes the residual of their sum by the copycat of `B`. The copycat only carries each
     /// move in `B` across, so this does that, and never builds the sum. When `A` has no components
@@ -157,12 +159,12 @@ impl Category<'_> {
         memo: &mut Memo<Chain>,
         chain: Chain,
         widths: Widths,
-    ) -> Result<Plan, Error> {
+    ) -> Result<Node, Error> {
         self.remember(memo, chain, |category, memo| {
-            let in_last = (category.plans.exchanges(chain.second).iter())
+            let in_last = (category.nodes.exchanges(chain.second).iter())
                 .filter(|it| it.attack.component < widths.last)
                 .map(|it| (it.attack, Reply::Second(it.reply), Chain { second: it.next, ..chain }));
-            let in_first = (category.plans.exchanges(chain.first).iter())
+            let in_first = (category.nodes.exchanges(chain.first).iter())
                 .filter(|it| it.attack.component >= widths.middle)
                 .map(|it| {
                     let chain = Chain { first: it.next, ..chain };
@@ -181,7 +183,7 @@ impl Category<'_> {
         })
     }
 
-    /// Hands each reply in `B` to the other plan as a move of Right's, until one falls outside `B`.
+    /// Hands each reply in `B` to the other strategy as Right's move, until one falls outside `B`.
     fn relay(
         &mut self,
         mut reply: Reply,
@@ -190,7 +192,7 @@ impl Category<'_> {
     ) -> Result<(Move, Chain), Error> {
         loop {
             self.budget().spend(8)?;
-            let (step, component, plan, as_reply): (_, _, _, fn(Move) -> Reply) = match reply {
+            let (step, component, node, as_reply): (_, _, _, fn(Move) -> Reply) = match reply {
                 Reply::Second(step) if step.component < widths.last => return Ok((step, chain)),
                 Reply::First(step) if step.component >= widths.middle => {
                     return Ok((widths.outward(step), chain));
@@ -203,9 +205,9 @@ impl Category<'_> {
                 }
             };
             let attack = self.mirror(step, component)?;
-            let exchange = (self.plans.answer(*plan, attack))
+            let exchange = (self.nodes.answer(*node, attack))
                 .ok_or(Error::Mismatch("a strategy belongs to the category that made it"))?;
-            (reply, *plan) = (as_reply(exchange.reply), exchange.next);
+            (reply, *node) = (as_reply(exchange.reply), exchange.next);
         }
     }
 }

@@ -16,7 +16,7 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::Error;
-use super::sum::{Sum, rank, winner};
+use super::sum::{Sum, sort_key, winner};
 use crate::limit::{Budget, Budgeted};
 use crate::multiplayer::{Form, Forms};
 use crate::progress::grouped;
@@ -107,7 +107,7 @@ struct Multiset(Sum);
 impl Multiset {
     fn new(forms: &Forms<'_>, mut sum: Sum) -> Self {
         sum.retain(|form| *form != forms.zero());
-        sum.sort_by_key(|&form| rank(form));
+        sum.sort_by_key(|&form| sort_key(form));
         Self(sum)
     }
 }
@@ -130,15 +130,15 @@ impl Position for Multiset {
 }
 
 /// The sizes found so far, for each player who may start.
-struct Table<P>([FxHashMap<P, Size>; 2]);
+struct Sizes<P>([FxHashMap<P, Size>; 2]);
 
-impl<P> Default for Table<P> {
+impl<P> Default for Sizes<P> {
     fn default() -> Self {
         Self(Default::default())
     }
 }
 
-impl<P: Position> Table<P> {
+impl<P: Position> Sizes<P> {
     #[inline]
     fn size(
         &mut self,
@@ -250,8 +250,8 @@ impl<P: Position> Table<P> {
 /// Counts Left's winning strategies in the two-player forms of one store, and remembers how.
 #[derive(Default)]
 pub(crate) struct Counter {
-    differences: Table<Difference>,
-    sums: Table<Multiset>,
+    differences: Sizes<Difference>,
+    sums: Sizes<Multiset>,
 }
 
 impl Counter {
@@ -271,7 +271,7 @@ impl Counter {
             let difference = Difference { source, target };
             self.differences.count(forms, &mut kernel.budget, difference, Player::Right)
         };
-        count().map_err(|error| explain(error, forms, &[source, target]))
+        count().map_err(|error| with_size_of_sum(error, forms, &[source, target]))
     }
 
     /// The number of Left's winning strategies in a sum.
@@ -295,16 +295,16 @@ impl Counter {
             let difference = Difference { source, target };
             self.differences.count(forms, &mut kernel.budget, difference, starter)
         };
-        count().map_err(|error| explain(error, forms, sum))
+        count().map_err(|error| with_size_of_sum(error, forms, sum))
     }
 
-    /// Makes room, between the operations that call [`Self::small`].
+    /// Empties the table of sums if it has grown large. Call it between operations.
     pub(super) fn trim(&mut self) {
         self.sums.trim();
     }
 
     /// The number of Left's winning strategies in a sum, if it is below 2^64.
-    pub(super) fn small(
+    pub(super) fn small_count(
         &mut self,
         forms: &Forms<'_>,
         budget: &mut Budget,
@@ -320,8 +320,8 @@ impl Counter {
 
 const MOST_MOVES_EXPLAINED: usize = 1 << 26;
 
-/// Adds the size of a sum to the news that it took too many steps.
-pub(super) fn explain(error: Error, forms: &Forms<'_>, sum: &[Form]) -> Error {
+/// If the error is that the steps ran out, adds how many positions the sum may have.
+pub(super) fn with_size_of_sum(error: Error, forms: &Forms<'_>, sum: &[Form]) -> Error {
     if error != Error::Limit(Limit::Steps) {
         return error;
     }

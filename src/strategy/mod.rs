@@ -27,16 +27,16 @@ mod category;
 mod check;
 mod combine;
 mod count;
-mod plan;
+mod node;
 mod search;
 mod sum;
 
 pub use arrow::Arrow;
 pub use category::Category;
-pub(crate) use check::{Breach, Flaw};
+pub(crate) use check::{Flaw, LosingLine};
 pub(crate) use count::{Counter, roughly};
-pub use plan::Strategy;
-pub(crate) use plan::{Exchange, Plan};
+pub use node::Strategy;
+pub(crate) use node::{Exchange, Node};
 pub use sum::Move;
 pub(crate) use sum::{after, moves};
 

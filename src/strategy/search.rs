@@ -7,8 +7,8 @@
 use itertools::Itertools;
 
 use super::category::Memo;
-use super::sum::{Sum, counterweight, winner};
-use super::{Category, Error, Exchange, Move, Plan, Strategy, after, moves};
+use super::sum::{Sum, negated_rest, winner};
+use super::{Category, Error, Exchange, Move, Node, Strategy, after, moves};
 use crate::limit::Budgeted;
 use crate::multiplayer::Form;
 use crate::{Limit, Player};
@@ -39,16 +39,18 @@ impl Category<'_> {
     ) -> Result<Option<Strategy>, Error> {
         self.counter.trim();
         let is_past_the_end = |category: &mut Self| {
-            Ok(index > 0 && category.small(sum, starter)?.is_some_and(|count| count <= index))
+            Ok(index > 0 && category.small_count(sum, starter)?.is_some_and(|count| count <= index))
         };
-        if self.winner(sum, starter)? == Player::Right || self.operate(sum, is_past_the_end)? {
+        if self.winner(sum, starter)? == Player::Right
+            || self.within_budget(sum, is_past_the_end)?
+        {
             return Ok(None);
         }
         self.numbered(sum, Player::Left, starter, index).map(Some)
     }
 
     pub(crate) fn winner(&mut self, sum: &[Form], starter: Player) -> Result<Player, Error> {
-        self.operate(sum, |category| {
+        self.within_budget(sum, |category| {
             Ok(winner(&mut category.kernel, &mut category.forms, sum, starter)?)
         })
     }
@@ -59,11 +61,13 @@ impl Category<'_> {
         sum: &[Form],
         player: Player,
     ) -> Result<Option<Move>, Error> {
-        self.operate(sum, |category| Ok(category.choose(sum, player, 0)?.map(|chosen| chosen.0)))
+        self.within_budget(sum, |category| {
+            Ok(category.choose(sum, player, 0)?.map(|chosen| chosen.0))
+        })
     }
 
-    fn small(&mut self, sum: &[Form], starter: Player) -> Result<Option<u64>, Limit> {
-        self.counter.small(&self.forms, &mut self.kernel.budget, sum, starter)
+    fn small_count(&mut self, sum: &[Form], starter: Player) -> Result<Option<u64>, Limit> {
+        self.counter.small_count(&self.forms, &mut self.kernel.budget, sum, starter)
     }
 
     /// The winner has a strategy with this index. Only Left's may have an index above 0.
@@ -74,15 +78,15 @@ impl Category<'_> {
         starter: Player,
         index: u64,
     ) -> Result<Strategy, Error> {
-        self.operate(sum, |category| {
+        self.within_budget(sum, |category| {
             let memo = &mut Memo::default();
-            let (opening, plan) = if winner == starter {
-                let (opening, plan) = category.moving_first(memo, sum, winner, index)?;
-                (Some(opening), plan)
+            let (opening, node) = if winner == starter {
+                let (opening, node) = category.moving_first(memo, sum, winner, index)?;
+                (Some(opening), node)
             } else {
                 (None, category.moving_second(memo, sum, winner, index)?)
             };
-            Ok(Strategy { sum: sum.into(), winner, opening, plan })
+            Ok(Strategy { sum: sum.into(), winner, opening, node })
         })
     }
 
@@ -92,7 +96,7 @@ impl Category<'_> {
         sum: &[Form],
         winner: Player,
         index: u64,
-    ) -> Result<(Move, Plan), Error> {
+    ) -> Result<(Move, Node), Error> {
         let (step, index) =
             self.choose(sum, winner, index)?.expect("the winner has a move for each index");
         Ok((step, self.moving_second(memo, &after(sum, step), winner, index)?))
@@ -104,12 +108,13 @@ impl Category<'_> {
         sum: &[Form],
         winner: Player,
         mut index: u64,
-    ) -> Result<Plan, Error> {
+    ) -> Result<Node, Error> {
         self.remember(memo, (sum.into(), index), |category, memo| {
             let mut exchanges = Vec::new();
             for attack in moves(&category.forms, sum, winner.opponent()) {
                 let sum = after(sum, attack);
-                let radix = if index > 0 { category.small(&sum, Player::Left)? } else { None };
+                let radix =
+                    if index > 0 { category.small_count(&sum, Player::Left)? } else { None };
                 let digit;
                 (index, digit) = radix.map_or((0, index), |radix| (index / radix, index % radix));
                 let (reply, next) = category.moving_first(memo, &sum, winner, digit)?;
@@ -131,19 +136,19 @@ impl Category<'_> {
         // The moves that shorten the game most come first, so that the first strategy is a small one.
         let day = |form| i64::from(self.forms.birthday(form));
         candidates.sort_by_cached_key(|step| day(step.to) - day(sum[step.component]));
-        let mut counterweights = vec![None; sum.len()];
+        let mut negated_rests = vec![None; sum.len()];
         for step in candidates {
             let (kernel, forms) = (&mut self.kernel, &mut self.forms);
-            let rest = match &mut counterweights[step.component] {
+            let rest = match &mut negated_rests[step.component] {
                 Some(known) => *known,
-                unknown => *unknown.insert(counterweight(kernel, forms, sum, step.component)?),
+                unknown => *unknown.insert(negated_rest(kernel, forms, sum, step.component)?),
             };
             let (low, high) = player.orient(rest, forms.game(kernel, step.to)?);
             if !kernel.le(low, high)? {
                 continue;
             }
             let share =
-                if index > 0 { self.small(&after(sum, step), Player::Right)? } else { None };
+                if index > 0 { self.small_count(&after(sum, step), Player::Right)? } else { None };
             match share {
                 Some(share) if share <= index => index -= share,
                 _ => return Ok(Some((step, index))),

@@ -1,4 +1,6 @@
 //! Sums as tuples of forms: their moves, and who wins them.
+//!
+//! A component keeps its index throughout play, even once it is 0, so a move can name it.
 
 use std::hash::BuildHasher;
 
@@ -36,12 +38,12 @@ pub(crate) fn after(sum: &[Form], step: Move) -> Sum {
 }
 
 /// A key that puts forms in some fixed order. They have no natural one.
-pub(super) fn rank(form: Form) -> u64 {
+pub(super) fn sort_key(form: Form) -> u64 {
     FxBuildHasher.hash_one(form)
 }
 
-/// What one component must equal for the whole sum to be zero.
-pub(super) fn counterweight(
+/// The negative of the value of all the components but one.
+pub(super) fn negated_rest(
     kernel: &mut Kernel<'_>,
     forms: &mut Forms<'_>,
     sum: &[Form],
@@ -64,7 +66,7 @@ pub(super) fn winner(
     starter: Player,
 ) -> Result<Player, Limit> {
     let Some(&first) = sum.first() else { return Ok(starter.opponent()) };
-    let (first, rest) = (forms.game(kernel, first)?, counterweight(kernel, forms, sum, 0)?);
+    let (first, rest) = (forms.game(kernel, first)?, negated_rest(kernel, forms, sum, 0)?);
     let (low, high) = starter.orient(first, rest);
     Ok(if kernel.le(low, high)? { starter.opponent() } else { starter })
 }

@@ -1,15 +1,17 @@
 //! `gamecensus strategy compose`.
 
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Read};
 
 use itertools::Itertools;
 
 use super::display::Display;
-use super::file;
-use super::names::Names;
 use crate::Notation;
 use crate::cli::output::{quoted, remark};
 use crate::error::{Error, Result, refuse};
+use crate::notation::decode;
+use crate::progress::grouped;
+use crate::report::strategy::{FileError, MOST_BYTES, Names, read_arrow};
 use crate::strategy::{Arrow, Category};
 
 /// Compose an arrow from A to B with one from B to C, by Joyal's construction
@@ -37,9 +39,7 @@ impl Args {
         let (first, second) = match self.operands.iter().map(|it| it.trim_start()).collect_vec()[..]
         {
             [a, b, c] => (find(category, a, b)?, find(category, b, c)?),
-            [first, second] => {
-                (file::read(category, Path::new(first))?, file::read(category, Path::new(second))?)
-            }
+            [first, second] => (read(category, first)?, read(category, second)?),
             ref others => {
                 refuse!("expected three games or two files, but found {}", others.len())
             }
@@ -56,6 +56,29 @@ impl Args {
         self.display.show(category, composite.source(), composite.strategy())?;
         remark!("Checked: the composite wins against every line of play");
         Ok(())
+    }
+}
+
+/// Reads an arrow from a file, or from stdin for `-`.
+fn read(category: &mut Category<'_>, path: &str) -> Result<Arrow> {
+    let mut bytes = Vec::new();
+    let mut fill = |input: &mut dyn Read| input.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let (name, filled) = match path {
+        "-" => ("stdin", fill(&mut io::stdin())),
+        _ => (path, File::open(path).and_then(|mut file| fill(&mut file))),
+    };
+    if let Err(error) = filled {
+        refuse!("cannot read {name}: {error}\nhelp: give two strategy files, or three games");
+    }
+    if bytes.len() > MOST_BYTES {
+        refuse!("{name} is too large: the limit is {} bytes", grouped(MOST_BYTES));
+    }
+    match read_arrow(category, &decode(&bytes)) {
+        Ok(arrow) => Ok(arrow),
+        Err(error @ FileError::Malformed(_)) => refuse!(
+            "{name}: {error}\nhelp: `gamecensus strategy show G H --format json` writes one"
+        ),
+        Err(error) => refuse!("{name}: {error}"),
     }
 }
 

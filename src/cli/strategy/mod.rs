@@ -3,8 +3,6 @@
 mod compose;
 mod count;
 mod display;
-mod file;
-mod names;
 mod play;
 mod show;
 
@@ -55,19 +53,15 @@ impl From<strategy::Error> for Error {
     }
 }
 
-/// A player, as flags and files name one.
-#[derive(Clone, Copy, clap::ValueEnum, serde::Deserialize)]
-enum Side {
+/// A player, as a flag names one.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PlayerName {
     Left,
     Right,
 }
 
-impl From<Side> for Player {
-    fn from(side: Side) -> Self {
-        Self::BOTH[side as usize]
+impl From<PlayerName> for Player {
+    fn from(name: PlayerName) -> Self {
+        Self::BOTH[name as usize]
     }
-}
-
-fn title(player: Player) -> &'static str {
-    player.orient("Left", "Right").0
 }

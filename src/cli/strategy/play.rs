@@ -2,12 +2,12 @@
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
-use super::names::Names;
-use super::{Side, title};
+use super::PlayerName;
 use crate::cli::output::remark;
 use crate::error::{Error, Result};
 use crate::multiplayer::Form;
-use crate::strategy::{Category, Move, moves};
+use crate::report::strategy::{Names, title};
+use crate::strategy::{Category, moves};
 use crate::{Notation, Player};
 
 /// A longer line of input is read in pieces.
@@ -27,36 +27,36 @@ pub(super) struct Args {
     game: String,
     /// Who starts [default: you, unless that would let you win]
     #[arg(long, value_enum, value_name = "PLAYER", ignore_case = true)]
-    first: Option<Side>,
+    first: Option<PlayerName>,
     /// Your side [default: the one that loses]
     #[arg(long = "as", value_enum, value_name = "PLAYER", ignore_case = true)]
-    side: Option<Side>,
+    side: Option<PlayerName>,
 }
 
 impl Args {
-    /// The person's side, and who starts.
-    fn seat(&self, category: &mut Category<'_>, sum: &[Form]) -> Result<(Player, Player)> {
+    /// Whom the person plays, and who starts. The person loses, if the flags allow it.
+    fn choose_roles(&self, category: &mut Category<'_>, sum: &[Form]) -> Result<(Player, Player)> {
         let sides = self.side.map_or(vec![Player::Right, Player::Left], |side| vec![side.into()]);
-        let mut seats = Vec::new();
+        let mut allowed = Vec::new();
         for person_starts in [true, false] {
             for &person in &sides {
                 let starter = if person_starts { person } else { person.opponent() };
                 if self.first.is_none_or(|first| starter == first.into()) {
-                    seats.push((person, starter));
+                    allowed.push((person, starter));
                 }
             }
         }
-        for &(person, starter) in &seats {
+        for &(person, starter) in &allowed {
             if category.winner(sum, starter)? != person {
                 return Ok((person, starter));
             }
         }
-        Ok(seats[0])
+        Ok(allowed[0])
     }
 
     pub(super) fn run(self, category: &mut Category<'_>) -> Result<()> {
         let mut sum = category.parse(self.game.trim_start())?;
-        let (person, mut mover) = self.seat(category, &sum)?;
+        let (person, mut mover) = self.choose_roles(category, &sum)?;
         let (names, out) = (&mut Names::new(Notation::Ascii), &mut io::stdout());
         writeln!(
             out,
@@ -67,12 +67,8 @@ impl Args {
             names.sum(category, &sum, None)?
         )?;
         loop {
-            let mut choices = Vec::new();
-            for step in moves(&category.forms, &sum, mover) {
-                choices.push((names.order(category, step)?, step));
-            }
-            choices.sort_by(|a, b| a.0.cmp(&b.0));
-            let choices: Vec<Move> = choices.into_iter().map(|(_, step)| step).collect();
+            let choices = moves(&category.forms, &sum, mover);
+            let choices = names.sort_moves(category, choices, |&step| step)?;
             let Some(&fallback) = choices.last() else {
                 let verdict = if mover == person { "you lose" } else { "you win" };
                 let (loser, winner) = (title(mover), title(mover.opponent()));

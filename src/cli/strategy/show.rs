@@ -1,6 +1,6 @@
 //! `gamecensus strategy show`.
 
-use super::Side;
+use super::PlayerName;
 use super::display::Display;
 use crate::Player;
 use crate::error::{Result, refuse};
@@ -26,7 +26,7 @@ pub(super) struct Args {
     target: Option<String>,
     /// Who starts, when there is one game [default: right]
     #[arg(long, value_enum, value_name = "PLAYER", ignore_case = true, conflicts_with = "target")]
-    first: Option<Side>,
+    first: Option<PlayerName>,
     /// Show this one of Left's winning strategies, counted from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nth: Option<u64>,

@@ -1,4 +1,7 @@
 //! Hasse diagrams: games, with a line up from each to those that cover it.
+//!
+//! `H` covers `G` if `G < H` and no game of the set lies between them. The diagram depends on the set
+//! of values alone, and not on the order in which they are given.
 
 use itertools::Itertools;
 

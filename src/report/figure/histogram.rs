@@ -1,4 +1,7 @@
 //! Histograms, with the exact count over each bar.
+//!
+//! Numbers are placed to scale where they fit. Otherwise the bars are evenly spaced, and the axis
+//! says so. Many bars are cut into strips, one below another, which share one scale of counts.
 
 use std::collections::BTreeMap;
 
@@ -11,9 +14,9 @@ use crate::Rational;
 use crate::expr::{Cell, Scalar};
 
 const MOST_BARS: usize = 200;
-/// The width for the bars, which leaves room for the axis. More go in further panels, below.
+/// The width for the bars, which leaves room for the axis. More go in further strips, below.
 const WIDTH: f64 = PAGE - 45.0;
-const BARS_IN_A_PANEL: usize = 25;
+const BARS_IN_A_STRIP: usize = 25;
 const INK: Colour = [110, 140, 180];
 
 /// Draws a bar for each key, in order of value. Counts with the same key add up.
@@ -30,20 +33,20 @@ pub(crate) fn histogram_figure(
     let (keys, counts): (Vec<_>, Vec<_>) = sums.into_iter().unzip();
     let axis = Axis::new(counts.iter().max().unwrap_or(&BigUint::ZERO), log_scale);
     let (slots, is_to_scale) = slots(&keys);
-    let panels = if is_to_scale { 1 } else { keys.len().div_ceil(BARS_IN_A_PANEL).max(1) };
-    let in_a_panel = keys.len().div_ceil(panels).max(1);
+    let strips = if is_to_scale { 1 } else { keys.len().div_ceil(BARS_IN_A_STRIP).max(1) };
+    let in_a_strip = keys.len().div_ceil(strips).max(1);
     let key_labels = keys.iter().map(|key| Label::cell(key)).collect_vec();
     let count_labels = counts.iter().map(|count| Label::cell(&count.clone().into())).collect_vec();
     let span = |run: &[f64]| run.last().zip(run.first()).map_or(0.0, |(last, first)| last - first);
-    let columns = slots.chunks(in_a_panel).map(span).fold(0.0, f64::max) + 1.5;
+    let columns = slots.chunks(in_a_strip).map(span).fold(0.0, f64::max) + 1.5;
     let pitch = (WIDTH / columns).clamp(LINE, 44.0);
     let (flat_keys, flat_counts) =
         (nudges(&key_labels, &slots, pitch), nudges(&count_labels, &slots, pitch));
-    let height = if panels > 2 { 60.0 } else { 140.0 - 20.0 * panels as f64 };
+    let height = if strips > 2 { 60.0 } else { 140.0 - 20.0 * strips as f64 };
 
     let mut canvas = Canvas::default();
-    for first in (0..panels).map(|panel| panel * in_a_panel) {
-        let run = first..keys.len().min(first + in_a_panel);
+    for first in (0..strips).map(|strip| strip * in_a_strip) {
+        let run = first..keys.len().min(first + in_a_strip);
         let room = |label: &Label| if flat_counts.is_some() { LINE } else { label.width() };
         let tops =
             run.clone().map(|bar| axis.height(&counts[bar]) * height + room(&count_labels[bar]));
@@ -129,7 +132,7 @@ fn slots(keys: &[&Cell]) -> (Vec<f64>, bool) {
         slots
     };
     let scaled = place(steps(keys).reduce(f64::min).filter(|&unit| unit > 0.0));
-    let fits = scaled.last().is_some_and(|&last| last <= BARS_IN_A_PANEL as f64);
+    let fits = scaled.last().is_some_and(|&last| last <= BARS_IN_A_STRIP as f64);
     if fits { (scaled, true) } else { (place(None), false) }
 }
 

@@ -1,4 +1,7 @@
 //! The words and mathematics in a figure.
+//!
+//! A label is spelled both in Unicode and in LaTeX, and takes the room of the wider spelling, so that
+//! one layout serves SVG and TikZ.
 
 use super::geometry::FONT;
 use crate::expr::Cell;

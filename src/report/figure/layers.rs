@@ -1,4 +1,7 @@
-//! The layout of a graph in layers, after Sugiyama, Tagawa and Toda.
+//! The layout of a graph in horizontal layers, after Sugiyama, Tagawa and Toda.
+//!
+//! First each layer is ordered so that few edges cross. Then each node is moved towards its
+//! neighbours, as far as that order and the widths of the nodes allow.
 
 use itertools::Itertools;
 

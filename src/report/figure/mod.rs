@@ -1,4 +1,7 @@
-//! Figures: each is laid out once, as shapes, and then written as SVG or as TikZ.
+//! Figures: thermographs, trees, Hasse diagrams, histograms and the number plane.
+//!
+//! Each is laid out once, as the shapes of `geometry`, and then written as SVG or as TikZ, so the two
+//! show the same drawing. Only positions are floats: every number that is printed is exact.
 
 mod geometry;
 mod hasse;

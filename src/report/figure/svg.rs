@@ -1,4 +1,6 @@
-//! A figure as SVG.
+//! A figure as SVG, in which one unit is one point.
+//!
+//! Text stays text, so it can be searched and edited, and is set in the reader's own fonts.
 
 use itertools::Itertools;
 

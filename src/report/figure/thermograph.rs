@@ -122,7 +122,7 @@ impl Scale {
 }
 
 /// The length of the ticks. If any label has had to move aside, they bend to follow the labels.
-fn reach(wanted: &[(f64, f64)], places: &[f64]) -> f64 {
+fn tick_length(wanted: &[(f64, f64)], places: &[f64]) -> f64 {
     let moved = wanted.iter().zip(places).map(|(wanted, place)| (wanted.0 - place).abs());
     match moved.fold(0.0, f64::max) {
         ..0.5 => 3.0,
@@ -134,10 +134,10 @@ fn temperature_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Ite
     let ticks = ticks.chain([Dyadic::MINUS_ONE, Dyadic::ZERO]).sorted().dedup().collect_vec();
     let wanted = ticks.iter().map(|&t| (scale.y(t), LINE + 2.0)).collect_vec();
     let places = spread(&wanted);
-    let reach = reach(&wanted, &places);
+    let tick_length = tick_length(&wanted, &places);
     for (t, (y, _), place) in izip!(ticks, wanted, places) {
-        canvas.line([(0.0, y), (-3.0, y), (-reach, place)], Pen::THIN);
-        canvas.text(Label::number(t), (-reach - 2.0, place), Align::End);
+        canvas.line([(0.0, y), (-3.0, y), (-tick_length, place)], Pen::THIN);
+        canvas.text(Label::number(t), (-tick_length - 2.0, place), Align::End);
     }
     let ((width, height), zero) = (scale.size, scale.y(Dyadic::ZERO));
     canvas.arrow((0.0, 0.0), (0.0, height), Pen::THIN);
@@ -153,20 +153,20 @@ fn value_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dy
     let size = |label| if is_turned { LINE } else { room(label) };
     let wanted = izip!(&ticks, &labels).map(|(&x, label)| (scale.x(x), size(label))).collect_vec();
     let mut places = spread(&wanted);
-    let reach = reach(&wanted, &places);
+    let tick_length = tick_length(&wanted, &places);
     // The labels of the temperatures own the corner.
     let mut edge = -3.0;
     for (place, &(_, size)) in places.iter_mut().zip(&wanted) {
         *place = place.max(edge + size / 2.0);
         edge = *place + size / 2.0;
     }
-    let reach = reach.max(self::reach(&wanted, &places));
+    let tick_length = tick_length.max(self::tick_length(&wanted, &places));
     for (label, (x, _), place) in izip!(labels, wanted, places) {
-        canvas.line([(x, 0.0), (x, -3.0), (place, -reach)], Pen::THIN);
+        canvas.line([(x, 0.0), (x, -3.0), (place, -tick_length)], Pen::THIN);
         if is_turned {
-            canvas.turned_text(label, (place, -reach - 2.0), Align::End);
+            canvas.turned_text(label, (place, -tick_length - 2.0), Align::End);
         } else {
-            canvas.text(label, (place, -reach - 1.5 - LINE / 2.0), Align::Middle);
+            canvas.text(label, (place, -tick_length - 1.5 - LINE / 2.0), Align::Middle);
         }
     }
     canvas.line([(0.0, 0.0), (scale.size.0, 0.0)], Pen::THIN);

@@ -1,4 +1,7 @@
 //! Trees of moves, with the root at the top.
+//!
+//! A position that several moves reach is drawn once for each, so a tree can be far larger than its
+//! game. It is counted before it is built, and refused if it is too large.
 
 use std::hash::Hash;
 

@@ -1,4 +1,7 @@
-//! Short names for forms and sums. Only a canonical form goes by the name of its value.
+//! Short names for forms and sums of forms.
+//!
+//! Strategies tell apart forms of equal value, so only a canonical form goes by the name of its
+//! value. Any other form is written in braces.
 
 use std::sync::Arc;
 
@@ -18,19 +21,25 @@ const MOST_TERMS: usize = 40;
 /// The name of a value born later may be very long, unless it is a number with ups and a nimber.
 const LAST_NAMED_DAY: u32 = 8;
 
-pub(super) struct Names {
+/// `Left` or `Right`.
+pub(crate) fn title(player: Player) -> &'static str {
+    player.orient("Left", "Right").0
+}
+
+/// Spells forms in one notation, and remembers their names.
+pub(crate) struct Names {
     notation: Notation,
     printer: Printer,
     known: FxHashMap<Form, Arc<str>>,
 }
 
 impl Names {
-    pub(super) fn new(notation: Notation) -> Self {
+    pub(crate) fn new(notation: Notation) -> Self {
         Self { notation, printer: Printer::new(notation), known: FxHashMap::default() }
     }
 
     /// A sum, with square brackets around the component that has just been played in.
-    pub(super) fn sum(
+    pub(crate) fn sum(
         &mut self,
         category: &mut Category<'_>,
         sum: &[Form],
@@ -66,16 +75,24 @@ impl Names {
         Ok(if has_sign && component > 0 { format!("({name})") } else { name.to_string() })
     }
 
-    /// A key that sorts moves by component, and then from the simplest option.
-    pub(super) fn order(
+    /// Sorts things by their moves: by component, and then from the simplest option.
+    pub(crate) fn sort_moves<T>(
         &mut self,
         category: &mut Category<'_>,
-        step: Move,
-    ) -> Result<(usize, u32, Arc<str>), Limit> {
-        Ok((step.component, category.forms.birthday(step.to), self.form(category, step.to)?))
+        things: Vec<T>,
+        move_of: impl Fn(&T) -> Move,
+    ) -> Result<Vec<T>, Limit> {
+        let mut keyed = Vec::new();
+        for thing in things {
+            let Move { component, to } = move_of(&thing);
+            keyed.push(((component, category.forms.birthday(to), self.form(category, to)?), thing));
+        }
+        keyed.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(keyed.into_iter().map(|(_, thing)| thing).collect())
     }
 
-    pub(super) fn form(
+    /// The name of one form.
+    pub(crate) fn form(
         &mut self,
         category: &mut Category<'_>,
         form: Form,

@@ -1,27 +1,28 @@
-//! Strategies, stored so that equal parts are one part.
+//! Strategies, stored so that a sub-strategy which occurs twice is held once.
 //!
-//! A *plan* is a strategy for the second player: a reply to each of the opponent's moves, and the
-//! plan to go on with. Plans are interned, so equal strategies have equal handles, and the space
-//! that one takes follows its positions and not its lines of play.
+//! A *node* is a strategy for the player who moves second. For each move of the opponent it has a
+//! reply, and the node to go on with. Nodes are interned, so equal strategies have equal handles,
+//! and a strategy takes space in proportion to its positions rather than its lines of play.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::Move;
-use super::sum::{Sum, rank};
+use super::sum::{Sum, sort_key};
 use crate::Player;
 use crate::multiplayer::Form;
 
-/// The place of a plan in its table.
+/// A strategy for the player who moves second, as its index in [`Nodes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Plan(pub usize);
+pub(crate) struct Node(pub usize);
 
 /// An opponent's move, the reply to it, and what follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Exchange {
+    /// The opponent's move.
     pub attack: Move,
     pub reply: Move,
-    pub next: Plan,
+    pub next: Node,
 }
 
 /// A winning strategy in a sum of forms. Two are equal when they play alike in the same sum.
@@ -33,13 +34,13 @@ pub struct Strategy {
     pub(crate) winner: Player,
     /// The first move, if the winner starts.
     pub(crate) opening: Option<Move>,
-    pub(crate) plan: Plan,
+    pub(crate) node: Node,
 }
 
 impl Strategy {
     /// Left's strategy when Right starts.
-    pub(super) fn second(sum: Sum, plan: Plan) -> Self {
-        Self { sum, winner: Player::Left, opening: None, plan }
+    pub(super) fn second(sum: Sum, node: Node) -> Self {
+        Self { sum, winner: Player::Left, opening: None, node }
     }
 
     /// The components of the sum that it is played in.
@@ -58,31 +59,31 @@ impl Strategy {
     }
 }
 
-/// Every plan of a category, each with its exchanges sorted by attack.
+/// Every node of a category, each with its exchanges sorted by attack.
 #[derive(Default)]
-pub(crate) struct Plans(IndexSet<Box<[Exchange]>, FxBuildHasher>);
+pub(crate) struct Nodes(IndexSet<Box<[Exchange]>, FxBuildHasher>);
 
 fn order(step: Move) -> (usize, u64) {
-    (step.component, rank(step.to))
+    (step.component, sort_key(step.to))
 }
 
-impl Plans {
-    pub(super) fn insert(&mut self, mut exchanges: Vec<Exchange>) -> Plan {
+impl Nodes {
+    pub(super) fn insert(&mut self, mut exchanges: Vec<Exchange>) -> Node {
         exchanges.sort_unstable_by_key(|exchange| order(exchange.attack));
-        Plan(self.0.insert_full(exchanges.into()).0)
+        Node(self.0.insert_full(exchanges.into()).0)
     }
 
-    pub(crate) fn get(&self, plan: Plan) -> Option<&[Exchange]> {
-        self.0.get_index(plan.0).map(|exchanges| &**exchanges)
+    pub(crate) fn get(&self, node: Node) -> Option<&[Exchange]> {
+        self.0.get_index(node.0).map(|exchanges| &**exchanges)
     }
 
-    /// A plan of another category is empty here.
-    pub(crate) fn exchanges(&self, plan: Plan) -> &[Exchange] {
-        self.get(plan).unwrap_or_default()
+    /// A node that this table does not hold has no exchanges.
+    pub(crate) fn exchanges(&self, node: Node) -> &[Exchange] {
+        self.get(node).unwrap_or_default()
     }
 
-    pub(super) fn answer(&self, plan: Plan, attack: Move) -> Option<Exchange> {
-        let exchanges = self.exchanges(plan);
+    pub(super) fn answer(&self, node: Node, attack: Move) -> Option<Exchange> {
+        let exchanges = self.exchanges(node);
         let start = exchanges.partition_point(|exchange| order(exchange.attack) < order(attack));
         exchanges[start..].iter().find(|exchange| exchange.attack == attack).copied()
     }

@@ -1,31 +1,51 @@
-//! Strategies as JSON: a table of forms and a table of nodes, which refer to each other by place.
+//! The strategy file: JSON with a table of forms and a table of nodes, which refer to each other by
+//! index. docs/strategies.md describes each key.
 //!
-//! The tables keep the file flat however deep the game is, and hold each shared part once.
-
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+//! The tables keep the file flat however deep the game is, and hold each shared part once. Nothing
+//! in a file is trusted: an arrow is checked against every line of play as it is read.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
-use super::names::Names;
-use super::{Side, title};
-use crate::error::{Error, Result, refuse};
+use super::{Names, title};
 use crate::limit::with_stack;
 use crate::multiplayer::{Form, Forms};
-use crate::notation::decode;
 use crate::progress::grouped;
-use crate::strategy::{Arrow, Breach, Category, Exchange, Flaw, Move, Plan, Strategy, after};
+use crate::strategy::{
+    self, Arrow, Category, Exchange, Flaw, LosingLine, Move, Node, Strategy, after,
+};
 use crate::{Limit, Notation, Player};
 
 const FORMAT: &str = "gamecensus-strategy";
 const VERSION: u64 = 1;
-const MOST_BYTES: usize = 1 << 26;
+/// No larger file is written or read.
+pub(crate) const MOST_BYTES: usize = 1 << 26;
 /// Of a longer line of play, only this many of the last moves are shown.
 const LONGEST_LINE: usize = 200;
+
+/// Why a text gives no arrow.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FileError {
+    #[error("this is not a strategy file: {0}")]
+    Malformed(String),
+    #[error("this file has version {0}, and this program reads version {VERSION}")]
+    Version(u64),
+    #[error("this is no arrow, as {0}\nhelp: an arrow is a strategy for Left when Right starts")]
+    NoArrow(&'static str),
+    /// Its forms do not fit together, or its strategy loses.
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    Strategy(#[from] strategy::Error),
+}
+
+impl From<Limit> for FileError {
+    fn from(limit: Limit) -> Self {
+        Self::Strategy(limit.into())
+    }
+}
 
 /// What every version will begin with.
 #[derive(Deserialize)]
@@ -44,7 +64,7 @@ struct Document {
     _version: u64,
     source: Vec<usize>,
     target: Vec<usize>,
-    winner: Side,
+    winner: Winner,
     opening: Option<MoveEntry>,
     root: usize,
     forms: Vec<FormEntry>,
@@ -76,6 +96,12 @@ struct ExchangeEntry {
     next: usize,
 }
 
+#[derive(PartialEq, Deserialize)]
+enum Winner {
+    Left,
+    Right,
+}
+
 type Numbered<T> = IndexSet<T, FxBuildHasher>;
 
 /// The place of a form, which comes after those of its options.
@@ -89,11 +115,11 @@ fn place(forms: &Forms<'_>, table: &mut Numbered<Form>, form: Form) -> usize {
 }
 
 /// The text for a strategy whose last components are the negatives of `source`.
-pub(super) fn write(
+pub(crate) fn to_json(
     category: &mut Category<'_>,
     source: &[Form],
     strategy: &Strategy,
-) -> Result<String> {
+) -> Result<String, strategy::Error> {
     let (names, forms) = (&mut Names::new(Notation::Ascii), &mut Numbered::default());
     let mut places =
         |sum: &[Form]| sum.iter().map(|&form| place(&category.forms, forms, form)).collect_vec();
@@ -104,11 +130,12 @@ pub(super) fn write(
     };
     let opening = strategy.opening.map_or("null".into(), &mut entry);
 
-    let (mut plans, mut nodes) = (Numbered::from_iter([strategy.plan]), Vec::new());
-    while let Some(&plan) = plans.get_index(nodes.len()) {
-        let mut exchanges = category.plans.exchanges(plan).iter().map(|exchange| {
+    let mut reached = Numbered::from_iter([strategy.node]);
+    let mut nodes = Vec::new();
+    while let Some(&node) = reached.get_index(nodes.len()) {
+        let mut exchanges = category.nodes.exchanges(node).iter().map(|exchange| {
             let (attack, reply) = (entry(exchange.attack), entry(exchange.reply));
-            let next = plans.insert_full(exchange.next).0;
+            let next = reached.insert_full(exchange.next).0;
             format!(r#"{{"move": {attack}, "reply": {reply}, "next": {next}}}"#)
         });
         nodes.push(format!("[{}]", exchanges.join(",\n     ")));
@@ -145,71 +172,50 @@ pub(super) fn write(
         nodes.join(",\n    ")
     );
     if text.len() > MOST_BYTES {
-        refuse!(
+        return Err(strategy::Error::TooLarge(format!(
             "the strategy is too large to write: it has {} bytes of JSON, and the limit is {}",
             grouped(text.len()),
             grouped(MOST_BYTES)
-        );
+        )));
     }
     Ok(text)
 }
 
-/// Reads an arrow from a file, or from stdin for `-`, and checks that it wins.
-pub(super) fn read(category: &mut Category<'_>, path: &Path) -> Result<Arrow> {
-    let is_stdin = path.as_os_str() == "-";
-    let name = if is_stdin { "stdin".into() } else { path.display().to_string() };
-    let mut bytes = Vec::new();
-    let mut fill = |input: &mut dyn Read| input.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
-    let filled = if is_stdin {
-        fill(&mut io::stdin())
-    } else {
-        File::open(path).and_then(|mut it| fill(&mut it))
-    };
-    if let Err(error) = filled {
-        refuse!("cannot read {name}: {error}\nhelp: give two strategy files, or three games");
-    }
-    if bytes.len() > MOST_BYTES {
-        refuse!("{name} is too large: the limit is {} bytes", grouped(MOST_BYTES));
-    }
-    parse(&decode(&bytes))
-        .and_then(|document| document.arrow(category))
-        .map_err(|error| Error::Input(format!("{name}: {error}")))
-}
-
-fn parse(text: &str) -> Result<Document> {
-    let malformed = |problem: &dyn std::fmt::Display| {
-        Error::Input(format!(
-            "this is not a strategy file: {problem}\nhelp: `gamecensus strategy show G H --format json` writes one"
-        ))
-    };
-    let Header { format, version } = serde_json::from_str(text).map_err(|it| malformed(&it))?;
+/// The arrow in the text of a file, once it is checked that it wins.
+pub(crate) fn read_arrow(category: &mut Category<'_>, text: &str) -> Result<Arrow, FileError> {
+    let malformed = |error: serde_json::Error| FileError::Malformed(error.to_string());
+    let Header { format, version } = serde_json::from_str(text).map_err(malformed)?;
     if format != FORMAT {
-        return Err(malformed(&format_args!("its format is not {FORMAT}")));
+        return Err(FileError::Malformed(format!("its format is not {FORMAT}")));
     }
     if version != VERSION {
-        refuse!("this file has version {version}, and this program reads version {VERSION}");
+        return Err(FileError::Version(version));
     }
-    serde_json::from_str(text).map_err(|it| malformed(&it))
+    serde_json::from_str::<Document>(text).map_err(malformed)?.arrow(category)
 }
 
 impl Document {
-    fn arrow(&self, category: &mut Category<'_>) -> Result<Arrow> {
-        if matches!(self.winner, Side::Right) || self.opening.is_some() {
-            refuse!(
-                "this is no arrow, as {}\nhelp: an arrow is a strategy for Left when Right starts",
-                if matches!(self.winner, Side::Right) { "Right wins" } else { "Left starts" }
-            );
+    fn arrow(&self, category: &mut Category<'_>) -> Result<Arrow, FileError> {
+        if self.winner == Winner::Right {
+            return Err(FileError::NoArrow("Right wins"));
+        }
+        if self.opening.is_some() {
+            return Err(FileError::NoArrow("Left starts"));
         }
         let mut forms = Vec::new();
         for (place, entry) in self.forms.iter().enumerate() {
             let Ok(sides) = [&entry.left, &entry.right]
                 .into_iter()
                 .map(|side| look_up(&forms, side))
-                .collect::<Result<Vec<_>>>()
+                .collect::<Result<Vec<_>, _>>()
             else {
-                refuse!("form {place} has an option that is not listed before it");
+                return Err(FileError::Invalid(format!(
+                    "form {place} has an option that is not listed before it"
+                )));
             };
-            forms.push(category.forms.form(&sides).map_err(|it| Error::Input(it.to_string()))?);
+            forms.push(
+                category.forms.form(&sides).map_err(|it| FileError::Invalid(it.to_string()))?,
+            );
         }
         let (source, target) = (look_up(&forms, &self.source)?, look_up(&forms, &self.target)?);
         let sum = category.difference(&source, &target)?;
@@ -222,40 +228,47 @@ impl Document {
         let exchange = |entry: &ExchangeEntry| Exchange {
             attack: step(entry.attack),
             reply: step(entry.reply),
-            next: Plan(entry.next),
+            next: Node(entry.next),
         };
         let table = self.nodes.iter().map(|node| node.iter().map(exchange).collect()).collect_vec();
-        let claim = Strategy { sum, winner: Player::Left, opening: None, plan: Plan(self.root) };
-        match category.adopt(&claim, &table)? {
-            Ok(strategy) => Ok(Arrow { source: source.into(), strategy }),
-            Err(breach) => Err(Error::Input(describe(category, &claim.sum, &breach)?)),
+        let claim = Strategy { sum, winner: Player::Left, opening: None, node: Node(self.root) };
+        if let Some(losing) = category.losing_line(&claim, &table)? {
+            return Err(FileError::Invalid(describe(category, &claim.sum, &losing)?));
         }
+        Ok(Arrow { source: source.into(), strategy: category.adopt(claim, &table)? })
     }
 }
 
 /// The component of a move to a form that the file does not list.
 const UNLISTED: usize = usize::MAX;
 
-fn look_up(forms: &[Form], places: &[usize]) -> Result<Vec<Form>> {
+fn look_up(forms: &[Form], places: &[usize]) -> Result<Vec<Form>, FileError> {
     let form = |&place: &usize| {
-        forms.get(place).copied().ok_or_else(|| Error::Input(format!("there is no form {place}")))
+        forms
+            .get(place)
+            .copied()
+            .ok_or_else(|| FileError::Invalid(format!("there is no form {place}")))
     };
     places.iter().map(form).collect()
 }
 
 /// The line of play that breaks a strategy for Left, move by move.
-fn describe(category: &mut Category<'_>, start: &[Form], breach: &Breach) -> Result<String, Limit> {
+fn describe(
+    category: &mut Category<'_>,
+    start: &[Form],
+    losing: &LosingLine,
+) -> Result<String, Limit> {
     let names = &mut Names::new(Notation::Ascii);
     let mut text = format!(
         "the strategy does not win, as this line of play shows\n  {}",
         names.sum(category, start, None)?
     );
     let (mut sum, mut mover) = (start.to_vec(), Player::Right);
-    let skipped = breach.line.len().saturating_sub(LONGEST_LINE);
+    let skipped = losing.line.len().saturating_sub(LONGEST_LINE);
     if skipped > 0 {
         text += &format!("\n  ({} moves are left out)", grouped(skipped));
     }
-    for (index, &step) in breach.line.iter().enumerate() {
+    for (index, &step) in losing.line.iter().enumerate() {
         sum = after(&sum, step).into_vec();
         if index >= skipped {
             let reached = names.sum(category, &sum, Some(step.component))?;
@@ -264,10 +277,10 @@ fn describe(category: &mut Category<'_>, start: &[Form], breach: &Breach) -> Res
         mover = mover.opponent();
     }
     let mover = title(mover);
-    let flaw = match breach.flaw {
+    let flaw = match losing.flaw {
         Flaw::Unanswered => "it has no reply for Left".into(),
         Flaw::Repeated => "it has more than one reply for Left".into(),
-        Flaw::Dangling(Plan(node)) => format!("it goes on at node {node}, which does not exist"),
+        Flaw::Dangling(Node(node)) => format!("it goes on at node {node}, which does not exist"),
         Flaw::Illegal(Move { component: UNLISTED, .. }) => {
             format!("it has {mover} move to a form that is not listed")
         }

@@ -1,0 +1,141 @@
+//! A strategy written out move by move: as indented text, or as a tree to draw.
+//!
+//! Its size is counted before anything is written, since a strategy of few nodes can have
+//! astronomically many lines of play.
+
+use rustc_hash::FxHashMap;
+
+use super::{Names, title};
+use crate::limit::{MAX_LENGTH, with_stack};
+use crate::multiplayer::Form;
+use crate::progress::grouped;
+use crate::report::figure::{Edge, Label, MOST_POSITIONS, Tree, in_common_fonts};
+use crate::strategy::{Category, Error, Node, Strategy, roughly};
+use crate::{Limit, Notation, Player};
+
+const MOST_LINES: u32 = 100_000;
+/// A figure sets a longer sum as text, with its middle left out.
+const LONGEST_LABEL: usize = 64;
+
+/// What a strategy proves, when its last components are the negatives of `source`.
+pub(crate) fn claim(
+    category: &mut Category<'_>,
+    names: &mut Names,
+    source: &[Form],
+    strategy: &Strategy,
+) -> Result<String, Limit> {
+    let wins = format!("{} wins when {} starts", title(strategy.winner), title(strategy.starter()));
+    if source.is_empty() {
+        return Ok(format!("{wins}."));
+    }
+    let target = names.sum(category, &strategy.sum[..strategy.sum.len() - source.len()], None)?;
+    let source = names.sum(category, source, None)?;
+    Ok(match strategy.winner {
+        Player::Left => format!("{source} <= {target}: in the difference, {wins}."),
+        Player::Right => {
+            format!("There is no arrow from {source} to {target}: in the difference, {wins}.")
+        }
+    })
+}
+
+/// Refuses a strategy that has too many positions once its shared parts are written out.
+fn limit_size(
+    category: &Category<'_>,
+    strategy: &Strategy,
+    verb: &str,
+    limit: u32,
+) -> Result<(), Error> {
+    fn size(category: &Category<'_>, known: &mut FxHashMap<Node, f64>, node: Node) -> f64 {
+        if let Some(&size) = known.get(&node) {
+            return size;
+        }
+        let exchanges = category.nodes.exchanges(node).iter();
+        let below = exchanges.map(|it| 1.0 + with_stack(|| size(category, known, it.next)));
+        let size = (1.0 + below.sum::<f64>()).min(1e300);
+        known.insert(node, size);
+        size
+    }
+    let size = size(category, &mut FxHashMap::default(), strategy.node)
+        + f64::from(u8::from(strategy.opening.is_some()));
+    if size > limit.into() {
+        return Err(Error::TooLarge(format!(
+            "the strategy is too large to {verb}: its tree has {}{} positions, and the limit is {}",
+            if size < 1e12 { "" } else { "on the order of " },
+            roughly(size.log10()),
+            grouped(limit)
+        )));
+    }
+    Ok(())
+}
+
+/// The strategy's sum, and then a line for each move, indented by its depth.
+pub(crate) fn outline(
+    category: &mut Category<'_>,
+    names: &mut Names,
+    strategy: &Strategy,
+) -> Result<String, Error> {
+    limit_size(category, strategy, "print", MOST_LINES)?;
+    let mut text = names.sum(category, &strategy.sum, None)?;
+    add_moves(category, names, strategy, 1, &mut text)?;
+    Ok(text)
+}
+
+/// Adds a line for each move below a position, whose own line is not yet ended.
+fn add_moves(
+    category: &mut Category<'_>,
+    names: &mut Names,
+    strategy: &Strategy,
+    depth: usize,
+    text: &mut String,
+) -> Result<(), Error> {
+    let mover = title(strategy.starter());
+    let branches = names.sort_moves(category, category.branches(strategy), |branch| branch.0)?;
+    if branches.is_empty() {
+        *text += &format!("   ({mover} has no move)");
+    }
+    for (step, rest) in branches {
+        let sum = names.sum(category, &rest.sum, Some(step.component))?;
+        *text += &format!("\n{}{mover}: {sum}", "  ".repeat(depth));
+        if text.len() > MAX_LENGTH {
+            return Err(Error::TooLarge(format!(
+                "the strategy is too large to print: it passes the limit of {} characters at a depth of {} moves",
+                grouped(MAX_LENGTH),
+                grouped(depth)
+            )));
+        }
+        with_stack(|| add_moves(category, names, &rest, depth + 1, text))?;
+    }
+    Ok(())
+}
+
+/// The tree of all lines of play, in which each position is labelled with its sum.
+pub(crate) fn tree(category: &mut Category<'_>, strategy: &Strategy) -> Result<Tree, Error> {
+    limit_size(category, strategy, "draw", MOST_POSITIONS as u32)?;
+    Ok(subtree(category, &mut [Notation::Unicode, Notation::Latex].map(Names::new), strategy)?)
+}
+
+/// `names` spell in Unicode and in LaTeX.
+fn subtree(
+    category: &mut Category<'_>,
+    names: &mut [Names; 2],
+    strategy: &Strategy,
+) -> Result<Tree, Limit> {
+    let plain = in_common_fonts(&names[0].sum(category, &strategy.sum, None)?);
+    let label = if plain.chars().count() > LONGEST_LABEL {
+        Label::text(&plain)
+    } else {
+        // Braces keep a star or an arrow from being spaced as an operator.
+        let terms = strategy.sum.iter().enumerate().map(|(component, &form)| {
+            Ok(format!("{{{}}}", names[1].term(category, form, component)?))
+        });
+        Label { plain, latex: Some(terms.collect::<Result<Vec<_>, Limit>>()?.join(" + ")) }
+    };
+    let mut children = Vec::new();
+    for (_, rest) in
+        names[0].sort_moves(category, category.branches(strategy), |branch| branch.0)?
+    {
+        let edge = Edge { player: strategy.starter() as usize, label: None };
+        children.push((edge, subtree(category, names, &rest)?));
+    }
+    Ok(Tree { label, children })
+}
