@@ -15,12 +15,12 @@ import pandas as pd
 import polars as pl
 import pyarrow.parquet as pq
 
-# Each export, as its job and its further flags. The second has missing values, and the third
+# Each export, as its job and what it selects. The second has missing values, and the third
 # has more than one page of rows.
 EXPORTS = [
-    ("day3", []),
-    ("day3", ["--select", "id,min(x in left_options: mean(x)) as least"]),
-    ("day4-1x1", []),
+    ("day3", None),
+    ("day3", "id,min(x in left_options: mean(x)) as least"),
+    ("day4-1x1", None),
 ]
 
 Columns = dict[str, list[object]]
@@ -42,9 +42,9 @@ def as_float(exact: str) -> str:
     return exact if exact in ("-", "-inf") else str(float(Fraction(exact)))
 
 
-def expected_columns(database: str, names: list[str]) -> dict[str, list[str]]:
+def expected_columns(database: str, select: str | None, names: list[str]) -> dict[str, list[str]]:
     exact = [name for name in names if not name.endswith("_float")]
-    answer = gamecensus("query", database, "--select", ",".join(exact), "--format", "tsv")
+    answer = gamecensus("query", database, "--select", select or ",".join(exact), "--format", "tsv")
     rows = [line.split("\t") for line in answer.splitlines()[1:]]
     columns = {name: [row[index] for row in rows] for index, name in enumerate(exact)}
     for name in set(names) - set(exact):
@@ -80,11 +80,11 @@ def check_statistics(path: str) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for job, flags in EXPORTS:
+        for job, select in EXPORTS:
             database, path = f"{scratch}/{job}", f"{scratch}/export.parquet"
             gamecensus("run", job, "--out", database)
-            gamecensus("export", database, "--out", path, *flags)
-            expected = expected_columns(database, pq.read_schema(path).names)
+            gamecensus("export", database, "--out", path, *(["--select", select] if select else []))
+            expected = expected_columns(database, select, pq.read_schema(path).names)
             for reader, columns in read_by_each(path).items():
                 for name, cells in expected.items():
                     if [spell(value) for value in columns[name]] != cells:
