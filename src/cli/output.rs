@@ -88,6 +88,7 @@ impl Output {
             label,
             standalone,
             spreadsheet,
+            ..Style::default()
         }
     }
 

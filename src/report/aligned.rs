@@ -30,7 +30,7 @@ pub(super) struct Aligned<W> {
 
 impl<W: Write> Aligned<W> {
     pub(super) fn new(out: W, style: &Style, headings: &[Heading]) -> Self {
-        let header = headings.iter().map(|heading| Cell::text(&heading.name)).collect();
+        let header = headings.iter().map(|heading| name_cell(&heading.name, style)).collect();
         Self::with_header(out, style, header, headings.iter().map(Heading::is_numeric).collect())
     }
 
@@ -133,10 +133,23 @@ pub(super) fn write_record(
 fn write_caption(out: &mut impl Write, style: &Style) -> io::Result<()> {
     let Some(caption) = &style.caption else { return Ok(()) };
     let mut text = String::new();
-    spell(&mut text, &Cell::text(caption), style);
+    spell(&mut text, &if style.raw_latex { verbatim(caption) } else { Cell::text(caption) }, style);
     // The prefix is Pandoc's, and it keeps a caption from opening a list or a heading.
     let prefix = if style.format == Format::Markdown { "Table: " } else { "" };
     writeln!(out, "{prefix}{text}\n")
+}
+
+/// The name of a column, as a cell of the header.
+pub(super) fn name_cell(name: &str, style: &Style) -> Cell {
+    match style.format {
+        Format::Markdown if style.is_raw(name) => verbatim(&name.replace('|', "\\vert ")),
+        _ => Cell::text(name),
+    }
+}
+
+/// A cell that is not escaped, as the digits of an estimate are not.
+fn verbatim(text: &str) -> Cell {
+    Cell::Decimal(text.into())
 }
 
 fn spell(text: &mut String, cell: &Cell, style: &Style) {

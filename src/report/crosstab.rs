@@ -10,13 +10,13 @@ use std::ops::Range;
 use itertools::{Itertools, chain};
 use num_bigint::BigUint;
 
-use super::aligned::Aligned;
+use super::aligned::{Aligned, name_cell};
 use super::latex::{
-    Environment, FLOAT_LINES, GUTTER, NARROWEST, Tabular, line, line_width, widest_row,
+    Environment, FLOAT_LINES, NARROWEST, Setting, Tabular, height, line, line_width, widest_row,
 };
 use super::style::{Format, Heading, Style};
 use super::table::{Table, buffered};
-use super::tex::TexCell;
+use super::tex_cell::TexCell;
 use crate::expr::{Cell, Kind};
 
 /// Writes `counts`, each under its row key and its column key. Counts with the same keys add up.
@@ -37,11 +37,14 @@ pub(crate) fn write_crosstab(
             let entries = |row: Vec<Cell>| {
                 row.iter().map(|cell| TexCell::new(cell, style.notation)).collect_vec()
             };
-            let grid = grid.map(entries).collect_vec();
+            let mut grid = grid.map(entries).collect_vec();
+            grid[0][0] = TexCell::name(&rows.name, style);
             write_pieces(buffered(out), style, &rows, &columns, &grid, scope)
         }
         Format::Table | Format::Markdown => {
-            let corner = Cell::text(format_args!("{} \\ {}", rows.name, columns.name));
+            let corner = format!("{} \\ {}", rows.name, columns.name);
+            let is_raw = style.is_raw(&rows.name) || style.is_raw(&columns.name);
+            let corner = if is_raw { name_cell(&corner, style) } else { Cell::text(corner) };
             let header = chain([corner], header).collect();
             let flush_right = chain([rows.is_numeric()], repeat_n(true, keys.len() + 1)).collect();
             let mut table = Aligned::with_header(buffered(out), style, header, flush_right);
@@ -77,7 +80,8 @@ fn body(keys: &[&Cell], counts: &[(Cell, Cell, BigUint)]) -> impl Iterator<Item 
     })
 }
 
-/// Writes the header, the rows and the totals of `grid` as pieces that each fit the line.
+/// Writes the header, the rows and the totals of `grid` in one piece if some setting makes that
+/// fit the line, and otherwise in pieces that each do.
 fn write_pieces(
     mut out: impl Write,
     style: &Style,
@@ -86,20 +90,30 @@ fn write_pieces(
     grid: &[Vec<TexCell>],
     scope: &str,
 ) -> io::Result<()> {
-    let width = |column: usize| {
-        grid.iter().map(|row| row[column].width.min(NARROWEST) + GUTTER).fold(0.0, f64::max)
+    let width =
+        |column: usize| grid.iter().map(|row| row[column].width.min(NARROWEST)).fold(0.0, f64::max);
+    let (widths, room) = ((0..grid[0].len()).map(width).collect_vec(), line_width(style));
+    let whole = Setting::to_fit(&widths, room);
+    let setting = whole.unwrap_or(Setting::NORMAL);
+    let pieces = match whole {
+        Some(_) => once(1..widths.len()).collect(),
+        None => {
+            balance(&widths.iter().map(|it| it + setting.gutter).collect_vec(), room - widths[0])
+        }
     };
-    let widths = (0..grid[0].len()).map(width).collect_vec();
-    let pieces = balance(&widths, line_width(style) - widths[0]);
-    let is_long = pieces.len() * (grid.len() + 2) > FLOAT_LINES + 6;
+    let piece_width =
+        |range: &Range<usize>| setting.width(&[&widths[..1], &widths[range.clone()]].concat());
+    let width = pieces.iter().map(piece_width).fold(0.0, f64::max);
+    let lines = height(grid, NARROWEST);
+    let is_long = pieces.len() * (lines + 2) > FLOAT_LINES + 6;
     let environment =
-        Environment { style: style.clone(), scope: scope.into(), is_long, width: 0.0 };
+        Environment { style: style.clone(), scope: scope.into(), is_long, setting, width };
     environment.open(&mut out)?;
     for (index, range) in pieces.iter().enumerate() {
         let line = |row: &[TexCell]| line(chain(&row[..1], &row[range.clone()]), NARROWEST);
         let keys = range.len() - usize::from(range.end == widths.len());
         let name =
-            TexCell::text(&columns.name).within(line_width(style) - 2.0 * NARROWEST.min(widths[0]));
+            TexCell::name(&columns.name, style).within((room - 2.0 * widths[0]).max(NARROWEST));
         let span = format!(
             " & \\multicolumn{{{keys}}}{{c}}{{{name}}} \\\\\n\\cmidrule{{2-{}}}\n",
             keys + 1
@@ -118,7 +132,7 @@ fn write_pieces(
                 writeln!(out, "\\midrule")?;
             }
             // The star forbids a page break, which would split a tabular that fits on one page.
-            let is_kept = is_long && !is_total && grid.len() <= FLOAT_LINES / 2;
+            let is_kept = is_long && !is_total && lines <= FLOAT_LINES / 2;
             writeln!(out, "{}{}", line(row), if is_kept { "*" } else { "" })?;
         }
         environment.close_tabular(&mut out, &tabular)?;
@@ -175,6 +189,17 @@ mod tests {
         assert!(print(Format::Table, &counts).starts_with("day \\ t  -inf  1/4  1/2  total\n"));
         assert_eq!(print(Format::Csv, &[]), "day,total\ntotal,0\n");
         assert!(print(Format::Latex, &[]).contains("total & $0$"));
+    }
+
+    #[test]
+    fn a_wide_table_is_set_tighter_before_it_is_cut() {
+        let count = |n: i64| (4.into(), number(2 * n + 1, 4), BigUint::from(10_u8));
+        let table = |columns: i64| print(Format::Latex, &(0..columns).map(count).collect_vec());
+        for (columns, size) in [(10, r"\arraystretch"), (18, r"\small"), (20, r"\footnotesize")] {
+            let text = table(columns);
+            assert!(text.contains(size) && text.matches(r"\toprule").count() == 1, "{text}");
+        }
+        assert_eq!(table(24).matches(r"\toprule").count(), 2);
     }
 
     #[test]

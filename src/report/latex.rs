@@ -8,19 +8,51 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::style::{FIRST_BATCH, Heading, Style};
-use super::tex::{self, TexCell};
+use super::tex;
+use super::tex_cell::TexCell;
 use crate::expr::Cell;
 
 /// The most lines that a float may have and still fit a page.
 pub(super) const FLOAT_LINES: usize = 36;
-/// The space between two columns, in ems.
-pub(super) const GUTTER: f64 = 1.2;
 /// No column is wrapped to fewer ems than this.
 pub(super) const NARROWEST: f64 = 13.0;
 
-/// The width of the text in ems: that of our own A4 page, or else that of the `article` class.
+/// The width of the text in ems of 10 points: that of our own A4 page, or else that of the
+/// `article` class, which is a little narrower than `amsart`.
 pub(super) fn line_width(style: &Style) -> f64 {
-    if style.standalone { 48.0 } else { 34.5 }
+    style.width.map_or(if style.standalone { 48.0 } else { 34.5 }, |points| points / 10.0)
+}
+
+/// How tightly a table is set.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Setting {
+    /// The command for its size of type, and the width of that type beside the normal one.
+    command: &'static str,
+    size: f64,
+    /// The space between two columns, in ems.
+    pub gutter: f64,
+}
+
+impl Setting {
+    pub(super) const NORMAL: Self = Self { command: "", size: 1.0, gutter: 1.2 };
+    const TIGHTEST: Self = Self { command: "\\footnotesize", size: 0.85, gutter: 0.6 };
+    const ALL: [Self; 4] = [
+        Self::NORMAL,
+        Self { gutter: 0.8, ..Self::NORMAL },
+        Self { command: "\\small", size: 0.925, gutter: 0.7 },
+        Self::TIGHTEST,
+    ];
+
+    /// The loosest setting in which columns of these widths fit `room`, all in ems.
+    pub(super) fn to_fit(widths: &[f64], room: f64) -> Option<Self> {
+        Self::ALL.into_iter().find(|setting| setting.width(widths) <= room)
+    }
+
+    /// The width of a table, in ems of the normal type.
+    pub(super) fn width(self, widths: &[f64]) -> f64 {
+        let gutters = widths.len().saturating_sub(1) as f64 * self.gutter;
+        (widths.iter().sum::<f64>() + gutters) * self.size
+    }
 }
 
 /// What surrounds the rows: the document, the float and the caption.
@@ -29,7 +61,8 @@ pub(super) struct Environment {
     pub scope: String,
     /// Whether the table runs across pages.
     pub is_long: bool,
-    /// The width of the table, in ems.
+    pub setting: Setting,
+    /// The width of the table in that setting, in ems.
     pub width: f64,
 }
 
@@ -48,16 +81,16 @@ pub(super) struct Tabular {
 impl Environment {
     pub(super) fn open(&self, out: &mut impl Write) -> io::Result<()> {
         write!(out, "{}", tex::comment(&self.scope))?;
-        let excess = self.width / line_width(&self.style);
+        let room = line_width(&self.style);
         if self.style.standalone {
             // A table that is too wide in small type turns the page, and then widens it.
-            let paper = match excess {
-                ..1.15 => "a4paper".to_owned(),
-                ..1.75 => "a4paper,landscape".to_owned(),
-                _ => format!(
-                    "paperheight=297mm,paperwidth={:.0}pt",
-                    self.width.min(1800.0) * 8.6 + 114.0
-                ),
+            let wide =
+                |ems: f64| format!("paperheight=297mm,paperwidth={:.0}pt", ems * 10.0 + 115.0);
+            let paper = match self.width {
+                width if self.style.width.is_some() => wide(width.clamp(room, room.max(1400.0))),
+                width if width <= room => "a4paper".to_owned(),
+                ..72.0 => "a4paper,landscape".to_owned(),
+                width => wide(width.min(1400.0)),
             };
             writeln!(
                 out,
@@ -76,8 +109,12 @@ impl Environment {
                 writeln!(out, "{caption}\n\\medskip")?;
             }
         }
-        if excess > 1.0 {
-            writeln!(out, "\\footnotesize\\setlength{{\\tabcolsep}}{{0.5em}}")?;
+        if self.setting != Setting::NORMAL {
+            let Setting { command, gutter, .. } = self.setting;
+            writeln!(out, "{command}\\setlength{{\\tabcolsep}}{{{}em}}", gutter / 2.0)?;
+        }
+        if self.width > room && !self.style.standalone {
+            self.style.too_wide.inspect(|warn| warn(self.width * 10.0));
         }
         // Without this, the fractions of one row touch those of the next.
         writeln!(out, "\\renewcommand{{\\arraystretch}}{{1.2}}")
@@ -88,7 +125,8 @@ impl Environment {
         let Style { caption, label, .. } = &self.style;
         let text = caption.as_deref().or(label.as_ref().map(|_| ""))?;
         let label = label.as_ref().map(|label| format!("\\label{{{}}}", tex::key(label)));
-        Some(format!("\\caption{{{}}}{}", tex::escape(text), label.unwrap_or_default()))
+        let text = if self.style.raw_latex { text.into() } else { tex::escape(text) };
+        Some(format!("\\caption{{{text}}}{}", label.unwrap_or_default()))
     }
 
     pub(super) fn open_tabular(
@@ -143,9 +181,18 @@ impl Environment {
     }
 }
 
-/// A row's source, with each entry wrapped to `most` ems.
+/// A row's source, with each entry wrapped to `most` ems. A very long entry makes it several rows.
 pub(super) fn line<'a>(entries: impl IntoIterator<Item = &'a TexCell>, most: f64) -> String {
-    entries.into_iter().map(|entry| entry.within(most)).join(" & ") + " \\\\"
+    let entries = entries.into_iter().map(|entry| entry.rows(most)).collect_vec();
+    let row = |row: usize| {
+        entries.iter().map(|rows| rows.get(row).map_or("", String::as_str)).join(" & ") + " \\\\"
+    };
+    (0..entries.iter().map(Vec::len).max().unwrap_or(1)).map(row).join("\n")
+}
+
+/// About how many lines these rows take, with each entry wrapped to `most` ems.
+pub(super) fn height(rows: &[Vec<TexCell>], most: f64) -> usize {
+    rows.iter().filter_map(|row| row.iter().map(|entry| entry.height(most)).max()).sum()
 }
 
 /// A row of the widest entry in each column. A `longtable` measures it without showing it, and so
@@ -158,7 +205,7 @@ pub(super) fn widest_row(
     let widest = |column: usize| {
         rows.iter().map(|row| &row[column]).max_by(|a, b| a.width.total_cmp(&b.width))
     };
-    columns.filter_map(widest).map(|entry| entry.within(most)).join(" & ")
+    columns.filter_map(widest).map(|entry| entry.rows(most).swap_remove(0)).join(" & ")
 }
 
 pub(super) struct Latex<W> {
@@ -181,6 +228,7 @@ impl<W: Write> Latex<W> {
                 style: style.clone(),
                 scope: scope.into(),
                 is_long: false,
+                setting: Setting::NORMAL,
                 width: 0.0,
             },
             tabular: Tabular {
@@ -189,7 +237,7 @@ impl<W: Write> Latex<W> {
                 widest_row: String::new(),
                 is_stretched: false,
             },
-            head: headings.iter().map(|heading| TexCell::text(&heading.name)).collect(),
+            head: headings.iter().map(|heading| TexCell::name(&heading.name, style)).collect(),
             waiting: Some(Vec::new()),
             most: line_width(style),
         }
@@ -217,22 +265,18 @@ impl<W: Write> Latex<W> {
         for row in rows.iter().chain([&self.head]) {
             widths.iter_mut().zip(row).for_each(|(width, entry)| *width = width.max(entry.width));
         }
-        let total = |most: f64| widths.iter().map(|width| width.min(most) + GUTTER).sum::<f64>();
-        while self.most > NARROWEST && total(self.most) > line_width(&self.environment.style) {
+        let room = line_width(&self.environment.style);
+        let wrapped = |most: f64| widths.iter().map(|width| width.min(most)).collect_vec();
+        while self.most > NARROWEST && Setting::NORMAL.width(&wrapped(self.most)) > room {
             self.most -= 0.5;
         }
-        // Ragged lines are about four fifths full.
-        let lines = |entry: &TexCell| match entry.width / self.most {
-            ..=1.0 => 1,
-            ratio => (1.25 * ratio).ceil() as usize,
-        };
-        let height: usize = rows.iter().filter_map(|row| row.iter().map(lines).max()).sum();
-        self.environment.width = total(self.most);
+        let setting = Setting::to_fit(&wrapped(self.most), room).unwrap_or(Setting::TIGHTEST);
+        self.environment.setting = setting;
+        self.environment.width = setting.width(&wrapped(self.most));
         // A page that has been turned holds fewer lines.
-        let is_turned = self.environment.style.standalone
-            && self.environment.width > line_width(&self.environment.style);
-        self.environment.is_long =
-            height > if is_turned { FLOAT_LINES * 2 / 3 } else { FLOAT_LINES };
+        let is_turned = self.environment.style.standalone && self.environment.width > room;
+        let most_lines = if is_turned { FLOAT_LINES * 2 / 3 } else { FLOAT_LINES };
+        self.environment.is_long = height(&rows, self.most) > most_lines;
         if !self.head.is_empty() {
             self.tabular.head = line(&self.head, self.most);
         }
@@ -265,6 +309,7 @@ mod tests {
     use super::super::table::tests::{game, number, print, sample, style};
     use super::*;
     use crate::Notation;
+    use crate::expr::Kind;
 
     #[test]
     fn a_short_table_is_a_float() {
@@ -288,6 +333,21 @@ ${\{}$1,{*}${|}$0${\}}$ & $-\frac{1}{2}$ & $1\,474$ \\
 \end{table}
 ";
         assert_eq!(print(&Style { caption, label, ..style(Format::Latex) }, &sample()), expected);
+    }
+
+    #[test]
+    fn only_the_users_own_latex_is_passed_on() {
+        let print = |raw_latex| {
+            let caption = Some(r"Day~2, $\alpha$".into());
+            let style = Style { caption, raw_latex, ..style(Format::Latex) };
+            let headings = ["$t(G)$", "left_stop"].map(|name| Heading::new(name, Kind::Number));
+            let mut out = Vec::new();
+            Latex::new(&mut out, &style, headings.into(), "").finish().unwrap();
+            String::from_utf8(out).unwrap()
+        };
+        assert!(print(true).contains(r"\caption{Day~2, $\alpha$}"));
+        assert!(print(true).contains(r"{$t(G)$} & left\_stop \\"));
+        assert!(print(false).contains(r"${\$}$t(G)${\$}$ & left\_stop \\"));
     }
 
     #[test]

@@ -14,6 +14,7 @@ pub(crate) mod strategy;
 mod style;
 mod table;
 mod tex;
+mod tex_cell;
 
 pub(crate) use self::parquet::ParquetWriter;
 pub(crate) use crosstab::write_crosstab;

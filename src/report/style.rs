@@ -41,6 +41,25 @@ pub(crate) struct Style {
     pub standalone: bool,
     /// Whether TSV and CSV guard the cells that a spreadsheet would misread.
     pub spreadsheet: bool,
+    /// Whether the caption is the user's own LaTeX, and so is each column name that has `$` or `\`.
+    pub raw_latex: bool,
+    /// The width in points of the text that a LaTeX table must fit, if it is not the usual one.
+    pub width: Option<f64>,
+    /// Who is told of a LaTeX table that cannot be made to fit, and of the points that it needs.
+    pub too_wide: Option<fn(f64)>,
+}
+
+impl Style {
+    /// Whether a column's name is to be passed on as LaTeX. The names that the program gives, such
+    /// as `left_stop`, never are.
+    pub(super) fn is_raw(&self, name: &str) -> bool {
+        self.raw_latex && looks_like_latex(name)
+    }
+}
+
+/// Whether a name has mathematics or a command in it.
+pub(crate) fn looks_like_latex(name: &str) -> bool {
+    name.contains(['$', '\\'])
 }
 
 /// The name of a column, and what it holds.

@@ -116,13 +116,14 @@ pub(super) fn maths_width(source: &str) -> f64 {
                         0.25 + 0.41 * digits.saturating_sub(1) as f64
                     }
                     "mathbf" => 0.15,
+                    "mbox" | "emph" | "textbf" | "textit" | "text" | "mathrm" | "mathcal" => 0.0,
                     "," => 0.17,
                     "{" | "}" | "ast" | "uparrow" | "downarrow" => 0.5,
                     "mid" | "pm" => 0.85,
                     _ => 1.1,
                 }
             }
-            '{' | '}' | '^' | '_' | ' ' => 0.0,
+            '{' | '}' | '^' | '_' | '$' | ' ' => 0.0,
             '-' | '+' => 0.8,
             _ => 0.5,
         };
@@ -141,44 +142,6 @@ pub(super) fn text_width(text: &str) -> f64 {
         _ => 0.8,
     };
     text.chars().map(width).sum()
-}
-
-/// A cell's source, and its width in ems.
-#[derive(Clone)]
-pub(super) struct TexCell {
-    pub source: String,
-    pub width: f64,
-}
-
-impl TexCell {
-    pub(super) fn text(text: &str) -> Self {
-        Self { source: escape(text), width: text_width(text) }
-    }
-
-    pub(super) fn new(cell: &Cell, notation: Notation) -> Self {
-        match maths(cell, notation) {
-            Some(maths) => Self { width: maths_width(&maths), source: format!("${maths}$") },
-            None if *cell == Cell::None => Self { source: "--".into(), width: 0.5 },
-            None => Self::text(&cell.to_string()),
-        }
-    }
-
-    /// The source, as a paragraph if it is wider than `most` ems.
-    pub(super) fn within(&self, most: f64) -> String {
-        if self.width <= most {
-            return self.source.clone();
-        }
-        let mut source = self.source.replace(',', ",\\allowbreak ");
-        if source.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            // One long word, such as a digest.
-            let pieces = source.as_bytes().chunks(8).map(String::from_utf8_lossy);
-            source = pieces.format("\\allowbreak ").to_string();
-        }
-        for place in ["${|}$", "\\_"] {
-            source = source.replace(place, &format!("{place}\\allowbreak "));
-        }
-        format!("\\parbox[t]{{{most:.1}em}}{{\\raggedright\\hangindent=1em {source}\\strut}}")
-    }
 }
 
 #[cfg(test)]
