@@ -8,7 +8,6 @@ mod arena;
 #[path = "../src/intern/lazy_slice.rs"]
 mod lazy_slice;
 #[path = "../src/intern/table.rs"]
-#[expect(dead_code, reason = "no table here grows large")]
 mod table;
 
 mod platform {
@@ -29,7 +28,7 @@ use table::Table;
 
 /// Inserts a key, and reads its record back through the id.
 fn insert(table: &Table, n: u32) -> u32 {
-    let id = table.insert(&[n], &[n + 100]).unwrap();
+    let id = table.insert(&[n], &[n + 100], |_| true).unwrap();
     assert_eq!(table.key(id)[0].get(), n);
     assert_eq!(table.whole_payload(id)[0].get(), n + 100);
     id

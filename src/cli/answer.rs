@@ -2,22 +2,11 @@
 
 use itertools::Itertools;
 
-use crate::expr::{
-    Cell, Context, Evaluator, Expression, Fault, Input, Item, Machine, QuickReader, Settings, Type,
-};
+use crate::expr::{Cell, Context, Evaluator, Fault, Input, Item, Machine, Settings, Type};
 use crate::{Store, SyntaxError};
 
 /// One input, and its line if it comes from a file.
 pub(super) type Line<'a> = (&'a str, Option<usize>);
-
-/// The part of a line before any comment, if it holds anything.
-pub(super) fn content(line: &str) -> Option<&str> {
-    let text = line.split('#').next().unwrap_or(line).trim_end();
-    text.contains(|symbol: char| {
-        !symbol.is_whitespace() && !matches!(symbol, '\u{feff}' | '\u{200b}')
-    })
-    .then_some(text)
-}
 
 /// The cells of one input, or why there are none.
 pub(super) fn answer(
@@ -49,18 +38,10 @@ pub(super) fn answer_all(
         let mut machine = Machine::new(&store, context, settings);
         let mut columns =
             items.iter().map(|item| (item, Evaluator::new(&item.expression))).collect_vec();
-        let mut quick = QuickReader::default();
         // A huge computation leaves a huge store, so the next line gets a new one.
-        while answers.len() < lines.len() && !store.table.is_large() {
+        while answers.len() < lines.len() && !store.is_large() {
             let text = lines[answers.len()].0;
-            let plain = (context.position() == Type::Game)
-                .then(|| quick.read(&mut machine.kernel, text))
-                .flatten();
-            let read = match plain {
-                Some(game) => Ok((game.into(), Type::Game)),
-                None => Expression::input(text, context)
-                    .and_then(|input| Ok((input.constant(&mut machine)?, input.result()))),
-            };
+            let read = machine.read(text, context);
             answers.push(read.and_then(|(value, of_type)| {
                 let cells = answer(
                     &mut Input(value, context.position()),

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::answer::{Line, answer_all, content};
+use super::answer::{Line, answer_all};
 use super::output::{Output, heading, remark};
 use super::selection::plain_list;
 use crate::error::{Error, Result, refuse};
-use crate::expr::Context;
+use crate::expr::{Context, content};
 use crate::notation::decode;
 use crate::report::Format;
 

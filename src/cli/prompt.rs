@@ -2,43 +2,21 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use itertools::Itertools;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use super::answer::{answer, content};
+use super::answer::answer;
 use super::output::remark;
 use crate::error::{Error, Result};
-use crate::expr::{Context, Evaluator, Expression, Input, Item, Machine, Settings, Type};
+use crate::expr::{Context, Definition, Evaluator, Input, Item, Machine, Settings, content};
 use crate::{Store, SyntaxError};
 
 const HELP: &str = "Type a game such as {1|0} + ^*, or a function such as temperature({3||2|1}).
-g = {2|-1} names a value, == compares, and Ctrl-D ends.";
-
-/// Splits `name = expr`.
-fn assignment(line: &str) -> Result<Option<(&str, &str)>, SyntaxError> {
-    let Some((name, value)) = line.split_once('=').filter(|(_, value)| !value.starts_with('='))
-    else {
-        return Ok(None);
-    };
-    let name = name.trim();
-    if !name.starts_with(|first: char| first.is_ascii_alphabetic())
-        || !name.chars().all(|symbol| symbol.is_ascii_alphanumeric() || symbol == '_')
-    {
-        return Ok(None);
-    }
-    let context = Context { variables: vec![(name.into(), Type::Bool)], ..Context::values() };
-    if Expression::of_type(name, &context, Type::Bool).is_err() {
-        let error = SyntaxError::new(
-            &line.into(),
-            0..name.len(),
-            format!("`{name}` has a meaning already, so it cannot be a name"),
-        );
-        return Err(error.help("to compare, write =="));
-    }
-    Ok(Some((name, value)))
-}
+g = {2|-1} names a value, == compares, Ctrl-C cancels, and Ctrl-D ends.";
 
 pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> Result<()> {
     let failed = |error: ReadlineError| Error::Failed(format!("cannot read the terminal: {error}"));
@@ -46,9 +24,10 @@ pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> R
     let history = std::env::home_dir().map(|home: PathBuf| home.join(".gamecensus_history"));
     // History is a convenience: the prompt works without it.
     history.iter().for_each(|path| drop(editor.load_history(path)));
-    // Every computation ends within seconds, so Ctrl-C during one need not cost the user their names.
-    drop(signal_hook::flag::register(signal_hook::consts::SIGINT, std::sync::Arc::default()));
-    let store = Store::new();
+    // While a line is typed, the editor sees Ctrl-C as a key. Otherwise it cancels the computation.
+    let cancel = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::clone(&cancel))?;
+    let store = Store::with_limits(u64::MAX, Arc::clone(&cancel));
     let mut machine = Machine::new(&store, &context, settings);
     let mut columns =
         items.iter().map(|item| (item, Evaluator::new(&item.expression))).collect_vec();
@@ -63,11 +42,13 @@ pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> R
         let Some(line) = content(&line).map(str::trim) else { continue };
         drop(editor.add_history_entry(line));
         history.iter().for_each(|path| drop(editor.append_history(path)));
+        cancel.store(false, Ordering::Relaxed);
         match line {
             "quit" | "exit" => return Ok(()),
             "help" | "?" => remark!("{HELP}"),
             _ => match respond(line, &mut context, &mut columns, &mut machine) {
                 Ok(text) => writeln!(std::io::stdout(), "{text}")?,
+                Err(_) if cancel.load(Ordering::Relaxed) => remark!("\nCancelled."),
                 Err(error) => remark!("error: {error}"),
             },
         }
@@ -80,22 +61,21 @@ fn respond(
     columns: &mut [(&Item, Evaluator<'_>)],
     machine: &mut Machine<'_>,
 ) -> Result<String, SyntaxError> {
-    let (name, text) =
-        assignment(line)?.map_or((None, line), |(name, text)| (Some(name), text.trim()));
-    let input = Expression::input(text, context)?;
-    let mut row = Input(input.constant(machine)?, context.position());
-    let cells =
-        answer(&mut row, input.result(), columns, machine).map_err(|fault| input.blame(fault))?;
-    if let Some(name) = name {
-        context.variables.push((name.into(), input.result()));
-        machine.variables.push(row.0);
-    }
-    Ok(cells.iter().join("  "))
+    machine.within_one_budget(|machine| {
+        let (value, of_type) = match Definition::at_prompt(line) {
+            Some(definition) => machine.define(context, &definition)?,
+            None => machine.read(line, context)?,
+        };
+        let cells = answer(&mut Input(value, context.position()), of_type, columns, machine)
+            .map_err(|fault| SyntaxError::of_fault(&line.into(), 0..line.len(), &fault))?;
+        Ok(cells.iter().join("  "))
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::expr::Expression;
 
     #[test]
     fn names_hold_their_latest_values_and_games_are_no_names() {
@@ -113,6 +93,7 @@ mod tests {
         assert_eq!(say("t = temperature(g)", 1), "0");
         assert_eq!(say("g == 1* + t", 1), "true");
         assert_eq!(say("v == -^", 1), "true");
-        assert!(assignment("v = 3").is_err());
+        assert_eq!(say("let h = -g", 1), "-1*");
+        assert!(respond("v = 3", &mut context, &mut columns, &mut machine).is_err());
     }
 }

@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
         reads: Reads,
         node: Id,
     ) -> Id {
-        let span = self.syntax.plain.origin(self.syntax.span(node));
+        let span = self.syntax.span(node);
         self.out.terms.push(Term { operation, result, reads, span });
         self.out.terms.len() - 1
     }
@@ -142,6 +142,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_as(&mut self, node: Id, wanted: Type) -> Checked {
+        if let (Type::Text, Some(&text)) = (wanted, self.syntax.quoted.get(&node)) {
+            return Ok(self.constant(text.into(), Type::Text, node));
+        }
         // Where a form is wanted, `1 - 1` is a sum of two trees and not the number 0.
         let forms = match self.context.representation {
             Representation::Values => false,
@@ -188,6 +191,7 @@ impl<'a> Checker<'a> {
                 if *player == Player::Left { Ok(up) } else { self.operator("-", vec![up], node) }
             }
             Node::Name(name) => self.name(name, node),
+            Node::Text(error) => Err(error.clone()),
             Node::Braces(lists) => {
                 let mut reads = Reads::NOTHING;
                 let mut option = |&option: &Id| {
@@ -236,18 +240,17 @@ impl<'a> Checker<'a> {
                 return Ok(self.push(join(parts[0], parts[1]), Type::Bool, &parts, node));
             }
             Binary::Compare(comparator) => {
-                let [left, right] = [self.operand(left, right)?, self.operand(right, left)?];
-                return self.comparison(comparator, left, right, node);
+                let parts = self.operands(left, right)?;
+                return match self.compare_with_zero(comparator, parts, node) {
+                    Some(term) => Ok(term),
+                    None => self.comparison(comparator, parts, node),
+                };
             }
             Binary::In => return self.membership(left, right, node),
-            Binary::Times => return self.call("times", &[left, right], node),
+            Binary::OrdinalSum => return self.ordinal_sum(left, right, node),
             Binary::Beside => {
                 let (first, last) = (self.check(left)?, self.check(right)?);
-                let is_literal = matches!(self.syntax.nodes[left].0, Node::Number(_));
-                if self.type_of(first).is_number()
-                    && !is_literal
-                    && self.syntax.plain.text[self.syntax.span(left)].contains(char::is_alphabetic)
-                {
+                if self.type_of(first).is_number() && self.syntax.has_name(left) {
                     let error = self.error_at(
                         right,
                         "`*` is always star and `^` is always up, never a product or a power",
@@ -262,10 +265,27 @@ impl<'a> Checker<'a> {
             Binary::Add => "+",
             Binary::Subtract => "-",
             Binary::Divide => "/",
+            Binary::Times => "·",
+            Binary::Norton => ".",
             Binary::Index => "[]",
         };
         let parts = self.check_all(&[left, right])?;
         self.operator(symbol, parts, node)
+    }
+
+    /// `G:H` depends on the form of `G`, so a base in braces passes its options as they are typed.
+    fn ordinal_sum(&mut self, base: Id, branch: Id, node: Id) -> Checked {
+        self.need_two_players(":", node)?;
+        let Node::Braces(lists) = &self.syntax.nodes[base].0 else {
+            return self.call("ordinal_sum", &[base, branch], node);
+        };
+        let mut parts = Vec::new();
+        for list in lists {
+            let options = self.check_all(list)?;
+            parts.push(self.list(options, base)?);
+        }
+        parts.push(self.check(branch)?);
+        self.operator(":", parts, node)
     }
 
     pub(super) fn list(&mut self, terms: Vec<Id>, node: Id) -> Checked {

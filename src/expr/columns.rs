@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::signature::Function;
-use super::{Fault, Machine, Settings, Type, Value};
+use super::{Fault, Machine, Settings, Type, Value, structure};
 use crate::Player::{Left, Right};
 use crate::facts::{Facts, ValueFacts};
 use crate::multiplayer::Verdict;
@@ -31,6 +31,8 @@ pub(super) struct Column {
     pub name: &'static str,
     pub result: Type,
     pub origin: Origin,
+    /// What it means, for the help.
+    pub about: &'static str,
 }
 
 const fn value(
@@ -38,15 +40,15 @@ const fn value(
     result: Type,
     get: fn(&ValueFacts, Settings) -> Value,
 ) -> Column {
-    Column { name, result, origin: Origin::Value(get) }
+    Column { name, result, origin: Origin::Value(get), about: "" }
 }
 
 const fn basic(name: &'static str, result: Type, get: fn(&Basics) -> Value) -> Column {
-    Column { name, result, origin: Origin::Basic(get) }
+    Column { name, result, origin: Origin::Basic(get), about: "" }
 }
 
 const fn verdict(name: &'static str, result: Type, get: fn(&Verdict) -> Value) -> Column {
-    Column { name, result, origin: Origin::Verdict(get) }
+    Column { name, result, origin: Origin::Verdict(get), about: "" }
 }
 
 const fn computed(
@@ -55,7 +57,7 @@ const fn computed(
     result: Type,
     get: fn(&mut Machine<'_>, &Value) -> Result<Value, Fault>,
 ) -> Column {
-    Column { name, result, origin: Origin::Computed(argument, get) }
+    Column { name, result, origin: Origin::Computed(argument, get), about: "" }
 }
 
 /// The properties that both a row's stored facts and a game's record in the store can give. A deep
@@ -92,43 +94,72 @@ fn wall(facts: &ValueFacts, player: Player) -> Value {
 }
 
 pub(super) static COLUMNS: &[Column] = &[
-    computed("game", Type::Position, Type::Position, |_, game| Ok(game.clone())),
-    computed("form", Type::Form, Type::Form, |_, form| Ok(form.clone())),
-    Column { name: "birthday", result: Type::Integer, origin: Origin::Birthday },
-    basic("outcome", Type::Outcome, |game| Value::Outcome(game.outcome)),
+    computed("game", Type::Position, Type::Position, |_, game| Ok(game.clone()))
+        .about("The game, by its short name"),
+    computed("form", Type::Form, Type::Form, |_, form| Ok(form.clone()))
+        .about("The tree, written with braces and 0 alone"),
+    Column {
+        name: "birthday",
+        result: Type::Integer,
+        origin: Origin::Birthday,
+        about: "The height of the tree",
+    },
+    basic("outcome", Type::Outcome, |game| Value::Outcome(game.outcome))
+        .about("Who wins: L, R, N (the next player) or P (the previous)"),
     value("temperature", Type::Number, |facts, settings| {
         Value::Number(settings.temperature(facts.thermograph.temperature().into()))
-    }),
-    value("mean", Type::Number, |facts, _| facts.thermograph.mean().into()),
-    basic("left_stop", Type::Number, |game| game.stops[0].into()),
-    basic("right_stop", Type::Number, |game| game.stops[1].into()),
-    value("left_wall", Type::Wall, |facts, _| wall(facts, Left)),
-    value("right_wall", Type::Wall, |facts, _| wall(facts, Right)),
-    basic("integer", Type::Bool, |game| (game.number && game.stops[0].is_integer()).into()),
-    basic("number", Type::Bool, |game| game.number.into()),
-    basic("nimber", Type::Bool, |game| game.nimber.into()),
-    basic("numberish", Type::Bool, |game| (game.stops[0] == game.stops[1]).into()),
-    basic("infinitesimal", Type::Bool, |game| (game.stops == [Dyadic::ZERO; 2]).into()),
-    basic("dicotic", Type::Bool, |game| game.dicotic.into()),
-    computed("left_options", Type::Game, Type::Games, |machine, game| options(machine, game, 0..1)),
+    })
+    .about("-inf for an integer"),
+    value("mean", Type::Number, |facts, _| facts.thermograph.mean().into()).about("The mean value"),
+    basic("left_stop", Type::Number, |game| game.stops[0].into())
+        .about("The number that best play reaches when Left starts"),
+    basic("right_stop", Type::Number, |game| game.stops[1].into())
+        .about("The same when Right starts"),
+    value("left_wall", Type::Wall, |facts, _| wall(facts, Left))
+        .about("The corners t:value of the thermograph; left_wall[t] is one value"),
+    value("right_wall", Type::Wall, |facts, _| wall(facts, Right))
+        .about("The same for the right wall"),
+    basic("integer", Type::Bool, |game| (game.number && game.stops[0].is_integer()).into())
+        .about("Whether it equals an integer"),
+    basic("number", Type::Bool, |game| game.number.into()).about("Whether it equals a number"),
+    basic("nimber", Type::Bool, |game| game.nimber.into()).about("Whether it equals some *n"),
+    basic("numberish", Type::Bool, |game| (game.stops[0] == game.stops[1]).into())
+        .about("Whether its stops are equal"),
+    basic("infinitesimal", Type::Bool, |game| (game.stops == [Dyadic::ZERO; 2]).into())
+        .about("Whether both stops are 0"),
+    basic("dicotic", Type::Bool, |game| game.dicotic.into())
+        .about("Whether in each follower both players can move or neither can"),
+    computed("left_options", Type::Game, Type::Games, |machine, game| options(machine, game, 0..1))
+        .about("Left's options, as a list"),
     computed("right_options", Type::Game, Type::Games, |machine, game| {
         options(machine, game, 1..2)
-    }),
+    })
+    .about("Right's options"),
     computed("options", Type::Position, Type::Positions, |machine, game| {
         options(machine, game, 0..machine.forms.players())
-    }),
+    })
+    .about("Every player's options"),
     computed("followers", Type::Position, Type::Positions, |machine, game| match *game {
         Value::Form(form) => Ok(machine.forms.followers(form)?.into_iter().collect()),
         _ => Ok(machine.kernel.followers(game.game()?)?.into_iter().collect()),
-    }),
+    })
+    .about("The game and every position that moves can reach"),
+    computed("nodes", Type::Position, Type::Integer, structure::nodes)
+        .about("The size of the tree, in which a position may count many times"),
     computed("atomic_weight", Type::Game, Type::Game, |machine, game| {
         Ok(machine.kernel.atomic_weight(game.game()?)?.into())
-    }),
-    verdict("loser_set", Type::Players, |verdict| verdict.loser_set().into()),
-    verdict("losers", Type::Losers, |verdict| Value::Losers(verdict.losers().clone())),
-    verdict("value", Type::Vector, |verdict| verdict.value().cloned().into()),
-    verdict("quasi_value", Type::Vector, |verdict| verdict.quasi_value().cloned().into()),
-    verdict("number_game", Type::Bool, |verdict| verdict.value().is_some().into()),
+    })
+    .about("A game, or none unless the game is dicotic"),
+    verdict("loser_set", Type::Players, |verdict| verdict.loser_set().into())
+        .about("The game's loser set, or none"),
+    verdict("losers", Type::Losers, |verdict| Value::Losers(verdict.losers().clone()))
+        .about("The losers under each order of play"),
+    verdict("value", Type::Vector, |verdict| verdict.value().cloned().into())
+        .about("The value of a number game, with a coordinate for each player"),
+    verdict("quasi_value", Type::Vector, |verdict| verdict.quasi_value().cloned().into())
+        .about("The quasi value, or none"),
+    verdict("number_game", Type::Bool, |verdict| verdict.value().is_some().into())
+        .about("Whether it is a number game"),
 ];
 
 /// `options(g, 2)`: one player's options.
@@ -136,6 +167,7 @@ pub(super) static OPTIONS_OF: Function = Function {
     name: "options",
     parameters: &[Type::Position, Type::Number],
     result: Type::Positions,
+    about: Some(("g, player", "One player's options")),
     call: |machine, arguments| {
         let player = arguments[1].player(machine.forms.players())?;
         options(machine, &arguments[0], player..player + 1)
@@ -162,6 +194,10 @@ fn options(
 }
 
 impl Column {
+    const fn about(self, about: &'static str) -> Self {
+        Self { about, ..self }
+    }
+
     /// The type of game that the column describes.
     pub(super) fn argument(&self) -> Type {
         match self.origin {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::check::{Checked, Checker};
 use super::expression::Operation;
 use super::syntax::{Comparator, Id, Node};
-use super::{Fault, Machine, Pitfall, Reads, Scalar, Type, Value};
-use crate::Dyadic;
+use super::{Fault, Machine, Pitfall, Reads, Scalar, SyntaxError, Type, Value};
+use crate::{Dyadic, Relation};
 
 /// Columns that some rows lack, each with the column that says whether a row has it.
 const GUARDS: [(&str, &str); 2] = [("atomic_weight", "dicotic"), ("value", "number_game")];
@@ -20,6 +20,18 @@ impl Comparator {
             Self::Greater => Self::Less,
             Self::AtLeast => Self::AtMost,
             symmetric => symmetric,
+        }
+    }
+
+    /// Whether it holds between two things that are related in this way.
+    pub(super) fn accepts(self, relation: Relation) -> bool {
+        match self {
+            Self::Equal => relation == Relation::Equal,
+            Self::Unequal => relation != Relation::Equal,
+            Self::Less => relation == Relation::Less,
+            Self::AtMost => matches!(relation, Relation::Less | Relation::Equal),
+            Self::Greater => relation == Relation::Greater,
+            Self::AtLeast => matches!(relation, Relation::Greater | Relation::Equal),
         }
     }
 
@@ -46,6 +58,7 @@ impl Comparator {
             (Value::Game(_), Value::Number(_)) => return self.mirrored().holds(machine, b, a),
             _ => {}
         }
+        machine.kernel.budget.spend(a.steps_to_compare() + b.steps_to_compare())?;
         let equal = match (a, b) {
             (Value::List(a), Value::List(b)) => {
                 FxHashSet::from_iter(&**a) == FxHashSet::from_iter(&**b)
@@ -86,7 +99,7 @@ impl Comparator {
 
 impl Checker<'_> {
     /// Whether a node is `form` or `form(g)`, which compare as trees.
-    fn is_tree(&self, node: Id) -> bool {
+    pub(super) fn is_tree(&self, node: Id) -> bool {
         matches!(&self.syntax.nodes[node].0, Node::Name(name) | Node::Call(name, _) if name.eq_ignore_ascii_case("form"))
     }
 
@@ -95,13 +108,40 @@ impl Checker<'_> {
         if self.is_tree(opposite) { self.check_as(node, Type::Position) } else { self.check(node) }
     }
 
+    /// Whether a node is in quotation marks and a term is text, so that the node is text too.
+    pub(super) fn is_text_opposite(&self, node: Id, term: Id) -> bool {
+        self.type_of(term) == Type::Text && self.syntax.quoted.contains_key(&node)
+    }
+
+    /// Both sides of a comparison. One in quotation marks waits for the type of the other.
+    pub(super) fn operands(&mut self, left: Id, right: Id) -> Result<[Id; 2], SyntaxError> {
+        let swapped = self.syntax.quoted.contains_key(&left);
+        let [first, second] = if swapped { [right, left] } else { [left, right] };
+        let known = self.operand(first, second)?;
+        let other = match self.is_text_opposite(second, known) {
+            true => self.check_as(second, Type::Text)?,
+            false => self.operand(second, first)?,
+        };
+        Ok(if swapped { [other, known] } else { [known, other] })
+    }
+
     pub(super) fn comparison(
         &mut self,
         comparator: Comparator,
-        left: Id,
-        right: Id,
+        parts: [Id; 2],
         node: Id,
     ) -> Checked {
+        let parts = self.comparable(comparator, parts, node)?;
+        Ok(self.compare(comparator, parts, node))
+    }
+
+    /// The two terms, converted to the type in which they are compared.
+    pub(super) fn comparable(
+        &mut self,
+        comparator: Comparator,
+        [left, right]: [Id; 2],
+        node: Id,
+    ) -> Result<[Id; 2], SyntaxError> {
         let types = [self.type_of(left), self.type_of(right)];
         let is_form = |term: Id| match self.out.terms[term].operation {
             Operation::Column(column) | Operation::ColumnOf(column, _) => column.name == "form",
@@ -147,22 +187,32 @@ impl Checker<'_> {
         for (column, other) in [(left, right), (right, left)] {
             self.out.pitfalls.extend(self.pitfall(comparator, column, other));
         }
-        let parts = [
+        Ok([
             if kept[0] { left } else { self.convert(left, common)? },
             if kept[1] { right } else { self.convert(right, common)? },
-        ];
-        let term =
-            self.push(Operation::Compare(comparator, parts[0], parts[1]), Type::Bool, &parts, node);
-        for (column, other) in [(parts[0], parts[1]), (parts[1], parts[0])] {
-            if self.is_column(column, "game")
-                && common == Type::Game
-                && self.out.terms[other].reads == Reads::NOTHING
-            {
+        ])
+    }
+
+    /// Whether a term is the row's game, as a two-player value.
+    pub(super) fn is_row_value(&self, term: Id) -> bool {
+        self.is_column(term, "game") && self.type_of(term) == Type::Game
+    }
+
+    /// The comparison of two terms that are [`Self::comparable`].
+    pub(super) fn compare(&mut self, comparator: Comparator, parts: [Id; 2], node: Id) -> Id {
+        let [left, right] = parts;
+        if let Some(hint) = self.equality_hint(parts).filter(|_| comparator.is_equality()) {
+            let hinted = Operation::Hinted(hint, comparator, left, right);
+            return self.push_reading(hinted, Type::Bool, Reads::FACTS | Reads::GAME, node);
+        }
+        let term = self.push(Operation::Compare(comparator, left, right), Type::Bool, &parts, node);
+        for (column, other) in [(left, right), (right, left)] {
+            if self.is_row_value(column) && self.out.terms[other].reads == Reads::NOTHING {
                 self.out.compared_constants.push(other);
                 self.out.terms[term].reads = Reads::COMPARISONS;
             }
         }
-        Ok(term)
+        term
     }
 
     fn pitfall(&self, comparator: Comparator, term: Id, other: Id) -> Option<Pitfall> {
@@ -178,35 +228,5 @@ impl Checker<'_> {
             GUARDS.into_iter().find(|(column, _)| self.is_column(term, column))?;
         (comparator == Comparator::Unequal && !is_other(Value::None))
             .then_some(Pitfall::Missing { column, guard })
-    }
-
-    /// `x in (a, b)` is `x = a or x = b`. Anything else on the right is a list or a set of players.
-    pub(super) fn membership(&mut self, item_node: Id, list: Id, node: Id) -> Checked {
-        let item = self.check(item_node)?;
-        if let Node::List(members) = &self.syntax.nodes[list].0 {
-            let mut found = self.push(Operation::Constant(false.into()), Type::Bool, &[], node);
-            for &member in members {
-                let member = self.operand(member, item_node)?;
-                let test = self.comparison(Comparator::Equal, item, member, node)?;
-                found = self.push(Operation::Or(found, test), Type::Bool, &[found, test], node);
-            }
-            return Ok(found);
-        }
-        let mut list = self.check(list)?;
-        if self.type_of(list) == Type::Forms
-            && self.context.players() == 2
-            && !self.is_tree(item_node)
-        {
-            list = self.convert(list, Type::Games)?;
-        }
-        let member = match self.type_of(list) {
-            Type::Players => Type::Players,
-            other => match other.member() {
-                Some(member) => member,
-                None => return self.comparison(Comparator::Equal, item, list, node),
-            },
-        };
-        let item = self.convert(item, member)?;
-        Ok(self.push(Operation::Contains(list, item), Type::Bool, &[list, item], node))
     }
 }

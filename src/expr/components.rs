@@ -9,7 +9,7 @@ use super::strategies::canonical_form;
 use super::syntax::{Binary, Id, Node, Syntax};
 use super::{Context, Machine, Settings, SyntaxError, Type};
 use crate::Limit;
-use crate::limit::{Budget, Budgeted, with_stack};
+use crate::limit::{Budgeted, with_stack};
 use crate::multiplayer::Form;
 use crate::strategy::Category;
 
@@ -21,12 +21,15 @@ impl Category<'_> {
         parse(
             text,
             &context,
-            |parser| parser.expression(),
+            |parser| parser.whole(),
             |syntax, root| {
                 let machine = Machine::new(self.kernel.store, &context, Settings::default());
                 let mut reader = Reader { syntax, context: &context, machine };
                 let mut components = Vec::new();
-                reader.within_one_budget(|reader| reader.sum(root, false, &mut components))?;
+                // All the trees of one text are built in one operation, which ends with the reader.
+                reader.machine.kernel.budget.enter();
+                reader.machine.forms.budget().enter();
+                reader.sum(root, false, &mut components)?;
                 Ok(components)
             },
         )
@@ -37,13 +40,6 @@ struct Reader<'a, 's> {
     syntax: &'a Syntax<'a>,
     context: &'a Context,
     machine: Machine<'s>,
-}
-
-impl Budgeted for Reader<'_, '_> {
-    /// All the trees of one text are built within one budget.
-    fn budget(&mut self) -> &mut Budget {
-        self.machine.forms.budget()
-    }
 }
 
 impl Reader<'_, '_> {
@@ -134,6 +130,6 @@ impl Reader<'_, '_> {
     }
 
     fn blame(&self, limit: Limit, id: Id) -> SyntaxError {
-        self.syntax.error(self.syntax.span(id), limit.to_string())
+        SyntaxError::of_fault(self.syntax.source, self.syntax.span(id), &limit.into())
     }
 }

@@ -19,12 +19,29 @@ struct Details {
     source: Arc<str>,
     span: Range<usize>,
     place: Option<(String, usize)>,
+    limit: Option<Limit>,
 }
 
 impl SyntaxError {
     pub(crate) fn new(source: &Arc<str>, span: Range<usize>, message: impl Into<String>) -> Self {
         let source = Arc::clone(source);
-        Self(Box::new(Details { message: message.into(), help: None, source, span, place: None }))
+        Self(Box::new(Details {
+            message: message.into(),
+            help: None,
+            source,
+            span,
+            place: None,
+            limit: None,
+        }))
+    }
+
+    /// A fault, at the part of the text that caused it.
+    pub(crate) fn of_fault(source: &Arc<str>, span: Range<usize>, fault: &Fault) -> Self {
+        let mut error = Self::new(source, span, fault.to_string());
+        if let Fault::Limit(limit) = *fault {
+            error.0.limit = Some(limit);
+        }
+        error
     }
 
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
@@ -43,6 +60,11 @@ impl SyntaxError {
         &self.0.message
     }
 
+    /// The limit that stopped the evaluation, if that is the cause.
+    pub fn limit(&self) -> Option<Limit> {
+        self.0.limit
+    }
+
     /// The bytes of the text that the caret points to.
     pub fn span(&self) -> Range<usize> {
         self.0.span.clone()
@@ -53,7 +75,7 @@ impl std::error::Error for SyntaxError {}
 
 impl fmt::Display for SyntaxError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, help, source, span, place } = &*self.0;
+        let Details { message, help, source, span, place, .. } = &*self.0;
         // Only the neighbourhood of the caret is shown, however long the line.
         let start = source.floor_char_boundary(span.start.saturating_sub(60));
         let end = source.ceil_char_boundary(span.start + 70);
@@ -84,6 +106,8 @@ pub(crate) enum Fault {
     Unknown,
     #[error("{0}")]
     Message(String),
+    #[error(transparent)]
+    Limit(#[from] Limit),
 }
 
 impl Fault {
@@ -92,15 +116,12 @@ impl Fault {
     }
 }
 
-impl From<Limit> for Fault {
-    fn from(limit: Limit) -> Self {
-        Self::new(limit)
-    }
-}
-
 impl From<multiplayer::Error> for Fault {
     fn from(error: multiplayer::Error) -> Self {
-        Self::new(error)
+        match error {
+            multiplayer::Error::Limit(limit) => Self::Limit(limit),
+            other => Self::new(other),
+        }
     }
 }
 
@@ -110,7 +131,7 @@ pub(crate) enum NoValue {
     /// The row does not know enough about itself.
     Unknown,
     /// A function failed. The evaluator turns this into an `Error` at the term that called it.
-    Fault(String),
+    Fault(Fault),
     Error(SyntaxError),
 }
 
@@ -118,7 +139,13 @@ impl From<Fault> for NoValue {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::Unknown => Self::Unknown,
-            Fault::Message(message) => Self::Fault(message),
+            other => Self::Fault(other),
         }
+    }
+}
+
+impl From<Limit> for NoValue {
+    fn from(limit: Limit) -> Self {
+        Self::Fault(limit.into())
     }
 }

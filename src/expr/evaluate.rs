@@ -4,9 +4,11 @@
 //! share. A condition on it is true, false or unknown. It is true or false only if it is so for every
 //! row that it stands for, which is what lets a query skip them all.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::expression::{Operation, Quantifier};
+use super::membership::Members;
 use super::syntax::{Comparator, Id};
 use super::{
     Cell, Context, Expression, Fault, Machine, NoValue, Reads, Scalar, Settings, SyntaxError, Type,
@@ -16,6 +18,11 @@ use crate::facts::Facts;
 use crate::game::Games;
 use crate::limit::{Budgeted, with_stack};
 use crate::{Game, Limit, Store};
+
+/// Evaluating one term takes about as long as this many look-ups, and so does each item of a list.
+const TERM_STEPS: usize = 2;
+/// Constants are tried in this much memory. One that needs more is left for the rows to meet.
+const TRIAL_BYTES: u64 = 32 << 20;
 
 /// What an expression may ask of a row. A stand-in for many rows answers only what they share.
 pub(crate) trait Row {
@@ -64,12 +71,16 @@ impl Expression {
         if constants.peek().is_none() {
             return Ok(());
         }
-        let store = Store::new();
+        let store = Store::with_limits(TRIAL_BYTES, Default::default());
         let mut evaluator = Evaluator::new(self);
-        let mut machine = Machine::new(&store, context, Settings::default());
         let tried =
-            constants.try_for_each(|id| evaluator.term(id, &mut machine, &mut ()).map(drop));
-        tried.map_err(|why| evaluator.explain(why))
+            Machine::new(&store, context, Settings::default()).within_one_budget(|machine| {
+                constants.try_for_each(|id| evaluator.term(id, machine, &mut ()).map(drop))
+            });
+        match tried.map_err(|why| evaluator.explain(why)) {
+            Err(error) if error.limit() == Some(Limit::Memory) => Ok(()),
+            tried => tried,
+        }
     }
 
     /// The value of an expression that reads no row.
@@ -79,14 +90,22 @@ impl Expression {
 }
 
 /// Evaluates one expression on many rows, with one machine. Constant parts are computed once.
+///
+/// Each row has one budget of steps, for all the terms and all the turns of any loop.
 pub(crate) struct Evaluator<'e> {
     expression: &'e Expression,
     constants: Vec<Option<Value>>,
+    /// The set of each `in` term that has been met.
+    sets: FxHashMap<Id, Members>,
 }
 
 impl<'e> Evaluator<'e> {
     pub(crate) fn new(expression: &'e Expression) -> Self {
-        Self { expression, constants: vec![None; expression.terms.len()] }
+        Self {
+            expression,
+            constants: vec![None; expression.terms.len()],
+            sets: FxHashMap::default(),
+        }
     }
 
     pub(crate) fn value(
@@ -94,7 +113,9 @@ impl<'e> Evaluator<'e> {
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
     ) -> Result<Value, SyntaxError> {
-        self.term(self.expression.root, machine, row).map_err(|why| self.explain(why))
+        let root = self.expression.root;
+        let value = machine.within_one_budget(|machine| self.term(root, machine, row));
+        value.map_err(|why| self.explain(why))
     }
 
     pub(crate) fn cell(
@@ -120,7 +141,7 @@ impl<'e> Evaluator<'e> {
     /// Whether a condition holds, if what the row knows is enough to tell. An error counts as not
     /// knowing, since no actual row may ever cause it.
     pub(crate) fn decides(&mut self, machine: &mut Machine<'_>, row: &mut dyn Row) -> Option<bool> {
-        self.is_true(self.expression.root, machine, row).ok()
+        machine.within_one_budget(|machine| self.is_true(self.expression.root, machine, row)).ok()
     }
 
     /// The constants that `game` is compared with.
@@ -144,7 +165,7 @@ impl<'e> Evaluator<'e> {
     fn explain(&self, why: NoValue) -> SyntaxError {
         match why {
             NoValue::Error(error) => error,
-            NoValue::Fault(message) => self.expression.blame(Fault::Message(message)),
+            NoValue::Fault(fault) => self.expression.blame(fault),
             NoValue::Unknown => self.expression.blame(Fault::Unknown),
         }
     }
@@ -163,10 +184,10 @@ impl<'e> Evaluator<'e> {
             return Ok(value.clone());
         }
         let value = with_stack(|| self.operate(id, machine, row)).map_err(|why| match why {
-            NoValue::Fault(message) => NoValue::Error(SyntaxError::new(
+            NoValue::Fault(fault) => NoValue::Error(SyntaxError::of_fault(
                 &self.expression.source,
                 term.span.clone(),
-                message,
+                &fault,
             )),
             other => other,
         })?;
@@ -196,7 +217,7 @@ impl<'e> Evaluator<'e> {
         row: &mut dyn Row,
     ) -> Result<Value, NoValue> {
         let term = &self.expression.terms[id];
-        Ok(match term.operation {
+        let value = match term.operation {
             Operation::Constant(ref value) => value.clone(),
             Operation::Variable(depth) => {
                 machine.variables[machine.variables.len() - 1 - depth].clone()
@@ -215,7 +236,11 @@ impl<'e> Evaluator<'e> {
             Operation::Call(function, ref arguments) => {
                 match self.terms(arguments, machine, row)? {
                     arguments if arguments.contains(&Value::None) => Value::None,
-                    arguments => (function.call)(machine, &arguments)?,
+                    arguments => {
+                        let steps = arguments.iter().map(Value::steps_to_compare).sum();
+                        machine.kernel.budget.spend(steps)?;
+                        (function.call)(machine, &arguments)?
+                    }
                 }
             }
             Operation::Braces(ref lists) => {
@@ -238,10 +263,22 @@ impl<'e> Evaluator<'e> {
             Operation::Compare(comparator, left, right) => {
                 self.compare(comparator, [left, right], machine, row)?.into()
             }
+            Operation::Hinted(hint, comparator, left, right) => {
+                match row.facts().and_then(|facts| hint(facts.value.as_ref()?)) {
+                    Some(equal) => (equal == (comparator == Comparator::Equal)).into(),
+                    None => self.compare(comparator, [left, right], machine, row)?.into(),
+                }
+            }
+            Operation::Among(item, ref members) => {
+                self.among(id, item, members, machine, row)?.into()
+            }
             Operation::Contains(list, item) => {
                 match (self.term(list, machine, row)?, self.term(item, machine, row)?) {
                     (Value::Players(set), Value::Players(part)) => set.0 & part.0 == part.0,
-                    (Value::List(items), item) => items.contains(&item),
+                    (Value::List(items), item) => {
+                        machine.kernel.budget.spend(items.len() / 4)?;
+                        items.contains(&item)
+                    }
                     _ => false,
                 }
                 .into()
@@ -250,7 +287,9 @@ impl<'e> Evaluator<'e> {
                 Value::List(items) => self.quantify(quantifier, &items, body, machine, row)?,
                 _ => Value::None,
             },
-        })
+        };
+        machine.kernel.budget.spend(TERM_STEPS * (1 + value.items()))?;
+        Ok(value)
     }
 
     /// A condition that is `none` is not true.
@@ -296,14 +335,42 @@ impl<'e> Evaluator<'e> {
             }
             [Err(why), _] | [_, Err(why)] => return Err(why),
         };
-        let range = match self.expression.terms[unknown].operation {
+        let range = self.range(unknown, machine, row).ok_or(NoValue::Unknown)?;
+        comparator.holds_throughout(&range, &known).ok_or(NoValue::Unknown)
+    }
+
+    /// Whether `item` is among the `members` of the term `id`. A range may settle this too.
+    fn among(
+        &mut self,
+        id: Id,
+        item: Id,
+        members: &[Id],
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<bool, NoValue> {
+        if !self.sets.contains_key(&id) {
+            let members = Members::new(self.terms(members, machine, row)?);
+            self.sets.insert(id, members);
+        }
+        match self.term(item, machine, row) {
+            Ok(value) => Ok(self.sets[&id].contains(&value)),
+            Err(NoValue::Unknown) => self
+                .range(item, machine, row)
+                .and_then(|range| self.sets[&id].contains_throughout(&range))
+                .ok_or(NoValue::Unknown),
+            Err(why) => Err(why),
+        }
+    }
+
+    /// The least and greatest values of a term, if it is a column whose range the row knows.
+    fn range(&self, id: Id, machine: &Machine<'_>, row: &dyn Row) -> Option<[Scalar; 2]> {
+        let range = match self.expression.terms[id].operation {
             Operation::Id => row.range("id"),
             Operation::Column(column) => row.range(column.name),
             _ => None,
         };
         // Only temperatures are ever infinite, so the convention leaves other ranges as they are.
-        let range = range.map(|ends| ends.map(|end| machine.settings.temperature(end)));
-        range.and_then(|range| comparator.holds_throughout(&range, &known)).ok_or(NoValue::Unknown)
+        range.map(|ends| ends.map(|end| machine.settings.temperature(end)))
     }
 
     fn quantify(
@@ -316,10 +383,12 @@ impl<'e> Evaluator<'e> {
     ) -> Result<Value, NoValue> {
         let mut values = Vec::new();
         for item in items {
+            machine.kernel.budget.spend(TERM_STEPS)?;
             machine.variables.push(item.clone());
             let value = self.term(body, machine, row);
             machine.variables.pop();
             let value = value?;
+            machine.kernel.budget.spend(value.steps_to_compare())?;
             match (quantifier, value == Value::Bool(true)) {
                 (Quantifier::Any, true) | (Quantifier::All, false) => {
                     return Ok((quantifier == Quantifier::Any).into());

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::columns::Column;
+use super::shortcuts::Hint;
 use super::signature::Function;
 use super::syntax::{Comparator, Id};
 use super::{Fault, SyntaxError, Type, Value};
@@ -106,7 +107,11 @@ pub(super) enum Operation {
     And(Id, Id),
     Or(Id, Id),
     Compare(Comparator, Id, Id),
+    /// An equality or inequality of games, which the row's facts may settle.
+    Hinted(Hint, Comparator, Id, Id),
     Contains(Id, Id),
+    /// Whether the first is among the others, which are constants of its type.
+    Among(Id, Vec<Id>),
     /// Over a list, with a body that reads the innermost variable.
     Quantify(Quantifier, Id, Id),
 }
@@ -187,7 +192,6 @@ impl Expression {
 
     /// An error with its caret under the whole expression.
     pub(crate) fn blame(&self, fault: impl Into<Fault>) -> SyntaxError {
-        let message = fault.into().to_string();
-        SyntaxError::new(&self.source, self.terms[self.root].span.clone(), message)
+        SyntaxError::of_fault(&self.source, self.terms[self.root].span.clone(), &fault.into())
     }
 }

@@ -1,301 +1,287 @@
-//! The grammar of games as people write them: numbers, ups, stars, tinies, braces and slashes.
-
-use std::ops::Range;
+//! The grammar of a game's name: pieces that stand side by side, and what may follow them.
+//!
+//! Pieces with no space between them are a sum, as in `1/2^3*2`. With a space they may be two
+//! options that lack a comma, or a product. So then they must come in the order in which names are
+//! printed: a number, arrows, a tiny, a star.
 
 use super::SyntaxError;
-use super::parser::{Parsed, Parser};
+use super::cursor::{Parsed, Parser};
 use super::syntax::{Binary, Id, Node};
-use crate::limit::with_stack;
-use crate::notation::DOT;
+use super::tokens::Gap;
+use super::tokens::Symbol::{self, Digits, End, Lowered, Mark, Raised};
 use crate::{Player, Rational};
 
-/// Keeps the arithmetic on a literal quick.
-const MAX_DIGITS: usize = 2_000;
+/// The kinds of piece, in the order in which they are printed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Piece {
+    Number,
+    /// Braces, brackets, a name or a function.
+    Whole,
+    Arrows,
+    Tiny,
+    Star,
+}
 
-impl<'a> Parser<'a> {
-    pub(super) fn at_number(&self) -> bool {
-        matches!(self.rest().as_bytes(), [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..])
+/// The methods of `CGSuite` whose names are not those of our functions.
+const METHODS: [(&str, &str); 6] = [
+    ("CanonicalForm", "canonical"),
+    ("ReducedCanonicalForm", "reduced"),
+    ("OutcomeClass", "outcome"),
+    ("IsAllSmall", "dicotic"),
+    ("NortonProduct", "norton"),
+    ("UptimalExpansion", "uptimal"),
+];
+
+/// The function that a method means: `atomic_weight` for `AtomicWeight`, `number` for `IsNumber`.
+fn function_of(method: &str) -> String {
+    if let Some((_, function)) = METHODS.iter().find(|(known, _)| *known == method) {
+        return (*function).into();
     }
-
-    /// Whether the text goes on, with no space, with `mark` and then a digit.
-    fn touches(&self, mark: u8) -> bool {
-        matches!(self.text.as_bytes()[self.at..], [first, b'0'..=b'9', ..] if first == mark)
+    let mut name = String::new();
+    for letter in method.strip_prefix("Is").unwrap_or(method).chars() {
+        if letter.is_ascii_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
     }
+    name
+}
 
-    /// The digits that follow with no space, if there are any.
-    fn digits(&mut self) -> Result<Option<Rational>, SyntaxError> {
-        let start = self.at;
-        self.at +=
-            self.text.as_bytes()[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        if self.at - start > MAX_DIGITS {
-            return Err(self
-                .syntax
-                .error(start..self.at, "this number is too long: the limit is 2,000 digits"));
-        }
-        Ok((self.at > start).then(|| Rational::from_digits(&self.text[start..self.at])).flatten())
-    }
-
-    /// `3`, `0.75`, and with `fractions` also `3/4` and `1 1/2`.
-    fn number(&mut self, fractions: bool) -> Result<Rational, SyntaxError> {
-        self.at = self.next();
-        let start = self.at;
-        let whole = self.digits()?.unwrap_or(Rational::ZERO);
-        let (before, digits) = self.text.as_bytes()[..self.at].split_at(start);
-        if matches!((before, digits), ([.., b'0'..=b'9', b','], [b'0', _, ..])) {
-            let error =
-                self.syntax.error(start - 1..self.at, "a comma separates games, and never digits");
-            return Err(error.help("write a number with no commas, as in 1024"));
-        }
-        if self.touches(b'.') {
-            self.at += 1;
-            let (point, tail) = (self.at, self.digits()?.unwrap_or(Rational::ZERO));
-            let scale = Rational::from_digits(&format!("1{}", "0".repeat(self.at - point)));
-            return Ok(&whole + &scale.and_then(|scale| tail.checked_div(&scale)).unwrap_or(tail));
-        }
-        if fractions && self.touches(b'/') {
-            let slash = self.at;
-            self.at += 1;
-            let denominator = self.digits()?.unwrap_or(Rational::ZERO);
-            if self.touches(b'.') {
-                self.at = slash;
-                return Ok(whole);
-            }
-            return whole
-                .checked_div(&denominator)
-                .ok_or_else(|| self.syntax.error(start..self.at, "division by zero"));
-        }
-        let after_digits = self.rest().trim_start_matches(|symbol: char| symbol.is_ascii_digit());
-        if fractions
-            && self.at_number()
-            && matches!(after_digits.as_bytes(), [b'/', b'0'..=b'9', ..])
-        {
-            let before = self.at;
-            let part = self.number(true)?;
-            if part < 1_i64.into() {
-                return Ok(&whole + &part);
-            }
-            self.at = before;
-        }
-        Ok(whole)
-    }
-
-    /// A number, braces or an atom, and the infinitesimals that stand beside it.
-    pub(super) fn name(&mut self, start: usize, negative: bool, fractions: bool) -> Parsed {
-        let mut game = if self.at_number() {
-            let number = self.number(fractions)?;
-            self.push(Node::Number(if negative { -&number } else { number }), start)
-        } else if self.peek() == Some(b'{') {
-            self.nested(Self::braces)?
-        } else if let Some(infinitesimal) = self.infinitesimal()? {
-            infinitesimal
-        } else {
-            self.atom()?
+impl Parser<'_> {
+    /// A number, braces or an atom, with the infinitesimals beside it and whatever applies to it.
+    /// It began at `start`, with a minus sign if it is a `negative` number.
+    pub(super) fn literal(&mut self, start: usize, negative: bool, fractions: bool) -> Parsed {
+        let (mut game, mut last) = match self.next_infinitesimal() {
+            Some(piece) => (self.infinitesimal()?, piece),
+            None if self.at_number() => (self.number(start, negative, fractions)?, Piece::Number),
+            None if self.peek() == Mark('{') => (self.nested(Self::braces)?, Piece::Whole),
+            None => (self.atom()?, Piece::Whole),
         };
         loop {
-            if matches!(self.peek(), Some(b',' | b'|' | b'}') | None) {
-                return Ok(game);
-            } else if self.peek() == Some(b'[') {
-                let index = self.atom()?;
-                game = self.join(Binary::Index, game, index);
-            } else if let Some(method) =
-                [".Tiny", ".Miny"].into_iter().find(|method| self.eat(method))
-            {
-                if negative {
-                    let error = self
-                        .syntax
-                        .error(start..self.at, "it is ambiguous what this minus sign belongs to");
-                    return Err(error.help("write -Tiny(1), or Tiny(-1)"));
+            (game, last) = match self.peek() {
+                Mark('[') => {
+                    let index = self.atom()?;
+                    (self.join(Binary::Index, game, index), Piece::Whole)
                 }
-                game = self.push(Node::Call(method[1..].into(), vec![game]), start);
-            } else if self.text[..self.at].ends_with('*') && self.peek() == Some(b'*') {
-                return Ok(game);
-            } else if let (gap, Some(part)) = (self.at..self.next(), self.infinitesimal()?) {
-                if !gap.is_empty()
-                    && matches!(&self.syntax.nodes[game].0, Node::Number(number) if *number == Rational::ZERO)
-                {
-                    return Err(self
-                        .syntax
-                        .error(gap, "a comma is missing between these two games"));
+                Mark('.') => match self.method(game, start, negative)? {
+                    Some(call) => (call, Piece::Whole),
+                    None => return Ok(game),
+                },
+                Lowered if last == Piece::Whole => {
+                    let temperature = self.bracketed(End)?;
+                    (self.push(Node::Call("cool".into(), vec![game, temperature]), start), last)
                 }
-                game = self.join(Binary::Beside, game, part);
-            } else {
-                return Ok(game);
-            }
-        }
-    }
-
-    fn infinitesimal(&mut self) -> Result<Option<Id>, SyntaxError> {
-        let (start, word) = (self.next(), self.word());
-        let letters = word.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
-        let (one, zero) = (Rational::from(1_i64), Rational::ZERO);
-        let node = if self.eat("*") {
-            Node::UpStar(zero, self.digits()?.unwrap_or(one))
-        } else if self.peek() == Some(b'^') {
-            self.arrows(Player::Left)?
-        } else if !letters.is_empty() && letters.bytes().all(|letter| letter == b'v') {
-            self.arrows(Player::Right)?
-        } else if self.keyword("star") {
-            Node::UpStar(zero, one)
-        } else if self.keyword("up") {
-            Node::UpStar(one, zero)
-        } else if self.keyword("down") {
-            Node::UpStar(-&one, zero)
-        } else if letters.eq_ignore_ascii_case("tiny") || letters.eq_ignore_ascii_case("miny") {
-            self.eat(letters);
-            let size_start = self.next();
-            let size = match self.peek() {
-                Some(b'{') => self.nested(Self::braces)?,
-                Some(b'(') => self.atom()?,
-                _ if self.at_number() => {
-                    self.number(true).map(|size| self.push(Node::Number(size), size_start))?
+                Lowered => return Err(self.misplaced_subscript()),
+                Raised => {
+                    let star = self.raised_star(last)?;
+                    (self.join(Binary::Beside, game, star), Piece::Star)
                 }
-                _ => return Err(self.unexpected(&format!("expected a size, as in {letters}(2)"))),
+                // `2**3` is a power in some languages.
+                Symbol::Star if self.previous() == Some(Symbol::Star) => return Ok(game),
+                _ => {
+                    let Some(piece) = self.next_infinitesimal() else { return Ok(game) };
+                    self.check_beside(game, last, piece)?;
+                    let part = self.infinitesimal()?;
+                    (self.join(Binary::Beside, game, part), piece)
+                }
             };
-            Node::Call(letters.into(), vec![size])
-        } else {
-            return Ok(None);
-        };
-        Ok(Some(self.push(node, start)))
-    }
-
-    /// `^^^`, `^3`, `^<2>`, `^[2]`, `^.Pow(2)` or `^.PowTo(2)`, and the same with `v`.
-    fn arrows(&mut self, player: Player) -> Result<Node, SyntaxError> {
-        let arrow = player.orient(b'^', b'v').0;
-        let run = self.rest().bytes().take_while(|&byte| byte == arrow).count();
-        self.at = self.next() + run;
-        let mut count = Rational::from(run as u64);
-        if run == 1 {
-            let after = self.at;
-            for (open, close, sum) in
-                [("<", ">", false), ("[", "]", true), (".Pow(", ")", false), (".PowTo(", ")", true)]
-            {
-                if self.text[after..].starts_with(open)
-                    && self.eat(open)
-                    && let Some(n) = self.digits()?
-                    && self.eat(close)
-                {
-                    return Ok(Node::Power { player, sum, n });
-                }
-                self.at = after;
-            }
-            count = self.digits()?.unwrap_or(count);
         }
-        Ok(Node::UpStar(player.orient(count.clone(), -&count).0, Rational::ZERO))
     }
 
-    /// `+-1^` could be `+-(1^)` or `+-1 + ^`, which differ. With a star they are equal.
-    pub(super) fn check_switch(&self, operand: Id, start: usize) -> Result<(), SyntaxError> {
-        let (nodes, mut part) = (&self.syntax.nodes, operand);
-        while let Node::Binary(Binary::Beside, first, last) = nodes[part].0
-            && nodes[first].1.start == nodes[part].1.start
+    /// Refuses the next piece if a space before it may mean that it is no part of this name.
+    fn check_beside(&self, game: Id, last: Piece, next: Piece) -> Result<(), SyntaxError> {
+        let gap = self.ahead(0).gap;
+        if self.previous() == Some(Symbol::Star)
+            && matches!(self.node(game), Node::Binary(Binary::Beside, ..))
+            && let star = &self.tokens[self.next - 1]
+            && gap.max(star.gap) > Gap::None
         {
-            if !matches!(&nodes[last].0, Node::UpStar(ups, _) if *ups == Rational::ZERO) {
-                let error =
-                    self.syntax.error(start..self.at, "it is ambiguous how far this +- reaches");
-                return Err(error.help("write +-(1^) for {1^|-1v}, or +-1 + ^ for {1^|-1^}"));
-            }
-            part = first;
+            let error = self.syntax.error(star.span.clone(), "`*` is always star, never a product");
+            return Err(error.help("write times(6, v) to multiply, or 6v* for the sum"));
+        }
+        let is_zero = matches!(self.node(game), Node::Number(number) if *number == Rational::ZERO);
+        if gap >= Gap::Space && (is_zero || next <= last) {
+            let after = self.here().start;
+            let span = self.tokens[self.next - 1].span.end.min(after)..after;
+            let error = self.syntax.error(span, "a comma is missing between these two games");
+            return Err(error.help("for their sum, write a + between them"));
         }
         Ok(())
     }
 
-    fn braces(&mut self) -> Parsed {
-        let open = self.here();
-        self.eat("{");
-        let (mut lists, mut slashes) = (vec![self.options(&open)?], Vec::new());
-        while self.peek() == Some(b'|') {
-            let start = self.next();
-            let run = self.rest().bytes().take_while(|&byte| byte == b'|');
-            self.at = start + if self.players.is_some() { 1 } else { run.count() };
-            slashes.push(start..self.at);
-            lists.push(self.options(&open)?);
-        }
-        if !self.eat("}") {
-            return Err(self.unexpected("expected a comma, a bar or a closing brace"));
-        }
-        let node = match self.players {
-            _ if slashes.is_empty() => Node::List(lists.remove(0)),
-            Some(players) if lists.len() != players => {
-                let culprit = slashes.get(players - 1).cloned().unwrap_or(self.at - 1..self.at);
-                let bars =
-                    if players == 2 { "1 bar".into() } else { format!("{} bars", players - 1) };
-                let message = format!(
-                    "a game for {players} players has {bars}, but this one has {}",
-                    slashes.len()
-                );
-                return Err(self
-                    .syntax
-                    .error(culprit, message)
-                    .help("here bars only separate the players' options"));
-            }
-            Some(_) => Node::Braces(lists),
-            None => self.split(&mut lists, &slashes, open.start)?,
-        };
-        Ok(self.push(node, open.start))
-    }
-
-    fn options(&mut self, open: &Range<usize>) -> Result<Vec<Id>, SyntaxError> {
-        let mut options = Vec::new();
-        // A dot stands for no options.
-        if matches!(self.peek(), Some(b'.' | DOT))
-            && self.rest()[1..].trim_start().starts_with(['|', '}'])
-        {
-            self.at = self.next() + 1;
-        }
-        let mut needed = false;
-        loop {
-            match self.peek() {
-                None => return Err(self.syntax.error(open.clone(), "this brace is never closed")),
-                Some(b'|' | b'}') if !needed => return Ok(options),
-                Some(b'|' | b'}' | b',') => {
-                    return Err(self.syntax.error(self.here(), "an option is missing"));
-                }
-                Some(_) if !needed && !options.is_empty() => return Ok(options),
-                Some(_) => options.push(self.sum()?),
-            }
-            needed = self.eat(",");
-        }
-    }
-
-    /// The longest slash is the main one, and what lies on each side of it is one game.
-    fn split(
+    /// `G.Temperature` or `G.Cool(1)`, if the next token is the dot of one.
+    fn method(
         &mut self,
-        lists: &mut [Vec<Id>],
-        slashes: &[Range<usize>],
+        game: Id,
         start: usize,
-    ) -> Result<Node, SyntaxError> {
-        let longest = slashes.iter().map(Range::len).max().unwrap_or(0);
-        let mut mains = (0..slashes.len()).filter(|&index| slashes[index].len() == longest);
-        let main = mains.next().unwrap_or(0);
-        let players = slashes.iter().map(Range::len).sum::<usize>() + 1;
-        if let Some(second) = mains.next() {
-            let error = self.syntax.error(
-                slashes[second].clone(),
-                "the bars are ambiguous: two slashes are equally long",
-            );
-            return Err(error.help(format!(
-                "make the main one longer, as in {{3||2|1}}, or pass --players {players} for a game of {players} players"
-            )));
+        negative: bool,
+    ) -> Result<Option<Id>, SyntaxError> {
+        let name = match self.touching(1) {
+            Some(Symbol::Word(method)) => function_of(method),
+            Some(Symbol::Tiny(player)) => player.orient("tiny", "miny").0.into(),
+            _ => return Ok(None),
+        };
+        self.next += 2;
+        if negative {
+            let help = format!("write -{name}(1), or {name}(-1)");
+            return Err(self.ambiguous(start, "what this minus sign belongs to", &help));
         }
-        if slashes.len() == 1 && longest > 1 && lists.iter().any(Vec::is_empty) {
-            let error = self.syntax.error(
-                slashes[0].clone(),
-                "the bars are ambiguous: this slash divides no shorter one",
-            );
-            return Err(error.help(format!(
-                "write one bar, or pass --players {players} for a game of {players} players"
-            )));
-        }
-        let (left, right) = lists.split_at_mut(main + 1);
-        let mut sides = Vec::with_capacity(2);
-        for (lists, slashes) in [(left, &slashes[..main]), (right, &slashes[main + 1..])] {
-            sides.push(if slashes.is_empty() {
-                std::mem::take(&mut lists[0])
-            } else {
-                let inner = with_stack(|| self.split(lists, slashes, start))?;
-                vec![self.push(inner, start)]
-            });
-        }
-        Ok(Node::Braces(sides))
+        Ok(Some(match self.touching(0) {
+            Some(Mark('(')) => self.call(name, vec![game], start)?,
+            _ => self.push(Node::Call(name, vec![game]), start),
+        }))
     }
+
+    fn misplaced_subscript(&self) -> SyntaxError {
+        let message = "only a tiny, a miny, a down, a star or a game in brackets takes a subscript";
+        self.syntax.error(self.here(), message)
+    }
+
+    /// The star of `3^*`. No other superscript is read, as authors give them different meanings.
+    fn raised_star(&mut self, last: Piece) -> Parsed {
+        let open = self.here();
+        if last != Piece::Star && self.ahead(1).symbol == Symbol::Star {
+            self.next += 1;
+            let star = self.infinitesimal()?;
+            if self.eat(End) {
+                return Ok(self.enclose(star, open.start));
+            }
+        }
+        let error = self.syntax.error(open, "only a single up or down takes a power");
+        Err(error.help(
+            "write a power of a number out, ups as 2\\uparrow4, and the 0^2|G of a paper as {0||0|G}",
+        ))
+    }
+
+    /// The kind of infinitesimal that begins at the next token, if one does.
+    fn next_infinitesimal(&self) -> Option<Piece> {
+        match self.peek() {
+            Symbol::Star => Some(Piece::Star),
+            Symbol::Arrow(_) | Symbol::Arrows(_) => Some(Piece::Arrows),
+            Symbol::Tiny(_) => Some(Piece::Tiny),
+            word if word.is_word("star") => Some(Piece::Star),
+            word if word.is_word("up") || word.is_word("down") => Some(Piece::Arrows),
+            _ => None,
+        }
+    }
+
+    fn infinitesimal(&mut self) -> Parsed {
+        let start = self.here().start;
+        let node = match self.peek() {
+            Symbol::Star => Node::UpStar(Rational::ZERO, self.nimber()?),
+            Symbol::Arrow(player) => self.arrows(player)?,
+            Symbol::Arrows(player) => ups(player, self.script_digits()?),
+            Symbol::Tiny(player) => {
+                let size = self.nested(Self::size_of_tiny)?;
+                Node::Call(player.orient("tiny", "miny").0.into(), vec![size])
+            }
+            word => {
+                self.next += 1;
+                let one = Rational::from(1_i64);
+                match word {
+                    _ if word.is_word("up") => ups(Player::Left, one),
+                    _ if word.is_word("down") => ups(Player::Right, one),
+                    _ => Node::UpStar(Rational::ZERO, one),
+                }
+            }
+        };
+        Ok(self.push(node, start))
+    }
+
+    /// `*`, `*5`, `\ast^5` or `\ast_5`.
+    fn nimber(&mut self) -> Result<Rational, SyntaxError> {
+        self.next += 1;
+        match self.peek() {
+            Raised | Lowered => self.script_digits(),
+            _ => Ok(self.touching_digits()?.unwrap_or(1_i64.into())),
+        }
+    }
+
+    /// Reads a tiny's sign and its size: `Tiny(2)`, `+_2`, `tiny 2`, `tiny-2` or `⧾⧾2`.
+    fn size_of_tiny(&mut self) -> Parsed {
+        let is_spelled_out = self.syntax.source[self.here()].starts_with(char::is_alphabetic);
+        self.next += 1;
+        if is_spelled_out && self.touching(0) == Some(Mark('-')) && self.touching(1).is_some() {
+            self.next += 1;
+        }
+        match self.peek() {
+            Lowered => self.bracketed(End),
+            Mark('{') => self.braces(),
+            Mark('(') => self.atom(),
+            Symbol::Tiny(_) => self.infinitesimal(),
+            _ if self.at_number() => self.number(self.here().start, false, true),
+            _ => Err(self.unexpected("expected a size, as in Tiny(2)")),
+        }
+    }
+
+    /// `^^^`, `^3`, or a power.
+    fn arrows(&mut self, player: Player) -> Result<Node, SyntaxError> {
+        let run = Rational::from(self.eat_run(Symbol::Arrow(player)) as u64);
+        if run != 1_i64.into() {
+            return Ok(ups(player, run));
+        }
+        if let Some(power) = self.power_of_arrow(player)? {
+            return Ok(power);
+        }
+        Ok(ups(player, self.touching_digits()?.unwrap_or(run)))
+    }
+
+    /// What follows one arrow to make it `^<n>` or `^[n]`, if that is next.
+    fn power_of_arrow(&mut self, player: Player) -> Result<Option<Node>, SyntaxError> {
+        use Symbol::Word;
+        // Some books write `↓_n` for the negative of `↑^n`. They disagree on `↑_n`.
+        let is_script = |symbol| symbol == Raised || symbol == Lowered && player == Player::Right;
+        let touches = self.touching(0).is_some();
+        // Each spelling: whether it is a sum of powers, and the tokens before and after its digits.
+        let (sum, before, after) = match [0, 1, 2, 3, 4].map(|places| self.ahead(places).symbol) {
+            [open, Digits(_), End, ..] if is_script(open) => (false, 1, 1),
+            [open, Mark('['), Digits(_), Mark(']'), End] if is_script(open) => (true, 2, 2),
+            [Mark('<'), Digits(_), Mark('>'), ..] if touches => (false, 1, 1),
+            [Mark('['), Digits(_), Mark(']'), ..] if touches => (true, 1, 1),
+            [Mark('.'), Word(method @ ("Pow" | "PowTo")), Mark('('), Digits(_), Mark(')')] => {
+                (method == "PowTo", 3, 1)
+            }
+            _ => return Ok(None),
+        };
+        self.next += before;
+        let n = self.digits()?.unwrap_or(Rational::ZERO);
+        self.next += after;
+        Ok(Some(Node::Power { player, sum, n }))
+    }
+
+    pub(super) fn is_nimber(&self, id: Id) -> bool {
+        matches!(self.node(id), Node::UpStar(ups, _) if *ups == Rational::ZERO)
+    }
+
+    /// `+-1^` could be `+-(1^)` or `+-1 + ^`, which differ. With a star they are equal.
+    pub(super) fn check_switch(&self, operand: Id, start: usize) -> Result<(), SyntaxError> {
+        let mut part = operand;
+        while let Some(&Node::Binary(Binary::Beside, first, last)) = self.unenclosed(part) {
+            if !self.is_nimber(last) {
+                return Err(self.unclear_switch(start));
+            }
+            part = first;
+        }
+        // A method or a subscript is a call that begins with its first argument.
+        let operand_start = self.syntax.span(part).start;
+        match self.unenclosed(part) {
+            Some(Node::Call(_, arguments))
+                if arguments
+                    .first()
+                    .is_some_and(|&id| self.syntax.span(id).start == operand_start) =>
+            {
+                Err(self.unclear_switch(start))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn unclear_switch(&self, start: usize) -> SyntaxError {
+        let help = "use brackets, as in +-(1^) for {1^|-1v}, or (+-1)^ for {1^|-1^}";
+        self.ambiguous(start, "how far this +- reaches", help)
+    }
+}
+
+fn ups(player: Player, count: Rational) -> Node {
+    Node::UpStar(player.orient(count.clone(), -&count).0, Rational::ZERO)
 }

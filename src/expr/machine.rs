@@ -3,9 +3,13 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use num_bigint::BigUint;
 
+use super::quick::QuickReader;
 use super::{Cell, Context, Detached, Fault, Held, Rank, Scalar, Type, Value};
 use crate::facts::{Facts, ValueFacts};
+use crate::game::Lattice;
+use crate::limit::{Budgeted, Memo};
 use crate::multiplayer::{Forms, PlayerSet, Vector, Verdict};
 use crate::notation::{Expander, Printer};
 use crate::strategy::Counter;
@@ -44,7 +48,11 @@ pub(crate) struct Machine<'s> {
     /// The values of the context's variables, then those that quantifiers have bound.
     pub variables: Vec<Value>,
     pub(super) counter: Counter,
-    printer: Printer,
+    /// The lattices of the days from 0, as far as they have been needed.
+    pub(super) lattices: Vec<Lattice>,
+    pub(super) node_counts: Memo<Value, BigUint>,
+    pub(super) quick: QuickReader,
+    pub(super) printer: Printer,
     expander: Expander,
 }
 
@@ -56,9 +64,23 @@ impl<'s> Machine<'s> {
             settings,
             variables: Vec::new(),
             counter: Counter::default(),
+            lattices: Vec::new(),
+            node_counts: Memo::default(),
+            quick: QuickReader::default(),
             printer: Printer::new(settings.notation),
             expander: Expander::default(),
         }
+    }
+
+    /// Runs `f` as one operation, so that all it computes shares one budget of steps.
+    #[inline]
+    pub(crate) fn within_one_budget<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
+        self.kernel.budget.enter();
+        self.forms.budget().enter();
+        let result = f(self);
+        self.forms.budget().leave();
+        self.kernel.budget.leave();
+        result
     }
 
     /// The facts about a game or a form, as the general kernel finds them.
@@ -174,6 +196,8 @@ impl<'s> Machine<'s> {
                 cells.sort_unstable();
                 Cell::Game(None, format!("[{}]", cells.iter().format(",")).into())
             }
+            Value::Text(text) if of_type == Type::Formula => Cell::Game(None, Arc::clone(text)),
+            Value::Text(text) => Cell::Text(Arc::clone(text)),
             Value::Outcome(outcome) => Cell::text(outcome),
             &Value::Relation(relation) => Cell::text(RELATIONS[relation as usize].0),
             Value::Wall(wall) => Cell::Wall(Arc::clone(wall)),

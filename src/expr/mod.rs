@@ -1,29 +1,38 @@
 //! The one expression language of `eval`, of queries, and of a job's `keep`.
 //!
-//! Text is parsed into [`syntax`], checked into a typed [`Expression`], and evaluated by a
-//! [`Machine`] against a [`Row`]. A row may know only part of itself, such as its class or the
-//! range of its shard. Evaluation then says whether that part already decides the answer.
+//! Text is cut into [`tokens`], parsed into [`syntax`], checked into a typed [`Expression`], and
+//! evaluated by a [`Machine`] against a [`Row`]. A row may know only part of itself, such as its
+//! class or the range of its shard. Evaluation then says whether that part decides the answer.
 
 mod arithmetic;
+mod braces;
 mod cell;
 mod check;
 mod columns;
 mod comparison;
 mod components;
+mod cursor;
 mod detached;
 mod error;
 mod evaluate;
 mod expression;
 mod functions;
+mod help;
+mod line;
 mod literal;
 mod machine;
+mod membership;
+mod numeral;
 mod parser;
 mod quick;
 mod read;
 mod resolve;
+mod shortcuts;
 mod signature;
 mod strategies;
+mod structure;
 mod syntax;
+mod tokens;
 mod value;
 
 pub(crate) use cell::{Cell, Cells, Kind, Rank, Scalar};
@@ -32,8 +41,9 @@ pub use error::SyntaxError;
 pub(crate) use error::{Fault, NoValue};
 pub(crate) use evaluate::{Evaluator, Input, Row};
 pub(crate) use expression::{Aggregate, Context, Expression, Item, Pitfall, Reads};
+pub(crate) use help::help;
+pub(crate) use line::{Definition, content, definition};
 pub(crate) use machine::{Machine, Settings};
-pub(crate) use quick::QuickReader;
 pub(crate) use value::{Type, Value};
 
 use crate::multiplayer::{Form, Forms};

@@ -1,18 +1,21 @@
-//! The grammar of expressions, loosest first. Games' own spellings are in [`super::literal`].
+//! The grammar of expressions, loosest first.
 //!
 //! ```text
-//! or  <  and  <  not  <  = != < <= > >= in  <  + - +-  <  / ·  <  signs  <  1/2^*  <  x[i]
+//! or  <  and  <  not  <  = != < <= > >= in  <  + - +-  <  / · . :  <  signs, ∫  <  1/2^*  <  x[i]
 //! ```
+//!
+//! The last two levels are in [`super::literal`], and braces and bars are in [`super::braces`].
+//! Text that has two readings is refused, with advice on how to write each.
 
 use std::ops::Range;
 
 use super::SyntaxError;
-use super::syntax::{Binary, Comparator, Id, Node, Syntax};
-use crate::limit::with_stack;
-use crate::notation::DOT;
+use super::cursor::{Parsed, Parser};
+use super::syntax::{Binary, Comparator, Id, Node};
+use super::tokens::Symbol::{self, Mark};
+use super::tokens::{Gap, tokenize, word_at};
+use crate::Rational;
 
-const MAX_NESTING: usize = 10_000;
-const KEYWORDS: [&str; 7] = ["and", "or", "not", "in", "as", "asc", "desc"];
 const COMPARATORS: [(&str, Comparator); 7] = [
     ("==", Comparator::Equal),
     ("=", Comparator::Equal),
@@ -23,138 +26,34 @@ const COMPARATORS: [(&str, Comparator); 7] = [
     (">", Comparator::Greater),
 ];
 
-pub(super) type Parsed = Result<Id, SyntaxError>;
-
-pub(super) struct Parser<'a> {
-    pub syntax: Syntax<'a>,
-    pub text: &'a str,
-    /// The end of the last token read.
-    pub at: usize,
-    /// With a number of players, bars only separate them. Without, they are slashes.
-    pub players: Option<usize>,
-    depth: usize,
+/// Whether the commas between brackets can be those of a game that has no braces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Commas {
+    /// As in `(0,*|0)`.
+    MayPartOptions,
+    /// As in `cool(g, 1)`.
+    PartItems,
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(syntax: Syntax<'a>, players: Option<usize>) -> Self {
-        Self { text: &syntax.plain.text, syntax, at: 0, players, depth: 0 }
-    }
-
-    /// Where the next token starts.
-    pub(super) fn next(&self) -> usize {
-        self.at + self.text.as_bytes()[self.at..].iter().take_while(|&&byte| byte == b' ').count()
-    }
-
-    pub(super) fn rest(&self) -> &'a str {
-        &self.text[self.next()..]
-    }
-
-    pub(super) fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.next()).copied()
-    }
-
-    pub(super) fn eat(&mut self, token: &str) -> bool {
-        let found = self.rest().starts_with(token);
-        if found {
-            self.at = self.next() + token.len();
-        }
-        found
-    }
-
-    /// The word that starts at the next token, or nothing.
-    pub(super) fn word(&self) -> &'a str {
-        let rest = self.rest();
-        if !rest.starts_with(|first: char| first.is_ascii_alphabetic()) {
-            return "";
-        }
-        &rest[..rest
-            .bytes()
-            .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-            .count()]
-    }
-
-    pub(super) fn keyword(&mut self, keyword: &str) -> bool {
-        let word = self.word();
-        word.eq_ignore_ascii_case(keyword) && self.eat(word)
-    }
-
-    fn at_keyword(&self) -> bool {
-        KEYWORDS.iter().any(|keyword| self.word().eq_ignore_ascii_case(keyword))
-    }
-
-    pub(super) fn push(&mut self, node: Node, start: usize) -> Id {
-        self.syntax.nodes.push((node, start..self.at.max(start)));
-        self.syntax.nodes.len() - 1
-    }
-
-    pub(super) fn join(&mut self, operator: Binary, left: Id, right: Id) -> Id {
-        self.push(Node::Binary(operator, left, right), self.syntax.span(left).start)
-    }
-
-    /// The span of the next token, for a caret.
-    pub(super) fn here(&self) -> Range<usize> {
-        self.next()..(self.next() + self.word().len().max(1)).min(self.text.len())
-    }
-
-    /// The error for a token that cannot follow what has been read.
-    pub(super) fn unexpected(&self, message: &str) -> SyntaxError {
-        let (error, read) = (self.syntax.error(self.here(), message), &self.text[..self.at]);
-        let is_factor = |next: u8| next.is_ascii_alphanumeric() || b"(*{".contains(&next);
-        let help = match self.peek() {
-            Some(next) if read.ends_with('*') && is_factor(next) => {
-                "`*` is always star, never a product: write *2 with no space, or times(2, x)"
+    /// The name after `as`: a word, or any text in quotation marks.
+    pub(super) fn heading(&mut self) -> Result<&'a str, SyntaxError> {
+        let start = self.here().start;
+        let (name, end) = match self.peek() {
+            Symbol::Quoted(text) => (text, self.here().end),
+            _ => {
+                let word = word_at(&self.syntax.source[start..]);
+                (word, start + word.len())
             }
-            Some(b'|') if self.rest().starts_with("||") => {
-                "a game needs its braces; for the relation write confused(g, h), and for logic, `or`"
-            }
-            Some(b'|') => "a game needs its braces, as in {1|0}",
-            Some(b'&') => "write `and`",
-            Some(b'!') => "write `not`",
-            Some(b':') if read.contains("_wall") => {
-                "compare a wall at one temperature: left_wall[1/2]"
-            }
-            Some(b':') => "for an ordinal sum, write ordinal_sum(g, h)",
-            _ if self.word() == "for" => "write it like any(x in options: number(x))",
-            _ if read.to_ascii_lowercase().ends_with("distinct") => "write distinct(x)",
-            _ => return error,
         };
-        error.help(help)
-    }
-
-    pub(super) fn finish(self) -> Result<Syntax<'a>, SyntaxError> {
-        match self.peek() {
-            None => Ok(self.syntax),
-            Some(b'}' | b')' | b']') => {
-                Err(self.syntax.error(self.here(), "this bracket closes nothing"))
-            }
-            Some(_) => Err(self.unexpected("unexpected text after the game or expression")),
-        }
-    }
-
-    /// The name after `as`: a word, or any text in quotes.
-    pub(super) fn heading(&mut self) -> Result<Range<usize>, SyntaxError> {
-        let (start, rest) = (self.next(), self.rest());
-        let quoted = ["\"", "'"].iter().find_map(|quote| rest.strip_prefix(quote)?.find(quote));
-        let name =
-            quoted.map_or(start..start + self.word().len(), |len| start + 1..start + 1 + len);
         if name.is_empty() {
             return Err(self.unexpected("expected a name for the column"));
         }
-        self.at = name.end + usize::from(quoted.is_some());
-        Ok(name)
-    }
-
-    /// Runs `parse` one level of nesting down.
-    pub(super) fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
-        if self.depth > MAX_NESTING {
-            return Err(self
-                .syntax
-                .error(self.here(), "the nesting is too deep: the limit is 10,000 levels"));
+        // A word such as `v2` is several tokens.
+        while self.here().start < end && self.peek() != Symbol::Stop {
+            self.next += 1;
         }
-        self.depth += 1;
-        let parsed = with_stack(|| parse(self));
-        self.depth -= 1;
-        parsed
+        Ok(name)
     }
 
     pub(super) fn expression(&mut self) -> Parsed {
@@ -176,7 +75,7 @@ impl<'a> Parser<'a> {
     }
 
     fn negation(&mut self) -> Parsed {
-        let start = self.next();
+        let start = self.here().start;
         if !self.keyword("not") {
             return self.comparison();
         }
@@ -186,28 +85,29 @@ impl<'a> Parser<'a> {
 
     /// `a < b <= c` means `a < b and b <= c`. A longer chain is refused as text after the end.
     fn comparison(&mut self) -> Parsed {
-        let (start, mut left) = (self.next(), self.sum()?);
+        let start = self.here().start;
+        let mut left = self.sum()?;
         let negated = self.keyword("not");
         if self.keyword("in") {
-            let list = self.sum()?;
-            let test = self.join(Binary::In, left, list);
+            self.colon_ends = true;
+            let list = self.sum();
+            self.colon_ends = false;
+            let test = self.join(Binary::In, left, list?);
             return Ok(if negated { self.push(Node::Not(test), start) } else { test });
         } else if negated {
             return Err(self.unexpected("expected `in` after `not`"));
         }
-        if ["<>", "<|", "|>"].iter().any(|token| self.rest().starts_with(token)) {
-            let error = self
-                .syntax
-                .error(self.next()..self.next() + 2, "this comparison is not in the language");
+        let sign = self.here().start;
+        if ["<>", "<|", "|>"].iter().any(|marks| self.eat_marks(marks)) {
+            let error =
+                self.syntax.error(self.since(sign), "this comparison is not in the language");
             return Err(error
                 .help("write != for unequal, confused(g, h), or not g >= h for less or confused"));
         }
         let mut chain = None;
         for _ in 0..2 {
-            let Some(&(_, comparator)) = COMPARATORS.iter().find(|(token, _)| self.eat(token))
-            else {
-                break;
-            };
+            let found = COMPARATORS.iter().find(|(marks, _)| self.eat_marks(marks));
+            let Some(&(_, comparator)) = found else { break };
             let right = self.sum()?;
             let test = self.join(Binary::Compare(comparator), left, right);
             chain = Some(chain.map_or(test, |chain| self.join(Binary::And, chain, test)));
@@ -217,52 +117,100 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn sum(&mut self) -> Parsed {
-        let mut left = self.quotient()?;
-        loop {
-            // `3+-1` adds the switch, and `3 + -1` adds the number.
-            let operator = if self.rest().starts_with("+-") || self.eat("+") {
-                Binary::Add
-            } else if self.eat("-") {
-                Binary::Subtract
-            } else {
-                return Ok(left);
-            };
-            let right = self.quotient()?;
-            left = self.join(operator, left, right);
+        let mut left = self.product()?;
+        while let Some(sum) = self.add_term(left)? {
+            left = sum;
         }
+        Ok(left)
     }
 
-    fn quotient(&mut self) -> Parsed {
+    /// `left` with the next term added or subtracted, if there is one.
+    pub(super) fn add_term(&mut self, left: Id) -> Result<Option<Id>, SyntaxError> {
+        // `3+-1` adds the switch, and `3 + -1` adds the number.
+        let operator = if self.peek() == Symbol::Switch || self.eat(Mark('+')) {
+            Binary::Add
+        } else if self.eat(Mark('-')) {
+            Binary::Subtract
+        } else {
+            return Ok(None);
+        };
+        let right = self.product()?;
+        Ok(Some(self.join(operator, left, right)))
+    }
+
+    pub(super) fn product(&mut self) -> Parsed {
+        let start = self.here().start;
         let mut left = self.signed(true)?;
         loop {
             let operator = match self.peek() {
-                Some(b'/') => Binary::Divide,
-                Some(DOT) => Binary::Times,
+                Mark('/') => Binary::Divide,
+                Symbol::Times => Binary::Times,
+                Mark(':') if !self.colon_ends => Binary::OrdinalSum,
+                Mark('.') if self.at_norton_dot() => Binary::Norton,
                 _ => return Ok(left),
             };
-            self.at = self.next() + 1;
+            self.next += 1;
             // `x/2/4` divides twice, so a divisor is never read as a fraction.
-            let right = self.signed(operator == Binary::Times)?;
-            left = self.join(operator, left, right);
+            let right = self.signed(operator != Binary::Divide)?;
+            if operator != Binary::Divide && matches!(self.unenclosed(left), Some(Node::Switch(_)))
+            {
+                return Err(self.unclear_switch(start));
+            }
+            left = match operator {
+                Binary::Times | Binary::Norton => self.multiple(operator, left, right)?,
+                _ => self.join(operator, left, right),
+            };
         }
     }
 
+    /// Whether the next token is the dot of `5.↑` or `5.(1*)`.
+    fn at_norton_dot(&self) -> bool {
+        self.touching(0).is_some()
+            && matches!(self.touching(1), Some(Symbol::Arrow(_) | Symbol::Arrows(_) | Mark('(')))
+    }
+
+    /// The literature writes `4·↑*` for four ups and one star. No such habit settles `4·1*`.
+    fn multiple(&mut self, operator: Binary, count: Id, unit: Id) -> Parsed {
+        let mut unsigned = unit;
+        while let Some(&(Node::Negate(inner) | Node::Switch(inner))) = self.unenclosed(unsigned) {
+            unsigned = inner;
+        }
+        let Some(&Node::Binary(Binary::Beside, first, last)) = self.unenclosed(unsigned) else {
+            return Ok(self.join(operator, count, unit));
+        };
+        let is_arrows = match self.node(first) {
+            Node::UpStar(_, nimber) => *nimber == Rational::ZERO,
+            node => matches!(node, Node::Power { .. }),
+        };
+        if unsigned != unit || !is_arrows || !self.is_nimber(last) {
+            let start = self.syntax.span(count).start;
+            let help = "write 2·(1*) for two copies of 1*, or 2·1 + * for one star";
+            return Err(self.ambiguous(start, "how much of this is multiplied", help));
+        }
+        let multiple = self.join(operator, count, first);
+        Ok(self.join(Binary::Beside, multiple, last))
+    }
+
     fn signed(&mut self, fractions: bool) -> Parsed {
-        let start = self.next();
-        if self.eat("+-") {
+        let start = self.here().start;
+        let is_first = self.next == 0 && start == 0;
+        if self.eat(Symbol::Switch) {
             let inner = self.nested(|parser| parser.signed(fractions))?;
             self.check_switch(inner, start)?;
             Ok(self.push(Node::Switch(inner), start))
-        } else if self.eat("+") {
+        } else if self.eat(Mark('+')) {
             self.nested(|parser| parser.signed(fractions))
-        } else if !self.eat("-") {
-            self.name(start, false, fractions)
+        } else if self.eat(Symbol::Integral) {
+            self.nested(|parser| parser.integral(start))
+        } else if !self.eat(Mark('-')) {
+            self.literal(start, false, fractions)
         } else if self.at_number() {
             // The sign belongs to the number alone: `-1^` is -1 plus up.
-            self.name(start, true, fractions)
-        } else if self.at_keyword()
-            || matches!(self.peek(), None | Some(b')' | b',' | b'\'' | b'"')) && start > 0
+            self.literal(start, true, fractions)
+        } else if self.peek().is_keyword()
+            || matches!(self.peek(), Symbol::Stop | Mark(')' | ',')) && !is_first
         {
+            // This is how `none` prints.
             Ok(self.push(Node::Name("none".into()), start))
         } else {
             let inner = self.nested(|parser| parser.signed(fractions))?;
@@ -270,55 +218,137 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// `∫^t G` is `G` heated by `t`, and `∫_s^t G` is `G` overheated from `s` to `t`.
+    fn integral(&mut self, start: usize) -> Parsed {
+        let mut from = self.script(Symbol::Lowered)?;
+        let to = self.script(Symbol::Raised)?;
+        if from.is_none() {
+            from = self.script(Symbol::Lowered)?;
+        }
+        let Some(to) = to else {
+            let help = "authors differ on that: write ∫^t G to heat, or ∫_s^t G to overheat";
+            return Err(self.ambiguous(start, "what an integral with no upper limit does", help));
+        };
+        let game = self.product()?;
+        let call = match from {
+            Some(from) => Node::Call("overheat".into(), vec![game, from, to]),
+            None => Node::Call("heat".into(), vec![game, to]),
+        };
+        Ok(self.push(call, start))
+    }
+
+    /// The argument that `opener` begins, if that is next.
+    pub(super) fn script(&mut self, opener: Symbol<'_>) -> Result<Option<Id>, SyntaxError> {
+        (self.peek() == opener).then(|| self.bracketed(Symbol::End)).transpose()
+    }
+
     /// Anything that is not a number, an infinitesimal or in braces.
     pub(super) fn atom(&mut self) -> Parsed {
-        let (start, word) = (self.next(), self.word());
-        let close = match self.peek() {
-            Some(b'(') => ")",
-            Some(b'[') => "]",
-            Some(b'\'') => "'",
-            Some(b'"') => "\"",
-            _ if word.is_empty() || self.at_keyword() => {
-                return Err(self.unexpected("expected a game, a number or a name"));
-            }
-            _ => {
-                self.eat(word);
-                if self.peek() != Some(b'(') {
+        let start = self.here().start;
+        match self.peek() {
+            Mark('(') => self.bracketed(Mark(')')),
+            Mark('[') => self.bracketed(Mark(']')),
+            Symbol::Wrapper => self.bracketed(Symbol::End),
+            Symbol::Quoted(text) => Ok(self.quoted(text)),
+            Symbol::Word(word) if !self.peek().is_keyword() => {
+                self.next += 1;
+                if self.peek() != Mark('(') {
                     return Ok(self.push(Node::Name(word.into()), start));
                 }
-                return self.nested(|parser| {
-                    let arguments = parser.list(")")?;
-                    Ok(parser.push(Node::Call(word.into(), arguments), start))
-                });
+                self.call(word.into(), Vec::new(), start)
             }
-        };
-        self.nested(|parser| match parser.list(close)?[..] {
-            [only] if close != "]" => {
-                parser.syntax.nodes[only].1 = start..parser.at;
-                Ok(only)
-            }
-            ref items => Ok(parser.push(Node::List(items.into()), start)),
+            _ => Err(self.unexpected("expected a game, a number or a name")),
+        }
+    }
+
+    /// Reads the arguments in brackets, which follow those given.
+    pub(super) fn call(&mut self, name: String, mut arguments: Vec<Id>, start: usize) -> Parsed {
+        self.nested(|parser| {
+            let open = parser.here();
+            parser.next += 1;
+            arguments.extend(parser.items(open, Mark(')'), Commas::PartItems)?);
+            Ok(parser.push(Node::Call(name, arguments), start))
         })
     }
 
-    /// Reads the opening bracket, expressions between commas, and `close`.
-    pub(super) fn list(&mut self, close: &str) -> Result<Vec<Id>, SyntaxError> {
+    /// Reads an opening symbol, and one expression or a list up to `close`.
+    pub(super) fn bracketed(&mut self, close: Symbol<'_>) -> Parsed {
         let open = self.here();
-        self.at = open.start + 1;
+        let is_list = close == Mark(']') || self.previous().is_some_and(|last| last.is_word("in"));
+        let commas = if is_list { Commas::PartItems } else { Commas::MayPartOptions };
+        self.next += 1;
+        self.nested(|parser| match parser.items(open.clone(), close, commas)?[..] {
+            [only] if close != Mark(']') => Ok(parser.enclose(only, open.start)),
+            ref items => Ok(parser.push(Node::List(items.into()), open.start)),
+        })
+    }
+
+    /// Reads quoted text, and also what it says if it is an expression or a list.
+    fn quoted(&mut self, text: &'a str) -> Id {
+        let span = self.here();
+        let source = self.syntax.source;
+        let inside = source.ceil_char_boundary(span.start + 1);
+        let read = tokenize(source, inside..inside + text.len()).and_then(|tokens| {
+            let outer = (std::mem::replace(&mut self.tokens, tokens), self.next);
+            self.next = 0;
+            let read = self.nested(|parser| {
+                match parser.items(span.clone(), Symbol::Stop, Commas::MayPartOptions)?[..] {
+                    [only] => Ok(only),
+                    ref items => Ok(parser.push(Node::List(items.into()), span.start)),
+                }
+            });
+            (self.tokens, self.next) = outer;
+            read
+        });
+        self.next += 1;
+        let id = read.unwrap_or_else(|error| self.push(Node::Text(error), span.start));
+        self.syntax.quoted.insert(id, text);
+        self.enclose(id, span.start)
+    }
+
+    /// Reads expressions between commas, and `close`. With bars among them, they are one game.
+    fn items(
+        &mut self,
+        open: Range<usize>,
+        close: Symbol<'_>,
+        commas: Commas,
+    ) -> Result<Vec<Id>, SyntaxError> {
+        let start = self.here().start;
         let mut items = Vec::new();
-        while !self.eat(close) {
-            if self.peek().is_none() {
-                return Err(self
-                    .syntax
-                    .error(open, format!("this is never closed: a {close} is missing")));
-            }
+        self.skip_no_options();
+        while self.peek() != close && self.peek() != Mark('|') {
             // A colon may follow the binder of `any(x in options: ...)`.
-            let binds = matches!(items[..], [first] if matches!(self.syntax.nodes[first], (Node::Binary(Binary::In, ..), _)));
-            if !(items.is_empty() || self.eat(",") || binds && self.eat(":")) {
-                return Err(self.unexpected(&format!("expected a comma or {close}")));
+            let binds = matches!(items[..], [first] if matches!(self.node(first), Node::Binary(Binary::In, ..)));
+            let goes_on = items.is_empty() || self.eat(Mark(',')) || binds && self.eat(Mark(':'));
+            if !goes_on || self.peek() == Symbol::Stop {
+                return Err(self.unclosed(open, close));
             }
             items.push(self.expression()?);
         }
+        if self.peek() == Mark('|') {
+            items = vec![self.game_without_braces(items, start, commas)?];
+        }
+        if self.peek() != close {
+            return Err(self.unclosed(open, close));
+        }
+        self.next += usize::from(close != Symbol::Stop);
         Ok(items)
+    }
+
+    fn unclosed(&self, open: Range<usize>, close: Symbol<'_>) -> SyntaxError {
+        match (self.peek(), close) {
+            (Symbol::Stop, Mark(close)) => {
+                self.syntax.error(open, format!("this is never closed: a {close} is missing"))
+            }
+            (_, Mark(close)) => self.unexpected(&format!("expected a comma or {close}")),
+            _ => self.unexpected("unexpected text after the game or expression"),
+        }
+    }
+
+    /// Whether the next tokens are a space, a minus sign and at once a number, as in `4 -1`.
+    pub(super) fn at_spaced_negative(&self) -> bool {
+        self.peek() == Mark('-')
+            && self.ahead(0).gap >= Gap::Space
+            && matches!(self.touching(1), Some(Symbol::Digits(_) | Symbol::Fraction))
     }
 }

@@ -3,9 +3,8 @@
 //! It knows braces with one bar, small ASCII names such as `-3/4^2*`, and sums and differences of
 //! those. It gives up on anything else, right or wrong, and leaves it to the full parser.
 
-use rustc_hash::FxHashMap;
-
 use crate::game::Games;
+use crate::limit::Memo;
 use crate::{Dyadic, Game, Kernel};
 
 const MAX_NESTING: u32 = 48;
@@ -14,9 +13,9 @@ const MAX_COUNT_DIGITS: usize = 2;
 
 /// Reads games into one store.
 #[derive(Default)]
-pub(crate) struct QuickReader {
+pub(super) struct QuickReader {
     /// Names seen so far, by their bytes.
-    names: FxHashMap<u128, Game>,
+    names: Memo<u128, Game>,
 }
 
 /// Drops `byte` from the front of the text, if it is there.
@@ -60,11 +59,16 @@ fn name(kernel: &Kernel<'_>, mut text: &[u8]) -> Option<Game> {
 }
 
 impl QuickReader {
-    pub(crate) fn read(&mut self, kernel: &mut Kernel<'_>, text: &str) -> Option<Game> {
-        let text = &mut text.as_bytes();
+    pub(super) fn read(&mut self, kernel: &mut Kernel<'_>, text: &str) -> Option<Game> {
+        let whole = text.as_bytes();
+        let text = &mut &*whole;
         let mut sum = self.term(kernel, text, 0)?;
         while let Some((&sign, rest)) = text.split_first() {
-            if sign == b'+' && rest.starts_with(b"-") {
+            // `3+-1` is a switch, and `2026-10-12` a date.
+            let follows_digit = whole[whole.len() - text.len() - 1].is_ascii_digit();
+            if matches!((sign, rest), (b'+', [b'-', ..]))
+                || follows_digit && matches!((sign, rest), (b'-', [b'0'..=b'9', ..]))
+            {
                 return None;
             }
             *text = rest;
@@ -97,7 +101,11 @@ impl QuickReader {
             let spelling = text.split_off(..len).filter(|_| (1..=16).contains(&len))?;
             match self.names.get(&key) {
                 Some(&game) => game,
-                None => *self.names.entry(key).or_insert(name(kernel, spelling)?),
+                None => {
+                    let game = name(kernel, spelling)?;
+                    self.names.insert(key, game, &kernel.budget).ok()?;
+                    game
+                }
             }
         };
         while eat(text, b' ') {}

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::check::Checker;
-use super::parser::Parser;
+use super::cursor::Parser;
 use super::syntax::{Id, Node, Syntax};
+use super::tokens::Symbol;
 use super::{Aggregate, Context, Expression, Item, SyntaxError, Type};
 use crate::facts::Representation;
-use crate::notation::Plain;
 
 /// Reads a text with `read`, which must use all of it, and hands the result to `check`.
 pub(super) fn parse<T, U>(
@@ -17,15 +17,10 @@ pub(super) fn parse<T, U>(
     check: impl FnOnce(&Syntax<'_>, T) -> Result<U, SyntaxError>,
 ) -> Result<U, SyntaxError> {
     let source: Arc<str> = text.into();
-    let plain = Plain::new(text).map_err(|bad| SyntaxError::new(&source, bad.span, bad.message))?;
-    let syntax = Syntax { source, plain: &plain, nodes: Vec::with_capacity(text.len().min(256)) };
-    let players_of_forms = match context.representation {
-        Representation::Values => None,
-        Representation::Forms(players) => Some(players),
-    };
-    let mut parser = Parser::new(syntax, players_of_forms);
+    let mut parser = Parser::new(&source, context.representation)?;
     let parsed = read(&mut parser)?;
-    check(&parser.finish()?, parsed)
+    parser.expect_stop()?;
+    check(&parser.syntax, parsed)
 }
 
 impl Expression {
@@ -37,7 +32,7 @@ impl Expression {
         parse(
             text,
             context,
-            |parser| parser.expression(),
+            |parser| parser.whole(),
             |syntax, root| Checker::new(syntax, context).finish(root, Some(wanted)),
         )
     }
@@ -47,21 +42,15 @@ impl Expression {
         parse(
             text,
             context,
-            |parser| parser.expression(),
+            |parser| parser.whole(),
             |syntax, root| {
                 let expression = Checker::new(syntax, context).finish(root, None)?;
                 let result = expression.result();
-                let computed = || {
-                    syntax
-                        .nodes
-                        .iter()
-                        .any(|(node, _)| matches!(node, Node::Call(..) | Node::Name(_)))
-                };
                 let needs_conversion = match context.representation {
                     Representation::Values => result.is_number(),
                     Representation::Forms(_) => result.is_number() || result == Type::Game,
                 };
-                let is_game = needs_conversion && !computed();
+                let is_game = needs_conversion && !syntax.has_name(root);
                 let is_unbarred = matches!(syntax.nodes[root].0, Node::List(_));
                 if is_unbarred || is_game {
                     return Checker::new(syntax, context).finish(root, Some(context.position()));
@@ -77,12 +66,12 @@ impl Expression {
             let mut items = Vec::new();
             loop {
                 let root = parser.expression()?;
-                let mut name = parser.syntax.span(root);
-                if parser.keyword("as") {
-                    name = parser.heading()?;
-                }
+                let name = match parser.keyword("as") {
+                    true => parser.heading()?.to_owned(),
+                    false => text[parser.syntax.span(root)].to_owned(),
+                };
                 items.push((root, name, !parser.keyword("asc") && parser.keyword("desc")));
-                if !parser.eat(",") {
+                if !parser.eat(Symbol::Mark(',')) {
                     return Ok(items);
                 }
             }
@@ -95,12 +84,7 @@ impl Expression {
                     Some(inner) => checker.finish(inner, None)?,
                     None => checker.finish_true(root),
                 };
-                Ok(Item {
-                    name: text[syntax.plain.origin(name)].into(),
-                    expression,
-                    aggregate,
-                    descending,
-                })
+                Ok(Item { name, expression, aggregate, descending })
             };
             items.into_iter().map(check).collect()
         })

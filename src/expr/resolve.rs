@@ -10,6 +10,7 @@ use super::functions::FUNCTIONS;
 use super::machine::RELATIONS;
 use super::signature::Function;
 use super::syntax::{Binary, Id, Node};
+use super::tokens::is_month;
 use super::{Reads, Scalar, SyntaxError, Type, Value};
 use crate::Outcome;
 use crate::facts::Representation;
@@ -25,12 +26,13 @@ const GUESSES: [(&str, &str); 7] = [
     ("avg average sum", "the aggregates are count, min, max and distinct"),
     ("thermograph", "write left_wall(g) and right_wall(g), or use `gamecensus show`"),
 ];
-const QUANTIFIERS: [(&str, Quantifier); 5] = [
-    ("any", Quantifier::Any),
-    ("all", Quantifier::All),
-    ("count", Quantifier::Count),
-    ("min", Quantifier::Min),
-    ("max", Quantifier::Max),
+/// The name of each loop, and what it gives.
+pub(super) const QUANTIFIERS: [(&str, Quantifier, &str); 5] = [
+    ("any", Quantifier::Any, "Whether a condition holds for some member"),
+    ("all", Quantifier::All, "Whether it holds for every member"),
+    ("count", Quantifier::Count, "For how many it holds"),
+    ("min", Quantifier::Min, "The least value of a number, or none for an empty list"),
+    ("max", Quantifier::Max, "The greatest"),
 ];
 
 impl<'a> Checker<'a> {
@@ -91,14 +93,15 @@ impl<'a> Checker<'a> {
     }
 
     fn unknown(&self, what: &str, name: &str, node: Id) -> SyntaxError {
-        let start = self.syntax.span(node).start;
-        let start = start
-            + self.syntax.plain.text[start..]
-                .to_ascii_lowercase()
-                .find(&name.to_ascii_lowercase())
-                .unwrap_or(0);
-        let error =
-            self.syntax.error(start..start + name.len(), format!("there is no {what} `{name}`"));
+        let span = self.syntax.span(node);
+        let place =
+            self.syntax.source[span.clone()].to_ascii_lowercase().find(&name.to_ascii_lowercase());
+        let span =
+            place.map_or(span.clone(), |place| span.start + place..span.start + place + name.len());
+        let error = self.syntax.error(span, format!("there is no {what} `{name}`"));
+        if is_month(name) {
+            return error.help("this looks like a date, which is what a spreadsheet makes of 1/2 unless its column is formatted as text");
+        }
         if let Some((_, meant)) = GUESSES
             .iter()
             .find(|guess| guess.0.split(' ').any(|guess| guess.eq_ignore_ascii_case(name)))
@@ -153,7 +156,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn call(&mut self, name: &str, arguments: &[Id], node: Id) -> Checked {
-        if let Some(&(_, quantifier)) = QUANTIFIERS.iter().find(|quantifier| quantifier.0 == name) {
+        if let Some(&(_, quantifier, _)) =
+            QUANTIFIERS.iter().find(|quantifier| quantifier.0 == name)
+        {
             if let &[binder, body] = arguments
                 && let Node::Binary(Binary::In, variable, list) = self.syntax.nodes[binder].0
             {
@@ -203,8 +208,15 @@ impl<'a> Checker<'a> {
                         matches!(function.parameters.get(place), Some(Type::Form | Type::Position))
                     })
                 };
+                let takes_text = |place: usize| {
+                    signatures
+                        .iter()
+                        .any(|function| function.parameters.get(place) == Some(&Type::Text))
+                };
                 let check = |(place, &argument)| {
-                    if is_tree(place) {
+                    if takes_text(place) && self.syntax.quoted.contains_key(&argument) {
+                        self.check_as(argument, Type::Text)
+                    } else if is_tree(place) {
                         self.check_as(argument, Type::Position)
                     } else {
                         self.check(argument)
@@ -213,7 +225,8 @@ impl<'a> Checker<'a> {
                 arguments.iter().enumerate().map(check).try_collect()?
             }
         };
-        self.apply(name, signatures.into_iter(), parts, node)
+        self.call_with_zero(name, &parts, node)
+            .unwrap_or_else(|| self.apply(name, signatures.into_iter(), parts, node))
     }
 
     pub(super) fn operator(&mut self, symbol: &str, parts: Vec<Id>, node: Id) -> Checked {
@@ -250,7 +263,7 @@ impl<'a> Checker<'a> {
             return Err(self.error_at(node, format!("`{name}` takes {usage}")));
         };
         if function.result == Type::Game || function.parameters.contains(&Type::Game) {
-            let typed = &self.syntax.plain.text[self.syntax.span(node)];
+            let typed = &self.syntax.source[self.syntax.span(node)];
             self.need_two_players(if name.starts_with('^') { typed } else { name }, node)?;
         }
         for (part, &to) in parts.iter_mut().zip(function.parameters) {

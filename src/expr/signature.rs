@@ -8,6 +8,8 @@ pub(super) struct Function {
     pub result: Type,
     /// Gets arguments of the parameters' types. None of them is `none`.
     pub call: Call,
+    /// For the help: the names of the parameters, and the result. One signature of a name has it.
+    pub about: Option<(&'static str, &'static str)>,
 }
 
 type Call = fn(&mut Machine<'_>, &[Value]) -> Result<Value, Fault>;
@@ -18,5 +20,11 @@ pub(super) const fn function(
     result: Type,
     call: Call,
 ) -> Function {
-    Function { name, parameters, result, call }
+    Function { name, parameters, result, call, about: None }
+}
+
+impl Function {
+    pub(super) const fn about(self, parameters: &'static str, result: &'static str) -> Self {
+        Self { about: Some((parameters, result)), ..self }
+    }
 }

@@ -3,17 +3,23 @@
 use super::{Fault, Machine, Value};
 use crate::multiplayer::Form;
 use crate::progress::grouped;
-use crate::{Game, Player, Rational, strategy};
+use crate::{Game, Limit, Player, Rational, strategy};
 
 impl From<strategy::Error> for Fault {
     fn from(error: strategy::Error) -> Self {
-        Self::new(error)
+        match error {
+            strategy::Error::Limit(limit) => Self::Limit(limit),
+            other => Self::new(other),
+        }
     }
 }
 
 /// The tree of a value. A short name may stand for one that is too large to build.
 pub(super) fn canonical_form(machine: &mut Machine<'_>, game: Game) -> Result<Form, Fault> {
     machine.forms.canonical_form(game).map_err(|limit| {
+        if matches!(limit, Limit::Cancelled | Limit::Memory) {
+            return limit.into();
+        }
         let day = grouped(machine.kernel.store.birthday(game));
         Fault::new(format_args!("with a tree that is {day} moves high, {limit}"))
     })

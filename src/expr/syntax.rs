@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::SyntaxError;
-use crate::notation::Plain;
 use crate::{Player, Rational};
 
 /// The position of a node in its list.
@@ -31,6 +32,10 @@ pub(super) enum Binary {
     Divide,
     /// `3·↑`.
     Times,
+    /// `3.↑`.
+    Norton,
+    /// `*:2`.
+    OrdinalSum,
     /// Parts of one name, as in `1/2^*`.
     Beside,
     Index,
@@ -56,22 +61,33 @@ pub(super) enum Node {
     Negate(Id),
     Switch(Id),
     Binary(Binary, Id, Id),
+    /// Quoted text that can only be text, and why it is no expression.
+    Text(SyntaxError),
 }
 
-/// Typed text, its plain spelling, and the nodes read from it.
+/// Typed text, and the nodes read from it.
 pub(super) struct Syntax<'a> {
-    pub source: Arc<str>,
-    pub plain: &'a Plain<'a>,
-    /// Each node, with its span in the plain text.
+    pub source: &'a Arc<str>,
+    /// Each node, with its span in the source. A node's parts come before it.
     pub nodes: Vec<(Node, Range<usize>)>,
+    /// The nodes that stand in quotation marks, with their text as typed. The checker takes the
+    /// text where text is wanted, and the node elsewhere, as in `outcome = 'L'`.
+    pub quoted: FxHashMap<Id, &'a str>,
 }
 
 impl Syntax<'_> {
     pub(super) fn error(&self, span: Range<usize>, message: impl Into<String>) -> SyntaxError {
-        SyntaxError::new(&self.source, self.plain.origin(span), message)
+        SyntaxError::new(self.source, span, message)
     }
 
     pub(super) fn span(&self, id: Id) -> Range<usize> {
         self.nodes[id].1.clone()
+    }
+
+    /// Whether a name or a function is among the node and its parts.
+    pub(super) fn has_name(&self, id: Id) -> bool {
+        let start = self.nodes[id].1.start;
+        let mut parts = self.nodes[..=id].iter().rev().take_while(|(_, span)| span.start >= start);
+        parts.any(|(node, _)| matches!(node, Node::Name(_) | Node::Call(..)))
     }
 }

@@ -4,10 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Fault, Kind, Scalar};
+use crate::game::Games;
 use crate::multiplayer::{Form, Losers, PlayerSet, Vector};
 use crate::{Dyadic, Game, Outcome, Rational, Relation, Wall};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Bool,
     Integer,
@@ -28,6 +29,9 @@ pub(crate) enum Type {
     Players,
     Losers,
     Vector,
+    Text,
+    /// Text that is in the notation of games, and is printed as they are.
+    Formula,
     /// The type of `none`, which may stand for a missing value of any type.
     Nothing,
 }
@@ -64,7 +68,7 @@ impl Type {
             Self::Bool => Kind::Bool,
             Self::Integer => Kind::Integer,
             Self::Number => Kind::Number,
-            Self::Game | Self::Form | Self::Games | Self::Forms => Kind::Game,
+            Self::Game | Self::Form | Self::Games | Self::Forms | Self::Formula => Kind::Game,
             Self::Wall => Kind::Wall,
             Self::Vector => Kind::Vector,
             _ => Kind::Text,
@@ -88,6 +92,8 @@ impl fmt::Display for Type {
             Self::Players => "a set of players",
             Self::Losers => "the losers under every order",
             Self::Vector => "a value with one coordinate for each player",
+            Self::Text => "text",
+            Self::Formula => "a formula",
             Self::Nothing => "none",
         })
     }
@@ -107,6 +113,7 @@ pub(crate) enum Value {
     Players(PlayerSet),
     Losers(Losers),
     Vector(Vector),
+    Text(Arc<str>),
 }
 
 impl Value {
@@ -132,6 +139,33 @@ impl Value {
         match self {
             Self::List(items) => Ok(items),
             _ => Self::mismatch(Type::Games),
+        }
+    }
+
+    pub(super) fn text(&self) -> Result<&str, Fault> {
+        match self {
+            Self::Text(text) => Ok(text),
+            _ => Self::mismatch(Type::Text),
+        }
+    }
+
+    /// How many items it has, if it is a list.
+    pub(super) fn items(&self) -> usize {
+        if let Self::List(items) = self { items.len() } else { 0 }
+    }
+
+    /// The steps that comparing it takes, beyond those of any small value.
+    #[inline]
+    pub(super) fn steps_to_compare(&self) -> usize {
+        match self {
+            Self::Number(Scalar::Finite(number)) => {
+                // Fractions are compared by multiplying.
+                let length = number.bits() as usize / 256;
+                if length == 0 || number.is_integer() { length } else { length * length }
+            }
+            Self::List(items) => 2 * items.len(),
+            Self::Text(text) => text.len() / 256,
+            _ => 0,
         }
     }
 
@@ -214,6 +248,8 @@ values_from! {
     Form => Self::Form,
     PlayerSet => Self::Players,
     Vector => Self::Vector,
+    Games => Self::from_iter,
+    &str => |text: &str| Self::Text(text.into()),
     Rational => |number| Self::Number(Scalar::Finite(number)),
     Dyadic => |number: Dyadic| Self::Number(number.into()),
     u64 => |number: u64| Rational::from(number).into(),

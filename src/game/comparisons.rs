@@ -3,7 +3,7 @@
 //! Most comparisons are cheap to repeat, so they go in a cache of fixed size that overwrites old
 //! entries. The costly ones go in a map, so that a deep comparison never repeats its work.
 
-use rustc_hash::FxHashMap;
+use crate::limit::{Budget, Charge, Memo};
 
 const RECENT_BITS: u32 = 16;
 
@@ -12,8 +12,9 @@ pub(super) struct Comparisons {
     /// Pairs that compare false, then pairs that compare true. It is allocated only after 2,000
     /// comparisons, so that a short-lived kernel stays cheap.
     recent: Vec<[u64; 2]>,
+    recent_bytes: Charge,
     unrecorded: u32,
-    pub costly: FxHashMap<u64, bool>,
+    pub costly: Memo<u64, bool>,
 }
 
 impl Comparisons {
@@ -28,10 +29,14 @@ impl Comparisons {
         (pair == no || pair == yes).then_some(pair == yes)
     }
 
-    pub(super) fn note(&mut self, pair: u64, result: bool) {
+    pub(super) fn note(&mut self, pair: u64, result: bool, budget: &Budget) {
         if self.recent.is_empty() {
             self.unrecorded += 1;
             if self.unrecorded < 2_000 {
+                return;
+            }
+            self.unrecorded = 0;
+            if !self.recent_bytes.grow(size_of::<[u64; 2]>() << RECENT_BITS, budget) {
                 return;
             }
             // Zero is the pair of 0 with itself, which is never looked up.

@@ -3,20 +3,17 @@
 //! A memo table only saves time. Emptying one never changes an answer.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::comparisons::Comparisons;
 use super::store::Options;
 use super::{Compact, Game, Player, Store};
-use crate::limit::{Budget, Budgeted, MAX_FOLLOWERS};
+use crate::limit::{Budget, Budgeted, MAX_FOLLOWERS, Memo};
 use crate::{Dyadic, Limit};
 
 /// A short list of games.
 pub(crate) type Games = SmallVec<[Game; 8]>;
-
-/// Between operations, a memo table with more entries than this is emptied.
-pub(super) const MEMO_ENTRIES: usize = 1 << 22;
 
 /// An operation and its operands, under which the result is remembered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,6 +22,7 @@ pub(crate) enum MemoKey {
     Add(Game, Game),
     OrdinalSum(Game, Game),
     Norton(Game, Game),
+    Conway(Game, Game),
     Reduce(Game),
     NearlyBelow(Game, Game),
     ClearlyBelow(Game, Game),
@@ -49,7 +47,7 @@ pub(crate) enum MemoKey {
 pub struct Kernel<'s> {
     pub(crate) store: &'s Store,
     pub(super) comparisons: Comparisons,
-    results: FxHashMap<MemoKey, u32>,
+    results: Memo<MemoKey, u32>,
     pub(crate) budget: Budget,
 }
 
@@ -66,8 +64,8 @@ impl<'s> Kernel<'s> {
         Self {
             store,
             comparisons: Comparisons::default(),
-            results: FxHashMap::default(),
-            budget: Budget::default(),
+            results: Memo::default(),
+            budget: store.new_budget(),
         }
     }
 
@@ -137,15 +135,12 @@ impl<'s> Kernel<'s> {
         if let Some(&result) = self.results.get(&key) {
             return Ok(result);
         }
-        if self.budget.is_idle() && self.results.len() > MEMO_ENTRIES {
-            self.results.clear();
-        }
         let result = self.descend(|kernel| {
             // Storing the entry and its game takes about as long as 32 look-ups.
             kernel.budget.spend(32)?;
             compute(kernel)
         })?;
-        self.results.insert(key, result);
+        self.results.insert(key, result, &self.budget)?;
         Ok(result)
     }
 

@@ -9,16 +9,20 @@ mod compact;
 mod comparisons;
 mod infinitesimal;
 mod kernel;
+mod lattice;
 mod operators;
 mod order;
 mod store;
 mod sum;
+mod uptimal;
 
 pub(crate) use compact::Compact;
 pub use kernel::Kernel;
 pub(crate) use kernel::{Games, MemoKey};
+pub(crate) use lattice::Lattice;
 pub use order::{Outcome, Relation};
 pub use store::{Game, Store};
+pub(crate) use uptimal::Uptimal;
 
 /// One of the two players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

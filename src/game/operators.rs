@@ -1,8 +1,10 @@
-//! Incentives, the Norton product and the ordinal sum.
+//! Incentives, the Norton and Conway products, and the ordinal sum.
+
+use rustc_hash::FxHashMap;
 
 use super::{Compact, Game, Games, Kernel, MemoKey, Player};
 use crate::limit::Budgeted;
-use crate::{Dyadic, Limit};
+use crate::{Dyadic, Limit, Rational};
 
 impl Kernel<'_> {
     /// The maximal incentives of the given players: `G^L - G` for Left, `G - G^R` for Right.
@@ -43,6 +45,56 @@ impl Kernel<'_> {
             }
             kernel.canonicalize(sides)
         })
+    }
+
+    /// The Conway product, on canonical forms. Unless both games are numbers, other forms of the
+    /// same values may have another product.
+    pub fn conway_product(&mut self, g: Game, h: Game) -> Result<Game, Limit> {
+        let (g, h) = if g.0 <= h.0 { (g, h) } else { (h, g) };
+        if g == Game::ZERO {
+            return Ok(g);
+        } else if let Some((g, h)) = self.store.as_number(g).zip(self.store.as_number(h)) {
+            let product = &Rational::from(g) * &Rational::from(h);
+            return self.number(product.to_dyadic().expect("dyadics multiply to a dyadic")?);
+        }
+        self.remember(MemoKey::Conway(g, h), |kernel| {
+            let mut sides = [Games::new(), Games::new()];
+            for (of_g, of_h) in itertools::iproduct!(Player::BOTH, Player::BOTH) {
+                let owner = if of_g == of_h { Player::Left } else { Player::Right };
+                for a in kernel.moves(g, of_g)? {
+                    for b in kernel.moves(h, of_h)? {
+                        // The option is aH + Gb - ab.
+                        let parts = (kernel.conway_product(a, h)?, kernel.conway_product(g, b)?);
+                        let sum = kernel.add(parts.0, parts.1)?;
+                        let overlap = kernel.conway_product(a, b)?;
+                        sides[owner as usize].push(kernel.sub(sum, overlap)?);
+                    }
+                }
+            }
+            kernel.canonicalize(sides)
+        })
+    }
+
+    /// The ordinal sum `{left | right} : branch`, on that form as it is given. `known` holds the
+    /// sums that have been found for it.
+    pub(crate) fn ordinal_sum_of_form(
+        &mut self,
+        base: &[Games; 2],
+        branch: Game,
+        known: &mut FxHashMap<Game, Game>,
+    ) -> Result<Game, Limit> {
+        if let Some(&sum) = known.get(&branch) {
+            return Ok(sum);
+        }
+        let sum = self.descend(|kernel| {
+            let mut sides = kernel.map_options(branch, |kernel, _, option| {
+                kernel.ordinal_sum_of_form(base, option, known)
+            })?;
+            sides.iter_mut().zip(base).for_each(|(side, options)| side.extend_from_slice(options));
+            kernel.canonicalize(sides)
+        })?;
+        known.insert(branch, sum);
+        Ok(sum)
     }
 
     /// The ordinal sum `base : branch`, on the canonical form of `base`.

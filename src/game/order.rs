@@ -5,7 +5,6 @@
 
 use std::fmt;
 
-use super::kernel::MEMO_ENTRIES;
 use super::store::Options;
 use super::{Compact, Game, Kernel, Player, Store};
 use crate::Limit;
@@ -76,7 +75,7 @@ impl fmt::Display for Outcome {
     }
 }
 
-/// A comparison that took more steps than this is never forgotten during an operation.
+/// A comparison that took more steps than this is kept in a table that does not overwrite.
 pub(super) const CHEAP_STEPS: u64 = 96;
 
 /// Whether `G <= H`, where their cuts tell.
@@ -114,7 +113,7 @@ impl<'s> Kernel<'s> {
             Some(known) => known,
             None => self.le_by_options(g, h, pair)?,
         };
-        self.comparisons.note(pair, result);
+        self.comparisons.note(pair, result, &self.budget);
         Ok(result)
     }
 
@@ -127,15 +126,12 @@ impl<'s> Kernel<'s> {
             let difference = Compact { ups: h.ups - g.ups, nimber: h.nimber ^ g.nimber, ..h };
             return Ok(difference.at_least_its_number());
         }
-        if self.budget.is_idle() && self.comparisons.costly.len() > MEMO_ENTRIES {
-            self.comparisons.costly.clear();
-        }
         self.descend(|kernel| {
             let start = kernel.budget.steps();
             let result = kernel.no_move_refutes(g, h, Self::le)?;
             if kernel.budget.steps() - start > CHEAP_STEPS {
                 kernel.budget.spend(6)?;
-                kernel.comparisons.costly.insert(pair, result);
+                kernel.comparisons.costly.insert(pair, result, &kernel.budget)?;
             }
             Ok(result)
         })

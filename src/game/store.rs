@@ -8,14 +8,20 @@
 //!
 //! Options are sorted by id. A game that can be compact is never stored the other way.
 
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use smallvec::SmallVec;
 
 use super::{Compact, Player};
 use crate::intern::{RecordKind, Table, Word};
-use crate::limit::MAX_OPTIONS;
+use crate::limit::{Allowance, Budget, MAX_OPTIONS};
 use crate::number::Cut;
 use crate::{Dyadic, Limit};
 
+/// With less memory than this, a store could do almost nothing.
+const LEAST_BYTES: u64 = 4 << 20;
 const PAYLOAD: usize = 11;
 const LEFT_CUT_ABOVE: u32 = 1;
 const RIGHT_CUT_ABOVE: u32 = 2;
@@ -36,6 +42,7 @@ impl Game {
 /// The games and forms made so far. Any number of threads may share it, and none takes a lock.
 pub struct Store {
     pub(crate) table: Table,
+    allowance: Arc<Allowance>,
 }
 
 /// One player's options, borrowed from the store.
@@ -90,9 +97,58 @@ impl Default for Store {
 impl Store {
     /// An empty store. It grows as needed.
     pub fn new() -> Self {
-        let store = Self { table: Table::default() };
+        Self::with_limits(u64::MAX, Arc::default())
+    }
+
+    /// An empty store whose computations keep within some memory, and can be stopped.
+    ///
+    /// The store and the memo tables of all its kernels take at most `bytes`, or 4 MiB if that is
+    /// more. A computation that needs more returns [`Limit::Memory`]. While `cancel` is set, any
+    /// that runs for more than a moment returns [`Limit::Cancelled`]. After either, every handle
+    /// is still good. Games are never freed, so a full store stays full.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use std::sync::atomic::{AtomicBool, Ordering};
+    /// use gamecensus::{Kernel, Limit, Store};
+    ///
+    /// let cancel = Arc::new(AtomicBool::new(true));
+    /// let store = Store::with_limits(64 << 20, Arc::clone(&cancel));
+    /// let mut kernel = Kernel::new(&store);
+    /// assert_eq!(kernel.parse("{1|0} + *50").unwrap_err().limit(), Some(Limit::Cancelled));
+    /// cancel.store(false, Ordering::Relaxed);
+    /// assert!(kernel.parse("{1|0} + *50").is_ok());
+    /// ```
+    pub fn with_limits(bytes: u64, cancel: Arc<AtomicBool>) -> Self {
+        let bytes = bytes.max(LEAST_BYTES).try_into().unwrap_or(usize::MAX);
+        let store =
+            Self { table: Table::default(), allowance: Allowance::new(bytes, cancel).into() };
         assert_eq!(store.insert_compact(Compact::default()), Ok(Game::ZERO));
         store
+    }
+
+    /// A budget of steps for one thread, which also obeys this store's limits.
+    pub(crate) fn new_budget(&self) -> Budget {
+        Budget::new(&self.allowance)
+    }
+
+    /// Whether work that needs none of these games would do better in a new store: this one has
+    /// used half of its memory, or some tens of megabytes.
+    pub(crate) fn is_large(&self) -> bool {
+        self.table.words_used() > 1 << 23 || self.allowance.is_half_used()
+    }
+
+    /// The id of a record, which is stored if it is new.
+    pub(crate) fn intern(&self, key: &[u32], payload: &[u32]) -> Result<u32, Limit> {
+        let limit = Cell::new(Limit::Store);
+        let may_allocate = |bytes| {
+            let taken = self.allowance.take(bytes);
+            if !taken {
+                limit.set(Limit::Memory);
+            }
+            taken
+        };
+        self.table.insert(key, payload, may_allocate).ok_or_else(|| limit.get())
     }
 
     /// The birthday of the canonical form.
@@ -203,7 +259,7 @@ impl Store {
     }
 
     fn insert(&self, key: &[u32], payload: &[u32]) -> Result<Game, Limit> {
-        self.table.insert(key, payload).map(Game).ok_or(Limit::Store)
+        self.intern(key, payload).map(Game)
     }
 
     /// How many options the canonical form gives `player`. Nothing is expanded.

@@ -58,11 +58,16 @@ impl Arena {
         }
     }
 
-    /// Writes a record and returns its id, or `None` when the arena is full. The first id is 0.
-    pub(super) fn push(&self, key: &[u32], payload: &[u32]) -> Option<u32> {
+    /// Writes a record and returns its id, or `None` when the arena cannot grow. The first id is 0.
+    pub(super) fn push(
+        &self,
+        key: &[u32],
+        payload: &[u32],
+        may_allocate: &impl Fn(usize) -> bool,
+    ) -> Option<u32> {
         let id = self.reserve(HEADER + payload.len() + key.len())?;
         let (segment, offset) = split(id);
-        let mut words = &self.segments[segment].get_or_allocate(zeroed)[offset..];
+        let mut words = &self.segments[segment].get_or_allocate(zeroed, may_allocate)?[offset..];
         for part in [&[key.len() as u32, payload.len() as u32], payload, key] {
             for (word, &value) in words.iter().zip(part) {
                 word.0.store(value, Relaxed);

@@ -31,12 +31,20 @@ impl<T: Send + Sync> LazySlice<T> {
         (!start.is_null()).then(|| unsafe { std::slice::from_raw_parts(start, self.len) })
     }
 
+    /// The items, which are allocated when first asked for. `None` if `may_allocate` refuses their bytes.
+    ///
     /// Threads that race here each allocate. One slice is kept, and the others are freed.
     #[inline]
-    pub(super) fn get_or_allocate(&self, allocate: impl Fn(usize) -> Box<[T]>) -> &[T] {
+    pub(super) fn get_or_allocate(
+        &self,
+        allocate: impl Fn(usize) -> Box<[T]>,
+        may_allocate: &impl Fn(usize) -> bool,
+    ) -> Option<&[T]> {
         loop {
             if let Some(items) = self.get() {
-                return items;
+                return Some(items);
+            } else if !may_allocate(self.len * size_of::<T>()) {
+                return self.get();
             }
             let items = allocate(self.len);
             assert_eq!(items.len(), self.len);

@@ -51,7 +51,7 @@ mod tests {
         let intern_all = |stride: u32| {
             let mut ids = vec![0; KEYS as usize];
             for n in (0..KEYS).map(|n| n * stride % KEYS) {
-                let id = table.insert(&key(n), &[!n]).unwrap();
+                let id = table.insert(&key(n), &[!n], |_| true).unwrap();
                 assert_eq!(table.payload::<1>(id)[0].get(), !n);
                 ids[n as usize] = id;
             }
@@ -75,7 +75,7 @@ mod tests {
     fn a_record_may_be_larger_than_the_first_segments() {
         let table = Table::default();
         let key: Vec<u32> = (0..200_000).collect();
-        let id = table.insert(&key, &[]).unwrap();
+        let id = table.insert(&key, &[], |_| true).unwrap();
         assert!(table.key(id).iter().map(Word::get).eq(0..200_000));
     }
 }

@@ -79,16 +79,22 @@ impl Table {
         None
     }
 
-    /// The id of `key`, which is stored with `payload` if it is new. `None` if the table is full.
-    pub(crate) fn insert(&self, key: &[u32], payload: &[u32]) -> Option<u32> {
+    /// The id of `key`, which is stored with `payload` if it is new. `None` if the table is full,
+    /// or if `may_allocate` refuses the bytes that it needs to grow.
+    pub(crate) fn insert(
+        &self,
+        key: &[u32],
+        payload: &[u32],
+        may_allocate: impl Fn(usize) -> bool,
+    ) -> Option<u32> {
         let hash = hash(key);
         let mut written = None;
         for (level, slots) in self.levels.iter().enumerate() {
-            for slot in window(slots.get_or_allocate(zeroed), level, hash) {
+            for slot in window(slots.get_or_allocate(zeroed, &may_allocate)?, level, hash) {
                 // Acquire, here and on a failed swap, makes another thread's record readable.
                 let mut entry = slot.load(Acquire);
                 if entry == 0 {
-                    let id = written.or_else(|| self.arena.push(key, payload))?;
+                    let id = written.or_else(|| self.arena.push(key, payload, &may_allocate))?;
                     written = Some(id);
                     // Release publishes the record. If an equal key wins, ours is never read.
                     match slot.compare_exchange(0, tag(hash) | u64::from(id), AcqRel, Acquire) {
@@ -110,11 +116,6 @@ impl Table {
             let stored = self.key(entry as u32);
             stored.len() == key.len() && stored.iter().zip(key).all(|(a, &b)| a.get() == b)
         }
-    }
-
-    /// Whether the records take some tens of megabytes or more.
-    pub(crate) fn is_large(&self) -> bool {
-        self.words_used() > 1 << 23
     }
 
     /// The words that the records take, with the gaps at the ends of segments.

@@ -8,13 +8,13 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Error, MAX_PLAYERS, Verdict};
 use crate::game::Games;
 use crate::intern::RecordKind;
-use crate::limit::{Budget, Budgeted, MAX_FOLLOWERS};
+use crate::limit::{Budget, Budgeted, MAX_FOLLOWERS, Memo};
 use crate::{Dyadic, Game, Kernel, Limit, Player, Store};
 
 /// A game tree: a handle to one set of forms for each player. Identical trees have equal handles.
@@ -48,9 +48,9 @@ pub struct Forms<'s> {
     pub(crate) store: &'s Store,
     players: usize,
     zero: Form,
-    results: FxHashMap<MemoKey, Form>,
-    values: FxHashMap<Form, Game>,
-    pub(super) verdicts: FxHashMap<Form, Arc<Verdict>>,
+    results: Memo<MemoKey, Form>,
+    values: Memo<Form, Game>,
+    pub(super) verdicts: Memo<Form, Arc<Verdict>>,
     pub(super) budget: Budget,
 }
 
@@ -66,17 +66,19 @@ impl<'s> Forms<'s> {
         if !(2..=MAX_PLAYERS).contains(&players) {
             return Err(Error::Players(players));
         }
-        let mut forms = Self {
+        // The empty form is stored even past the store's memory, so that a full store stays usable.
+        let mut key = vec![0; 2 + players];
+        key[..2].copy_from_slice(&[RecordKind::Form as u32, players as u32]);
+        let zero = store.table.insert(&key, &[0], |_| true).map(Form).ok_or(Limit::Store)?;
+        Ok(Self {
             store,
             players,
-            zero: Form(0),
-            results: FxHashMap::default(),
-            values: FxHashMap::default(),
-            verdicts: FxHashMap::default(),
-            budget: Budget::default(),
-        };
-        forms.zero = forms.build(|_, _, _| Ok(()))?;
-        Ok(forms)
+            zero,
+            results: Memo::default(),
+            values: Memo::default(),
+            verdicts: Memo::default(),
+            budget: store.new_budget(),
+        })
     }
 
     /// The number of players.
@@ -124,7 +126,7 @@ impl<'s> Forms<'s> {
             }
             key[2 + player] = (key.len() - header) as u32;
         }
-        self.store.table.insert(&key, &[birthday]).map(Form).ok_or(Limit::Store)
+        self.store.intern(&key, &[birthday]).map(Form)
     }
 
     /// A player's options, in no set order. A player who is not in the game has none.
@@ -173,7 +175,7 @@ impl<'s> Forms<'s> {
             forms.budget.spend(48)?;
             compute(forms)
         })?;
-        self.results.insert(key, result);
+        self.results.insert(key, result, &self.budget)?;
         Ok(result)
     }
 
@@ -187,7 +189,7 @@ impl<'s> Forms<'s> {
                 }
                 Ok(())
             })?;
-            forms.values.insert(form, game);
+            forms.values.insert(form, game, &forms.budget)?;
             Ok(form)
         })
     }
@@ -204,7 +206,7 @@ impl<'s> Forms<'s> {
             let sides = [side(0)?, side(1)?];
             kernel.canonicalize(sides)
         })?;
-        self.values.insert(form, game);
+        self.values.insert(form, game, &kernel.budget)?;
         Ok(game)
     }
 }

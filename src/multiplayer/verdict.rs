@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{Block, Failure, Form, Forms, Losers, MAX_PLAYERS, PlayerSet, Vector, decide};
 use crate::Limit;
-use crate::limit::Budgeted;
+use crate::limit::{ARC_BYTES, Budgeted};
 
 /// All that the theory says about who loses a form.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -144,7 +144,9 @@ impl Forms<'_> {
         }
         let sides = self.summaries(form)?;
         let verdict = Arc::new(Verdict::new(&sides.iter().collect_vec())?);
-        self.verdicts.insert(form, Arc::clone(&verdict));
+        let parts = size_of_val(&*verdict.losers.0) + self.players() * size_of::<crate::Dyadic>();
+        let bytes = 3 * ARC_BYTES + size_of::<Verdict>() + parts;
+        self.verdicts.insert_owning(form, Arc::clone(&verdict), bytes, &self.budget)?;
         Ok(verdict)
     }
 

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::Notation;
 use crate::Limit;
-use crate::limit::{Budget, Budgeted, MAX_LENGTH};
+use crate::limit::{ARC_BYTES, Budget, Budgeted, MAX_LENGTH, Memo};
 use crate::multiplayer::{Form, Forms};
 
 /// Prints the forms of one store, and remembers what it has printed.
 #[derive(Default)]
-pub(crate) struct Expander(FxHashMap<Form, Arc<str>>);
+pub(crate) struct Expander {
+    texts: Memo<Form, Arc<str>>,
+    budget: Option<Budget>,
+}
 
 impl Forms<'_> {
     /// The form written out in full, such as `{0,{|0|}||}`.
@@ -27,7 +28,10 @@ impl Expander {
         form: Form,
         notation: Notation,
     ) -> Result<Arc<str>, Limit> {
-        let text = self.ascii(forms, &mut Budget::default(), form)?;
+        let mut budget = self.budget.take().unwrap_or_else(|| forms.store.new_budget());
+        let text = self.ascii(forms, &mut budget, form);
+        self.budget = Some(budget);
+        let text = text?;
         if notation != Notation::Latex {
             return Ok(text);
         }
@@ -41,7 +45,7 @@ impl Expander {
         budget: &mut Budget,
         form: Form,
     ) -> Result<Arc<str>, Limit> {
-        if let Some(text) = self.0.get(&form) {
+        if let Some(text) = self.texts.get(&form) {
             return Ok(Arc::clone(text));
         }
         let text: Arc<str> = budget.descend(|budget| {
@@ -63,7 +67,7 @@ impl Expander {
             budget.spend(length / 4)?;
             Ok(if length == 0 { "0".into() } else { format!("{{{}}}", sides.join("|")).into() })
         })?;
-        self.0.insert(form, Arc::clone(&text));
+        self.texts.insert_owning(form, Arc::clone(&text), text.len() + ARC_BYTES, budget)?;
         Ok(text)
     }
 }

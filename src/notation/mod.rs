@@ -1,14 +1,16 @@
-//! How games are spelled: printing them, and reducing what people type to plain ASCII.
+//! How games are printed. Reading them back is the work of [`crate::expr`].
 
+mod decode;
 mod expanded;
-mod latex;
 mod names;
 mod short;
-mod typed;
 
+pub(crate) use decode::decode;
 pub(crate) use expanded::Expander;
 pub(crate) use short::Printer;
-pub(crate) use typed::{DOT, Plain, decode};
+
+/// The raised digits, from 0 to 9.
+pub(crate) const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
 /// A way to spell games. Whatever is printed, in any of them, reads back as the same value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,12 +4,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::Notation;
 use super::names::{Name, recognize};
 use crate::game::Compact;
-use crate::limit::{Budgeted, MAX_LENGTH};
+use crate::limit::{ARC_BYTES, Budgeted, MAX_LENGTH, Memo};
 use crate::{Dyadic, Game, Kernel, Limit, Player};
 
 /// A longer slash is harder to read than the braces that it saves.
@@ -25,7 +23,7 @@ struct Spelling {
 /// Prints the games of one store in one notation, and remembers what it has printed.
 pub(crate) struct Printer {
     notation: Notation,
-    spellings: FxHashMap<Game, Spelling>,
+    spellings: Memo<Game, Spelling>,
 }
 
 impl Kernel<'_> {
@@ -37,7 +35,7 @@ impl Kernel<'_> {
 
 impl Printer {
     pub(crate) fn new(notation: Notation) -> Self {
-        Self { notation, spellings: FxHashMap::default() }
+        Self { notation, spellings: Memo::default() }
     }
 
     pub(crate) fn print(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<Arc<str>, Limit> {
@@ -73,7 +71,8 @@ impl Printer {
             kernel.budget.spend(text.len() / 4)?;
             Ok(Spelling { text: text.into(), bars })
         })?;
-        self.spellings.insert(game, spelling.clone());
+        let bytes = spelling.text.len() + ARC_BYTES;
+        self.spellings.insert_owning(game, spelling.clone(), bytes, &kernel.budget)?;
         Ok(spelling)
     }
 
@@ -251,6 +250,6 @@ fn write_list(text: &mut String, spellings: &[Spelling]) {
 }
 
 fn superscript(n: u64) -> String {
-    let raise = |digit: u8| super::typed::SUPERSCRIPTS[usize::from(digit - b'0')];
+    let raise = |digit: u8| super::SUPERSCRIPTS[usize::from(digit - b'0')];
     n.to_string().bytes().map(raise).collect()
 }

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use super::Error;
 use super::sum::{Sum, sort_key, winner};
-use crate::limit::{Budget, Budgeted};
+use crate::limit::{Budget, Budgeted, Memo};
 use crate::multiplayer::{Form, Forms};
 use crate::progress::grouped;
 use crate::{Kernel, Limit, Player};
@@ -130,7 +130,7 @@ impl Position for Multiset {
 }
 
 /// The sizes found so far, for each player who may start.
-struct Sizes<P>([FxHashMap<P, Size>; 2]);
+struct Sizes<P>([Memo<P, Size>; 2]);
 
 impl<P> Default for Sizes<P> {
     fn default() -> Self {
@@ -153,7 +153,7 @@ impl<P: Position> Sizes<P> {
         }
         let size = self.measure(forms, budget, position, starter)?;
         budget.spend(48)?;
-        self.0[starter as usize].insert(position.clone(), size);
+        self.0[starter as usize].insert(position.clone(), size, budget)?;
         Ok(size)
     }
 

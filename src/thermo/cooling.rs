@@ -2,6 +2,7 @@
 
 use super::Temperature;
 use crate::game::MemoKey;
+use crate::limit::Budgeted;
 use crate::{Dyadic, Game, Kernel, Limit};
 
 impl Kernel<'_> {
@@ -48,6 +49,24 @@ impl Kernel<'_> {
         }
         self.remember(MemoKey::Overheat(game, from, to), |kernel| {
             kernel.reward_moves(game, to, |kernel, option| kernel.overheat(option, from, to))
+        })
+    }
+
+    /// Norton's thermal dissociation: the game's mean, and infinitesimals with the falling
+    /// temperatures by which they are heated. The mean and the heated games add up to the game.
+    pub fn dissociation(&mut self, game: Game) -> Result<(Dyadic, Vec<(Game, Dyadic)>), Limit> {
+        self.descend(|kernel| {
+            let mean = kernel.thermograph(game)?.mean();
+            let mut rest = kernel.sub(game, kernel.number(mean)?)?;
+            let mut terms = Vec::new();
+            // What remains has mean 0, so it is a number only when it is 0.
+            while let Temperature::Finite(t) = kernel.thermograph(rest)?.temperature() {
+                let particle = kernel.freeze(rest)?;
+                let heated = kernel.heat(particle, kernel.number(t)?)?;
+                rest = kernel.sub(rest, heated)?;
+                terms.push((particle, t));
+            }
+            Ok((mean, terms))
         })
     }
 

@@ -179,7 +179,7 @@ impl Kernel<'_> {
             key.push(RecordKind::Thermograph as u32);
             Thermograph::meet(&left, &right)?.encode(&mut key);
             kernel.budget.spend(key.len())?;
-            table.insert(&key, &[]).ok_or(Limit::Store)
+            kernel.store.intern(&key, &[])
         })?;
         Ok(Thermograph::decode(&table.key(id)[1..]).expect("it was encoded above"))
     }

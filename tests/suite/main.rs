@@ -9,10 +9,13 @@ mod enumeration;
 mod figures;
 mod formats;
 mod kernel;
+mod limits;
 mod literal;
 mod literal_forms;
 mod multiplayer;
 mod notation;
+mod operations;
+mod pasted;
 mod queries;
 #[cfg(unix)]
 mod resuming;

@@ -178,7 +178,7 @@ fn what_could_be_misread_is_refused_at_its_place() {
         ("+-1^", "+-1^", "ambiguous"),
         ("-1.Tiny", "-1.Tiny", "ambiguous"),
         ("{1,024|0}", ",024", "never digits"),
-        ("1|0", "|", "text after"),
+        ("1||0", "|", "text after"),
         ("{0 *|0}", " ", "comma is missing"),
         ("1 <> 0", "<>", "not in the language"),
         ("2 * 3", "3", "text after"),

@@ -1,0 +1,111 @@
+//! One line of a file of games, or of the prompt: a game, a definition, or only a comment.
+
+use std::sync::Arc;
+
+use super::tokens::{closing_quote, spreadsheet_error, word_at};
+use super::{Context, Expression, Machine, SyntaxError, Type, Value};
+use crate::facts::Representation;
+
+/// The part of a line before any comment, if it holds anything.
+///
+/// A spreadsheet's `#NAME?` is no comment. It is kept, so that reading the line refuses it.
+pub(crate) fn content(line: &str) -> Option<&str> {
+    let text = match line.find('#') {
+        None => line,
+        Some(_) => &line[..comment_start(line)],
+    };
+    let is_visible = |next: char| !next.is_whitespace() && !matches!(next, '\u{feff}' | '\u{200b}');
+    text.contains(is_visible).then(|| text.trim_end())
+}
+
+fn comment_start(line: &str) -> usize {
+    let mut rest = line;
+    while let Some(next) = rest.chars().next()
+        && (next != '#' || spreadsheet_error(rest).is_some())
+    {
+        rest = &rest[closing_quote(rest).map_or(next.len_utf8(), |close| close.end)..];
+    }
+    line.len() - rest.len()
+}
+
+/// A line that names a value.
+pub(crate) struct Definition<'a> {
+    line: &'a str,
+    /// Where the name begins in the line.
+    start: usize,
+    pub name: &'a str,
+    pub value: &'a str,
+}
+
+/// The parts of `let name = value`, if the line is one.
+pub(crate) fn definition(line: &str) -> Option<Definition<'_>> {
+    let after = line.trim_start().strip_prefix("let")?;
+    after.starts_with(char::is_whitespace).then(|| Definition::at(line, after))?
+}
+
+impl<'a> Definition<'a> {
+    /// The parts of `name = value`, in which the prompt lets `let` be left off.
+    pub(crate) fn at_prompt(line: &'a str) -> Option<Self> {
+        definition(line).or_else(|| Self::at(line, line))
+    }
+
+    /// Reads the end of the line, from the name on.
+    fn at(line: &'a str, end: &'a str) -> Option<Self> {
+        let end = end.trim_start();
+        let name = word_at(end);
+        let value = end[name.len()..].trim_start().strip_prefix('=')?;
+        let start = line.len() - end.len();
+        (!name.is_empty() && !value.starts_with('=')).then(|| Self {
+            line,
+            start,
+            name,
+            value: value.trim(),
+        })
+    }
+
+    /// Refuses a name that the reader would never look up, such as `v` or `and`.
+    fn check_name(&self) -> Result<(), SyntaxError> {
+        let name = self.name;
+        let context = Context { variables: vec![(name.into(), Type::Bool)], ..Context::values() };
+        Expression::of_type(name, &context, Type::Bool).map(drop).map_err(|_| {
+            let message = format!("`{name}` has a meaning already, so it cannot be a name");
+            SyntaxError::new(&Arc::from(self.line), self.start..self.start + name.len(), message)
+                .help("choose another name; to compare, write ==")
+        })
+    }
+}
+
+impl Machine<'_> {
+    /// The value of one input, and its type. All of it shares one budget of steps.
+    pub(crate) fn read(
+        &mut self,
+        text: &str,
+        context: &Context,
+    ) -> Result<(Value, Type), SyntaxError> {
+        self.within_one_budget(|machine| {
+            let plain = match context.representation {
+                Representation::Values => machine.quick.read(&mut machine.kernel, text),
+                Representation::Forms(_) => None,
+            };
+            if let Some(game) = plain {
+                return Ok((game.into(), Type::Game));
+            }
+            let input = Expression::input(text, context)?;
+            Ok((input.constant(machine)?, input.result()))
+        })
+    }
+
+    /// Gives the name its value, for whatever this machine later reads in this context. A later
+    /// definition of the same name hides this one. After an error, nothing has changed.
+    pub(crate) fn define(
+        &mut self,
+        context: &mut Context,
+        definition: &Definition<'_>,
+    ) -> Result<(Value, Type), SyntaxError> {
+        definition.check_name()?;
+        let (value, of_type) = self.read(definition.value, context)?;
+        context.variables.push((definition.name.into(), of_type));
+        self.variables.push(value.clone());
+        Ok((value, of_type))
+    }
+}

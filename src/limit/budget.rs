@@ -1,0 +1,103 @@
+//! Counting the depth and the steps of a computation, and stopping it when asked.
+//!
+//! An *operation* is an outermost call: one sum, say, or one whole line of input. Each has its own
+//! budget of steps. A step is about the cost of one look-up in a table.
+
+use std::sync::Arc;
+
+use super::{Allowance, Limit, MAX_DEPTH, with_stack};
+
+const MAX_STEPS: u64 = 1 << 27;
+/// The limit and the cancel flag are looked at once in this many steps.
+const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
+
+/// The depth and the steps that one thread's operation has used.
+#[derive(Debug, Default)]
+pub(crate) struct Budget {
+    depth: u32,
+    /// All steps so far, in this operation and earlier ones.
+    steps: u64,
+    /// What `steps` was when this operation began.
+    start: u64,
+    next_check: u64,
+    pub(super) allowance: Option<Arc<Allowance>>,
+}
+
+impl Budget {
+    pub(crate) fn new(allowance: &Arc<Allowance>) -> Self {
+        Self { allowance: Some(Arc::clone(allowance)), ..Self::default() }
+    }
+
+    /// A count that only grows. The difference of two is the work done between them.
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// A number that differs from one operation to the next.
+    pub(super) fn operation(&self) -> u64 {
+        self.start
+    }
+
+    /// Charges the operation in progress.
+    #[inline]
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Limit> {
+        self.steps += steps as u64;
+        if self.steps > self.next_check { self.check() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check(&mut self) -> Result<(), Limit> {
+        if self.depth == 0 {
+            return Ok(());
+        } else if self.allowance.as_ref().is_some_and(|allowance| allowance.is_cancelled()) {
+            return Err(Limit::Cancelled);
+        } else if self.steps - self.start > MAX_STEPS {
+            return Err(Limit::Steps);
+        }
+        self.next_check = (self.steps + STEPS_BETWEEN_CHECKS).min(self.start + MAX_STEPS);
+        Ok(())
+    }
+
+    /// Goes one level deeper, which begins an operation if none is in progress.
+    #[inline]
+    pub(crate) fn enter(&mut self) {
+        if self.depth == 0 {
+            self.start = self.steps;
+        }
+        self.depth += 1;
+    }
+
+    #[inline]
+    pub(crate) fn leave(&mut self) {
+        self.depth -= 1;
+    }
+}
+
+/// Something that recurses through games within a [`Budget`].
+pub(crate) trait Budgeted: Sized {
+    fn budget(&mut self) -> &mut Budget;
+
+    /// Runs `f` one move deeper. The outermost call is an operation.
+    #[inline]
+    fn descend<T, E: From<Limit>>(
+        &mut self,
+        f: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let budget = self.budget();
+        if budget.depth >= MAX_DEPTH {
+            return Err(Limit::Depth.into());
+        }
+        budget.spend(1)?;
+        budget.enter();
+        // Sixteen frames fit easily in the margin that `with_stack` keeps.
+        let result = if budget.depth % 16 == 4 { with_stack(|| f(self)) } else { f(self) };
+        self.budget().leave();
+        result
+    }
+}
+
+impl Budgeted for Budget {
+    fn budget(&mut self) -> &mut Budget {
+        self
+    }
+}

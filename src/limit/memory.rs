@@ -1,0 +1,147 @@
+//! The memory that a store and its memo tables may take, and the memo table that keeps within it.
+//!
+//! Bytes are taken from the [`Allowance`] before they are allocated, and given back after they are
+//! freed. So what is allocated never passes it, even while a table holds its old and new slots.
+
+use std::hash::Hash;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use rustc_hash::FxHashMap;
+
+use super::{Budget, Limit};
+
+/// A full memo table with this many entries is emptied, unless one operation made them all.
+const MEMO_ENTRIES: usize = 1 << 22;
+
+/// What the owner of a store allows every computation on it.
+///
+/// Relaxed order is enough throughout, as neither the counter nor the flag publishes other data.
+#[derive(Debug)]
+pub(crate) struct Allowance {
+    bytes: usize,
+    free: AtomicUsize,
+    cancel: Arc<AtomicBool>,
+}
+
+impl Allowance {
+    pub(crate) fn new(bytes: usize, cancel: Arc<AtomicBool>) -> Self {
+        Self { bytes, free: bytes.into(), cancel }
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.cancel.load(Relaxed)
+    }
+
+    pub(crate) fn is_half_used(&self) -> bool {
+        self.free.load(Relaxed) < self.bytes / 2
+    }
+
+    /// Takes these bytes if they are free, and says whether they were.
+    pub(crate) fn take(&self, bytes: usize) -> bool {
+        self.free.try_update(Relaxed, Relaxed, |free| free.checked_sub(bytes)).is_ok()
+    }
+}
+
+/// Bytes taken from an allowance. Dropping it gives them back.
+#[derive(Default)]
+pub(crate) struct Charge {
+    allowance: Option<Arc<Allowance>>,
+    bytes: usize,
+}
+
+impl Charge {
+    /// Takes more bytes from the budget's allowance if they are free, and says whether they were.
+    pub(crate) fn grow(&mut self, bytes: usize, budget: &Budget) -> bool {
+        let Some(allowance) = &budget.allowance else { return true };
+        let taken = self.allowance.get_or_insert_with(|| Arc::clone(allowance)).take(bytes);
+        self.bytes += if taken { bytes } else { 0 };
+        taken
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        if let Some(allowance) = &self.allowance {
+            allowance.free.fetch_add(self.bytes, Relaxed);
+        }
+    }
+}
+
+/// A table of results that only saves time, so that emptying it never changes an answer.
+///
+/// When it cannot grow, it is emptied. If that happens twice in one operation, the operation
+/// needs more memory than there is, and fails.
+pub(crate) struct Memo<K, V> {
+    entries: FxHashMap<K, V>,
+    slots: Charge,
+    /// What the keys and values own outside the table.
+    owned: Charge,
+    emptied_in: Option<u64>,
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        let (entries, slots, owned) = Default::default();
+        Self { entries, slots, owned, emptied_in: None }
+    }
+}
+
+impl<K: Eq + Hash, V> Memo<K, V> {
+    #[inline]
+    pub(crate) fn get(&self, key: &K) -> Option<&V> {
+        self.entries.get(key)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, key: K, value: V, budget: &Budget) -> Result<(), Limit> {
+        while self.entries.len() == self.entries.capacity() && !self.grow(budget) {
+            self.empty(budget)?;
+        }
+        self.entries.insert(key, value);
+        Ok(())
+    }
+
+    /// Inserts an entry that owns this many bytes of the heap.
+    pub(crate) fn insert_owning(
+        &mut self,
+        key: K,
+        value: V,
+        bytes: usize,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        self.insert(key, value, budget)?;
+        if self.owned.grow(bytes, budget) { Ok(()) } else { self.empty(budget) }
+    }
+
+    /// Doubles the table if that is allowed.
+    #[cold]
+    fn grow(&mut self, budget: &Budget) -> bool {
+        let len = self.entries.len();
+        if len >= MEMO_ENTRIES && self.emptied_in != Some(budget.operation()) {
+            return false;
+        }
+        // The standard table fills 7 in 8 of its slots, and has one more byte for each.
+        let capacity = (2 * len).max(14);
+        let mut slots = Charge::default();
+        if !slots.grow(capacity / 7 * 8 * (size_of::<(K, V)>() + 1) + 32, budget) {
+            return false;
+        }
+        self.entries.reserve(capacity - len);
+        self.slots = slots;
+        true
+    }
+
+    #[cold]
+    fn empty(&mut self, budget: &Budget) -> Result<(), Limit> {
+        let operation = Some(budget.operation());
+        let is_second_time = self.emptied_in == operation;
+        *self = Self { emptied_in: operation, ..Self::default() };
+        if is_second_time { Err(Limit::Memory) } else { Ok(()) }
+    }
+}

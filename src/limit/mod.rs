@@ -1,0 +1,59 @@
+//! The limits within which every answer is exact. Past one, a computation stops and names it.
+
+mod budget;
+mod memory;
+
+pub(crate) use budget::{Budget, Budgeted};
+pub(crate) use memory::{Allowance, Charge, Memo};
+
+/// A limit that a computation would have had to pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Numbers, counts of ups and nimbers stay below 2^62.
+    #[error("a number is too large: the limit is 2^62")]
+    Magnitude,
+    /// Denominators go up to 2^64.
+    #[error("a denominator is too large: the limit is 2^64")]
+    Denominator,
+    /// A computation follows lines of play of up to 50,000 moves.
+    #[error("the game is too deep: the limit is 50,000 moves in one line of play")]
+    Depth,
+    /// A position that must be expanded has up to 2^20 options.
+    #[error("a position has too many options to expand: the limit is 1,048,576")]
+    Options,
+    /// One operation, or one whole expression, takes up to 2^27 steps, which is a few seconds.
+    #[error("the computation is too long: the limit is 134,217,728 steps")]
+    Steps,
+    /// A list of followers has up to 2^20 members.
+    #[error("the game has too many followers to list: the limit is 1,048,576")]
+    Followers,
+    /// A printed game has up to 2^24 bytes.
+    #[error("the game is too long to print: the limit is 16,777,216 characters")]
+    Length,
+    /// A store holds about 8 GiB.
+    #[error("the store of games is full: the limit is 8 GiB")]
+    Store,
+    /// Cooling by -1 or less depends on the form of a game, so it has no meaning for a value.
+    #[error("cooling is defined only for temperatures above -1")]
+    Cooling,
+    /// A store made by [`Store::with_limits`](crate::Store::with_limits) has used its memory.
+    #[error("the computation needs more memory than its budget allows")]
+    Memory,
+    /// The flag given to [`Store::with_limits`](crate::Store::with_limits) was set.
+    #[error("the computation was cancelled")]
+    Cancelled,
+}
+
+pub(crate) const MAX_DEPTH: u32 = 50_000;
+pub(crate) const MAX_OPTIONS: u64 = 1 << 20;
+pub(crate) const MAX_FOLLOWERS: usize = 1 << 20;
+pub(crate) const MAX_LENGTH: usize = 1 << 24;
+/// What an `Arc` takes besides its contents, with padding.
+pub(crate) const ARC_BYTES: usize = 24;
+
+/// Runs `f` with room on the stack, so that deep games never overflow it on any thread.
+#[inline]
+pub(crate) fn with_stack<T>(f: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, f)
+}
