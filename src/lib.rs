@@ -1,5 +1,5 @@
 //! Combinatorial games, exactly: canonical forms, temperature theory, games for up to six players,
-//! and winning strategies. The `gamecensus` command enumerates them by birthday and queries them.
+//! and winning strategies, and the means to enumerate games by birthday and to query them.
 //!
 //! Games live in a [`Store`], which threads may share. Each thread computes with its own [`Kernel`].
 //!
@@ -16,6 +16,27 @@
 //! ```
 //!
 //! Nothing wraps or rounds: an operation that would pass a [`Limit`] returns it.
+//!
+//! An [`Engine`] does the long work. It runs a [`Job`] into a [`Database`], counts one that is too
+//! large to store, and puts a [`Query`] to a database or to a [`GameList`].
+//!
+//! ```
+//! use gamecensus::{Database, Engine, Job, Kernel, Query, Run, Store};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # let folder = scratch.path();
+//! let engine = Engine::new();
+//! engine.run(&Job::load("day3")?, &Run::into_folder(folder))?;
+//! let database = Database::open(folder)?;
+//! let hottest = Query::new().select("game").order_by("temperature desc").limit(1);
+//! let store = Store::new();
+//! let rows = engine.query(&database, &hottest)?.rows(&store)?;
+//! assert_eq!(rows[0][0].game(), Some(Kernel::new(&store).parse("{2|-2}")?));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+// What only the command uses, such as figures, is checked for dead code in the default build.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each module uses only those listed above it.
 mod limit;
@@ -40,9 +61,19 @@ mod facts;
 
 mod expr;
 
+mod words;
+
 mod error;
 
-mod progress;
+mod engine;
+
+mod storage;
+
+mod work;
+
+mod sides;
+
+mod family;
 
 mod job;
 
@@ -56,12 +87,22 @@ mod census;
 
 mod report;
 
+mod api;
+
 #[cfg(feature = "cli")]
 pub mod cli;
 
+pub use api::{Answer, Estimate, Forecast, Info, Run, Source, Value, Verification};
+pub use database::{Database, Lookup};
+pub use engine::{Engine, Progress};
+pub use enumerate::{Depth, Method};
+pub use error::{Error, Misplacement};
 pub use expr::SyntaxError;
 pub use game::{Game, Kernel, Outcome, Player, Relation, Store};
+pub use job::Job;
 pub use limit::Limit;
 pub use notation::Notation;
 pub use number::{Dyadic, Rational};
+pub use query::{GameList, Query};
 pub use thermo::{Temperature, Thermograph, Wall};
+pub use work::{Completion, Part};

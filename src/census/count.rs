@@ -2,31 +2,31 @@
 
 use itertools::Itertools;
 
-use super::tally::Census;
-use super::{Question, classes, formulas, numbers};
+use super::tally::{Counts, merge};
+use super::{Question, by_keys};
+use crate::enumerate::{Listing, Method};
 use crate::error::Result;
-use crate::expr::{Fault, Reads};
-use crate::job::Family;
-use crate::progress::Progress;
+use crate::expr::{Cell, Fault, Reads};
+use crate::facts::Representation;
+use crate::family::{Construction, Counted, Tally, count_too_long};
+use crate::storage::ShardId;
+use crate::work::Work;
 
-/// The columns of forms that closed formulas give.
-const BY_FORMULA: [&str; 4] = ["birthday", "loser_set", "value", "number_game"];
-
-pub(crate) fn count(
-    question: &Question<'_>,
-    memory: u64,
-    progress: &dyn Progress,
-) -> Result<Census> {
-    let keep = question.job.keep_expression()?;
+/// The counts, and how much of the job they cover.
+pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
+    let job = question.job;
+    let keep = job.keep_expression()?;
     let expressions =
         question.keys.iter().copied().chain(question.filter).chain(&keep).collect_vec();
     if let Some(expression) =
         expressions.iter().find(|expression| !expression.reads().within(Reads::FACTS))
     {
         let error = expression.blame(Fault::new("this cannot be counted exactly without listing: it depends on each game, and not just on its class"));
-        let stored = match question.job.lists_forms() {
-            true => "birthday, loser_set, losers, value, quasi_value and number_game",
-            false => {
+        let stored = match job.representation() {
+            Representation::Forms(_) => {
+                "birthday, loser_set, losers, value, quasi_value and number_game"
+            }
+            Representation::Values => {
                 "birthday, outcome, temperature, mean, the stops, the walls and the true-or-false columns"
             }
         };
@@ -35,20 +35,45 @@ pub(crate) fn count(
             .into());
     }
     let columns = expressions.iter().flat_map(|expression| expression.columns()).collect_vec();
-    let counts = match question.job.family {
-        Family::Forms if columns.iter().all(|column| BY_FORMULA.contains(column)) => {
-            return formulas::count(
-                question,
-                columns.iter().any(|column| ["value", "number_game"].contains(column)),
-            );
+    let mut counted = Counted::Nothing;
+    let mut counts = question.tally(|tally| {
+        job.family
+            .count_by_formula(&job.bounds, &columns, tally)
+            .map(|by_formula| counted = by_formula)
+    })?;
+    match (counted, job.family.construction()) {
+        (Counted::All, _) => Ok((counts, Counted::All)),
+        (Counted::OnlyNumberGames, _) => {
+            // Grouped by value, the number games stand apart, so their counts are still exact.
+            let by_value = question.keys.iter().position(|key| key.is_column("value"));
+            let by_value = by_value.ok_or_else(count_too_long)?;
+            counts.retain(|keys, _| keys[by_value] != Cell::None);
+            Ok((counts, counted))
         }
-        Family::Numbers => numbers::count(question, &columns, memory)?,
-        _ => classes::count(
-            question,
-            columns.iter().all(|&column| column == "birthday"),
-            memory,
-            progress,
-        )?,
-    };
-    Ok(Census { counts, numbers_only: false })
+        (Counted::Nothing, Construction::Listed { .. }) => {
+            Ok((by_listing(question)?, Counted::All))
+        }
+        (Counted::Nothing, Construction::BySides(_)) => {
+            let reads_only_birthday = columns.iter().all(|&column| column == "birthday");
+            Ok((by_keys::count(question, reads_only_birthday)?, Counted::All))
+        }
+    }
+}
+
+/// For a family in which each game is a class of its own: makes the units, and keeps none.
+fn by_listing(question: &Question<'_>) -> Result<Counts> {
+    let engine = question.engine;
+    let listing = Listing::new(question.job, Method::Sieve, engine)?;
+    let units = 0..listing.unit_count();
+    let each = units.clone().map(|unit| listing.needs(ShardId::Unit(unit)).memory).max();
+    let counts = engine.workers("counting one work unit", each.unwrap_or(0), units.len())?.map(
+        units,
+        |unit| {
+            let shard = listing.rows_of(unit, engine)?.into_shard()?;
+            question.tally(|tally| {
+                shard.for_each(0..shard.len(), |_, _, facts| tally.add(facts, &1_u8.into()))
+            })
+        },
+    )?;
+    Ok(counts.into_iter().fold(Counts::new(), merge))
 }

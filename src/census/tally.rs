@@ -7,29 +7,27 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use crate::Store;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::expr::{Cell, Evaluator, Expression, Machine, Settings, Value};
 use crate::facts::Facts;
+use crate::family::Tally;
 use crate::job::Job;
 
 /// Counts by their keys, in order.
-pub(super) type Counts = BTreeMap<Vec<Cell>, BigUint>;
-
-pub(crate) struct Census {
-    pub counts: Counts,
-    /// Whether the group with no value is left out, because its count is too long to write.
-    pub numbers_only: bool,
-}
+pub(crate) type Counts = BTreeMap<Vec<Cell>, BigUint>;
 
 /// What to count.
 pub(crate) struct Question<'a> {
+    pub engine: &'a Engine,
     pub job: &'a Job,
     pub keys: Vec<&'a Expression>,
     pub filter: Option<&'a Expression>,
     pub settings: Settings,
 }
 
-pub(super) struct Tally<'a, 's> {
+pub(super) struct Totals<'a, 's> {
+    engine: &'a Engine,
     /// The job's `keep` has a machine of its own, as it follows no user's settings.
     conditions: Vec<(Evaluator<'a>, Machine<'s>)>,
     keys: Vec<Evaluator<'a>>,
@@ -37,8 +35,12 @@ pub(super) struct Tally<'a, 's> {
     counts: FxHashMap<Vec<Value>, BigUint>,
 }
 
-impl Tally<'_, '_> {
-    pub(super) fn keeps(&mut self, facts: &Facts) -> Result<bool> {
+impl Tally for Totals<'_, '_> {
+    fn engine(&self) -> &Engine {
+        self.engine
+    }
+
+    fn keeps(&mut self, facts: &Facts) -> Result<bool> {
         for (condition, machine) in &mut self.conditions {
             if !condition.holds(machine, &mut &*facts)? {
                 return Ok(false);
@@ -47,7 +49,7 @@ impl Tally<'_, '_> {
         Ok(true)
     }
 
-    pub(super) fn add(&mut self, facts: &Facts, count: &BigUint) -> Result<()> {
+    fn add(&mut self, facts: &Facts, count: &BigUint) -> Result<()> {
         if *count != BigUint::ZERO && self.keeps(facts)? {
             let keys = self
                 .keys
@@ -64,12 +66,13 @@ impl Question<'_> {
     /// The counts of the classes that `fill` adds.
     pub(super) fn tally(
         &self,
-        fill: impl FnOnce(&mut Tally<'_, '_>) -> Result<()>,
+        fill: impl FnOnce(&mut Totals<'_, '_>) -> Result<()>,
     ) -> Result<Counts> {
         let (store, keep) = (Store::new(), self.job.keep_expression()?);
         let machine = |settings| Machine::new(&store, &self.job.context(), settings);
         let conditions = [(keep.as_ref(), Settings::default()), (self.filter, self.settings)];
-        let mut tally = Tally {
+        let mut tally = Totals {
+            engine: self.engine,
             conditions: conditions
                 .into_iter()
                 .filter_map(|(condition, settings)| {

@@ -5,9 +5,9 @@ use std::ffi::OsString;
 use clap::{CommandFactory, FromArgMatches};
 
 use super::Cli;
-use crate::error::{Error, Result};
+use super::meter::Meter;
+use crate::Engine;
 
-const DEFAULT_MEMORY: u64 = 2 << 30;
 const COMMANDS_THAT_TAKE_GAMES: [&str; 4] = ["eval", "show", "plot", "strategy"];
 
 #[derive(clap::Args)]
@@ -22,15 +22,10 @@ pub(super) struct Resources {
 }
 
 impl Resources {
-    pub(super) fn start(&self) -> Result<()> {
-        super::signals::survive_file_size_limit();
-        let Some(threads) = self.threads else { return Ok(()) };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
-        pool.map_err(|error| Error::Failed(format!("cannot start {threads} threads: {error}")))
-    }
-
-    pub(super) fn budget(&self) -> u64 {
-        self.memory.unwrap_or(DEFAULT_MEMORY)
+    pub(super) fn engine(&self) -> Engine {
+        let engine =
+            Engine::new().with_progress(Meter).with_threads(self.threads.map_or(0, usize::from));
+        self.memory.into_iter().fold(engine, Engine::with_memory)
     }
 }
 

@@ -1,15 +1,9 @@
 //! `gamecensus estimate`.
 
-use num_traits::ToPrimitive;
-
-use super::arguments::Resources;
-use super::meter::Meter;
 use super::output::{Output, remark};
-use crate::census::Day;
-use crate::census::lattice::{estimate, upper_bound};
+use crate::Engine;
 use crate::error::Result;
 use crate::expr::Cell;
-use crate::progress::Progress;
 
 /// Estimate how many games are born by a day, and prove an upper bound
 ///
@@ -32,19 +26,10 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, resources: &Resources) -> Result<()> {
-        const STEPS: u64 = 1000;
-        let (day, meter) = (Day::new(self.day)?, Meter::new(""));
-        let report = |share: f64| meter.reach((share * STEPS as f64) as u64);
-        // The bound goes first, as it is the one that can refuse the budget.
-        meter.begin(STEPS);
-        let bound = upper_bound(&day.order, &day.negative, resources.budget(), &report)?;
-        meter.begin(STEPS);
-        let estimate = estimate(&day.order, &day.negative, self.seconds, self.seed, &report)?;
-        meter.clear();
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
+        let estimate = engine.estimate(self.day, self.seconds, self.seed)?;
         // The logarithm is rounded up, so that it too is a bound.
-        let log10_bound =
-            (bound.value.to_f64().unwrap_or(f64::INFINITY).log10() * 1e6).ceil() / 1e6;
+        let log10_bound = (estimate.upper_bound.to_f64().log10() * 1e6).ceil() / 1e6;
         let fields = vec![
             ("day", u64::from(self.day).into()),
             ("estimate", Cell::Decimal(format!("{:.3e}", 10_f64.powf(estimate.log10)).into())),
@@ -52,10 +37,10 @@ impl Args {
             ("log10_standard_error", Cell::decimal(estimate.log10_standard_error, 6)),
             ("independent_runs", (estimate.runs as u64).into()),
             ("seed", self.seed.into()),
-            ("upper_bound", bound.value.into()),
+            ("upper_bound", Cell::Integer(estimate.upper_bound)),
             ("log10_upper_bound", Cell::decimal(log10_bound, 6)),
-            ("bound_terms", (bound.terms as u64).into()),
-            ("bound_largest_piece", (bound.largest_piece as u64).into()),
+            ("bound_terms", (estimate.bound_terms as u64).into()),
+            ("bound_largest_piece", (estimate.bound_largest_piece as u64).into()),
         ];
         let scope = format!(
             "Games born by day {}: the estimate is statistical, and the upper bound is rigorous",

@@ -1,20 +1,14 @@
 //! `gamecensus eval`.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
-use super::answer::{Line, answer_all};
-use super::output::{Output, heading, remark};
-use super::selection::plain_list;
-use crate::error::{Error, Result, refuse};
-use crate::expr::{Context, content};
-use crate::notation::decode;
+use super::output::{Output, remark, stdout};
+use crate::error::{Result, refuse};
+use crate::expr::Context;
+use crate::query::{RowSource, plain_list};
 use crate::report::Format;
-
-/// The lines that share one store and its memo tables.
-const CHUNK: usize = 8192;
+use crate::{Engine, GameList};
 
 /// Evaluate games and expressions. With no input on a terminal, start a prompt
 #[derive(clap::Args)]
@@ -53,72 +47,58 @@ impl Players {
 }
 
 impl Args {
-    fn read_file(&self) -> Result<(String, String)> {
+    pub(super) fn is_prompt(&self) -> bool {
+        self.inputs.is_empty() && self.file.is_none() && io::stdin().is_terminal()
+    }
+
+    fn list(&self) -> Result<GameList> {
+        let list = self
+            .players
+            .players
+            .into_iter()
+            .map(usize::from)
+            .try_fold(GameList::new(&self.inputs), GameList::with_players)?;
         match &self.file {
-            Some(path) if path.as_os_str() != "-" => {
-                let bytes = std::fs::read(path).map_err(|error| {
-                    Error::Input(format!("cannot read {}: {error}", path.display()))
-                })?;
-                Ok((path.display().to_string(), decode(&bytes)))
-            }
-            None if !self.inputs.is_empty() => Ok(Default::default()),
-            _ => {
-                let mut bytes = Vec::new();
-                io::stdin()
-                    .read_to_end(&mut bytes)
-                    .map_err(Error::file("read", "stdin".as_ref()))?;
-                Ok(("stdin".into(), decode(&bytes)))
-            }
+            Some(file) => list.and_file(file),
+            None if self.inputs.is_empty() => list.and_file("-".as_ref()),
+            None => Ok(list),
         }
     }
 
-    pub(super) fn run(self) -> Result<()> {
-        let (context, settings) = (self.players.context(), self.output.settings());
-        let items = plain_list(
-            "--select",
-            self.select.as_deref().unwrap_or("game"),
-            &context.clone().with_game(),
-        )?;
-        if self.inputs.is_empty() && self.file.is_none() && io::stdin().is_terminal() {
-            return super::prompt::run(context, &items, settings);
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
+        let select = self.select.as_deref().unwrap_or("game");
+        let items = plain_list(select, &self.players.context().with_game())?;
+        if self.is_prompt() {
+            return super::prompt::run(self.players.context(), &items, self.output.settings());
         }
-        let (name, text) = self.read_file()?;
-        let numbered =
-            text.lines().zip(1..).filter_map(|(line, number)| Some((content(line)?, Some(number))));
-        let lines: Vec<Line<'_>> =
-            self.inputs.iter().map(|input| (input.trim_start(), None)).chain(numbered).collect();
-
+        let list = self.list()?;
+        let answer = engine.query(&list, &self.output.query().select(select))?;
         // A calculator's plain answers need no heading.
         let is_bare = self.select.is_none() && self.output.format == Format::Table;
-        let mut table = (!is_bare)
-            .then(|| self.output.table(items.iter().map(heading).collect(), ""))
-            .transpose()?;
-        let (mut bare, mut failures) = (io::BufWriter::new(io::stdout()), 0);
-        for wave in lines.chunks(2 * CHUNK * rayon::current_num_threads()) {
-            let answers: Vec<_> = wave
-                .par_chunks(CHUNK)
-                .flat_map_iter(|chunk| answer_all(chunk, &context, &items, settings))
-                .collect();
-            for (answer, &(_, line)) in answers.into_iter().zip(wave) {
-                match (answer, &mut table) {
-                    (Ok(cells), Some(table)) => table.row(&cells)?,
-                    (Ok(cells), None) => writeln!(bare, "{}", cells[0])?,
-                    (Err(error), _) if lines.len() == 1 && line.is_none() => {
-                        return Err(error.into());
-                    }
-                    (Err(error), _) => {
-                        failures += 1;
-                        remark!(
-                            "error: {}",
-                            line.into_iter().fold(error, |error, line| error.at(&name, line))
-                        );
-                    }
+        let is_lone_input = self.inputs.len() == 1 && self.file.is_none();
+        let mut table =
+            (!is_bare).then(|| self.output.table(answer.headings.clone(), "")).transpose()?;
+        let mut failures = 0;
+        answer.for_each_batch(|batch| {
+            let batch = if is_lone_input { batch.without_failures()? } else { batch };
+            let mut bare = io::BufWriter::new(stdout());
+            for row in 0..batch.rows() {
+                match &mut table {
+                    Some(table) => table.row(&batch.row(row).cloned().collect::<Vec<_>>())?,
+                    None => batch.row(row).try_for_each(|cell| writeln!(bare, "{cell}"))?,
                 }
             }
-        }
-        table.map_or_else(|| bare.flush(), |table| table.finish())?;
+            bare.flush()?;
+            failures += batch.failures.len();
+            batch.failures.iter().for_each(|failure| remark!("error: {failure}"));
+            Ok(())
+        })?;
+        table.map_or(Ok(()), |table| table.finish())?;
         if failures > 0 {
-            refuse!("{failures} of the {} inputs could not be answered", lines.len());
+            refuse!(
+                "{failures} of the {} inputs could not be answered",
+                list.known_rows().unwrap_or_default()
+            );
         }
         Ok(())
     }

@@ -2,15 +2,11 @@
 
 use std::path::PathBuf;
 
-use itertools::Itertools;
-
-use super::arguments::Resources;
-use super::output::{Convention, heading, remark, save};
-use super::selection::{Source, plain_list};
-use crate::Notation;
+use super::output::{Convention, remark};
+use super::selection::Selection;
 use crate::error::{Result, refuse};
-use crate::progress::grouped;
-use crate::report::ParquetWriter;
+use crate::words::grouped;
+use crate::{Engine, Notation};
 
 const TWO_PLAYER: &str = "game,birthday,outcome,temperature,mean,left_stop,right_stop,integer,number,nimber,numberish,infinitesimal,dicotic";
 const FORMS: &str = "game,birthday,loser_set,losers,value,quasi_value,number_game";
@@ -24,7 +20,7 @@ const FORMS: &str = "game,birthday,loser_set,losers,value,quasi_value,number_gam
   gamecensus export data/day3 --where dicotic --select game,atomic_weight --out weights.parquet")]
 pub(super) struct Args {
     #[command(flatten)]
-    source: Source,
+    selection: Selection,
     /// The file to write, ending in .parquet
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -39,7 +35,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, resources: &Resources) -> Result<()> {
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
         if !self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet"))
         {
             refuse!(
@@ -47,30 +43,12 @@ impl Args {
                 self.out.display()
             );
         }
-        let selection = self.source.open(self.convention.settings(self.notation), resources)?;
-        let columns = match &self.select {
-            Some(select) => plain_list("--select", select, &selection.database.context())?,
-            None => selection.columns(None, TWO_PLAYER, FORMS)?,
-        };
-        let mut rows = 0;
-        save(&self.out, |file| {
-            let mut writer = ParquetWriter::new(
-                file,
-                &columns.iter().map(heading).collect_vec(),
-                &selection.scope,
-            )?;
-            selection.scan().stream(
-                &columns.iter().map(|column| &column.expression).collect_vec(),
-                None,
-                |batch| {
-                    rows += batch[0].codes.len();
-                    Ok(writer.write(&batch)?)
-                },
-            )?;
-            Ok(writer.finish()?)
-        })?;
-        selection.close();
-        remark!("Wrote {} rows to {}", grouped(rows), self.out.display());
+        let (database, query) = self.selection.open(self.convention.settings(self.notation))?;
+        let id = if database.digest().is_some() { "id," } else { "" };
+        let usual = [id, if database.job().players() == 2 { TWO_PLAYER } else { FORMS }].concat();
+        let answer = engine.query(&database, &query.select(self.select.unwrap_or(usual)))?;
+        let rows = answer.export(&self.out)?;
+        remark!("{}\nWrote {} rows to {}", answer.scope(), grouped(rows), self.out.display());
         Ok(())
     }
 }

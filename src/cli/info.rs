@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::output::{Output, remark};
-use crate::database::{FORMAT_VERSION, Folder, Part};
+use crate::Info;
 use crate::error::Result;
 use crate::expr::Cell;
 
@@ -20,64 +20,38 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<()> {
-        describe(&Folder::new(self.database), &self.output)
+        describe(&Info::of(self.database)?, &self.output)
     }
 }
 
-pub(super) fn describe(folder: &Folder, output: &Output) -> Result<()> {
-    let manifest = folder.manifest()?;
-    let (job, units) = (&manifest.identity.job, manifest.identity.units);
-    let (mut rows, mut done, mut bytes, mut packed, mut missing) =
-        (0_u64, 0_u64, 0_u64, true, None);
-    for part in Part::all(units) {
-        let Some((summary, size, is_packed)) = folder.inspect(&manifest, part)? else {
-            missing = missing.or(Some(part));
-            continue;
-        };
-        (bytes, packed) = (bytes + size, packed && is_packed);
-        if part != Part::Base {
-            (rows, done) = (rows + summary.rows, done + 1);
-        }
-    }
-    let complete = manifest.complete && missing.is_none();
-    let sample = manifest.identity.sample.as_ref();
+pub(super) fn describe(info: &Info, output: &Output) -> Result<()> {
+    let job = &info.job;
     let mut fields = vec![
         ("job", Cell::text(job)),
-        (
-            "kind",
-            Cell::text(if sample.is_some() {
-                "approximately uniform sample"
-            } else {
-                "exhaustive"
-            }),
-        ),
-        ("players", (job.players as u64).into()),
-        ("family", Cell::text(job.family.name())),
-        ("day", u64::from(job.day).into()),
-        ("rows", rows.into()),
-        ("complete", Cell::Bool(complete)),
-        ("units_done", done.into()),
-        ("units", (units as u64).into()),
-        ("bytes", bytes.into()),
-        ("packed", Cell::Bool(packed && bytes > 0)),
-        ("format_version", u64::from(FORMAT_VERSION).into()),
-        ("digest", manifest.digest.as_ref().filter(|_| complete).map_or(Cell::None, Cell::text)),
+        ("kind", Cell::text(info.kind)),
+        ("players", (job.players() as u64).into()),
+        ("family", Cell::text(job.family())),
+        ("day", u64::from(job.day()).into()),
+        ("rows", info.rows.into()),
+        ("complete", Cell::Bool(info.digest.is_some())),
+        ("units_done", (info.units_done as u64).into()),
+        ("units", (info.units as u64).into()),
+        ("bytes", info.bytes.into()),
+        ("packed", Cell::Bool(info.packed)),
+        ("format_version", u64::from(info.format_version).into()),
+        ("digest", info.digest.as_ref().map_or(Cell::None, Cell::text)),
     ];
-    if let Some(sample) = sample {
-        let figure = |text: &String| {
-            if text == "-" { Cell::None } else { Cell::Decimal(text.as_str().into()) }
-        };
-        fields.push(("seed", sample.seed.into()));
-        fields.extend(sample.evidence.iter().map(|(name, text)| (&**name, figure(text))));
-    }
+    fields.extend(info.figures.iter().map(|(name, text)| match (&**name, text.parse::<u64>()) {
+        ("seed", Ok(seed)) => ("seed", seed.into()),
+        (name, _) if text == "-" => (name, Cell::None),
+        (name, _) => (name, Cell::Decimal(text.as_str().into())),
+    }));
     output.record(fields, &job.to_string())?;
-    match missing {
-        Some(part) if manifest.complete => return Err(folder.missing(part)),
-        _ if complete => {}
-        _ => remark!(
-            "Incomplete: {}% of the work units are done. Running the job again finishes it.",
-            100 * done / units as u64
-        ),
+    if info.digest.is_none() {
+        let percent = 100 * info.units_done / info.units.max(1);
+        remark!(
+            "Incomplete: {percent}% of the work units are done. Running the job again finishes it."
+        );
     }
     Ok(())
 }

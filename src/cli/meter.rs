@@ -1,48 +1,78 @@
-//! Progress: a bar with a rate and an ETA on a terminal, and timestamped lines in a log.
+//! Progress on stderr: a bar with a rate and an ETA on a terminal, and timestamped lines in a log.
+//!
+//! One thread draws it by the clock, so it shows even while the work has nothing to report.
 
-use std::io::IsTerminal;
-use std::sync::{Mutex, PoisonError};
+use std::io::{IsTerminal, stderr};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressState, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::remark;
-use crate::progress::{Progress, grouped};
+use crate::Progress;
+use crate::engine::locked;
+use crate::words::grouped;
 
-/// Work that ends sooner than this shows no bar.
-const BAR_DELAY: Duration = Duration::from_millis(150);
+const TICK: Duration = Duration::from_millis(150);
+/// Work that ends sooner than this shows nothing, on a terminal and in a log.
+const BAR_DELAY: Duration = Duration::from_millis(300);
+const LOG_DELAY: Duration = Duration::from_secs(2);
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
-pub(super) struct Meter {
-    /// What is counted, in the plural.
-    noun: &'static str,
-    state: Mutex<State>,
-}
+/// There is one stderr, so there is one state. It is `None` while no progress may be shown.
+static STATE: Mutex<Option<State>> = Mutex::new(None);
 
 struct State {
+    started: Instant,
+    task: Option<Task>,
+    next_log: Instant,
+    bar: Option<ProgressBar>,
+}
+
+struct Task {
+    noun: String,
     done: u64,
     total: u64,
     started: Instant,
-    logged: Instant,
-    bar: Option<ProgressBar>,
+}
+
+/// Hears from the engine.
+pub(super) struct Meter;
+
+/// Starts showing progress. If its thread cannot be started, the work goes on without it.
+pub(super) fn start() {
+    let started = Instant::now();
+    *locked(&STATE) = Some(State { started, task: None, next_log: started + LOG_DELAY, bar: None });
+    drop(std::thread::Builder::new().spawn(|| {
+        loop {
+            std::thread::sleep(TICK);
+            let Some(state) = &mut *locked(&STATE) else { return };
+            state.show();
+        }
+    }));
+}
+
+/// Stops showing progress for good.
+pub(super) fn stop() {
+    locked(&STATE).take().iter_mut().for_each(State::clear);
+}
+
+/// Writes a line to stderr, clear of the bar. A terminal that has gone is no reason to stop work.
+pub(super) fn write_line(text: &str) {
+    let mut state = locked(&STATE);
+    state.iter_mut().for_each(State::clear);
+    drop(std::io::Write::write_all(&mut stderr(), format!("{text}\n").as_bytes()));
+}
+
+fn stamped(text: &str) -> String {
+    format!("{:.0} {text}", jiff::Timestamp::now())
 }
 
 /// Writes a timestamped line, if stderr is a log.
 pub(super) fn log(text: &str) {
-    if !std::io::stderr().is_terminal() {
-        remark!("{:.0} {text}", jiff::Timestamp::now());
+    if !stderr().is_terminal() {
+        remark!("{}", stamped(text));
     }
-}
-
-/// Runs work whose length cannot be told, beside a spinner if stderr is a terminal.
-pub(super) fn spinning<T>(text: &'static str, work: impl FnOnce() -> T) -> T {
-    let spinner = ProgressBar::new_spinner().with_message(text);
-    if !spinner.is_hidden() {
-        spinner.enable_steady_tick(BAR_DELAY);
-    }
-    let result = work();
-    spinner.finish_and_clear();
-    result
 }
 
 /// A duration, to about two figures.
@@ -71,65 +101,65 @@ fn status(noun: &str, done: u64, total: u64, elapsed: Duration) -> String {
     }
 }
 
-impl Meter {
-    /// With no noun, only the share that is done is shown.
-    pub(super) fn new(noun: &'static str) -> Self {
-        let now = Instant::now();
-        Self {
-            noun,
-            state: Mutex::new(State { done: 0, total: 0, started: now, logged: now, bar: None }),
-        }
+impl State {
+    fn clear(&mut self) {
+        self.bar.take().inspect(|bar| bar.finish_and_clear());
     }
 
-    /// Takes the bar off the screen.
-    pub(super) fn clear(&self) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        state.bar.take().inspect(|bar| bar.finish_and_clear());
-    }
-
-    fn update(&self, done: impl FnOnce(u64) -> u64) {
-        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        state.done = done(state.done);
-        let (noun, started) = (self.noun, state.started);
-        if started.elapsed() < BAR_DELAY {
-            return;
-        }
-        if std::io::stderr().is_terminal() {
-            let bar = state.bar.get_or_insert_with(|| {
-                let text = move |bar: &ProgressState, out: &mut dyn std::fmt::Write| {
-                    let text = status(noun, bar.pos(), bar.len().unwrap_or(0), started.elapsed());
-                    out.write_str(&text).unwrap_or_default();
-                };
-                let style = ProgressStyle::with_template("{bar:24} {status}")
-                    .unwrap_or_else(|_| ProgressStyle::default_bar());
-                ProgressBar::new(state.total).with_style(style.with_key("status", text))
+    fn show(&mut self) {
+        let text = match &self.task {
+            Some(task) => status(&task.noun, task.done, task.total, task.started.elapsed()),
+            None => format!("working, {:.0} s so far", self.started.elapsed().as_secs_f64()),
+        };
+        if !stderr().is_terminal() {
+            if Instant::now() >= self.next_log {
+                self.next_log = Instant::now() + LOG_INTERVAL;
+                drop(std::io::Write::write_all(&mut stderr(), (stamped(&text) + "\n").as_bytes()));
+            }
+        } else if self.started.elapsed() >= BAR_DELAY {
+            let template = if self.task.is_some() { "{bar:24} {msg}" } else { "{spinner} {msg}" };
+            let style = ProgressStyle::with_template(template)
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = self.bar.get_or_insert_with(|| ProgressBar::no_length().with_style(style));
+            self.task.iter().for_each(|task| {
+                bar.update(|bar| {
+                    bar.set_len(task.total);
+                    bar.set_pos(task.done);
+                })
             });
-            bar.set_position(state.done);
-        } else if state.logged.elapsed() >= LOG_INTERVAL {
-            state.logged = Instant::now();
-            log(&status(noun, state.done, state.total, started.elapsed()));
+            bar.set_message(text);
+            bar.tick();
         }
+    }
+}
+
+fn set_task(task: Option<Task>) {
+    if let Some(state) = &mut *locked(&STATE) {
+        state.clear();
+        state.task = task;
     }
 }
 
 impl Progress for Meter {
-    fn begin(&self, total: u64) {
-        self.clear();
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        (state.done, state.total, state.started) = (0, total, Instant::now());
+    fn begin(&self, noun: &str, total: u64) {
+        set_task(Some(Task { noun: noun.into(), done: 0, total, started: Instant::now() }));
     }
 
-    fn advance(&self, more: u64) {
-        self.update(|done| done + more);
+    fn advance(&self, done: u64) {
+        if let Some(State { task: Some(task), .. }) = &mut *locked(&STATE) {
+            task.done = task.done.max(done);
+        }
     }
 
-    fn reach(&self, at_least: u64) {
-        self.update(|done| done.max(at_least));
+    fn end(&self) {
+        set_task(None);
     }
-}
 
-impl Drop for Meter {
-    fn drop(&mut self) {
-        self.clear();
+    fn note(&self, text: &str) {
+        log(text);
+    }
+
+    fn hint(&self, text: &str) {
+        remark!("hint: {text}");
     }
 }

@@ -1,7 +1,9 @@
-//! The command line. Data goes to stdout, and progress and remarks to stderr.
+//! The command line, which only reads flags and prints. The work itself is the library's.
+//!
+//! Data goes to stdout, and progress and remarks to stderr. Each command has one file.
 
+mod advice;
 mod allocator;
-mod answer;
 mod arguments;
 mod count;
 mod estimate;
@@ -30,7 +32,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::{Engine, Error};
 use arguments::Resources;
 use output::remark;
 
@@ -88,41 +91,50 @@ enum Command {
 pub fn main() -> ExitCode {
     allocator::keep_freed_memory();
     let Cli { command, resources } = arguments::parse();
-    let status = match resources.start().and_then(|()| dispatch(command, &resources)) {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-            return ExitCode::SUCCESS;
-        }
+    let resumes = command.resumes();
+    let started = match &command {
+        // The prompt keeps Ctrl-C for itself, and has no long work to show.
+        Command::Eval(args) if args.is_prompt() => Ok(()),
+        _ => signals::watch(resumes).map(|()| meter::start()),
+    };
+    let outcome = started.and_then(|()| dispatch(command, &resources.engine(), &resources));
+    meter::stop();
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             remark!("error: {error}");
-            if matches!(error, Error::Input(_) | Error::Syntax(_) | Error::Limit(_)) {
-                2
-            } else {
-                1
-            }
+            advice::advice(&error, resumes).inspect(|advice| remark!("help: {advice}"));
+            advice::exit_status(&error).into()
         }
-    };
-    ExitCode::from(status)
+    }
 }
 
-fn dispatch(command: Command, resources: &Resources) -> Result<()> {
+impl Command {
+    /// Whether it keeps its finished work when it is stopped.
+    fn resumes(&self) -> bool {
+        matches!(self, Self::Run(_) | Self::Sample(_) | Self::Pack(_) | Self::Unpack(_))
+    }
+}
+
+fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<()> {
     match command {
-        Command::Run(args) => args.run(resources),
-        Command::Query(args) => args.run(resources),
-        Command::Table(args) => args.run(resources),
-        Command::Eval(args) => args.run(),
+        Command::Run(args) => args.run(engine),
+        Command::Query(args) => args.run(engine),
+        Command::Table(args) => args.run(engine),
+        Command::Eval(args) => args.run(engine),
         Command::Show(args) => args.run(),
-        Command::Plot(args) => args.run(resources),
-        Command::Export(args) => args.run(resources),
+        Command::Plot(args) => args.run(engine),
+        Command::Export(args) => args.run(engine),
         Command::Info(args) => args.run(),
-        Command::Verify(args) => args.run(resources),
-        Command::Pack(args) => args.run(true),
-        Command::Unpack(args) => args.run(false),
-        Command::Plan(args) => args.run(resources),
-        Command::Slurm(args) => args.run(resources),
-        Command::Count(args) => args.run(resources),
-        Command::Sample(args) => args.run(resources),
-        Command::Estimate(args) => args.run(resources),
+        Command::Verify(args) => args.run(engine),
+        Command::Pack(args) => args.run(engine, true),
+        Command::Unpack(args) => args.run(engine, false),
+        Command::Plan(args) => args.run(engine),
+        Command::Slurm(args) => args.run(engine, resources),
+        Command::Count(args) => args.run(engine),
+        Command::Sample(args) => args.run(engine),
+        Command::Estimate(args) => args.run(engine),
         Command::Strategy(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,19 +1,18 @@
 //! The flags that shape a result, and the ways that results leave the program.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use crate::Notation;
-use crate::database::folder_of;
-use crate::error::{Error, Result};
-use crate::expr::{Cell, Item, Kind, Settings};
+use crate::error::Result;
+use crate::expr::{Cell, Kind, Settings};
 use crate::report::{Format, Heading, Style, Table, write_record};
+use crate::storage::save;
+use crate::{Answer, Notation, Query};
 
-/// Writes a line to stderr. A terminal that has gone away is no reason to stop work.
+/// Writes a line to stderr.
 macro_rules! remark {
     ($($text:tt)*) => {
-        drop(std::io::Write::write_all(&mut std::io::stderr(), (format!($($text)*) + "\n").as_bytes()))
+        $crate::cli::meter::write_line(&format!($($text)*))
     };
 }
 pub(super) use remark;
@@ -66,6 +65,11 @@ impl Output {
         self.convention.settings(self.notation.unwrap_or(usual))
     }
 
+    /// A query for every row, whose cells are spelled as these flags ask.
+    pub(super) fn query(&self) -> Query {
+        Query { settings: self.settings(), ..Query::new() }
+    }
+
     pub(super) fn style(&self) -> Style {
         let Self { format, caption, label, standalone, spreadsheet, .. } = self.clone();
         let (is_latex, is_delimited) =
@@ -97,18 +101,24 @@ impl Output {
         headings: Vec<Heading>,
         scope: &str,
     ) -> io::Result<Table<io::StdoutLock<'static>>> {
-        Table::new(io::stdout().lock(), &self.style(), headings, scope)
+        Table::new(stdout(), &self.style(), headings, scope)
     }
 
-    pub(super) fn print(
-        &self,
-        headings: Vec<Heading>,
-        rows: impl IntoIterator<Item = Vec<Cell>>,
-        scope: &str,
-    ) -> Result<()> {
-        let mut table = self.table(headings, scope)?;
-        rows.into_iter().try_for_each(|row| table.row(&row))?;
-        Ok(table.finish()?)
+    /// Prints an answer, and then says on stderr what it was about.
+    pub(super) fn print(&self, answer: &Answer<'_>) -> Result<()> {
+        let mut table = self.table(answer.headings.clone(), answer.scope())?;
+        let mut row = Vec::new();
+        answer.for_each_batch(|batch| {
+            let batch = batch.without_failures()?;
+            (0..batch.rows()).try_for_each(|index| {
+                row.clear();
+                row.extend(batch.row(index).cloned());
+                Ok(table.row(&row)?)
+            })
+        })?;
+        table.finish()?;
+        remark!("{}", answer.scope());
+        Ok(())
     }
 
     /// Prints named figures as one row.
@@ -122,45 +132,29 @@ impl Output {
             };
             (Heading::new(name, kind), cell)
         };
-        Ok(write_record(
-            io::stdout().lock(),
-            &self.style(),
-            fields.into_iter().map(field).collect(),
-            scope,
-        )?)
+        Ok(write_record(stdout(), &self.style(), fields.into_iter().map(field).collect(), scope)?)
     }
 }
 
-pub(super) fn heading(item: &Item) -> Heading {
-    Heading::new(&item.name, item.expression.result().kind())
-}
-
-/// Writes a file whole or not at all, so that a failure leaves any older file as it was.
-pub(super) fn save(path: &Path, write: impl FnOnce(&File) -> Result<()>) -> Result<()> {
-    let attempt = || -> Result<()> {
-        let temporary =
-            tempfile::Builder::new().make_in(folder_of(path), |path| File::create_new(path))?;
-        write(temporary.as_file())?;
-        temporary.as_file().sync_all()?;
-        temporary.persist(path).map_err(io::Error::from)?;
-        Ok(())
-    };
-    attempt().map_err(|error| match error {
-        Error::Output(source) => Error::file("write", path)(source),
-        other => other,
-    })
+/// Stdout, for a result. A bar would be torn apart by it on the same screen, so any bar ends.
+pub(super) fn stdout() -> io::StdoutLock<'static> {
+    if io::stdout().is_terminal() {
+        super::meter::stop();
+    }
+    io::stdout().lock()
 }
 
 pub(super) fn save_text(path: &Path, text: &str) -> Result<()> {
     save(path, |mut file| Ok(file.write_all(text.as_bytes())?))
 }
 
-/// A word that a POSIX shell reads back as exactly this text.
+/// A word that a POSIX shell reads back as exactly this text. No path or argument holds a nul.
 pub(super) fn quoted(text: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/._-+:,".contains(&byte);
-    if !text.is_empty() && text.bytes().all(is_plain) {
-        text.into()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
+    shlex::try_quote(text).unwrap_or_default().into()
+}
+
+pub(super) fn quoted_path(path: &Path) -> String {
+    // A path that begins with `-` would be read as a flag.
+    let start = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "./" } else { "" };
+    quoted(&format!("{start}{}", path.display()))
 }

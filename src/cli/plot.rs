@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::arguments::Resources;
 use super::eval::Players;
 use super::output::{Convention, remark, save_text};
-use super::selection::{Condition, Selection, Source, single};
+use super::selection::{Condition, Selection, check_single};
 use crate::census::widest_margin;
 use crate::error::{Error, Result, refuse};
-use crate::expr::{Cell, Settings};
+use crate::expr::Settings;
 use crate::multiplayer::{Forms, Vector};
-use crate::progress::grouped;
 use crate::report::{self, Figure, FigureError, Hasse, Label, Mark};
-use crate::{Game, Kernel, Notation, Store};
+use crate::words::grouped;
+use crate::{Database, Engine, Game, Kernel, Notation, Query, Store, Value};
 
 /// No diagram can hold more, so no more are read.
 const MOST_GAMES: u64 = 2_000;
@@ -72,7 +71,7 @@ enum Kind {
     )]
     Histogram {
         #[command(flatten)]
-        source: Source,
+        selection: Selection,
         /// One bar for each value of this
         #[arg(long, value_name = "EXPR", default_value = "temperature")]
         by: String,
@@ -149,17 +148,16 @@ pub(super) fn save_figure(figure: &Figure, path: &Path, standalone: bool) -> Res
 }
 
 impl Target {
-    fn save(&self, figure: Figure, selection: Option<&Selection>) -> Result<()> {
-        selection.inspect(|selection| selection.close());
-        let figure = selection
-            .into_iter()
-            .fold(figure, |figure, selection| figure.with_note(&selection.scope));
-        save_figure(&figure, &self.out, self.standalone)
+    /// `scope` says what the rows behind the figure were, if it is drawn from rows.
+    fn save(&self, figure: Figure, scope: Option<&str>) -> Result<()> {
+        scope.inspect(|scope| remark!("{scope}"));
+        save_figure(&scope.into_iter().fold(figure, Figure::with_note), &self.out, self.standalone)
     }
 }
 
 impl Subjects {
-    fn selection(&self, resources: &Resources) -> Result<Option<Selection>> {
+    /// The database and a query for its selected rows, or `None` if the subjects are games.
+    fn selection(&self) -> Result<Option<(Database, Query)>> {
         let folder = match &self.subjects[..] {
             [only] if Path::new(only).is_dir() || self.condition.filter.is_some() => {
                 Some(Path::new(only))
@@ -169,12 +167,13 @@ impl Subjects {
         if folder.is_none() && self.condition.filter.is_some() {
             refuse!("--where needs one database");
         }
-        folder.map(|folder| self.condition.open(folder, Settings::default(), resources)).transpose()
+        let settings = Settings { keeps_values: true, ..Settings::default() };
+        folder.map(|folder| self.condition.open(folder, settings)).transpose()
     }
 }
 
 impl Args {
-    pub(super) fn run(self, resources: &Resources) -> Result<()> {
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let store = Store::new();
         let kernel = &mut Kernel::new(&store);
         match self.kind {
@@ -204,20 +203,20 @@ impl Args {
                 };
                 target.save(report::tree_figure(&tree)?, None)
             }
-            Kind::Hasse { subjects, target } => hasse(kernel, &subjects, &target, resources),
-            Kind::Histogram { source, by, log, convention, target } => {
+            Kind::Hasse { subjects, target } => hasse(kernel, &subjects, &target, engine),
+            Kind::Histogram { selection, by, log, convention, target } => {
                 let notation =
                     if is_tikz(&target.out)? { Notation::Latex } else { Notation::Unicode };
-                let selection = source.open(convention.settings(notation), resources)?;
-                let (database, key) =
-                    (&selection.database, single("--by", &by, &selection.database.context())?);
-                let groups = selection.scan().groups(&[&key.expression], &[])?;
-                let bars = groups
-                    .into_iter()
-                    .map(|mut group| (group.keys.remove(0), group.count.into()))
+                let (database, query) = selection.open(convention.settings(notation))?;
+                check_single("--by", &by, &database.context())?;
+                let answer = engine.query(&database, &query.group_by(by))?;
+                let bars = answer
+                    .groups()
+                    .iter()
+                    .map(|group| (group.keys[0].clone(), group.count.clone()))
                     .collect_vec();
                 check_some(&bars)?;
-                let caveat = match database.complete {
+                let caveat: String = match database.complete {
                     false => " (partial database)".into(),
                     true if database.is_sample() => {
                         let (draws, margin) =
@@ -227,17 +226,18 @@ impl Args {
                     true => String::new(),
                 };
                 target.save(
-                    report::histogram_figure(&(key.name + &caveat), &bars, log)?,
-                    Some(&selection),
+                    report::histogram_figure(&[answer.columns()[0], &caveat].concat(), &bars, log)?,
+                    Some(answer.scope()),
                 )
             }
             Kind::Plane { subjects, target, .. } => {
-                let selection = subjects.selection(resources)?;
-                let points = selection
-                    .as_ref()
-                    .map_or_else(|| game_points(&store, &subjects.subjects), value_points)?;
+                let (points, scope) = match subjects.selection()? {
+                    Some((database, query)) => value_points(&database, query, engine)
+                        .map(|(points, scope)| (points, Some(scope)))?,
+                    None => (game_points(&store, &subjects.subjects)?, None),
+                };
                 check_some(&points)?;
-                target.save(report::plane_figure(&points)?, selection.as_ref())
+                target.save(report::plane_figure(&points)?, scope.as_deref())
             }
         }
     }
@@ -254,34 +254,33 @@ fn hasse(
     kernel: &mut Kernel<'_>,
     subjects: &Subjects,
     target: &Target,
-    resources: &Resources,
+    engine: &Engine,
 ) -> Result<()> {
-    let selection = subjects.selection(resources)?;
-    let mut names = subjects.subjects.clone();
-    if let Some(selection) = &selection {
-        let column = single("hasse", "canonical(game)", &selection.database.context())?;
-        names.clear();
-        selection.scan().stream(&[&column.expression], Some(MOST_GAMES + 1), |batch| {
-            names.extend(
-                batch[0].codes.iter().map(|&code| batch[0].cells[code as usize].to_string()),
-            );
-            Ok(())
-        })?;
-        if names.len() as u64 > MOST_GAMES {
-            refuse!(
-                "this selection is too large for a Hasse diagram: the limit is {} games\nhelp: narrow it with --where",
-                grouped(MOST_GAMES)
-            );
+    let (games, scope): (Vec<Game>, _) = match subjects.selection()? {
+        Some((database, query)) => {
+            let answer =
+                engine.query(&database, &query.select("canonical(game)").limit(MOST_GAMES + 1))?;
+            let games =
+                answer.rows(kernel.store)?.iter().filter_map(|row| row[0].game()).collect_vec();
+            if games.len() as u64 > MOST_GAMES {
+                refuse!(
+                    "this selection is too large for a Hasse diagram: the limit is {} games\nhelp: narrow it with --where",
+                    grouped(MOST_GAMES)
+                );
+            }
+            (games, Some(answer.scope().to_owned()))
         }
-    }
-    check_some(&names)?;
-    let games: Vec<Game> =
-        names.iter().map(|name| kernel.parse(name.trim_start())).try_collect()?;
+        None => (
+            subjects.subjects.iter().map(|text| kernel.parse(text.trim_start())).try_collect()?,
+            None,
+        ),
+    };
+    check_some(&games)?;
     let diagram = Hasse::new(kernel, &games.into_iter().unique().collect_vec())?;
     if !has_extension(&target.out, "dot") {
-        return target.save(diagram.figure()?, selection.as_ref());
+        return target.save(diagram.figure()?, scope.as_deref());
     }
-    selection.inspect(Selection::close);
+    scope.inspect(|scope| remark!("{scope}"));
     save_text(&target.out, &diagram.dot())?;
     remark!("Wrote {}", target.out.display());
     Ok(())
@@ -311,17 +310,19 @@ fn game_points(store: &Store, texts: &[String]) -> Result<Vec<(Vector, Mark)>> {
     Ok(points)
 }
 
-fn value_points(selection: &Selection) -> Result<Vec<(Vector, Mark)>> {
-    if selection.database.job().players != 3 {
-        refuse!(
-            "the plane is that of three players, and this database holds {}",
-            selection.database.job()
-        );
+/// A point for each value among the selected rows, and what those rows were.
+fn value_points(
+    database: &Database,
+    query: Query,
+    engine: &Engine,
+) -> Result<(Vec<(Vector, Mark)>, String)> {
+    if database.job().players() != 3 {
+        refuse!("the plane is that of three players, and this database holds {}", database.job());
     }
-    let value = single("plane", "value", &selection.database.context())?;
-    let point = |group: crate::query::Group| match &group.keys[0] {
-        Cell::Vector(coordinates) => Some((Vector::new(coordinates).ok()?, Mark::Value)),
+    let answer = engine.query(database, &query.group_by("value"))?;
+    let point = |row: Vec<Value>| match row.into_iter().next() {
+        Some(Value::Vector(value)) => Some((value, Mark::Value)),
         _ => None,
     };
-    Ok(selection.scan().groups(&[&value.expression], &[])?.into_iter().filter_map(point).collect())
+    Ok((answer.rows(&Store::new())?.into_iter().filter_map(point).collect(), answer.scope().into()))
 }

@@ -9,10 +9,12 @@ use itertools::Itertools;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use super::answer::answer;
 use super::output::remark;
 use crate::error::{Error, Result};
-use crate::expr::{Context, Definition, Evaluator, Input, Item, Machine, Settings, content};
+use crate::expr::{
+    Context, Definition, Evaluator, Expression, Input, Item, Machine, Settings, content,
+};
+use crate::query::answer;
 use crate::{Store, SyntaxError};
 
 const HELP: &str = "Type a game such as {1|0} + ^*, or a function such as temperature({3||2|1}).
@@ -30,7 +32,7 @@ pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> R
     let store = Store::with_limits(u64::MAX, Arc::clone(&cancel));
     let mut machine = Machine::new(&store, &context, settings);
     let mut columns =
-        items.iter().map(|item| (item, Evaluator::new(&item.expression))).collect_vec();
+        items.iter().map(|item| (&item.expression, Evaluator::new(&item.expression))).collect_vec();
     remark!("{HELP}");
     loop {
         let line = match editor.readline("> ") {
@@ -58,7 +60,7 @@ pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> R
 fn respond(
     line: &str,
     context: &mut Context,
-    columns: &mut [(&Item, Evaluator<'_>)],
+    columns: &mut [(&Expression, Evaluator<'_>)],
     machine: &mut Machine<'_>,
 ) -> Result<String, SyntaxError> {
     machine.within_one_budget(|machine| {
@@ -66,7 +68,7 @@ fn respond(
             Some(definition) => machine.define(context, &definition)?,
             None => machine.read(line, context)?,
         };
-        let cells = answer(&mut Input(value, context.position()), of_type, columns, machine)
+        let cells = answer(&mut Input(value, context.position()), of_type, columns, 0, machine)
             .map_err(|fault| SyntaxError::of_fault(&line.into(), 0..line.len(), &fault))?;
         Ok(cells.iter().join("  "))
     })
@@ -75,7 +77,6 @@ fn respond(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::expr::Expression;
 
     #[test]
     fn names_hold_their_latest_values_and_games_are_no_names() {
@@ -83,8 +84,10 @@ mod tests {
         let items =
             Expression::list("game, count(x in options: number(x))", &context.clone().with_game())
                 .unwrap();
-        let mut columns =
-            items.iter().map(|item| (item, Evaluator::new(&item.expression))).collect_vec();
+        let mut columns = items
+            .iter()
+            .map(|item| (&item.expression, Evaluator::new(&item.expression)))
+            .collect_vec();
         let mut machine = Machine::new(&store, &context, Settings::default());
         let mut say =
             |line, width| respond(line, &mut context, &mut columns[..width], &mut machine).unwrap();

@@ -3,17 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::arguments::Resources;
-use super::meter::{Meter, duration, log, spinning};
-use super::output::{heading, quoted, remark};
-use crate::database::{Database, Folder, Part};
-use crate::enumerate::{Method, Plan, Producer, Run, Share};
-use crate::error::{Error, Result};
-use crate::expr::{Cell, Expression, Kind, Settings};
-use crate::job::{self, Job};
-use crate::progress::{bytes, grouped};
-use crate::query::Scan;
-use crate::report::{Heading, Style, Table};
+use super::meter::{duration, log};
+use super::output::{quoted_path, remark};
+use crate::error::{Result, refuse};
+use crate::expr::Settings;
+use crate::report::{Style, Table};
+use crate::words::{bytes, grouped};
+use crate::{Completion, Database, Engine, Info, Job, Method, Part, Query, Run};
 
 /// Past this, the closing summary would take a noticeable time to scan.
 const MOST_ROWS_SUMMARIZED: u64 = 2_000_000_000;
@@ -49,94 +45,94 @@ pub(super) struct Manner {
     /// How to find the games. Both methods give the same database
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub method: Method,
-    /// Do only share I of N, counted from 0. A plain run then completes the database
+    /// Do only part I of N, counted from 0. A plain run then completes the database
     #[arg(long, value_name = "I/N")]
-    pub part: Option<Share>,
+    pub part: Option<Part>,
+}
+
+/// Reads a job. If it is given a database instead, it points to the command `for_databases`.
+pub(super) fn load_job(path: &Path, for_databases: &str) -> Result<Job> {
+    Job::load(path).or_else(|error| match path.join("manifest.json").exists() {
+        true => refuse!(
+            "{error}\nhelp: for a database, try `gamecensus {for_databases} {}`",
+            quoted_path(path)
+        ),
+        false => Err(error),
+    })
 }
 
 impl Target {
-    /// The job's name, the job, and the folder, which is free or holds this same job.
-    pub(super) fn load(&self) -> Result<(String, Job, PathBuf)> {
-        let (name, job) = job::load(&self.job)?;
-        let folder = Folder::new(self.out.clone().unwrap_or_else(|| Path::new("data").join(&name)));
-        if let Some(manifest) = folder.vacancy()? {
-            folder.check_job(&manifest, &job, None)?;
-        }
-        Ok((name, job, folder.path))
+    /// The job's name, which its folder has by default.
+    pub(super) fn name(&self) -> String {
+        self.job.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(super) fn load(&self) -> Result<(Job, Run)> {
+        let folder = self.out.clone().unwrap_or_else(|| Path::new("data").join(self.name()));
+        Ok((load_job(&self.job, "info")?, Run { packed: self.packed, ..Run::into_folder(folder) }))
+    }
+}
+
+impl Manner {
+    pub(super) fn apply(&self, run: Run) -> Run {
+        Run { part: self.part, ..run.method(self.method) }
+    }
+}
+
+/// Says what is left to do after a run of one part.
+pub(super) fn report_part(part: Part, completion: Completion, folder: &Path) {
+    match completion {
+        Completion::WaitingForParts => remark!(
+            "Part {part} is done up to a stage that needs the other parts. Once those are as far, run it again."
+        ),
+        Completion::PartDone | Completion::Complete => remark!(
+            "Part {part} is done. Once all parts are in {}, a run without --part completes it.",
+            folder.display()
+        ),
     }
 }
 
 impl Args {
-    pub(super) fn run(self, resources: &Resources) -> Result<()> {
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let started = Instant::now();
-        let (_, job, path) = self.target.load()?;
-        let folder = super::signals::guarded(&path)?;
-        super::selection::hint(job.keep_expression()?.as_ref(), &job, Settings::default());
-        let plan =
-            spinning("Planning", || Plan::new(&job, self.manner.method, resources.budget()))?;
-        let (meter, share) = (Meter::new("rows"), self.manner.part);
-        let run = Run {
-            producer: &plan,
-            folder: &folder,
-            share,
-            packed: self.target.packed,
-            memory: resources.budget(),
-            progress: &meter,
-        };
-        let missing = run.missing()?;
-        let (to_do, units) =
-            (missing.iter().filter(|&&part| part != Part::Base).count(), plan.identity().units);
-        log(&format!("{job}: {to_do} of {units} work units to do"));
-        run.make(&missing).map_err(|error| match error {
-            Error::File { .. } => Error::Failed(format!("{error}\nhelp: finished work is kept; once this is mended, the same command resumes")),
-            other => other,
-        })?;
-        meter.clear();
+        let (job, run) = self.target.load()?;
+        let run = self.manner.apply(run);
+        let completion = engine.run(&job, &run)?;
         let took = duration(started.elapsed().as_secs_f64());
         log(&format!("finished in {took}"));
-        match share {
-            Some(share) => remark!(
-                "Part {share} is done. Once all parts are in {}, a run without --part completes it.",
-                path.display()
-            ),
-            None => summarize(&folder, &took, resources)?,
+        match run.part {
+            Some(part) => report_part(part, completion, &run.folder),
+            None => summarize(&run.folder, &took, engine).unwrap_or_else(|error| {
+                remark!(
+                    "warning: {} is complete, but cannot be summarized: {error}",
+                    run.folder.display()
+                );
+            }),
         }
         Ok(())
     }
 }
 
-fn summarize(folder: &Folder, took: &str, resources: &Resources) -> Result<()> {
-    let database = Database::open(&folder.path, false)?;
-    let size = |part| folder.path_of(part).metadata().map_or(0, |file| file.len());
-    let size = bytes(Part::all(database.entries.len()).map(size).sum());
-    let (key, question) = match database.job().players {
-        2 => ("temperature", "--where 'temperature > 0' --order 'temperature desc' --limit 5"),
-        _ => ("loser_set", "--where number_game --by value"),
+fn summarize(folder: &Path, took: &str, engine: &Engine) -> Result<()> {
+    let database = Database::open(folder)?;
+    let (key, question) = match database.job().players() {
+        2 => ("temperature", "--order 'temperature desc' --limit 5"),
+        _ => ("loser_set", "--by birthday,number_game"),
     };
     if database.rows() <= MOST_ROWS_SUMMARIZED {
-        let (keys, settings) = (Expression::list(key, &database.context())?, Settings::default());
-        let scan = Scan {
-            database: &database,
-            filter: None,
-            settings,
-            memory: resources.budget().max(1 << 26),
-            progress: &(),
-        };
+        let query = Query { settings: Settings::default(), ..Query::new().group_by(key) };
+        let answer = engine.quiet().query(&database, &query)?;
         let mut text = Vec::new();
-        let mut table = Table::new(
-            &mut text,
-            &Style::default(),
-            vec![heading(&keys[0]), Heading::new("count", Kind::Integer)],
-            "",
-        )?;
-        for group in scan.groups(&[&keys[0].expression], &[])? {
-            table.row(&[group.keys[0].clone(), Cell::from(group.count)])?;
+        let mut table = Table::new(&mut text, &Style::default(), answer.headings.clone(), "")?;
+        for group in answer.groups() {
+            table.row(&[group.keys[0].clone(), group.count.clone().into()])?;
         }
         table.finish()?;
         remark!("{}", String::from_utf8_lossy(&text));
     }
-    remark!("{} games in {} ({size}, {took})", grouped(database.rows()), folder.path.display());
+    let size = bytes(Info::of(folder)?.bytes);
+    remark!("{} games in {} ({size}, {took})", grouped(database.rows()), folder.display());
     remark!("{}", database.scope());
-    remark!("Try next:\n  gamecensus query {} {question}", quoted(&folder.path.to_string_lossy()));
+    remark!("Try next:\n  gamecensus query {} {question}", quoted_path(folder));
     Ok(())
 }

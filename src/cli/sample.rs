@@ -2,14 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::arguments::Resources;
-use super::meter::Meter;
-use super::output::{Output, quoted, remark};
-use crate::census::Draws;
-use crate::database::{Database, Sample};
-use crate::enumerate::Run;
+use super::output::{Output, quoted_path, remark};
 use crate::error::Result;
-use crate::job::Job;
+use crate::{Engine, Info};
 
 /// Draw approximately uniform random games born by a day, into a database
 ///
@@ -36,31 +31,11 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, resources: &Resources) -> Result<()> {
-        let (folder, memory) = (super::signals::guarded(&self.out)?, resources.budget());
-        if let Some(manifest) = folder.vacancy()? {
-            folder.check_job(
-                &manifest,
-                &Job::all(self.day),
-                Some(&Sample { count: self.count, seed: self.seed, evidence: Vec::new() }),
-            )?;
-        }
-        let draws = Draws::new(self.day, self.count, self.seed, memory, &Meter::new("games"))?;
-        let run = Run {
-            producer: &draws,
-            folder: &folder,
-            share: None,
-            packed: false,
-            memory,
-            progress: &(),
-        };
-        run.make(&run.missing()?)?;
-        super::info::describe(&folder, &self.output)?;
-        remark!("{}", Database::open(&self.out, false)?.scope());
-        remark!(
-            "Try next:\n  gamecensus query {} --by temperature",
-            quoted(&self.out.to_string_lossy())
-        );
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
+        let database = engine.sample(self.day, self.count, self.seed, &self.out)?;
+        super::info::describe(&Info::of(&self.out)?, &self.output)?;
+        remark!("{}", database.scope());
+        remark!("Try next:\n  gamecensus query {} --by temperature", quoted_path(&self.out));
         Ok(())
     }
 }

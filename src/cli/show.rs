@@ -6,14 +6,13 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::eval::Players;
-use super::output::{Output, remark};
-use crate::database::Database;
+use super::output::{Output, remark, stdout};
 use crate::error::{Result, refuse};
 use crate::expr::{Cell, Context, Evaluator, Expression, Input, Machine, Value};
 use crate::facts::Representation;
 use crate::multiplayer::{Form, orders};
 use crate::report::{Format, thermograph_text};
-use crate::{Store, SyntaxError};
+use crate::{Database, Lookup, Store, SyntaxError};
 
 const TWO_PLAYER: &str = "left_options,right_options,birthday,outcome,temperature,mean,left_stop,right_stop,left_wall,right_wall,\
     atomic_weight,reduced(game) as reduced,freeze(game) as frozen,integer,number,nimber,numberish,infinitesimal,dicotic";
@@ -44,7 +43,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<()> {
-        let database = self.db.as_ref().map(|path| Database::open(path, false)).transpose()?;
+        let database = self.db.as_ref().map(Database::open).transpose()?;
         let context = match (&database, self.players.context()) {
             (Some(database), asked)
                 if self.players.players.is_some()
@@ -93,15 +92,15 @@ impl Args {
             ));
         }
         if let Some(database) = &database {
-            let found = database.find(&mut machine, &game)?;
-            fields.push(("id", found.as_ref().map_or(Cell::None, |&id| id.into())));
-            fields.push(("not_in_database", found.err().map_or(Cell::None, Cell::text)));
+            let (id, absence) = match database.look_up(&mut machine, &game)? {
+                Lookup::Found(id) => (id.into(), Cell::None),
+                Lookup::Absent(reason) => (Cell::None, Cell::text(reason)),
+            };
+            fields.extend([("id", id), ("not_in_database", absence)]);
         }
         let scope = database.as_ref().map(Database::scope).unwrap_or_default();
         match self.output.format {
-            Format::Table => {
-                std::io::stdout().write_all(screen(fields, &game, &mut machine)?.as_bytes())?
-            }
+            Format::Table => stdout().write_all(screen(fields, &game, &mut machine)?.as_bytes())?,
             _ => self.output.record(fields, &scope)?,
         }
         database.inspect(|_| remark!("{scope}"));

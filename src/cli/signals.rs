@@ -1,60 +1,66 @@
-//! Stopping on a signal. Every published file is whole, so stopping needs no orderly retreat.
+//! Stopping on a signal. Every published file is whole, so stopping needs no orderly retreat: the
+//! drafts are removed, and the process ends.
 
-use std::path::Path;
-use std::sync::Arc;
-
-use crate::database::Folder;
 use crate::error::Result;
 
-/// A folder to write to. On SIGINT, SIGTERM or SIGHUP, its half-written files are removed and the
-/// process ends.
-pub(super) fn guarded(path: &Path) -> Result<Arc<Folder>> {
-    let folder = Arc::new(Folder::new(path));
-    #[cfg(unix)]
-    unix::watch(Arc::clone(&folder)).map_err(|error| {
-        crate::error::Error::Failed(format!("cannot watch for signals: {error}"))
-    })?;
-    Ok(folder)
+/// Watches for the signals that end a process. `resumes` says whether finished work is kept.
+#[cfg(unix)]
+pub(super) fn watch(resumes: bool) -> Result<()> {
+    unix::watch(resumes)
+        .map_err(|error| crate::Error::Failed(format!("cannot watch for signals: {error}")))
 }
 
-/// Turns passing `ulimit -f` from sudden death into a failed write.
-pub(super) fn survive_file_size_limit() {
-    #[cfg(unix)]
-    drop(signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default()));
+#[cfg(not(unix))]
+pub(super) fn watch(_: bool) -> Result<()> {
+    Ok(())
 }
 
 #[cfg(unix)]
 mod unix {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use std::ffi::c_int;
+
+    use signal_hook::consts::{
+        SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ,
+    };
     use signal_hook::iterator::Signals;
-    use signal_hook::low_level::signal_name;
+    use signal_hook::low_level::{emulate_default_handler, signal_name};
 
-    use super::{Arc, Folder};
+    use crate::cli::meter;
     use crate::cli::output::remark;
+    use crate::storage::abandon_drafts;
 
-    /// Whether the process was started with hang-ups ignored, as `nohup` does.
-    fn ignores_hangups() -> bool {
+    /// Whether the process was started with a signal ignored, as `nohup` does with hang-ups.
+    fn is_ignored(signal: c_int) -> bool {
         // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
         unsafe {
             let mut current: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(SIGHUP, std::ptr::null(), &raw mut current) == 0
+            libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
                 && current.sa_sigaction == libc::SIG_IGN
         }
     }
 
-    pub(super) fn watch(folder: Arc<Folder>) -> std::io::Result<()> {
-        let mut signals = Signals::new(
-            [SIGINT, SIGTERM].into_iter().chain((!ignores_hangups()).then_some(SIGHUP)),
-        )?;
+    pub(super) fn watch(resumes: bool) -> std::io::Result<()> {
+        // Passing `ulimit -f` is then a failed write, rather than sudden death.
+        signal_hook::flag::register(SIGXFSZ, std::sync::Arc::default())?;
+        let others = [SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU]
+            .into_iter()
+            .filter(|&signal| !is_ignored(signal));
+        let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(others))?;
         std::thread::Builder::new().spawn(move || {
-            if let Some(signal) = signals.forever().next() {
-                folder.publisher.abandon();
-                let name = signal_name(signal).unwrap_or("a signal");
-                remark!(
-                    "\nStopped by {name}. Finished work is kept: run the same command to resume."
-                );
-                std::process::exit(1);
+            let Some(signal) = signals.forever().next() else { return };
+            abandon_drafts();
+            meter::stop();
+            let kept = if resumes {
+                " Finished work is kept: run the same command to resume."
+            } else {
+                ""
+            };
+            remark!("\nStopped by {}.{kept}", signal_name(signal).unwrap_or("a signal"));
+            // A shell stops a loop only if the command died of the signal, so it is raised again.
+            if !matches!(signal, SIGTERM | SIGHUP) {
+                drop(emulate_default_handler(signal));
             }
+            std::process::exit(1);
         })?;
         Ok(())
     }

@@ -8,9 +8,10 @@ use itertools::Itertools;
 use super::arguments::Resources;
 use super::output::{quoted, remark, save_text};
 use super::run::Target;
-use crate::database::{Folder, Part};
-use crate::enumerate::{Method, Plan, Producer, Run};
+use crate::Engine;
 use crate::error::{Error, Result, refuse};
+use crate::storage::ShardId;
+use crate::work::{Work, owners};
 
 /// Slurm's array indices end at 1000 by default, so more parts take several arrays.
 const ARRAY: usize = 1000;
@@ -78,29 +79,22 @@ fn index_list(indices: impl Iterator<Item = usize>) -> String {
 }
 
 impl Args {
-    pub(super) fn run(self, resources: &Resources) -> Result<()> {
-        let (name, job, path) = self.target.load()?;
-        let (plan, folder) =
-            (Plan::new(&job, Method::Sieve, resources.budget())?, Folder::new(&path));
-        let missing = Run {
-            producer: &plan,
-            folder: &folder,
-            share: None,
-            packed: false,
-            memory: 0,
-            progress: &(),
-        }
-        .missing()?;
-        let (count, units) = (self.parts as usize, plan.identity().units);
-        let owners = plan.owners(count);
-        let owner =
-            |part: &Part| if let Part::Unit(unit) = part { Some(owners[*unit]) } else { None };
+    pub(super) fn run(self, engine: &Engine, resources: &Resources) -> Result<()> {
+        let (job, run) = self.target.load()?;
+        let (name, path) = (self.target.name(), run.folder.clone());
+        let (listing, folder) = engine.listing(&job, &run)?;
+        let missing = run.runner(engine, &listing, &folder).missing()?;
+        let (count, units) = (self.parts as usize, listing.unit_count());
+        let owners = owners(&listing, count);
+        let owner = |shard: &ShardId| {
+            if let ShardId::Unit(unit) = shard { Some(owners[*unit]) } else { None }
+        };
         let unfinished = if missing.len() > units {
             (0..count).collect()
         } else {
             missing.iter().filter_map(owner).sorted().dedup().collect_vec()
         };
-        let complete = folder.claim(&plan.identity())?.complete && missing.is_empty();
+        let complete = folder.claim(&listing.manifest())?.complete && missing.is_empty();
         if count > units {
             remark!(
                 "warning: this job has only {units} work units, so {} of the parts have nothing to do",

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use super::arguments::Resources;
-use super::output::{Output, heading};
-use super::selection::{Source, single};
+use super::output::{Output, remark, stdout};
+use super::selection::{Selection, check_single};
+use crate::Engine;
 use crate::error::{Result, refuse};
-use crate::progress::grouped;
 use crate::report::write_crosstab;
+use crate::words::grouped;
 
 const MOST_CELLS: usize = 4_000_000;
 
@@ -18,7 +18,7 @@ const MOST_CELLS: usize = 4_000_000;
   gamecensus table data/day3 --rows temperature --columns outcome --where 'not number'")]
 pub(super) struct Args {
     #[command(flatten)]
-    source: Source,
+    selection: Selection,
     /// One row for each value of this
     #[arg(long, value_name = "EXPR")]
     rows: String,
@@ -30,15 +30,13 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, resources: &Resources) -> Result<()> {
-        let selection = self.source.open(self.output.settings(), resources)?;
-        let context = selection.database.context();
-        let (rows, columns) = (
-            single("--rows", &self.rows, &context)?,
-            single("--columns", &self.columns, &context)?,
-        );
-        let groups = selection.scan().groups(&[&rows.expression, &columns.expression], &[])?;
-        selection.meter.clear();
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
+        let (database, query) = self.selection.open(self.output.settings())?;
+        check_single("--rows", &self.rows, &database.context())?;
+        check_single("--columns", &self.columns, &database.context())?;
+        let answer =
+            engine.query(&database, &query.group_by(format!("{}, {}", self.rows, self.columns)))?;
+        let groups = answer.groups();
         let [height, width] =
             [0, 1].map(|axis| groups.iter().map(|group| &group.keys[axis]).unique().count());
         if height * width > MOST_CELLS {
@@ -49,17 +47,11 @@ impl Args {
         }
         let counts = groups
             .iter()
-            .map(|group| (group.keys[0].clone(), group.keys[1].clone(), group.count.into()))
+            .map(|group| (group.keys[0].clone(), group.keys[1].clone(), group.count.clone()))
             .collect_vec();
-        write_crosstab(
-            std::io::stdout().lock(),
-            &self.output.style(),
-            heading(&rows),
-            heading(&columns),
-            &counts,
-            &selection.scope,
-        )?;
-        selection.close();
+        let [rows, columns] = [0, 1].map(|axis| answer.headings[axis].clone());
+        write_crosstab(stdout(), &self.output.style(), rows, columns, &counts, answer.scope())?;
+        remark!("{}", answer.scope());
         Ok(())
     }
 }

@@ -15,12 +15,22 @@ use super::cycle::Cycle;
 use super::{Side, Summary, classes};
 use crate::facts::{Facts, ValueFacts};
 use crate::multiplayer::Block;
+use crate::sides::Base;
 use crate::{Dyadic, Player, Temperature};
 
 /// The finished columns of a shard.
 pub(crate) struct Rows {
     pub(super) body: Body,
     pub summary: Summary,
+}
+
+impl Rows {
+    /// Some of the games of a base.
+    pub(crate) fn of_base(base: &Base, games: impl Iterator<Item = usize>) -> Self {
+        let mut rows = RowBuilder::new(base.players());
+        games.for_each(|game| rows.push(&base.sides(game), base.facts(game)));
+        rows.finish()
+    }
 }
 
 #[derive(Clone, Default)]

@@ -1,32 +1,28 @@
-//! Databases: a folder with a manifest, a base and immutable shards.
+//! Databases of games: how rows are laid out in the shards of a folder, and how they are read.
 //!
-//! The base holds the games that rows have as options. Each shard holds the rows of one work unit.
-//! `docs/database.md` gives the format.
+//! The base holds the games that rows have as options, and each other shard holds the rows of one
+//! work unit. A row is a side for each player and a class, each a code into the shard's own
+//! dictionaries. Equal rows give equal bytes, however they were made. `docs/database.md` has the
+//! format.
 
 mod builder;
 mod classes;
 mod columns;
 mod cycle;
-mod folder;
-mod frame;
 mod import;
-mod manifest;
-mod mapping;
-mod publish;
 mod reader;
 mod search;
 mod shard;
+mod subject;
 
 pub(crate) use builder::{Builder, RowBuilder, Rows};
 pub(crate) use columns::CodeSlice;
-pub(crate) use folder::{Folder, Part};
-pub(crate) use import::{Importer, assemble};
-pub(crate) use manifest::{Identity, Manifest, Sample, Summary};
-pub(crate) use publish::folder_of;
-pub(crate) use reader::{Database, Entry};
+pub(crate) use import::Importer;
+pub use reader::Database;
+pub(crate) use reader::Entry;
+pub use search::Lookup;
 pub(crate) use shard::Shard;
+pub(crate) use subject::{Sample, Subject};
 
-/// The version of the format, in the manifest and in every shard.
-pub(crate) const FORMAT_VERSION: u32 = 1;
-
-pub(crate) use crate::facts::{Side, Sides};
+use crate::facts::{Side, Sides};
+use crate::storage::Summary;

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::{Folder, Manifest, Part, Shard, Summary};
+use super::{Shard, Subject, Summary};
 use crate::error::{Error, Result};
 use crate::expr::Context;
 use crate::job::Job;
-use crate::progress::grouped;
+use crate::storage::{Folder, Manifest, ShardId};
+use crate::words::grouped;
 
 /// A shard that is there to be read.
 pub(crate) struct Entry {
@@ -16,62 +17,79 @@ pub(crate) struct Entry {
     pub first_id: u64,
 }
 
-pub(crate) struct Database {
+/// The rows that a run or a sample has stored in a folder.
+pub struct Database {
     folder: Folder,
-    pub manifest: Manifest,
-    pub base: Shard,
-    pub entries: Vec<Entry>,
-    pub complete: bool,
+    manifest: Manifest,
+    subject: Subject,
+    pub(crate) base: Shard,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) complete: bool,
 }
 
 impl Database {
-    /// Without `partial`, a database that lacks any rows is refused.
-    pub(crate) fn open(path: &Path, partial: bool) -> Result<Self> {
+    /// Opens a database, and refuses one that lacks any rows.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(path.as_ref(), false)
+    }
+
+    /// Opens the rows that a database has so far. Unless that is all of them, they have no ids.
+    pub fn open_partial(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(path.as_ref(), true)
+    }
+
+    fn new(path: &Path, partial: bool) -> Result<Self> {
         let folder = Folder::new(path);
         let manifest = folder.manifest()?;
-        let (units, present) = (manifest.identity.units, folder.parts()?);
-        let is_present = |part: &Part| present.binary_search(part).is_ok();
-        let missing = Part::all(units).find(|part| !is_present(part));
+        let subject = Subject::of(&folder, &manifest)?;
+        let present = folder.shards()?;
+        let is_present = |shard: &ShardId| present.binary_search(shard).is_ok();
+        let units = manifest.identity.units;
+        let units_here = (0..units).filter(|&unit| is_present(&ShardId::Unit(unit)));
+        let missing = manifest.identity.shards().find(|shard| !is_present(shard));
         let complete = manifest.complete && missing.is_none();
         match missing {
-            _ if complete || partial && is_present(&Part::Base) => {}
-            Some(part) if manifest.complete => return Err(folder.missing(part)),
+            _ if complete || partial && is_present(&ShardId::Base) => {}
+            Some(shard) if manifest.complete => return Err(folder.missing(shard)),
             _ => {
-                let done = Part::all(units).skip(1).filter(is_present).count();
-                return Err(Error::Failed(format!(
-                    "{} is incomplete: {done} of its {units} work units are done, and its manifest is not\n\
-                     help: run its job again to finish it, or give a query --partial for the rows that are there",
-                    path.display()
-                )));
+                return Err(Error::Incomplete {
+                    path: path.into(),
+                    done: units_here.count(),
+                    units,
+                });
             }
         }
         let (mut entries, mut first_id) = (Vec::new(), 0);
-        for unit in (0..units).filter(|&unit| is_present(&Part::Unit(unit))) {
+        for unit in units_here {
             let summary = match manifest.shards.get(unit) {
                 Some(summary) => summary.clone(),
-                None => {
-                    folder
-                        .inspect(&manifest, Part::Unit(unit))?
-                        .ok_or_else(|| folder.missing(Part::Unit(unit)))?
-                        .0
-                }
+                None => folder.stored(&manifest, ShardId::Unit(unit))?.summary,
             };
             let next_id = first_id + summary.rows;
             entries.push(Entry { unit, summary, first_id });
             first_id = next_id;
         }
-        Ok(Self { base: folder.shard(&manifest, Part::Base)?, folder, manifest, entries, complete })
+        let base = Shard::new(folder.archive(&manifest, ShardId::Base)?)?;
+        Ok(Self { folder, manifest, subject, base, entries, complete })
     }
 
-    pub(crate) fn job(&self) -> &Job {
-        &self.manifest.identity.job
+    /// The job whose games it holds, or was drawn from.
+    pub fn job(&self) -> &Job {
+        &self.subject.job
     }
 
-    pub(crate) fn is_sample(&self) -> bool {
-        self.manifest.identity.sample.is_some()
+    /// Whether its rows are random draws, rather than all the games of its job.
+    pub fn is_sample(&self) -> bool {
+        self.subject.sample.is_some()
     }
 
-    pub(crate) fn rows(&self) -> u64 {
+    /// The hash of its rows, which is the same however they were made. A partial database has none.
+    pub fn digest(&self) -> Option<&str> {
+        self.manifest.digest.as_deref().filter(|_| self.complete)
+    }
+
+    /// How many rows it has.
+    pub fn rows(&self) -> u64 {
         self.entries.last().map_or(0, |entry| entry.first_id + entry.summary.rows)
     }
 
@@ -80,14 +98,24 @@ impl Database {
     }
 
     pub(crate) fn shard(&self, entry: &Entry) -> Result<Shard> {
-        self.folder.shard(&self.manifest, Part::Unit(entry.unit))
+        Shard::new(self.folder.archive(&self.manifest, ShardId::Unit(entry.unit))?)
+    }
+
+    /// The heap that the base and the largest of the other shards take while they are read.
+    pub(crate) fn heap_bytes(&self) -> Result<u64> {
+        let held =
+            |shard| self.folder.stored(&self.manifest, shard).map(|stored| stored.heap_bytes);
+        let largest = self.entries.iter().try_fold(0, |most: u64, entry| -> Result<_> {
+            Ok(most.max(held(ShardId::Unit(entry.unit))?))
+        });
+        Ok(held(ShardId::Base)? + largest?)
     }
 
     /// What an answer from this database is an answer about.
     pub(crate) fn scope(&self) -> String {
         let (job, rows) = (self.job(), grouped(self.rows()));
-        let digest = self.manifest.digest.as_deref().unwrap_or_default();
-        match &self.manifest.identity.sample {
+        let digest = self.digest().unwrap_or_default();
+        match &self.subject.sample {
             _ if !self.complete => format!(
                 "PARTIAL, not exhaustive: {rows} rows of {job}; incomplete, {} of {} work units, no digest",
                 self.entries.len(),

@@ -1,24 +1,20 @@
 //! Finding one game by binary search: rows are ordered by birthday, then by their sides.
 
 use std::cmp::Ordering;
-use std::fmt;
 
 use rustc_hash::FxHashMap;
 
 use super::{Database, Shard, Side, Sides};
-use crate::Player;
 use crate::error::Result;
 use crate::expr::{Machine, Value};
-use crate::job::Family;
 
-/// Why a database does not hold a game.
-#[derive(Debug)]
-pub(crate) struct Absence(String);
-
-impl fmt::Display for Absence {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+/// Where a game is in a database.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lookup {
+    /// It is the row with this id.
+    Found(u64),
+    /// It is no row, for this reason.
+    Absent(String),
 }
 
 /// What rows are ordered by.
@@ -45,65 +41,42 @@ fn birthday(machine: &Machine<'_>, game: &Value) -> u64 {
     }
 }
 
-fn options(machine: &Machine<'_>, game: &Value, player: usize) -> Result<Vec<Value>> {
-    Ok(match *game {
-        Value::Game(game) => {
-            machine.kernel.store.options(game, Player::BOTH[player])?.map(Value::from).collect()
-        }
-        Value::Form(form) => machine.forms.options(form, player).map(Value::from).collect(),
-        _ => Vec::new(),
-    })
-}
-
 impl Database {
     /// The id of a game, or why it has none. Among n-player numbers, the id of its value.
-    pub(crate) fn find(
-        &self,
-        machine: &mut Machine<'_>,
-        game: &Value,
-    ) -> Result<Result<u64, Absence>> {
+    pub(crate) fn look_up(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Lookup> {
         let job = self.job();
-        let absent = |reason: String| Ok(Err(Absence(reason)));
-        if let (Family::Numbers, &Value::Form(form)) = (job.family, game) {
-            let Some(value) = machine.forms.verdict(form)?.value().cloned() else {
-                return absent("it is no number game".into());
-            };
+        let absent = |reason: String| Ok(Lookup::Absent(reason));
+        if let Some(reason) = job.family.exclusion(machine, game)? {
+            return absent(reason.into());
+        }
+        if let (true, &Value::Form(form)) =
+            (job.family.has_one_form_for_each_value(job.players()), game)
+        {
+            let value = machine.forms.verdict(form)?.value().cloned();
             let found = self.scan(|_, facts| {
-                facts.verdict.as_ref().and_then(|verdict| verdict.value()) == Some(&value)
+                facts.verdict.as_ref().and_then(|verdict| verdict.value()) == value.as_ref()
             })?;
             let cause = if job.keep.is_some() {
                 "born too late, or fails the job's keep"
             } else {
                 "born too late"
             };
-            return found.map_or_else(|| absent(format!("its value is {cause}")), |id| Ok(Ok(id)));
+            return found.map_or_else(
+                || absent(format!("its value is {cause}")),
+                |id| Ok(Lookup::Found(id)),
+            );
         }
-        if birthday(machine, game) > job.day.into() {
+        if birthday(machine, game) > job.bounds.day.into() {
             return absent(format!(
                 "it is born too late, on day {}, and the job ends at day {}",
                 birthday(machine, game),
-                job.day
+                job.bounds.day
             ));
         }
-        if let Value::Game(game) = *game {
-            let store = machine.kernel.store;
-            match job.family {
-                Family::Dicotic if !store.is_dicotic(game) => {
-                    return absent("it is not dicotic".into());
-                }
-                Family::Numbers if store.as_number(game).is_none() => {
-                    return absent("it is not a number".into());
-                }
-                Family::Reduced if machine.kernel.reduced(game)? != game => {
-                    return absent("it is not reduced".into());
-                }
-                _ => {}
-            }
-        }
-        for player in 0..job.players {
-            let (count, limit) = (options(machine, game, player)?.len(), job.limit(player));
+        for player in 0..job.bounds.players {
+            let (count, limit) = (machine.options(game, player)?.len(), job.bounds.limit(player));
             if count > limit {
-                let who = if job.players == 2 {
+                let who = if job.bounds.players == 2 {
                     ["Left", "Right"][player].into()
                 } else {
                     format!("player {}", player + 1)
@@ -117,7 +90,7 @@ impl Database {
             return absent("a follower has too many options, and the limit is hereditary".into());
         };
         match self.row_with(&key)? {
-            Some(id) => Ok(Ok(id)),
+            Some(id) => Ok(Lookup::Found(id)),
             None if self.is_sample() => absent("it was not drawn in this sample".into()),
             None => absent(format!(
                 "it fails the job's keep, {}",
@@ -134,9 +107,9 @@ impl Database {
         found: &mut FxHashMap<Value, u32>,
     ) -> Result<Option<Key>> {
         let mut sides = Sides::new();
-        for player in 0..self.job().players {
+        for player in 0..self.job().players() {
             let mut side = Side::new();
-            for option in options(machine, game, player)? {
+            for option in machine.options(game, player)? {
                 if !found.contains_key(&option) {
                     let Some(key) = self.key(machine, &option, found)? else { return Ok(None) };
                     let Some(index) = find_in(&self.base, &key)? else { return Ok(None) };

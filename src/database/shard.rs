@@ -1,45 +1,34 @@
 //! Reading one shard in place. No byte is used before its page has passed its checksum.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use memmap2::Mmap;
 use rkyv::rancor;
 use rkyv::ser::writer::IoWriter;
-use rkyv::util::AlignedVec;
 
 use super::columns::{ArchivedBody, ArchivedCodes, ArchivedLists, addresses, hash_column};
 use super::cycle::Cycle;
-use super::frame::{Frame, HEADER, PAGE};
-use super::{CodeSlice, Rows, Side, Sides, Summary, classes, mapping};
+use super::{CodeSlice, Rows, Side, Sides, Summary, classes};
 use crate::error::{Error, Result};
 use crate::facts::Facts;
 use crate::multiplayer::Block;
+use crate::storage::{Archive, Contents};
 
 const MOST_CLASSES_KEPT: usize = 1 << 13;
 
-enum Bytes {
-    /// A whole file, and where its archive ends.
-    Mapped(Mmap, usize),
-    Owned(AlignedVec),
-}
-
 pub(crate) struct Shard {
-    path: PathBuf,
-    bytes: Bytes,
-    /// Each page's checksum, and whether it has been found right. Empty for rows never stored.
-    pages: Vec<(u32, AtomicBool)>,
+    archive: Archive,
     blocks: Vec<Block>,
     /// For each player, the cycle that stands for the codes of their sides, if one does.
     cycles: Vec<Option<Cycle>>,
-    pub summary: Summary,
 }
 
-impl Rows {
-    pub(super) fn write_archive(&self, out: &mut dyn Write) -> io::Result<()> {
+impl Contents for Rows {
+    fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         /// rkyv hides the cause of a failed write, so it is kept here.
         struct Keeping<'a>(&'a mut dyn Write, Option<io::Error>);
         impl Write for Keeping<'_> {
@@ -56,48 +45,24 @@ impl Rows {
                 .map(drop);
         written.map_err(|error| out.1.unwrap_or_else(|| io::Error::other(error)))
     }
+}
 
+impl Rows {
     /// The rows behind the same reader as stored ones.
     pub(crate) fn into_shard(self) -> Result<Shard> {
         let bytes = rkyv::to_bytes::<rancor::Error>(&self.body)
             .map_err(|error| Error::Failed(error.to_string()))?;
-        Shard::new("rows in memory".into(), Bytes::Owned(bytes), Vec::new(), self.summary)
+        Shard::new(Archive::in_memory(bytes, self.summary))
     }
 }
 
 impl Shard {
-    pub(super) fn open(file: &File, path: PathBuf, frame: Frame) -> Result<Self> {
-        let map = mapping::map(file).map_err(Error::file("read", &path))?;
-        let end = HEADER + frame.stored_len;
-        let bytes = match frame.packed {
-            None => Bytes::Mapped(map, end),
-            Some(sum) if crc32fast::hash(&map[HEADER..end]) != sum => {
-                return Err(Error::damaged(
-                    &path,
-                    "is damaged: its packed bytes fail their checksum",
-                ));
-            }
-            Some(_) => {
-                let mut archive = AlignedVec::new();
-                archive.resize(frame.archive_len, 0);
-                let unpacked = zstd::bulk::decompress_to_buffer(&map[HEADER..end], &mut archive);
-                unpacked.map_err(|error| {
-                    Error::damaged(&path, format!("cannot be unpacked: {error}"))
-                })?;
-                Bytes::Owned(archive)
-            }
-        };
-        Self::new(path, bytes, frame.pages, frame.label.summary)
-    }
-
-    fn new(path: PathBuf, bytes: Bytes, pages: Vec<u32>, summary: Summary) -> Result<Self> {
-        let pages = pages.into_iter().map(|sum| (sum, AtomicBool::new(false))).collect();
-        let mut shard =
-            Self { path, bytes, pages, blocks: Vec::new(), cycles: Vec::new(), summary };
-        let body = rkyv::access::<ArchivedBody, rancor::Failure>(shard.archive())
+    pub(crate) fn new(archive: Archive) -> Result<Self> {
+        let mut shard = Self { archive, blocks: Vec::new(), cycles: Vec::new() };
+        let body = rkyv::access::<ArchivedBody, rancor::Failure>(shard.archive.unchecked())
             .map_err(|_| shard.malformed())?;
-        shard.check(addresses(std::slice::from_ref(body)))?;
-        shard.check(addresses(&body.sides))?;
+        shard.archive.check(addresses(std::slice::from_ref(body)))?;
+        shard.archive.check(addresses(&body.sides))?;
         let block = |code| Ok(Block::new(shard.bytes_of(&body.blocks, code)?.iter().copied()));
         let blocks =
             (0..body.blocks.ends.slice().len() as u32).map(block).collect::<Result<_>>()?;
@@ -108,25 +73,20 @@ impl Shard {
             (repeat > 0 && period > 0).then_some(Cycle { repeat, phase, period })
         };
         (shard.blocks, shard.cycles) = (blocks, (0..body.sides.len()).map(cycle).collect());
-        Ok(shard)
-    }
-
-    #[inline]
-    fn archive(&self) -> &[u8] {
-        match &self.bytes {
-            Bytes::Mapped(map, end) => &map[HEADER..*end],
-            Bytes::Owned(bytes) => bytes,
+        if shard.len() as u64 != shard.summary().rows {
+            return Err(shard.malformed());
         }
+        Ok(shard)
     }
 
     #[inline]
     fn body(&self) -> &ArchivedBody {
         // SAFETY: `new` validated these same bytes as an `ArchivedBody`, and they never change.
-        unsafe { rkyv::access_unchecked(self.archive()) }
+        unsafe { rkyv::access_unchecked(self.archive.unchecked()) }
     }
 
     pub(crate) fn damaged(&self, problem: impl ToString) -> Error {
-        Error::damaged(&self.path, problem)
+        self.archive.damaged(problem)
     }
 
     #[cold]
@@ -134,35 +94,10 @@ impl Shard {
         self.damaged("is damaged: its columns are malformed")
     }
 
-    /// Checks the pages that hold these addresses, unless that has been done.
-    #[inline]
-    fn check(&self, addresses: Range<usize>) -> Result<()> {
-        if addresses.is_empty() || self.pages.is_empty() {
-            return Ok(());
-        }
-        let start = self.archive().as_ptr().addr();
-        for page in (addresses.start - start) / PAGE..(addresses.end - start).div_ceil(PAGE) {
-            // Relaxed: the flag only saves repeating work on bytes that never change.
-            if !self.pages[page].1.load(Relaxed) {
-                self.check_page(page)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn check_page(&self, page: usize) -> Result<()> {
-        let (bytes, (sum, checked)) = (self.archive().chunks(PAGE).nth(page), &self.pages[page]);
-        if bytes.map(crc32fast::hash) != Some(*sum) {
-            return Err(self.damaged(format!("is damaged: page {page} fails its checksum")));
-        }
-        checked.store(true, Relaxed);
-        Ok(())
-    }
-
     #[inline]
     fn read<'a>(&self, column: &'a ArchivedCodes, range: Range<usize>) -> Result<CodeSlice<'a>> {
         let part = column.slice().part(range).ok_or_else(|| self.malformed())?;
-        self.check(part.addresses())?;
+        self.archive.check(part.addresses())?;
         Ok(part)
     }
 
@@ -185,8 +120,8 @@ impl Shard {
         self.body().classes.codes.slice().len()
     }
 
-    pub(crate) fn is_packed(&self) -> bool {
-        matches!(self.bytes, Bytes::Owned(_))
+    pub(crate) fn summary(&self) -> &Summary {
+        &self.archive.summary
     }
 
     pub(crate) fn players(&self) -> usize {
@@ -261,20 +196,17 @@ impl Shard {
         Ok(())
     }
 
-    /// The whole archive, with every page checked, and its columns checked against its digest.
-    pub(crate) fn verified(&self) -> Result<&[u8]> {
-        let archive = self.archive();
-        self.check(addresses(archive))?;
+    /// Checks every page, and the columns against their digest.
+    pub(crate) fn verified(self) -> Result<Self> {
+        let archive = self.archive.checked()?;
         let mut hasher = blake3::Hasher::new();
         for column in self.body().columns() {
             let (Range { start, end }, origin) = (column.addresses(), archive.as_ptr().addr());
             hash_column(&mut hasher, column.len(), &archive[start - origin..end - origin]);
         }
-        if hasher.finalize().to_string() != self.summary.digest
-            || self.len() as u64 != self.summary.rows
-        {
+        if hasher.finalize().to_string() != self.summary().digest {
             return Err(self.damaged("is damaged: its columns do not match its digest"));
         }
-        Ok(archive)
+        Ok(self)
     }
 }

@@ -1,151 +1,105 @@
-//! Making the rows of a work unit from classes of sides.
+//! Making the rows of a work unit from the keys of sides.
 //!
-//! Heads of one class have the same rows but for the head itself, so each class is worked out
-//! once in a unit and then copied. The cost is by the row written, not by the tuple tried.
+//! Heads with the same keys are followed by the same *tail* of last sides and classes, so each tail
+//! is worked out once in a unit and then copied. The cost is by the row written, not by the tuple
+//! of sides tried.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::rc::Rc;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::base::SideList;
-use super::model::{Class, Cursor, Model, Panel, States, advance_all};
+use super::last_sides::LastSides;
 use super::units::Heads;
-use crate::bits;
 use crate::database::{Builder, Rows};
-use crate::error::{Result, refuse};
-use crate::expr::{Evaluator, Machine};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::expr::{Evaluator, Expression, Machine, Settings};
+use crate::facts::Side;
+use crate::job::Job;
 use crate::multiplayer::MAX_PLAYERS;
-use crate::progress::{bytes, grouped};
+use crate::sides::{Cursor, Keys, Model, SideKey, advance_all};
+use crate::{Store, bits};
 
-type Head = SmallVec<[Class; MAX_PLAYERS - 1]>;
+type HeadKeys = SmallVec<[SideKey; MAX_PLAYERS - 1]>;
 
-/// The last player's sides that are in any row, in order, and indexed by class.
-pub(super) struct LastSides {
-    sides: SideList,
-    tones: Vec<u32>,
-    /// Each class, and where its sides are in `by_class`. Without a `keep`, tones are not told apart.
-    groups: Vec<(Class, Range<usize>)>,
-    by_class: Vec<u32>,
-    /// The gates, and where each one's groups are.
-    panel: Panel,
-    gates: Vec<Range<usize>>,
-    tone_count: usize,
+/// What is known of the rows that have one tuple of facts keys, and so one class.
+#[derive(Clone, Copy, PartialEq)]
+enum Known {
+    Nothing,
+    /// The job's `keep` fails for them all.
+    Dropped,
+    /// The `keep` has been tried and does not rule them out, but none has been written yet.
+    Kept,
+    /// Some have been written, with this code for their class.
+    Class(u32),
 }
 
-impl LastSides {
-    pub(super) fn check_size(sides: u64, members: usize, memory: u64) -> Result<u64> {
-        let size = sides.saturating_mul(12 + 4 * members as u64);
-        if size > memory.max(1 << 26) || sides.saturating_mul(members as u64) > u32::MAX.into() {
-            refuse!(
-                "the last player has {} sets of options, which need {}, more than --memory (only the last player's are held, so put the larger limit first)",
-                grouped(sides),
-                bytes(size)
-            );
-        }
-        Ok(size)
-    }
-
-    pub(super) fn new(model: &Model, live: &[(Class, u64)], keeps: bool) -> Self {
-        let mut groups: Vec<(Class, Range<usize>)> = Vec::new();
-        let mut group_of = FxHashMap::default();
-        for &(class, count) in live {
-            let key = Class { tone: if keeps { class.tone } else { 0 }, ..class };
-            let end = groups.last().map_or(0, |group| group.1.end);
-            match groups.last_mut() {
-                Some(group) if group.0 == key => group.1.end += count as usize,
-                _ => groups.push((key, end..end + count as usize)),
-            }
-            group_of.insert(class, groups.len() - 1);
-        }
-        let mut next = groups.iter().map(|group| group.1.start).collect_vec();
-        let mut by_class = vec![0; groups.last().map_or(0, |group| group.1.end)];
-        let (mut sides, mut tones) = (SideList::default(), Vec::with_capacity(by_class.len()));
-        let mut cursor = Cursor::at(&model.seats[model.seats.len() - 1], &[]);
-        while sides.len() < by_class.len() {
-            if let Some(&group) = group_of.get(&cursor.class()) {
-                by_class[next[group]] = sides.len() as u32;
-                next[group] += 1;
-                sides.push(cursor.side());
-                tones.push(cursor.class().tone);
-            }
-            cursor.advance();
-        }
-        let tone_count = tones.iter().max().map_or(0, |&tone| tone as usize + 1);
-        let mut gates: Vec<Range<usize>> = Vec::new();
-        for run in groups.chunk_by(|a, b| a.0.gate == b.0.gate) {
-            let start = gates.last().map_or(0, |gate| gate.end);
-            gates.push(start..start + run.len());
-        }
-        let panel = model.panel(gates.iter().map(|gate| groups[gate.start].0.gate));
-        Self { sides, tones, groups, by_class, panel, gates, tone_count }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.sides.len()
-    }
+pub(super) struct Generated {
+    pub rows: Rows,
+    /// Whether the classes decided the job's `keep`, so that it need not be tried on each row.
+    pub is_filtered: bool,
 }
 
-/// What is known of the rows with one tone in each place: one of these, or else a class's code.
-const UNSEEN: u32 = u32::MAX;
-const DROPPED: u32 = u32::MAX - 1;
-const KEPT: u32 = u32::MAX - 2;
-
-/// A job's `keep`, and a machine to evaluate it.
-pub(super) struct Keep<'e, 's>(pub Evaluator<'e>, pub Machine<'s>);
-
-struct Generator<'a, 'e, 's> {
+struct Generator<'a, 's> {
     model: &'a Model,
     last: &'a LastSides,
     heads: &'a Heads,
-    keep: Option<Keep<'e, 's>>,
-    /// Whether the classes have left the `keep` undecided for any row.
-    undecided: bool,
+    keep: Option<(Evaluator<'a>, Machine<'s>)>,
+    is_filtered: bool,
     builder: Builder,
-    /// For each last side, one more than its code in the shard, or 0 if it has none yet.
-    codes: Vec<u32>,
+    /// For each last side that has a code in the shard, one more than that code.
+    codes: Vec<Option<NonZeroU32>>,
+    /// A set of last sides, which is empty between uses.
     marks: Vec<u64>,
-    admitted: FxHashMap<States, Rc<[u32]>>,
-    /// For the tones of a head, the state of each last tone.
-    classes: FxHashMap<States, Vec<u32>>,
-    /// The code of the class with each likeness.
-    alike: FxHashMap<u32, u32>,
+    /// For the admission keys of a head, the last sides that make a row with it.
+    admitted: FxHashMap<Keys, Rc<[u32]>>,
+    /// For the facts keys of a head, what is known with each facts key of the last player.
+    known: FxHashMap<Keys, Vec<Known>>,
+    /// The code of the class that has each cache key.
+    cached_classes: FxHashMap<u32, u32>,
 }
 
-/// The rows of a unit, and whether the `keep` must still be tried on each of them.
 pub(super) fn generate(
+    job: &Job,
+    keep: Option<&Expression>,
     model: &Model,
     last: &LastSides,
     heads: &Heads,
-    keep: Option<Keep<'_, '_>>,
-) -> Result<(Rows, bool)> {
+    engine: &Engine,
+) -> Result<Generated> {
+    let store = Store::new();
+    let machine = || Machine::new(&store, &job.context(), Settings::default());
     let mut generator = Generator {
         model,
         last,
         heads,
-        keep,
-        undecided: false,
-        builder: Builder::new(model.seats.len()),
-        codes: vec![0; last.len()],
+        keep: keep.map(|keep| (Evaluator::new(keep), machine())),
+        is_filtered: true,
+        builder: Builder::new(model.players.len()),
+        codes: vec![None; last.len()],
         marks: vec![0; bits::words(last.len())],
         admitted: FxHashMap::default(),
-        classes: FxHashMap::default(),
-        alike: FxHashMap::default(),
+        known: FxHashMap::default(),
+        cached_classes: FxHashMap::default(),
     };
     let mut cursors = model.cursors(&heads.first);
-    let mut tails = FxHashMap::<Head, Range<u32>>::default();
+    let mut tails = FxHashMap::<HeadKeys, Range<u32>>::default();
     // The first player's side never comes back, but the others' do.
-    let mut known = vec![FxHashMap::<crate::database::Side, u32>::default(); cursors.len()];
-    let (mut head, mut stale) = (vec![0; cursors.len()], 0);
+    let mut side_codes = vec![FxHashMap::<Side, u32>::default(); cursors.len()];
+    let mut head = vec![0; cursors.len()];
+    // The first player whose side has changed since `head` was filled in.
+    let mut stale = 0;
     for _ in 0..heads.count {
-        let classes: Head = cursors.iter().map(Cursor::class).collect();
-        let tail = match tails.get(&classes) {
+        let keys: HeadKeys = cursors.iter().map(Cursor::key).collect();
+        let tail = match tails.get(&keys) {
             Some(tail) => tail.clone(),
             None => {
-                let tail = generator.tail(&classes)?;
-                tails.entry(classes).or_insert(tail).clone()
+                engine.check_cancelled()?;
+                let tail = generator.tail(&keys)?;
+                tails.entry(keys).or_insert(tail).clone()
             }
         };
         if !tail.is_empty() {
@@ -154,7 +108,7 @@ pub(super) fn generate(
                 head[player] = if player == 0 {
                     new()
                 } else {
-                    *known[player].entry(cursor.side().into()).or_insert_with(new)
+                    *side_codes[player].entry(cursor.side().into()).or_insert_with(new)
                 };
             }
             stale = cursors.len();
@@ -162,77 +116,86 @@ pub(super) fn generate(
         }
         stale = stale.min(advance_all(&mut cursors).unwrap_or(0));
     }
-    Ok((generator.builder.finish(), generator.undecided))
+    Ok(Generated { rows: generator.builder.finish(), is_filtered: generator.is_filtered })
 }
 
-impl Generator<'_, '_, '_> {
+impl Generator<'_, '_> {
     /// Lists the last sides and the classes of the rows that follow a head.
-    fn tail(&mut self, head: &[Class]) -> Result<Range<u32>> {
-        let mut tones: States = head.iter().map(|class| class.tone).collect();
-        let mut classes =
-            self.classes.remove(&tones).unwrap_or_else(|| vec![UNSEEN; self.last.tone_count]);
-        let (sides, start) = (self.sides_after(head, &mut classes)?, self.builder.tail_end());
-        tones.push(0);
+    fn tail(&mut self, head: &[SideKey]) -> Result<Range<u32>> {
+        let mut facts_keys: Keys = head.iter().map(|key| key.facts).collect();
+        let unseen = || vec![Known::Nothing; self.last.facts_key_count];
+        let mut known = self.known.remove(&facts_keys).unwrap_or_else(unseen);
+        let sides = self.sides_after(head, &mut known)?;
+        let start = self.builder.tail_end();
+        facts_keys.push(0);
         for &side in &*sides {
-            let tone = self.last.tones[side as usize];
-            let class = &mut classes[tone as usize];
-            if *class >= KEPT {
-                tones[head.len()] = tone;
-                *class = self.class(&tones)?;
-            }
-            let code = &mut self.codes[side as usize];
-            if *code == 0 {
-                *code = self.builder.new_side(head.len(), self.last.sides.get(side as usize)) + 1;
-            }
-            self.builder.push_tail(code.wrapping_sub(1), *class);
+            let facts_key = self.last.facts_keys[side as usize];
+            let class = match known[facts_key as usize] {
+                Known::Class(class) => class,
+                Known::Nothing | Known::Dropped | Known::Kept => {
+                    facts_keys[head.len()] = facts_key;
+                    let class = self.class(&facts_keys)?;
+                    known[facts_key as usize] = Known::Class(class);
+                    class
+                }
+            };
+            let code = self.codes[side as usize].get_or_insert_with(|| {
+                let code = self.builder.new_side(head.len(), self.last.sides.get(side as usize));
+                NonZeroU32::MIN.saturating_add(code)
+            });
+            self.builder.push_tail(code.get() - 1, class);
         }
-        tones.pop();
-        self.classes.insert(tones, classes);
+        facts_keys.pop();
+        self.known.insert(facts_keys, known);
         Ok(start..self.builder.tail_end())
     }
 
-    /// The code of the class that rows with these tones have.
-    fn class(&mut self, tones: &[u32]) -> Result<u32> {
-        let likeness = self.model.judge.likeness(tones);
-        if let Some(&code) = likeness.and_then(|likeness| self.alike.get(&likeness)) {
+    /// The code of the class that rows with these facts keys have.
+    fn class(&mut self, facts_keys: &[u32]) -> Result<u32> {
+        let cache_key = self.model.rules.facts_cache_key(facts_keys);
+        if let Some(&code) = cache_key.and_then(|key| self.cached_classes.get(&key)) {
             return Ok(code);
         }
-        let code = self.builder.class(&self.model.facts(tones)?);
-        self.alike.extend(likeness.map(|likeness| (likeness, code)));
+        let code = self.builder.class(&self.model.facts(facts_keys)?);
+        self.cached_classes.extend(cache_key.map(|key| (key, code)));
         Ok(code)
     }
 
     /// The last sides that make a row with a head, ascending.
-    fn sides_after(&mut self, head: &[Class], classes: &mut [u32]) -> Result<Rc<[u32]>> {
-        let gates: States = head.iter().map(|class| class.gate).collect();
-        if let Some(known) = self.admitted.get(&gates) {
-            return Ok(Rc::clone(known));
+    fn sides_after(&mut self, head: &[SideKey], known: &mut [Known]) -> Result<Rc<[u32]>> {
+        let admission_keys: Keys = head.iter().map(|key| key.admission).collect();
+        if let Some(sides) = self.admitted.get(&admission_keys) {
+            return Ok(Rc::clone(sides));
         }
-        let mut tones: States = head.iter().map(|class| class.tone).chain([0]).collect();
-        let (last, mut groups, mut count) = (self.last, Vec::new(), 0);
-        self.model
-            .for_each_admitted(&gates, &last.panel, |gate| groups.extend(last.gates[gate].clone()));
-        for (class, sides) in groups.into_iter().map(|group| &last.groups[group]) {
-            if let Some(Keep(keep, machine)) = &mut self.keep {
-                let state = &mut classes[class.tone as usize];
-                if *state == UNSEEN {
-                    tones[head.len()] = class.tone;
-                    let decision = keep.decides(machine, &mut &self.model.facts(&tones)?);
-                    self.undecided |= decision.is_none();
-                    *state = if decision == Some(false) { DROPPED } else { KEPT };
+        let mut facts_keys: Keys = head.iter().map(|key| key.facts).chain([0]).collect();
+        let last = self.last;
+        let mut groups = Vec::new();
+        self.model.for_each_admitted(&admission_keys, &last.packed, |place| {
+            groups.extend(last.admission_keys[place].clone());
+        });
+        let mut count = 0;
+        for (key, sides) in groups.into_iter().map(|group| &last.groups[group]) {
+            if let Some((keep, machine)) = &mut self.keep {
+                let known = &mut known[key.facts as usize];
+                if *known == Known::Nothing {
+                    facts_keys[head.len()] = key.facts;
+                    let decision = keep.decides(machine, &mut &self.model.facts(&facts_keys)?);
+                    self.is_filtered &= decision.is_some();
+                    *known = if decision == Some(false) { Known::Dropped } else { Known::Kept };
                 }
-                if *state == DROPPED {
+                if *known == Known::Dropped {
                     continue;
                 }
             }
             count += sides.len();
-            last.by_class[sides.clone()]
+            last.by_key[sides.clone()]
                 .iter()
                 .for_each(|&side| bits::put(&mut self.marks, side as usize));
         }
-        let wanted = self.heads.part_of(count);
-        let (mut sides, mut place) = (Vec::with_capacity(wanted.len()), 0_usize);
+        let wanted = self.heads.slice_of(count);
+        let mut sides = Vec::with_capacity(wanted.len());
         if count > 0 {
+            let mut place = 0_usize;
             bits::for_each(&self.marks, |side| {
                 if wanted.contains(&place) {
                     sides.push(side as u32);
@@ -243,7 +206,7 @@ impl Generator<'_, '_, '_> {
         }
         let sides: Rc<[u32]> = sides.into();
         if self.keep.is_none() {
-            self.admitted.insert(gates, Rc::clone(&sides));
+            self.admitted.insert(admission_keys, Rc::clone(&sides));
         }
         Ok(sides)
     }

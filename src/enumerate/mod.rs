@@ -1,34 +1,22 @@
-//! Enumerating games by birthday.
+//! Listing the games of a job by birthday, as one kind of [`Work`](crate::work::Work).
 //!
-//! The games born on a day are tuples of *sides*: sets of options from the [`base`] of earlier
-//! games. Whether a tuple is a row, and its facts, depend only on the classes of its sides, which
-//! a [`model`] supplies. A [`plan`] cuts the day into work units that depend on the job alone, and
-//! [`run`] publishes one shard for each.
+//! [`days`] builds the base one day after another. A [`Listing`] then cuts the last day into work
+//! [`units`] that depend on the job alone, and makes the rows of each: from the keys of sides in
+//! [`generate`], or with the general kernel in [`direct`]. Both give the same bytes.
 
-mod automaton;
-mod base;
+mod days;
 mod direct;
-mod forecast;
-mod forms;
 mod generate;
-mod model;
-mod numbers;
-mod plan;
-mod relations;
-mod run;
-mod scaffold;
-mod sides;
-mod sieve;
+mod last_sides;
+mod listing;
+mod recompute;
 mod size;
 mod units;
-mod verify;
+mod weights;
 
-pub(crate) use base::Base;
-pub(crate) use forecast::Forecast;
-pub(crate) use model::{Class, Model, States};
-pub(crate) use numbers::values_born_next;
-pub(crate) use plan::{Method, Plan};
-pub(crate) use run::{Producer, Run, Share};
-pub(crate) use size::subsets;
-pub(crate) use units::RowCount;
-pub(crate) use verify::{Depth, verify};
+pub(crate) use days::{base_of, model_of};
+pub(crate) use listing::Listing;
+pub use listing::Method;
+pub use recompute::Depth;
+pub(crate) use recompute::RowChecker;
+pub(crate) use weights::RowCount;

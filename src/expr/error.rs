@@ -55,6 +55,11 @@ impl SyntaxError {
         self
     }
 
+    /// Whether this is the text that the caret points into.
+    pub(crate) fn is_about(&self, text: &str) -> bool {
+        *self.0.source == *text
+    }
+
     /// The cause, in one line.
     pub fn message(&self) -> &str {
         &self.0.message

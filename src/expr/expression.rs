@@ -185,6 +185,11 @@ impl Expression {
         self.pitfalls.iter().copied().unique()
     }
 
+    /// The expression as it was typed.
+    pub(crate) fn text(&self) -> &str {
+        &self.source[self.terms[self.root].span.clone()]
+    }
+
     /// Whether it is just this column.
     pub(crate) fn is_column(&self, name: &str) -> bool {
         self.terms.len() == 1 && self.columns().eq([name])

@@ -2,7 +2,7 @@
 
 use super::{Fault, Machine, Value};
 use crate::multiplayer::Form;
-use crate::progress::grouped;
+use crate::words::grouped;
 use crate::{Game, Limit, Player, Rational, strategy};
 
 impl From<strategy::Error> for Fault {

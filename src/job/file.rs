@@ -1,14 +1,18 @@
 //! Reading a job file, with errors that name the file, the line and the fix.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
+use std::str::FromStr;
 
 use itertools::Itertools;
 use toml::{Spanned, Value};
 
-use super::{Family, Job};
+use super::Job;
+use crate::SyntaxError;
 use crate::error::{Error, Result, refuse};
+use crate::family::{self, FAMILIES, Family};
 use crate::multiplayer::MAX_PLAYERS;
+use crate::sides::Bounds;
 
 const KEYS: [&str; 6] = ["players", "family", "day", "max_options", "hereditary", "keep"];
 const MAX_DAY: i64 = 200;
@@ -19,15 +23,24 @@ struct File<'a> {
     entries: BTreeMap<Spanned<String>, Value>,
 }
 
+/// Reads the text of a job file.
+impl FromStr for Job {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read("the job", text)
+    }
+}
+
 impl Job {
     /// Reads the text of a job file. `name` is for messages.
-    pub(crate) fn parse(name: &str, text: &str) -> Result<Self> {
+    pub(super) fn read(name: &str, text: &str) -> Result<Self> {
         // Word processors change quotes and spaces.
         let text = &text.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('\u{a0}', " ");
         let mut file = File { name, text, entries: BTreeMap::new() };
         file.entries = toml::from_str(text).map_err(|error: toml::de::Error| {
             let fix = "write one `key = value` on each line, with text in quotes: family = \"all\"";
-            file.error_at(error.span().map_or(0, |span| span.start), error.message().trim(), fix)
+            file.error_at(error.span().unwrap_or(0..0), error.message().trim(), fix)
         })?;
         file.job()
     }
@@ -35,10 +48,10 @@ impl Job {
 
 fn nearest<'a>(typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     let typed = typed.to_lowercase().replace("birthday", "day");
-    let likeness = |name: &str| strsim::jaro_winkler(name, &typed);
-    let best = known.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let similarity = |name: &str| strsim::jaro_winkler(name, &typed);
+    let best = known.clone().max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
     let guess =
-        best.filter(|best| likeness(best) > 0.75).map(|best| format!("did you mean `{best}`? "));
+        best.filter(|best| similarity(best) > 0.75).map(|best| format!("did you mean `{best}`? "));
     format!("{}The choices are {}", guess.unwrap_or_default(), known.format(", "))
 }
 
@@ -51,22 +64,24 @@ impl File<'_> {
             + 1
     }
 
-    fn error_at(&self, offset: usize, problem: &str, fix: &str) -> Error {
-        let line = self.line(offset);
-        let shown: String =
-            self.text.lines().nth(line - 1).unwrap_or("").chars().take(120).collect();
-        Error::Input(format!(
-            "{}, line {line}: {problem}\n{line:>3} | {shown}\nhelp: {fix}",
-            self.name
-        ))
+    /// An error with its caret under some bytes of the file.
+    fn error_at(&self, span: Range<usize>, problem: &str, fix: &str) -> Error {
+        let start = self.text.floor_char_boundary(span.start);
+        let line_start = self.text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = self.text[line_start..].lines().next().unwrap_or_default();
+        let [from, to] = [start, span.end].map(|at| line.floor_char_boundary(at - line_start));
+        SyntaxError::new(&line.into(), from..to, problem)
+            .help(fix)
+            .at(self.name, self.line(start))
+            .into()
     }
 
-    fn offset(&self, key: &str) -> usize {
-        self.entries.get_key_value(key).map_or(0, |(key, _)| key.span().start)
+    fn span(&self, key: &str) -> Range<usize> {
+        self.entries.get_key_value(key).map_or(0..0, |(key, _)| key.span())
     }
 
     fn error(&self, key: &str, problem: &str, fix: &str) -> Error {
-        self.error_at(self.offset(key), problem, fix)
+        self.error_at(self.span(key), problem, fix)
     }
 
     fn whole(
@@ -128,50 +143,51 @@ impl File<'_> {
             refuse!("{}: the key `day` is missing\nhelp: add a line such as day = 3", self.name);
         };
         let day = self.whole("day", day, 0..=MAX_DAY, "3")? as u32;
-        let job = Job { players, family, day, max_options, hereditary, keep };
-        job.keep_expression()
-            .map_err(|error| error.at(self.name, self.line(self.offset("keep"))))?;
+        let keep_place = Some((self.name.into(), self.line(self.span("keep").start)));
+        let job = Job {
+            family,
+            bounds: Bounds { players, day, max_options, hereditary },
+            keep,
+            keep_place,
+        };
+        job.keep_expression().map_err(|error| job.locate(error.into()))?;
         Ok(job)
     }
 
-    fn family(&self, players: usize) -> Result<Family> {
-        let Some(given) = self.entries.get("family") else {
-            return Ok(if players == 2 { Family::All } else { Family::Forms });
-        };
+    fn family(&self, players: usize) -> Result<&'static dyn Family> {
+        let Some(given) = self.entries.get("family") else { return Ok(family::usual(players)) };
         let typed =
             given.as_str().unwrap_or_default().trim().to_lowercase().replace([' ', '_'], "-");
-        let name = match &*typed {
-            "all-small" | "allsmall" | "dicot" | "dicots" => "dicotic",
-            "number" => "numbers",
-            "form" => "forms",
-            name => name,
-        };
-        match Family::NAMES.iter().find(|known| known.0 == name) {
-            Some(&(_, family))
-                if players == 2 || matches!(family, Family::Numbers | Family::Forms) =>
-            {
-                Ok(family)
+        let suits = |family: &&dyn Family| family.representation(players).is_some();
+        match FAMILIES.into_iter().find(|family| family.names().contains(&&*typed)) {
+            Some(family) if suits(&family) => Ok(family),
+            Some(_) => {
+                let choices = FAMILIES
+                    .into_iter()
+                    .filter(suits)
+                    .map(|family| format!("family = \"{}\"", family.names()[0]));
+                let problem =
+                    format!("the family {given} has two players only, and this job has {players}");
+                Err(self.error("family", &problem, &format!("write {}", choices.format(" or "))))
             }
-            Some(_) => Err(self.error(
-                "family",
-                &format!("the family {given} has two players only, and this job has {players}"),
-                "write family = \"forms\" or family = \"numbers\"",
-            )),
-            None => Err(self.error(
-                "family",
-                &format!("there is no family {given}"),
-                &nearest(name, Family::NAMES.iter().map(|known| known.0)),
-            )),
+            None => {
+                let names = FAMILIES.iter().map(|family| family.names()[0]);
+                Err(self.error(
+                    "family",
+                    &format!("there is no family {given}"),
+                    &nearest(&typed, names),
+                ))
+            }
         }
     }
 
-    fn max_options(&self, players: usize, family: Family) -> Result<Option<Vec<usize>>> {
+    fn max_options(&self, players: usize, family: &dyn Family) -> Result<Option<Vec<usize>>> {
         const KEY: &str = "max_options";
         let example = format!("{:?}", vec![1; players]);
         let limit = |value| self.whole(KEY, value, 0..=i32::MAX.into(), &example);
         match self.entries.get(KEY) {
             None => Ok(None),
-            Some(_) if family == Family::Numbers && players > 2 => Err(self.error(
+            Some(_) if family.has_one_form_for_each_value(players) => Err(self.error(
                 KEY,
                 "a value of more than two players has no canonical form whose options could be limited",
                 "remove this line, or write family = \"forms\"",

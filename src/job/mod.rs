@@ -1,121 +1,117 @@
-//! Jobs: which games a database holds.
+//! Jobs: which games a database holds. A job is a family, bounds within it, and perhaps a condition.
+//!
+//! A job is kept in a normal form, so that files which mean the same give equal jobs.
 
 mod file;
 mod ready;
+pub(crate) mod stored;
 
 use std::fmt;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-
-pub(crate) use ready::load;
 
 use crate::SyntaxError;
+use crate::error::Error;
 use crate::expr::{Context, Expression, Type};
+use crate::facts::Representation;
+use crate::family::{self, Family};
+use crate::sides::Bounds;
 
-/// A set of games that is closed under taking options.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Family {
-    All,
-    Dicotic,
-    Reduced,
-    Numbers,
-    Forms,
+/// The games that a run lists or a count counts. `docs/jobs.md` explains the keys of its text.
+///
+/// ```
+/// let job: gamecensus::Job = "day = 4\nmax_options = [2, 1]".parse()?;
+/// assert_eq!(job, gamecensus::Job::load("day4-2x1")?);
+/// # Ok::<(), gamecensus::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub(crate) family: &'static dyn Family,
+    pub(crate) bounds: Bounds,
+    pub(crate) keep: Option<String>,
+    /// The file and the line that `keep` was read from, for messages.
+    keep_place: Option<(String, usize)>,
 }
 
-impl Family {
-    const NAMES: [(&str, Self); 5] = [
-        ("all", Self::All),
-        ("dicotic", Self::Dicotic),
-        ("reduced", Self::Reduced),
-        ("numbers", Self::Numbers),
-        ("forms", Self::Forms),
-    ];
-
-    pub(crate) fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
+impl PartialEq for Job {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries() == other.entries()
     }
 }
 
-/// A job, in a normal form: files that mean the same give equal jobs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Job {
-    pub players: usize,
-    pub family: Family,
-    pub day: u32,
-    /// One limit for each player.
-    pub max_options: Option<Vec<usize>>,
-    pub hereditary: bool,
-    pub keep: Option<String>,
-}
+impl Eq for Job {}
 
 impl Job {
     /// All two-player games born by a day.
     pub(crate) fn all(day: u32) -> Self {
-        Self {
-            players: 2,
-            family: Family::All,
-            day,
-            max_options: None,
-            hereditary: false,
-            keep: None,
-        }
+        let bounds = Bounds { players: 2, day, max_options: None, hereditary: false };
+        Self { family: family::usual(2), bounds, keep: None, keep_place: None }
     }
 
-    /// Whether a row is a tree as it is, rather than a canonical form.
-    pub(crate) fn lists_forms(&self) -> bool {
-        self.family == Family::Forms || self.players > 2
+    /// How many players its games have.
+    pub fn players(&self) -> usize {
+        self.bounds.players
+    }
+
+    /// The day that its games are born by.
+    pub fn day(&self) -> u32 {
+        self.bounds.day
+    }
+
+    /// The name of its family, such as `dicotic`.
+    pub fn family(&self) -> &'static str {
+        self.family.names()[0]
+    }
+
+    pub(crate) fn representation(&self) -> Representation {
+        self.family.representation(self.players()).expect("a job is checked when it is read")
     }
 
     /// What expressions about this job's rows may mention.
     pub(crate) fn context(&self) -> Context {
-        if self.lists_forms() { Context::forms(self.players) } else { Context::values() }
-            .with_game()
+        Context::new(self.representation()).with_game()
     }
 
     pub(crate) fn keep_expression(&self) -> Result<Option<Expression>, SyntaxError> {
-        self.keep
-            .as_ref()
-            .map(|keep| Expression::of_type(keep, &self.context(), Type::Bool))
-            .transpose()
+        let check = |keep: &String| Expression::of_type(keep, &self.context(), Type::Bool);
+        self.keep.as_ref().map(check).transpose()
     }
 
-    /// The most options that a player may have in a row.
-    pub(crate) fn limit(&self, player: usize) -> usize {
-        self.max_options.as_ref().map_or(usize::MAX, |limits| limits[player])
-    }
-
-    /// The most options that any player may have in a row.
-    pub(crate) fn widest_limit(&self) -> usize {
-        (0..self.players).map(|player| self.limit(player)).max().unwrap_or(0)
-    }
-
-    /// Whether the rows, before any `keep`, are all the two-player numbers born by its day.
-    pub(crate) fn has_every_number(&self) -> bool {
-        self.family == Family::Numbers && self.players == 2 && self.limit(0).min(self.limit(1)) > 0
+    /// Adds the file and the line to an error that is about the job's `keep`.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        match (error, self.keep.as_ref().zip(self.keep_place.as_ref())) {
+            (Error::Syntax(error), Some((keep, (file, line)))) if error.is_about(keep) => {
+                error.at(file, *line).into()
+            }
+            (error, _) => error,
+        }
     }
 
     /// The job whose rows, born by `day`, are the options of this job's rows.
     pub(crate) fn options_by(&self, day: u32) -> Self {
-        let max_options = self.max_options.clone().filter(|_| self.hereditary);
-        Self { day, max_options, keep: None, ..*self }
+        Self {
+            family: self.family,
+            bounds: self.bounds.options_by(day),
+            keep: None,
+            keep_place: None,
+        }
     }
 
     /// Each key and its value, as a job file spells them.
     fn entries(&self) -> [(&'static str, Option<String>); 6] {
+        let Bounds { players, day, max_options, hereditary } = &self.bounds;
         [
-            ("players", Some(self.players.to_string())),
-            ("family", Some(format!("\"{}\"", self.family.name()))),
-            ("day", Some(self.day.to_string())),
-            ("max_options", self.max_options.as_ref().map(|limits| format!("{limits:?}"))),
-            ("hereditary", Some(self.hereditary.to_string())),
+            ("players", Some(players.to_string())),
+            ("family", Some(format!("\"{}\"", self.family()))),
+            ("day", Some(day.to_string())),
+            ("max_options", max_options.as_ref().map(|limits| format!("{limits:?}"))),
+            ("hereditary", Some(hereditary.to_string())),
             ("keep", self.keep.as_ref().map(|keep| toml::Value::from(&**keep).to_string())),
         ]
     }
 
-    pub(crate) fn to_toml(&self) -> String {
+    /// The text of a job file that reads back as this job.
+    pub fn to_toml(&self) -> String {
         self.entries()
             .into_iter()
             .filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)))
@@ -137,20 +133,10 @@ impl Job {
 /// Says in words what the rows are.
 impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.family, self.players) {
-            (Family::All, _) => write!(f, "all games"),
-            (Family::Dicotic | Family::Reduced, _) => write!(f, "all {} games", self.family.name()),
-            (Family::Numbers, 2) => write!(f, "all numbers"),
-            (Family::Numbers, players) => write!(f, "all values of {players}-player numbers"),
-            (Family::Forms, players) => write!(f, "all {players}-player forms"),
-        }?;
-        write!(f, " born by day {}", self.day)?;
-        if let Some(limits) = &self.max_options {
-            write!(
-                f,
-                " with max_options {limits:?}{}",
-                if self.hereditary { ", hereditary" } else { "" }
-            )?;
+        write!(f, "{} born by day {}", self.family.describe(self.players()), self.day())?;
+        if let Some(limits) = &self.bounds.max_options {
+            let hereditary = if self.bounds.hereditary { ", hereditary" } else { "" };
+            write!(f, " with max_options {limits:?}{hereditary}")?;
         }
         self.keep.iter().try_for_each(|keep| write!(f, ", keeping only {keep}"))
     }

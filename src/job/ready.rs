@@ -37,25 +37,24 @@ const READY: &[(&str, &str)] = ready![
     "players6-day2-1each",
 ];
 
-/// The name and the job of a file, or of a ready job if there is no such file.
-pub(crate) fn load(path: &Path) -> Result<(String, Job)> {
-    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let shown = path.display().to_string();
-    if path.exists() && !path.is_dir() {
-        let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
-        return Ok((name, Job::parse(&shown, &decode(&bytes))?));
-    }
-    let bare = shown.strip_prefix("jobs/").unwrap_or(&shown);
-    match READY.iter().find(|ready| ready.0 == bare.strip_suffix(".toml").unwrap_or(bare)) {
-        Some((_, text)) => Ok((name, Job::parse(&shown, text)?)),
-        None if path.is_dir() => refuse!(
-            "{shown} is a folder, and a job is a file or a name\n\
-             help: to work on a database, name its job, and give the folder to --out"
-        ),
-        None => refuse!(
-            "there is no job file {shown}, and no ready job of that name\nhelp: the ready jobs are {}",
-            READY.iter().map(|ready| ready.0).format(", ")
-        ),
+impl Job {
+    /// Reads a job file, or if there is no such file, the ready job of this name, such as `day3`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let shown = path.display().to_string();
+        if path.exists() && !path.is_dir() {
+            let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
+            return Self::read(&shown, &decode(&bytes));
+        }
+        let bare = shown.strip_prefix("jobs/").unwrap_or(&shown);
+        match READY.iter().find(|ready| ready.0 == bare.strip_suffix(".toml").unwrap_or(bare)) {
+            Some((_, text)) => Self::read(&shown, text),
+            None if path.is_dir() => refuse!("{shown} is a folder, and a job is a file or a name"),
+            None => refuse!(
+                "there is no job file {shown}, and no ready job of that name\nhelp: the ready jobs are {}",
+                READY.iter().map(|ready| ready.0).format(", ")
+            ),
+        }
     }
 }
 
@@ -67,9 +66,10 @@ mod tests {
     fn every_file_in_jobs_is_a_ready_job_and_survives_being_written_out() {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/jobs")).unwrap();
         for entry in folder {
-            let (name, job) = load(&entry.unwrap().path()).unwrap();
-            assert_eq!(load(Path::new(&name)).unwrap().1, job);
-            assert_eq!(Job::parse("", &job.to_toml()).unwrap(), job);
+            let path = entry.unwrap().path();
+            let job = Job::load(&path).unwrap();
+            assert_eq!(Job::load(path.file_stem().unwrap()).unwrap(), job);
+            assert_eq!(job.to_toml().parse::<Job>().unwrap(), job);
         }
     }
 }

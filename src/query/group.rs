@@ -1,154 +1,156 @@
 //! Counting rows by group, with the least, the greatest and the distinct values in each.
 
-use std::sync::{Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Scan;
-use super::block::Block;
-use super::scan::reads_of;
-use crate::error::{Result, refuse};
-use crate::expr::{Aggregate, Cell, Cells, Expression, Item, Reads};
-use crate::progress::bytes;
+use super::scan::{OUTPUT_BLOCK, reads_of};
+use super::{Grouping, Scan};
+use crate::engine::{Reservation, locked};
+use crate::error::{Error, Result};
+use crate::expr::{Aggregate, Cell, Item, Reads};
+
+/// What a group costs beside its cells: its share of a tree, and then its place in the answer.
+const GROUP_BYTES: u64 = 240;
 
 /// The rows that share their keys.
 pub(crate) struct Group {
     pub keys: Vec<Cell>,
-    pub count: u64,
+    pub count: BigUint,
     /// One for each aggregate that was asked for.
     pub aggregates: Vec<Cell>,
 }
 
-/// For each aggregate, the values that still matter: all for `distinct`, and else one.
-type Tally = (u64, Vec<FxHashSet<Cell>>);
+/// What an aggregate keeps of the values in a group so far.
+enum Kept {
+    Least(Cell),
+    Greatest(Cell),
+    Distinct(BTreeSet<Cell>),
+}
+
+impl Kept {
+    fn new(item: &Item) -> Self {
+        match item.aggregate {
+            Some(Aggregate::Min) => Self::Least(Cell::None),
+            Some(Aggregate::Max) => Self::Greatest(Cell::None),
+            Some(Aggregate::Distinct | Aggregate::Count) | None => Self::Distinct(BTreeSet::new()),
+        }
+    }
+
+    /// Takes in a value, and returns an upper bound on the bytes that this has added.
+    fn add(&mut self, value: &Cell) -> u64 {
+        let replace = |best: &mut Cell| {
+            footprint(value).saturating_sub(footprint(&std::mem::replace(best, value.clone())))
+        };
+        match self {
+            _ if *value == Cell::None => 0,
+            Self::Least(least) if *value < *least => replace(least),
+            Self::Greatest(greatest) if *greatest == Cell::None || *value > *greatest => {
+                replace(greatest)
+            }
+            Self::Least(_) | Self::Greatest(_) => 0,
+            Self::Distinct(values) => {
+                // A tree's first node has room for eleven values, and its others are half full.
+                let first_node = if values.is_empty() { 12 * size_of::<Cell>() as u64 } else { 0 };
+                u64::from(values.insert(value.clone())) * (first_node + 2 * footprint(value))
+            }
+        }
+    }
+
+    fn finish(self) -> Cell {
+        match self {
+            Self::Least(cell) | Self::Greatest(cell) => cell,
+            Self::Distinct(values) => (values.len() as u64).into(),
+        }
+    }
+}
 
 #[derive(Default)]
 struct Groups {
-    tallies: FxHashMap<Vec<Cell>, Tally>,
+    /// The count of each group, and what each of its aggregates keeps.
+    tallies: BTreeMap<Vec<Cell>, (u64, Vec<Kept>)>,
     bytes: u64,
 }
 
-/// About what a cell costs to keep, with its share of a table.
+/// An upper bound on what a cell costs to keep.
 pub(super) fn footprint(cell: &Cell) -> u64 {
-    112 + match cell {
-        Cell::Text(text) | Cell::Game(_, text) => text.len() as u64 + 96,
-        Cell::Wall(_) | Cell::Vector(_) => 160,
-        _ => 0,
-    }
-}
-
-impl Block<'_, '_> {
-    /// The cells of the rows that meet the filter, and how many rows each entry stands for.
-    fn weighted_cells(&mut self, expressions: &[&Expression]) -> Result<(Vec<Cells>, Vec<u64>)> {
-        if expressions.is_empty() {
-            Ok((Vec::new(), vec![self.count()?]))
-        } else if reads_of(expressions.iter().copied()).within(Reads::FACTS) {
-            let (classes, counts): (Vec<u32>, _) =
-                (0..).zip(self.census()?).filter(|class| class.1 > 0).unzip();
-            let columns =
-                expressions.iter().map(|expression| self.class_cells(expression, &classes));
-            Ok((columns.try_collect()?, counts))
-        } else {
-            let rows = self.select()?;
-            let columns = expressions.iter().map(|expression| self.cells(expression, &rows, true));
-            Ok((columns.try_collect()?, vec![1; rows.len()]))
-        }
-    }
+    let heap = match cell {
+        Cell::Text(text) | Cell::Decimal(text) | Cell::Game(None, text) => text.len() as u64 + 32,
+        Cell::Game(Some(_), text) => text.len() as u64 + 192,
+        Cell::Wall(_) | Cell::Vector(_) => 320,
+        // A held game lists its positions, which are no more than its printed characters.
+        Cell::Held(held) => 64 * footprint(&held.printed),
+        Cell::Bool(_) | Cell::Integer(_) | Cell::Number(_) | Cell::None => 0,
+    };
+    size_of::<Cell>() as u64 + heap
 }
 
 impl Groups {
-    fn check_size(&self, memory: u64) -> Result<()> {
-        if self.bytes > memory {
-            refuse!(
-                "the groups need more than the memory budget of {}\n\
-                 help: group by fewer values, narrow --where, or raise --memory",
-                bytes(memory)
-            );
-        }
-        Ok(())
-    }
-
-    /// Adds `count` rows whose keys, and then whose aggregated values, are `cells`.
-    fn add(&mut self, mut cells: Vec<Cell>, count: u64, aggregates: &[&Item]) {
-        let values = cells.split_off(cells.len() - aggregates.len());
-        let size: u64 = cells.iter().map(footprint).sum();
-        let tally = self.tallies.entry(cells).or_insert_with(|| {
-            self.bytes += size + 256 * aggregates.len() as u64;
-            (0, vec![FxHashSet::default(); aggregates.len()])
+    /// Adds `count` rows that have these keys and these values for their aggregates.
+    fn add(&mut self, keys: Vec<Cell>, values: &[&Cell], count: u64, aggregates: &[Item]) {
+        let size = GROUP_BYTES
+            + keys.iter().map(footprint).sum::<u64>()
+            + (aggregates.len() * size_of::<Kept>()) as u64;
+        let (total, kept) = self.tallies.entry(keys).or_insert_with(|| {
+            self.bytes += size;
+            (0, aggregates.iter().map(Kept::new).collect())
         });
-        tally.0 += count;
-        for ((value, kept), item) in values.into_iter().zip(&mut tally.1).zip(aggregates) {
-            let size = footprint(&value);
-            match item.aggregate {
-                _ if value == Cell::None => {}
-                Some(Aggregate::Distinct) => self.bytes += u64::from(kept.insert(value)) * size,
-                extreme => {
-                    let constants = kept.drain().chain([value]);
-                    let best = if extreme == Some(Aggregate::Min) {
-                        constants.min()
-                    } else {
-                        constants.max()
-                    };
-                    kept.extend(best);
-                }
-            }
-        }
+        *total += count;
+        self.bytes += kept.iter_mut().zip(values).map(|(kept, value)| kept.add(value)).sum::<u64>();
     }
 }
 
 impl Scan<'_> {
-    /// The groups, sorted by their keys. With no keys there is one group, even of no rows.
-    pub(crate) fn groups(&self, keys: &[&Expression], aggregates: &[&Item]) -> Result<Vec<Group>> {
-        let expressions = keys
-            .iter()
-            .copied()
-            .chain(aggregates.iter().map(|item| &item.expression))
-            .collect_vec();
-        let reads = reads_of(expressions.iter().copied());
-        let groups = Mutex::new(Groups::default());
+    /// The groups, sorted by their keys, and the memory that they hold. With no keys there is one
+    /// group, even of no rows.
+    pub(crate) fn groups(&self, grouping: &Grouping) -> Result<(Vec<Group>, Reservation)> {
+        let Grouping { keys, aggregates, .. } = grouping;
+        let columns = keys.iter().chain(aggregates).map(|item| &item.expression).collect_vec();
         // A block of ids has as many values as rows, so it is kept short.
-        let most =
-            if reads.within(Reads::FACTS | Reads::COMPARISONS) { usize::MAX } else { 1 << 16 };
-        self.for_each_block(reads, most, |block| {
-            let (columns, weights) = block.weighted_cells(&expressions)?;
+        let has_few_values = reads_of(&columns).within(Reads::FACTS | Reads::COMPARISONS);
+        let request = self.request(
+            columns,
+            usize::MAX,
+            if has_few_values { usize::MAX } else { OUTPUT_BLOCK / 4 },
+        );
+        let state = Mutex::new((Groups::default(), self.engine.empty_reservation()));
+        self.for_each_block(&request, |block| {
+            let (columns, weights) = block.weighted_cells()?;
             let mut counts = FxHashMap::<SmallVec<[u32; 4]>, u64>::default();
             for (row, weight) in weights.into_iter().enumerate() {
                 *counts
                     .entry(columns.iter().map(|column| column.codes[row]).collect())
                     .or_default() += weight;
             }
-            let mut groups = groups.lock().unwrap_or_else(PoisonError::into_inner);
+            let (groups, memory) = &mut *locked(&state);
             for (codes, count) in counts {
                 let cells = columns
                     .iter()
                     .zip(codes)
-                    .map(|(column, code)| column.cells[code as usize].clone());
-                groups.add(cells.collect(), count, aggregates);
+                    .map(|(column, code)| &column.cells[code as usize])
+                    .collect_vec();
+                let (keys, values) = cells.split_at(keys.len());
+                groups.add(keys.iter().copied().cloned().collect(), values, count, aggregates);
+                if !memory.resize(groups.bytes) {
+                    return Err(Error::TooManyGroups { budget: self.engine.budget() });
+                }
             }
-            groups.check_size(self.memory)
+            Ok(())
         })?;
-        let mut groups = groups.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (mut groups, memory) =
+            state.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         if keys.is_empty() {
-            groups.add(vec![Cell::None; aggregates.len()], 0, aggregates);
+            groups.add(Vec::new(), &[], 0, aggregates);
         }
-        let finish = |(keys, (count, kept)): (Vec<Cell>, Tally)| {
-            let aggregate = |(kept, item): (FxHashSet<Cell>, &&Item)| match item.aggregate {
-                Some(Aggregate::Distinct) => Cell::from(kept.len() as u64),
-                _ => kept.into_iter().next().unwrap_or(Cell::None),
-            };
-            Group {
-                keys,
-                count,
-                aggregates: kept.into_iter().zip(aggregates).map(aggregate).collect(),
-            }
+        let finish = |(keys, (count, kept)): (Vec<Cell>, (u64, Vec<Kept>))| Group {
+            keys,
+            count: count.into(),
+            aggregates: kept.into_iter().map(Kept::finish).collect(),
         };
-        Ok(groups
-            .tallies
-            .into_iter()
-            .map(finish)
-            .sorted_unstable_by(|a, b| a.keys.cmp(&b.keys))
-            .collect())
+        Ok((groups.tallies.into_iter().map(finish).collect(), memory))
     }
 }

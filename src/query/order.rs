@@ -1,19 +1,20 @@
 //! Sorting rows. Under a limit, only the best so far are kept.
 
 use std::cmp::Ordering;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use itertools::Itertools;
 
 use super::Scan;
 use super::group::footprint;
 use super::scan::{OUTPUT_BLOCK, reads_of};
-use crate::error::{Result, refuse};
+use super::source::Request;
+use crate::engine::{Reservation, locked};
+use crate::error::{Error, Result};
 use crate::expr::{Cell, Cells, Expression, Item};
-use crate::progress::bytes;
 
 /// Compares keys, each with whether it descends. `none` comes last either way.
-pub(crate) fn compare_keys<'a>(
+pub(super) fn compare_keys<'a>(
     keys: impl IntoIterator<Item = (&'a Cell, &'a Cell, bool)>,
 ) -> Ordering {
     let compare = |(a, b, descending): (&Cell, &Cell, bool)| {
@@ -21,6 +22,9 @@ pub(crate) fn compare_keys<'a>(
     };
     keys.into_iter().map(compare).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
+
+/// What a row costs beside its cells: its place in a list that doubles as it grows.
+const ROW_BYTES: u64 = 128;
 
 /// A row's id, and its cells: first the keys, then the columns.
 type Ranked = (u64, Vec<Cell>);
@@ -45,41 +49,38 @@ fn places(column: &Cells, descending: bool) -> Vec<u32> {
 }
 
 impl Scan<'_> {
-    /// The columns of the first `limit` rows in an order. Ties keep the order of ids.
+    /// The columns of the first `limit` rows in an order, and the memory that they hold. Ties keep
+    /// the order of the source.
     pub(crate) fn sorted(
         &self,
         columns: &[&Expression],
         order: &[Item],
         limit: Option<u64>,
-    ) -> Result<Vec<Vec<Cell>>> {
-        let too_large = || -> Result<()> {
-            refuse!(
-                "sorting these rows needs more than the memory budget of {}\n\
-                 help: add --limit, narrow --where, raise --memory, or `export` to Parquet and sort there",
-                bytes(self.memory)
-            )
-        };
-        let least = (columns.len() + order.len()) as u64 * footprint(&Cell::None);
-        if self.filter.is_none()
-            && self.database.rows().min(limit.unwrap_or(u64::MAX)).saturating_mul(least)
-                > self.memory
+    ) -> Result<(Vec<Vec<Cell>>, Reservation)> {
+        let too_many = || Error::TooManyToSort { budget: self.engine.budget() };
+        let keys = order.iter().map(|item| &item.expression).collect_vec();
+        let least_row = ROW_BYTES + (columns.len() + order.len()) as u64 * footprint(&Cell::None);
+        let least_rows = self.source.known_rows().filter(|_| self.filter.is_none()).unwrap_or(0);
+        if least_rows.min(limit.unwrap_or(u64::MAX)).saturating_mul(least_row)
+            > self.engine.available()
         {
-            too_large()?;
+            return Err(too_many());
         }
         let limit = limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX));
-        let size = |rows: &[Ranked]| rows.iter().flat_map(|row| &row.1).map(footprint).sum::<u64>();
-        let best = Mutex::new((Vec::<Ranked>::new(), 0));
+        let request = self.request([&keys[..], columns].concat(), keys.len(), OUTPUT_BLOCK / 4);
         // Under a small limit, few of a block's games are built, however long the block.
-        let (reads, most) = match reads_of(order.iter().map(|item| &item.expression)) {
-            reads if limit <= 1 << 12 => (reads, 8 * OUTPUT_BLOCK),
-            reads => (reads | reads_of(columns.iter().copied()), OUTPUT_BLOCK),
+        let request = match limit {
+            ..=4096 => Request { reads: reads_of(&keys), block_rows: 8 * OUTPUT_BLOCK, ..request },
+            _ => request,
         };
-        self.for_each_block(reads, most, |block| {
+        let size = |rows: &[Ranked]| {
+            rows.iter().map(|row| ROW_BYTES + row.1.iter().map(footprint).sum::<u64>()).sum::<u64>()
+        };
+        let state = Mutex::new((Vec::<Ranked>::new(), 0, self.engine.empty_reservation()));
+        self.for_each_block(&request, |block| {
             let selected = block.select()?;
-            let keys: Vec<Cells> = order
-                .iter()
-                .map(|item| block.cells(&item.expression, &selected, true))
-                .try_collect()?;
+            let keys: Vec<Cells> =
+                (0..order.len()).map(|key| block.cells(key, &selected)).try_collect()?;
             let places = keys
                 .iter()
                 .zip(order)
@@ -96,8 +97,9 @@ impl Scan<'_> {
                 false => (0..selected.len()).collect(),
             };
             let rows = chosen.iter().map(|&index| selected[index]).collect_vec();
-            let shown: Vec<Cells> =
-                columns.iter().map(|column| block.cells(column, &rows, false)).try_collect()?;
+            let shown: Vec<Cells> = (0..columns.len())
+                .map(|column| block.cells(order.len() + column, &rows))
+                .try_collect()?;
             let cell =
                 |column: &Cells, index: usize| column.cells[column.codes[index] as usize].clone();
             let ranked = |(place, &index): (usize, &usize)| {
@@ -109,22 +111,20 @@ impl Scan<'_> {
             };
             let found: Vec<Ranked> = chosen.iter().enumerate().map(ranked).collect();
 
-            let (best, used) = &mut *best.lock().unwrap_or_else(PoisonError::into_inner);
+            let (best, used, memory) = &mut *locked(&state);
             *used += size(&found);
             best.extend(found);
-            if best.len() / 2 > limit || best.len() > limit && *used > self.memory {
+            if best.len() / 2 > limit || best.len() > limit && !memory.resize(*used) {
                 best.select_nth_unstable_by(limit, |a, b| compare(order, a, b));
                 best.truncate(limit);
                 *used = size(best);
             }
-            if *used > self.memory { too_large() } else { Ok(()) }
+            if memory.resize(*used) { Ok(()) } else { Err(too_many()) }
         })?;
-        let (mut best, _) = best.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (mut best, _, memory) =
+            state.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         best.sort_unstable_by(|a, b| compare(order, a, b));
-        Ok(best
-            .into_iter()
-            .take(limit)
-            .map(|(_, mut cells)| cells.split_off(order.len()))
-            .collect())
+        let rows = best.into_iter().take(limit).map(|(_, mut cells)| cells.split_off(order.len()));
+        Ok((rows.collect(), memory))
     }
 }

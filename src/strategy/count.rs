@@ -19,7 +19,7 @@ use super::Error;
 use super::sum::{Sum, sort_key, winner};
 use crate::limit::{Budget, Budgeted, Memo};
 use crate::multiplayer::{Form, Forms};
-use crate::progress::grouped;
+use crate::words::grouped;
 use crate::{Kernel, Limit, Player};
 
 const MAX_DIGITS: u32 = 300_000;

@@ -99,10 +99,10 @@ fn missing_swapped_and_foreign_shards_and_edited_manifests_are_named_and_repaire
     desk.write(
         &format!("{db}/manifest.json"),
         desk.read(&format!("{db}/manifest.json"))
-            .replace("\"format_version\": 1", "\"format_version\": 2"),
+            .replace("\"format_version\": 1", "\"format_version\": 99"),
     );
     for command in [&format!("query {db}"), &format!("verify {db} --repair"), "run day4-1x1"] {
-        desk.fails(command, 2, &["format version 2", "newer"]);
+        desk.fails(command, 2, &["format version 99", "newer"]);
     }
 }
 

@@ -9,6 +9,7 @@ mod enumeration;
 mod figures;
 mod formats;
 mod kernel;
+mod library;
 mod limits;
 mod literal;
 mod literal_forms;

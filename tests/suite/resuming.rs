@@ -1,6 +1,7 @@
 //! Real processes, stopped at random points, and started on top of each other.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -61,15 +62,19 @@ fn a_hundred_and_twenty_kills_lose_no_finished_work() {
 fn packing_survives_kills() {
     let (desk, mut random) = (Desk::new(), random(11));
     desk.ok(JOB);
-    let whole = desk.files("db");
-    for round in 0..12 {
-        let mut child = start(&desk, ["pack db", "unpack db"][round / 3 % 2]);
-        std::thread::sleep(Duration::from_micros(random.random_range(2_000..20_000)));
+    let (whole, mut interrupted) = (desk.files("db"), 0);
+    for command in ["pack db", "unpack db"].repeat(4) {
+        let before = shards(&desk);
+        let replaced = || shards(&desk).iter().filter(|shard| !before.contains(shard)).count();
+        let (mut child, enough) = (start(&desk, command), random.random_range(1..8));
+        while replaced() < enough && child.try_wait().unwrap().is_none() {}
         child.kill().unwrap();
         child.wait().unwrap();
+        interrupted += usize::from(replaced() < before.len());
         desk.ok("verify db");
+        desk.ok(command);
     }
-    desk.ok("unpack db");
+    assert!(interrupted > 0, "every kill came too late to test anything");
     assert!(desk.files("db") == whole);
 }
 
@@ -77,7 +82,8 @@ fn packing_survives_kills() {
 fn signals_stop_a_run_cleanly() {
     let desk = Desk::new();
     let job = "run day4-1x1 --out db --method intern --threads 1";
-    for signal in ["-INT", "-TERM"] {
+    // A shell ends a loop only if its command has died of SIGINT.
+    for (signal, ending) in [("-INT", (None, Some(2))), ("-TERM", (Some(1), None))] {
         let mut child = start(&desk, job);
         wait_for(&desk, &mut child, shards(&desk).len() + 2);
         assert!(
@@ -89,7 +95,7 @@ fn signals_stop_a_run_cleanly() {
         );
         let output = child.wait_with_output().unwrap();
         assert!(
-            output.status.code() == Some(1)
+            ending == (output.status.code(), output.status.signal())
                 && String::from_utf8_lossy(&output.stderr).contains("resume"),
             "{output:?}"
         );
@@ -98,6 +104,22 @@ fn signals_stop_a_run_cleanly() {
     desk.ok("run day4-1x1 --out db");
     desk.ok("run day4-1x1 --out whole");
     assert!(desk.files("db") == desk.files("whole"));
+}
+
+#[test]
+fn a_killed_sample_keeps_its_walks_and_ends_as_if_it_had_not_been() {
+    let desk = Desk::new();
+    let sample = "sample --day 3 --count 20000 --seed 4 --threads 1 --out";
+    let walks = || std::fs::read_dir(desk.path("db/scratch")).map_or(0, Iterator::count);
+    let mut child = start(&desk, &format!("{sample} db"));
+    while walks() < 12 && child.try_wait().unwrap().is_none() {}
+    child.kill().unwrap();
+    assert!(!child.wait().unwrap().success());
+    let log = desk.ok(&format!("{sample} db")).err;
+    let to_do = log.split_once("the random walks: ").unwrap().1.split_once(" of 81 ").unwrap().0;
+    assert!(to_do.parse::<u32>().unwrap() < 78, "{log}");
+    desk.ok(&format!("{sample} whole"));
+    assert!(desk.files("db") == desk.files("whole") && walks() == 0);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::{LatticeError, Poset};
 
 /// A game, by options in the base. Each side is an increasing list of indices, and an
 /// antichain; options may still be reversible.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Options {
     pub left: Vec<usize>,
     pub right: Vec<usize>,

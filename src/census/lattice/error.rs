@@ -13,8 +13,6 @@ pub enum LatticeError {
     NotANegation { element: usize },
     #[error("expected a positive, finite number of seconds, found {found}")]
     BadTimeLimit { found: f64 },
-    #[error("a sample of {count} games does not fit in memory; ask for fewer")]
-    SampleTooLarge { count: usize },
     #[error("the bound needs at least {needed} bytes of memory, but was allowed {allowed}")]
     TooLittleMemory { needed: u64, allowed: u64 },
 }

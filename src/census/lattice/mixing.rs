@@ -8,8 +8,8 @@ use itertools::Itertools;
 use super::statistics::{correlation, mean, standard_error, z_score};
 
 /// The sizes of one walk's down-set, half way through and in the game drawn.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Trace {
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Trace {
     pub halfway: usize,
     pub size: usize,
 }

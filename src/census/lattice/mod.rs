@@ -5,7 +5,7 @@
 //!
 //! | entry point       | rests on                                        |
 //! |-------------------|-------------------------------------------------|
-//! | [`sample()`]      | `day`, `walkers`, `mixing`                      |
+//! | [`Sampler`]       | `day`, `walkers`, `mixing`                      |
 //! | [`estimate()`]    | `day`, `walkers`, `profile`                     |
 //! | [`upper_bound()`] | `pieces`, `cut`, `order`, `chains`, `frontier`  |
 
@@ -29,8 +29,7 @@ mod statistics;
 mod walkers;
 
 pub(crate) use bound::upper_bound;
-pub(crate) use day::Options;
 pub(crate) use error::LatticeError;
 pub(crate) use estimate::estimate;
 pub(crate) use poset::Poset;
-pub(crate) use sample::sample;
+pub(crate) use sample::{BATCH, Draw, Sampler};

@@ -5,12 +5,11 @@
 //! peak in a few hundred sweeps, but does not cross. Negating each game on the toss of a coin
 //! balances the peaks exactly, and a survey of the profile measures what lies between them.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::ops::Range;
 
-use itertools::Itertools;
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::day::{Day, Options};
 use super::mixing::{Mixing, Trace};
@@ -19,83 +18,67 @@ use super::statistics::streams;
 use super::walkers::{Diagram, Direction, LANES, Walkers};
 use super::{LatticeError, Poset};
 
-/// Random games, and the evidence that they are close to uniform.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sample {
-    /// In the order drawn. A larger sample from the same seed starts with the same games.
-    pub games: Vec<Options>,
-    pub mixing: Mixing,
+/// How many walks are made at once.
+pub const BATCH: usize = LANES;
+
+/// One random game, and what its walk adds to the evidence.
+#[derive(Serialize, Deserialize)]
+pub struct Draw {
+    pub options: Options,
+    pub trace: Trace,
 }
 
-/// Draws `count` games born by the day after `base`, independently and with replacement.
-///
-/// `negative[k]` is the index of `-k`, and `progress` hears the number of games drawn so far.
-pub fn sample(
-    base: &Poset,
-    negative: &[usize],
-    count: usize,
-    seed: u64,
-    progress: &(dyn Fn(u64) + Sync),
-) -> Result<Sample, LatticeError> {
-    let sampler = Sampler::new(Day::after(base, negative)?);
-    let mut draws = Vec::new();
-    // Whole batches are drawn, so that even one game comes with evidence from many walks.
-    let batches = count.div_ceil(LANES).max(1);
-    draws
-        .try_reserve_exact(batches.saturating_mul(LANES))
-        .map_err(|_| LatticeError::SampleTooLarge { count })?;
-    draws.resize_with(batches * LANES, Default::default);
-
-    let mut streams = streams(seed);
-    let survey_stream = streams.next().expect("the streams never end");
-    let jobs = draws.chunks_mut(LANES).zip(streams).collect_vec();
-    let drawn = AtomicU64::new(0);
-    let draw = |(batch, rng)| {
-        sampler.draw(batch, rng);
-        // Relaxed: the counter orders nothing else.
-        let so_far = drawn.fetch_add(LANES as u64, Ordering::Relaxed) + LANES as u64;
-        progress(so_far.min(count as u64));
-    };
-    let (shares, ()) =
-        rayon::join(|| sampler.survey(survey_stream), || jobs.into_par_iter().for_each(draw));
-
-    let (mut games, traces): (Vec<_>, Vec<_>) = draws.into_iter().unzip();
-    games.truncate(count);
-    Ok(Sample { games, mixing: Mixing::new(&traces, &shares, sampler.sweeps) })
-}
-
-struct Sampler<'a> {
+/// Draws the games born by the day after a base, independently and with replacement.
+pub struct Sampler<'a> {
     day: Day<'a>,
     diagram: Diagram,
     /// The length of every walk.
     sweeps: usize,
+    seed: u64,
 }
 
 impl<'a> Sampler<'a> {
-    fn new(day: Day<'a>) -> Self {
+    /// `negative[k]` is the index of `-k`.
+    pub fn new(base: &'a Poset, negative: &'a [usize], seed: u64) -> Result<Self, LatticeError> {
+        let day = Day::after(base, negative)?;
         // On day 4 this is 16,788 sweeps: over thirty times what a walk takes to settle.
         let sweeps = 5 * day.doubled.len() + 2048;
-        Self { diagram: Diagram::new(&day.doubled), day, sweeps }
+        Ok(Self { diagram: Diagram::new(&day.doubled), day, sweeps, seed })
     }
 
-    /// Fills a batch. Even lanes start from the empty down-set, and odd ones from the lowest
+    /// Some of the endless batches of this seed. Stream 0 is the survey's.
+    pub fn batches(&self, batches: Range<usize>) -> impl Iterator<Item = Vec<Draw>> {
+        streams(self.seed).skip(1 + batches.start).take(batches.len()).map(|rng| self.draw(rng))
+    }
+
+    /// The evidence from the walks of some first batches, and from the survey.
+    pub fn mixing(&self, traces: &[Trace], shares: &[f64]) -> Mixing {
+        Mixing::new(traces, shares, self.sweeps)
+    }
+
+    /// Draws a batch. Even lanes start from the empty down-set, and odd ones from the lowest
     /// third of the poset, which on day 4 is on the far side of the lower peak.
-    fn draw(&self, batch: &mut [(Options, Trace)], mut rng: Xoshiro256PlusPlus) {
+    fn draw(&self, mut rng: Xoshiro256PlusPlus) -> Vec<Draw> {
         let (poset, ranks) = (&self.day.doubled, self.day.doubled.ranks());
         let mut walkers =
             Walkers::new(&self.diagram, |lane, x| lane % 2 == 1 && ranks[x] < poset.len() / 3);
         walkers.sweep(Direction::Forward, self.sweeps / 2, &mut rng);
         let halfway = walkers.sizes();
         walkers.sweep(Direction::Forward, self.sweeps / 2, &mut rng);
-        for (lane, row) in batch.iter_mut().enumerate() {
+        let draw = |lane| {
             let end = walkers.down_set(lane);
             let game = if rng.random() { self.day.negate(&end) } else { end };
-            *row = (self.day.options(&game), Trace { halfway: halfway[lane], size: game.count() });
-        }
+            Draw {
+                options: self.day.options(&game),
+                trace: Trace { halfway: halfway[lane], size: game.count() },
+            }
+        };
+        (0..LANES).map(draw).collect()
     }
 
     /// The share of all games at each size, from the weighted walk that crosses between peaks.
-    fn survey(&self, rng: Xoshiro256PlusPlus) -> Vec<f64> {
+    pub fn survey(&self) -> Vec<f64> {
+        let rng = streams(self.seed).next().expect("the streams never end");
         let mut survey = Survey::new(&self.day.doubled, &self.diagram, rng);
         survey.advance(survey.warm_up() * 2);
         survey.profile().symmetrized().shares()
@@ -104,12 +87,24 @@ impl<'a> Sampler<'a> {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
+
     use super::super::fixtures::*;
     use super::*;
 
+    struct Sample {
+        games: Vec<Options>,
+        mixing: Mixing,
+    }
+
     fn draw(day: usize, count: usize, seed: u64) -> Sample {
         let (base, negative) = base_of_day(day);
-        sample(&base, &negative, count, seed, &|_| ()).unwrap()
+        let sampler = Sampler::new(&base, &negative, seed).unwrap();
+        let draws = sampler.batches(0..count.div_ceil(BATCH).max(1)).flatten();
+        let (mut games, traces): (Vec<_>, Vec<_>) =
+            draws.map(|draw| (draw.options, draw.trace)).unzip();
+        games.truncate(count);
+        Sample { games, mixing: sampler.mixing(&traces, &sampler.survey()) }
     }
 
     /// How many standard deviations Pearson's statistic is from its mean, for equally likely cells.
@@ -151,8 +146,10 @@ mod tests {
 
     #[test]
     fn the_seed_alone_decides_the_games() {
-        let [one, three] = [1, 3].map(|threads| with_threads(threads, || draw(3, 600, 1)));
-        assert_eq!(one, three);
+        let (one, (base, negative)) = (draw(3, 600, 1), base_of_day(3));
+        let sampler = Sampler::new(&base, &negative, 1).unwrap();
+        let second = sampler.batches(1..2).flatten().map(|draw| draw.options).collect_vec();
+        assert_eq!(second, one.games[BATCH..2 * BATCH]);
         assert_eq!(draw(3, 10, 1).games, one.games[..10]);
         assert_ne!(draw(3, 10, 2).games, one.games[..10]);
     }
@@ -165,15 +162,5 @@ mod tests {
             assert_eq!(sample.games.len(), count);
             assert!(sample.mixing.figures().iter().all(|(_, figure)| figure.is_finite()));
         }
-    }
-
-    #[test]
-    fn refuses_a_sample_that_cannot_be_held() {
-        let (base, negative) = base_of_day(1);
-        let count = usize::MAX;
-        assert_eq!(
-            sample(&base, &negative, count, 1, &|_| ()),
-            Err(LatticeError::SampleTooLarge { count })
-        );
     }
 }

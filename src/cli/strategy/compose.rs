@@ -10,9 +10,9 @@ use crate::Notation;
 use crate::cli::output::{quoted, remark};
 use crate::error::{Error, Result, refuse};
 use crate::notation::decode;
-use crate::progress::grouped;
 use crate::report::strategy::{FileError, MOST_BYTES, Names, read_arrow};
 use crate::strategy::{Arrow, Category};
+use crate::words::grouped;
 
 /// Compose an arrow from A to B with one from B to C, by Joyal's construction
 #[derive(clap::Args)]

@@ -43,10 +43,12 @@ impl Args {
                 (vec![("S0", second), ("S1", first)], scope)
             }
         };
-        let (headings, cells) = counts
+        let (headings, cells): (_, Vec<_>) = counts
             .into_iter()
             .map(|(name, count)| (Heading::new(name, Kind::Integer), count.into()))
             .unzip();
-        self.output.print(headings, [cells], &scope)
+        let mut table = self.output.table(headings, &scope)?;
+        table.row(&cells)?;
+        Ok(table.finish()?)
     }
 }

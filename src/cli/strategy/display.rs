@@ -1,6 +1,6 @@
 //! The flags that say how to show a strategy: as an indented tree, as JSON, or as a figure.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::Notation;
@@ -83,9 +83,10 @@ impl Display {
         match self.out.as_deref() {
             None if self.format == StrategyFormat::Tree => {
                 let outline = outline(category, names, strategy).map_err(advise_json)?;
-                return Ok(writeln!(io::stdout(), "{claim}\n{outline}")?);
+                return Ok(writeln!(crate::cli::output::stdout(), "{claim}\n{outline}")?);
             }
-            None => io::stdout().write_all(to_json(category, source, strategy)?.as_bytes())?,
+            None => crate::cli::output::stdout()
+                .write_all(to_json(category, source, strategy)?.as_bytes())?,
             Some(path) if is_json(path) => {
                 save_text(path, &to_json(category, source, strategy)?)?;
                 remark!("Wrote {}", path.display());

@@ -57,6 +57,7 @@ impl Args {
     pub(super) fn run(self, category: &mut Category<'_>) -> Result<()> {
         let mut sum = category.parse(self.game.trim_start())?;
         let (person, mut mover) = self.choose_roles(category, &sum)?;
+        crate::cli::meter::stop();
         let (names, out) = (&mut Names::new(Notation::Ascii), &mut io::stdout());
         writeln!(
             out,

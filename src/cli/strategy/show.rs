@@ -4,8 +4,8 @@ use super::PlayerName;
 use super::display::Display;
 use crate::Player;
 use crate::error::{Result, refuse};
-use crate::progress::grouped;
 use crate::strategy::Category;
+use crate::words::grouped;
 
 /// Show a winning strategy in H - G, or Right's refutation of G <= H
 ///

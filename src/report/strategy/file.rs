@@ -12,10 +12,10 @@ use serde::Deserialize;
 use super::{Names, title};
 use crate::limit::with_stack;
 use crate::multiplayer::{Form, Forms};
-use crate::progress::grouped;
 use crate::strategy::{
     self, Arrow, Category, Exchange, Flaw, LosingLine, Move, Node, Strategy, after,
 };
+use crate::words::grouped;
 use crate::{Limit, Notation, Player};
 
 const FORMAT: &str = "gamecensus-strategy";

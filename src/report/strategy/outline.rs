@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Names, title};
 use crate::limit::{MAX_LENGTH, with_stack};
 use crate::multiplayer::Form;
-use crate::progress::grouped;
 use crate::report::figure::{Edge, Label, MOST_POSITIONS, Tree, in_common_fonts};
 use crate::strategy::{Category, Error, Node, Strategy, roughly};
+use crate::words::grouped;
 use crate::{Limit, Notation, Player};
 
 const MOST_LINES: u32 = 100_000;

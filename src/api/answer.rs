@@ -1,0 +1,177 @@
+//! The answer to a query or a count, and the ways to read it.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use num_traits::ToPrimitive;
+
+use super::Value;
+use crate::Store;
+use crate::census::interval;
+use crate::engine::{Engine, Reservation};
+use crate::error::Result;
+use crate::expr::{Aggregate, Cell, Cells, Expression, Item, Kind};
+use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan};
+use crate::report::{Heading, ParquetWriter};
+use crate::storage::save;
+
+/// The rows in a batch of an answer that is held whole.
+const BATCH_ROWS: usize = 1 << 12;
+
+/// A table of exact values. An answer that lists rows in their stored order holds none of them:
+/// it finds them each time that it is read, so it may be far larger than memory.
+pub struct Answer<'a> {
+    pub(crate) headings: Vec<Heading>,
+    pub(super) scope: String,
+    pub(super) body: Body<'a>,
+    pub(super) _memory: Reservation,
+}
+
+#[expect(clippy::large_enum_variant, reason = "there is one for each answer")]
+pub(super) enum Body<'a> {
+    /// For a sample, `draws` is its size, and each group also shows its proportion.
+    Groups {
+        groups: Vec<Group>,
+        draws: Option<u64>,
+    },
+    Sorted(Vec<Vec<Cell>>),
+    Streamed {
+        engine: Engine,
+        source: &'a dyn RowSource,
+        filter: Option<Expression>,
+        columns: Vec<Expression>,
+        query: Query,
+    },
+}
+
+pub(super) fn heading(item: &Item) -> Heading {
+    match item.aggregate {
+        Some(Aggregate::Distinct) => Heading::new(&item.name, Kind::Integer),
+        _ => Heading::new(&item.name, item.expression.result().kind()),
+    }
+}
+
+/// The proportion of a group in a sample, and the ends of its 95% confidence interval.
+fn proportion(group: &Group, draws: u64) -> [Cell; 3] {
+    interval(group.count.to_u64().unwrap_or(draws), draws).map(|share| Cell::decimal(share, 5))
+}
+
+impl Answer<'_> {
+    pub(super) fn of_groups(
+        grouping: &Grouping,
+        groups: Vec<Group>,
+        draws: Option<u64>,
+        mut scope: String,
+        memory: Reservation,
+    ) -> Self {
+        let mut headings = grouping.keys.iter().map(heading).collect_vec();
+        headings.push(Heading::new("count", Kind::Integer));
+        headings.extend(grouping.aggregates[..grouping.shown].iter().map(heading));
+        // A plain count stays one number, so its proportion is said beside it.
+        if let (Some(draws), [], [group]) = (draws, &grouping.keys[..], &groups[..]) {
+            let [share, low, high] = proportion(group, draws);
+            scope += &format!("\nProportion {share}, with 95% confidence interval {low} to {high}");
+        }
+        let draws = draws.filter(|_| !grouping.keys.is_empty());
+        if draws.is_some() {
+            headings.extend(
+                ["proportion", "ci_low", "ci_high"].map(|name| Heading::new(name, Kind::Decimal)),
+            );
+        }
+        Self { headings, scope, body: Body::Groups { groups, draws }, _memory: memory }
+    }
+
+    /// The names of its columns.
+    pub fn columns(&self) -> Vec<&str> {
+        self.headings.iter().map(|heading| &*heading.name).collect()
+    }
+
+    /// What it is an answer about, in words: the job, the digest, and whether it is exhaustive.
+    pub fn scope(&self) -> &str {
+        &self.scope
+    }
+
+    /// All its rows, with their games in `store`.
+    pub fn rows(&self, store: &Store) -> Result<Vec<Vec<Value>>> {
+        let mut rows = Vec::new();
+        self.for_each(store, |row| {
+            rows.push(row);
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    /// Calls `visit` on each row in turn, until it fails. The row's games are added to `store`.
+    /// An entry of a list that cannot be answered is an error too.
+    pub fn for_each(
+        &self,
+        store: &Store,
+        mut visit: impl FnMut(Vec<Value>) -> Result<()>,
+    ) -> Result<()> {
+        self.for_each_batch(|batch| {
+            let batch = batch.without_failures()?;
+            (0..batch.rows()).try_for_each(|row| {
+                visit(batch.row(row).map(|cell| Value::of(cell, store)).try_collect()?)
+            })
+        })
+    }
+
+    /// Writes it to a Parquet file, whole or not at all, and returns how many rows that has.
+    pub fn export(&self, path: impl AsRef<Path>) -> Result<u64> {
+        let mut rows = 0;
+        save(path.as_ref(), |file| {
+            let mut writer = ParquetWriter::new(file, &self.headings, &self.scope)?;
+            self.for_each_batch(|batch| {
+                let mut batch = batch.without_failures()?;
+                batch
+                    .columns
+                    .iter_mut()
+                    .flat_map(|column| &mut column.cells)
+                    .for_each(Cell::drop_value);
+                rows += batch.rows() as u64;
+                Ok(if batch.rows() > 0 { writer.write(&batch.columns) } else { Ok(()) }?)
+            })?;
+            Ok(writer.finish()?)
+        })?;
+        Ok(rows)
+    }
+
+    /// Its groups, if it has groups rather than rows.
+    pub(crate) fn groups(&self) -> &[Group] {
+        match &self.body {
+            Body::Groups { groups, .. } => groups,
+            Body::Sorted(_) | Body::Streamed { .. } => &[],
+        }
+    }
+
+    /// Hands `sink` its cells as they print, a batch at a time.
+    pub(crate) fn for_each_batch(&self, mut sink: impl FnMut(Batch) -> Result<()>) -> Result<()> {
+        let rows: Box<dyn Iterator<Item = Vec<Cell>>> = match &self.body {
+            Body::Streamed { engine, source, filter, columns, query } => {
+                let scan = Scan {
+                    engine,
+                    source: *source,
+                    filter: filter.as_ref(),
+                    settings: query.settings,
+                };
+                return scan.stream(&columns.iter().collect_vec(), query.limit, sink);
+            }
+            Body::Sorted(rows) => Box::new(rows.iter().cloned()),
+            Body::Groups { groups, draws } => Box::new(groups.iter().map(move |group| {
+                let proportion = draws.iter().flat_map(|&draws| proportion(group, draws));
+                let cells = group.keys.iter().cloned().chain([group.count.clone().into()]);
+                cells.chain(group.aggregates.iter().cloned()).chain(proportion).collect()
+            })),
+        };
+        for rows in &rows.chunks(BATCH_ROWS) {
+            let mut columns = self.headings.iter().map(|_| Cells::default()).collect_vec();
+            for (column, cell) in rows.flat_map(|row| row.into_iter().enumerate()) {
+                let Cells { cells, codes } = &mut columns[column];
+                codes.push(cells.len() as u32);
+                cells.push(cell);
+            }
+            sink(Batch { columns, failures: Vec::new() })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! Looking after a folder: describing, verifying, repairing and packing it.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::kind::Kind;
+use crate::engine::Engine;
+use crate::enumerate::Depth;
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::storage::{Existing, Folder, Manifest, ShardId};
+use crate::work::{Inventory, Runner, repack};
+
+/// What a folder holds, and how far its work is.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Info {
+    /// The job that the work is about.
+    pub job: Job,
+    /// The kind of work in words, such as `exhaustive`.
+    pub kind: &'static str,
+    /// The rows in the work units that are done.
+    pub rows: u64,
+    /// How many work units are done.
+    pub units_done: usize,
+    /// How many work units there are in all.
+    pub units: usize,
+    /// The size of its shards on disk.
+    pub bytes: u64,
+    /// Whether every shard is compressed.
+    pub packed: bool,
+    /// The version of the format that it is stored in.
+    pub format_version: u32,
+    /// The hash of its contents. It has one exactly when it is complete.
+    pub digest: Option<String>,
+    /// Named decimal figures that only its kind has, such as a sample's seed. `-` stands for none.
+    pub figures: Vec<(String, String)>,
+}
+
+/// What a check found in a folder with no fault.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verification {
+    /// The folder, as it is after any repair.
+    pub info: Info,
+    /// How many rows were computed again.
+    pub rows_recomputed: u64,
+    /// The files that were made again.
+    pub repaired: Vec<std::path::PathBuf>,
+}
+
+impl Info {
+    /// Reads the manifest and the label of each shard. A run may be writing to the folder meanwhile.
+    pub fn of(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = Folder::new(folder.as_ref());
+        let manifest = folder.manifest()?;
+        let kind = Kind::of(&folder, &manifest)?;
+        let inventory = Inventory::of(&folder, &manifest)?;
+        if let (true, Some(shard)) = (manifest.complete, inventory.first_missing) {
+            return Err(folder.missing(shard));
+        }
+        Ok(Self {
+            job: kind.job().clone(),
+            kind: kind.name(),
+            rows: inventory.rows,
+            units_done: inventory.units_done,
+            units: manifest.identity.units,
+            bytes: inventory.bytes,
+            packed: inventory.is_packed,
+            format_version: manifest.format_version,
+            digest: manifest.digest,
+            figures: kind.figures(),
+        })
+    }
+}
+
+impl Engine {
+    /// Checks every byte of a folder against its checksums and its digest, and rows to some depth.
+    /// Any fault is an [`Error::Unverified`].
+    pub fn verify(&self, folder: impl AsRef<Path>, depth: Depth) -> Result<Verification> {
+        let folder = Folder::new(folder.as_ref());
+        let manifest = folder.manifest()?;
+        let (rows_recomputed, faults) = self.check(&folder, &manifest, depth)?;
+        let strays = folder
+            .shards()?
+            .into_iter()
+            .filter(|&shard| shard >= ShardId::Unit(manifest.identity.units));
+        let problems = strays
+            .map(|shard| {
+                format!(
+                    "{} is no part of this database: move it away",
+                    folder.path_of(shard).display()
+                )
+            })
+            .chain((!manifest.complete).then(|| format!("{} is incomplete", folder.path.display())))
+            .chain(faults.iter().map(|(_, fault)| fault.to_string()))
+            .collect_vec();
+        if !problems.is_empty() {
+            return Err(Error::Unverified { path: folder.path, problems });
+        }
+        Ok(Verification { info: Info::of(&folder.path)?, rows_recomputed, repaired: Vec::new() })
+    }
+
+    /// Makes again whatever [`Self::verify`] finds damaged or missing, and then verifies the folder.
+    pub fn repair(&self, folder: impl AsRef<Path>, depth: Depth) -> Result<Verification> {
+        let folder = Folder::new(folder.as_ref());
+        let manifest = folder.recover_manifest()?;
+        let faulty =
+            self.check(&folder, &manifest, depth)?.1.into_iter().map(|fault| fault.0).collect_vec();
+        let mut repaired = faulty.iter().map(|&shard| folder.path_of(shard)).collect_vec();
+        repaired.extend((!manifest.complete).then(|| folder.path.join("manifest.json")));
+        if !repaired.is_empty() {
+            let sound = manifest
+                .identity
+                .shards()
+                .find_map(|shard| folder.inspect(&manifest, shard).ok()?);
+            let packed = sound.is_some_and(|sound| sound.packed);
+            Kind::of(&folder, &manifest)?.with_work(&folder, self, |work| {
+                Runner { packed, ..Runner::new(self, work, &folder) }
+                    .make(&faulty, Existing::Replace)
+                    .map(drop)
+            })?;
+        }
+        Ok(Verification { repaired, ..self.verify(&folder.path, depth)? })
+    }
+
+    fn check(
+        &self,
+        folder: &Folder,
+        manifest: &Manifest,
+        depth: Depth,
+    ) -> Result<(u64, Vec<(ShardId, Error)>)> {
+        let shards = manifest.identity.shards().collect_vec();
+        Kind::of(folder, manifest)?.check((folder, manifest), &shards, depth, self)
+    }
+
+    /// Compresses a folder's shards in place, and returns its size in bytes before and after.
+    /// It answers the same queries, with the same digest.
+    pub fn pack(&self, folder: impl AsRef<Path>) -> Result<[u64; 2]> {
+        repack(self, &Folder::new(folder.as_ref()), true)
+    }
+
+    /// Undoes [`Self::pack`], so that queries read the shards in place again.
+    pub fn unpack(&self, folder: impl AsRef<Path>) -> Result<[u64; 2]> {
+        repack(self, &Folder::new(folder.as_ref()), false)
+    }
+}

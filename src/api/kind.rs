@@ -1,0 +1,82 @@
+//! The kinds of work that a folder can hold. A new kind adds a variant here, and the compiler then
+//! names what `info`, `verify` and a repair need to know of it.
+
+use crate::census::Draws;
+use crate::database::Subject;
+use crate::engine::Engine;
+use crate::enumerate::{Depth, Listing, Method, RowChecker};
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::storage::{Folder, Manifest, ShardId};
+use crate::work::{Work, check_shards};
+
+pub(super) enum Kind {
+    /// The rows of a job, or a sample of them.
+    Rows(Subject),
+}
+
+impl Kind {
+    pub(super) fn of(folder: &Folder, manifest: &Manifest) -> Result<Self> {
+        Subject::of(folder, manifest).map(Self::Rows)
+    }
+
+    pub(super) fn job(&self) -> &Job {
+        match self {
+            Self::Rows(subject) => &subject.job,
+        }
+    }
+
+    /// What `info` calls it.
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Rows(Subject { sample: None, .. }) => "exhaustive",
+            Self::Rows(Subject { sample: Some(_), .. }) => "approximately uniform sample",
+        }
+    }
+
+    /// The named figures that only this kind has. `-` stands for one that is not defined.
+    pub(super) fn figures(&self) -> Vec<(String, String)> {
+        match self {
+            Self::Rows(Subject { sample: None, .. }) => Vec::new(),
+            Self::Rows(Subject { sample: Some(sample), .. }) => {
+                [vec![("seed".into(), sample.seed.to_string())], sample.evidence.clone()].concat()
+            }
+        }
+    }
+
+    /// Checks some shards. Returns how many rows were computed again, and the faulty shards.
+    pub(super) fn check(
+        &self,
+        (folder, manifest): (&Folder, &Manifest),
+        shards: &[ShardId],
+        depth: Depth,
+        engine: &Engine,
+    ) -> Result<(u64, Vec<(ShardId, Error)>)> {
+        match self {
+            Self::Rows(subject) => {
+                let checker = RowChecker::new(subject, folder, manifest, depth);
+                let check = |shard, archive| checker.check(shard, archive, engine);
+                check_shards(engine, (folder, manifest), shards, checker.memory(), check)
+            }
+        }
+    }
+
+    /// Calls `run` on the work that makes the folder's shards.
+    pub(super) fn with_work(
+        &self,
+        folder: &Folder,
+        engine: &Engine,
+        run: impl FnOnce(&dyn Work) -> Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::Rows(Subject { job, sample: None }) => {
+                run(&Listing::new(job, Method::Sieve, engine)?)
+            }
+            Self::Rows(Subject { job, sample: Some(sample) }) => {
+                run(&Draws::new(job.day(), sample.count, sample.seed, folder, engine)?)?;
+                Draws::clear_away(folder);
+                Ok(())
+            }
+        }
+    }
+}

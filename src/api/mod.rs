@@ -1,0 +1,19 @@
+//! What a program can ask of an [`Engine`](crate::Engine). The command line is one such program.
+//!
+//! These files only put the modules above them together. All that is public here stays supported,
+//! so it is kept small: fields are read through structs that may grow, and choices go in builders.
+
+mod answer;
+mod ask;
+mod estimate;
+mod folder;
+mod kind;
+mod run;
+mod value;
+
+pub use answer::Answer;
+pub use ask::Source;
+pub use estimate::Estimate;
+pub use folder::{Info, Verification};
+pub use run::{Forecast, Run};
+pub use value::Value;

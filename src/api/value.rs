@@ -1,0 +1,87 @@
+//! One entry of an answer, as a value to compute with.
+
+use crate::error::Result;
+use crate::expr::{self, Cell, Scalar};
+use crate::multiplayer::{Form, PlayerSet, Vector};
+use crate::{Game, Outcome, Rational, Relation, Store, Wall};
+
+/// One entry of an [`Answer`](crate::Answer). Its games are in the store that it was read into.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// The row has no such thing, as a game that is not dicotic has no atomic weight.
+    None,
+    /// The truth of a condition.
+    Bool(bool),
+    /// An exact number of any size, such as a temperature, a count or an id.
+    Number(Rational),
+    /// The temperature of an integer, among others.
+    MinusInfinity,
+    /// Greater than every number.
+    Infinity,
+    /// A statistic of a sample. No other value is inexact.
+    Estimate(f64),
+    /// A two-player value.
+    Game(Game),
+    /// A game tree with nothing simplified.
+    Form(Form),
+    /// Who wins a two-player game.
+    Outcome(Outcome),
+    /// How two games compare.
+    Relation(Relation),
+    /// One wall of a thermograph.
+    Wall(Wall),
+    /// A set of players, such as a loser set.
+    Players(PlayerSet),
+    /// The value of an n-player number game.
+    Vector(Vector),
+    /// Several values, such as a game's options, or the losers in each order of play.
+    List(Vec<Value>),
+    /// A user's own text.
+    Text(String),
+}
+
+impl Value {
+    pub(super) fn of(cell: &Cell, store: &Store) -> Result<Self> {
+        Ok(match cell {
+            Cell::Held(held) => Self::of_attached(&held.value.attach(store)?),
+            Cell::None => Self::None,
+            &Cell::Bool(truth) => Self::Bool(truth),
+            Cell::Integer(integer) => Self::Number(integer.clone()),
+            Cell::Number(number) => Self::of_attached(&expr::Value::Number(number.clone())),
+            Cell::Decimal(text) => text.parse().map_or(Self::None, Self::Estimate),
+            Cell::Wall(wall) => Self::Wall(Wall::clone(wall)),
+            Cell::Text(_) | Cell::Game(..) | Cell::Vector(_) => Self::Text(cell.to_string()),
+        })
+    }
+
+    fn of_attached(value: &expr::Value) -> Self {
+        match value {
+            expr::Value::None => Self::None,
+            &expr::Value::Bool(truth) => Self::Bool(truth),
+            expr::Value::Number(Scalar::Finite(number)) => Self::Number(number.clone()),
+            expr::Value::Number(Scalar::MinusInfinity) => Self::MinusInfinity,
+            expr::Value::Number(Scalar::Infinity) => Self::Infinity,
+            &expr::Value::Game(game) => Self::Game(game),
+            &expr::Value::Form(form) => Self::Form(form),
+            &expr::Value::Outcome(outcome) => Self::Outcome(outcome),
+            &expr::Value::Relation(relation) => Self::Relation(relation),
+            expr::Value::Wall(wall) => Self::Wall(Wall::clone(wall)),
+            &expr::Value::Players(players) => Self::Players(players),
+            expr::Value::Losers(losers) => Self::List(losers.iter().map(Self::Players).collect()),
+            expr::Value::Vector(vector) => Self::Vector(Vector::clone(vector)),
+            expr::Value::Text(text) => Self::Text(text.to_string()),
+            expr::Value::List(items) => Self::List(items.iter().map(Self::of_attached).collect()),
+        }
+    }
+
+    /// The number, if it is a finite one.
+    pub fn number(&self) -> Option<&Rational> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
+
+    /// The game, if it is a two-player value.
+    pub fn game(&self) -> Option<Game> {
+        if let Self::Game(game) = *self { Some(game) } else { None }
+    }
+}

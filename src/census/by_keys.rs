@@ -1,0 +1,139 @@
+//! Counting by the keys of sides: tally each player's sides, and multiply.
+//!
+//! Whether a tuple of sides is a game, and its facts, depend on their keys alone. So the games with
+//! given keys are the product of each player's sides with those keys.
+
+use std::sync::{Mutex, PoisonError};
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use rayon::prelude::*;
+
+use super::Question;
+use super::tally::{Counts, merge};
+use crate::engine::locked;
+use crate::enumerate::{base_of, model_of};
+use crate::error::{Error, Result};
+use crate::facts::Facts;
+use crate::family::Tally;
+use crate::sides::{Keys, SideKey};
+use crate::words::grouped;
+
+/// Each tuple of facts keys holds one big integer.
+const BYTES_PER_TUPLE: u64 = 96;
+
+/// One player's tally, with their facts keys numbered without gaps.
+struct PlayerTally {
+    facts_keys: Vec<u32>,
+    /// Each admission key, with the place of each facts key that it comes with, and how many sides have both.
+    admission_keys: Vec<(u32, Vec<(usize, BigUint)>)>,
+}
+
+impl PlayerTally {
+    fn new(tally: Vec<(SideKey, BigUint)>, only_birthday: bool) -> Self {
+        let facts_key = |key: SideKey| if only_birthday { 0 } else { key.facts };
+        let facts_keys =
+            tally.iter().map(|entry| facts_key(entry.0)).sorted_unstable().dedup().collect_vec();
+        let admission_key = |run: &[(SideKey, BigUint)]| {
+            let places = run.iter().map(|(key, count)| {
+                (facts_keys.partition_point(|&other| other < facts_key(*key)), count.clone())
+            });
+            (run[0].0.admission, places.into_grouping_map().sum().into_iter().collect())
+        };
+        Self {
+            admission_keys: tally
+                .chunk_by(|a, b| a.0.admission == b.0.admission)
+                .map(admission_key)
+                .collect(),
+            facts_keys,
+        }
+    }
+}
+
+/// With `only_birthday`, the question reads no column but `birthday`.
+pub(super) fn count(question: &Question<'_>, only_birthday: bool) -> Result<Counts> {
+    let Question { job, engine, .. } = *question;
+    let (base, _base_memory) = base_of(job, engine)?;
+    let earlier = question.tally(|tally| {
+        base.within(&job.bounds).try_for_each(|game| tally.add(base.facts(game), &1_u8.into()))
+    })?;
+    let Some(model) = (job.day() > 0).then(|| model_of(job, &base, engine)).transpose()?.flatten()
+    else {
+        return Ok(earlier);
+    };
+    let tallies = model.tallies(engine)?.into_iter();
+    let mut heads = tallies.map(|tally| PlayerTally::new(tally, only_birthday)).collect_vec();
+    let tuples: BigUint = heads.iter().map(|sides| BigUint::from(sides.facts_keys.len())).product();
+    let bytes = u64::try_from(&tuples * BYTES_PER_TUPLE).unwrap_or(u64::MAX);
+    let _memory = engine.reserve("", bytes).map_err(|_| Error::TooLarge {
+        job: job.to_string(),
+        reason: format!("its sides make {} combinations of classes, which cannot be counted exactly within the memory budget", grouped(tuples)),
+        advice: "count by birthday alone, or for forms by loser_set, value or number_game".into(),
+        over_budget: true,
+    })?;
+    let last = heads.remove(job.bounds.players - 1);
+
+    // For each tuple of the heads' facts keys, the games with each last facts key.
+    let totals = (0..heads.iter().map(|sides| sides.facts_keys.len()).product())
+        .map(|_| Mutex::new(vec![BigUint::ZERO; last.facts_keys.len()]))
+        .collect_vec();
+    let head_admission_keys =
+        heads.iter().map(|sides| &sides.admission_keys).multi_cartesian_product().collect_vec();
+    let packed = model.pack(last.admission_keys.iter().map(|admission_key| admission_key.0));
+    let task = engine.task("", head_admission_keys.len() as u64);
+    head_admission_keys.par_iter().try_for_each(|head| {
+        let admission_keys: Keys = head.iter().map(|admission_key| admission_key.0).collect();
+        let mut tails = vec![BigUint::ZERO; last.facts_keys.len()];
+        model.for_each_admitted(&admission_keys, &packed, |admission_key| {
+            last.admission_keys[admission_key]
+                .1
+                .iter()
+                .for_each(|(place, count)| tails[*place] += count);
+        });
+        for facts_keys in
+            head.iter().map(|admission_key| &admission_key.1).multi_cartesian_product()
+        {
+            let index = facts_keys
+                .iter()
+                .zip(&heads)
+                .fold(0, |index, (facts_key, sides)| index * sides.facts_keys.len() + facts_key.0);
+            let ways: BigUint = facts_keys.iter().map(|facts_key| &facts_key.1).product();
+            let mut totals = locked(&totals[index]);
+            totals.iter_mut().zip(&tails).for_each(|(total, tails)| *total += &ways * tails);
+        }
+        task.advance(1)
+    })?;
+    drop(task);
+
+    let head_facts_keys =
+        heads.iter().map(|sides| sides.facts_keys.iter().copied()).multi_cartesian_product();
+    let totals = head_facts_keys
+        .zip(
+            totals
+                .into_iter()
+                .map(|totals| totals.into_inner().unwrap_or_else(PoisonError::into_inner)),
+        )
+        .collect_vec();
+    let count_chunk = |chunk: &[(Vec<u32>, Vec<BigUint>)]| {
+        engine.check_cancelled()?;
+        question.tally(|tally| {
+            for (head, totals) in chunk {
+                for (&facts_key, total) in
+                    last.facts_keys.iter().zip(totals).filter(|(_, total)| **total != BigUint::ZERO)
+                {
+                    let facts = match only_birthday {
+                        true => Facts { birthday: job.bounds.day, value: None, verdict: None },
+                        false => model
+                            .facts(&head.iter().copied().chain([facts_key]).collect::<Keys>())?,
+                    };
+                    tally.add(&facts, total)?;
+                }
+            }
+            Ok(())
+        })
+    };
+    Ok(merge(
+        earlier,
+        totals.par_chunks(16).map(count_chunk).try_reduce(Counts::new, |a, b| Ok(merge(a, b)))?,
+    ))
+}

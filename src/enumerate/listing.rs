@@ -1,0 +1,247 @@
+//! A job made ready to run: its base, and its last day cut into work units.
+//!
+//! Unit 0 holds the rows born before the last day. The others hold the last day's, in order.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+
+use super::direct;
+use super::generate::generate;
+use super::last_sides::LastSides;
+use super::units::{self, Span, Unit};
+use super::weights::RowCount;
+use crate::Limit;
+use crate::database::{RowBuilder, Rows, Shard, Subject};
+use crate::engine::{Engine, Reservation};
+use crate::error::Result;
+use crate::expr::Expression;
+use crate::facts::{Facts, Side, Sides};
+use crate::family::Construction;
+use crate::job::Job;
+use crate::query::rows_where;
+use crate::sides::{Base, Bounds, Model, SideKey};
+use crate::storage::{Contents, Manifest, ShardId};
+use crate::work::{Inputs, Needs, Work};
+
+/// No kind of row takes more on disk. A job that fits at this rate needs no closer look.
+const MOST_BYTES_PER_ROW: u64 = 64;
+
+/// How a day's games are found. Both ways give the same database.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Method {
+    /// Decide whole kinds of option sets at once.
+    #[default]
+    Sieve,
+    /// Canonicalize every candidate into the interning table. Far slower, and independent.
+    Intern,
+}
+
+/// What the rows born on the last day are made from.
+enum LastDay {
+    /// On day 0 there are none.
+    Nothing,
+    Listed {
+        games: Vec<Sides>,
+        facts: fn(&Bounds, &Base, &[Side]) -> Result<Facts, Limit>,
+    },
+    BySides {
+        model: Model,
+        /// The last player's keys that are in some row, and how many sides have each.
+        live: Vec<(SideKey, u64)>,
+        /// Only a listing that makes rows needs these.
+        last_sides: OnceLock<Box<LastSides>>,
+        last_count: u64,
+        _memory: Reservation,
+    },
+}
+
+pub(crate) struct Listing {
+    job: Job,
+    method: Method,
+    base: Base,
+    /// The job's `keep`, and the base as a shard, for a `keep` that needs the games themselves.
+    keep: Option<(Expression, Shard)>,
+    last_day: LastDay,
+    units: Vec<Unit>,
+    pub accuracy: RowCount,
+    _base_memory: Reservation,
+}
+
+impl Listing {
+    /// The listing of a job whose base has been built.
+    pub(super) fn over(
+        job: Job,
+        base: Base,
+        base_memory: Reservation,
+        method: Method,
+        engine: &Engine,
+    ) -> Result<Self> {
+        let keep = job.keep_expression()?;
+        let mut units = vec![Unit::new(Span::Earlier, base.within(&job.bounds).count() as u64)];
+        let (last_day, accuracy) = match job.family.construction() {
+            _ if job.day() == 0 => (LastDay::Nothing, RowCount::Exact),
+            Construction::Listed { games, facts } => {
+                let games = games(&job.bounds, &base, engine)?;
+                units.extend(units::cut_list(games.len()));
+                let accuracy = if keep.is_some() { RowCount::AtMost } else { RowCount::Exact };
+                (LastDay::Listed { games, facts }, accuracy)
+            }
+            Construction::BySides(model) => {
+                let model = model(&job.bounds, &base, engine)?;
+                LastSides::check_before_cutting(&model, keep.is_some(), engine)?;
+                let cut = units::cut(&job, keep.as_ref(), &model, engine)?;
+                units.extend(cut.units);
+                let last_count = cut.live.iter().map(|key| key.1).sum();
+                let _memory =
+                    LastSides::reserve(&model.players[job.players() - 1], last_count, engine)?;
+                let last_sides = OnceLock::new();
+                (
+                    LastDay::BySides { model, live: cut.live, last_sides, last_count, _memory },
+                    cut.accuracy,
+                )
+            }
+        };
+        let with_base =
+            |keep| Rows::of_base(&base, 0..base.len()).into_shard().map(|base| (keep, base));
+        let keep = keep.map(with_base).transpose()?;
+        let mut listing =
+            Self { job, method, base, keep, last_day, units, accuracy, _base_memory: base_memory };
+        if listing.keep.is_some() {
+            listing.units[0].rows = listing.rows_of(0, engine)?.summary.rows;
+        }
+        Ok(listing)
+    }
+
+    pub(super) fn into_base(self) -> Base {
+        self.base
+    }
+
+    pub(crate) fn unit_count(&self) -> usize {
+        self.units.len()
+    }
+
+    /// The rows of the whole job, to the listing's [`Self::accuracy`].
+    pub(crate) fn rows(&self) -> u64 {
+        self.units.iter().map(|unit| unit.rows).sum()
+    }
+
+    /// The model and the last player's sides, if the rows are made from those.
+    fn sieve(&self) -> Option<(&Model, &LastSides)> {
+        let (LastDay::BySides { model, live, last_sides, .. }, Method::Sieve) =
+            (&self.last_day, self.method)
+        else {
+            return None;
+        };
+        Some((
+            model,
+            last_sides.get_or_init(|| LastSides::new(model, live, self.keep.is_some()).into()),
+        ))
+    }
+
+    /// The rows of one unit.
+    pub(crate) fn rows_of(&self, unit: usize, engine: &Engine) -> Result<Rows> {
+        let Self { job, base, method, .. } = self;
+        let keep = self.keep.as_ref().map(|keep| &keep.0);
+        let rows = match (&self.units[unit].span, &self.last_day) {
+            (Span::Listed(range), LastDay::Listed { games, facts }) => {
+                let games = &games[range.clone()];
+                if *method == Method::Intern {
+                    direct::rows_of_list(job, base, games, engine)?
+                } else {
+                    let mut rows = RowBuilder::new(job.players());
+                    for sides in games {
+                        rows.push(sides, &facts(&job.bounds, base, sides)?);
+                    }
+                    rows.finish()
+                }
+            }
+            (Span::Heads(heads), LastDay::BySides { model, .. }) => match self.sieve() {
+                None => direct::rows_of_heads(job, base, keep, model, heads, engine)?,
+                Some((model, last_sides)) => {
+                    let generated = generate(job, keep, model, last_sides, heads, engine)?;
+                    if generated.is_filtered {
+                        return Ok(generated.rows);
+                    }
+                    generated.rows
+                }
+            },
+            _ => Rows::of_base(base, base.within(&job.bounds)),
+        };
+        self.keep_only(rows, engine)
+    }
+
+    /// Tries the job's `keep` on each row.
+    fn keep_only(&self, rows: Rows, engine: &Engine) -> Result<Rows> {
+        let Some((keep, base)) = &self.keep else { return Ok(rows) };
+        let (shard, kept) = rows_where(rows.into_shard()?, base, self.job.context(), keep, engine)?;
+        let mut rows = RowBuilder::new(self.job.players());
+        shard.for_each(kept, |_, sides, facts| {
+            rows.push(&sides, facts);
+            Ok(())
+        })?;
+        Ok(rows.finish())
+    }
+
+    /// The heap that making this many rows takes.
+    fn memory_for(&self, rows: u64) -> u64 {
+        let (per_row, last_sides) = match &self.last_day {
+            // With many players, few rows share a class, and among listed games none do.
+            LastDay::BySides { last_count, .. } => {
+                (if self.job.players() > 4 { 40 } else { 20 }, *last_count)
+            }
+            LastDay::Listed { .. } | LastDay::Nothing => (400, 0),
+        };
+        per_row * rows + 4 * last_sides + (1 << 20)
+    }
+}
+
+impl Work for Listing {
+    fn manifest(&self) -> Manifest {
+        let subject = Subject { job: self.job.clone(), sample: None };
+        subject.manifest(self.units.len(), units::checksum(&self.units))
+    }
+
+    fn stages(&self) -> Vec<Range<usize>> {
+        std::iter::once(0..self.units.len()).collect_vec()
+    }
+
+    fn noun(&self) -> &'static str {
+        if self.keep.is_some() && self.accuracy != RowCount::Exact { "candidates" } else { "rows" }
+    }
+
+    fn needs(&self, shard: ShardId) -> Needs {
+        let (size, fresh, stored) = match shard {
+            ShardId::Base => (0, 0, self.base.len() as u64),
+            ShardId::Unit(unit) => {
+                (self.units[unit].rows, self.units[unit].fresh, self.units[unit].rows)
+            }
+        };
+        // A row that is worked out takes about three times as long as one that is copied.
+        Needs {
+            size,
+            cost: size + 2 * fresh,
+            memory: self.memory_for(stored),
+            disk: stored * MOST_BYTES_PER_ROW,
+        }
+    }
+
+    fn units_are_parallel(&self) -> bool {
+        self.method == Method::Intern
+    }
+
+    fn prepare(&self, _: usize, _: &Inputs<'_>) -> Result<()> {
+        self.sieve();
+        Ok(())
+    }
+
+    fn produce(&self, shard: ShardId, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {
+        Ok(Box::new(match shard {
+            ShardId::Base => Rows::of_base(&self.base, 0..self.base.len()),
+            ShardId::Unit(unit) => self.rows_of(unit, inputs.engine)?,
+        }))
+    }
+}

@@ -1,0 +1,200 @@
+//! A query as it is asked, and checking it against what its source offers.
+
+use itertools::Itertools;
+
+use super::group::Group;
+use super::order::compare_keys;
+use crate::error::{Error, Misplacement, Result};
+use crate::expr::{Aggregate, Context, Expression, Item, Settings, Type};
+
+/// A question about rows, in the expression language of `docs/expressions.md`.
+///
+/// With [`Self::group_by`], [`Self::count`] or an aggregate among its columns, its answer has one
+/// row for each group: the keys, the count, and then the aggregates. Otherwise it lists rows.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub(crate) filter: Option<String>,
+    pub(crate) select: Option<String>,
+    pub(crate) by: Option<String>,
+    pub(crate) order: Option<String>,
+    pub(crate) count: bool,
+    pub(crate) limit: Option<u64>,
+    pub(crate) settings: Settings,
+}
+
+impl Default for Query {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Query {
+    /// Asks for the usual columns of every row.
+    pub fn new() -> Self {
+        let settings = Settings { keeps_values: true, ..Settings::default() };
+        Self {
+            filter: None,
+            select: None,
+            by: None,
+            order: None,
+            count: false,
+            limit: None,
+            settings,
+        }
+    }
+
+    /// Takes only the rows for which a condition holds, such as `temperature > 1`.
+    pub fn filter(self, condition: impl Into<String>) -> Self {
+        Self { filter: Some(condition.into()), ..self }
+    }
+
+    /// Names the columns, such as `game, mean`, or for groups, aggregates such as `max(mean)`.
+    pub fn select(self, columns: impl Into<String>) -> Self {
+        Self { select: Some(columns.into()), ..self }
+    }
+
+    /// Counts the rows for each value of some expressions, such as `birthday, outcome`.
+    pub fn group_by(self, keys: impl Into<String>) -> Self {
+        Self { by: Some(keys.into()), ..self }
+    }
+
+    /// Counts the rows rather than listing them.
+    pub fn count(self) -> Self {
+        Self { count: true, ..self }
+    }
+
+    /// Sorts by some expressions, each of which may end in `desc`.
+    pub fn order_by(self, keys: impl Into<String>) -> Self {
+        Self { order: Some(keys.into()), ..self }
+    }
+
+    /// Answers with at most this many rows.
+    pub fn limit(self, rows: u64) -> Self {
+        Self { limit: Some(rows), ..self }
+    }
+
+    /// Gives integers the temperature -1, as some books do, rather than minus infinity.
+    pub fn integers_at_minus_one(self) -> Self {
+        Self { settings: Settings { integers_at_minus_one: true, ..self.settings }, ..self }
+    }
+
+    pub(crate) fn checked_filter(&self, context: &Context) -> Result<Option<Expression>> {
+        Ok(self
+            .filter
+            .as_ref()
+            .map(|text| Expression::of_type(text, context, Type::Bool))
+            .transpose()?)
+    }
+
+    /// What the answer looks like. `usual` are the columns if the query names none.
+    pub(crate) fn shape(&self, context: &Context, usual: &str) -> Result<Shape> {
+        let list =
+            |text: Option<&str>| text.map(|text| Expression::list(text, context)).transpose();
+        let selected = list(self.select.as_deref().filter(|select| select.trim() != "*"))?;
+        let order = list(self.order.as_deref())?.unwrap_or_default();
+        let has_aggregate = selected.iter().flatten().any(|item| item.aggregate.is_some());
+        if self.count || self.by.is_some() || has_aggregate {
+            let keys = self.by.as_ref().map(|by| plain_list(by, context)).transpose()?;
+            return Grouping::new(keys.unwrap_or_default(), selected.unwrap_or_default(), order)
+                .map(Shape::Groups);
+        }
+        let columns = selected.map_or_else(|| Expression::list(usual, context), Ok)?;
+        refuse_any(&order, |item| item.aggregate.is_some(), Misplacement::OrdersOnlyGroups)?;
+        refuse_any(&columns, |item| item.descending, Misplacement::HasDirection)?;
+        Ok(Shape::Rows { columns, order })
+    }
+}
+
+fn refuse_any(
+    items: &[Item],
+    is_wrong: impl Fn(&Item) -> bool,
+    problem: Misplacement,
+) -> Result<()> {
+    match items.iter().find(|item| is_wrong(item)) {
+        Some(item) => Err(Error::Misplaced { item: item.name.clone(), problem }),
+        None => Ok(()),
+    }
+}
+
+/// The entries of a list, none of which may be an aggregate or have a direction.
+pub(crate) fn plain_list(text: &str, context: &Context) -> Result<Vec<Item>> {
+    let items = Expression::list(text, context)?;
+    refuse_any(&items, |item| item.aggregate.is_some(), Misplacement::IsAggregate)?;
+    refuse_any(&items, |item| item.descending, Misplacement::HasDirection)?;
+    Ok(items)
+}
+
+pub(crate) enum Shape {
+    Rows { columns: Vec<Item>, order: Vec<Item> },
+    Groups(Grouping),
+}
+
+pub(crate) struct Grouping {
+    pub keys: Vec<Item>,
+    /// First those that are shown, and then those that only order the groups.
+    pub aggregates: Vec<Item>,
+    pub shown: usize,
+    /// What to sort by, each with whether it descends.
+    order: Vec<(Place, bool)>,
+}
+
+/// Where in a group a value is.
+#[derive(Clone, Copy)]
+enum Place {
+    Key(usize),
+    Count,
+    Aggregate(usize),
+}
+
+impl Grouping {
+    fn new(keys: Vec<Item>, selected: Vec<Item>, order: Vec<Item>) -> Result<Self> {
+        let squeezed = |item: &Item| item.name.to_lowercase().replace(' ', "");
+        let find = |items: &[Item], item: &Item| {
+            items.iter().position(|other| squeezed(other) == squeezed(item))
+        };
+        let varies = |item: &Item| item.aggregate.is_none() && find(&keys, item).is_none();
+        refuse_any(&selected, varies, Misplacement::VariesInGroup)?;
+        refuse_any(&order, varies, Misplacement::VariesInGroup)?;
+        let is_computed =
+            |item: &Item| item.aggregate.is_some_and(|aggregate| aggregate != Aggregate::Count);
+        let mut aggregates = selected.into_iter().filter(is_computed).collect_vec();
+        let shown = aggregates.len();
+        let place = |item: Item| {
+            let descending = item.descending;
+            let place = match (find(&keys, &item), find(&aggregates, &item)) {
+                (Some(key), _) => Place::Key(key),
+                (None, Some(aggregate)) => Place::Aggregate(aggregate),
+                (None, None) if !is_computed(&item) => Place::Count,
+                (None, None) => {
+                    aggregates.push(item);
+                    Place::Aggregate(aggregates.len() - 1)
+                }
+            };
+            (place, descending)
+        };
+        let order = order.into_iter().map(place).collect();
+        Ok(Self { keys, aggregates, shown, order })
+    }
+
+    /// Sorts groups that are in the order of their keys, and keeps the first `limit`.
+    pub(crate) fn arrange(&self, groups: &mut Vec<Group>, limit: Option<u64>) {
+        let compare = |a: &Group, b: &Group, (place, descending): (Place, bool)| match place {
+            Place::Key(key) => compare_keys([(&a.keys[key], &b.keys[key], descending)]),
+            Place::Aggregate(at) => {
+                compare_keys([(&a.aggregates[at], &b.aggregates[at], descending)])
+            }
+            Place::Count if descending => b.count.cmp(&a.count),
+            Place::Count => a.count.cmp(&b.count),
+        };
+        if !self.order.is_empty() {
+            // Ties go by the keys, so the sort need not be stable, and takes no memory.
+            groups.sort_unstable_by(|a, b| {
+                let first_difference =
+                    self.order.iter().map(|&key| compare(a, b, key)).find(|order| order.is_ne());
+                first_difference.unwrap_or_else(|| a.keys.cmp(&b.keys))
+            });
+        }
+        groups.truncate(limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX)));
+        groups.iter_mut().for_each(|group| group.aggregates.truncate(self.shown));
+    }
+}

@@ -1,0 +1,28 @@
+//! Which games of a family are wanted: for how many players, by which day, with how many options.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Bounds {
+    pub players: usize,
+    pub day: u32,
+    /// One limit for each player.
+    pub max_options: Option<Vec<usize>>,
+    /// Whether the limits bind every follower, and not only the game itself.
+    pub hereditary: bool,
+}
+
+impl Bounds {
+    /// The most options that a player may have.
+    pub(crate) fn limit(&self, player: usize) -> usize {
+        self.max_options.as_ref().map_or(usize::MAX, |limits| limits[player])
+    }
+
+    /// The most options that any player may have.
+    pub(crate) fn widest_limit(&self) -> usize {
+        (0..self.players).map(|player| self.limit(player)).max().unwrap_or(0)
+    }
+
+    /// The bounds on those options of these games that are born by `day`.
+    pub(crate) fn options_by(&self, day: u32) -> Self {
+        Self { day, max_options: self.max_options.clone().filter(|_| self.hereditary), ..*self }
+    }
+}

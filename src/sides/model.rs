@@ -1,0 +1,231 @@
+//! A day's games, reduced to the keys of their sides.
+//!
+//! A side has two keys. Its *admission key* is all that matters to whether a tuple of sides is a row,
+//! and its *facts key* is all that matters to the row's facts. A family supplies both, and its
+//! [`FamilyRules`] say what they mean. Everywhere else a key is just a number.
+//!
+//! A *head* is a side for every player but the last.
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::automaton::Automaton;
+use super::sets::{SideSet, Walker};
+use crate::Limit;
+use crate::bits;
+use crate::engine::{Engine, Reservation, Task};
+use crate::error::Result;
+use crate::facts::{Facts, Side};
+use crate::multiplayer::MAX_PLAYERS;
+
+/// The two keys of a side. They sort by admission key first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SideKey {
+    pub admission: u32,
+    pub facts: u32,
+}
+
+/// An admission key or a facts key for each player.
+pub(crate) type Keys = smallvec::SmallVec<[u32; MAX_PLAYERS]>;
+
+/// A list of the last player's admission keys. Bit `i` of a word stands for the `i`-th of 64 of them.
+#[derive(Default)]
+pub(crate) struct PackedKeys {
+    pub(crate) admission_keys: Vec<u32>,
+    /// For the sieve: for each word of admission keys and each old game, the admission keys that reach it.
+    pub(crate) reach: Vec<u64>,
+    /// For the sieve: for each word of admission keys, each reply and the admission keys that have it.
+    pub(crate) replies: Vec<Vec<(u32, u64)>>,
+}
+
+/// What a family makes of keys.
+pub(crate) trait FamilyRules: Send + Sync {
+    /// Some of the last player's admission keys, laid out so that all can be tried at once.
+    fn pack(&self, admission_keys: Vec<u32>) -> PackedKeys {
+        PackedKeys { admission_keys, ..PackedKeys::default() }
+    }
+
+    /// The places in the packed keys that make, with the other players' admission keys, a game of the family
+    /// that is born on this very day.
+    fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64>;
+
+    fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit>;
+
+    /// A number that is far cheaper than the facts, and that only facts keys with equal facts share.
+    fn facts_cache_key(&self, _facts_keys: &[u32]) -> Option<u32> {
+        None
+    }
+}
+
+/// One player's sides and their keys.
+pub(crate) struct PlayerSides {
+    pub set: SideSet,
+    pub admission_keys: Automaton,
+    pub facts_keys: Automaton,
+}
+
+pub(crate) struct Model {
+    pub(crate) players: Vec<PlayerSides>,
+    pub(crate) rules: Box<dyn FamilyRules>,
+    /// Whether sides are any sets of games, rather than antichains.
+    pub(crate) free: bool,
+    pub(crate) _memory: Reservation,
+}
+
+impl PlayerSides {
+    #[inline]
+    fn step(&self, key: SideKey, game: usize) -> SideKey {
+        SideKey {
+            admission: self.admission_keys.step(key.admission, game),
+            facts: self.facts_keys.step(key.facts, game),
+        }
+    }
+
+    /// How many sides have each pair of keys, in order.
+    pub(crate) fn tally(&self, task: &Task<'_>) -> Result<Vec<(SideKey, u64)>> {
+        type Tally = FxHashMap<SideKey, u64>;
+        let games = if self.set.limit == 0 { 0 } else { self.set.games };
+        let add_first = |mut tally: Tally, first: usize| {
+            *tally.entry(self.step(SideKey::default(), first)).or_default() += 1;
+            // Sides are counted by their stem's keys and their last member, which is one increment each.
+            let mut stems = FxHashMap::<SideKey, Vec<u64>>::default();
+            self.set.for_each_stem(first, |walker| {
+                let key = walker
+                    .side
+                    .iter()
+                    .fold(SideKey::default(), |key, &game| self.step(key, game as usize));
+                let lasts = stems.entry(key).or_insert_with(|| vec![0; games]);
+                bits::for_each(walker.extensions(), |last| {
+                    lasts[last] = lasts[last].wrapping_add(1)
+                });
+                true
+            });
+            for (stem, lasts) in stems {
+                for (last, count) in lasts.into_iter().enumerate().filter(|last| last.1 > 0) {
+                    *tally.entry(self.step(stem, last)).or_default() += count;
+                }
+            }
+            task.advance(1).map(|()| tally)
+        };
+        let merge = |a: Tally, b: Tally| {
+            let (mut large, small) = if a.len() < b.len() { (b, a) } else { (a, b) };
+            small.into_iter().for_each(|(key, count)| *large.entry(key).or_default() += count);
+            Ok(large)
+        };
+        let firsts = (0..games).into_par_iter().with_max_len(if self.set.limit > 2 {
+            8
+        } else {
+            games.max(1)
+        });
+        let mut tally =
+            firsts.try_fold(Tally::default, add_first).try_reduce(Tally::default, merge)?;
+        *tally.entry(SideKey::default()).or_default() += 1;
+        Ok(tally.into_iter().sorted_unstable().collect())
+    }
+
+    /// The tally where any set is a side. It visits no side, so they may be beyond number.
+    fn tally_sets(&self) -> Vec<(SideKey, BigUint)> {
+        // Sizes are told apart only where the limit can bind.
+        let growth = usize::from(self.set.limit < self.set.games);
+        let mut tally = FxHashMap::from_iter([((SideKey::default(), 0), BigUint::from(1_u8))]);
+        for game in 0..self.set.games {
+            let open = tally.iter().filter(|((_, size), _)| *size < self.set.limit);
+            let grown = open.map(|(&(key, size), count)| {
+                ((self.step(key, game), size + growth), count.clone())
+            });
+            for (key, count) in grown.collect_vec() {
+                *tally.entry(key).or_default() += count;
+            }
+        }
+        let by_key =
+            tally.into_iter().map(|((key, _), count)| (key, count)).into_grouping_map().sum();
+        by_key.into_iter().sorted_unstable().collect()
+    }
+}
+
+impl Model {
+    pub(crate) fn pack(&self, admission_keys: impl IntoIterator<Item = u32>) -> PackedKeys {
+        self.rules.pack(admission_keys.into_iter().collect())
+    }
+
+    /// Visits each place in the packed keys whose admission key makes a row with the other players' admission keys.
+    #[inline]
+    pub(crate) fn for_each_admitted(
+        &self,
+        head: &[u32],
+        packed: &PackedKeys,
+        visit: impl FnMut(usize),
+    ) {
+        bits::for_each(&self.rules.admitted(head, packed), visit);
+    }
+
+    pub(crate) fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
+        self.rules.facts(facts_keys)
+    }
+
+    /// For each player, how many sides have each pair of keys, in order.
+    pub(crate) fn tallies(&self, engine: &Engine) -> Result<Vec<Vec<(SideKey, BigUint)>>> {
+        let task = engine.task("", self.players.iter().map(|sides| sides.set.games as u64).sum());
+        let tally = |sides: &PlayerSides| {
+            if self.free && sides.set.limit > 1 {
+                return Ok(sides.tally_sets());
+            }
+            Ok(sides.tally(&task)?.into_iter().map(|(key, count)| (key, count.into())).collect())
+        };
+        self.players.iter().map(tally).collect()
+    }
+}
+
+/// A [`Walker`] that keeps the keys of its side.
+pub(crate) struct Cursor<'a> {
+    sides: &'a PlayerSides,
+    walker: Walker<'a>,
+    /// The keys of each leading part of the side.
+    keys: Vec<SideKey>,
+}
+
+impl<'a> Cursor<'a> {
+    pub(crate) fn at(sides: &'a PlayerSides, side: &[u32]) -> Self {
+        let mut keys = vec![SideKey::default()];
+        side.iter()
+            .enumerate()
+            .for_each(|(len, &game)| keys.push(sides.step(keys[len], game as usize)));
+        Self { sides, walker: Walker::at(&sides.set, side), keys }
+    }
+
+    #[inline]
+    pub(crate) fn side(&self) -> &[u32] {
+        &self.walker.side
+    }
+
+    #[inline]
+    pub(crate) fn key(&self) -> SideKey {
+        self.keys[self.side().len()]
+    }
+
+    /// After the last side it returns false, and is back at the empty side.
+    #[inline]
+    pub(crate) fn advance(&mut self) -> bool {
+        let advanced = self.walker.advance();
+        if let [stem @ .., last] = &self.walker.side[..] {
+            self.keys.truncate(stem.len() + 1);
+            self.keys.push(self.sides.step(self.keys[stem.len()], *last as usize));
+        }
+        advanced
+    }
+}
+
+impl Model {
+    /// A cursor at each of the first players' sides.
+    pub(crate) fn cursors(&self, head: &[Side]) -> Vec<Cursor<'_>> {
+        self.players.iter().zip(head).map(|(sides, side)| Cursor::at(sides, side)).collect()
+    }
+}
+
+/// Moves to the next tuple of sides, and returns the first player whose side has changed.
+#[inline]
+pub(crate) fn advance_all(cursors: &mut [Cursor<'_>]) -> Option<usize> {
+    cursors.iter_mut().rposition(Cursor::advance)
+}

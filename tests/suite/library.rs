@@ -1,0 +1,161 @@
+//! Jobs, databases, counts and queries through the public API, with no command in between.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use gamecensus::multiplayer::Forms;
+use gamecensus::{
+    Completion, Database, Depth, Engine, Error, GameList, Info, Job, Kernel, Lookup, Misplacement,
+    Part, Progress, Query, Rational, Run, Store, Value,
+};
+
+use crate::support::{Desk, born_by, reference};
+
+fn stored(desk: &Desk, job: &str) -> Database {
+    Engine::new().run(&Job::load(job).unwrap(), &Run::into_folder(desk.path(job))).unwrap();
+    Database::open(desk.path(job)).unwrap()
+}
+
+fn whole(number: u64) -> Value {
+    Value::Number(number.into())
+}
+
+#[test]
+fn rows_hold_the_games_and_the_exact_numbers_themselves() {
+    let (desk, store) = (Desk::new(), Store::new());
+    let mut kernel = Kernel::new(&store);
+    let database = stored(&desk, "day3");
+    let query = Query::new().select("game, mean, outcome, left_options, id");
+    let rows = Engine::new().query(&database, &query).unwrap().rows(&store).unwrap();
+    let mut unseen: std::collections::HashSet<_> = born_by(&mut kernel, 3).into_iter().collect();
+    for (id, row) in (0..).zip(rows) {
+        let game = row[0].game().unwrap();
+        assert!(unseen.remove(&game));
+        assert_eq!(
+            row[1].number(),
+            Some(&Rational::from(kernel.thermograph(game).unwrap().mean()))
+        );
+        assert_eq!(row[2], Value::Outcome(store.outcome(game)));
+        let options =
+            kernel.options(game, gamecensus::Player::Left).unwrap().into_iter().map(Value::Game);
+        let Value::List(listed) = &row[3] else { panic!("{row:?}") };
+        assert_eq!(options.filter(|option| listed.contains(option)).count(), listed.len());
+        assert_eq!(row[4], whole(id));
+    }
+    assert!(unseen.is_empty());
+    assert_eq!(database.find("0").unwrap(), Lookup::Found(0));
+    assert!(matches!(database.find("4").unwrap(), Lookup::Absent(why) if why.contains("day 4")));
+}
+
+#[test]
+fn a_database_a_list_and_a_count_agree() {
+    let (desk, store, engine) = (Desk::new(), Store::new(), Engine::new().with_threads(3));
+    let list = GameList::new(reference("day3").iter().map(|row| &row["form"]));
+    let database = stored(&desk, "day3");
+    let by_class = Query::new()
+        .filter("mean >= 0")
+        .group_by("temperature, outcome")
+        .order_by("count desc")
+        .limit(9);
+    let counted =
+        engine.count(&Job::load("day3").unwrap(), &by_class).unwrap().rows(&store).unwrap();
+    assert_eq!(counted.len(), 9);
+    assert_eq!(counted, engine.query(&database, &by_class).unwrap().rows(&store).unwrap());
+    for query in [
+        by_class,
+        Query::new().group_by("freeze(game)").select("max(temperature), distinct(game), min(game)"),
+        Query::new()
+            .filter("game > ^")
+            .select("game, -game")
+            .order_by("temperature desc, game")
+            .limit(40),
+    ] {
+        let from_list = engine.query(&list, &query).unwrap().rows(&store).unwrap();
+        assert!(!from_list.is_empty());
+        assert_eq!(from_list, engine.query(&database, &query).unwrap().rows(&store).unwrap());
+    }
+}
+
+#[test]
+fn forms_reach_the_callers_store() {
+    let store = Store::new();
+    let list = GameList::new(["{0,{|0|}||}"]).with_players(3).unwrap();
+    let rows = Engine::new().query(&list, &Query::new()).unwrap().rows(&store).unwrap();
+    let form = Forms::new(&store, 3).unwrap().parse("{{|0|},0||}").unwrap();
+    assert_eq!(rows, [[Value::Form(form)]]);
+}
+
+/// Cancels its engine once some rows are done.
+struct Impatient(Arc<OnceLock<Engine>>, Arc<AtomicU64>);
+
+impl Progress for Impatient {
+    fn begin(&self, _: &str, total: u64) {
+        self.1.store(total, Relaxed);
+    }
+
+    fn advance(&self, done: u64) {
+        if done > 50_000 {
+            self.0.get().unwrap().cancel();
+        }
+    }
+}
+
+#[test]
+fn a_cancelled_run_keeps_its_units_and_any_split_finishes_it() {
+    let (desk, job) = (Desk::with("dicotic-day4"), Job::load("dicotic-day4").unwrap());
+    let (cell, total) = (Arc::<OnceLock<Engine>>::default(), Arc::<AtomicU64>::default());
+    let progress = Impatient(Arc::clone(&cell), Arc::clone(&total));
+    let engine = cell.get_or_init(|| Engine::new().with_threads(1).with_progress(progress));
+    let run = Run::into_folder(desk.path("db"));
+    assert!(matches!(engine.run(&job, &run), Err(Error::Cancelled)));
+    assert_eq!(total.load(Relaxed), 534_483);
+    let info = Info::of(desk.path("db")).unwrap();
+    assert!(info.rows > 50_000 && info.units_done < info.units && info.digest.is_none());
+    assert!(
+        matches!(Database::open(desk.path("db")), Err(Error::Incomplete { done, .. }) if done == info.units_done)
+    );
+
+    let engine = Engine::new();
+    let part = run.clone().part(Part::new(1, 2).unwrap());
+    assert_eq!(engine.run(&job, &part).unwrap(), Completion::PartDone);
+    assert_eq!(engine.run(&job, &run).unwrap(), Completion::Complete);
+    assert!(desk.files("db") == desk.files("data/dicotic-day4"));
+    let depth = Depth::Sample { rows: 1_000, seed: 1 };
+    assert!(engine.verify(desk.path("db"), depth).unwrap().rows_recomputed >= 900);
+}
+
+#[test]
+fn errors_are_variants_and_name_no_flag() {
+    let (desk, engine) = (Desk::new(), Engine::new());
+    let database = stored(&desk, "day4-1x1");
+    let ask = |engine: &Engine, query| engine.query(&database, &query).err().unwrap();
+    let run = |job: &str, folder| {
+        engine.run(&job.parse().unwrap(), &Run::into_folder(desk.path(folder))).unwrap_err()
+    };
+    let tight = Engine::new().with_memory(32 << 20);
+    let errors = [
+        ask(&engine, Query::new().filter("mean >")),
+        ask(&engine, Query::new().group_by("mean").select("game")),
+        ask(&tight, Query::new().group_by("id")),
+        ask(&tight, Query::new().order_by("mean")),
+        run("day = 5", "new"),
+        run("day = 2", "day4-1x1"),
+        Database::open(desk.path("nowhere")).err().unwrap(),
+    ];
+    assert!(
+        matches!(
+            errors,
+            [
+                Error::Syntax(_),
+                Error::Misplaced { problem: Misplacement::VariesInGroup, .. },
+                Error::TooManyGroups { .. },
+                Error::TooManyToSort { .. },
+                Error::TooLarge { over_budget: false, .. },
+                Error::Occupied { .. },
+                Error::NotADatabase { .. }
+            ]
+        ),
+        "{errors:?}"
+    );
+    assert!(errors.iter().all(|error| !error.to_string().contains("--")));
+}
