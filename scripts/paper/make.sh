@@ -2,6 +2,7 @@
 # From nothing to a PDF with tables and figures. It needs `gamecensus` and `pdflatex` on the PATH.
 #
 # Usage: make.sh [FOLDER]    (default: data/paper)
+# shellcheck disable=SC2016  # The dollars in single quotes are LaTeX's.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "${1:-data/paper}"
@@ -13,10 +14,10 @@ done
 
 gamecensus table day3 --rows birthday --columns temperature --format latex \
     --caption 'The games born by day 3, by birthday and temperature.' --label tab:day3 >day3.tex
-gamecensus query day3 --order birthday --limit 5 \
-    --select 'game,temperature,left_stop as "Left stop",right_stop as "Right stop"' \
+gamecensus query day3 --order birthday --limit 5 --raw-latex \
+    --select 'game as "$G$",temperature as "$t(G)$",left_stop as "$L(G)$",right_stop as "$R(G)$"' \
     --where 'temperature > 0 and temperature != (left_stop - right_stop)/2' --format latex \
-    --caption 'Earliest hot games whose temperature is not half the gap between their stops.' \
+    --caption 'Earliest hot games $G$ with $t(G) \neq \frac12 (L(G) - R(G))$.' \
     --label tab:gap >gap.tex
 gamecensus query dicotic-day4 --by 'atomic_weight as "atomic weight"' --format latex \
     --caption 'The dicotic games born by day 4, by atomic weight.' --label tab:weights >weights.tex
@@ -24,8 +25,17 @@ gamecensus count day4-3x3 --by outcome --format latex \
     --caption 'The games born by day 4 with at most three options a side, by outcome.' \
     --label tab:outcomes >outcomes.tex
 
-gamecensus plot thermograph '{2||0|-1}' '+-1' --out thermograph.tex
+printf 'family = "forms"\nday = 3\n' >forms.toml
+gamecensus count forms.toml --by birthday --format latex \
+    --caption 'The forms born by day 3, by birthday.' --label tab:forms >forms.tex
+
+domineering='+-{0,{{2|0},2+Tiny(2)|{2|0},Miny(2)}}'
+gamecensus plot thermograph '{2||0|-1}' '+-1' --name '$G$' --name '$\pm 1$' --raw-latex \
+    --lowest-temperature 0 --width 7cm --out thermograph.tex
 gamecensus plot tree '{2||0|-1}' --out tree.tex
+gamecensus plot tree "$domineering" --out domineering.tex
+gamecensus plot tree "$domineering" --merge --out positions.tex
+gamecensus plot hasse dicotic-day4 --where 'birthday <= 3' --out dicotic.tex
 gamecensus plot hasse day3 --where 'birthday <= 2' --out hasse.tex
 gamecensus plot histogram day3 --by temperature --out histogram.tex
 gamecensus plot plane players3-numbers-day5 --out plane.tex
@@ -35,7 +45,7 @@ cp "$here/paper.tex" .
 for _ in 1 2; do
     pdflatex -interaction=nonstopmode -halt-on-error paper.tex >pdflatex.out || { cat pdflatex.out; exit 1; }
 done
-if grep -E 'Overfull|undefined' paper.log; then
+if grep -E 'Overfull|Float too large|undefined' paper.log; then
     echo "make.sh: something does not fit the page, or a reference is undefined" >&2
     exit 1
 fi

@@ -49,7 +49,7 @@ impl Engine {
         let (columns, order) = match query.shape(&context, &source.usual_columns())? {
             Shape::Rows { columns, order } => (columns, order),
             Shape::Groups(grouping) => {
-                let (mut groups, memory) = scan.groups(&grouping)?;
+                let (mut groups, memory) = scan.groups(&grouping, query.most_groups.as_ref())?;
                 grouping.arrange(&mut groups, query.limit);
                 return Ok(Answer::of_groups(&grouping, groups, draws, scope, memory));
             }

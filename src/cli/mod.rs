@@ -9,6 +9,7 @@ mod count;
 mod estimate;
 mod eval;
 mod export;
+mod figure;
 mod info;
 mod meter;
 mod output;

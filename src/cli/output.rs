@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::error::Result;
 use crate::expr::{Cell, Kind, Settings};
-use crate::report::{Format, Heading, Style, Table, write_record};
+use crate::report::{Format, Heading, Page, Style, Table, write_record};
 use crate::storage::save;
 use crate::{Answer, Notation, Query};
 
@@ -31,6 +31,12 @@ pub(super) struct Output {
     /// A caption for a LaTeX or Markdown table
     #[arg(long, value_name = "TEXT")]
     caption: Option<String>,
+    /// Take the caption as LaTeX, and each column name that has $ or \ in it
+    #[arg(long)]
+    raw_latex: bool,
+    /// The width of the text that a LaTeX table must fit, such as 15cm [default: 345pt]
+    #[arg(long, value_name = "LENGTH", value_parser = parse_length)]
+    width: Option<f64>,
     /// A label for a LaTeX table
     #[arg(long, value_name = "KEY")]
     label: Option<String>,
@@ -71,13 +77,20 @@ impl Output {
     }
 
     pub(super) fn style(&self) -> Style {
-        let Self { format, caption, label, standalone, spreadsheet, .. } = self.clone();
+        let Self { format, caption, label, standalone, spreadsheet, raw_latex, width, .. } =
+            self.clone();
         let (is_latex, is_delimited) =
             (format == Format::Latex, matches!(format, Format::Csv | Format::Tsv));
         let is_data = is_delimited || matches!(format, Format::Json | Format::Jsonl);
         for (flag, is_idle, formats) in [
             ("caption", caption.is_some() && is_data, "table, markdown or latex"),
             ("label", label.is_some() && !is_latex, "latex"),
+            (
+                "raw-latex",
+                raw_latex && !is_latex && format != Format::Markdown,
+                "latex or markdown",
+            ),
+            ("width", width.is_some() && !is_latex, "latex"),
             ("standalone", standalone && !is_latex, "latex"),
             ("spreadsheet", spreadsheet && !is_delimited, "csv or tsv"),
         ] {
@@ -92,7 +105,9 @@ impl Output {
             label,
             standalone,
             spreadsheet,
-            ..Style::default()
+            raw_latex,
+            width,
+            too_wide: Some(warn_of_width),
         }
     }
 
@@ -142,6 +157,27 @@ pub(super) fn stdout() -> io::StdoutLock<'static> {
         super::meter::stop();
     }
     io::stdout().lock()
+}
+
+fn warn_of_width(points: f64) {
+    remark!(
+        "warning: even in small type this table is about {points:.0}pt wide, which is more than the text\nhelp: select fewer columns, or give the width of a wider page with --width"
+    );
+}
+
+/// A length in TeX's points, from one in any of the usual units.
+pub(super) fn parse_length(text: &str) -> Result<f64, String> {
+    const INCH: f64 = 72.27;
+    let units = [("pt", 1.0), ("mm", INCH / 25.4), ("cm", INCH / 2.54), ("in", INCH), ("", 1.0)];
+    let text = text.trim().to_ascii_lowercase();
+    let in_unit = |(unit, points): (&str, f64)| {
+        Some(text.strip_suffix(unit)?.trim_end().parse::<f64>().ok()? * points)
+    };
+    let length = units.into_iter().find_map(in_unit);
+    length.filter(|length| (Page::SHORTEST..=Page::LONGEST).contains(length)).ok_or_else(|| {
+        let (least, most) = (Page::SHORTEST, Page::LONGEST);
+        format!("write a length from {least}pt to {most}pt, such as 360pt, 12cm, 85mm or 5in")
+    })
 }
 
 pub(super) fn save_text(path: &Path, text: &str) -> Result<()> {

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::eval::Players;
+use super::figure::{Look, has_extension, is_tikz};
 use super::output::{Convention, remark, save_text};
 use super::selection::{Condition, Selection, check_single};
 use crate::census::widest_margin;
 use crate::error::{Error, Result, refuse};
 use crate::expr::Settings;
 use crate::multiplayer::{Forms, Vector};
-use crate::report::{self, Figure, FigureError, Hasse, Label, Mark};
+use crate::report::{self, Figure, FigureError, Hasse, Label, MOST_BARS, Mark, Positions};
 use crate::words::grouped;
-use crate::{Database, Engine, Game, Kernel, Notation, Query, Store, Value};
+use crate::{Database, Dyadic, Engine, Game, Kernel, Notation, Query, Store, Value};
 
 /// No diagram can hold more, so no more are read.
 const MOST_GAMES: u64 = 2_000;
@@ -41,6 +42,14 @@ enum Kind {
         /// The games
         #[arg(value_name = "EXPR", required = true)]
         games: Vec<String>,
+        /// A game's name in the legend. Give one for each game, in order [default: its value]
+        #[arg(long = "name", value_name = "TEXT")]
+        names: Vec<String>,
+        /// The lowest temperature to draw, such as 0 or -1/2
+        #[arg(long, value_name = "T", default_value = "-1")]
+        lowest_temperature: String,
+        #[command(flatten)]
+        lettering: Lettering,
         #[command(flatten)]
         target: Target,
     },
@@ -50,6 +59,9 @@ enum Kind {
         /// The game
         #[arg(value_name = "EXPR")]
         game: String,
+        /// Draw each position once, however many lines of play reach it
+        #[arg(long)]
+        merge: bool,
         #[command(flatten)]
         players: Players,
         #[command(flatten)]
@@ -80,6 +92,8 @@ enum Kind {
         log: bool,
         #[command(flatten)]
         convention: Convention,
+        #[command(flatten)]
+        lettering: Lettering,
         #[command(flatten)]
         target: Target,
     },
@@ -114,9 +128,28 @@ struct Target {
     /// The file to write: .svg, or .tex for TikZ
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Make TikZ a whole document
+    #[command(flatten)]
+    look: Look,
+}
+
+#[derive(clap::Args)]
+struct Lettering {
+    /// In TikZ, take each name that has $ or \ in it as LaTeX
     #[arg(long)]
-    standalone: bool,
+    raw_latex: bool,
+}
+
+impl Lettering {
+    fn label(&self, name: &str, target: &Target) -> Result<Label> {
+        if !(self.raw_latex && report::looks_like_latex(name)) {
+            return Ok(Label::text(name));
+        }
+        if !is_tikz(&target.out)? {
+            remark!("warning: SVG cannot set LaTeX, so {name} is shown as it is typed");
+            return Ok(Label::text(name));
+        }
+        Ok(Label::raw_latex(name))
+    }
 }
 
 impl From<FigureError> for Error {
@@ -125,33 +158,11 @@ impl From<FigureError> for Error {
     }
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-/// Whether a figure's file is TikZ rather than SVG.
-pub(super) fn is_tikz(path: &Path) -> Result<bool> {
-    let tikz = has_extension(path, "tex") || has_extension(path, "tikz");
-    if !tikz && !has_extension(path, "svg") {
-        refuse!(
-            "this figure cannot be written to {}\nhelp: end it in .svg, or in .tex for TikZ; a Hasse diagram may also end in .dot",
-            path.display()
-        );
-    }
-    Ok(tikz)
-}
-
-pub(super) fn save_figure(figure: &Figure, path: &Path, standalone: bool) -> Result<()> {
-    save_text(path, &if is_tikz(path)? { figure.tikz(standalone) } else { figure.svg() })?;
-    remark!("Wrote {}", path.display());
-    Ok(())
-}
-
 impl Target {
     /// `scope` says what the rows behind the figure were, if it is drawn from rows.
     fn save(&self, figure: Figure, scope: Option<&str>) -> Result<()> {
         scope.inspect(|scope| remark!("{scope}"));
-        save_figure(&scope.into_iter().fold(figure, Figure::with_note), &self.out, self.standalone)
+        self.look.save(&scope.into_iter().fold(figure, Figure::with_note), &self.out)
     }
 }
 
@@ -177,39 +188,52 @@ impl Args {
         let store = Store::new();
         let kernel = &mut Kernel::new(&store);
         match self.kind {
-            Kind::Thermograph { games, target } => {
-                let graph = |text: &String| -> Result<_> {
+            Kind::Thermograph { games, names, lowest_temperature, lettering, target } => {
+                if !names.is_empty() && names.len() != games.len() {
+                    refuse!(
+                        "--name is given for {} of {} games\nhelp: give it once for each game; an empty name leaves a game out of the legend",
+                        names.len(),
+                        games.len()
+                    );
+                }
+                let mut graphs = Vec::new();
+                for (index, text) in games.iter().enumerate() {
                     let game = kernel.parse(text.trim_start())?;
-                    Ok((Label::game(kernel, game)?, kernel.thermograph(game)?))
-                };
-                target.save(
-                    report::thermograph_figure(
-                        &games.iter().map(graph).collect::<Result<Vec<_>>>()?,
-                    )?,
-                    None,
-                )
+                    let label = match names.get(index) {
+                        Some(name) => lettering.label(name, &target)?,
+                        None => Label::game(kernel, game)?,
+                    };
+                    graphs.push((label, kernel.thermograph(game)?));
+                }
+                let lowest = temperature(kernel, &lowest_temperature)?;
+                target.save(report::thermograph_figure(&graphs, lowest, target.look.page())?, None)
             }
-            Kind::Tree { game, players, target } => {
-                let tree = match players.players {
+            Kind::Tree { game, merge, players, target } => {
+                let positions = match players.players {
                     Some(players) => {
                         let mut forms = Forms::new(&store, players.into())
                             .map_err(|error| Error::Input(error.to_string()))?;
                         let form = forms.parse(game.trim_start())?;
-                        report::form_tree(&forms, form)?
+                        Positions::of_form(&forms, form)?
                     }
-                    None => kernel
-                        .parse(game.trim_start())
-                        .map(|game| report::game_tree(kernel, game))??,
+                    None => {
+                        let game = kernel.parse(game.trim_start())?;
+                        Positions::of_game(kernel, game)?
+                    }
                 };
-                target.save(report::tree_figure(&tree)?, None)
+                tree(&positions, merge, &target)
             }
             Kind::Hasse { subjects, target } => hasse(kernel, &subjects, &target, engine),
-            Kind::Histogram { selection, by, log, convention, target } => {
+            Kind::Histogram { selection, by, log, convention, lettering, target } => {
                 let notation =
                     if is_tikz(&target.out)? { Notation::Latex } else { Notation::Unicode };
                 let (database, query) = selection.open(convention.settings(notation))?;
                 check_single("--by", &by, &database.context())?;
-                let answer = engine.query(&database, &query.group_by(by))?;
+                let refusal = format!(
+                    "the figure is too large to draw: it has more than {MOST_BARS} bars\nhelp: narrow it with --where, or group by something coarser"
+                );
+                let query = Query { most_groups: Some((MOST_BARS, refusal)), ..query.group_by(by) };
+                let answer = engine.query(&database, &query)?;
                 let bars = answer
                     .groups()
                     .iter()
@@ -226,7 +250,12 @@ impl Args {
                     true => String::new(),
                 };
                 target.save(
-                    report::histogram_figure(&[answer.columns()[0], &caveat].concat(), &bars, log)?,
+                    report::histogram_figure(
+                        lettering.label(answer.columns()[0], &target)?.followed_by(&caveat),
+                        &bars,
+                        log,
+                        target.look.page(),
+                    )?,
                     Some(answer.scope()),
                 )
             }
@@ -237,10 +266,36 @@ impl Args {
                     None => (game_points(&store, &subjects.subjects)?, None),
                 };
                 check_some(&points)?;
-                target.save(report::plane_figure(&points)?, scope.as_deref())
+                target.save(report::plane_figure(&points, target.look.page())?, scope.as_deref())
             }
         }
     }
+}
+
+fn temperature(kernel: &mut Kernel<'_>, text: &str) -> Result<Dyadic> {
+    let game = kernel.parse(text)?;
+    match kernel.store.as_number(game) {
+        Some(number) if number >= Dyadic::MINUS_ONE => Ok(number),
+        _ => refuse!("--lowest-temperature must be a number that is at least -1, and not {text}"),
+    }
+}
+
+fn tree(positions: &Positions, merge: bool, target: &Target) -> Result<()> {
+    const ADVICE: &str = "help: --merge draws each position only once";
+    let page = target.look.page();
+    if merge {
+        return target.save(positions.merged(page)?, None);
+    }
+    let figure = match positions.tree(page) {
+        Err(error) if positions.is_worth_merging() => refuse!("{error}\n{ADVICE}"),
+        other => other?,
+    };
+    let is_illegible = figure.illegible().is_some();
+    target.save(figure, None)?;
+    if is_illegible && positions.is_worth_merging() {
+        remark!("{ADVICE}");
+    }
+    Ok(())
 }
 
 fn check_some<T>(things: &[T]) -> Result<()> {
@@ -256,12 +311,18 @@ fn hasse(
     target: &Target,
     engine: &Engine,
 ) -> Result<()> {
+    // Each game of a database, with its id.
+    let mut rows = Vec::new();
     let (games, scope): (Vec<Game>, _) = match subjects.selection()? {
         Some((database, query)) => {
-            let answer =
-                engine.query(&database, &query.select("canonical(game)").limit(MOST_GAMES + 1))?;
-            let games =
-                answer.rows(kernel.store)?.iter().filter_map(|row| row[0].game()).collect_vec();
+            // The rows of an incomplete database have no ids yet.
+            let columns = if database.complete { "canonical(game),id" } else { "canonical(game)" };
+            let answer = engine.query(&database, &query.select(columns).limit(MOST_GAMES + 1))?;
+            let found = answer.rows(kernel.store)?;
+            let with_id =
+                |row: &Vec<Value>| Some((row[0].game()?, row.get(1)?.number()?.to_i64()? as u64));
+            rows.extend(found.iter().filter_map(with_id));
+            let games = found.iter().filter_map(|row| row[0].game()).collect_vec();
             if games.len() as u64 > MOST_GAMES {
                 refuse!(
                     "this selection is too large for a Hasse diagram: the limit is {} games\nhelp: narrow it with --where",
@@ -278,10 +339,10 @@ fn hasse(
     check_some(&games)?;
     let diagram = Hasse::new(kernel, &games.into_iter().unique().collect_vec())?;
     if !has_extension(&target.out, "dot") {
-        return target.save(diagram.figure()?, scope.as_deref());
+        return target.save(diagram.figure(target.look.page())?, scope.as_deref());
     }
     scope.inspect(|scope| remark!("{scope}"));
-    save_text(&target.out, &diagram.dot())?;
+    save_text(&target.out, &diagram.dot(&rows))?;
     remark!("Wrote {}", target.out.display());
     Ok(())
 }

@@ -106,8 +106,12 @@ impl Groups {
 
 impl Scan<'_> {
     /// The groups, sorted by their keys, and the memory that they hold. With no keys there is one
-    /// group, even of no rows.
-    pub(crate) fn groups(&self, grouping: &Grouping) -> Result<(Vec<Group>, Reservation)> {
+    /// group, even of no rows. `most` is a limit on the groups, with the refusal of more.
+    pub(crate) fn groups(
+        &self,
+        grouping: &Grouping,
+        most: Option<&(usize, String)>,
+    ) -> Result<(Vec<Group>, Reservation)> {
         let Grouping { keys, aggregates, .. } = grouping;
         let columns = keys.iter().chain(aggregates).map(|item| &item.expression).collect_vec();
         // A block of ids has as many values as rows, so it is kept short.
@@ -135,6 +139,9 @@ impl Scan<'_> {
                     .collect_vec();
                 let (keys, values) = cells.split_at(keys.len());
                 groups.add(keys.iter().copied().cloned().collect(), values, count, aggregates);
+                if let Some((_, refusal)) = most.filter(|(most, _)| groups.tallies.len() > *most) {
+                    return Err(Error::Input(refusal.clone()));
+                }
                 if !memory.resize(groups.bytes) {
                     return Err(Error::TooManyGroups { budget: self.engine.budget() });
                 }

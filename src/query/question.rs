@@ -20,6 +20,8 @@ pub struct Query {
     pub(crate) count: bool,
     pub(crate) limit: Option<u64>,
     pub(crate) settings: Settings,
+    /// The most groups that are of any use, and what to say as soon as a scan finds more.
+    pub(crate) most_groups: Option<(usize, String)>,
 }
 
 impl Default for Query {
@@ -39,6 +41,7 @@ impl Query {
             order: None,
             count: false,
             limit: None,
+            most_groups: None,
             settings,
         }
     }

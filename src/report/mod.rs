@@ -19,8 +19,8 @@ mod tex_cell;
 pub(crate) use self::parquet::ParquetWriter;
 pub(crate) use crosstab::write_crosstab;
 pub(crate) use figure::{
-    Figure, FigureError, Hasse, Label, Mark, form_tree, game_tree, histogram_figure, plane_figure,
-    thermograph_figure, thermograph_text, tree_figure,
+    Figure, FigureError, Hasse, Illegible, Label, MOST_BARS, Mark, Page, Positions,
+    histogram_figure, plane_figure, thermograph_figure, thermograph_text, tree_figure,
 };
-pub(crate) use style::{Format, Heading, Style};
+pub(crate) use style::{Format, Heading, Style, looks_like_latex};
 pub(crate) use table::{Table, write_record};

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::Notation;
+use crate::cli::figure::{Look, has_extension, is_tikz};
 use crate::cli::output::{remark, save_text};
-use crate::cli::plot::{is_tikz, save_figure};
 use crate::error::{Error, Result, refuse};
 use crate::multiplayer::Form;
 use crate::report::strategy::{Names, claim, outline, to_json, tree};
@@ -31,16 +31,15 @@ pub(super) struct Display {
     /// Write a file instead: .svg, .tex for TikZ, or .json
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Make TikZ a whole document
-    #[arg(long)]
-    standalone: bool,
+    #[command(flatten)]
+    look: Look,
     /// Spell the games of a tree in Unicode
     #[arg(long, value_name = "NOTATION", value_parser = ["ascii", "unicode"])]
     notation: Option<String>,
 }
 
 fn is_json(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    has_extension(path, "json")
 }
 
 fn advise_json(error: strategy::Error) -> Error {
@@ -92,8 +91,9 @@ impl Display {
                 remark!("Wrote {}", path.display());
             }
             Some(path) => {
-                let figure = tree_figure(&tree(category, strategy).map_err(advise_json)?)?;
-                save_figure(&figure.with_note(&claim), path, self.standalone)?;
+                let figure =
+                    tree_figure(&tree(category, strategy).map_err(advise_json)?, self.look.page())?;
+                self.look.save(&figure.with_note(&claim), path)?;
             }
         }
         remark!("{claim}");

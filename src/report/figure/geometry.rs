@@ -1,6 +1,6 @@
 //! The shapes that a figure is made of. Lengths are in points, and `y` grows upward.
 
-use super::{FigureError, Label, TooLarge};
+use super::Label;
 use crate::Rational;
 
 pub(super) type Point = (f64, f64);
@@ -8,10 +8,8 @@ pub(super) type Point = (f64, f64);
 /// The size of all type, and the height that a line of it needs when it holds a fraction.
 pub(super) const FONT: f64 = 9.0;
 pub(super) const LINE: f64 = 12.0;
-/// The width that a figure keeps to where it can, so that it fits a page of the `article` class.
-pub(super) const PAGE: f64 = 340.0;
-/// A PDF page ends at 14,400 points, and TeX's arithmetic soon after.
-const LARGEST: usize = 14_000;
+/// The blank border of a figure.
+const MARGIN: f64 = 2.0;
 
 /// Red, green and blue.
 pub(super) type Colour = [u8; 3];
@@ -129,6 +127,8 @@ pub(super) enum Shape {
 pub(crate) struct Figure {
     pub(super) shapes: Vec<Shape>,
     pub(super) size: Point,
+    /// What every length, and the size of type, is multiplied by in a file. It is at most 1.
+    pub(super) scale: f64,
     pub(super) note: String,
 }
 
@@ -158,6 +158,13 @@ impl Canvas {
 
     pub(super) fn text(&mut self, label: Label, at: Point, align: Align) {
         self.0.push(Shape::Text(Text { label, at, align, is_turned: false }));
+    }
+
+    /// A centred label, on a patch of colour that hides what is under it.
+    pub(super) fn text_on(&mut self, colour: Colour, label: Label, at: Point) {
+        let text = Text { label, at, align: Align::Middle, is_turned: false };
+        self.area(text.bounds().corners(), colour);
+        self.0.push(Shape::Text(text));
     }
 
     pub(super) fn turned_text(&mut self, label: Label, at: Point, align: Align) {
@@ -203,12 +210,15 @@ impl Canvas {
         bounds.reduce(Rectangle::join).unwrap_or(Rectangle::around((0.0, 0.0), 0.0))
     }
 
-    pub(super) fn finish(mut self) -> Result<Figure, FigureError> {
-        const MARGIN: f64 = 2.0;
+    /// The width and the height, with the margins.
+    pub(super) fn size(&self) -> Point {
         let Rectangle { low, high } = self.bounds();
+        (high.0 - low.0 + 2.0 * MARGIN, high.1 - low.1 + 2.0 * MARGIN)
+    }
+
+    pub(super) fn finish(mut self, scale: f64) -> Figure {
+        let (low, size) = (self.bounds().low, self.size());
         let shift = |(x, y): Point| (x - low.0 + MARGIN, y - low.1 + MARGIN);
-        let size = (shift(high).0 + MARGIN, shift(high).1 + MARGIN);
-        TooLarge::check(size.0.max(size.1) as usize, LARGEST, "points on its longer side")?;
         for shape in &mut self.0 {
             match shape {
                 Shape::Line(points, _) | Shape::Area(points, _) => {
@@ -217,7 +227,7 @@ impl Canvas {
                 Shape::Disc(at, ..) | Shape::Text(Text { at, .. }) => *at = shift(*at),
             }
         }
-        Ok(Figure { shapes: self.0, size, note: String::new() })
+        Figure { shapes: self.0, size, scale, note: String::new() }
     }
 }
 
@@ -266,13 +276,5 @@ mod tests {
     #[test]
     fn only_crowded_things_move() {
         assert_eq!(spread(&[(0.0, 4.0), (20.0, 4.0), (20.0, 8.0)]), [0.0, 17.0, 23.0]);
-    }
-
-    #[test]
-    fn a_figure_wider_than_any_page_is_refused() {
-        let mut canvas = Canvas::default();
-        canvas.line([(0.0, 0.0), (19_996.0, 0.0)], Pen::THIN);
-        let message = canvas.finish().unwrap_err().to_string();
-        assert!(message.ends_with("has 20000 points on its longer side, and the limit is 14000"));
     }
 }

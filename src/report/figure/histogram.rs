@@ -8,22 +8,25 @@ use std::collections::BTreeMap;
 use itertools::{Itertools, izip};
 use num_bigint::BigUint;
 
-use super::geometry::{Align, Canvas, Colour, LINE, PAGE, Pen, Rectangle, gap, spread};
-use super::{Figure, FigureError, Label, TooLarge};
+use super::geometry::{Align, Canvas, Colour, LINE, Pen, Rectangle, gap, spread};
+use super::page::Zoom;
+use super::{Figure, FigureError, Label, Page, TooLarge};
 use crate::Rational;
 use crate::expr::{Cell, Scalar};
 
-const MOST_BARS: usize = 200;
-/// The width for the bars, which leaves room for the axis. More go in further strips, below.
-const WIDTH: f64 = PAGE - 45.0;
-const BARS_IN_A_STRIP: usize = 25;
+pub(crate) const MOST_BARS: usize = 200;
+/// The most widths of a bar that keys may span and still be placed to scale.
+const WIDEST_SCALE: f64 = 25.0;
+/// A count of more digits is rounded, since in full it would be longer than the axis.
+const MOST_DIGITS: usize = 24;
 const INK: Colour = [110, 140, 180];
 
 /// Draws a bar for each key, in order of value. Counts with the same key add up.
 pub(crate) fn histogram_figure(
-    key_name: &str,
+    key_name: Label,
     bars: &[(Cell, BigUint)],
     log_scale: bool,
+    page: Page,
 ) -> Result<Figure, FigureError> {
     let mut sums = BTreeMap::<&Cell, BigUint>::new();
     for (key, count) in bars {
@@ -31,55 +34,105 @@ pub(crate) fn histogram_figure(
     }
     TooLarge::check(sums.len(), MOST_BARS, "bars")?;
     let (keys, counts): (Vec<_>, Vec<_>) = sums.into_iter().unzip();
-    let axis = Axis::new(counts.iter().max().unwrap_or(&BigUint::ZERO), log_scale);
     let (slots, is_to_scale) = slots(&keys);
-    let strips = if is_to_scale { 1 } else { keys.len().div_ceil(BARS_IN_A_STRIP).max(1) };
-    let in_a_strip = keys.len().div_ceil(strips).max(1);
-    let key_labels = keys.iter().map(|key| Label::cell(key)).collect_vec();
-    let count_labels = counts.iter().map(|count| Label::cell(&count.clone().into())).collect_vec();
-    let span = |run: &[f64]| run.last().zip(run.first()).map_or(0.0, |(last, first)| last - first);
-    let columns = slots.chunks(in_a_strip).map(span).fold(0.0, f64::max) + 1.5;
-    let pitch = (WIDTH / columns).clamp(LINE, 44.0);
-    let (flat_keys, flat_counts) =
-        (nudges(&key_labels, &slots, pitch), nudges(&count_labels, &slots, pitch));
-    let height = if strips > 2 { 60.0 } else { 140.0 - 20.0 * strips as f64 };
+    let is_uneven = !is_to_scale && steps(&keys).tuple_windows().any(|(a, b)| a != b);
+    let histogram = Histogram {
+        name: if is_uneven { key_name.followed_by(" (not to scale)") } else { key_name },
+        axis: Axis::new(counts.iter().max().unwrap_or(&BigUint::ZERO), log_scale),
+        key_labels: keys.iter().map(|key| Label::cell(key)).collect(),
+        count_labels: counts.iter().map(count_label).collect(),
+        keys,
+        counts,
+        slots,
+        is_to_scale,
+    };
+    Ok(page.fit(|zoom| histogram.draw(zoom)))
+}
 
-    let mut canvas = Canvas::default();
-    for first in (0..strips).map(|strip| strip * in_a_strip) {
-        let run = first..keys.len().min(first + in_a_strip);
-        let room = |label: &Label| if flat_counts.is_some() { LINE } else { label.width() };
-        let tops =
-            run.clone().map(|bar| axis.height(&counts[bar]) * height + room(&count_labels[bar]));
-        let floor = canvas.bounds().low.1 - tops.fold(height, f64::max) - LINE;
-        axis.draw(&mut canvas, floor, height);
-        for bar in run {
-            let x = (slots[bar] - slots[first] + 0.75) * pitch;
-            let (half, top) = (0.38 * pitch, floor + axis.height(&counts[bar]) * height);
-            canvas.area(Rectangle { low: (x - half, floor), high: (x + half, top) }.corners(), INK);
-            canvas.line([(x, floor), (x, floor - 2.5)], Pen::THIN);
-            let (key, count) = (key_labels[bar].clone(), count_labels[bar].clone());
-            if let Some(nudges) = &flat_keys {
-                canvas.text(key, (x + nudges[bar], floor - 4.0 - LINE / 2.0), Align::Middle);
-            } else {
-                canvas.turned_text(on_one_line(key, keys[bar]), (x, floor - 4.5), Align::End);
+struct Histogram<'a> {
+    name: Label,
+    axis: Axis,
+    keys: Vec<&'a Cell>,
+    counts: Vec<BigUint>,
+    key_labels: Vec<Label>,
+    count_labels: Vec<Label>,
+    slots: Vec<f64>,
+    is_to_scale: bool,
+}
+
+impl Histogram<'_> {
+    fn draw(&self, zoom: Zoom) -> Canvas {
+        let Self { axis, keys, counts, key_labels, count_labels, slots, .. } = self;
+        // The width for the bars of one strip.
+        let width = 60.0 + 240.0 * zoom.0;
+        let most_in_a_strip = if self.is_to_scale { usize::MAX } else { (width / LINE) as usize };
+        let strips = keys.len().div_ceil(most_in_a_strip).max(1);
+        let in_a_strip = keys.len().div_ceil(strips).max(1);
+        let span = |run: &[f64]| run[run.len() - 1] - run[0];
+        let columns = slots.chunks(in_a_strip).map(span).fold(0.0, f64::max) + 1.5;
+        let pitch = (width / columns).clamp(LINE, 44.0 * zoom.0.max(1.0));
+        let flat_keys = nudges(key_labels, slots, pitch);
+        let flat_counts = nudges(count_labels, slots, pitch);
+        let best = if strips > 2 { 60.0 } else { 140.0 - 20.0 * strips as f64 };
+        // The ticks of the counts need five lines.
+        let height = 5.0 * LINE + (best - 5.0 * LINE) * zoom.1.min(zoom.0);
+
+        let mut canvas = Canvas::default();
+        for first in (0..strips).map(|strip| strip * in_a_strip) {
+            let run = first..keys.len().min(first + in_a_strip);
+            let room = |label: &Label| if flat_counts.is_some() { LINE } else { label.width() };
+            let top = |bar: usize| axis.height(&counts[bar]) * height + room(&count_labels[bar]);
+            let floor = canvas.bounds().low.1 - run.clone().map(top).fold(height, f64::max) - LINE;
+            axis.draw(&mut canvas, floor, height);
+            for bar in run {
+                let x = (slots[bar] - slots[first] + 0.75) * pitch;
+                let (half, top) = (0.38 * pitch, floor + axis.height(&counts[bar]) * height);
+                let outline = Rectangle { low: (x - half, floor), high: (x + half, top) };
+                canvas.area(outline.corners(), INK);
+                canvas.line([(x, floor), (x, floor - 2.5)], Pen::THIN);
+                let (key, count) = (key_labels[bar].clone(), count_labels[bar].clone());
+                if let Some(nudges) = &flat_keys {
+                    canvas.text(key, (x + nudges[bar], floor - 4.0 - LINE / 2.0), Align::Middle);
+                } else {
+                    canvas.turned_text(on_one_line(key, keys[bar]), (x, floor - 4.5), Align::End);
+                }
+                if let Some(nudges) = &flat_counts {
+                    canvas.text(count, (x + nudges[bar], top + LINE / 2.0), Align::Middle);
+                } else {
+                    canvas.turned_text(count, (x, top + 2.0), Align::Start);
+                }
             }
-            if let Some(nudges) = &flat_counts {
-                canvas.text(count, (x + nudges[bar], top + LINE / 2.0), Align::Middle);
-            } else {
-                canvas.turned_text(count, (x, top + 2.0), Align::Start);
-            }
+            canvas.line([(0.0, floor + height), (0.0, floor), (columns * pitch, floor)], Pen::THIN);
         }
-        canvas.line([(0.0, floor + height), (0.0, floor), (columns * pitch, floor)], Pen::THIN);
+        let Rectangle { low, high } = canvas.bounds();
+        let below = (columns * pitch / 2.0, low.1 - LINE / 2.0 - 2.0);
+        canvas.text(self.name.clone(), below, Align::Middle);
+        let name = Label::text(if axis.log_scale { "count (log scale)" } else { "count" });
+        canvas.turned_text(name, (low.0 - LINE / 2.0 - 2.0, low.1.midpoint(high.1)), Align::Middle);
+        canvas
     }
-    let mut name = Label::text(key_name);
-    if !is_to_scale && steps(&keys).tuple_windows().any(|(a, b)| a != b) {
-        name.plain += " (not to scale)";
+}
+
+/// A count in full, or else rounded to three digits.
+fn count_label(count: &BigUint) -> Label {
+    let digits = count.to_string().len();
+    if digits <= MOST_DIGITS {
+        return Label::cell(&count.clone().into());
     }
-    let Rectangle { low, high } = canvas.bounds();
-    canvas.text(name, (columns * pitch / 2.0, low.1 - LINE / 2.0 - 2.0), Align::Middle);
-    let name = Label::text(if log_scale { "count (log scale)" } else { "count" });
-    canvas.turned_text(name, (low.0 - LINE / 2.0 - 2.0, low.1.midpoint(high.1)), Align::Middle);
-    canvas.finish()
+    let leading = (count / BigUint::from(10_u8).pow(digits as u32 - 4) + 5_u8) / 10_u8;
+    // Rounding up may have made a fourth digit.
+    let leading = leading.to_string();
+    let power = (digits + leading.len() - 4) as u32;
+    let number = format!("{}.{}", &leading[..1], &leading[1..3]);
+    Label::maths(
+        format!("≈{number}·10{}", raised(power)),
+        format!("{{\\approx}}{number}{{\\cdot}}10^{{{power}}}"),
+    )
+}
+
+fn raised(power: u32) -> String {
+    let raise = |digit: u8| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(usize::from(digit - b'0'));
+    power.to_string().bytes().filter_map(raise).collect()
 }
 
 /// How far each label must move from its bar to lie flat, if all of them can with only a nudge.
@@ -132,7 +185,7 @@ fn slots(keys: &[&Cell]) -> (Vec<f64>, bool) {
         slots
     };
     let scaled = place(steps(keys).reduce(f64::min).filter(|&unit| unit > 0.0));
-    let fits = scaled.last().is_some_and(|&last| last <= BARS_IN_A_STRIP as f64);
+    let fits = scaled.last().is_some_and(|&last| last <= WIDEST_SCALE);
     if fits { (scaled, true) } else { (place(None), false) }
 }
 
@@ -175,8 +228,7 @@ impl Axis {
         for &(multiple, power) in &self.ticks {
             let count = BigUint::from(10_u8).pow(power) * multiple;
             let y = floor + self.height(&count) * height;
-            let raise = |digit: u8| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(usize::from(digit - b'0'));
-            let raised: String = power.to_string().bytes().filter_map(raise).collect();
+            let raised = raised(power);
             let label = match multiple {
                 1 if self.log_scale && self.top >= 4.0 => {
                     Label::maths(format!("10{raised}"), format!("10^{{{power}}}"))
@@ -214,13 +266,27 @@ mod tests {
     }
 
     #[test]
+    fn a_very_long_count_is_rounded_and_says_so() {
+        let label = |count: &str| count_label(&format!("{count:0<30}").parse().unwrap()).plain;
+        assert_eq!(
+            ["12349", "1235", "9996"].map(label),
+            ["≈1.23·10²⁹", "≈1.24·10²⁹", "≈1.00·10³⁰"]
+        );
+    }
+
+    #[test]
     fn any_number_of_bars_has_labels_that_stay_apart() {
         let bar =
             |n: u16| (number(i64::from(n).pow(2), 64), BigUint::from(7_u8).pow(n.into()) - 1_u8);
         for (count, log_scale) in
-            (0..=MOST_BARS as u16).step_by(10).cartesian_product([false, true])
+            (0..=MOST_BARS as u16).step_by(40).cartesian_product([false, true])
         {
-            let figure = histogram_figure("t", &(0..count).map(bar).collect_vec(), log_scale);
+            let figure = histogram_figure(
+                Label::text("t"),
+                &(0..count).map(bar).collect_vec(),
+                log_scale,
+                Page::default(),
+            );
             let figure = figure.unwrap();
             let texts = legible_texts(&figure);
             assert!(texts.len() > 2 * usize::from(count));

@@ -31,6 +31,24 @@ impl Label {
         Self { plain: start.iter().chain(&[' ', '…', ' ']).chain(end).collect(), latex: None }
     }
 
+    /// A user's own LaTeX, for text mode. Only TikZ can show it.
+    pub(crate) fn raw_latex(source: &str) -> Self {
+        let boxed = format!("\\mbox{{{source}}}");
+        Self::maths(&boxed, &boxed)
+    }
+
+    /// The label with plain text after it.
+    pub(crate) fn followed_by(self, text: &str) -> Self {
+        match self.latex {
+            Some(latex) => {
+                let is_raw = latex == self.plain;
+                let latex = format!("{latex}\\mbox{{{}}}", tex::escape(text));
+                Self::maths(if is_raw { latex.clone() } else { self.plain + text }, latex)
+            }
+            None => Self { plain: self.plain + text, latex: None },
+        }
+    }
+
     /// The short name of a game.
     pub(crate) fn game(kernel: &mut Kernel<'_>, game: Game) -> Result<Self, Limit> {
         let plain = in_common_fonts(&kernel.name(game, Notation::Unicode)?);

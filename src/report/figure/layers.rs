@@ -88,8 +88,11 @@ impl Layers {
     }
 
     /// Each node's horizontal centre, near those of its neighbours, given the room that it needs.
+    /// No layer reaches beyond the widest one.
     pub(super) fn centres(&self, widths: &[f64]) -> Vec<f64> {
         let mut centres = vec![0.0; widths.len()];
+        let width_of = |layer: &Vec<usize>| layer.iter().map(|&node| widths[node]).sum::<f64>();
+        let reach = self.order.iter().map(width_of).fold(0.0, f64::max) / 2.0;
         for _ in 0..12 {
             let before = centres.clone();
             for layer in &self.order {
@@ -97,9 +100,12 @@ impl Layers {
                     let near = self.neighbours[node].iter().flatten().chain([&node]);
                     (mean(near.map(|&other| before[other])).unwrap_or(0.0), widths[node])
                 };
-                for (&node, x) in layer.iter().zip(spread(&layer.iter().map(wanted).collect_vec()))
-                {
-                    centres[node] = x;
+                let places = spread(&layer.iter().map(wanted).collect_vec());
+                let (mut leftmost, slack) = (-reach, 2.0 * reach - width_of(layer));
+                for (&node, x) in layer.iter().zip(places) {
+                    let least = leftmost + widths[node] / 2.0;
+                    centres[node] = x.clamp(least, least + slack);
+                    leftmost += widths[node];
                 }
             }
         }

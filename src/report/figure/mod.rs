@@ -1,14 +1,18 @@
 //! Figures: thermographs, trees, Hasse diagrams, histograms and the number plane.
 //!
 //! Each is laid out once, as the shapes of `geometry`, and then written as SVG or as TikZ, so the two
-//! show the same drawing. Only positions are floats: every number that is printed is exact.
+//! show the same drawing. Only positions are floats: a number that is printed is exact, or
+//! else marked with `≈`.
 
+mod diagram;
 mod geometry;
 mod hasse;
 mod histogram;
 mod label;
 mod layers;
+mod page;
 mod plane;
+mod positions;
 mod svg;
 mod terminal;
 mod thermograph;
@@ -17,12 +21,14 @@ mod tree;
 
 pub(crate) use geometry::Figure;
 pub(crate) use hasse::Hasse;
-pub(crate) use histogram::histogram_figure;
+pub(crate) use histogram::{MOST_BARS, histogram_figure};
 pub(crate) use label::{Label, in_common_fonts};
+pub(crate) use page::{Illegible, Page};
 pub(crate) use plane::{Mark, plane_figure};
+pub(crate) use positions::Positions;
 pub(crate) use terminal::thermograph_text;
 pub(crate) use thermograph::thermograph_figure;
-pub(crate) use tree::{Edge, MOST_POSITIONS, Tree, form_tree, game_tree, tree_figure};
+pub(crate) use tree::{Edge, MOST_POSITIONS, Tree, tree_figure};
 
 use crate::Limit;
 

@@ -3,20 +3,21 @@
 //! The value `v` lies at `v_1 e_1 + v_2 e_2 + v_3 e_3`, where the `e_i` are unit vectors 120 degrees
 //! apart. The values whose coordinates differ by at most some bound fill a hexagon, and those in
 //! which player `i` is last fill its rhombus between the other two players' axes.
+//! The lines of the grid are where one difference of two coordinates is constant.
 
 use itertools::Itertools;
+use num_bigint::BigUint;
 
 use super::geometry::{
     Align, BLACK, Canvas, LINE, Pen, Point, Rectangle, Text, WHITE, between, distance, gap,
 };
-use super::{Figure, FigureError, Label, TooLarge};
+use super::{Figure, FigureError, Label, Page, TooLarge};
 use crate::expr::Cell;
 use crate::multiplayer::Vector;
 
 const MOST_POINTS: usize = 5000;
 /// With more points than this, only the game has its coordinates beside it.
 const MOST_LABELS: usize = 12;
-const RADIUS: f64 = 135.0;
 
 /// What a point of the plane stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +31,7 @@ pub(crate) enum Mark {
 }
 
 /// Draws values over the regions in which each player loses.
-pub(crate) fn plane_figure(points: &[(Vector, Mark)]) -> Result<Figure, FigureError> {
+pub(crate) fn plane_figure(points: &[(Vector, Mark)], page: Page) -> Result<Figure, FigureError> {
     for (vector, mark) in points {
         match mark {
             _ if vector.players() != 3 => return Err(FigureError::Players(vector.players())),
@@ -48,14 +49,43 @@ pub(crate) fn plane_figure(points: &[(Vector, Mark)]) -> Result<Figure, FigureEr
     // The grid's step is a power of two, and at least one ring of it lies outside every point.
     let power = (widest / 6.0).log2().ceil() as i32;
     let rings = (widest / 2_f64.powi(power)) as i32 + 1;
-    let unit = RADIUS / f64::from(rings) / 2_f64.powi(power);
+    let grid = |zoom: f64| Grid { power, rings, radius: 45.0 + 90.0 * zoom };
+    Ok(page.fit(|zoom| draw(&points, grid(zoom.0.min(zoom.1)))))
+}
+
+/// The hexagon, and the lines in it.
+#[derive(Clone, Copy)]
+struct Grid {
+    /// One step of the grid is a lead of 2 to this power.
+    power: i32,
+    /// The steps from the centre to a corner, and that distance in points.
+    rings: i32,
+    radius: f64,
+}
+
+impl Grid {
+    /// The lead that so many steps make.
+    fn lead(self, steps: i32) -> String {
+        let halvings = (-self.power).clamp(0, steps.trailing_zeros() as i32);
+        let (steps, power) =
+            (BigUint::from(steps.unsigned_abs() >> halvings), self.power + halvings);
+        match power.unsigned_abs() {
+            places if power < 0 => format!("{steps}/{}", BigUint::from(1_u8) << places),
+            places => (steps << places).to_string(),
+        }
+    }
+}
+
+fn draw(points: &[&(Vector, Mark)], grid: Grid) -> Canvas {
+    let unit = grid.radius / f64::from(grid.rings) / 2_f64.powi(grid.power);
     let place = |vector: &Vector| project([0, 1, 2].map(|i| vector.0[i].to_f64() * unit));
 
     let mut canvas = Canvas::default();
-    let mut taken = background(&mut canvas, rings);
+    let mut taken = background(&mut canvas, grid);
+    taken.extend(scales(&mut canvas, grid));
     let game = points.iter().find(|(_, mark)| *mark == Mark::Game).map(|(vector, _)| place(vector));
     let radius = if points.len() > 300 { 0.8 } else { 1.9 };
-    for (vector, mark) in &points {
+    for (vector, mark) in points {
         let at = place(vector);
         taken.push(Rectangle::around(at, 3.0));
         if let (Mark::Option(player), Some(from)) = (mark, game) {
@@ -64,7 +94,7 @@ pub(crate) fn plane_figure(points: &[(Vector, Mark)]) -> Result<Figure, FigureEr
             taken.extend(along(from, at));
         }
     }
-    for (vector, mark) in &points {
+    for (vector, mark) in points {
         canvas.disc(place(vector), if *mark == Mark::Game { 3.4 } else { radius }, BLACK);
     }
     if let Some(at) = game {
@@ -82,11 +112,9 @@ pub(crate) fn plane_figure(points: &[(Vector, Mark)]) -> Result<Figure, FigureEr
         (0..3).filter(|&player| points.iter().any(|point| point.1 == Mark::Option(player)));
     let name = |player: usize| Label::text(&format!("option of player {}", player + 1));
     canvas.legend((10.0, low.1 - LINE), movers.map(|player| (Pen::SERIES[player], name(player))));
-    let step = 1_u128 << power.unsigned_abs();
-    let step = if power < 0 { format!("1/{step}") } else { step.to_string() };
-    let note = Label::text(&format!("grid step: a lead of {step}"));
+    let note = Label::text(&format!("grid step: a lead of {}", grid.lead(1)));
     canvas.text(note, (-10.0, low.1 - LINE), Align::End);
-    canvas.finish()
+    canvas
 }
 
 /// Player 1's axis points up, and the others follow anticlockwise.
@@ -95,11 +123,11 @@ fn project([a, b, c]: [f64; 3]) -> Point {
 }
 
 /// Draws the regions, the grid and the axes, and returns the places that labels should avoid.
-fn background(canvas: &mut Canvas, rings: i32) -> Vec<Rectangle> {
+fn background(canvas: &mut Canvas, Grid { rings, radius, .. }: Grid) -> Vec<Rectangle> {
     // A point by its coordinates, in radii, starting from those of `player`.
     let point = |player: usize, mut coordinates: [f64; 3]| {
         coordinates.rotate_right(player);
-        project(coordinates.map(|x| x * RADIUS))
+        project(coordinates.map(|x| x * radius))
     };
     for (player, shade) in [250, 238, 224].into_iter().enumerate() {
         let corners = [[0.0; 3], [0.0, 1.0, 0.0], [0.0, 1.0, 1.0], [0.0, 0.0, 1.0]];
@@ -112,12 +140,12 @@ fn background(canvas: &mut Canvas, rings: i32) -> Vec<Rectangle> {
     }
     let mut taken = Vec::new();
     for player in 0..3 {
-        let (number, tip) = (player + 1, point(player, [1.06, 0.0, 0.0]));
+        let (number, tip) = (player + 1, point(player, [1.0 + 8.0 / radius, 0.0, 0.0]));
         canvas.arrow((0.0, 0.0), tip, Pen { width: 0.6, ..Pen::THIN });
         taken.extend(along((0.0, 0.0), tip));
         let axis = Label::maths(format!("v{}", ['₁', '₂', '₃'][player]), format!("v_{number}"));
         let region = Label::text(&format!("player {number} loses"));
-        for (label, reach) in [(axis, 1.12), (region, -1.07)] {
+        for (label, reach) in [(axis, 1.0 + 16.0 / radius), (region, -1.0 - 9.5 / radius)] {
             let (x, y) = point(player, [reach, 0.0, 0.0]);
             // The upper regions have their names lifted clear of the hexagon's sloping edges.
             let lift = if reach < 0.0 && player > 0 { LINE } else { 0.0 };
@@ -125,6 +153,34 @@ fn background(canvas: &mut Canvas, rings: i32) -> Vec<Rectangle> {
             taken.push(text.bounds());
             canvas.text(text.label, text.at, text.align);
         }
+    }
+    taken
+}
+
+/// Numbers the lines of the grid where they meet the hexagon's upright edges, and returns the room
+/// that this takes. On the left edge they are lines of `v_1 - v_3`, and on the right of `v_1 - v_2`.
+fn scales(canvas: &mut Canvas, grid: Grid) -> Vec<Rectangle> {
+    let (step, mut taken) = (grid.radius / f64::from(grid.rings), Vec::new());
+    let stride = (LINE / step).ceil() as usize;
+    for (side, align, name) in [
+        (-1.0, Align::End, Label::maths("v₁ − v₃", "v_1-v_3")),
+        (1.0, Align::Start, Label::maths("v₁ − v₂", "v_1-v_2")),
+    ] {
+        let (x, mut widest) = (side * grid.radius * 3_f64.sqrt() / 2.0, 0.0_f64);
+        for ring in (0..grid.rings).step_by(stride).skip(1) {
+            let y = step * f64::from(ring) - grid.radius / 2.0;
+            // Each tick carries its line on, which runs down towards the edge.
+            let end = (x + side * 3.5, y - 2.0);
+            canvas.line([(x, y), end], Pen::THIN);
+            let (label, at) = (Label::number(grid.lead(ring)), (end.0 + side * 1.5, end.1));
+            widest = widest.max(label.width());
+            canvas.text(label, at, align);
+        }
+        let reach = widest + 7.0 + LINE / 2.0;
+        canvas.turned_text(name, (x + side * reach, 0.0), Align::Middle);
+        let far = x + side * (reach + LINE / 2.0);
+        let half = grid.radius / 2.0;
+        taken.push(Rectangle { low: (x.min(far), -half), high: (x.max(far), half) });
     }
     taken
 }
@@ -187,7 +243,7 @@ mod tests {
         for (leads, name) in
             [([0, 2, 3], "player 1"), ([3, 0, 2], "player 2"), ([2, 3, 0], "player 3")]
         {
-            let figure = plane_figure(&[(vector(&leads), Mark::Value)]).unwrap();
+            let figure = plane_figure(&[(vector(&leads), Mark::Value)], Page::default()).unwrap();
             let (mut dot, mut regions) = ((0.0, 0.0), Vec::new());
             for shape in &figure.shapes {
                 match shape {
@@ -202,14 +258,30 @@ mod tests {
     }
 
     #[test]
+    fn the_scales_read_off_the_differences() {
+        let figure = plane_figure(&[(vector(&[2, 0, 3]), Mark::Value)], Page::default()).unwrap();
+        let (mut dot, mut tick) = ((0.0, 0.0), (0.0, 0.0));
+        for shape in &figure.shapes {
+            match shape {
+                Shape::Disc(centre, ..) => dot = *centre,
+                Shape::Text(text) if text.label.plain == "2" => tick = text.at,
+                _ => {}
+            }
+        }
+        // The later "2" is on the right, and lines of `v_1 - v_2` fall at 30 degrees towards it.
+        let fall = (tick.0 - dot.0) / 3_f64.sqrt();
+        assert!(tick.0 > dot.0 && (dot.1 - fall - tick.1).abs() < 1.0, "{dot:?} {tick:?}");
+    }
+
+    #[test]
     fn crowded_points_keep_their_labels_apart() {
         let mut points =
             vec![(vector(&[1, 0, 0]), Mark::Game), (vector(&[1000, 0, 0]), Mark::Value)];
         points.extend((0..9).map(|n| (vector(&[0, n, 0]), Mark::Option(n as usize % 3))));
-        let figure = plane_figure(&points).unwrap();
+        let figure = plane_figure(&points, Page::default()).unwrap();
         assert!(legible_texts(&figure).contains(&"(2/3, −1/3, −1/3)"));
-        assert!(plane_figure(&[]).is_ok());
-        let error = plane_figure(&[(vector(&[0, 1]), Mark::Value)]).unwrap_err();
+        assert!(plane_figure(&[], Page::default()).is_ok());
+        let error = plane_figure(&[(vector(&[0, 1]), Mark::Value)], Page::default()).unwrap_err();
         assert_eq!(error, FigureError::Players(2));
     }
 }

@@ -1,4 +1,4 @@
-//! A figure as SVG, in which one unit is one point.
+//! A figure as SVG, in which one unit is one point unless the figure has been shrunk.
 //!
 //! Text stays text, so it can be searched and edited, and is set in the reader's own fonts.
 
@@ -13,8 +13,10 @@ impl Figure {
     /// A whole SVG file, on a white background.
     pub(crate) fn svg(&self) -> String {
         let (width, height) = (rounded(self.size.0), rounded(self.size.1));
+        let printed = [self.size.0, self.size.1].map(|length| rounded(length * self.scale));
         let mut lines = vec![format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" font-family="{FONTS}" font-size="{FONT}" stroke-linejoin="round">"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}pt" height="{}pt" viewBox="0 0 {width} {height}" font-family="{FONTS}" font-size="{FONT}" stroke-linejoin="round">"#,
+            printed[0], printed[1]
         )];
         for line in self.note.lines() {
             // A comment may not hold two hyphens in a row. Twice, since matches do not overlap.
@@ -82,7 +84,7 @@ mod tests {
     fn text_and_notes_cannot_become_markup() {
         let mut canvas = Canvas::default();
         canvas.text(Label::text("<b>&\0"), (0.0, 0.0), Align::Start);
-        let svg = canvas.finish().unwrap().with_note("a ---> b\nc").svg();
+        let svg = canvas.finish(1.0).with_note("a ---> b\nc").svg();
         assert!(svg.contains("<!-- a - - -> b -->\n<!-- c -->"));
         assert!(svg.contains(">&lt;b&gt;&amp; </text>"));
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::{Itertools, izip};
 
-use super::geometry::{Align, BLACK, Canvas, LINE, PAGE, Pen, Point, gap, spread};
-use super::{Figure, FigureError, Label, TooLarge};
+use super::geometry::{Align, BLACK, Canvas, LINE, Pen, Point, gap, spread};
+use super::{Figure, FigureError, Label, Page, TooLarge};
 use crate::{Dyadic, Player, Temperature, Thermograph};
 
 /// With more corners than this, only the stops, the means and the temperatures get ticks.
@@ -13,17 +13,60 @@ const MOST_CORNERS: usize = 20;
 /// The space between the walls and the axes.
 const INSET: f64 = 16.0;
 
-/// Draws one thermograph, or overlays several. Each label that is not empty goes in a legend.
-pub(crate) fn thermograph_figure(games: &[(Label, Thermograph)]) -> Result<Figure, FigureError> {
-    TooLarge::check(games.len(), Pen::SERIES.len(), "thermographs")?;
-    let graphs = games.iter().map(|(_, graph)| graph).collect_vec();
-    let corners: BTreeSet<_> = graphs.iter().flat_map(|graph| corners(graph)).collect();
-    TooLarge::check(corners.len(), 2000, "corners")?;
-    let scale = Scale::new(&corners);
-    let marked = marked_points(&graphs, &corners);
+/// A temperature, and a value at it.
+type Corner = (Dyadic, Dyadic);
 
+/// Draws one thermograph, or overlays several, from the temperature `lowest` up. That is at least
+/// -1. Each label that is not empty goes in a legend.
+pub(crate) fn thermograph_figure(
+    games: &[(Label, Thermograph)],
+    lowest: Dyadic,
+    page: Page,
+) -> Result<Figure, FigureError> {
+    TooLarge::check(games.len(), Pen::SERIES.len(), "thermographs")?;
+    let outlines = games.iter().map(|(name, graph)| Outline::new(name, graph, lowest));
+    let outlines = outlines.collect_vec();
+    let corners: BTreeSet<_> = outlines.iter().flat_map(|it| it.walls.iter().copied()).collect();
+    TooLarge::check(corners.len(), 2000, "corners")?;
+    let mut marked: BTreeSet<_> =
+        outlines.iter().flat_map(|it| it.stops.iter().copied().chain([it.foot])).collect();
+    if corners.len() <= MOST_CORNERS {
+        marked.extend(&corners);
+    }
+    Ok(page.fit(|zoom| draw(&outlines, &marked, &Scale::new(&corners, lowest, zoom.0.min(zoom.1)))))
+}
+
+/// What is drawn of one thermograph.
+struct Outline<'a> {
+    name: &'a Label,
+    /// Up the Left wall, and down the Right one.
+    walls: Vec<Corner>,
+    /// Where the mast starts, or comes into view.
+    foot: Corner,
+    /// The stops, if temperature 0 is in view.
+    stops: Vec<Corner>,
+}
+
+impl<'a> Outline<'a> {
+    fn new(name: &'a Label, graph: &Thermograph, lowest: Dyadic) -> Self {
+        let wall = |player| {
+            let above = graph.wall(player).corners().iter().filter(|corner| corner.0 > lowest);
+            [(lowest, graph.wall(player).at(lowest))].into_iter().chain(above.copied())
+        };
+        let stops = Player::BOTH.map(|player| (Dyadic::ZERO, graph.stop(player)));
+        Self {
+            name,
+            walls: wall(Player::Left).chain(wall(Player::Right).rev()).dedup().collect(),
+            foot: (mast_foot(graph).max(lowest), graph.mean()),
+            stops: if lowest <= Dyadic::ZERO { stops.into() } else { Vec::new() },
+        }
+    }
+}
+
+/// `marked` are the points that get ticks.
+fn draw(outlines: &[Outline<'_>], marked: &BTreeSet<Corner>, scale: &Scale) -> Canvas {
     let mut canvas = Canvas::default();
-    for &(t, value) in marked.iter().filter(|(t, _)| *t > Dyadic::MINUS_ONE) {
+    for &(t, value) in marked.iter().filter(|(t, _)| *t > scale.lowest) {
         let (x, y) = scale.point(t, value);
         // Only the highest guide over a value is drawn, so that their dots do not run together.
         if !marked.iter().any(|other| other.1 == value && other.0 > t) {
@@ -33,31 +76,24 @@ pub(crate) fn thermograph_figure(games: &[(Label, Thermograph)]) -> Result<Figur
             canvas.line([(0.0, y), (x, y)], Pen::GUIDE);
         }
     }
-    temperature_axis(&mut canvas, &scale, marked.iter().map(|point| point.0));
-    value_axis(&mut canvas, &scale, marked.iter().map(|point| point.1));
+    temperature_axis(&mut canvas, scale, marked.iter().map(|point| point.0));
+    value_axis(&mut canvas, scale, marked.iter().map(|point| point.1));
 
-    let pens = match games {
+    let pens = match outlines {
         [_] => &[Pen { colour: BLACK, ..Pen::SERIES[0] }][..],
         _ => &Pen::SERIES,
     };
-    for (graph, &pen) in graphs.iter().zip(pens) {
-        let wall =
-            |player| graph.wall(player).corners().iter().map(|&(t, value)| scale.point(t, value));
-        canvas.line(wall(Player::Left).chain(wall(Player::Right).rev().skip(1)), pen);
-        let foot = scale.point(mast_foot(graph), graph.mean());
+    for (outline, &pen) in outlines.iter().zip(pens) {
+        let point = |&(t, value): &Corner| scale.point(t, value);
+        canvas.line(outline.walls.iter().map(point), pen);
+        let foot = point(&outline.foot);
         canvas.arrow(foot, (foot.0, scale.size.1), pen);
-        for player in Player::BOTH {
-            canvas.disc(scale.point(Dyadic::ZERO, graph.stop(player)), 1.5, pen.colour);
-        }
+        outline.stops.iter().for_each(|stop| canvas.disc(point(stop), 1.5, pen.colour));
     }
-    let named = pens.iter().zip(games).filter(|(_, (label, _))| !label.plain.is_empty());
+    let named = pens.iter().zip(outlines).filter(|(_, outline)| !outline.name.plain.is_empty());
     let below = canvas.bounds().low.1 - LINE;
-    canvas.legend((0.0, below), named.map(|(&pen, (label, _))| (pen, label.clone())));
-    canvas.finish()
-}
-
-fn corners(graph: &Thermograph) -> impl Iterator<Item = (Dyadic, Dyadic)> {
-    Player::BOTH.into_iter().flat_map(|player| graph.wall(player).corners().iter().copied())
+    canvas.legend((0.0, below), named.map(|(&pen, outline)| (pen, outline.name.clone())));
+    canvas
 }
 
 /// The temperature at which the mast starts.
@@ -68,24 +104,9 @@ pub(super) fn mast_foot(graph: &Thermograph) -> Dyadic {
     }
 }
 
-/// The pairs of temperature and value that get ticks.
-fn marked_points(
-    graphs: &[&Thermograph],
-    corners: &BTreeSet<(Dyadic, Dyadic)>,
-) -> BTreeSet<(Dyadic, Dyadic)> {
-    let mut marked = BTreeSet::new();
-    for graph in graphs {
-        marked.insert((mast_foot(graph), graph.mean()));
-        marked.extend(Player::BOTH.map(|player| (Dyadic::ZERO, graph.stop(player))));
-    }
-    if corners.len() <= MOST_CORNERS {
-        marked.extend(corners);
-    }
-    marked
-}
-
-/// Where temperatures and values lie, with the origin where the axes cross at `t = -1`.
+/// Where temperatures and values lie, with the origin where the axes cross.
 struct Scale {
+    lowest: Dyadic,
     greatest: Dyadic,
     /// The place of the greatest value.
     left: f64,
@@ -95,17 +116,19 @@ struct Scale {
 }
 
 impl Scale {
-    fn new(corners: &BTreeSet<(Dyadic, Dyadic)>) -> Self {
+    fn new(corners: &BTreeSet<Corner>, lowest: Dyadic, zoom: f64) -> Self {
         let values = corners.iter().map(|corner| corner.1).minmax();
         let (least, greatest) = values.into_option().unwrap_or_default();
-        let hottest = corners.last().map_or(Dyadic::ZERO, |corner| corner.0.max(Dyadic::ZERO));
-        let span = (gap(greatest, least), gap(hottest, Dyadic::MINUS_ONE));
+        let hottest = corners.last().map_or(lowest, |corner| corner.0).max(Dyadic::ZERO);
+        let span = (gap(greatest, least), gap(hottest, lowest));
         // Slopes are at 45 degrees, unless games lie so far apart that this would flatten them.
         let across = (230.0 / span.0).min(160.0 / span.1).min(64.0);
-        let unit = (across, across.max(56.0 / span.1));
-        let width = (span.0 * unit.0 + 2.0 * INSET).max(100.0);
+        let up = if span.1 > 0.0 { across.max(56.0 / span.1) } else { across };
+        let size = 0.3 + 0.7 * zoom;
+        let unit = (across * size, up * size);
+        let width = (span.0 * unit.0 + 2.0 * INSET).max(100.0 * size);
         let left = (width - span.0 * unit.0) / 2.0;
-        Self { greatest, left, unit, size: (width, span.1 * unit.1 + 34.0) }
+        Self { lowest, greatest, left, unit, size: (width, span.1 * unit.1 + 34.0) }
     }
 
     fn x(&self, value: Dyadic) -> f64 {
@@ -113,7 +136,7 @@ impl Scale {
     }
 
     fn y(&self, t: Dyadic) -> f64 {
-        gap(t, Dyadic::MINUS_ONE) * self.unit.1
+        gap(t, self.lowest) * self.unit.1
     }
 
     fn point(&self, t: Dyadic, value: Dyadic) -> Point {
@@ -131,7 +154,8 @@ fn tick_length(wanted: &[(f64, f64)], places: &[f64]) -> f64 {
 }
 
 fn temperature_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dyadic>) {
-    let ticks = ticks.chain([Dyadic::MINUS_ONE, Dyadic::ZERO]).sorted().dedup().collect_vec();
+    let ticks =
+        ticks.chain([scale.lowest, scale.lowest.max(Dyadic::ZERO)]).sorted().dedup().collect_vec();
     let wanted = ticks.iter().map(|&t| (scale.y(t), LINE + 2.0)).collect_vec();
     let places = spread(&wanted);
     let tick_length = tick_length(&wanted, &places);
@@ -142,14 +166,16 @@ fn temperature_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Ite
     let ((width, height), zero) = (scale.size, scale.y(Dyadic::ZERO));
     canvas.arrow((0.0, 0.0), (0.0, height), Pen::THIN);
     canvas.text(Label::maths("t", "t"), (0.0, height + LINE / 2.0), Align::Middle);
-    canvas.line([(0.0, zero), (width, zero)], Pen { width: 0.6, ..Pen::THIN });
+    if zero > 0.0 {
+        canvas.line([(0.0, zero), (width, zero)], Pen { width: 0.6, ..Pen::THIN });
+    }
 }
 
 fn value_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dyadic>) {
     let ticks = ticks.sorted().rev().dedup().collect_vec();
     let labels = ticks.iter().map(Label::number).collect_vec();
     let room = |label: &Label| label.width() + 5.0;
-    let is_turned = labels.iter().map(room).sum::<f64>() > PAGE - 40.0;
+    let is_turned = labels.iter().map(room).sum::<f64>() > scale.size.0 + 60.0;
     let size = |label| if is_turned { LINE } else { room(label) };
     let wanted = izip!(&ticks, &labels).map(|(&x, label)| (scale.x(x), size(label))).collect_vec();
     let mut places = spread(&wanted);
@@ -183,7 +209,11 @@ mod tests {
 
     fn draw(kernel: &mut Kernel<'_>, games: &[Game]) -> Result<Figure, FigureError> {
         let named = |&game| (Label::game(kernel, game).unwrap(), kernel.thermograph(game).unwrap());
-        thermograph_figure(&games.iter().map(named).collect_vec())
+        thermograph_figure(
+            &games.iter().map(named).collect_vec(),
+            Dyadic::MINUS_ONE,
+            Page::default(),
+        )
     }
 
     #[test]
@@ -193,6 +223,22 @@ mod tests {
         let game = threat(&mut kernel, 2);
         let texts = legible_texts(&draw(&mut kernel, &[game]).unwrap()).join(" ");
         assert_eq!(texts, "−1 0 1/2 5/4 t 3 2 3/4 0 value {2‖0|−1}");
+    }
+
+    #[test]
+    fn nothing_is_drawn_below_the_lowest_temperature() {
+        let store = Store::new();
+        let mut kernel = Kernel::new(&store);
+        let game = threat(&mut kernel, 2);
+        let games = [(Label::text("G"), kernel.thermograph(game).unwrap())];
+        for (lowest, texts) in [
+            (0, "0 1/2 5/4 t 2 3/4 0 value G"),
+            (1, "1 5/4 t 1 3/4 1/2 value G"),
+            (2, "2 t 3/4 value G"),
+        ] {
+            let figure = thermograph_figure(&games, Dyadic::from(lowest), Page::default());
+            assert_eq!(legible_texts(&figure.unwrap()).join(" "), texts);
+        }
     }
 
     #[test]

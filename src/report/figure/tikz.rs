@@ -28,12 +28,18 @@ impl Figure {
     pub(crate) fn tikz(&self, standalone: bool) -> String {
         let mut colours = IndexSet::new();
         let commands: String =
-            self.shapes.iter().map(|shape| command(shape, &mut colours)).collect();
+            self.shapes.iter().map(|shape| command(shape, self.scale, &mut colours)).collect();
         let mut source = tex::comment(&self.note);
         source += if standalone { OPENING } else { "% Needs \\usepackage{tikz}\n" };
         source +=
             "\\begin{tikzpicture}[x=1pt, y=1pt, line join=round, inner sep=0pt, outer sep=0pt,\n";
+        if self.scale < 1.0 {
+            // Computer Modern comes in few sizes, so type is shrunk and not set smaller.
+            source += &format!("    every node/.style={{scale={:.4}}},\n", self.scale);
+        }
         source += &format!("    font=\\fontsize{{{FONT}}}{{{LINE}}}\\selectfont]\n");
+        let [width, height] = [self.size.0, self.size.1].map(|side| rounded(side * self.scale));
+        source += &format!("\\path (0,0) ({width},{height});\n");
         for (index, colour) in colours.iter().enumerate() {
             source +=
                 &format!("\\definecolor{{ink{index}}}{{RGB}}{{{}}}\n", colour.iter().join(","));
@@ -42,15 +48,16 @@ impl Figure {
     }
 }
 
-fn command(shape: &Shape, colours: &mut IndexSet<Colour>) -> String {
+fn command(shape: &Shape, scale: f64, colours: &mut IndexSet<Colour>) -> String {
     let mut ink = |colour: Colour| format!("ink{}", colours.insert_full(colour).0);
-    let point = |(x, y): Point| format!("({},{})", rounded(x), rounded(y));
+    let length = |length: f64| rounded(length * scale);
+    let point = |(x, y): Point| format!("({},{})", length(x), length(y));
     let path = |points: &[Point]| points.iter().copied().map(point).join(" -- ");
     match shape {
         Shape::Line(points, pen) => {
-            let mut options = format!("{}, line width={}pt", ink(pen.colour), pen.width);
+            let mut options = format!("{}, line width={}pt", ink(pen.colour), length(pen.width));
             if !pen.dashes.is_empty() {
-                let dashes = pen.dashes.iter().tuples();
+                let dashes = pen.dashes.iter().map(|&dash| length(dash)).tuples();
                 options += ", dash pattern=";
                 options += &dashes.map(|(on, off)| format!("on {on}pt off {off}pt")).join(" ");
             }
@@ -60,7 +67,7 @@ fn command(shape: &Shape, colours: &mut IndexSet<Colour>) -> String {
             format!("\\fill[{}] {} -- cycle;\n", ink(*colour), path(points))
         }
         Shape::Disc(centre, radius, colour) => {
-            format!("\\fill[{}] {} circle ({radius}pt);\n", ink(*colour), point(*centre))
+            format!("\\fill[{}] {} circle ({}pt);\n", ink(*colour), point(*centre), length(*radius))
         }
         Shape::Text(text) => {
             let anchor = ["base west", "base", "base east"][text.align as usize];
@@ -84,7 +91,7 @@ mod tests {
         let mut canvas = Canvas::default();
         canvas.text(Label::text("5%"), (0.0, 0.0), Align::Start);
         canvas.text(Label::number("-1/2"), (0.0, 20.0), Align::End);
-        let figure = canvas.finish().unwrap().with_note("day 2");
+        let figure = canvas.finish(1.0).with_note("day 2");
         let bare = figure.tikz(false);
         assert!(bare.starts_with("% day 2\n") && bare.ends_with("\\end{tikzpicture}\n"));
         assert!(bare.contains(r"{5\%};") && bare.contains(r"{$-\frac{1}{2}$};"));
