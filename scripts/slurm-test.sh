@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Starts a one-node Slurm, spreads a job over it, cancels one task midway, resubmits, and checks the
-# digest against a local run. It needs root, Debian's slurm-wlm, munge and iproute2, and `gamecensus`
-# on the PATH. The cluster lives in a network namespace whose only interface is loopback.
+# Starts a one-node Slurm and spreads a job over it. It has a submission refused halfway, submits
+# again while tasks are live, cancels one midway and replaces it, and checks the digest against a
+# local run. It needs root, Debian's slurm-wlm, munge and iproute2, and `gamecensus` on the PATH.
+# The cluster lives in a network namespace whose only interface is loopback.
 set -euo pipefail
 [ "${1:-}" = --inside ] || exec unshare --net "$0" --inside
 
@@ -25,8 +26,11 @@ await() {
     done
 }
 node_is_idle() { sinfo --noheader --format %t 2>/dev/null | grep -qx idle; }
-has_some_shards() { [ "$(find "$database" -name 'unit-*.shard' | wc -l)" -ge 16 ]; }
+has_some_shards() { [ "$(find "$database" -name 'unit-*.shard' | wc -l)" -ge 4 ]; }
 queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
+has_left() { ! squeue --noheader --array --format %i | grep -qx "$1"; }
+# The queue in one line: each task as its index, and the finishing job as N/A.
+queued() { squeue --noheader --array --format %K | sort | xargs; }
 digest() { gamecensus info "$1" | grep digest; }
 
 cd "$scratch"
@@ -55,6 +59,8 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
+# Room for the jobs of this test, but not for an array of 20 and its finishing job as well.
+MaxJobCount=20
 NodeName=$host NodeAddr=127.0.0.1 CPUs=2 RealMemory=8192
 PartitionName=main Nodes=$host Default=YES State=UP
 CONF
@@ -71,19 +77,34 @@ await node_is_idle
 
 # Each part of this job takes some seconds, which leaves time to cancel one.
 database="the cluster's \"database\""
-submit=(gamecensus slurm day4-2x2 --packed --parts 4 --out "$database" --submit
-    --partition main --time 10 --cpus 1 --memory 2G)
-array=$("${submit[@]}" | sed -n 's/^Submitted the array //p')
-await has_some_shards
-scancel "${array}_1"
+submit=(gamecensus slurm day4-2x2 --packed --out "$database" --submit
+    --partition main --time 10 --cpus 1 --memory 2G --max-running 1)
+
+"${submit[@]}" --parts 20 2>refused.log && fail "Slurm took more jobs than it has room for"
+grep -q 'none of its jobs is left' refused.log || fail "the refused submission was not rolled back"
 await queue_is_empty
-grep -q 'Stopped by SIGTERM' "$database/slurm/part-$array-1.log" || fail "the task was not stopped midway"
+
+array=$("${submit[@]}" --parts 4 | sed -n 's/^Submitted the array //p')
+# Held tasks stay in the queue, however fast this machine is.
+scontrol hold "${array}_2" "${array}_3"
+await has_some_shards
+[ "$(squeue --noheader --states running | wc -l)" = 1 ] || fail "the throttle does not hold"
+"${submit[@]}" --parts 4 2>again.log
+grep -q 'nothing to submit' again.log || fail "live tasks were submitted twice"
+"${submit[@]}" --parts 5 2>again.log && fail "the parts changed under live tasks"
+[ "$(queued)" = "0 1 2 3 N/A" ] || fail "the queue holds $(queued)"
+
+scancel "${array}_0"
+await has_left "${array}_0"
+grep -q 'Stopped by SIGTERM' "$database/slurm/part-$array-0.log" || fail "the task was not stopped midway"
 gamecensus query "$database" --count 2>query.log && fail "the incomplete database answered"
 
-"${submit[@]}"
-grep -q -- '--array=1 ' "$database/slurm/submit.sh" || fail "more than the cancelled part was resubmitted"
+"${submit[@]}" --parts 4
+grep -q -- '--array=0%1 ' "$database/slurm/submit.sh" || fail "more than the cancelled part was resubmitted"
+[ "$(queued)" = "0 1 2 3 N/A" ] || fail "the queue holds $(queued)"
+scontrol release "${array}_2" "${array}_3"
 await queue_is_empty
-grep -q '^verified  *true' "$database"/slurm/finish-*.log || fail "the finishing job did not verify the database"
+grep -q '^verified  *true' "$database"/slurm/finish-*.log || fail "the finishing job did not complete the database"
 
 gamecensus run day4-2x2 --packed --out local 2>local.log
 [ "$(digest "$database")" = "$(digest local)" ] || fail "the digests differ"

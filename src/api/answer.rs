@@ -121,6 +121,13 @@ impl Answer<'_> {
         let mut rows = 0;
         save(path.as_ref(), |file| {
             let mut writer = ParquetWriter::new(file, &self.headings, &self.scope)?;
+            let _memory = match &self.body {
+                Body::Streamed { engine, .. } => {
+                    Some(engine.reserve("writing Parquet", writer.memory())?)
+                }
+                // These rows are in memory already, and take more there than they do as pages.
+                Body::Groups { .. } | Body::Sorted(_) => None,
+            };
             self.for_each_batch(|batch| {
                 let mut batch = batch.without_failures()?;
                 batch

@@ -8,7 +8,7 @@ use super::Notation;
 use super::names::{Name, recognize};
 use crate::game::Compact;
 use crate::limit::{ARC_BYTES, Budgeted, MAX_LENGTH, Memo};
-use crate::{Dyadic, Game, Kernel, Limit, Player};
+use crate::{Dyadic, Game, Kernel, Limit, Player, Store};
 
 /// A longer slash is harder to read than the braces that it saves.
 const MOST_BARS: u8 = 3;
@@ -18,6 +18,47 @@ struct Spelling {
     text: Arc<str>,
     /// The bars in its main slash, if it is written in braces, and else 0.
     bars: u8,
+}
+
+/// What stands on one side of a game's main slash.
+pub(crate) struct SpelledSide {
+    text: String,
+    /// The bars in the longest slash that is not within braces.
+    bars: u8,
+}
+
+impl SpelledSide {
+    fn new(options: &[Spelling], notation: Notation) -> Self {
+        let (open, close) = notation.braces();
+        match options {
+            // A lone option in braces may drop them, under a longer slash.
+            [Spelling { text, bars: bars @ 1..MOST_BARS }] => {
+                Self { text: text[open.len()..text.len() - close.len()].into(), bars: *bars }
+            }
+            _ => {
+                let mut text = String::new();
+                write_list(&mut text, options);
+                Self { text, bars: 0 }
+            }
+        }
+    }
+
+    /// Appends the game with this side for Left, and returns the bars in its main slash. That is
+    /// the game's spelling unless it is its own negative, or [`may_have_a_name`] holds of a side.
+    #[inline]
+    pub(crate) fn join(&self, right: &Self, notation: Notation, text: &mut String) -> u8 {
+        let ((open, close), bars) = (notation.braces(), 1 + self.bars.max(right.bars));
+        for piece in [open, &self.text, notation.slash(bars), &right.text, close] {
+            text.push_str(piece);
+        }
+        bars
+    }
+}
+
+/// Whether a game in which one player has these options could be printed by a name, such as `1/2`,
+/// `^*` or `Tiny(1)`. Every such game has a side with nothing but numbers plus nimbers.
+pub(crate) fn may_have_a_name(store: &Store, options: &[Game]) -> bool {
+    options.iter().all(|&option| store.as_compact(option).is_some_and(|compact| compact.ups == 0))
 }
 
 /// Prints the games of one store in one notation, and remembers what it has printed.
@@ -107,24 +148,21 @@ impl Printer {
     }
 
     fn braced(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<(String, u8), Limit> {
-        let (open, close) = self.notation.braces();
-        let sides =
-            [self.side(kernel, game, Player::Left)?, self.side(kernel, game, Player::Right)?];
-        // A lone option in braces may drop them, under a longer slash.
-        let inner_bars = |side: &[Spelling]| match side {
-            [only] if only.bars < MOST_BARS => only.bars,
-            _ => 0,
-        };
-        let bars = 1 + inner_bars(&sides[0]).max(inner_bars(&sides[1]));
-        let mut text = String::with_capacity(64);
-        for (before, side) in [open, self.notation.slash(bars)].into_iter().zip(&sides) {
-            text.push_str(before);
-            match inner_bars(side) {
-                0 => write_list(&mut text, side),
-                _ => text.push_str(&side[0].text[open.len()..side[0].text.len() - close.len()]),
-            }
-        }
-        Ok((text + close, bars))
+        let left = SpelledSide::new(&self.side(kernel, game, Player::Left)?, self.notation);
+        let right = SpelledSide::new(&self.side(kernel, game, Player::Right)?, self.notation);
+        let mut text = String::with_capacity(left.text.len() + right.text.len() + 24);
+        let bars = left.join(&right, self.notation, &mut text);
+        Ok((text, bars))
+    }
+
+    /// One player's options in a canonical form, spelled once for all the games that have them.
+    pub(crate) fn spell_side(
+        &mut self,
+        kernel: &mut Kernel<'_>,
+        options: &[Game],
+    ) -> Result<SpelledSide, Limit> {
+        let options = kernel.descend(|kernel| self.spell_all(kernel, options.iter().copied()))?;
+        Ok(SpelledSide::new(&options, self.notation))
     }
 
     fn named(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<Option<String>, Limit> {

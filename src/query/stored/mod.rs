@@ -6,6 +6,7 @@
 
 mod filter;
 mod signatures;
+mod spelling;
 mod values;
 
 use std::ops::Range;
@@ -19,7 +20,9 @@ use super::source::{Block, Request, RowSource, Segment, Segments, row_by_row};
 use crate::database::{Database, Entry, Importer, Shard};
 use crate::engine::{Engine, locked};
 use crate::error::Result;
-use crate::expr::{Cells, Context, Evaluator, Expression, Machine, Reads, Row, Scalar, Settings};
+use crate::expr::{
+    Cells, Context, Evaluator, Expression, Machine, Reads, Row, Scalar, Settings, Type,
+};
 use crate::facts::Facts;
 use crate::storage::Summary;
 use crate::{Store, SyntaxError};
@@ -252,8 +255,17 @@ impl Block for StoredBlock<'_, '_> {
 
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {
         let request = self.reading.request;
-        let values = self.values(request.columns[column], rows)?;
-        self.print(request.columns[column], values, column < request.ranked)
+        let (expression, ranked) = (request.columns[column], column < request.ranked);
+        let is_only_printed = !ranked && !request.settings.keeps_values;
+        if is_only_printed && expression.is_column("id") {
+            let cells = rows.iter().map(|&row| self.id(row).into()).collect();
+            return Ok(Cells { cells, codes: (0..rows.len() as u32).collect() });
+        }
+        if is_only_printed && expression.is_column("game") && expression.result() == Type::Game {
+            return self.spelled_games(expression, rows);
+        }
+        let values = self.values(expression, rows)?;
+        self.print(expression, values, ranked)
     }
 
     fn weighted_cells(&mut self) -> Result<(Vec<Cells>, Vec<u64>)> {

@@ -13,6 +13,7 @@ use super::page::Zoom;
 use super::{Figure, FigureError, Label, Page, TooLarge};
 use crate::Rational;
 use crate::expr::{Cell, Scalar};
+use crate::notation::SUPERSCRIPTS;
 
 pub(crate) const MOST_BARS: usize = 200;
 /// The most widths of a bar that keys may span and still be placed to scale.
@@ -131,8 +132,7 @@ fn count_label(count: &BigUint) -> Label {
 }
 
 fn raised(power: u32) -> String {
-    let raise = |digit: u8| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(usize::from(digit - b'0'));
-    power.to_string().bytes().filter_map(raise).collect()
+    power.to_string().bytes().map(|digit| SUPERSCRIPTS[usize::from(digit - b'0')]).collect()
 }
 
 /// How far each label must move from its bar to lie flat, if all of them can with only a nudge.
