@@ -15,6 +15,9 @@ digest() { gamecensus info "$1" | grep digest; }
 gamecensus run dicotic-day4 --out disk/db 2>log && fail "a job that cannot fit was run"
 grep -q 'not enough space' log || fail "the refusal does not name the cause"
 [ ! -e disk/db ] || fail "the refused job left files"
+gamecensus slurm dicotic-day4 --parts 32 --out disk/db 2>log && fail "a job of which only each part fits was spread"
+grep -q 'not enough space' log || fail "the refusal of slurm does not name the cause"
+[ ! -e disk/db ] || fail "the refused scripts left files"
 
 # The slow method leaves time to take the space away once the run has checked it.
 mount -o remount,size=64m disk

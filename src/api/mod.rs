@@ -5,6 +5,7 @@
 
 mod answer;
 mod ask;
+mod cluster;
 mod estimate;
 mod folder;
 mod kind;

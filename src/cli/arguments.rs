@@ -33,6 +33,12 @@ impl Resources {
 fn parse_size(text: &str) -> Result<u64, String> {
     let text = text.trim().to_ascii_uppercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    // Slurm would read such a number as MiB, and nobody means a budget of so few bytes.
+    if unit.is_empty() && number.parse::<f64>().is_ok_and(|number| number < f64::from(16 << 20)) {
+        return Err(format!(
+            "a bare number counts bytes; write its unit, such as {number}M for MiB"
+        ));
+    }
     let power = ["", "K", "M", "G", "T"]
         .iter()
         .position(|&known| known == unit.trim_end_matches('B').trim_end_matches('I'));

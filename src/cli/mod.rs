@@ -26,6 +26,7 @@ mod signals;
 mod slurm;
 mod strategy;
 mod table;
+mod task;
 mod verify;
 
 use std::io::{self, Write};
@@ -76,6 +77,8 @@ enum Command {
     Unpack(pack::Args),
     Plan(plan::Args),
     Slurm(slurm::Args),
+    #[command(hide = true)]
+    Task(task::Args),
     Count(count::Args),
     Sample(sample::Args),
     Estimate(estimate::Args),
@@ -114,7 +117,10 @@ pub fn main() -> ExitCode {
 impl Command {
     /// Whether it keeps its finished work when it is stopped.
     fn resumes(&self) -> bool {
-        matches!(self, Self::Run(_) | Self::Sample(_) | Self::Pack(_) | Self::Unpack(_))
+        matches!(
+            self,
+            Self::Run(_) | Self::Task(_) | Self::Sample(_) | Self::Pack(_) | Self::Unpack(_)
+        )
     }
 }
 
@@ -133,6 +139,7 @@ fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<
         Command::Unpack(args) => args.run(engine, false),
         Command::Plan(args) => args.run(engine),
         Command::Slurm(args) => args.run(engine, resources),
+        Command::Task(args) => args.run(engine),
         Command::Count(args) => args.run(engine),
         Command::Sample(args) => args.run(engine),
         Command::Estimate(args) => args.run(engine),

@@ -10,14 +10,17 @@
 mod forecast;
 mod part;
 mod runner;
+pub(crate) mod slurm;
+mod tasks;
 mod upkeep;
 
 use std::ops::Range;
 
 pub use part::Part;
-pub(crate) use part::owners;
+use part::owners;
 pub use runner::Completion;
 pub(crate) use runner::Runner;
+pub(crate) use tasks::{CLUSTER_FOLDER, Task, Tasks};
 pub(crate) use upkeep::{Inventory, check_shards, repack};
 
 use crate::engine::Engine;

@@ -17,26 +17,71 @@ fn parts_made_apart_and_copied_together_are_the_whole() {
     desk.fails("run day3 --part 3/3", 2, &["0 to N - 1"]);
 }
 
+/// Stand-ins for Slurm's commands. `calls` logs them, `queue` is what squeue prints, and sbatch
+/// numbers its jobs from 101 and refuses the one whose id is in `refuse`.
+#[cfg(unix)]
+struct Cluster(Desk);
+
+#[cfg(unix)]
+impl Cluster {
+    fn new() -> Self {
+        use std::os::unix::fs::PermissionsExt;
+        let desk = Desk::new();
+        std::fs::create_dir(desk.path("bin")).unwrap();
+        let sbatch = "id=$(($(cat last) + 1)); echo $id >last\n\
+            [ $id != \"$(cat refuse)\" ] || exit 1\necho \"sbatch $*\" >>calls; echo \"$id;site\"";
+        for (name, body) in [
+            ("sbatch", sbatch),
+            ("squeue", "cat queue"),
+            ("scancel", "echo \"scancel $*\" >>calls"),
+        ] {
+            let file = format!("bin/{name}");
+            desk.write(&file, format!("#!/bin/bash\ncd \"$(dirname \"$0\")/..\"\n{body}\n"));
+            std::fs::set_permissions(desk.path(&file), PermissionsExt::from_mode(0o755)).unwrap();
+        }
+        ["calls", "queue", "refuse"].into_iter().for_each(|name| desk.write(name, ""));
+        desk.write("last", "100");
+        Self(desk)
+    }
+
+    /// Whether the command succeeds, its stderr, and the calls that it makes.
+    fn run(&self, mut command: std::process::Command) -> (bool, String, Vec<String>) {
+        let path = format!("{}:{}", self.0.path("bin").display(), std::env::var("PATH").unwrap());
+        self.0.write("calls", "");
+        let output = command.env("PATH", path).output().unwrap();
+        let calls = self
+            .0
+            .read("calls")
+            .replace(" --parsable", "")
+            .replace(" --kill-on-invalid-dep=yes", "");
+        let calls = calls.lines().map(String::from).collect();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap(), calls)
+    }
+
+    fn slurm(&self, flags: &str) -> (bool, String, Vec<String>) {
+        self.run(self.0.command(&format!("slurm day4-1x1 {flags}")))
+    }
+
+    fn script(&self, path: &str, task: &str) -> (bool, String, Vec<String>) {
+        let mut bash = std::process::Command::new("bash");
+        bash.arg(self.0.path(path))
+            .env("SLURM_ARRAY_TASK_ID", task)
+            .current_dir(self.0.path("bin"));
+        self.run(bash)
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn the_scripts_keep_paths_as_text_and_take_only_unfinished_parts() {
-    let desk = Desk::with("day4-1x1");
-    let folder = "it's a \"db\" $(touch x) `touch y`";
+    let cluster = Cluster::new();
+    let (desk, folder) = (&cluster.0, "it's a \"db\" $(touch x) `touch y`");
     let out = shlex::try_quote(folder).unwrap();
-    let slurm = format!(
-        "slurm day4-1x1 --parts 4 --out {out} --partition main --account maths --time 1:00:00 --cpus 3 --memory 1500M"
+    let flags = format!(
+        "--parts 4 --out {out} --partition main --account maths --time 1:00:00 --cpus 3 --memory 1600M"
     );
-    let script = |name: &str, task: &str| {
-        let mut bash = std::process::Command::new("bash");
-        let output = bash
-            .arg(desk.path(folder).join("slurm").join(name))
-            .env("SLURM_ARRAY_TASK_ID", task)
-            .current_dir(desk.path("data"))
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{output:?}");
-    };
-    desk.ok(&slurm);
+    let script = |name: &str, task: &str| cluster.script(&format!("{folder}/slurm/{name}"), task);
+    assert!(cluster.slurm(&flags).0);
     let parts = desk.read(&format!("{folder}/slurm/parts.sbatch"));
     for request in [
         "array=0-3",
@@ -44,19 +89,79 @@ fn the_scripts_keep_paths_as_text_and_take_only_unfinished_parts() {
         "account=maths",
         "time=1:00:00",
         "cpus-per-task=3",
-        "mem=1500M",
+        "mem=2120M",
     ] {
         assert!(parts.contains(&format!("#SBATCH --{request}\n")), "{parts}");
     }
-    script("parts.sbatch", "1");
-    desk.ok(&slurm);
-    assert!(desk.read(&format!("{folder}/slurm/submit.sh")).contains("--array=0,2-3 "));
-    ["0", "2", "3"].into_iter().for_each(|task| script("parts.sbatch", task));
-    script("finish.sbatch", "");
+    assert!(script("parts.sbatch", "1").1.contains("verified"));
+    // A part that was made by hand has yet to be verified.
+    desk.ok(&format!("run day4-1x1 --part 0/4 --out {out}"));
+    assert!(cluster.slurm(&flags).0);
+    assert!(script("submit.sh", "").2[0].contains("--array=0,2-3 "));
+    assert!(script("finish.sbatch", "").1.contains("3 tasks have not finished"));
+    ["0", "2", "3"].into_iter().for_each(|task| assert!(script("parts.sbatch", task).0));
+    assert!(script("finish.sbatch", "").0);
+    desk.ok("run day4-1x1");
     assert_eq!(desk.digest(&out), desk.digest("data/day4-1x1"));
-    assert!(desk.ok(&format!("{slurm} --submit")).err.contains("nothing to submit"));
-    assert!(desk.files("data").is_empty());
-    desk.ok("slurm day3 --parts 2500");
-    assert!(desk.read("data/day3/slurm/submit.sh").contains("--array=0-499 parts.sbatch 2000"));
+    assert!(cluster.slurm(&format!("{flags} --submit")).1.contains("nothing to submit"));
+    assert_eq!(desk.files("bin").len(), 3);
     desk.fails("slurm day3 --parts 2 --account 'a\n#SBATCH --x'", 2, &["only letters"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn no_task_is_submitted_while_a_copy_is_in_the_queue() {
+    let cluster = Cluster::new();
+    let submit = || cluster.slurm("--parts 4 --max-running 2 --submit");
+    let first =
+        ["sbatch --array=0-3%2 parts.sbatch 0 0", "sbatch --dependency=afterok:101 finish.sbatch"];
+    assert_eq!(submit().2, first);
+    let (succeeds, _, calls) = cluster.script("data/day4-1x1/slurm/submit.sh", "");
+    assert!(!succeeds && calls.is_empty());
+    cluster.0.write("queue", "7 2\n101 0\n101 1\n101 2\n101 3\n102 N/A\n");
+    assert!(submit().2.is_empty());
+    assert!(cluster.slurm("--parts 3 --submit").1.contains("has the work in 4 parts"));
+    cluster.0.write("queue", "7 2\n101 0\n101 3\n102 N/A\n");
+    assert!(cluster.script("data/day4-1x1/slurm/parts.sbatch", "1").0);
+    let second = [
+        "scancel 102",
+        "sbatch --array=2%2 parts.sbatch 0 0",
+        "sbatch --dependency=afterok:103,afterany:101 finish.sbatch",
+    ];
+    assert_eq!(submit().2, second);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_refused_submission_is_rolled_back() {
+    let cluster = Cluster::new();
+    cluster.0.write("refuse", "102");
+    let (succeeds, _, calls) = cluster.slurm("--parts 2 --submit");
+    assert!(!succeeds);
+    assert_eq!(calls, ["sbatch --array=0-1 parts.sbatch 0 0", "scancel 101"]);
+    assert_eq!(cluster.slurm("--parts 2 --submit").2.len(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_task_fails_on_a_damaged_shard_and_is_not_counted_as_done() {
+    let cluster = Cluster::new();
+    let task = || cluster.script("data/day3/slurm/parts.sbatch", "0");
+    cluster.0.ok("slurm day3 --parts 1");
+    assert!(task().0);
+    let (name, mut bytes) = cluster.0.files("data/day3").pop_last().unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    cluster.0.write(&format!("data/day3/{name}"), bytes);
+    let (succeeds, message, _) = task();
+    assert!(!succeeds && message.contains(&name), "{message}");
+    assert!(!cluster.script("data/day3/slurm/finish.sbatch", "").0);
+}
+
+#[test]
+fn what_could_never_run_is_refused_before_anything_is_written() {
+    let desk = Desk::new();
+    desk.fails("slurm day3 --parts 2 --mem 64000", 2, &["64000M"]);
+    assert_ne!(desk.run("slurm day4-1x1 --parts 2 --memory 1M").status, Some(0));
+    assert!(!desk.path("data").exists());
 }

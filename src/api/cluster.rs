@@ -1,0 +1,51 @@
+//! What the jobs of a cluster run. A folder's manifest says what its work is, so a task needs
+//! nothing but the folder, and is the same for every kind of work.
+
+use std::path::Path;
+
+use super::Info;
+use super::kind::Kind;
+use crate::engine::Engine;
+use crate::enumerate::Depth;
+use crate::error::{Error, Result};
+use crate::storage::Folder;
+use crate::work::{Runner, Task, Tasks};
+
+/// Between them, the tasks recompute the rows that `verify --deep` does.
+const DEPTH: Depth = Depth::Sample { rows: 200_000, seed: 1 };
+
+impl Engine {
+    /// Makes and verifies the shards of one task, for work that is split into `parts`.
+    pub(crate) fn run_task(
+        &self,
+        path: &Path,
+        parts: usize,
+        task: Task,
+        packed: bool,
+    ) -> Result<()> {
+        let folder = Folder::new(path);
+        let manifest = folder.manifest()?;
+        let kind = Kind::of(&folder, &manifest)?;
+        kind.with_work(&folder, self, |work| {
+            let runner = Runner { packed, ..Runner::new(self, work, &folder) };
+            Tasks { runner, parts }.run(task, |shards| {
+                let (rows, faults) = kind.check((&folder, &manifest), shards, DEPTH, self)?;
+                if !faults.is_empty() {
+                    let problems = faults.iter().map(|(_, fault)| fault.to_string()).collect();
+                    return Err(Error::Unverified { path: path.into(), problems });
+                }
+                self.note(&format!("verified {} shards, and recomputed {rows} rows", shards.len()));
+                Ok(())
+            })
+        })
+    }
+
+    /// Completes a folder whose tasks have all been made and verified.
+    pub(crate) fn finish_tasks(&self, path: &Path, parts: usize) -> Result<Info> {
+        let folder = Folder::new(path);
+        Kind::of(&folder, &folder.manifest()?)?.with_work(&folder, self, |work| {
+            Tasks { runner: Runner::new(self, work, &folder), parts }.finish()
+        })?;
+        Info::of(path)
+    }
+}
