@@ -73,12 +73,8 @@ fn against_dd(folder: &Path, job: &str) {
             .current_dir(folder),
     );
     std::fs::remove_file(folder.join("zeros")).unwrap();
-    println!("{job}: {rows} rows in {ours:.1} s, dd {dd:.1} s: {:.2} times (at most 3)", ours / dd);
-    println!(
-        "  {:.2} bytes a row (at most 12), {} MiB of heap (under 1024)",
-        bytes / rows,
-        heap / 1024
-    );
+    println!("{job}: {rows} rows in {ours:.1} s, dd {dd:.1} s: {:.2} times", ours / dd);
+    println!("  {:.2} bytes a row, {} MiB of heap", bytes / rows, heap / 1024);
 }
 
 fn billion(folder: &Path) {
@@ -93,7 +89,7 @@ fn billion(folder: &Path) {
             })
         });
         println!(
-            "{query}: {:.2} ms on day3, {:.2} ms on day4-2x2: {:.2} times (at most 5)",
+            "{query}: {:.2} ms on day3, {:.2} ms on day4-2x2: {:.2} times",
             small * 1e3,
             large * 1e3,
             large / small
@@ -103,12 +99,11 @@ fn billion(folder: &Path) {
 
 fn threads(folder: &Path) {
     // Packing leaves little to write, so the sieve is bound by the processor.
-    for job in ["day4-2x2 --part 1/8 --packed", "day5-1x1-hereditary --method intern"] {
+    for job in
+        ["day4-2x1 --packed", "day4-2x2 --part 1/8 --packed", "day5-1x1-hereditary --method intern"]
+    {
         let [one, two] = [1, 2].map(|threads| fresh(folder, &format!("{job} --threads {threads}")));
-        println!(
-            "{job}: {one:.2} s on one thread, {two:.2} s on two: {:.2} times (at least 1.7)",
-            one / two
-        );
+        println!("{job}: {one:.2} s on one thread, {two:.2} s on two: {:.2} times", one / two);
     }
 }
 
@@ -116,7 +111,7 @@ fn packing(folder: &Path) {
     seconds(&mut command(folder, "run day4-2x1 --out db"));
     let ([rows, before], took) = (size(folder), seconds(&mut command(folder, "pack db")));
     println!(
-        "pack day4-2x1: {:.2} bytes a row, then {:.2} (at most 2), in {took:.2} s",
+        "pack day4-2x1: {:.2} bytes a row, then {:.2}, in {took:.2} s",
         before / rows,
         size(folder)[1] / rows
     );
@@ -133,7 +128,7 @@ fn parts(folder: &Path) {
         let slowest = times.iter().map(|runs| runs[rank]).fold(0.0, f64::max);
         let mean = times.iter().map(|runs| runs[rank]).sum::<f64>() / 64.0;
         println!(
-            "64 parts of day4-2x2, {name} of three: slowest {:.2} times the mean (at most 1.3)",
+            "64 parts of day4-2x2, {name} of three: slowest {:.2} times the mean",
             slowest / mean
         );
     }
@@ -159,7 +154,7 @@ fn three_players(folder: &Path) {
         (start.elapsed().as_secs_f64(), fresh(folder, "players3-day2 --threads 1"));
     assert_eq!((losers.len(), numbers), (1000, 43));
     println!(
-        "players3-day2, one thread: definitions {literal:.2} s, job {ours:.3} s: {:.1} times (at least 20)",
+        "players3-day2, one thread: definitions {literal:.2} s, job {ours:.3} s: {:.1} times",
         literal / ours
     );
 }

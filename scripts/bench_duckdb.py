@@ -56,7 +56,7 @@ def main(program: str, database: str, threads: str = "2") -> None:
         mine, duck = median_seconds(ours), median_seconds(theirs)
     print(
         f"{database}: DuckDB {duckdb.__version__} {duck:.3f} s, gamecensus {mine:.3f} s: "
-        f"{duck / mine:.1f} times (at least 2)"
+        f"{duck / mine:.1f} times"
     )
 
 

@@ -23,10 +23,10 @@ pub enum Error {
     Failed(String),
     /// An expression or a job file cannot be read, or an expression has no value.
     #[error(transparent)]
-    Syntax(#[from] SyntaxError),
+    Syntax(SyntaxError),
     /// A computation would have passed one of the limits within which answers are exact.
     #[error(transparent)]
-    Limit(#[from] Limit),
+    Limit(Limit),
     /// [`Engine::cancel`](crate::Engine::cancel) was called. Finished work units are kept.
     #[error("the work was cancelled")]
     Cancelled,
@@ -99,6 +99,18 @@ fn first_few(problems: &[String]) -> String {
             format!("{}\n  and {} more", shown.join("\n  "), rest.len())
         }
         _ => problems.join("\n  "),
+    }
+}
+
+impl From<Limit> for Error {
+    fn from(limit: Limit) -> Self {
+        if limit == Limit::Cancelled { Self::Cancelled } else { Self::Limit(limit) }
+    }
+}
+
+impl From<SyntaxError> for Error {
+    fn from(error: SyntaxError) -> Self {
+        if error.limit() == Some(Limit::Cancelled) { Self::Cancelled } else { Self::Syntax(error) }
     }
 }
 

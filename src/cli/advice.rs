@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::output::quoted_path;
-use crate::{Error, Misplacement};
+use crate::{Error, Limit, Misplacement};
 
 /// 2 for a request that is wrong or asks too much, and 1 for one that failed.
 pub(super) fn exit_status(error: &Error) -> u8 {
@@ -48,7 +48,8 @@ pub(super) fn advice(error: &Error, resumes: bool) -> Option<String> {
         },
         Error::TooLarge { advice, over_budget: true, .. } => format!("raise --memory, or {advice}"),
         Error::TooLarge { advice, .. } => advice.clone(),
-        Error::OutOfMemory { .. } => "raise --memory".into(),
+        Error::OutOfMemory { .. } | Error::Limit(Limit::Memory) => "raise --memory".into(),
+        Error::Syntax(error) if error.limit() == Some(Limit::Memory) => "raise --memory".into(),
         Error::TooManyGroups { .. } => "group by fewer values, narrow --where, or raise --memory".into(),
         Error::TooManyToSort { .. } => "add --limit, narrow --where, raise --memory, or `export` to Parquet and sort there".into(),
         Error::DiskFull { packed, .. } => {

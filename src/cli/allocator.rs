@@ -1,4 +1,124 @@
-//! Tuning the C library's allocator for work that takes and frees large buffers again and again.
+//! The command's allocator, which counts the heap and is the last line of defence for `--memory`.
+//!
+//! The engine's accountant plans for the budget, and refuses in good time what will not fit. If the
+//! heap is about to pass the budget all the same, the command ends here with a message, as it would
+//! on a signal. That is better than being killed by Slurm or the system, with no word of why.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use super::output::remark;
+use crate::words::bytes;
+
+/// A thread takes bytes from the shared count this many at a time, and serves small requests from
+/// them. So the count is never below the true heap, and is seldom touched.
+const STEP: usize = 16 << 10;
+/// Reading flags and printing a message must always be possible.
+const LEAST_LIMIT: usize = 4 << 20;
+
+// Relaxed order is enough throughout, as none of these publishes other data.
+static TAKEN: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
+static IS_ENDING: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// Bytes that this thread has taken and not used. It has no destructor, so it is always there.
+    static SPARE: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The system's allocator, counted. Only the `gamecensus` binary installs it.
+#[doc(hidden)]
+pub struct CountingAllocator;
+
+#[inline]
+fn charge(size: usize) {
+    match SPARE.get().checked_sub(size) {
+        Some(spare) => SPARE.set(spare),
+        None => take(size),
+    }
+}
+
+#[cold]
+fn take(size: usize) {
+    let more = (size - SPARE.replace(STEP)).saturating_add(STEP);
+    let taken = TAKEN.fetch_add(more, Relaxed).saturating_add(more);
+    if taken > LIMIT.load(Relaxed) {
+        end_over_budget(size);
+    }
+    PEAK.fetch_max(taken, Relaxed);
+}
+
+#[inline]
+fn refund(size: usize) {
+    let spare = SPARE.get() + size;
+    if spare > 2 * STEP {
+        TAKEN.fetch_sub(spare - STEP, Relaxed);
+    }
+    SPARE.set(if spare > 2 * STEP { STEP } else { spare });
+}
+
+/// Ends the process. It returns only to grant a small request, which ending itself may have made.
+fn end_over_budget(size: usize) {
+    if !IS_ENDING.swap(true, Relaxed) {
+        // This thread may hold any lock, so another one clears up.
+        drop(std::thread::Builder::new().spawn(|| {
+            super::signals::clear_up();
+            let budget = bytes(LIMIT.load(Relaxed) as u64);
+            remark!("error: stopped, as the heap was about to pass the memory budget of {budget}");
+            remark!("help: raise --memory, or lower --threads; any finished work is kept");
+            std::process::exit(2);
+        }));
+    } else if size <= STEP {
+        return;
+    }
+    std::thread::sleep(Duration::from_secs(5));
+    std::process::exit(2);
+}
+
+// SAFETY: each call is passed on to the system's allocator unchanged, and counting never unwinds.
+unsafe impl GlobalAlloc for CountingAllocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        charge(layout.size());
+        // SAFETY: the caller's promises are those that `System` asks for.
+        unsafe { System.alloc(layout) }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        charge(layout.size());
+        // SAFETY: as above.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: as above, since `System` made every block that comes back here.
+        unsafe { System.dealloc(pointer, layout) };
+        refund(layout.size());
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        charge(size.saturating_sub(layout.size()));
+        // SAFETY: as above.
+        let moved = unsafe { System.realloc(pointer, layout, size) };
+        refund(layout.size().saturating_sub(size));
+        moved
+    }
+}
+
+pub(super) fn limit_heap(budget: u64) {
+    LIMIT.store(usize::try_from(budget).unwrap_or(usize::MAX).max(LEAST_LIMIT), Relaxed);
+}
+
+/// The most heap that the process has held so far. It is 0 under another allocator.
+pub(super) fn peak_heap() -> u64 {
+    PEAK.load(Relaxed) as u64
+}
 
 /// By default glibc hands each large buffer back to the kernel, and every new one is then paid for
 /// in page faults, which cost a third of a scan.

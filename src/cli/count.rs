@@ -29,8 +29,6 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let Self { job, by, filter, output } = self;
-        output.print(
-            &engine.count(&load_job(&job, "query")?, &Query { by, filter, ..output.query() })?,
-        )
+        output.print(&engine.count(&load_job(&job, "")?, &Query { by, filter, ..output.query() })?)
     }
 }

@@ -36,6 +36,7 @@ use clap::{Parser, Subcommand};
 
 use crate::error::Result;
 use crate::{Engine, Error};
+pub use allocator::CountingAllocator;
 use arguments::Resources;
 use output::remark;
 
@@ -95,14 +96,19 @@ enum Command {
 pub fn main() -> ExitCode {
     allocator::keep_freed_memory();
     let Cli { command, resources } = arguments::parse();
+    let engine = resources.engine();
+    allocator::limit_heap(engine.budget());
     let resumes = command.resumes();
     let started = match &command {
         // The prompt keeps Ctrl-C for itself, and has no long work to show.
         Command::Eval(args) if args.is_prompt() => Ok(()),
         _ => signals::watch(resumes).map(|()| meter::start()),
     };
-    let outcome = started.and_then(|()| dispatch(command, &resources.engine(), &resources));
+    let outcome = started.and_then(|()| dispatch(command, &engine, &resources));
     meter::stop();
+    if std::env::var_os("GAMECENSUS_PEAK_HEAP").is_some() {
+        remark!("peak heap: {} bytes", allocator::peak_heap());
+    }
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,

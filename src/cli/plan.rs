@@ -29,7 +29,9 @@ impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let (job, run) = self.target.load()?;
         let run = self.manner.apply(run);
-        let forecast = engine.plan(&job, &run)?;
+        let mut forecast = engine.plan(&job, &run)?;
+        // A run sets its work up as this process has just done.
+        forecast.memory = forecast.memory.max(super::allocator::peak_heap());
         let rows_are = match forecast.rows {
             Some(_) if forecast.rows_are_exact => "exact",
             Some(_) => "an estimate",

@@ -50,11 +50,11 @@ pub(super) struct Manner {
     pub part: Option<Part>,
 }
 
-/// Reads a job. If it is given a database instead, it points to the command `for_databases`.
-pub(super) fn load_job(path: &Path, for_databases: &str) -> Result<Job> {
+/// Reads a job. If it is given a database instead, the error says how to read that, and then `more`.
+pub(super) fn load_job(path: &Path, more: &str) -> Result<Job> {
     Job::load(path).or_else(|error| match path.join("manifest.json").exists() {
         true => refuse!(
-            "{error}\nhelp: for a database, try `gamecensus {for_databases} {}`",
+            "{error}\nhelp: `gamecensus query {} --count` counts a database's rows{more}",
             quoted_path(path)
         ),
         false => Err(error),
@@ -69,7 +69,10 @@ impl Target {
 
     pub(super) fn load(&self) -> Result<(Job, Run)> {
         let folder = self.out.clone().unwrap_or_else(|| Path::new("data").join(self.name()));
-        Ok((load_job(&self.job, "info")?, Run { packed: self.packed, ..Run::into_folder(folder) }))
+        Ok((
+            load_job(&self.job, ". To work on it, name its job and give the folder to --out")?,
+            Run { packed: self.packed, ..Run::into_folder(folder) },
+        ))
     }
 }
 

@@ -3,6 +3,12 @@
 
 use crate::error::Result;
 
+/// Leaves no draft on the disk and no bar on the screen, for a process that is about to end.
+pub(super) fn clear_up() {
+    crate::storage::abandon_drafts();
+    super::meter::stop();
+}
+
 /// Watches for the signals that end a process. `resumes` says whether finished work is kept.
 #[cfg(unix)]
 pub(super) fn watch(resumes: bool) -> Result<()> {
@@ -25,9 +31,7 @@ mod unix {
     use signal_hook::iterator::Signals;
     use signal_hook::low_level::{emulate_default_handler, signal_name};
 
-    use crate::cli::meter;
     use crate::cli::output::remark;
-    use crate::storage::abandon_drafts;
 
     /// Whether the process was started with a signal ignored, as `nohup` does with hang-ups.
     fn is_ignored(signal: c_int) -> bool {
@@ -48,8 +52,7 @@ mod unix {
         let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(others))?;
         std::thread::Builder::new().spawn(move || {
             let Some(signal) = signals.forever().next() else { return };
-            abandon_drafts();
-            meter::stop();
+            super::clear_up();
             let kept = if resumes {
                 " Finished work is kept: run the same command to resume."
             } else {

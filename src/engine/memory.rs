@@ -10,6 +10,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::Engine;
 use crate::error::{Error, Result};
 
+/// What is always set aside for the many small things that nobody reserves: buffers, messages,
+/// expressions, and the queues of the threads.
+const SMALL_THINGS: u64 = 4 << 20;
+
 pub(super) struct Accountant {
     budget: u64,
     reserved: AtomicU64,
@@ -17,7 +21,7 @@ pub(super) struct Accountant {
 
 impl Accountant {
     pub(super) fn new(budget: u64) -> Arc<Self> {
-        Arc::new(Self { budget, reserved: AtomicU64::new(0) })
+        Arc::new(Self { budget, reserved: SMALL_THINGS.min(budget).into() })
     }
 }
 

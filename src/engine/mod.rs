@@ -10,10 +10,11 @@ mod workers;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::Store;
 use crate::error::{Error, Result};
 use memory::Accountant;
 pub(crate) use memory::Reservation;
@@ -42,7 +43,6 @@ pub struct Engine {
     memory: Arc<Accountant>,
     progress: Arc<dyn Progress>,
     cancelled: Arc<AtomicBool>,
-    deadline: Option<Instant>,
 }
 
 impl Default for Engine {
@@ -60,7 +60,6 @@ impl Engine {
             memory: Accountant::new(DEFAULT_MEMORY),
             progress: Arc::new(()),
             cancelled: Arc::default(),
-            deadline: None,
         }
     }
 
@@ -95,15 +94,37 @@ impl Engine {
         self.clone().with_progress(())
     }
 
-    /// The same engine, but its work is also cancelled at a set time.
-    pub(crate) fn until(&self, deadline: Instant) -> Self {
-        Self { deadline: Some(deadline), ..self.clone() }
+    /// Runs `work` on the same engine, but cancels it after some time.
+    pub(crate) fn for_at_most<T>(&self, time: Duration, work: impl FnOnce(&Self) -> T) -> T {
+        let timed = Self { cancelled: Arc::default(), ..self.clone() };
+        let (started, (alive, ended)) = (Instant::now(), crossbeam_channel::bounded::<()>(0));
+        let watch = || {
+            while ended
+                .recv_timeout(Duration::from_millis(50))
+                .is_err_and(|error| error.is_timeout())
+            {
+                if started.elapsed() > time || self.check_cancelled().is_err() {
+                    return timed.cancel();
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            let _alive = alive;
+            // Without its watcher the work only takes longer.
+            drop(std::thread::Builder::new().spawn_scoped(scope, watch));
+            work(&timed)
+        })
     }
 
     /// Long loops call this at least every second or so.
     pub(crate) fn check_cancelled(&self) -> Result<()> {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
-        if is_late || self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// A store whose computations stop when the engine's do, and take at most `bytes` of heap,
+    /// which the caller has reserved.
+    pub(crate) fn store(&self, bytes: u64) -> Store {
+        Store::with_limits(bytes, Arc::clone(&self.cancelled))
     }
 
     fn pool(&self) -> Result<&ThreadPool> {

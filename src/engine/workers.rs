@@ -7,6 +7,9 @@ use rayon::prelude::*;
 use super::{Engine, Reservation};
 use crate::error::Result;
 
+/// What a busy thread takes of the heap for itself.
+const THREAD_BYTES: u64 = 64 << 10;
+
 /// Takes a lock. A thread that panicked with it is reported when it is joined, not here.
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -22,7 +25,8 @@ pub(crate) struct Workers<'e> {
 impl Engine {
     /// Up to `most` workers that each need `each` bytes for `what`. One is enough, if no more fit.
     pub(crate) fn workers(&self, what: &str, each: u64, most: usize) -> Result<Workers<'_>> {
-        let affordable = usize::try_from(self.available() / each.max(1)).unwrap_or(usize::MAX);
+        let each = each + THREAD_BYTES;
+        let affordable = usize::try_from(self.available() / each).unwrap_or(usize::MAX);
         let count = match affordable.min(most) {
             0 | 1 => 1,
             count => count.min(self.pool()?.current_num_threads()),

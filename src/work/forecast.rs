@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::runner::make_and_wait;
 use super::{Inputs, Runner};
-use crate::engine::{Engine, locked};
+use crate::engine::locked;
 use crate::error::{Error, Result};
 use crate::storage::ShardId;
 
@@ -105,27 +105,28 @@ impl Runner<'_> {
 
     /// Makes up to `most` of the shards, within the time allowed.
     fn try_some(&self, inputs: &Inputs<'_>, shards: &[ShardId], most: usize) -> Result<Seen> {
-        let (started, seen) = (Instant::now(), Mutex::new(Seen::default()));
-        let engine: &Engine = &inputs.engine.until(started + DEADLINE);
-        let inputs = Inputs { engine, ..*inputs };
+        let (started, seen) = (Instant::now(), &Mutex::new(Seen::default()));
         let chosen = spread(shards).take(most).take_while(|_| started.elapsed() < LAST_START);
-        let outcome = make_and_wait(&self.workers(engine, shards)?, chosen, |shard| {
-            let contents = self.work.produce(shard, &inputs)?;
-            let (bytes, file) = self.folder.rehearse(inputs.manifest, &*contents, self.packed)?;
-            let (rows, seen) = (contents.summary().rows, &seen);
-            Ok(move || {
-                // Only the time matters, so a disk that fails is left for the run to report.
-                drop(file.map(|file| file.sync_all()));
-                let seen = &mut *locked(seen);
-                seen.shards += 1;
-                seen.bytes += bytes;
-                seen.cost += self.cost(shard);
-                seen.seconds = started.elapsed().as_secs_f64();
-                if shard != ShardId::Base {
-                    seen.units += 1;
-                    seen.rows += rows;
-                }
-                Ok(())
+        let outcome = inputs.engine.for_at_most(DEADLINE, |engine| {
+            make_and_wait(&self.workers(engine, shards)?, chosen, |shard| {
+                let contents = self.work.produce(shard, &Inputs { engine, ..*inputs })?;
+                let (bytes, file) =
+                    self.folder.rehearse(inputs.manifest, &*contents, self.packed)?;
+                let rows = contents.summary().rows;
+                Ok(move || {
+                    // Only the time matters, so a disk that fails is left for the run to report.
+                    drop(file.map(|file| file.sync_all()));
+                    let seen = &mut *locked(seen);
+                    seen.shards += 1;
+                    seen.bytes += bytes;
+                    seen.cost += self.cost(shard);
+                    seen.seconds = started.elapsed().as_secs_f64();
+                    if shard != ShardId::Base {
+                        seen.units += 1;
+                        seen.rows += rows;
+                    }
+                    Ok(())
+                })
             })
         });
         match outcome {

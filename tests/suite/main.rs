@@ -18,6 +18,8 @@ mod notation;
 mod operations;
 mod pasted;
 mod queries;
+mod released;
+mod released_api;
 #[cfg(unix)]
 mod resuming;
 mod strategy;

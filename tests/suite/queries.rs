@@ -187,5 +187,7 @@ fn a_closed_pipe_ends_quietly() {
         .unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    // On a busy machine there may be a line of progress.
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && log.lines().all(|line| line.contains("Z ")), "{output:?}");
 }

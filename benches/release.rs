@@ -1,0 +1,83 @@
+//! This build against another one, such as the last release, in processor time on one thread.
+//!
+//! `cargo bench --bench release -- PATH_TO_OTHER_BINARY`. The two take turns, and the least time
+//! of each counts, so that a busy machine does not favour either.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+const ROUNDS: usize = 3;
+const LINES: usize = 100_000;
+
+/// The processor time of all children that have ended.
+fn children_seconds() -> f64 {
+    // SAFETY: all zeros is a valid `rusage`, and the call only fills it in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
+}
+
+/// What a command prints, and its processor time.
+fn run(program: &Path, folder: &Path, line: &str) -> (String, f64) {
+    drop(std::fs::remove_dir_all(folder.join("db")));
+    let before = children_seconds();
+    let mut command = Command::new(program);
+    command.args(shlex::split(line).unwrap()).args(["--threads", "1"]).current_dir(folder);
+    let output = command.stderr(Stdio::null()).output().unwrap();
+    assert!(output.status.success(), "{command:?}");
+    (String::from_utf8(output.stdout).unwrap(), children_seconds() - before)
+}
+
+/// Writes seeded lines: forms with two games of day 3 a side, and sums of two such games.
+fn write_inputs(program: &Path, folder: &Path) {
+    run(program, folder, "run day3 --out day3");
+    let table = run(program, folder, "query day3 --select game --format tsv").0;
+    let games: Vec<&str> = table.lines().skip(1).collect();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let (mut forms, mut sums) = (String::new(), String::new());
+    for _ in 0..LINES {
+        let [a, b, c, d] = [(); 4].map(|()| games[random.random_range(0..games.len())]);
+        writeln!(forms, "{{{a},{b}|{c},{d}}}").unwrap();
+        writeln!(sums, "({a})+({b})").unwrap();
+    }
+    std::fs::write(folder.join("forms.txt"), forms).unwrap();
+    std::fs::write(folder.join("sums.txt"), sums).unwrap();
+}
+
+fn main() {
+    let Some(other) = std::env::args().skip(1).find(|word| !word.starts_with('-')) else {
+        return println!("Name another gamecensus binary to compare this build with.");
+    };
+    let other = std::path::absolute(other).unwrap();
+    let programs = [Path::new(env!("CARGO_BIN_EXE_gamecensus")), &other];
+    let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let folder = scratch.path();
+    write_inputs(&other, folder);
+    run(&other, folder, "run day4-2x1 --out stored");
+    for line in [
+        "run day4-2x1 --out db",
+        "count day4-4x4",
+        "query stored --where 'mean > 0' --by temperature,outcome",
+        "query stored --by 'birthday, game > ^'",
+        "eval --file forms.txt --select game,temperature --format tsv",
+        // These two spend their time in the kernel: on sums, and on canonical forms.
+        "eval --file sums.txt --select temperature --format tsv",
+        "run day4-1x1 --method intern --out db",
+    ] {
+        let mut least = [f64::INFINITY; 2];
+        for _ in 0..ROUNDS {
+            let [ours, theirs] = programs.map(|program| run(program, folder, line));
+            assert!(ours.0 == theirs.0, "the two builds answer differently: {line}");
+            least = [least[0].min(ours.1), least[1].min(theirs.1)];
+        }
+        let [ours, theirs] = least;
+        println!("{line}: {ours:.3} s against {theirs:.3} s: {:.2} times", ours / theirs);
+    }
+}
