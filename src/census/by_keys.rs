@@ -61,8 +61,9 @@ pub(super) fn count(question: &Question<'_>, only_birthday: bool) -> Result<Coun
     else {
         return Ok(earlier);
     };
-    let tallies = model.tallies(engine)?.into_iter();
-    let mut heads = tallies.map(|tally| PlayerTally::new(tally, only_birthday)).collect_vec();
+    let (tallies, _tally_memory) = model.tallies(engine)?;
+    let mut heads =
+        tallies.into_iter().map(|tally| PlayerTally::new(tally, only_birthday)).collect_vec();
     let tuples: BigUint = heads.iter().map(|sides| BigUint::from(sides.facts_keys.len())).product();
     let bytes = u64::try_from(&tuples * BYTES_PER_TUPLE).unwrap_or(u64::MAX);
     let _memory = engine.reserve("", bytes).map_err(|_| Error::TooLarge {

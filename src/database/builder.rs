@@ -12,7 +12,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::columns::{Body, Coded, Codes, Lists};
 use super::cycle::Cycle;
-use super::{Side, Summary, classes};
+use super::{Shard, Side, Summary, classes};
+use crate::error::Result;
 use crate::facts::{Facts, ValueFacts};
 use crate::multiplayer::Block;
 use crate::sides::Base;
@@ -30,6 +31,16 @@ impl Rows {
         let mut rows = RowBuilder::new(base.players());
         games.for_each(|game| rows.push(&base.sides(game), base.facts(game)));
         rows.finish()
+    }
+
+    /// Some of the rows of a shard.
+    pub(crate) fn of_shard(shard: &Shard, chosen: impl IntoIterator<Item = usize>) -> Result<Self> {
+        let mut rows = RowBuilder::new(shard.players());
+        shard.for_each(chosen, |_, sides, facts| {
+            rows.push(&sides, facts);
+            Ok(())
+        })?;
+        Ok(rows.finish())
     }
 }
 

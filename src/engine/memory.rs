@@ -46,6 +46,18 @@ impl Reservation {
         }
         fits
     }
+
+    /// Like [`Self::resize`], with a refusal in which `what` names the bytes' use.
+    pub(crate) fn resize_for(&mut self, what: impl ToString, bytes: u64) -> Result<()> {
+        if self.resize(bytes) {
+            return Ok(());
+        }
+        Err(Error::OutOfMemory {
+            what: what.to_string(),
+            needed: bytes,
+            budget: self.accountant.budget,
+        })
+    }
 }
 
 impl Drop for Reservation {
@@ -72,9 +84,6 @@ impl Engine {
     /// Reserves bytes. `what` names their use in the refusal.
     pub(crate) fn reserve(&self, what: impl ToString, bytes: u64) -> Result<Reservation> {
         let mut reservation = self.empty_reservation();
-        if reservation.resize(bytes) {
-            return Ok(reservation);
-        }
-        Err(Error::OutOfMemory { what: what.to_string(), needed: bytes, budget: self.budget() })
+        reservation.resize_for(what, bytes).map(|()| reservation)
     }
 }

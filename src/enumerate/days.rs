@@ -78,6 +78,7 @@ fn grow(
         let most = if listing.units_are_parallel() { 1 } else { new_units.len() };
         let workers = engine.workers("making an earlier day", each.unwrap_or(0), most)?;
         let days_rows = workers.map(new_units, |unit| listing.rows_of(unit, engine))?;
+        drop(workers);
         base = listing.into_base();
         for rows in days_rows {
             let shard = rows.into_shard()?;

@@ -17,10 +17,12 @@ use crate::facts::{Facts, Representation, Side, Sides};
 use crate::game::Games;
 use crate::job::Job;
 use crate::sides::{Base, Model, Walker, advance_all, assemble};
-use crate::{Limit, Player, Store};
+use crate::{Limit, Player};
 
-/// A table serves about this many candidates, and then a new one takes over. That bounds memory.
-const CANDIDATES_PER_TABLE: u64 = 1 << 21;
+/// A task has at most this many candidates, and a batch this many tasks. Between batches, the rows
+/// are gathered, and a table that has grown large gives way to a new one.
+const TASK: usize = 256;
+const BATCH: usize = 256;
 
 /// The game with these options, if they are its options as a row of the job's family.
 pub(super) fn game_of_row<'v>(
@@ -48,114 +50,107 @@ pub(super) fn game_of_row<'v>(
     Ok(job.family.exclusion(machine, &game)?.is_none().then_some(game))
 }
 
-/// The rows found for one head or one listed form.
-type Found = Vec<(Sides, Facts)>;
-
-/// Tries a form: if it is a row born on the last day that the `keep` does not rule out, adds it.
-type Try<'a> = &'a mut dyn FnMut(&[Side], &mut Found) -> Result<(), Limit>;
-
-/// Runs `search` for each task on all threads, with one table between them.
-fn search_all<T: Sync>(
-    job: &Job,
-    base: &Base,
-    keep: Option<&Expression>,
-    engine: &Engine,
-    tasks: &[T],
-    search: impl Fn(&T, Try<'_>) -> Result<Found, Limit> + Sync,
-) -> Result<Vec<Found>> {
-    let store = Store::new();
-    let new_machine = || Machine::new(&store, &job.context(), Settings::default());
-    let games = base.import(&mut new_machine())?;
-    // A machine's memo tables are worth keeping, so machines are passed on from task to task.
-    let idle = Mutex::new(Vec::new());
-    let run = |task| {
-        engine.check_cancelled()?;
-        let spare = locked(&idle).pop();
-        let (mut machine, mut keep) = (spare.unwrap_or_else(new_machine), keep.map(Evaluator::new));
-        let found = search(task, &mut |sides, found| {
-            if let Some(game) =
-                game_of_row(job, &mut machine, sides, |index| &games[index as usize])?
-            {
-                let facts = machine.facts(&game)?;
-                if facts.birthday == job.bounds.day
-                    && keep
-                        .as_mut()
-                        .is_none_or(|keep| keep.decides(&mut machine, &mut &facts) != Some(false))
-                {
-                    found.push((sides.into(), facts));
-                }
-            }
-            Ok(())
-        });
-        locked(&idle).push(machine);
-        Ok(found?)
-    };
-    tasks.par_iter().with_max_len(1).map(run).collect()
+/// What the method needs to know of a job.
+pub(super) struct Direct<'a> {
+    pub job: &'a Job,
+    pub base: &'a Base,
+    pub keep: Option<&'a Expression>,
+    /// The most heap that a table and its memo tables may take.
+    pub store_bytes: u64,
+    pub engine: &'a Engine,
 }
 
-pub(super) fn rows_of_list(
-    job: &Job,
-    base: &Base,
-    forms: &[Sides],
-    engine: &Engine,
-) -> Result<Rows> {
-    let found = search_all(
-        job,
-        base,
-        None,
-        engine,
-        &forms.chunks(256).collect_vec(),
-        |forms, try_form| {
-            let mut found = Found::new();
-            forms.iter().try_for_each(|sides| try_form(sides, &mut found)).map(|()| found)
-        },
-    )?;
-    let mut rows = RowBuilder::new(job.bounds.players);
-    found.iter().flatten().for_each(|(sides, facts)| rows.push(sides, facts));
-    Ok(rows.finish())
-}
-
-pub(super) fn rows_of_heads(
-    job: &Job,
-    base: &Base,
-    keep: Option<&Expression>,
-    model: &Model,
-    heads: &Heads,
-    engine: &Engine,
-) -> Result<Rows> {
-    let last = &model.players[job.bounds.players - 1].set;
-    let mut cursors = model.cursors(&heads.first);
-    let all_heads = (0..heads.count).map(|_| {
-        let head: Sides = cursors.iter().map(|cursor| Side::from_slice(cursor.side())).collect();
-        advance_all(&mut cursors);
-        head
-    });
-    // Every form is a new record and a row, while most pairs of antichains are neither.
-    let budget = match job.representation() {
-        Representation::Forms(_) => CANDIDATES_PER_TABLE / 16,
-        Representation::Values => 2 * CANDIDATES_PER_TABLE,
-    };
-    let batch =
-        (budget / last.count(u64::MAX).unwrap_or(budget)).max(rayon::current_num_threads() as u64);
-    let mut rows = RowBuilder::new(job.bounds.players);
-    for batch in &all_heads.chunks(batch as usize) {
-        let found = search_all(job, base, keep, engine, &batch.collect_vec(), |head, try_form| {
-            let (mut sides, mut walker, mut found) =
-                (head.clone(), Walker::at(last, &[]), Found::new());
-            sides.push(Side::new());
-            loop {
-                sides[head.len()] = Side::from_slice(&walker.side);
-                try_form(&sides, &mut found)?;
-                if !walker.advance() {
-                    return Ok(found);
-                }
-            }
-        })?;
-        for found in &found {
-            found[heads.slice_of(found.len())]
-                .iter()
-                .for_each(|(sides, facts)| rows.push(sides, facts));
-        }
+impl Direct<'_> {
+    /// The heap for the rows of one batch, if no more than `candidates` are ever tried.
+    pub(super) fn batch_bytes(candidates: u64) -> u64 {
+        candidates.min((TASK * BATCH) as u64) * 2 * size_of::<(Sides, Facts)>() as u64
     }
-    Ok(rows.finish())
+
+    pub(super) fn rows_of_list(&self, forms: &[Sides]) -> Result<Rows> {
+        self.rows(forms.chunks(TASK).map(|forms| forms.iter().cloned()))
+    }
+
+    pub(super) fn rows_of_heads(&self, model: &Model, heads: &Heads) -> Result<Rows> {
+        let last = &model.players[self.job.players() - 1].set;
+        let last_sides_from = |side: &[u32]| {
+            let mut walker = Some(Walker::at(last, side));
+            std::iter::from_fn(move || {
+                let side = Side::from_slice(&walker.as_ref()?.side);
+                walker.take_if(|walker| !walker.advance());
+                Some(side)
+            })
+        };
+        let starts = &last_sides_from(&[]).step_by(TASK).collect_vec();
+        let mut cursors = model.cursors(&heads.first);
+        let tasks = (0..heads.count).flat_map(|_| {
+            let head: Sides =
+                cursors.iter().map(|cursor| Side::from_slice(cursor.side())).collect();
+            advance_all(&mut cursors);
+            starts.iter().map(move |start| {
+                let head = head.clone();
+                last_sides_from(start)
+                    .take(TASK)
+                    .map(move |side| head.iter().cloned().chain([side]).collect())
+            })
+        });
+        let rows = self.rows(tasks)?;
+        if heads.slice.1 == 1 {
+            return Ok(rows);
+        }
+        let shard = rows.into_shard()?;
+        Rows::of_shard(&shard, heads.slice_of(shard.len()))
+    }
+
+    /// The candidates that are rows born on the last day, and that the `keep` does not rule out.
+    fn rows(
+        &self,
+        tasks: impl Iterator<Item = impl Iterator<Item = Sides> + Send>,
+    ) -> Result<Rows> {
+        let Self { job, base, keep, engine, .. } = *self;
+        let mut tasks = tasks.peekable();
+        let mut rows = RowBuilder::new(job.players());
+        while tasks.peek().is_some() {
+            let store = engine.store(self.store_bytes);
+            let new_machine = || Machine::new(&store, &job.context(), Settings::default());
+            let games = base.import(&mut new_machine())?;
+            // A machine's memo tables are worth keeping, so machines are passed on from task to task.
+            let idle = Mutex::new(Vec::new());
+            let try_all = |candidates| -> Result<_> {
+                let spare = locked(&idle).pop();
+                let mut machine = spare.unwrap_or_else(new_machine);
+                // A full table must not leave the `keep` undecided where the sieve decides it.
+                let keep_store = keep.map(|_| engine.store(u64::MAX));
+                let keep_machine = keep_store
+                    .as_ref()
+                    .map(|store| Machine::new(store, &job.context(), Settings::default()));
+                let mut keep = keep.map(Evaluator::new).zip(keep_machine);
+                let mut found = Vec::new();
+                for sides in candidates {
+                    let sides: Sides = sides;
+                    let game =
+                        game_of_row(job, &mut machine, &sides, |index| &games[index as usize])?;
+                    let Some(facts) = game.map(|game| machine.facts(&game)).transpose()? else {
+                        continue;
+                    };
+                    let decision = keep
+                        .as_mut()
+                        .and_then(|(keep, machine)| keep.decides(machine, &mut &facts));
+                    if facts.birthday == job.day() && decision != Some(false) {
+                        found.push((sides, facts));
+                    }
+                }
+                locked(&idle).push(machine);
+                Ok(found)
+            };
+            // Each table serves at least one batch, and more until it has grown large.
+            let mut is_new = true;
+            while tasks.peek().is_some() && (std::mem::take(&mut is_new) || !store.is_large()) {
+                engine.check_cancelled()?;
+                let batch = tasks.by_ref().take(BATCH).collect_vec();
+                let found: Vec<_> = batch.into_par_iter().map(&try_all).collect::<Result<_>>()?;
+                found.iter().flatten().for_each(|(sides, facts)| rows.push(sides, facts));
+            }
+        }
+        engine.check_cancelled().map(|()| rows.finish())
+    }
 }

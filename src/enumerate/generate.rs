@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::last_sides::LastSides;
 use super::units::Heads;
+use crate::bits;
 use crate::database::{Builder, Rows};
 use crate::engine::Engine;
 use crate::error::Result;
@@ -21,7 +22,6 @@ use crate::facts::Side;
 use crate::job::Job;
 use crate::multiplayer::MAX_PLAYERS;
 use crate::sides::{Cursor, Keys, Model, SideKey, advance_all};
-use crate::{Store, bits};
 
 type HeadKeys = SmallVec<[SideKey; MAX_PLAYERS - 1]>;
 
@@ -70,7 +70,7 @@ pub(super) fn generate(
     heads: &Heads,
     engine: &Engine,
 ) -> Result<Generated> {
-    let store = Store::new();
+    let store = engine.store(u64::MAX);
     let machine = || Machine::new(&store, &job.context(), Settings::default());
     let mut generator = Generator {
         model,
@@ -116,6 +116,8 @@ pub(super) fn generate(
         }
         stale = stale.min(advance_all(&mut cursors).unwrap_or(0));
     }
+    // A `keep` that is cancelled halfway reads as undecided.
+    engine.check_cancelled()?;
     Ok(Generated { rows: generator.builder.finish(), is_filtered: generator.is_filtered })
 }
 

@@ -26,11 +26,7 @@ pub(super) struct LastSides {
 impl LastSides {
     /// Reserves the memory for `count` of a player's sides.
     pub(super) fn reserve(sides: &PlayerSides, count: u64, engine: &Engine) -> Result<Reservation> {
-        let members = if sides.set.limit > 2 {
-            sides.set.limit.min(sides.set.large_side())
-        } else {
-            sides.set.limit
-        } as u64;
+        let members = sides.set.most_members() as u64;
         let held = format!(
             "the last player's {} sets of options (only those are held, so put the larger limit first)",
             grouped(count)
@@ -38,7 +34,7 @@ impl LastSides {
         if count.saturating_mul(members) > u32::MAX.into() {
             refuse!("{held} are too many to hold");
         }
-        engine.reserve(held, count.saturating_mul(12 + 4 * members))
+        engine.reserve(held, count.saturating_mul(16 + 8 * members))
     }
 
     /// Refuses sides that are surely too many, before any time is spent on them. The first of two

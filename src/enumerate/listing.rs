@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 
-use super::direct;
+use super::direct::Direct;
+use super::footprint::Footprint;
 use super::generate::generate;
 use super::last_sides::LastSides;
 use super::units::{self, Span, Unit};
@@ -27,6 +28,10 @@ use crate::work::{Inputs, Needs, Work};
 
 /// No kind of row takes more on disk. A job that fits at this rate needs no closer look.
 const MOST_BYTES_PER_ROW: u64 = 64;
+/// The heap that evaluating a `keep` takes.
+const KEEP_BYTES: u64 = 16 << 20;
+/// What the method `intern` allows for each game in its table, memo tables included.
+const BYTES_PER_CANDIDATE: u64 = 2_000;
 
 /// How a day's games are found. Both ways give the same database.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,7 +59,6 @@ enum LastDay {
         live: Vec<(SideKey, u64)>,
         /// Only a listing that makes rows needs these.
         last_sides: OnceLock<Box<LastSides>>,
-        last_count: u64,
         _memory: Reservation,
     },
 }
@@ -68,7 +72,10 @@ pub(crate) struct Listing {
     last_day: LastDay,
     units: Vec<Unit>,
     pub accuracy: RowCount,
-    _base_memory: Reservation,
+    footprint: Footprint,
+    /// The cap on each interning table of the method `intern`.
+    store_bytes: u64,
+    _memory: [Reservation; 2],
 }
 
 impl Listing {
@@ -82,11 +89,16 @@ impl Listing {
     ) -> Result<Self> {
         let keep = job.keep_expression()?;
         let mut units = vec![Unit::new(Span::Earlier, base.within(&job.bounds).count() as u64)];
+        let players = job.players() as u64;
+        let mut footprint =
+            Footprint { variety: Vec::new(), players, members: players, last_sides: 0 };
+        let mut candidates = 0;
         let (last_day, accuracy) = match job.family.construction() {
             _ if job.day() == 0 => (LastDay::Nothing, RowCount::Exact),
             Construction::Listed { games, facts } => {
                 let games = games(&job.bounds, &base, engine)?;
                 units.extend(units::cut_list(games.len()));
+                candidates = games.len() as u64;
                 let accuracy = if keep.is_some() { RowCount::AtMost } else { RowCount::Exact };
                 (LastDay::Listed { games, facts }, accuracy)
             }
@@ -98,18 +110,43 @@ impl Listing {
                 let last_count = cut.live.iter().map(|key| key.1).sum();
                 let _memory =
                     LastSides::reserve(&model.players[job.players() - 1], last_count, engine)?;
+                candidates = cut
+                    .variety
+                    .iter()
+                    .fold(1, |tuples: u64, variety| tuples.saturating_mul(variety.sides));
+                let members =
+                    model.players.iter().map(|sides| sides.set.most_members() as u64).max();
+                footprint = Footprint {
+                    variety: cut.variety,
+                    players,
+                    members: members.unwrap_or(0),
+                    last_sides: last_count,
+                };
                 let last_sides = OnceLock::new();
-                (
-                    LastDay::BySides { model, live: cut.live, last_sides, last_count, _memory },
-                    cut.accuracy,
-                )
+                (LastDay::BySides { model, live: cut.live, last_sides, _memory }, cut.accuracy)
             }
         };
         let with_base =
             |keep| Rows::of_base(&base, 0..base.len()).into_shard().map(|base| (keep, base));
         let keep = keep.map(with_base).transpose()?;
-        let mut listing =
-            Self { job, method, base, keep, last_day, units, accuracy, _base_memory: base_memory };
+        // A table gives way to a new one when it is half full, and must first hold the base.
+        let wanted = candidates
+            .saturating_mul(BYTES_PER_CANDIDATE)
+            .min((engine.available() / 4).clamp(64 << 20, 512 << 20));
+        let store_bytes = (4 << 20) + wanted + BYTES_PER_CANDIDATE * base.len() as u64;
+        let _memory = [base_memory, units::reserve_units(units.len() as u64, engine)?];
+        let mut listing = Self {
+            job,
+            method,
+            base,
+            keep,
+            last_day,
+            units,
+            accuracy,
+            footprint,
+            store_bytes,
+            _memory,
+        };
         if listing.keep.is_some() {
             listing.units[0].rows = listing.rows_of(0, engine)?.summary.rows;
         }
@@ -146,11 +183,12 @@ impl Listing {
     pub(crate) fn rows_of(&self, unit: usize, engine: &Engine) -> Result<Rows> {
         let Self { job, base, method, .. } = self;
         let keep = self.keep.as_ref().map(|keep| &keep.0);
+        let direct = Direct { job, base, keep, store_bytes: self.store_bytes, engine };
         let rows = match (&self.units[unit].span, &self.last_day) {
             (Span::Listed(range), LastDay::Listed { games, facts }) => {
                 let games = &games[range.clone()];
                 if *method == Method::Intern {
-                    direct::rows_of_list(job, base, games, engine)?
+                    Direct { keep: None, ..direct }.rows_of_list(games)?
                 } else {
                     let mut rows = RowBuilder::new(job.players());
                     for sides in games {
@@ -160,7 +198,7 @@ impl Listing {
                 }
             }
             (Span::Heads(heads), LastDay::BySides { model, .. }) => match self.sieve() {
-                None => direct::rows_of_heads(job, base, keep, model, heads, engine)?,
+                None => direct.rows_of_heads(model, heads)?,
                 Some((model, last_sides)) => {
                     let generated = generate(job, keep, model, last_sides, heads, engine)?;
                     if generated.is_filtered {
@@ -178,24 +216,37 @@ impl Listing {
     fn keep_only(&self, rows: Rows, engine: &Engine) -> Result<Rows> {
         let Some((keep, base)) = &self.keep else { return Ok(rows) };
         let (shard, kept) = rows_where(rows.into_shard()?, base, self.job.context(), keep, engine)?;
-        let mut rows = RowBuilder::new(self.job.players());
-        shard.for_each(kept, |_, sides, facts| {
-            rows.push(&sides, facts);
-            Ok(())
-        })?;
-        Ok(rows.finish())
+        Rows::of_shard(&shard, kept)
     }
 
-    /// The heap that making this many rows takes.
-    fn memory_for(&self, rows: u64) -> u64 {
-        let (per_row, last_sides) = match &self.last_day {
-            // With many players, few rows share a class, and among listed games none do.
-            LastDay::BySides { last_count, .. } => {
-                (if self.job.players() > 4 { 40 } else { 20 }, *last_count)
+    /// The heap that making a unit takes.
+    fn memory_for(&self, unit: &Unit) -> u64 {
+        let footprint = &self.footprint;
+        let making = match (self.method, &unit.span) {
+            (Method::Sieve, _) | (_, Span::Earlier) => footprint.of_generating(unit),
+            (Method::Intern, Span::Listed(_)) => {
+                footprint.of_pushing(unit, 1) + self.intern_bytes()
             }
-            LastDay::Listed { .. } | LastDay::Nothing => (400, 0),
+            (Method::Intern, Span::Heads(heads)) => {
+                2 * footprint.of_pushing(unit, heads.slice.1 as u64) + self.intern_bytes()
+            }
         };
-        per_row * rows + 4 * last_sides + (1 << 20)
+        let is_filtered = self.method == Method::Sieve && self.accuracy == RowCount::Exact;
+        let filtering = match self.keep {
+            None => 0,
+            Some(_) if is_filtered && matches!(unit.span, Span::Heads(_)) => KEEP_BYTES,
+            // The rows as a shard, the list of those that are kept, and those pushed again.
+            Some(_) => {
+                KEEP_BYTES
+                    + (unit.rows + unit.doubt) * (4 * footprint.players + 20)
+                    + footprint.of_pushing(unit, 1)
+            }
+        };
+        making.max(filtering) + filtering.min(KEEP_BYTES)
+    }
+
+    fn intern_bytes(&self) -> u64 {
+        self.store_bytes + Direct::batch_bytes(self.store_bytes / BYTES_PER_CANDIDATE)
     }
 }
 
@@ -214,18 +265,22 @@ impl Work for Listing {
     }
 
     fn needs(&self, shard: ShardId) -> Needs {
-        let (size, fresh, stored) = match shard {
-            ShardId::Base => (0, 0, self.base.len() as u64),
-            ShardId::Unit(unit) => {
-                (self.units[unit].rows, self.units[unit].fresh, self.units[unit].rows)
-            }
+        let ShardId::Unit(unit) = shard else {
+            let rows = self.base.len() as u64;
+            return Needs {
+                size: 0,
+                cost: 0,
+                memory: self.footprint.of_any(rows),
+                disk: rows * MOST_BYTES_PER_ROW,
+            };
         };
-        // A row that is worked out takes about three times as long as one that is copied.
+        let unit = &self.units[unit];
         Needs {
-            size,
-            cost: size + 2 * fresh,
-            memory: self.memory_for(stored),
-            disk: stored * MOST_BYTES_PER_ROW,
+            size: unit.rows,
+            // A row that is worked out takes about three times as long as one that is copied.
+            cost: unit.rows + 2 * unit.fresh,
+            memory: self.memory_for(unit),
+            disk: (unit.rows + unit.doubt) * MOST_BYTES_PER_ROW,
         }
     }
 

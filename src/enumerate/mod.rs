@@ -6,6 +6,7 @@
 
 mod days;
 mod direct;
+mod footprint;
 mod generate;
 mod last_sides;
 mod listing;

@@ -9,7 +9,6 @@ use crate::engine::{Engine, Reservation};
 use crate::error::{Error, Result, refuse};
 use crate::family::{Construction, Purpose, Size};
 use crate::job::Job;
-use crate::sides::MAX_BITS;
 use crate::words::grouped;
 
 /// Listing ends here, at about 100 TB.
@@ -46,19 +45,31 @@ fn describe(count: &BigUint) -> String {
 
 /// Checks the sizes that the family has a formula for.
 pub(super) fn check_formulas(job: &Job, purpose: Purpose, engine: &Engine) -> Result<()> {
-    let (mut options, mut rows) = (BigUint::one(), BigUint::one());
+    let mut games = Some(BigUint::one());
     for day in 1..=job.day() {
-        let bounds = if day == job.day() { job.bounds.clone() } else { job.bounds.options_by(day) };
-        match job.family.size(&bounds, &rows) {
-            Size::Exactly(size) => options = std::mem::replace(&mut rows, size),
-            Size::TooLong => refuse!("more than 2^{MAX_BITS} forms are born by day {day}"),
-            Size::NoFormula => return Ok(()),
+        let is_last = day == job.day();
+        let bounds = if is_last { job.bounds.clone() } else { job.bounds.options_by(day) };
+        let options = games.take();
+        match job.family.size(&bounds, options.as_ref()) {
+            Size::Exactly(rows)
+                if is_last && purpose == Purpose::Listing && rows > MAX_ROWS.into() =>
+            {
+                refuse!(
+                    "it has {} rows, and listing ends at {}",
+                    describe(&rows),
+                    grouped(MAX_ROWS)
+                )
+            }
+            Size::Exactly(size) => games = Some(size),
+            Size::OutOfReach(reason) => refuse!("{reason}"),
+            Size::NoFormula => {}
+        }
+        // The last base whose size is known is the largest, so only that one is checked.
+        if let Some(options) = options.filter(|_| is_last || games.is_none()) {
+            drop(reserve_base(job, &options, day - 1, engine)?);
         }
     }
-    if purpose == Purpose::Listing && rows > MAX_ROWS.into() {
-        refuse!("it has {} rows, and listing ends at {}", describe(&rows), grouped(MAX_ROWS));
-    }
-    reserve_base(job, &options, job.day().saturating_sub(1), engine).map(drop)
+    Ok(())
 }
 
 /// Completes the refusal of a job, whose reason a check has given.

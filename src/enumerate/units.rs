@@ -8,9 +8,10 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::footprint::Variety;
 use super::size::MAX_ROWS;
 use super::weights::{RowCount, weigh_by_admission, weigh_kept};
-use crate::engine::{Engine, Task};
+use crate::engine::{Engine, Reservation};
 use crate::error::{Result, refuse};
 use crate::expr::Expression;
 use crate::facts::{Side, Sides};
@@ -50,12 +51,14 @@ pub(super) struct Unit {
     pub rows: u64,
     /// Those of them that are worked out, rather than copied from an earlier head with the same keys.
     pub fresh: u64,
+    /// How many more rows than expected it may have.
+    pub doubt: u64,
 }
 
 impl Unit {
     /// A unit whose rows all cost alike.
     pub(super) fn new(span: Span, rows: u64) -> Self {
-        Self { span, rows, fresh: rows }
+        Self { span, rows, fresh: rows, doubt: 0 }
     }
 }
 
@@ -90,6 +93,13 @@ pub(super) struct Units {
     pub accuracy: RowCount,
     /// The last player's keys that are in some row, and how many sides have them.
     pub live: Vec<(SideKey, u64)>,
+    /// For each player, how many pairs of keys their sides have, and how many facts keys.
+    pub variety: Vec<Variety>,
+}
+
+/// The memory for this many units, with their summaries when the manifest is completed.
+pub(super) fn reserve_units(units: u64, engine: &Engine) -> Result<Reservation> {
+    engine.reserve(format!("the list of its {} work units", grouped(units)), units * 3_000)
 }
 
 /// Cuts a list of games. Each is a class of its own, so these units are kept small.
@@ -107,11 +117,16 @@ pub(super) fn cut(
 ) -> Result<Units> {
     let quiet = engine.quiet();
     let task = quiet.task("", 0);
-    let [left, right] = &model.players[..] else { return cut_evenly(keep.is_some(), model, &task) };
-    let (left_tally, right_tally) = rayon::join(|| left.tally(&task), || right.tally(&task));
-    let (left_tally, right_tally) = (left_tally?, right_tally?);
+    let tallies: Vec<_> =
+        model.players.iter().map(|sides| sides.tally(engine, &task)).try_collect()?;
+    let (mut tallies, _memory): (Vec<_>, Vec<_>) = tallies.into_iter().unzip();
+    let [left, _] = &model.players[..] else {
+        return cut_evenly(keep.is_some(), model, tallies, engine);
+    };
+    let (right_tally, left_tally) = (tallies.remove(1), tallies.remove(0));
+    let variety = vec![Variety::of(&left_tally), Variety::of(&right_tally)];
     let weights = match keep {
-        Some(keep) => weigh_kept(job, keep, model, &left_tally, right_tally)?,
+        Some(keep) => weigh_kept(job, keep, model, &left_tally, right_tally, engine)?,
         None => weigh_by_admission(model, &left_tally, right_tally, RowCount::Exact),
     };
     let total: u128 = left_tally
@@ -128,17 +143,23 @@ pub(super) fn cut(
         );
     }
     let target = rows_per_unit(total as u64);
+    let _units_memory = reserve_units(2 * total as u64 / target, engine)?;
     let (mut units, mut cursor, mut room) = (Vec::<Unit>::new(), Cursor::at(left, &[]), 0);
     let mut seen = FxHashSet::default();
+    // An estimate for one head is off by a few margins, and those for many heads largely cancel.
+    let doubt_of = |rows: u64| if weights.margin > 0 { weights.margin + rows / 4 } else { 0 };
     loop {
         let rows = weights.rows[&cursor.key()];
         let cost = (rows + weights.margin) * HEADS_PER_ROW + 1;
         match units.last_mut() {
-            Some(Unit { span: Span::Heads(heads), rows: sum, fresh }) if cost <= room => {
+            Some(Unit { span: Span::Heads(heads), rows: sum, fresh, doubt }) if cost <= room => {
                 if rows > 0 && seen.insert(cursor.key()) {
                     *fresh += rows;
                 }
-                (heads.count, *sum, room) = (heads.count + 1, *sum + rows, room - cost);
+                heads.count += 1;
+                *sum += rows;
+                *doubt += doubt_of(rows);
+                room -= cost;
             }
             _ => {
                 engine.check_cancelled()?;
@@ -150,32 +171,45 @@ pub(super) fn cut(
                         slice: (slice, slices),
                     };
                     let rows = heads.slice_of(rows as usize).len() as u64;
-                    Unit::new(Span::Heads(heads), rows)
+                    Unit { doubt: doubt_of(rows), ..Unit::new(Span::Heads(heads), rows) }
                 }));
                 seen = FxHashSet::from_iter([cursor.key()]);
                 room = (target * HEADS_PER_ROW).saturating_sub(cost);
             }
         }
         if !cursor.advance() {
-            return Ok(Units { units, accuracy: weights.accuracy, live: weights.live });
+            return Ok(Units { units, accuracy: weights.accuracy, live: weights.live, variety });
         }
     }
 }
 
 /// With more than two players, every head takes all the last sides, less any that make an old form.
-fn cut_evenly(keeps: bool, model: &Model, task: &Task<'_>) -> Result<Units> {
-    let (last, heads) =
-        (&model.players[model.players.len() - 1], &model.players[..model.players.len() - 1]);
+fn cut_evenly(
+    keeps: bool,
+    model: &Model,
+    mut tallies: Vec<Vec<(SideKey, u64)>>,
+    engine: &Engine,
+) -> Result<Units> {
+    let variety = tallies.iter().map(|tally| Variety::of(tally)).collect_vec();
+    let old_sides = |tally: &Vec<(SideKey, u64)>| {
+        tally.iter().filter(|key| key.0.admission == 0).map(|key| key.1).sum::<u64>()
+    };
+    let mut old: u64 = tallies.iter().map(old_sides).product();
+    let live = tallies.remove(tallies.len() - 1);
+    let heads = &model.players[..tallies.len()];
+    let _memory = engine
+        .reserve("the sets of options", variety.iter().map(|variety| 96 * variety.sides).sum())?;
     let list = |sides| {
         let mut cursor = Cursor::at(sides, &[]);
         let rest = std::iter::from_fn(|| cursor.advance().then(|| Side::from_slice(cursor.side())));
         [Side::new()].into_iter().chain(rest).collect_vec()
     };
-    let (lists, live) = (heads.iter().map(list).collect_vec(), last.tally(task)?);
+    let lists = heads.iter().map(list).collect_vec();
     let (head_count, width): (u64, u64) =
         (lists.iter().map(|list| list.len() as u64).product(), live.iter().map(|key| key.1).sum());
     let target = rows_per_unit(head_count * width);
     let (step, slices) = ((target / width).max(1), width.div_ceil(target) as usize);
+    let _units_memory = reserve_units(head_count.div_ceil(step) * slices as u64, engine)?;
     let unit = |(start, slice): (u64, usize)| {
         let mut rest = start;
         let digit = |list: &Vec<Side>| {
@@ -191,15 +225,14 @@ fn cut_evenly(keeps: bool, model: &Model, task: &Task<'_>) -> Result<Units> {
     let mut units =
         (0..head_count).step_by(step as usize).cartesian_product(0..slices).map(unit).collect_vec();
     // The old forms are in the unit of earlier rows. Taking them from the first units keeps the sum exact.
-    let old_sides = |tally: &[(SideKey, u64)]| {
-        tally.iter().filter(|key| key.0.admission == 0).map(|key| key.1).sum::<u64>()
-    };
-    let mut old =
-        heads.iter().map(|sides| Ok(old_sides(&sides.tally(task)?))).product::<Result<u64>>()?
-            * old_sides(&live);
     for unit in &mut units {
         let taken = old.min(unit.rows);
-        (unit.rows, old) = (unit.rows - taken, old - taken);
+        (unit.rows, unit.doubt, old) = (unit.rows - taken, taken, old - taken);
     }
-    Ok(Units { units, accuracy: if keeps { RowCount::AtMost } else { RowCount::Exact }, live })
+    Ok(Units {
+        units,
+        accuracy: if keeps { RowCount::AtMost } else { RowCount::Exact },
+        live,
+        variety,
+    })
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Store;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::expr::{Evaluator, Expression, Machine, Settings};
 use crate::job::Job;
@@ -85,6 +85,7 @@ pub(super) fn weigh_kept(
     model: &Model,
     left: &[(SideKey, u64)],
     right: Vec<(SideKey, u64)>,
+    engine: &Engine,
 ) -> Result<Weights> {
     let facts_keys = |tally: &[(SideKey, u64)]| {
         tally.iter().map(|key| key.0.facts as usize + 1).max().unwrap_or(0)
@@ -96,7 +97,8 @@ pub(super) fn weigh_kept(
         return Ok(weigh_by_admission(model, left, right, RowCount::AtMost));
     }
     let decide_row = |left: usize| -> Result<Vec<Option<bool>>> {
-        let store = Store::new();
+        engine.check_cancelled()?;
+        let store = engine.store(u64::MAX);
         let (mut machine, mut keep) =
             (Machine::new(&store, &job.context(), Settings::default()), Evaluator::new(keep));
         (0..right_facts_keys)
@@ -107,6 +109,8 @@ pub(super) fn weigh_kept(
     };
     let decisions: Vec<Vec<Option<bool>>> =
         (0..left_facts_keys).into_par_iter().map(decide_row).collect::<Result<_>>()?;
+    // A condition that is cancelled halfway reads as undecided, which must not reach the cuts.
+    engine.check_cancelled()?;
     let admission_keys = right.chunk_by(|a, b| a.0.admission == b.0.admission).collect_vec();
     let packed = model.pack(admission_keys.iter().map(|run| run[0].0.admission));
     let weigh_admission_key = |keys: &[(SideKey, u64)]| {

@@ -51,7 +51,7 @@ impl Family for All {
         Construction::BySides(sieve::model::<Self>)
     }
 
-    fn size(&self, _: &Bounds, _: &BigUint) -> Size {
+    fn size(&self, _: &Bounds, _: Option<&BigUint>) -> Size {
         Size::NoFormula
     }
 

@@ -56,7 +56,7 @@ impl Family for Dicotic {
         Construction::BySides(sieve::model::<Self>)
     }
 
-    fn size(&self, _: &Bounds, _: &BigUint) -> Size {
+    fn size(&self, _: &Bounds, _: Option<&BigUint>) -> Size {
         Size::NoFormula
     }
 

@@ -55,8 +55,9 @@ pub(crate) trait Family: Sync + std::fmt::Debug {
     /// How the members born on a day are found from those born before.
     fn construction(&self) -> Construction;
 
-    /// How many members are within `bounds`, given how many options they have to choose from.
-    fn size(&self, bounds: &Bounds, options: &BigUint) -> Size;
+    /// How many members are within `bounds`, given how many options they have to choose from, if
+    /// that is known.
+    fn size(&self, bounds: &Bounds, options: Option<&BigUint>) -> Size;
 
     /// Adds the members to `tally` without making them, if a formula gives all these columns.
     fn count_by_formula(
@@ -86,8 +87,8 @@ pub(crate) enum Construction {
 pub(crate) enum Size {
     NoFormula,
     Exactly(BigUint),
-    /// It has too many digits to write.
-    TooLong,
+    /// The games cannot be found or counted in any reasonable time, for this reason.
+    OutOfReach(String),
 }
 
 /// Adds up classes of games for a count.

@@ -63,7 +63,7 @@ impl Family for Reduced {
         Construction::BySides(sieve::model::<Self>)
     }
 
-    fn size(&self, _: &Bounds, _: &BigUint) -> Size {
+    fn size(&self, _: &Bounds, _: Option<&BigUint>) -> Size {
         Size::NoFormula
     }
 

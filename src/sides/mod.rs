@@ -15,6 +15,7 @@ mod relations;
 mod scaffold;
 mod sets;
 pub(crate) mod sieve;
+mod tally;
 
 pub(crate) use automaton::Automaton;
 pub(crate) use base::{Base, SideList, assemble};

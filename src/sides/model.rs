@@ -6,16 +6,11 @@
 //!
 //! A *head* is a side for every player but the last.
 
-use itertools::Itertools;
-use num_bigint::BigUint;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-
 use super::automaton::Automaton;
 use super::sets::{SideSet, Walker};
 use crate::Limit;
 use crate::bits;
-use crate::engine::{Engine, Reservation, Task};
+use crate::engine::Reservation;
 use crate::error::Result;
 use crate::facts::{Facts, Side};
 use crate::multiplayer::MAX_PLAYERS;
@@ -76,72 +71,11 @@ pub(crate) struct Model {
 
 impl PlayerSides {
     #[inline]
-    fn step(&self, key: SideKey, game: usize) -> SideKey {
+    pub(super) fn step(&self, key: SideKey, game: usize) -> SideKey {
         SideKey {
             admission: self.admission_keys.step(key.admission, game),
             facts: self.facts_keys.step(key.facts, game),
         }
-    }
-
-    /// How many sides have each pair of keys, in order.
-    pub(crate) fn tally(&self, task: &Task<'_>) -> Result<Vec<(SideKey, u64)>> {
-        type Tally = FxHashMap<SideKey, u64>;
-        let games = if self.set.limit == 0 { 0 } else { self.set.games };
-        let add_first = |mut tally: Tally, first: usize| {
-            *tally.entry(self.step(SideKey::default(), first)).or_default() += 1;
-            // Sides are counted by their stem's keys and their last member, which is one increment each.
-            let mut stems = FxHashMap::<SideKey, Vec<u64>>::default();
-            self.set.for_each_stem(first, |walker| {
-                let key = walker
-                    .side
-                    .iter()
-                    .fold(SideKey::default(), |key, &game| self.step(key, game as usize));
-                let lasts = stems.entry(key).or_insert_with(|| vec![0; games]);
-                bits::for_each(walker.extensions(), |last| {
-                    lasts[last] = lasts[last].wrapping_add(1)
-                });
-                true
-            });
-            for (stem, lasts) in stems {
-                for (last, count) in lasts.into_iter().enumerate().filter(|last| last.1 > 0) {
-                    *tally.entry(self.step(stem, last)).or_default() += count;
-                }
-            }
-            task.advance(1).map(|()| tally)
-        };
-        let merge = |a: Tally, b: Tally| {
-            let (mut large, small) = if a.len() < b.len() { (b, a) } else { (a, b) };
-            small.into_iter().for_each(|(key, count)| *large.entry(key).or_default() += count);
-            Ok(large)
-        };
-        let firsts = (0..games).into_par_iter().with_max_len(if self.set.limit > 2 {
-            8
-        } else {
-            games.max(1)
-        });
-        let mut tally =
-            firsts.try_fold(Tally::default, add_first).try_reduce(Tally::default, merge)?;
-        *tally.entry(SideKey::default()).or_default() += 1;
-        Ok(tally.into_iter().sorted_unstable().collect())
-    }
-
-    /// The tally where any set is a side. It visits no side, so they may be beyond number.
-    fn tally_sets(&self) -> Vec<(SideKey, BigUint)> {
-        // Sizes are told apart only where the limit can bind.
-        let growth = usize::from(self.set.limit < self.set.games);
-        let mut tally = FxHashMap::from_iter([((SideKey::default(), 0), BigUint::from(1_u8))]);
-        for game in 0..self.set.games {
-            let open = tally.iter().filter(|((_, size), _)| *size < self.set.limit);
-            let grown = open.map(|(&(key, size), count)| {
-                ((self.step(key, game), size + growth), count.clone())
-            });
-            for (key, count) in grown.collect_vec() {
-                *tally.entry(key).or_default() += count;
-            }
-        }
-        let by_key =
-            tally.into_iter().map(|((key, _), count)| (key, count)).into_grouping_map().sum();
-        by_key.into_iter().sorted_unstable().collect()
     }
 }
 
@@ -163,18 +97,6 @@ impl Model {
 
     pub(crate) fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
         self.rules.facts(facts_keys)
-    }
-
-    /// For each player, how many sides have each pair of keys, in order.
-    pub(crate) fn tallies(&self, engine: &Engine) -> Result<Vec<Vec<(SideKey, BigUint)>>> {
-        let task = engine.task("", self.players.iter().map(|sides| sides.set.games as u64).sum());
-        let tally = |sides: &PlayerSides| {
-            if self.free && sides.set.limit > 1 {
-                return Ok(sides.tally_sets());
-            }
-            Ok(sides.tally(&task)?.into_iter().map(|(key, count)| (key, count.into())).collect())
-        };
-        self.players.iter().map(tally).collect()
     }
 }
 

@@ -44,6 +44,11 @@ pub(crate) struct SideSet {
 }
 
 impl SideSet {
+    /// About how many members the largest side has.
+    pub(crate) fn most_members(&self) -> usize {
+        if self.limit > 2 { self.limit.min(self.large_side()) } else { self.limit }
+    }
+
     /// The size of one large side, found greedily. Each of its subsets is a side too.
     pub(crate) fn large_side(&self) -> usize {
         let Some(beside) = &self.beside else { return self.games };
@@ -63,8 +68,11 @@ impl SideSet {
 
     /// How many sides there are, or `None` if they are more than `most`.
     pub(crate) fn count(&self, most: u64) -> Option<u64> {
-        let floor = subsets(&self.large_side().into(), self.limit)
-            .and_then(|floor| u64::try_from(floor).ok());
+        // Finding a large side pays only where walking through the sides could take long.
+        let large_side =
+            if self.limit > 2 || self.beside.is_none() { self.large_side() } else { 0 };
+        let floor =
+            subsets(&large_side.into(), self.limit).and_then(|floor| u64::try_from(floor).ok());
         let floor = floor.filter(|&floor| floor <= most)?;
         if self.beside.is_none() {
             return Some(floor);

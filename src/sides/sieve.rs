@@ -232,6 +232,7 @@ fn admission_keys<R: Restriction>(
     orders: &[Relations<'_>],
     old: usize,
     player: Player,
+    engine: &Engine,
 ) -> Result<(Automaton, Vec<AdmissionKey>)> {
     let opponent = player.opponent();
     let single = |game: usize| {
@@ -283,10 +284,22 @@ fn admission_keys<R: Restriction>(
         reach: smallvec::smallvec![0; orders.len() * bits::words(old)],
         ..AdmissionKey::default()
     };
-    Automaton::new((base.len(), bounds.limit(player as usize)), empty, single, join)
+    let owned_bytes = 8 * empty.reach.len().next_power_of_two() + 32;
+    Automaton::new(
+        (base.len(), bounds.limit(player as usize)),
+        (empty, owned_bytes),
+        single,
+        join,
+        engine,
+    )
 }
 
-fn facts_keys(bounds: &Bounds, base: &Base, player: Player) -> Result<(Automaton, Vec<FactsKey>)> {
+fn facts_keys(
+    bounds: &Bounds,
+    base: &Base,
+    player: Player,
+    engine: &Engine,
+) -> Result<(Automaton, Vec<FactsKey>)> {
     let single = |game: usize| {
         let (birthday, value) = (base.facts(game).birthday, base.facts(game).two_player());
         let nimbers =
@@ -302,7 +315,7 @@ fn facts_keys(bounds: &Bounds, base: &Base, player: Player) -> Result<(Automaton
         })
     };
     let empty = FactsKey { scaffold: Scaffold::default(), dicotic: true, nimbers: Some(0) };
-    Automaton::new((base.len(), bounds.limit(player as usize)), empty, single, join)
+    Automaton::new((base.len(), bounds.limit(player as usize)), (empty, 64), single, join, engine)
 }
 
 fn check_sides(sets: &[SideSet; 2]) -> Result<()> {
@@ -351,10 +364,9 @@ pub(crate) fn model<R: Restriction>(
     };
     let mut players = Vec::new();
     for (player, set) in Player::BOTH.into_iter().zip(sets) {
-        engine.check_cancelled()?;
         let (admission, facts) = rayon::join(
-            || admission_keys::<R>(bounds, base, &orders, old, player),
-            || facts_keys(bounds, base, player),
+            || admission_keys::<R>(bounds, base, &orders, old, player, engine),
+            || facts_keys(bounds, base, player, engine),
         );
         let ((admission_keys, admission_meanings), (facts_keys, facts_meanings)) =
             (admission?, facts?);

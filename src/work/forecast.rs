@@ -131,9 +131,7 @@ impl Runner<'_> {
         });
         match outcome {
             // It is the deadline that stopped it, unless the caller has cancelled too.
-            Ok(()) | Err(Error::Cancelled) => {
-                self.engine.check_cancelled().map(|()| *locked(&seen))
-            }
+            Ok(()) | Err(Error::Cancelled) => self.engine.check_cancelled().map(|()| *locked(seen)),
             Err(error) => Err(error),
         }
     }

@@ -116,7 +116,7 @@ fn signatures<'s>(_: &'s Store) {
     let _: fn(&mut Category<'s>, &Arrow, usize) -> Result<Arrow, strategy::Error> =
         Category::uncurry;
     let _: fn(&'s Store) -> Category<'s> = Category::new;
-    let _: fn(&mut Category<'s>) -> &mut Forms<'s> = Category::forms;
+    let _: for<'a> fn(&'a mut Category<'s>) -> &'a mut Forms<'s> = Category::forms;
     let _: fn(&mut Category<'s>, &[Form], Player) -> Result<BigUint, strategy::Error> =
         Category::count;
     let _: fn(&mut Category<'s>, &[Form], &[Form]) -> Result<BigUint, strategy::Error> =

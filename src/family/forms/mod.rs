@@ -47,10 +47,17 @@ impl Family for Forms {
         Construction::BySides(model::model)
     }
 
-    fn size(&self, bounds: &Bounds, options: &BigUint) -> Size {
+    fn size(&self, bounds: &Bounds, options: Option<&BigUint>) -> Size {
+        let Some(options) = options else { return Size::NoFormula };
         let forms: Option<BigUint> =
             (0..bounds.players).map(|player| subsets(options, bounds.limit(player))).product();
-        forms.filter(|forms| forms.bits() <= MAX_BITS).map_or(Size::TooLong, Size::Exactly)
+        match forms.filter(|forms| forms.bits() <= MAX_BITS) {
+            Some(forms) => Size::Exactly(forms),
+            None => Size::OutOfReach(format!(
+                "more than 2^{MAX_BITS} forms are born by day {}",
+                bounds.day
+            )),
+        }
     }
 
     fn count_by_formula(

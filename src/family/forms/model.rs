@@ -133,7 +133,6 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
     let old = base.born_before(bounds.day - 1);
     let mut players = Vec::new();
     for player in 0..bounds.players {
-        engine.check_cancelled()?;
         let size = (base.len(), bounds.limit(player));
         let side = Player::BOTH[player % 2];
         let single = |form: usize| {
@@ -165,9 +164,9 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
             scaffold: Scaffold::default(),
             best_values: Games::new(),
         };
-        let facts_keys = Automaton::new(size, empty, single, join)?;
+        let facts_keys = Automaton::new(size, (empty, 256), single, join, engine)?;
         let admission_keys =
-            Automaton::new(size, false, |form| Ok(form >= old), |a, b| Ok(*a || *b))?;
+            Automaton::new(size, (false, 0), |form| Ok(form >= old), |a, b| Ok(*a || *b), engine)?;
         rules.fresh.push(admission_keys.1);
         rules.facts_keys.push(facts_keys.1);
         players.push(PlayerSides {

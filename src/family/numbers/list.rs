@@ -15,6 +15,13 @@ use crate::{Dyadic, Limit, Player};
 /// The most tuples of leads that one day's search may try.
 const MAX_CANDIDATES: f64 = 3e8;
 
+/// Why a day whose values can have this many leads cannot be searched, if it cannot.
+pub(super) fn too_many_to_try(leads: f64, players: usize) -> Option<String> {
+    let others = players as i32 - 1;
+    (leads.powi(others) > MAX_CANDIDATES)
+        .then(|| format!("a day has {leads}^{others} possible values to try, which is too many"))
+}
+
 /// The numbers born on the last day, in the order of rows.
 pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec<Sides>> {
     let mut rows: Vec<Sides> = if bounds.players == 2 {
@@ -90,12 +97,8 @@ pub(crate) fn values_born_next(old: &[Vector], engine: &Engine) -> Result<Vec<(V
         leads.extend(Dyadic::simplest(low.map(Cut::above), high.map(Cut::below))?);
     }
     leads.sort_unstable();
-    if (leads.len() as f64).powi(players as i32 - 1) > MAX_CANDIDATES {
-        refuse!(
-            "a day has {}^{} possible values to try, which is too many",
-            leads.len(),
-            players - 1
-        );
+    if let Some(reason) = too_many_to_try(leads.len() as f64, players) {
+        refuse!("{reason}");
     }
     let (search, known) = (Search { old, by_lead, leads }, old.iter().collect::<FxHashSet<_>>());
     let from_second = |&lead: &Dyadic| -> Result<_> {

@@ -76,11 +76,14 @@ impl Family for Numbers {
         Construction::Listed { games: list::games, facts: list::facts }
     }
 
-    fn size(&self, bounds: &Bounds, options: &BigUint) -> Size {
-        if has_every_number(bounds) {
-            Size::Exactly(options * 2_u8 + 1_u8)
-        } else {
-            Size::NoFormula
+    fn size(&self, bounds: &Bounds, options: Option<&BigUint>) -> Size {
+        // Every number born by the day is a lead that one player can have over another.
+        let leads = 2_f64.powi(bounds.day as i32 + 1) - 1.0;
+        match options {
+            Some(options) if has_every_number(bounds) => Size::Exactly(options * 2_u8 + 1_u8),
+            _ if bounds.players > 2 => list::too_many_to_try(leads, bounds.players)
+                .map_or(Size::NoFormula, Size::OutOfReach),
+            _ => Size::NoFormula,
         }
     }
 

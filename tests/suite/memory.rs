@@ -1,0 +1,89 @@
+//! `--memory` is a promise. The command counts its own heap, and these tests read the peak.
+
+use crate::support::Desk;
+
+const MIB: u64 = 1 << 20;
+
+/// The peak heap of a command, or `None` if it refuses for want of memory. Being stopped by its
+/// allocator fails the test: it means that something was not reserved.
+#[track_caller]
+pub fn peak(desk: &Desk, line: &str) -> Option<u64> {
+    drop(std::fs::remove_dir_all(desk.path("out")));
+    let output = desk.command(line).env("GAMECENSUS_PEAK_HEAP", "1").output().unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    let peak =
+        log.lines().find_map(|line| line.strip_prefix("peak heap: ")?.strip_suffix(" bytes"));
+    let peak = peak.unwrap_or_else(|| panic!("{line}: {log}")).parse().unwrap();
+    assert!(output.status.success() || log.contains("--memory"), "{line}: {log}");
+    output.status.success().then_some(peak)
+}
+
+/// Runs a command on many threads, with budgets that double until one is enough.
+#[track_caller]
+pub fn keeps_any_budget(desk: &Desk, line: &str) {
+    let within = |budget: u64| {
+        let peak = peak(desk, &format!("{line} --threads 16 --memory {budget}M"));
+        peak.inspect(|&peak| assert!(peak <= budget * MIB, "{line}: {peak} in {budget} MiB"))
+    };
+    assert!([5, 10, 20, 40, 80, 160, 320].into_iter().find_map(within).is_some(), "{line}");
+}
+
+#[test]
+fn making_and_checking_a_database_keeps_the_budget_or_refuses_first() {
+    let desk = Desk::new();
+    desk.ok("run day4-2x1 --packed");
+    for line in [
+        "run day4-2x1 --packed --out out",
+        "run players3-day2 --out out",
+        "run day4-1x1 --method intern --part 1/4 --out out",
+        "sample --day 3 --count 2000 --out out",
+        "count day4-2x2 --by temperature",
+        "count players3-day2 --by losers",
+        "estimate --day 3 --seconds 0.1",
+        "verify data/day4-2x1 --deep --rows 20000",
+        "unpack data/day4-2x1",
+        "pack data/day4-2x1",
+    ] {
+        keeps_any_budget(&desk, line);
+    }
+}
+
+#[test]
+fn reading_a_database_keeps_the_budget_or_refuses_first() {
+    let desk = Desk::with("day4-1x1");
+    for line in [
+        "query data/day4-1x1 --by id --limit 1",
+        "query data/day4-1x1 --by game --limit 1",
+        "query data/day4-1x1 --by mean --select 'distinct(game)'",
+        "query data/day4-1x1 --order 'mean desc'",
+        "query data/day4-1x1 --select game,left_wall,left_options --format csv",
+        "export data/day4-1x1 --out rows.parquet",
+    ] {
+        keeps_any_budget(&desk, line);
+    }
+}
+
+#[test]
+fn the_memory_of_a_plan_is_an_upper_bound() {
+    let desk = Desk::new();
+    desk.job("numbers", "family = 'numbers'; day = 13");
+    desk.job("even", "day = 4; max_options = 1; keep = 'game = -game'");
+    desk.job("four", "players = 4; day = 2; max_options = 1");
+    for job in [
+        "day4-2x1 --part 1/4",
+        "day4-2x2 --part 9/254",
+        "reduced-day4",
+        "day3 --method intern",
+        "numbers.toml",
+        "even.toml",
+        "four.toml",
+    ] {
+        let flags = format!("{job} --out out --threads 3");
+        let used = peak(&desk, &format!("run {flags}")).unwrap();
+        let planned = desk.json(&format!("plan {flags}"))["memory_bytes"].as_u64().unwrap();
+        assert!(
+            used <= planned && planned <= 4 * used + 128 * MIB,
+            "{job}: {used} against {planned}"
+        );
+    }
+}
