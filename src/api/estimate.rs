@@ -35,12 +35,13 @@ impl Engine {
             // The bound goes first, as it is the one that can refuse the budget.
             let task = self.task("", STEPS as u64);
             let bound = upper_bound(order, negative, self.available(), &|share| {
-                drop(task.reach((share * STEPS) as u64))
+                task.reach((share * STEPS) as u64).is_ok()
             })?;
             drop(task);
+            self.check_cancelled()?;
             let task = self.task("", STEPS as u64);
             let estimate = estimate(order, negative, seconds, seed, &|share| {
-                drop(task.reach((share * STEPS) as u64))
+                task.reach((share * STEPS) as u64).is_ok()
             })?;
             self.check_cancelled()?;
             Ok(Estimate {

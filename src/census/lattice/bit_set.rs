@@ -1,54 +1,62 @@
-//! Sets of elements of a poset, one bit each.
+//! Sets of elements of a poset, one bit each: owned values over the loops of [`crate::bits`].
+
+use crate::bits;
 
 /// A subset of `0..len`. Sets that are combined or compared must share their `len`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct BitSet(Box<[u64]>);
+pub(in crate::census) struct BitSet(Box<[u64]>);
 
 impl BitSet {
     pub fn empty(len: usize) -> Self {
-        Self(vec![0; len.div_ceil(64)].into())
+        Self(vec![0; bits::words(len)].into())
     }
 
     pub fn from_fn(len: usize, member: impl Fn(usize) -> bool) -> Self {
-        let mut set = Self::empty(len);
-        (0..len).filter(|&x| member(x)).for_each(|x| set.insert(x));
-        set
+        Self(bits::those(len, member).into())
     }
 
     pub fn insert(&mut self, x: usize) {
-        self.0[x / 64] |= 1 << (x % 64);
+        bits::put(&mut self.0, x);
     }
 
     pub fn contains(&self, x: usize) -> bool {
-        self.0[x / 64] >> (x % 64) & 1 == 1
+        bits::get(&self.0, x)
     }
 
     pub fn count(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
+        bits::count(&self.0) as usize
     }
 
     /// The members, in increasing order.
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().enumerate().flat_map(|(index, &word)| {
-            std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| 64 * index + rest.trailing_zeros() as usize)
-        })
+        std::iter::successors(bits::next(&self.0, 0), |x| bits::next(&self.0, x + 1))
+    }
+
+    /// Whether the two sets have a member in common.
+    pub fn meets(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+    }
+
+    /// Inserts every member of `other`.
+    pub fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(a, b)| *a |= b);
     }
 
     pub fn union(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a | b)
+        let mut union = self.clone();
+        union.add(other);
+        union
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a & b)
+        let mut intersection = self.clone();
+        bits::intersect(&mut intersection.0, &self.0, &other.0);
+        intersection
     }
 
     pub fn difference(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a & !b)
-    }
-
-    fn combine(&self, other: &Self, op: impl Fn(u64, u64) -> u64) -> Self {
-        Self(self.0.iter().zip(&other.0).map(|(&a, &b)| op(a, b)).collect())
+        let mut difference = self.clone();
+        bits::remove(&mut difference.0, &other.0);
+        difference
     }
 }

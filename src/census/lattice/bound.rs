@@ -18,13 +18,13 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::day::check_negation;
+use super::doubling::check_negation;
 use super::frontier::{Allowance, Refusal, count_down_sets};
-use super::order::plan;
 use super::pieces::{PieceId, Pieces};
+use super::schedule::schedule;
 use super::{LatticeError, Poset};
 
-/// Memory for everything but the frontiers: the table of pieces, their posets and their plans.
+/// Memory for everything but the frontiers: the table of pieces, their posets and their schedules.
 const OVERHEAD_BYTES: u64 = 16 << 20;
 /// The budget also limits time, allowing one state of one step for so many bytes.
 const BYTES_PER_WORK: u64 = 4;
@@ -50,11 +50,12 @@ pub struct Bound {
 /// Bounds the number of games born by the day after `base`, within `memory_bytes`.
 ///
 /// `negative[k]` is the index of `-k`, and `progress` hears the fraction of the work done.
+/// If it answers false, the bound is left as it is by then, which is true but weaker.
 pub fn upper_bound(
     base: &Poset,
     negative: &[usize],
     memory_bytes: u64,
-    progress: &(dyn Fn(f64) + Sync),
+    progress: &(dyn Fn(f64) -> bool + Sync),
 ) -> Result<Bound, LatticeError> {
     check_negation(base, negative)?;
     let too_little =
@@ -89,10 +90,9 @@ impl<'a> Sum<'a> {
     }
 
     /// Counts ever larger pieces, until all are exact or the budget ends.
-    fn tighten(&mut self, bytes: u64, progress: &(dyn Fn(f64) + Sync)) {
+    fn tighten(&mut self, bytes: u64, progress: &(dyn Fn(f64) -> bool + Sync)) {
         let (budget, mut spent) = (bytes / BYTES_PER_WORK, 0);
-        while spent < budget {
-            progress(spent as f64 / budget as f64);
+        while spent < budget && progress(spent as f64 / budget as f64) {
             let batch = self.most_rewarding();
             let attempts: Vec<_> =
                 batch.par_iter().map(|&id| self.attempt(id, bytes / BATCH as u64)).collect();
@@ -138,14 +138,14 @@ impl<'a> Sum<'a> {
         let poset = self.base.induced(&self.pieces[id].members);
         let (cost, trial_work) = (self.cost(id), 2 * poset.len() as u64);
         let trials = (cost / 10 / trial_work).min(3000);
-        let plan = plan(&poset, trials as usize);
+        let schedule = schedule(&poset, trials as usize);
         let planning = (trials + 1) * trial_work;
-        if plan.forecast > 4.0 * cost as f64 {
+        if schedule.forecast > 4.0 * cost as f64 {
             return (Err(Refusal::OutOfWork), planning);
         }
         let work = cost.saturating_mul(8);
         let mut allowance = Allowance { bytes, work };
-        let outcome = count_down_sets(&poset, &plan.order, &mut allowance);
+        let outcome = count_down_sets(&poset, &schedule.order, &mut allowance);
         (outcome, planning + (work - allowance.work))
     }
 
@@ -182,7 +182,7 @@ mod tests {
     fn bounds_the_known_days() {
         for (day, &games) in GAMES_BORN_BY.iter().enumerate() {
             let (base, negative) = base_of_day(day);
-            let bound = upper_bound(&base, &negative, 1 << 30, &|_| ()).unwrap();
+            let bound = upper_bound(&base, &negative, 1 << 30, &|_| true).unwrap();
             assert!(bound.value >= games.into());
             assert_eq!(bound.value, if day == 0 { games.into() } else { sum_by_listing(&base) });
         }
@@ -193,7 +193,7 @@ mod tests {
         let (base, negative) = base_of_day(3);
         let bounds = [0, 1 << 14, 1 << 16, 1 << 17, 1 << 18, 1 << 30].map(|bytes| {
             let mut sum = Sum::new(&base, &negative, 1).unwrap();
-            sum.tighten(bytes, &|_| ());
+            sum.tighten(bytes, &|_| true);
             sum.bound().value
         });
         assert!(bounds.iter().rev().is_sorted() && bounds.iter().dedup().count() > 2, "{bounds:?}");
@@ -206,7 +206,7 @@ mod tests {
         let negative = (0..base.len()).rev().collect_vec();
         let [one, three] = [1, 3].map(|threads| {
             let mut sum = Sum::new(&base, &negative, 4).unwrap();
-            with_threads(threads, || sum.tighten(1 << 18, &|_| ()));
+            with_threads(threads, || sum.tighten(1 << 18, &|_| true));
             sum.bound()
         });
         assert!(one.largest_piece > 4 && one.largest_piece < base.len(), "{one:?}");
@@ -216,7 +216,7 @@ mod tests {
     #[test]
     fn day_4_is_below_a_googol_even_with_little_memory() {
         let (base, negative) = base_of_day(4);
-        let bound = upper_bound(&base, &negative, 20 << 20, &|_| ()).unwrap();
+        let bound = upper_bound(&base, &negative, 20 << 20, &|_| true).unwrap();
         let published_lower_bound: BigUint =
             "29247125847589399267405782004907476922410".parse().unwrap();
         assert!((published_lower_bound..BigUint::from(10_u8).pow(100)).contains(&bound.value));
@@ -226,11 +226,11 @@ mod tests {
     fn refuses_what_it_cannot_bound() {
         let antichain = Poset::new(2, |a, b| a == b).unwrap();
         assert_eq!(
-            upper_bound(&antichain, &[0, 1], 1 << 30, &|_| ()),
+            upper_bound(&antichain, &[0, 1], 1 << 30, &|_| true),
             Err(LatticeError::NotALattice)
         );
         let (base, negative) = base_of_day(2);
-        let starved = upper_bound(&base, &negative, 1000, &|_| ());
+        let starved = upper_bound(&base, &negative, 1000, &|_| true);
         assert!(matches!(starved, Err(LatticeError::TooLittleMemory { allowed: 1000, .. })));
     }
 }

@@ -1,4 +1,8 @@
 //! Splitting a poset into as few chains as its width (Dilworth), by bipartite matching.
+//!
+//! Match each element with at most one above it and one below it. The matched pairs link up into
+//! chains, and each pair saves one chain, so the largest matching leaves the fewest. The `frontier`
+//! programme describes a state by one number for each chain, so few chains make small states.
 
 use std::collections::VecDeque;
 

@@ -1,4 +1,7 @@
 //! The number of games born by a day, estimated by independent surveys of its profile.
+//!
+//! Each survey estimates how many games there are of each size (see `profile`), and adds those up.
+//! Surveys share nothing, so the spread of their totals gives an honest standard error.
 
 use std::f64::consts::LN_10;
 use std::time::{Duration, Instant};
@@ -6,7 +9,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::day::Day;
+use super::doubling::Doubling;
 use super::profile::{Profile, Survey};
 use super::statistics::{mean, standard_error, streams};
 use super::walkers::Diagram;
@@ -36,23 +39,23 @@ pub struct Estimate {
 ///
 /// However short the limit, the runs finish their warm-up, without which the error would not be
 /// honest. `negative[k]` is the index of `-k`, and `progress` hears the fraction of the time used.
+/// The runs end early if it answers false.
 pub fn estimate(
     base: &Poset,
     negative: &[usize],
     seconds: f64,
     seed: u64,
-    progress: &(dyn Fn(f64) + Sync),
+    progress: &(dyn Fn(f64) -> bool + Sync),
 ) -> Result<Estimate, LatticeError> {
     let start = Instant::now();
     let limit = Duration::try_from_secs_f64(seconds)
         .ok()
         .filter(|limit| !limit.is_zero())
         .ok_or(LatticeError::BadTimeLimit { found: seconds })?;
-    let day = Day::after(base, negative)?;
+    let day = Doubling::after(base, negative)?;
     let estimate = estimate_down_sets(&day.doubled, Profile::symmetrized, seed, |so_far| {
         let used = start.elapsed().div_duration_f64(limit);
-        progress(used.min(1.0));
-        used >= 1.0 || so_far.log10_standard_error <= PRECISE_ENOUGH
+        !progress(used.min(1.0)) || used >= 1.0 || so_far.log10_standard_error <= PRECISE_ENOUGH
     });
     progress(1.0);
     Ok(estimate)
@@ -102,7 +105,7 @@ mod tests {
     fn finds_the_known_days_without_using_up_the_time() {
         for (day, &games) in GAMES_BORN_BY.iter().enumerate() {
             let (base, negative) = base_of_day(day);
-            let estimate = estimate(&base, &negative, 1e9, 1, &|_| ()).unwrap();
+            let estimate = estimate(&base, &negative, 1e9, 1, &|_| true).unwrap();
             assert_close(&estimate, games as f64);
         }
     }
@@ -134,7 +137,7 @@ mod tests {
     fn refuses_a_senseless_time_limit() {
         let (base, negative) = base_of_day(1);
         for seconds in [0.0, -1.0, f64::NAN, f64::INFINITY] {
-            let result = estimate(&base, &negative, seconds, 1, &|_| ());
+            let result = estimate(&base, &negative, seconds, 1, &|_| true);
             assert!(matches!(result, Err(LatticeError::BadTimeLimit { .. })));
         }
     }

@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Poset;
 use super::bit_set::BitSet;
-use super::day::Day;
+use super::doubling::Doubling;
 
 /// Every down-set, by deciding on the elements from the bottom up.
 pub fn down_sets(poset: &Poset) -> Vec<BitSet> {
@@ -30,7 +30,7 @@ pub fn base_of_day(day: usize) -> (Poset, Vec<usize>) {
         return (Poset::new(0, |_, _| true).unwrap(), Vec::new());
     }
     let (base, negative) = base_of_day(day - 1);
-    let yesterday = Day::after(&base, &negative).unwrap();
+    let yesterday = Doubling::after(&base, &negative).unwrap();
     let mut games = down_sets(&yesterday.doubled);
     games.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(1));
     let order = Poset::new(games.len(), |a, b| games[a].iter().all(|x| games[b].contains(x)));

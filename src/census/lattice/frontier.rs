@@ -21,7 +21,7 @@ const MAX_CHAINS: usize = 128;
 
 /// Why a count was given up. No count is ever approximate.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub(super) enum Refusal {
+pub(in crate::census) enum Refusal {
     #[error("the order must list every element once, after all those below it")]
     NotALinearExtension,
     #[error("the poset cannot be split into {MAX_CHAINS} chains of at most 255 elements")]
@@ -36,7 +36,7 @@ pub(super) enum Refusal {
 
 /// What a count may still use.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Allowance {
+pub(in crate::census) struct Allowance {
     /// Bytes for states, not counting any heap memory that the integer type owns.
     pub bytes: u64,
     /// The number of states, summed over the elements decided. It falls as the count proceeds.
@@ -44,11 +44,11 @@ pub(super) struct Allowance {
 }
 
 /// An integer type to count in, such as `u128` or `BigUint`.
-pub(super) trait Count: Clone + Zero + One + CheckedAdd {}
+pub(in crate::census) trait Count: Clone + Zero + One + CheckedAdd {}
 impl<T: Clone + Zero + One + CheckedAdd> Count for T {}
 
 /// Counts the down-sets of `poset`. The `order` of deciding affects only the cost.
-pub(super) fn count_down_sets<C: Count>(
+pub(in crate::census) fn count_down_sets<C: Count>(
     poset: &Poset,
     order: &[usize],
     allowance: &mut Allowance,
@@ -203,13 +203,13 @@ mod tests {
     use num_bigint::BigUint;
 
     use super::super::fixtures::*;
-    use super::super::order::plan;
+    use super::super::schedule::schedule;
     use super::*;
 
     const PLENTY: Allowance = Allowance { bytes: 1 << 30, work: u64::MAX };
 
     fn count<C: Count>(poset: &Poset, mut allowance: Allowance) -> Result<C, Refusal> {
-        count_down_sets(poset, &plan(poset, 20).order, &mut allowance)
+        count_down_sets(poset, &schedule(poset, 20).order, &mut allowance)
     }
 
     fn antichain(len: usize) -> Poset {

@@ -1,33 +1,36 @@
 //! All the games born by a day, as a distributive lattice: samples, estimates and bounds.
 //!
-//! Everything here needs only the order and the negation of the *base*, the games born by the
-//! day before. `docs/day4.md` has the methods, the proof of the bound and the measurements.
+//! The games of a day are the down-sets of a poset made from two copies of the *base*, the games
+//! born by the day before. So everything here needs only the order and the negation of the base,
+//! and never builds a game. `docs/day4.md` has the methods, the proofs and the measurements.
 //!
-//! | entry point       | rests on                                        |
-//! |-------------------|-------------------------------------------------|
-//! | [`Sampler`]       | `day`, `walkers`, `mixing`                      |
-//! | [`estimate()`]    | `day`, `walkers`, `profile`                     |
-//! | [`upper_bound()`] | `pieces`, `cut`, `order`, `chains`, `frontier`  |
+//! | to do this | start at | which rests on |
+//! |---|---|---|
+//! | hold an order | `poset` | `bit_set` |
+//! | draw random games | `sample` | `doubling`, `walkers`, `mixing` |
+//! | estimate their number | `estimate` | `doubling`, `walkers`, `profile` |
+//! | bound it from above | `bound` | `pieces`, `cut`, `schedule`, `chains`, `frontier` |
 
 mod bit_set;
 mod bound;
 mod chains;
 mod cut;
-mod day;
+mod doubling;
 mod error;
 mod estimate;
 #[cfg(test)]
-mod fixtures;
-mod frontier;
+pub(in crate::census) mod fixtures;
+pub(in crate::census) mod frontier;
 mod mixing;
-mod order;
 mod pieces;
 mod poset;
 mod profile;
 mod sample;
+mod schedule;
 mod statistics;
 mod walkers;
 
+pub(in crate::census) use bit_set::BitSet;
 pub(crate) use bound::upper_bound;
 pub(crate) use error::LatticeError;
 pub(crate) use estimate::estimate;

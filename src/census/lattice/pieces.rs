@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::bit_set::BitSet;
 use super::cut::best_cut;
 use super::frontier::{Allowance, count_down_sets};
-use super::order::plan;
+use super::schedule::schedule;
 use super::{LatticeError, Poset};
 
 /// Far more than a small piece needs.
@@ -89,7 +89,7 @@ impl<'a> Pieces<'a> {
 
     fn count_if_small(&self, members: &BitSet) -> Option<BigUint> {
         let poset = (members.count() <= self.small).then(|| self.lattice.induced(members))?;
-        let count = count_down_sets::<u128>(&poset, &plan(&poset, 0).order, &mut { AMPLE });
+        let count = count_down_sets::<u128>(&poset, &schedule(&poset, 0).order, &mut { AMPLE });
         count.ok().map(BigUint::from)
     }
 

@@ -1,4 +1,7 @@
 //! Finite partial orders, held both as a relation and as a Hasse diagram.
+//!
+//! Elements are the numbers below some length. A *down-set* is a set that holds everything below
+//! each of its members, and `y` *covers* `x` when `x < y` with nothing between them.
 
 use std::cmp::Reverse;
 
@@ -28,7 +31,7 @@ impl Poset {
     }
 
     /// As [`Self::new`], for a relation that is a partial order by construction.
-    pub(super) fn from_order(len: usize, le: impl Fn(usize, usize) -> bool) -> Self {
+    pub(in crate::census) fn from_order(len: usize, le: impl Fn(usize, usize) -> bool) -> Self {
         let below = (0..len).map(|x| BitSet::from_fn(len, |y| le(y, x))).collect_vec();
         let sizes = below.iter().map(BitSet::count).collect_vec();
         let mut above = vec![BitSet::empty(len); len];
@@ -67,46 +70,46 @@ impl Poset {
     }
 
     /// Whether `a <= b`.
-    pub(super) fn le(&self, a: usize, b: usize) -> bool {
+    pub(in crate::census) fn le(&self, a: usize, b: usize) -> bool {
         self.below[b].contains(a)
     }
 
     /// The elements `<= x`.
-    pub(super) fn below(&self, x: usize) -> &BitSet {
+    pub(in crate::census) fn below(&self, x: usize) -> &BitSet {
         &self.below[x]
     }
 
     /// The elements `>= x`.
-    pub(super) fn above(&self, x: usize) -> &BitSet {
+    pub(in crate::census) fn above(&self, x: usize) -> &BitSet {
         &self.above[x]
     }
 
-    pub(super) fn lower_covers(&self, x: usize) -> &[usize] {
+    pub(in crate::census) fn lower_covers(&self, x: usize) -> &[usize] {
         &self.lower_covers[x]
     }
 
-    pub(super) fn upper_covers(&self, x: usize) -> &[usize] {
+    pub(in crate::census) fn upper_covers(&self, x: usize) -> &[usize] {
         &self.upper_covers[x]
     }
 
     /// The number of steps in a longest chain that ends at `x`.
-    pub(super) fn height(&self, x: usize) -> usize {
+    pub(in crate::census) fn height(&self, x: usize) -> usize {
         self.heights[x]
     }
 
     /// Every element, each after all those below it.
-    pub(super) fn ascending(&self) -> Vec<usize> {
+    pub(in crate::census) fn ascending(&self) -> Vec<usize> {
         (0..self.len()).sorted_by_key(|&x| self.heights[x]).collect()
     }
 
     /// Each element's position in [`Self::ascending`]. Those below any rank form a down-set.
-    pub(super) fn ranks(&self) -> Vec<usize> {
+    pub(in crate::census) fn ranks(&self) -> Vec<usize> {
         let ascending = self.ascending();
         (0..self.len()).sorted_by_key(|&position| ascending[position]).collect()
     }
 
     /// Whether `order` lists every element once, after all those below it.
-    pub(super) fn is_linear_extension(&self, order: &[usize]) -> bool {
+    pub(in crate::census) fn is_linear_extension(&self, order: &[usize]) -> bool {
         let mut listed = vec![false; self.len()];
         order.len() == self.len()
             && order.iter().all(|&x| {
@@ -117,18 +120,18 @@ impl Poset {
     }
 
     /// The elements that cover exactly one other: in a lattice, the join-irreducibles.
-    pub(super) fn irreducibles(&self) -> Vec<usize> {
+    pub(in crate::census) fn irreducibles(&self) -> Vec<usize> {
         (0..self.len()).filter(|&x| self.lower_covers[x].len() == 1).collect()
     }
 
     /// The order that `members` inherit, renumbered from zero.
-    pub(super) fn induced(&self, members: &BitSet) -> Self {
+    pub(in crate::census) fn induced(&self, members: &BitSet) -> Self {
         let members = members.iter().collect_vec();
         Self::from_order(members.len(), |a, b| self.le(members[a], members[b]))
     }
 
     /// Whether there is a least element, and every two elements have a least upper bound.
-    pub(super) fn is_lattice(&self) -> bool {
+    pub(in crate::census) fn is_lattice(&self) -> bool {
         // Renumbered upwards, the first upper bound is the only one that could be the least.
         let order = self.ascending();
         let sorted = Self::from_order(self.len(), |a, b| self.le(order[a], order[b]));

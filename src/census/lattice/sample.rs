@@ -11,7 +11,7 @@ use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-use super::day::{Day, Options};
+use super::doubling::{Doubling, Options};
 use super::mixing::{Mixing, Trace};
 use super::profile::Survey;
 use super::statistics::streams;
@@ -30,7 +30,7 @@ pub struct Draw {
 
 /// Draws the games born by the day after a base, independently and with replacement.
 pub struct Sampler<'a> {
-    day: Day<'a>,
+    day: Doubling<'a>,
     diagram: Diagram,
     /// The length of every walk.
     sweeps: usize,
@@ -40,7 +40,7 @@ pub struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     /// `negative[k]` is the index of `-k`.
     pub fn new(base: &'a Poset, negative: &'a [usize], seed: u64) -> Result<Self, LatticeError> {
-        let day = Day::after(base, negative)?;
+        let day = Doubling::after(base, negative)?;
         // On day 4 this is 16,788 sweeps: over thirty times what a walk takes to settle.
         let sweeps = 5 * day.doubled.len() + 2048;
         Ok(Self { diagram: Diagram::new(&day.doubled), day, sweeps, seed })
@@ -120,7 +120,7 @@ mod tests {
     fn is_uniform_on_the_known_days() {
         for (day, &games) in GAMES_BORN_BY.iter().enumerate().skip(1) {
             let (base, negative) = base_of_day(day);
-            let all = Day::after(&base, &negative).unwrap();
+            let all = Doubling::after(&base, &negative).unwrap();
             let counts = draw(day, 15 * games.max(200), 1).games.into_iter().counts();
             assert_eq!(counts.len(), games);
             assert!(

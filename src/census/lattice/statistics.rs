@@ -1,4 +1,7 @@
 //! Independent random streams, and summaries of what they yield.
+//!
+//! One seed gives any number of streams that never overlap. Each walk or survey owns one, so no
+//! result depends on the number of threads.
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;

@@ -17,15 +17,15 @@ pub struct Options {
     pub right: Vec<usize>,
 }
 
-/// The day after a base.
-pub(super) struct Day<'a> {
+/// Two copies of a base, whose down-sets are the games of the day after it.
+pub(super) struct Doubling<'a> {
     base: &'a Poset,
     negative: &'a [usize],
     /// The poset whose down-sets are the games of this day.
     pub doubled: Poset,
 }
 
-impl<'a> Day<'a> {
+impl<'a> Doubling<'a> {
     pub fn after(base: &'a Poset, negative: &'a [usize]) -> Result<Self, LatticeError> {
         check_negation(base, negative)?;
         Ok(Self { base, negative, doubled: doubled(base) })
@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn inclusion_is_conways_order_on_the_options() {
         let (base, negative) = base_of_day(3);
-        let day = Day::after(&base, &negative).unwrap();
+        let day = Doubling::after(&base, &negative).unwrap();
         let games =
             down_sets(&day.doubled).into_iter().map(|set| (day.options(&set), set)).collect_vec();
         for ((g, g_set), (h, h_set)) in iproduct!(&games, games.iter().step_by(7)) {
@@ -113,7 +113,7 @@ mod tests {
     #[test]
     fn negation_swaps_and_negates_the_options() {
         let (base, negative) = base_of_day(3);
-        let day = Day::after(&base, &negative).unwrap();
+        let day = Doubling::after(&base, &negative).unwrap();
         let negated = |side: &[usize]| side.iter().map(|&k| negative[k]).sorted().collect();
         for game in down_sets(&day.doubled) {
             let Options { left, right } = day.options(&game);

@@ -10,32 +10,32 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::Poset;
 
 /// A linear extension, and a rough forecast of the work of counting along it.
-pub(super) struct Plan {
+pub(super) struct Schedule {
     pub order: Vec<usize>,
     pub forecast: f64,
 }
 
-/// The best plan found in so many `trials`.
-pub(super) fn plan(poset: &Poset, trials: usize) -> Plan {
+/// The best schedule found in so many `trials`.
+pub(super) fn schedule(poset: &Poset, trials: usize) -> Schedule {
     let mut ranking = poset.irreducibles();
     ranking.sort_by_key(|&j| std::cmp::Reverse(poset.above(j).count()));
     ranking.truncate(u64::BITS as usize);
     let ascending = poset.ascending();
-    let plan_for = |ranking: &[usize]| {
+    let schedule_for = |ranking: &[usize]| {
         let mut order = ascending.clone();
         order.sort_by_cached_key(|&x| {
             ranking.iter().fold(0, |key, &j| key << 1 | u64::from(poset.le(j, x)))
         });
-        Plan { forecast: forecast(poset, &order), order }
+        Schedule { forecast: forecast(poset, &order), order }
     };
 
-    let mut best = plan_for(&ranking);
+    let mut best = schedule_for(&ranking);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
     for _ in 0..if ranking.len() > 1 { trials } else { 0 } {
         let mut changed = ranking.clone();
         let moved = changed.remove(rng.random_range(0..ranking.len()));
         changed.insert(rng.random_range(0..ranking.len()), moved);
-        let candidate = plan_for(&changed);
+        let candidate = schedule_for(&changed);
         if candidate.forecast <= best.forecast {
             (ranking, best) = (changed, candidate);
         }
@@ -82,12 +82,13 @@ mod tests {
         let (base, _) = base_of_day(4);
         let x = (0..base.len()).min_by_key(|&x| base.below(x).count().abs_diff(140)).unwrap();
         let poset = base.induced(base.below(x));
-        let [planned, by_levels] = [plan(&poset, 200).order, poset.ascending()].map(|order| {
-            let mut allowance = Allowance { bytes: 1 << 30, work: u64::MAX };
-            let count = count_down_sets::<u128>(&poset, &order, &mut allowance).unwrap();
-            (count, u64::MAX - allowance.work)
-        });
-        assert_eq!(planned.0, by_levels.0);
-        assert!(4 * planned.1 < by_levels.1, "{planned:?} against {by_levels:?}");
+        let [scheduled, by_levels] =
+            [schedule(&poset, 200).order, poset.ascending()].map(|order| {
+                let mut allowance = Allowance { bytes: 1 << 30, work: u64::MAX };
+                let count = count_down_sets::<u128>(&poset, &order, &mut allowance).unwrap();
+                (count, u64::MAX - allowance.work)
+            });
+        assert_eq!(scheduled.0, by_levels.0);
+        assert!(4 * scheduled.1 < by_levels.1, "{scheduled:?} against {by_levels:?}");
     }
 }
