@@ -3,14 +3,14 @@
 use itertools::Itertools;
 
 use super::answer::{Answer, Body};
-use crate::census::{self, Question, widest_margin};
+use crate::census::{self, Counts, Question, widest_margin};
 use crate::database::{Database, Lookup};
 use crate::engine::Engine;
 use crate::error::{Result, refuse};
 use crate::expr::{Context, Expression, Machine, Settings};
 use crate::family::Counted;
 use crate::job::Job;
-use crate::query::{GameList, Group, Query, RowSource, Scan, Shape, give_hints};
+use crate::query::{GameList, Group, Grouping, Query, RowSource, Scan, Shape, give_hints};
 use crate::{Error, Store};
 
 /// What a [`Query`] can be put to: a [`Database`] or a [`GameList`].
@@ -74,7 +74,19 @@ impl Engine {
     /// Counts a job's games exactly, by group, without listing them.
     ///
     /// The query may use only the columns that a database stores, such as `temperature`.
+    /// All of day 4 takes minutes or more, and needs a budget of 4 GiB. It keeps its work under
+    /// `data/`, as [`Self::count_in`] does in any folder.
     pub fn count(&self, job: &Job, query: &Query) -> Result<Answer<'static>> {
+        self.count_by(job, query, census::count)
+    }
+
+    /// Checks a query of a job's counts, and calls `work` on it.
+    pub(super) fn with_question<T: Send>(
+        &self,
+        job: &Job,
+        query: &Query,
+        work: impl FnOnce(&Question<'_>) -> Result<T> + Send,
+    ) -> Result<(T, Grouping)> {
         let context = job.context();
         let filter = query.checked_filter(&context)?;
         let grouping = match query.clone().count().shape(&context, "")? {
@@ -93,8 +105,18 @@ impl Engine {
             filter: filter.as_ref(),
             settings: query.settings,
         };
-        let (mut counts, counted) =
-            self.install(|| census::count(&question)).map_err(|error| job.locate(error))?;
+        let done = self.install(|| work(&question)).map_err(|error| job.locate(error))?;
+        Ok((done, grouping))
+    }
+
+    /// Answers a query of a job's counts, which `count` makes.
+    pub(super) fn count_by(
+        &self,
+        job: &Job,
+        query: &Query,
+        count: impl FnOnce(&Question<'_>) -> Result<(Counts, Counted)> + Send,
+    ) -> Result<Answer<'static>> {
+        let ((mut counts, counted), grouping) = self.with_question(job, query, count)?;
         if grouping.keys.is_empty() {
             counts.entry(Vec::new()).or_default();
         }

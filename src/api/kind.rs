@@ -1,7 +1,7 @@
 //! The kinds of work that a folder can hold. A new kind adds a variant here, and the compiler then
 //! names what `info`, `verify` and a repair need to know of it.
 
-use crate::census::Draws;
+use crate::census::{CountSubject, DayCount, Draws, WholeDay};
 use crate::database::Subject;
 use crate::engine::Engine;
 use crate::enumerate::{Depth, Listing, Method, RowChecker};
@@ -13,16 +13,22 @@ use crate::work::{Work, check_shards};
 pub(super) enum Kind {
     /// The rows of a job, or a sample of them.
     Rows(Subject),
+    /// The numbers of down-sets that the exact count of a day is made from.
+    Count(CountSubject),
 }
 
 impl Kind {
     pub(super) fn of(folder: &Folder, manifest: &Manifest) -> Result<Self> {
-        Subject::of(folder, manifest).map(Self::Rows)
+        match manifest.identity.subject() {
+            Some(count) => Ok(Self::Count(count)),
+            None => Subject::of(folder, manifest).map(Self::Rows),
+        }
     }
 
     pub(super) fn job(&self) -> &Job {
         match self {
             Self::Rows(subject) => &subject.job,
+            Self::Count(subject) => &subject.count,
         }
     }
 
@@ -31,13 +37,14 @@ impl Kind {
         match self {
             Self::Rows(Subject { sample: None, .. }) => "exhaustive",
             Self::Rows(Subject { sample: Some(_), .. }) => "approximately uniform sample",
+            Self::Count(subject) => subject.kind(),
         }
     }
 
     /// The named figures that only this kind has. `-` stands for one that is not defined.
     pub(super) fn figures(&self) -> Vec<(String, String)> {
         match self {
-            Self::Rows(Subject { sample: None, .. }) => Vec::new(),
+            Self::Rows(Subject { sample: None, .. }) | Self::Count(_) => Vec::new(),
             Self::Rows(Subject { sample: Some(sample), .. }) => {
                 [vec![("seed".into(), sample.seed.to_string())], sample.evidence.clone()].concat()
             }
@@ -58,6 +65,7 @@ impl Kind {
                 let check = |shard, archive| checker.check(shard, archive, engine);
                 check_shards(engine, (folder, manifest), shards, checker.memory(), check)
             }
+            Self::Count(subject) => subject.check((folder, manifest), shards, depth, engine),
         }
     }
 
@@ -76,6 +84,10 @@ impl Kind {
                 run(&Draws::new(job.day(), sample.count, sample.seed, folder, engine)?)?;
                 Draws::clear_away(folder);
                 Ok(())
+            }
+            Self::Count(subject) => {
+                let day = WholeDay::new(subject.count.day(), engine)?;
+                run(&DayCount::new(&day, subject.clone(), engine)?)
             }
         }
     }

@@ -8,6 +8,7 @@ mod ask;
 mod cluster;
 mod estimate;
 mod folder;
+mod kept;
 mod kind;
 mod run;
 mod value;

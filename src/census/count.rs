@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::tally::{Counts, merge};
-use super::{Question, by_keys};
+use super::{KeptCount, Question, by_keys, is_whole_day};
 use crate::enumerate::{Listing, Method};
 use crate::error::Result;
-use crate::expr::{Cell, Fault, Reads};
+use crate::expr::{Cell, Expression, Fault, Reads};
 use crate::facts::Representation;
 use crate::family::{Construction, Counted, Tally, count_too_long};
 use crate::storage::ShardId;
@@ -16,23 +16,11 @@ use crate::work::Work;
 pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
     let job = question.job;
     let keep = job.keep_expression()?;
-    let expressions =
-        question.keys.iter().copied().chain(question.filter).chain(&keep).collect_vec();
-    if let Some(expression) =
-        expressions.iter().find(|expression| !expression.reads().within(Reads::FACTS))
-    {
-        let error = expression.blame(Fault::new("this cannot be counted exactly without listing: it depends on each game, and not just on its class"));
-        let stored = match job.representation() {
-            Representation::Forms(_) => {
-                "birthday, loser_set, losers, value, quasi_value and number_game"
-            }
-            Representation::Values => {
-                "birthday, outcome, temperature, mean, the stops, the walls and the true-or-false columns"
-            }
-        };
-        return Err(error
-            .help(format!("`count` knows {stored}; for the rest, `run` the job and `query` it"))
-            .into());
+    let expressions = question.expressions(&keep)?;
+    if job.day() == 4 && is_whole_day(job) {
+        let kept = KeptCount::new(question, None)?;
+        kept.run(question.engine, None)?;
+        return Ok((kept.answer(question)?, Counted::All));
     }
     let columns = expressions.iter().flat_map(|expression| expression.columns()).collect_vec();
     let mut counted = Counted::Nothing;
@@ -57,6 +45,33 @@ pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
             let reads_only_birthday = columns.iter().all(|&column| column == "birthday");
             Ok((by_keys::count(question, reads_only_birthday)?, Counted::All))
         }
+    }
+}
+
+impl Question<'_> {
+    /// All its expressions, with the job's `keep`. Each must depend only on the class of a game.
+    pub(super) fn expressions<'e>(
+        &'e self,
+        keep: &'e Option<Expression>,
+    ) -> Result<Vec<&'e Expression>> {
+        let expressions = self.keys.iter().copied().chain(self.filter).chain(keep).collect_vec();
+        if let Some(expression) =
+            expressions.iter().find(|expression| !expression.reads().within(Reads::FACTS))
+        {
+            let error = expression.blame(Fault::new("this cannot be counted exactly without listing: it depends on each game, and not just on its class"));
+            let stored = match self.job.representation() {
+                Representation::Forms(_) => {
+                    "birthday, loser_set, losers, value, quasi_value and number_game"
+                }
+                Representation::Values => {
+                    "birthday, outcome, temperature, mean, the stops, the walls and the true-or-false columns"
+                }
+            };
+            return Err(error
+                .help(format!("`count` knows {stored}; for the rest, `run` the job and `query` it"))
+                .into());
+        }
+        Ok(expressions)
     }
 }
 

@@ -1,34 +1,93 @@
-//! `gamecensus count`.
+//! `gamecensus count`, and the flags that `plan` and `slurm` take for a count.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::output::Output;
-use super::run::load_job;
+use super::run::{load_job, report_part};
+use crate::census::{KeptCount, is_whole_day};
 use crate::error::Result;
-use crate::{Engine, Query};
+use crate::{Engine, Job, Part, Query};
+
+/// What one thread needs to count all of day 4.
+const DAY_4_MEMORY: u64 = 4 << 30;
 
 /// Count a job's games exactly, without listing them
+///
+/// All of day 4 takes minutes, or hours by temperature, and needs 4GiB for each thread. That is then
+/// the default of --memory. It keeps its work in a folder, so it resumes, and answers again at once.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   gamecensus count day4-2x2 --by temperature
   gamecensus count day4-2x2 --by birthday,outcome --where 'mean = 0'
-  gamecensus count players4-day2 --by loser_set")]
+  gamecensus count players4-day2 --by loser_set
+  gamecensus count day3 --by outcome --out data/day3-count")]
 pub(super) struct Args {
     /// A job file, or the name of a ready job such as day4-3x3
-    job: PathBuf,
+    pub job: PathBuf,
     /// Count for each value of these expressions, which may use the stored columns
     #[arg(long, value_name = "LIST")]
     by: Option<String>,
     /// Count only the games for which this is true
     #[arg(long = "where", value_name = "EXPR")]
     filter: Option<String>,
+    /// Keep the work of counting a whole day in this folder [default for day 4: under data/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Do only part I of N of that work, counted from 0. A plain count then completes it
+    #[arg(long, value_name = "I/N")]
+    part: Option<Part>,
+    /// Print the numbers that a whole day's total is made from, one for each game of the day before
+    #[arg(long, conflicts_with_all = ["by", "filter", "part"])]
+    down_sets: bool,
     #[command(flatten)]
     output: Output,
 }
 
 impl Args {
-    pub(super) fn run(self, engine: &Engine) -> Result<()> {
-        let Self { job, by, filter, output } = self;
-        output.print(&engine.count(&load_job(&job, "")?, &Query { by, filter, ..output.query() })?)
+    pub(super) fn keeps_work(&self) -> bool {
+        self.out.is_some() || self.part.is_some() || usual_memory(&self.job).is_some()
     }
+
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
+        let Self { job, by, filter, out, part, down_sets, output } = self;
+        let (job, query) = (load_job(&job, "")?, Query { by, filter, ..output.query() });
+        let kept = || engine.kept_count(&job, &query, out.as_deref());
+        match (part, &out) {
+            (Some(part), _) => {
+                let kept = kept()?;
+                report_part(part, kept.run(engine, Some(part))?, &kept.folder.path);
+                Ok(())
+            }
+            _ if down_sets => output.print(&engine.intervals(&kept()?)?),
+            (None, Some(out)) => output.print(&engine.count_in(&job, &query, out)?),
+            (None, None) => output.print(&engine.count(&job, &query)?),
+        }
+    }
+}
+
+/// Asks for the work of a count, in place of that of a run.
+#[derive(clap::Args)]
+pub(super) struct OfCount {
+    /// Take the work of `count` on a whole day, rather than that of `run`
+    #[arg(long, conflicts_with = "packed")]
+    pub count: bool,
+    /// What that count is by
+    #[arg(long, value_name = "LIST", requires = "count")]
+    by: Option<String>,
+    /// Which games that count is of
+    #[arg(long = "where", value_name = "EXPR", requires = "count")]
+    filter: Option<String>,
+}
+
+impl OfCount {
+    pub(super) fn kept(&self, engine: &Engine, job: &Job, out: Option<&Path>) -> Result<KeptCount> {
+        let query = Query { by: self.by.clone(), filter: self.filter.clone(), ..Query::new() };
+        engine.kept_count(job, &query, out)
+    }
+}
+
+/// The budget for counting a job, if the usual one is too small.
+pub(super) fn usual_memory(job: &Path) -> Option<u64> {
+    let job = Job::load(job).ok()?;
+    (job.day() == 4 && is_whole_day(&job)).then_some(DAY_4_MEMORY)
 }

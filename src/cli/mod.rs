@@ -95,7 +95,8 @@ enum Command {
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
     allocator::keep_freed_memory();
-    let Cli { command, resources } = arguments::parse();
+    let Cli { command, mut resources } = arguments::parse();
+    resources.memory = resources.memory.or_else(|| count::usual_memory(command.counted_job()?));
     let engine = resources.engine();
     allocator::limit_heap(engine.budget());
     let resumes = command.resumes();
@@ -121,12 +122,23 @@ pub fn main() -> ExitCode {
 }
 
 impl Command {
+    /// The job whose count it is about.
+    fn counted_job(&self) -> Option<&std::path::Path> {
+        match self {
+            Self::Count(args) => Some(&args.job),
+            Self::Plan(args) if args.of.count => Some(&args.target.job),
+            Self::Slurm(args) if args.of.count => Some(&args.target.job),
+            _ => None,
+        }
+    }
+
     /// Whether it keeps its finished work when it is stopped.
     fn resumes(&self) -> bool {
-        matches!(
-            self,
-            Self::Run(_) | Self::Task(_) | Self::Sample(_) | Self::Pack(_) | Self::Unpack(_)
-        )
+        matches!(self, Self::Count(args) if args.keeps_work())
+            || matches!(
+                self,
+                Self::Run(_) | Self::Task(_) | Self::Sample(_) | Self::Pack(_) | Self::Unpack(_)
+            )
     }
 }
 

@@ -1,5 +1,6 @@
 //! `gamecensus plan`.
 
+use super::count::OfCount;
 use super::meter::duration;
 use super::output::{Output, remark};
 use super::run::{Manner, Target};
@@ -15,10 +16,13 @@ use crate::{Engine, Forecast};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   gamecensus plan day4-1x1
-  gamecensus plan day4-1x1 --part 0/4 --packed --format json")]
+  gamecensus plan day4-1x1 --part 0/4 --packed --format json
+  gamecensus plan day3 --count --by temperature")]
 pub(super) struct Args {
     #[command(flatten)]
-    target: Target,
+    pub target: Target,
+    #[command(flatten)]
+    pub of: OfCount,
     #[command(flatten)]
     manner: Manner,
     #[command(flatten)]
@@ -29,7 +33,11 @@ impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let (job, run) = self.target.load()?;
         let run = self.manner.apply(run);
-        let mut forecast = engine.plan(&job, &run)?;
+        let mut forecast = match self.of.count {
+            true => engine
+                .plan_count(&self.of.kept(engine, &job, self.target.out.as_deref())?, run.part)?,
+            false => engine.plan(&job, &run)?,
+        };
         // A run sets its work up as this process has just done.
         forecast.memory = forecast.memory.max(super::allocator::peak_heap());
         let rows_are = match forecast.rows {
@@ -48,8 +56,8 @@ impl Args {
             ("seconds", Cell::decimal(forecast.seconds, 2)),
         ];
         self.output.record(fields, &job.to_string())?;
-        remark!("{}", in_words(&forecast));
-        if job.keep.is_some() && !forecast.rows_are_exact {
+        remark!("{}", in_words(&forecast, self.of.count));
+        if job.keep.is_some() && !self.of.count && !forecast.rows_are_exact {
             remark!(
                 "`keep` was tried on {} of the {} work units, and left {} rows there. If it holds only in a few units, the estimate can be far off.",
                 grouped(forecast.units_rehearsed),
@@ -68,10 +76,11 @@ impl Args {
     }
 }
 
-fn in_words(forecast: &Forecast) -> String {
+fn in_words(forecast: &Forecast, is_count: bool) -> String {
     let rows = match forecast.rows {
         Some(rows) if forecast.rows_are_exact => format!("{} rows", grouped(rows)),
         Some(rows) => format!("About {} rows", grouped(rows)),
+        None if is_count => format!("A count of {} work units", grouped(forecast.units)),
         None => "An unknown number of rows".into(),
     };
     let cost = match forecast.bytes {

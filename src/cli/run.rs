@@ -31,10 +31,10 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 pub(super) struct Target {
     /// A job file, or the name of a ready job such as day3
-    job: PathBuf,
+    pub job: PathBuf,
     /// The database's folder [default: data/<job name>]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// Write compressed shards, as `pack` would make them
     #[arg(long)]
     pub packed: bool,

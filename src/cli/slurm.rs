@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::arguments::Resources;
+use super::count::OfCount;
 use super::output::{quoted_path, remark, save_text};
 use super::run::Target;
 use crate::Engine;
@@ -25,7 +26,9 @@ const USUAL_MOST_JOBS: usize = 10_000;
   gamecensus slurm day4-1x1 --parts 4 --partition main --time 8:00:00 --cpus 16 --memory 8G")]
 pub(super) struct Args {
     #[command(flatten)]
-    target: Target,
+    pub target: Target,
+    #[command(flatten)]
+    pub of: OfCount,
     /// How many tasks to share the job between
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     parts: u32,
@@ -65,6 +68,15 @@ fn directive_value(text: &str) -> Result<String, &'static str> {
 impl Args {
     pub(super) fn run(self, engine: &Engine, resources: &Resources) -> Result<()> {
         let (job, run) = self.target.load()?;
+        if self.of.count {
+            let kept = self.of.kept(engine, &job, self.target.out.as_deref())?;
+            let work = kept.work(engine)?;
+            return self.spread(
+                Runner::new(engine, &work, &kept.folder),
+                &job.to_toml(),
+                resources,
+            );
+        }
         let (listing, folder) = engine.listing(&job, &run)?;
         let runner = run.runner(engine, &listing, &folder);
         self.spread(runner, &job.to_toml(), resources).map_err(|error| job.locate(error))

@@ -17,6 +17,7 @@ macro_rules! ready {
 const READY: &[(&str, &str)] = ready![
     "day2",
     "day3",
+    "day4",
     "day4-1x1",
     "day4-2x1",
     "day4-2x2",

@@ -58,8 +58,8 @@ impl Runner<'_> {
     /// doubt, so it goes on for as long as time allows.
     pub(crate) fn rehearse(&self, shards: &[ShardId], for_rows: bool) -> Result<Rehearsal> {
         let (started, manifest) = (Instant::now(), self.work.manifest());
-        let inputs =
-            Inputs { engine: &self.engine.quiet(), folder: self.folder, manifest: &manifest };
+        let (engine, advance) = (&self.engine.quiet(), &|_| self.engine.check_cancelled());
+        let inputs = Inputs { engine, folder: self.folder, manifest: &manifest, advance };
         self.engine.install(|| self.work.prepare(0, &inputs))?;
         let preparing = started.elapsed().as_secs_f64();
 
@@ -109,7 +109,8 @@ impl Runner<'_> {
         let chosen = spread(shards).take(most).take_while(|_| started.elapsed() < LAST_START);
         let outcome = inputs.engine.for_at_most(DEADLINE, |engine| {
             make_and_wait(&self.workers(engine, shards)?, chosen, |shard| {
-                let contents = self.work.produce(shard, &Inputs { engine, ..*inputs })?;
+                let advance = &|_| engine.check_cancelled();
+                let contents = self.work.produce(shard, &Inputs { engine, advance, ..*inputs })?;
                 let (bytes, file) =
                     self.folder.rehearse(inputs.manifest, &*contents, self.packed)?;
                 let rows = contents.summary().rows;

@@ -73,6 +73,8 @@ pub(crate) struct Inputs<'a> {
     pub engine: &'a Engine,
     pub folder: &'a Folder,
     pub manifest: &'a Manifest,
+    /// A long unit tells here how much more of its size is done. It fails once the work is cancelled.
+    pub advance: &'a (dyn Fn(u64) -> Result<()> + Sync),
 }
 
 impl Inputs<'_> {

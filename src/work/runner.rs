@@ -1,6 +1,7 @@
 //! The one runner: it makes the shards that a folder lacks, stage by stage.
 
 use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 
 use itertools::Itertools;
@@ -144,7 +145,8 @@ impl<'a> Runner<'a> {
         folder.tidy()?;
         self.check_space(shards)?;
         let manifest = folder.claim(&work.manifest())?;
-        let inputs = Inputs { engine: &engine.quiet(), folder, manifest: &manifest };
+        let advance = &|_| engine.check_cancelled();
+        let inputs = Inputs { engine: &engine.quiet(), folder, manifest: &manifest, advance };
         let size = |shard| work.needs(shard).size;
         let task = &engine.task(work.noun(), shards.iter().copied().map(size).sum());
         for (stage, (units, due)) in
@@ -159,9 +161,15 @@ impl<'a> Runner<'a> {
             }
             engine.install(|| work.prepare(stage, &inputs))?;
             make_and_wait(&self.workers(engine, due)?, due.iter().copied(), |shard| {
-                let contents = work.produce(shard, &inputs)?;
+                // Relaxed: this is only shown.
+                let left = AtomicU64::new(size(shard));
+                let advance = &|more: u64| {
+                    let before = left.update(Relaxed, Relaxed, |left| left.saturating_sub(more));
+                    task.advance(more.min(before))
+                };
+                let contents = work.produce(shard, &Inputs { advance, ..inputs })?;
                 let draft = folder.draft(&manifest, shard, &*contents, self.packed)?;
-                Ok(move || draft.publish(existing).and_then(|()| task.advance(size(shard))))
+                Ok(move || draft.publish(existing).and_then(|()| task.advance(left.into_inner())))
             })?;
         }
         if self.part.is_some() {

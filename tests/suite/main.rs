@@ -27,3 +27,4 @@ mod resuming;
 mod strategy;
 mod support;
 mod temperature;
+mod whole_days;

@@ -1,0 +1,99 @@
+//! Counts of a whole day, which take long enough to keep their work in a folder.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::Forecast;
+use super::answer::{Answer, Body};
+use crate::census::KeptCount;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::expr::{Cell, Kind};
+use crate::family::Counted;
+use crate::job::Job;
+use crate::query::Query;
+use crate::report::Heading;
+use crate::work::{Completion, Part, Runner};
+
+impl Engine {
+    /// As [`Self::count`] on all the games of day 2, 3 or 4, but with its work kept in this folder.
+    ///
+    /// It may be cancelled or killed at any moment, and the next call keeps every finished work unit.
+    /// A complete folder answers at once any question that needs no other work.
+    pub fn count_in(
+        &self,
+        job: &Job,
+        query: &Query,
+        folder: impl AsRef<Path>,
+    ) -> Result<Answer<'static>> {
+        let folder = folder.as_ref();
+        self.count_by(job, query, |question| {
+            let kept = KeptCount::new(question, Some(folder))?;
+            kept.run(self, None)?;
+            Ok((kept.answer(question)?, Counted::All))
+        })
+    }
+
+    /// Does one part of the work of [`Self::count_in`]. Parts may run at once, on any hosts that
+    /// share the folder.
+    pub fn count_part(
+        &self,
+        job: &Job,
+        query: &Query,
+        folder: impl AsRef<Path>,
+        part: Part,
+    ) -> Result<Completion> {
+        self.kept_count(job, query, Some(folder.as_ref()))?.run(self, Some(part))
+    }
+
+    /// The work that a count needs, in `folder` or else under `data/`.
+    pub(crate) fn kept_count(
+        &self,
+        job: &Job,
+        query: &Query,
+        folder: Option<&Path>,
+    ) -> Result<KeptCount> {
+        Ok(self.with_question(job, query, |question| KeptCount::new(question, folder))?.0)
+    }
+
+    pub(crate) fn plan_count(&self, kept: &KeptCount, part: Option<Part>) -> Result<Forecast> {
+        let started = Instant::now();
+        let work = kept.work(self)?;
+        let forecast = Forecast::of(
+            &Runner { part, ..Runner::new(self, &work, &kept.folder) },
+            started,
+            None,
+        )?;
+        Ok(Forecast { rows: None, rows_are_exact: false, ..forecast })
+    }
+
+    /// The counts that the total of a day is made from, one for each game of the day before.
+    pub(crate) fn intervals(&self, kept: &KeptCount) -> Result<Answer<'static>> {
+        kept.run(self, None)?;
+        let headings = [
+            ("id", Kind::Integer),
+            ("game", Kind::Text),
+            ("negative", Kind::Integer),
+            ("covers", Kind::Text),
+            ("down_sets", Kind::Integer),
+        ];
+        let rows = kept.intervals()?.into_iter().zip(0_u64..).map(|(interval, id)| {
+            let covers = itertools::join(&interval.covers, " ");
+            let (negative, down_sets) =
+                (interval.negative as u64, num_bigint::BigUint::from(interval.down_sets));
+            vec![
+                id.into(),
+                Cell::text(interval.game),
+                negative.into(),
+                Cell::text(covers),
+                down_sets.into(),
+            ]
+        });
+        Ok(Answer {
+            headings: headings.map(|(name, kind)| Heading::new(name, kind)).into(),
+            scope: "For each game of the day before, the number of down-sets of the games at or below it".into(),
+            body: Body::Sorted(rows.collect()),
+            _memory: self.empty_reservation(),
+        })
+    }
+}
