@@ -5,7 +5,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::words::bytes;
+use crate::words::{bytes, grouped};
 use crate::{Limit, SyntaxError};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -45,6 +45,12 @@ pub enum Error {
     /// A query must sort more rows than the memory budget holds.
     #[error("sorting these rows needs more than the memory budget of {}", bytes(*budget))]
     TooManyToSort { budget: u64 },
+    /// A query needs the rows of a job that has no database, and they are too many to make for it.
+    #[error(
+        "this question needs every row of {job}, and it has {rows}: the limit without a database is {}",
+        grouped(most)
+    )]
+    TooManyToMake { job: String, rows: String, most: u64 },
     /// The work would not fit on the disk, so it was not begun.
     #[error("there is not enough space on the disk of {}: the job needs about {}, and {} is free", path.display(), bytes(*needed), bytes(*free))]
     DiskFull { path: PathBuf, needed: u64, free: u64, packed: bool },

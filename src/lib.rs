@@ -18,7 +18,7 @@
 //! Nothing wraps or rounds: an operation that would pass a [`Limit`] returns it.
 //!
 //! An [`Engine`] does the long work. It runs a [`Job`] into a [`Database`], counts one that is too
-//! large to store, and puts a [`Query`] to a database or to a [`GameList`].
+//! large to store, and puts a [`Query`] to any [`Source`]: a database, a job or a [`GameList`].
 //!
 //! ```
 //! use gamecensus::{Database, Engine, Job, Kernel, Query, Run, Store};
@@ -92,7 +92,7 @@ mod api;
 #[cfg(feature = "cli")]
 pub mod cli;
 
-pub use api::{Answer, Estimate, Forecast, Info, Run, Source, Value, Verification};
+pub use api::{Answer, Estimate, Forecast, Info, Opening, Run, Source, Value, Verification};
 pub use database::{Database, Lookup};
 pub use engine::{Engine, Progress};
 pub use enumerate::{Depth, Method};

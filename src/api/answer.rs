@@ -15,7 +15,7 @@ use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan};
 use crate::report::{Heading, ParquetWriter};
 use crate::storage::save;
 
-/// The rows in a batch of an answer that is held whole.
+/// The rows in a batch of an answer that is held whole. A batch fits in what its scan has given back.
 const BATCH_ROWS: usize = 1 << 12;
 
 /// A table of exact values. An answer that lists rows in their stored order holds none of them:
@@ -45,10 +45,15 @@ pub(super) enum Body<'a> {
 }
 
 pub(super) fn heading(item: &Item) -> Heading {
-    match item.aggregate {
-        Some(Aggregate::Distinct) => Heading::new(&item.name, Kind::Integer),
-        _ => Heading::new(&item.name, item.expression.result().kind()),
-    }
+    let kind = match item.aggregate {
+        Some(Aggregate::Count | Aggregate::Distinct) => Kind::Integer,
+        Some(Aggregate::Avg) => Kind::Number,
+        Some(Aggregate::ArgMin | Aggregate::ArgMax) => Kind::Game,
+        Some(Aggregate::Min | Aggregate::Max | Aggregate::Sum) | None => {
+            item.expression.result().kind()
+        }
+    };
+    Heading::new(&item.name, kind)
 }
 
 /// The proportion of a group in a sample, and the ends of its 95% confidence interval.

@@ -2,23 +2,17 @@
 
 use itertools::Itertools;
 
+use super::Source;
 use super::answer::{Answer, Body};
 use crate::census::{self, Counts, Question, widest_margin};
 use crate::database::{Database, Lookup};
 use crate::engine::Engine;
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::expr::{Context, Expression, Machine, Settings};
 use crate::family::Counted;
 use crate::job::Job;
-use crate::query::{GameList, Group, Grouping, Query, RowSource, Scan, Shape, give_hints};
+use crate::query::{Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints};
 use crate::{Error, Store};
-
-/// What a [`Query`] can be put to: a [`Database`] or a [`GameList`].
-#[expect(private_bounds, reason = "the trait is sealed, so that how rows are read can change")]
-pub trait Source: RowSource {}
-
-impl Source for Database {}
-impl Source for GameList {}
 
 /// The lines of an answer's scope that are not empty.
 fn scope(about: String, remark: Option<String>, query: &Query) -> String {
@@ -37,6 +31,24 @@ impl Engine {
         let context = source.context();
         let filter = query.checked_filter(&context)?;
         give_hints(filter.as_ref(), source.guaranteed_column(), query.settings, self);
+        give_label_hints(query, &context, self);
+        let shape = query.shape(&context, &source.usual_columns())?;
+        if let Some(job) = source.unlisted_job() {
+            let keep = job.keep_expression()?;
+            give_hints(keep.as_ref(), source.guaranteed_column(), Settings::default(), self);
+            if let Shape::Groups(grouping) = &shape {
+                let (filter, settings) = (filter.as_ref(), query.settings);
+                let question = Question { engine: self, job, grouping, filter, settings };
+                let count = || self.install(|| census::count(&question));
+                match question.obstacle()?.is_none().then(count) {
+                    None => {}
+                    // Rows can still be listed where classes are too many to hold.
+                    Some(Err(Error::TooLarge { .. })) if source.expected_rows().is_ok() => {}
+                    Some(Err(error)) => return Err(job.locate(error)),
+                    Some(Ok(counts)) => return Ok(answer_of(counts, grouping, job, query)),
+                }
+            }
+        }
         let draws = source.known_rows().filter(|_| source.is_sample());
         let margin = draws.map(|draws| {
             format!(
@@ -46,10 +58,10 @@ impl Engine {
         });
         let scope = scope(source.scope(), margin, query);
         let scan = Scan { engine: self, source, filter: filter.as_ref(), settings: query.settings };
-        let (columns, order) = match query.shape(&context, &source.usual_columns())? {
+        let (columns, order) = match shape {
             Shape::Rows { columns, order } => (columns, order),
             Shape::Groups(grouping) => {
-                let (mut groups, memory) = scan.groups(&grouping, query.most_groups.as_ref())?;
+                let (mut groups, memory) = scan.groups(&grouping)?;
                 grouping.arrange(&mut groups, query.limit);
                 return Ok(Answer::of_groups(&grouping, groups, draws, scope, memory));
             }
@@ -73,7 +85,9 @@ impl Engine {
 
     /// Counts a job's games exactly, by group, without listing them.
     ///
-    /// The query may use only the columns that a database stores, such as `temperature`.
+    /// The query may use the columns that a database stores, such as `temperature`, each player's
+    /// options, and comparisons of `game` with constants.
+    ///
     /// All of day 4 takes minutes or more, and needs a budget of 4 GiB. It keeps its work under
     /// `data/`, as [`Self::count_in`] does in any folder.
     pub fn count(&self, job: &Job, query: &Query) -> Result<Answer<'static>> {
@@ -89,22 +103,15 @@ impl Engine {
     ) -> Result<(T, Grouping)> {
         let context = job.context();
         let filter = query.checked_filter(&context)?;
-        let grouping = match query.clone().count().shape(&context, "")? {
-            Shape::Groups(grouping) if grouping.aggregates.is_empty() => grouping,
-            _ => {
-                refuse!("a count has no aggregates: for those, run the job and query its database")
-            }
+        let Shape::Groups(grouping) = query.clone().count().shape(&context, "")? else {
+            unreachable!("a count has groups")
         };
+        let (filter, settings) = (filter.as_ref(), query.settings);
+        let question = Question { engine: self, job, grouping: &grouping, filter, settings };
+        question.obstacle()?.map_or(Ok(()), Err)?;
         let guaranteed = job.family.guaranteed_column();
         give_hints(job.keep_expression()?.as_ref(), guaranteed, Settings::default(), self);
-        give_hints(filter.as_ref(), guaranteed, query.settings, self);
-        let question = Question {
-            engine: self,
-            job,
-            keys: grouping.keys.iter().map(|key| &key.expression).collect(),
-            filter: filter.as_ref(),
-            settings: query.settings,
-        };
+        give_hints(filter, guaranteed, settings, self);
         let done = self.install(|| work(&question)).map_err(|error| job.locate(error))?;
         Ok((done, grouping))
     }
@@ -116,19 +123,23 @@ impl Engine {
         query: &Query,
         count: impl FnOnce(&Question<'_>) -> Result<(Counts, Counted)> + Send,
     ) -> Result<Answer<'static>> {
-        let ((mut counts, counted), grouping) = self.with_question(job, query, count)?;
-        if grouping.keys.is_empty() {
-            counts.entry(Vec::new()).or_default();
-        }
-        let group = |(keys, count)| Group { keys, count, aggregates: Vec::new() };
-        let mut groups = counts.into_iter().map(group).collect();
-        grouping.arrange(&mut groups, query.limit);
-        let mut scope = scope(format!("Exact counts, exhaustive over {job}"), None, query);
-        if counted == Counted::OnlyNumberGames {
-            scope += "\nOnly the number games are shown: the count of the other forms has more than 300,000 digits";
-        }
-        Ok(Answer::of_groups(&grouping, groups, None, scope, self.empty_reservation()))
+        let (counts, grouping) = self.with_question(job, query, count)?;
+        Ok(answer_of(counts, &grouping, job, query))
     }
+}
+
+fn answer_of(
+    ((mut groups, memory), counted): (Counts, Counted),
+    grouping: &Grouping,
+    job: &Job,
+    query: &Query,
+) -> Answer<'static> {
+    grouping.arrange(&mut groups, query.limit);
+    let mut scope = scope(format!("Exact counts, exhaustive over {job}"), None, query);
+    if counted == Counted::OnlyNumberGames {
+        scope += "\nOnly the number games are shown: the count of the other forms has more than 300,000 digits";
+    }
+    Answer::of_groups(grouping, groups, None, scope, memory)
 }
 
 impl Database {

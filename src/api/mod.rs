@@ -10,12 +10,16 @@ mod estimate;
 mod folder;
 mod kept;
 mod kind;
+mod open;
 mod run;
+mod table;
 mod value;
 
 pub use answer::Answer;
-pub use ask::Source;
 pub use estimate::Estimate;
 pub use folder::{Info, Verification};
+pub(crate) use open::Named;
+pub use open::{Opening, Source};
 pub use run::{Forecast, Run};
+pub(crate) use table::Entries;
 pub use value::Value;

@@ -8,14 +8,16 @@ use std::sync::{Mutex, PoisonError};
 use itertools::Itertools;
 use num_bigint::BigUint;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::Question;
-use super::tally::{Counts, merge};
+use super::refine::refine;
+use super::tally::{Ledger, TALLY_BYTES};
 use crate::engine::locked;
 use crate::enumerate::{base_of, model_of};
 use crate::error::{Error, Result};
+use crate::expr::Settings;
 use crate::facts::Facts;
-use crate::family::Tally;
 use crate::sides::{Keys, SideKey};
 use crate::words::grouped;
 
@@ -50,20 +52,35 @@ impl PlayerTally {
     }
 }
 
-/// With `only_birthday`, the question reads no column but `birthday`.
-pub(super) fn count(question: &Question<'_>, only_birthday: bool) -> Result<Counts> {
+/// With `only_birthday`, the question reads no stored column but `birthday`. With `reads_sides`, it
+/// reads options or compares with constants.
+pub(super) fn count<'a>(
+    question: &'a Question<'a>,
+    only_birthday: bool,
+    reads_sides: bool,
+) -> Result<Ledger<'a>> {
     let Question { job, engine, .. } = *question;
     let (base, _base_memory) = base_of(job, engine)?;
-    let earlier = question.tally(|tally| {
-        base.within(&job.bounds).try_for_each(|game| tally.add(base.facts(game), &1_u8.into()))
+    let mut ledger = Ledger::new(question, if reads_sides { base.len() } else { 0 })?;
+    if reads_sides {
+        let games = base.import(&mut ledger.machine(Settings::default()))?;
+        ledger.games = games;
+    }
+    ledger.tally(|tally| {
+        base.within(&job.bounds).try_for_each(|game| {
+            let players = 0..if reads_sides { base.players() } else { 0 };
+            let sides = players.map(|player| base.options(game, player)).collect_vec();
+            tally.add_class(base.facts(game), &sides, &1_u8.into())
+        })
     })?;
-    let Some(model) = (job.day() > 0).then(|| model_of(job, &base, engine)).transpose()?.flatten()
-    else {
-        return Ok(earlier);
-    };
+    let model = (job.day() > 0).then(|| model_of(job, &base, engine)).transpose()?.flatten();
+    let Some(mut model) = model else { return Ok(ledger) };
+    let finer = reads_sides.then(|| refine(&mut model, &ledger, only_birthday)).transpose()?;
     let (tallies, _tally_memory) = model.tallies(engine)?;
-    let mut heads =
-        tallies.into_iter().map(|tally| PlayerTally::new(tally, only_birthday)).collect_vec();
+    let mut heads = tallies
+        .into_iter()
+        .map(|tally| PlayerTally::new(tally, only_birthday && !reads_sides))
+        .collect_vec();
     let tuples: BigUint = heads.iter().map(|sides| BigUint::from(sides.facts_keys.len())).product();
     let bytes = u64::try_from(&tuples * BYTES_PER_TUPLE).unwrap_or(u64::MAX);
     let _memory = engine.reserve("", bytes).map_err(|_| Error::TooLarge {
@@ -116,25 +133,31 @@ pub(super) fn count(question: &Question<'_>, only_birthday: bool) -> Result<Coun
         )
         .collect_vec();
     let count_chunk = |chunk: &[(Vec<u32>, Vec<BigUint>)]| {
-        engine.check_cancelled()?;
-        question.tally(|tally| {
+        ledger.tally(|tally| {
             for (head, totals) in chunk {
-                for (&facts_key, total) in
+                for (&key, total) in
                     last.facts_keys.iter().zip(totals).filter(|(_, total)| **total != BigUint::ZERO)
                 {
+                    let keys = head.iter().copied().chain([key]);
+                    let (facts_keys, sides): (Keys, SmallVec<[&[u32]; 2]>) = match &finer {
+                        Some(finer) => {
+                            finer.iter().zip(keys).map(|(it, key)| it.meaning(key)).unzip()
+                        }
+                        None => (keys.collect(), SmallVec::new()),
+                    };
                     let facts = match only_birthday {
                         true => Facts { birthday: job.bounds.day, value: None, verdict: None },
-                        false => model
-                            .facts(&head.iter().copied().chain([facts_key]).collect::<Keys>())?,
+                        false => model.facts(&facts_keys)?,
                     };
-                    tally.add(&facts, total)?;
+                    tally.add_class(&facts, &sides, total)?;
                 }
             }
             Ok(())
         })
     };
-    Ok(merge(
-        earlier,
-        totals.par_chunks(16).map(count_chunk).try_reduce(Counts::new, |a, b| Ok(merge(a, b)))?,
-    ))
+    let (chunks, most) = (totals.chunks(16), (engine.available() / 2 / TALLY_BYTES) as usize);
+    let task = engine.task("", chunks.len() as u64);
+    let workers = engine.workers("adding up the classes", TALLY_BYTES, most)?;
+    workers.for_each(chunks, |chunk| count_chunk(chunk).and_then(|()| task.advance(1)))?;
+    Ok(ledger)
 }

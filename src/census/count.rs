@@ -2,93 +2,125 @@
 
 use itertools::Itertools;
 
-use super::tally::{Counts, merge};
+use super::tally::{Counts, Ledger, TALLY_BYTES};
 use super::{KeptCount, Question, by_keys, is_whole_day};
 use crate::enumerate::{Listing, Method};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::expr::{Cell, Expression, Fault, Reads};
 use crate::facts::Representation;
 use crate::family::{Construction, Counted, Tally, count_too_long};
 use crate::storage::ShardId;
 use crate::work::Work;
 
-/// The counts, and how much of the job they cover.
-pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
-    let job = question.job;
-    let keep = job.keep_expression()?;
-    let expressions = question.expressions(&keep)?;
-    if job.day() == 4 && is_whole_day(job) {
-        let kept = KeptCount::new(question, None)?;
-        kept.run(question.engine, None)?;
-        return Ok((kept.answer(question)?, Counted::All));
-    }
-    let columns = expressions.iter().flat_map(|expression| expression.columns()).collect_vec();
-    let mut counted = Counted::Nothing;
-    let mut counts = question.tally(|tally| {
-        job.family
-            .count_by_formula(&job.bounds, &columns, tally)
-            .map(|by_formula| counted = by_formula)
-    })?;
-    match (counted, job.family.construction()) {
-        (Counted::All, _) => Ok((counts, Counted::All)),
-        (Counted::OnlyNumberGames, _) => {
-            // Grouped by value, the number games stand apart, so their counts are still exact.
-            let by_value = question.keys.iter().position(|key| key.is_column("value"));
-            let by_value = by_value.ok_or_else(count_too_long)?;
-            counts.retain(|keys, _| keys[by_value] != Cell::None);
-            Ok((counts, counted))
-        }
-        (Counted::Nothing, Construction::Listed { .. }) => {
-            Ok((by_listing(question)?, Counted::All))
-        }
-        (Counted::Nothing, Construction::BySides(_)) => {
-            let reads_only_birthday = columns.iter().all(|&column| column == "birthday");
-            Ok((by_keys::count(question, reads_only_birthday)?, Counted::All))
-        }
-    }
-}
-
 impl Question<'_> {
+    /// Whether it is about all of day 4, which only a count of the lattice's down-sets reaches.
+    fn is_about_day_4(&self) -> bool {
+        self.job.day() == 4 && is_whole_day(self.job)
+    }
+
+    /// Why it cannot be answered without listing the games, if it cannot.
+    pub(crate) fn obstacle(&self) -> Result<Option<Error>> {
+        self.obstacle_if_only(match self.job.family.construction() {
+            Construction::BySides(_) if !self.is_about_day_4() => Reads::SIDES,
+            Construction::BySides(_) | Construction::Listed { .. } => Reads::FACTS,
+        })
+    }
+
     /// All its expressions, with the job's `keep`. Each must depend only on the class of a game.
     pub(super) fn expressions<'e>(
         &'e self,
         keep: &'e Option<Expression>,
     ) -> Result<Vec<&'e Expression>> {
-        let expressions = self.keys.iter().copied().chain(self.filter).chain(keep).collect_vec();
-        if let Some(expression) =
-            expressions.iter().find(|expression| !expression.reads().within(Reads::FACTS))
-        {
-            let error = expression.blame(Fault::new("this cannot be counted exactly without listing: it depends on each game, and not just on its class"));
-            let stored = match self.job.representation() {
-                Representation::Forms(_) => {
-                    "birthday, loser_set, losers, value, quasi_value and number_game"
+        self.obstacle_if_only(Reads::FACTS)?.map_or(Ok(()), Err)?;
+        Ok(self.grouping.expressions().chain(self.filter).chain(keep).collect())
+    }
+
+    fn obstacle_if_only(&self, countable: Reads) -> Result<Option<Error>> {
+        let Self { job, grouping, filter, .. } = *self;
+        let keep = job.keep_expression()?;
+        let witnessed = grouping.aggregates.iter().find(|item| item.wants_witness());
+        let mut expressions = grouping.expressions().chain(filter).chain(&keep);
+        let (expression, reason) = match witnessed {
+            Some(item) => (&item.expression, "no one game is at hand to give for it"),
+            None => match expressions.find(|expression| !expression.reads().within(countable)) {
+                Some(expression) => {
+                    (expression, "it depends on each game, and not just on its class")
                 }
-                Representation::Values => {
-                    "birthday, outcome, temperature, mean, the stops, the walls and the true-or-false columns"
-                }
-            };
-            return Err(error
-                .help(format!("`count` knows {stored}; for the rest, `run` the job and `query` it"))
-                .into());
+                None => return Ok(None),
+            },
+        };
+        let known = match job.representation() {
+            Representation::Forms(_) => {
+                "birthday, loser_set, losers, value, quasi_value and number_game"
+            }
+            Representation::Values if countable == Reads::FACTS => {
+                "birthday, outcome, temperature, mean, the stops, the walls and the true-or-false columns"
+            }
+            Representation::Values => {
+                "birthday, outcome, temperature, mean, the stops, the walls, the true-or-false columns, count(left_options), count(right_options) and comparisons of `game` with constants"
+            }
+        };
+        let fault =
+            Fault::new(format_args!("this cannot be counted exactly without listing: {reason}"));
+        let help = format!(
+            "this count knows {known}; for the rest, `query` the job, or `run` it and query its database"
+        );
+        Ok(Some(job.locate(expression.blame(fault).help(help).into())))
+    }
+}
+
+/// The counts, and how much of the job they cover. The question must have no [`Question::obstacle`].
+pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
+    if question.is_about_day_4() {
+        let kept = KeptCount::new(question, None)?;
+        kept.run(question.engine, None)?;
+        return Ok((kept.answer(question)?, Counted::All));
+    }
+    let (job, ledger) = (question.job, Ledger::new(question, 0)?);
+    let expressions = ledger.expressions().map(|(expression, _)| expression).collect_vec();
+    let reads_sides = expressions.iter().any(|it| !it.reads().within(Reads::FACTS));
+    let columns = expressions.into_iter().flat_map(Expression::columns).collect_vec();
+    let counted = match reads_sides {
+        true => Counted::Nothing,
+        false => ledger.tally(|tally| job.family.count_by_formula(&job.bounds, &columns, tally))?,
+    };
+    match (counted, job.family.construction()) {
+        (Counted::All, _) => Ok((ledger.finish()?, Counted::All)),
+        (Counted::OnlyNumberGames, _) => {
+            // Grouped by value, the number games stand apart, so their counts are still exact.
+            let by_value =
+                question.grouping.keys.iter().position(|key| key.expression.is_column("value"));
+            let by_value = by_value.ok_or_else(count_too_long)?;
+            let (mut groups, memory) = ledger.finish()?;
+            groups.retain(|group| group.keys[by_value] != Cell::None);
+            Ok(((groups, memory), counted))
         }
-        Ok(expressions)
+        (Counted::Nothing, Construction::Listed { .. }) => {
+            drop(ledger);
+            Ok((by_listing(question)?.finish()?, Counted::All))
+        }
+        (Counted::Nothing, Construction::BySides(_)) => {
+            drop(ledger);
+            let needs_no_facts = ["birthday", "game", "options", "left_options", "right_options"];
+            let only_birthday = columns.iter().all(|column| needs_no_facts.contains(column));
+            Ok((by_keys::count(question, only_birthday, reads_sides)?.finish()?, Counted::All))
+        }
     }
 }
 
 /// For a family in which each game is a class of its own: makes the units, and keeps none.
-fn by_listing(question: &Question<'_>) -> Result<Counts> {
-    let engine = question.engine;
+fn by_listing<'a>(question: &'a Question<'a>) -> Result<Ledger<'a>> {
+    let (engine, ledger) = (question.engine, Ledger::new(question, 0)?);
     let listing = Listing::new(question.job, Method::Sieve, engine)?;
     let units = 0..listing.unit_count();
     let each = units.clone().map(|unit| listing.needs(ShardId::Unit(unit)).memory).max();
-    let counts = engine.workers("counting one work unit", each.unwrap_or(0), units.len())?.map(
-        units,
-        |unit| {
-            let shard = listing.rows_of(unit, engine)?.into_shard()?;
-            question.tally(|tally| {
-                shard.for_each(0..shard.len(), |_, _, facts| tally.add(facts, &1_u8.into()))
-            })
-        },
-    )?;
-    Ok(counts.into_iter().fold(Counts::new(), merge))
+    let workers =
+        engine.workers("counting one work unit", each.unwrap_or(0) + TALLY_BYTES, units.len())?;
+    workers.for_each(units, |unit| {
+        let shard = listing.rows_of(unit, engine)?.into_shard()?;
+        ledger.tally(|tally| {
+            shard.for_each(0..shard.len(), |_, _, facts| tally.add(facts, &1_u8.into()))
+        })
+    })?;
+    Ok(ledger)
 }

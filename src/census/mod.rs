@@ -1,8 +1,8 @@
 //! What cannot be listed: exact counts, estimates, bounds and samples.
 //!
 //! A count never makes a row. It adds up whole classes of games, so it can answer only what the
-//! class of a game decides. Estimates and samples walk the [`lattice`] of a whole day, and
-//! [`exact`] counts all of it.
+//! class of a game and a summary of each side decide. Estimates and samples walk the [`lattice`] of
+//! a whole day, and [`exact`] counts all of it.
 
 mod by_keys;
 mod count;
@@ -11,6 +11,7 @@ mod earlier;
 mod exact;
 mod intervals;
 pub(crate) mod lattice;
+mod refine;
 mod tally;
 mod walks;
 

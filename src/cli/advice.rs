@@ -16,6 +16,7 @@ pub(super) fn exit_status(error: &Error) -> u8 {
         | Error::OutOfMemory { .. }
         | Error::TooManyGroups { .. }
         | Error::TooManyToSort { .. }
+        | Error::TooManyToMake { .. }
         | Error::NotADatabase { .. }
         | Error::Occupied { .. }
         | Error::NewerFormat { .. } => 2,
@@ -52,6 +53,7 @@ pub(super) fn advice(error: &Error, resumes: bool) -> Option<String> {
         Error::Syntax(error) if error.limit() == Some(Limit::Memory) => "raise --memory".into(),
         Error::TooManyGroups { .. } => "group by fewer values, narrow --where, or raise --memory".into(),
         Error::TooManyToSort { .. } => "add --limit, narrow --where, raise --memory, or `export` to Parquet and sort there".into(),
+        Error::TooManyToMake { .. } => "`run` the job and query its database, or group by what can be counted: the stored columns, each player's options, and comparisons with constant games".into(),
         Error::DiskFull { packed, .. } => {
             let pack = if *packed { "" } else { ", or pass --packed, which needs far less" };
             format!("free some space, or give --out a folder on a larger disk{pack}")
@@ -59,7 +61,7 @@ pub(super) fn advice(error: &Error, resumes: bool) -> Option<String> {
         Error::NotADatabase { path } if Path::new("data").join(path).join("manifest.json").exists() => {
             format!("did you mean data/{}?", path.display())
         }
-        Error::NotADatabase { .. } => "`gamecensus run` makes one from a job".into(),
+        Error::NotADatabase { .. } => "`gamecensus run` makes one from a job; a query also takes a job file, a ready job such as day3, or a file of games".into(),
         Error::Occupied { .. } => "give --out a new or empty folder".into(),
         Error::Incomplete { .. } => "run its job again to finish it, or give a query --partial for the rows that are there".into(),
         Error::Damaged { path, .. } => repair(path.parent().filter(|folder| folder.is_dir())?),

@@ -19,14 +19,24 @@ const DAY_4_MEMORY: u64 = 4 << 30;
 #[command(after_help = "Examples:
   gamecensus count day4-2x2 --by temperature
   gamecensus count day4-2x2 --by birthday,outcome --where 'mean = 0'
+  gamecensus count day4-1x1 --by 'count(left_options)' --where 'game > ^' --select 'avg(mean)'
   gamecensus count players4-day2 --by loser_set
   gamecensus count day3 --by outcome --out data/day3-count")]
 pub(super) struct Args {
     /// A job file, or the name of a ready job such as day4-3x3
     pub job: PathBuf,
-    /// Count for each value of these expressions, which may use the stored columns
+    /// Count for each value of these expressions, of stored columns, options and comparisons with constants
     #[arg(long, value_name = "LIST")]
     by: Option<String>,
+    /// Aggregates to print: min(x), max(x), distinct(x), sum(x) and avg(x)
+    #[arg(long, value_name = "LIST")]
+    select: Option<String>,
+    /// Sort by these keys or aggregates, each of which may end in `desc`
+    #[arg(long, value_name = "LIST")]
+    order: Option<String>,
+    /// Print at most this many rows
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
     /// Count only the games for which this is true
     #[arg(long = "where", value_name = "EXPR")]
     filter: Option<String>,
@@ -37,7 +47,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "I/N")]
     part: Option<Part>,
     /// Print the numbers that a whole day's total is made from, one for each game of the day before
-    #[arg(long, conflicts_with_all = ["by", "filter", "part"])]
+    #[arg(long, conflicts_with_all = ["by", "select", "order", "limit", "filter", "part"])]
     down_sets: bool,
     #[command(flatten)]
     output: Output,
@@ -49,8 +59,9 @@ impl Args {
     }
 
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
-        let Self { job, by, filter, out, part, down_sets, output } = self;
-        let (job, query) = (load_job(&job, "")?, Query { by, filter, ..output.query() });
+        let Self { job, by, select, order, limit, filter, out, part, down_sets, output } = self;
+        let (job, query) =
+            (load_job(&job, "")?, Query { by, select, order, limit, filter, ..output.query() });
         let kept = || engine.kept_count(&job, &query, out.as_deref());
         match (part, &out) {
             (Some(part), _) => {

@@ -4,8 +4,9 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use super::output::{Output, remark, stdout};
+use super::selection::FileFlags;
+pub(super) use super::selection::Players;
 use crate::error::{Result, refuse};
-use crate::expr::Context;
 use crate::query::{RowSource, plain_list};
 use crate::report::Format;
 use crate::{Engine, GameList};
@@ -21,9 +22,11 @@ pub(super) struct Args {
     /// Games or expressions, one row for each
     #[arg(value_name = "EXPR")]
     inputs: Vec<String>,
-    /// Read one on each line of this file, or of stdin for -. A # starts a comment
+    /// Read them from this file, or from stdin for -: one on each line, or a CSV or TSV table
     #[arg(long, value_name = "PATH")]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    file_flags: FileFlags,
     #[command(flatten)]
     players: Players,
     /// The expressions to print, in which `game` is the input [default: game]
@@ -33,45 +36,24 @@ pub(super) struct Args {
     output: Output,
 }
 
-#[derive(clap::Args)]
-pub(super) struct Players {
-    /// Read forms for this many players, as they are. Bars then only separate players
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..=6))]
-    pub players: Option<u8>,
-}
-
-impl Players {
-    pub(super) fn context(&self) -> Context {
-        self.players.map_or(Context::values(), |players| Context::forms(players.into()))
-    }
-}
-
 impl Args {
     pub(super) fn is_prompt(&self) -> bool {
         self.inputs.is_empty() && self.file.is_none() && io::stdin().is_terminal()
     }
 
-    fn list(&self) -> Result<GameList> {
-        let list = self
-            .players
-            .players
-            .into_iter()
-            .map(usize::from)
-            .try_fold(GameList::new(&self.inputs), GameList::with_players)?;
-        match &self.file {
-            Some(file) => list.and_file(file),
-            None if self.inputs.is_empty() => list.and_file("-".as_ref()),
-            None => Ok(list),
-        }
+    fn list(&self, engine: &Engine) -> Result<GameList> {
+        let file = self.file.as_deref().or(self.inputs.is_empty().then_some("-".as_ref()));
+        self.file_flags.opening(self.players.players).list(&self.inputs, file, engine)
     }
 
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let select = self.select.as_deref().unwrap_or("game");
-        let items = plain_list(select, &self.players.context().with_game())?;
         if self.is_prompt() {
+            let items = plain_list(select, &self.players.context().with_game())?;
             return super::prompt::run(self.players.context(), &items, self.output.settings());
         }
-        let list = self.list()?;
+        let list = self.list(engine)?;
+        plain_list(select, &list.context())?;
         let answer = engine.query(&list, &self.output.query().select(select))?;
         // A calculator's plain answers need no heading.
         let is_bare = self.select.is_none() && self.output.format == Format::Table;

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use super::output::{Convention, remark};
 use super::selection::Selection;
 use crate::error::{Result, refuse};
+use crate::query::usual_columns;
 use crate::words::grouped;
 use crate::{Engine, Notation};
 
 const TWO_PLAYER: &str = "game,birthday,outcome,temperature,mean,left_stop,right_stop,integer,number,nimber,numberish,infinitesimal,dicotic";
 const FORMS: &str = "game,birthday,loser_set,losers,value,quasi_value,number_game";
 
-/// Write a database's rows to a Parquet file, for DuckDB, pandas or R
+/// Write rows to a Parquet file, for DuckDB, pandas or R
 ///
 /// A number is written twice: as exact text in `x`, and as a float in `x_float`.
 #[derive(clap::Args)]
@@ -43,10 +44,13 @@ impl Args {
                 self.out.display()
             );
         }
-        let (database, query) = self.selection.open(self.convention.settings(self.notation))?;
-        let id = if database.digest().is_some() { "id," } else { "" };
-        let usual = [id, if database.job().players() == 2 { TWO_PLAYER } else { FORMS }].concat();
-        let answer = engine.query(&database, &query.select(self.select.unwrap_or(usual)))?;
+        let (source, query) =
+            self.selection.open(engine, self.convention.settings(self.notation))?;
+        // The stored columns take the place of those that a query would show of the game.
+        let context = source.context();
+        let stored = if context.players() == 2 { TWO_PLAYER } else { FORMS };
+        let usual = source.usual_columns().replace(usual_columns(&context), stored);
+        let answer = engine.query(&*source, &query.select(self.select.unwrap_or(usual)))?;
         let rows = answer.export(&self.out)?;
         remark!("{}\nWrote {} rows to {}", answer.scope(), grouped(rows), self.out.display());
         Ok(())

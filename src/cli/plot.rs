@@ -8,13 +8,14 @@ use super::eval::Players;
 use super::figure::{Look, has_extension, is_tikz};
 use super::output::{Convention, remark, save_text};
 use super::selection::{Condition, Selection, check_single};
+use crate::api::Named;
 use crate::census::widest_margin;
 use crate::error::{Error, Result, refuse};
 use crate::expr::Settings;
 use crate::multiplayer::{Forms, Vector};
 use crate::report::{self, Figure, FigureError, Hasse, Label, MOST_BARS, Mark, Positions};
 use crate::words::grouped;
-use crate::{Database, Dyadic, Engine, Game, Kernel, Notation, Query, Store, Value};
+use crate::{Dyadic, Engine, Game, Kernel, Notation, Query, Source, Store, Value};
 
 /// No diagram can hold more, so no more are read.
 const MOST_GAMES: u64 = 2_000;
@@ -67,7 +68,7 @@ enum Kind {
         #[command(flatten)]
         target: Target,
     },
-    /// The order among a database's games, or among the games given. It also writes .dot
+    /// The order among a source's games, or among the games given. It also writes .dot
     #[command(
         after_help = "Example:\n  gamecensus plot hasse data/day3 --where 'birthday <= 2' --out day2.svg"
     )]
@@ -77,7 +78,7 @@ enum Kind {
         #[command(flatten)]
         target: Target,
     },
-    /// How many of a database's rows have each value of an expression
+    /// How many of a source's rows have each value of an expression
     #[command(
         after_help = "Example:\n  gamecensus plot histogram data/day3 --by mean --log --out means.svg"
     )]
@@ -97,7 +98,7 @@ enum Kind {
         #[command(flatten)]
         target: Target,
     },
-    /// The three-player number plane: one game with its options, or a database's values
+    /// The three-player number plane: one game with its options, or a source's values
     #[command(after_help = "Example:\n  gamecensus plot plane 'lead(3, 1/2)' --out plane.svg")]
     Plane {
         #[command(flatten)]
@@ -113,11 +114,11 @@ enum Kind {
 /// A database, or games.
 #[derive(clap::Args)]
 struct Subjects {
-    /// A database's folder, or games
-    #[arg(value_name = "DB|EXPR", required_unless_present = "db", conflicts_with = "db")]
+    /// A database, a job or a file of games, or else the games themselves
+    #[arg(value_name = "SOURCE|EXPR", required_unless_present = "db", conflicts_with = "db")]
     subjects: Vec<String>,
-    /// A database's folder, where its name could be read as a game
-    #[arg(long, value_name = "DB")]
+    /// A database, a job or a file of games, where its name could be read as a game
+    #[arg(long, value_name = "SOURCE")]
     db: Option<PathBuf>,
     #[command(flatten)]
     condition: Condition,
@@ -167,19 +168,23 @@ impl Target {
 }
 
 impl Subjects {
-    /// The database and a query for its selected rows, or `None` if the subjects are games.
-    fn selection(&self) -> Result<Option<(Database, Query)>> {
-        let folder = match &self.subjects[..] {
-            [only] if Path::new(only).is_dir() || self.condition.filter.is_some() => {
+    /// The source and a query for its selected rows, or `None` if the subjects are games.
+    fn selection(
+        &self,
+        players: Option<u8>,
+        engine: &Engine,
+    ) -> Result<Option<(Box<dyn Source>, Query)>> {
+        let path = match &self.subjects[..] {
+            [only] if Named::by(only.as_ref()).is_some() || self.condition.filter.is_some() => {
                 Some(Path::new(only))
             }
             _ => self.db.as_deref(),
         };
-        if folder.is_none() && self.condition.filter.is_some() {
-            refuse!("--where needs one database");
+        if path.is_none() && self.condition.filter.is_some() {
+            refuse!("--where needs one database, job or file of games");
         }
         let settings = Settings { keeps_values: true, ..Settings::default() };
-        folder.map(|folder| self.condition.open(folder, settings)).transpose()
+        path.map(|path| self.condition.open(path, players, engine, settings)).transpose()
     }
 }
 
@@ -227,27 +232,26 @@ impl Args {
             Kind::Histogram { selection, by, log, convention, lettering, target } => {
                 let notation =
                     if is_tikz(&target.out)? { Notation::Latex } else { Notation::Unicode };
-                let (database, query) = selection.open(convention.settings(notation))?;
-                check_single("--by", &by, &database.context())?;
+                let (source, query) = selection.open(engine, convention.settings(notation))?;
+                check_single("--by", &by, &source.context())?;
                 let refusal = format!(
                     "the figure is too large to draw: it has more than {MOST_BARS} bars\nhelp: narrow it with --where, or group by something coarser"
                 );
                 let query = Query { most_groups: Some((MOST_BARS, refusal)), ..query.group_by(by) };
-                let answer = engine.query(&database, &query)?;
+                let answer = engine.query(&*source, &query)?;
                 let bars = answer
                     .groups()
                     .iter()
                     .map(|group| (group.keys[0].clone(), group.count.clone()))
                     .collect_vec();
                 check_some(&bars)?;
-                let caveat: String = match database.complete {
-                    false => " (partial database)".into(),
-                    true if database.is_sample() => {
-                        let (draws, margin) =
-                            (grouped(database.rows()), widest_margin(database.rows()));
+                let caveat: String = match source.known_rows().filter(|_| source.is_sample()) {
+                    _ if source.is_partial() => " (partial database)".into(),
+                    Some(draws) => {
+                        let (draws, margin) = (grouped(draws), widest_margin(draws));
                         format!(" (sample of {draws}; each share ±{margin:.3} at 95%)")
                     }
-                    true => String::new(),
+                    None => String::new(),
                 };
                 target.save(
                     report::histogram_figure(
@@ -260,8 +264,8 @@ impl Args {
                 )
             }
             Kind::Plane { subjects, target, .. } => {
-                let (points, scope) = match subjects.selection()? {
-                    Some((database, query)) => value_points(&database, query, engine)
+                let (points, scope) = match subjects.selection(Some(3), engine)? {
+                    Some((source, query)) => value_points(&*source, query, engine)
                         .map(|(points, scope)| (points, Some(scope)))?,
                     None => (game_points(&store, &subjects.subjects)?, None),
                 };
@@ -313,11 +317,12 @@ fn hasse(
 ) -> Result<()> {
     // Each game of a database, with its id.
     let mut rows = Vec::new();
-    let (games, scope): (Vec<Game>, _) = match subjects.selection()? {
-        Some((database, query)) => {
-            // The rows of an incomplete database have no ids yet.
-            let columns = if database.complete { "canonical(game),id" } else { "canonical(game)" };
-            let answer = engine.query(&database, &query.select(columns).limit(MOST_GAMES + 1))?;
+    let (games, scope): (Vec<Game>, _) = match subjects.selection(None, engine)? {
+        Some((source, query)) => {
+            // A list has no ids, and an incomplete database has none yet.
+            let columns =
+                if source.context().has_id { "canonical(game),id" } else { "canonical(game)" };
+            let answer = engine.query(&*source, &query.select(columns).limit(MOST_GAMES + 1))?;
             let found = answer.rows(kernel.store)?;
             let with_id =
                 |row: &Vec<Value>| Some((row[0].game()?, row.get(1)?.number()?.to_i64()? as u64));
@@ -373,14 +378,15 @@ fn game_points(store: &Store, texts: &[String]) -> Result<Vec<(Vector, Mark)>> {
 
 /// A point for each value among the selected rows, and what those rows were.
 fn value_points(
-    database: &Database,
+    source: &dyn Source,
     query: Query,
     engine: &Engine,
 ) -> Result<(Vec<(Vector, Mark)>, String)> {
-    if database.job().players() != 3 {
-        refuse!("the plane is that of three players, and this database holds {}", database.job());
+    let players = source.context().players();
+    if players != 3 {
+        refuse!("the plane is that of three players, and these games have {players}");
     }
-    let answer = engine.query(database, &query.group_by("value"))?;
+    let answer = engine.query(source, &query.group_by("value"))?;
     let point = |row: Vec<Value>| match row.into_iter().next() {
         Some(Value::Vector(value)) => Some((value, Mark::Value)),
         _ => None,

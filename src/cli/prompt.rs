@@ -68,7 +68,8 @@ fn respond(
             Some(definition) => machine.define(context, &definition)?,
             None => machine.read(line, context)?,
         };
-        let cells = answer(&mut Input(value, context.position()), of_type, columns, 0, machine)
+        let row = &mut Input(value.clone(), context.position());
+        let cells = answer(row, (&value, of_type), columns, 0, machine)
             .map_err(|fault| SyntaxError::of_fault(&line.into(), 0..line.len(), &fault))?;
         Ok(cells.iter().join("  "))
     })

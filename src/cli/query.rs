@@ -5,17 +5,18 @@ use super::selection::Selection;
 use crate::error::Result;
 use crate::{Engine, Query};
 
-/// List, count or group the rows of a database
+/// List, count or group the rows of a database, a job or a file of games
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   gamecensus query data/day3 --where 'infinitesimal and not dicotic' --count
   gamecensus query data/day3 --by birthday --select 'max(temperature),distinct(mean)'
   gamecensus query data/day3 --where 'game > {1|0}' --select 'game,cool(game,1/2)' --limit 5
-  gamecensus query data/day3 --order 'temperature desc' --limit 3 --format latex")]
+  gamecensus query data/day3 --order 'temperature desc' --limit 3 --format latex
+  gamecensus query day3 --with h=day2 --where 'temperature(game + h) < temperature' --limit 5")]
 pub(super) struct Args {
     #[command(flatten)]
     selection: Selection,
-    /// The expressions to print. With --by, aggregates: min(x), max(x) and distinct(x)
+    /// The expressions to print. With --by, aggregates: min, max, distinct, sum, avg, argmin and argmax
     #[arg(long, value_name = "LIST")]
     select: Option<String>,
     /// Count the rows for each value of these expressions
@@ -37,7 +38,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let Self { selection, select, by, count, order, limit, output } = self;
-        let (database, query) = selection.open(output.settings())?;
-        output.print(&engine.query(&database, &Query { select, by, count, order, limit, ..query })?)
+        let (source, query) = selection.open(engine, output.settings())?;
+        output.print(&engine.query(&*source, &Query { select, by, count, order, limit, ..query })?)
     }
 }

@@ -2,42 +2,111 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use crate::error::{Result, refuse};
 use crate::expr::{Context, Settings};
 use crate::query::plain_list;
-use crate::{Database, Query};
+use crate::{Engine, Opening, Query, Source};
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
-    /// The database's folder
-    #[arg(value_name = "DB")]
-    database: PathBuf,
+    /// A database's folder, a job file, a ready job such as day3, a file of games, or - for stdin
+    #[arg(value_name = "SOURCE")]
+    source: PathBuf,
+    #[command(flatten)]
+    players: Players,
     #[command(flatten)]
     condition: Condition,
 }
 
 #[derive(clap::Args)]
+pub(super) struct Players {
+    /// Read forms for this many players, as they are. Bars then only separate players
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..=6))]
+    pub players: Option<u8>,
+}
+
+#[derive(clap::Args)]
 pub(super) struct Condition {
+    /// Pair each row with each game of another source, which NAME then means. It may be repeated
+    #[arg(long = "with", value_name = "NAME=SOURCE", value_parser = parse_partner)]
+    partners: Vec<(String, PathBuf)>,
     /// Only the rows for which this is true
     #[arg(long = "where", value_name = "EXPR")]
     pub filter: Option<String>,
     /// Answer from the rows that an incomplete database has so far
     #[arg(long)]
     partial: bool,
+    #[command(flatten)]
+    file: FileFlags,
+}
+
+/// How a file of games is written.
+#[derive(clap::Args)]
+pub(super) struct FileFlags {
+    /// The heading of the games in a CSV or TSV file [default: game]
+    #[arg(long, value_name = "NAME")]
+    game_column: Option<String>,
+    /// The encoding of a file of games, such as utf-16le, if it is not recognized
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+fn parse_partner(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (name, source) = text.split_once('=').ok_or("write a name and a source, as in h=day2")?;
+    Ok((name.trim().into(), source.trim().into()))
+}
+
+impl Players {
+    pub(super) fn context(&self) -> Context {
+        self.players.map_or(Context::values(), |players| Context::forms(players.into()))
+    }
+}
+
+impl FileFlags {
+    pub(super) fn opening(&self, players: Option<u8>) -> Opening {
+        let (game_column, encoding) = (self.game_column.clone(), self.encoding.clone());
+        Opening { players: players.map(usize::from), game_column, encoding, ..Opening::new() }
+    }
 }
 
 impl Selection {
-    /// The database, and a query for the selected rows.
-    pub(super) fn open(&self, settings: Settings) -> Result<(Database, Query)> {
-        self.condition.open(&self.database, settings)
+    /// The source, and a query for the selected rows.
+    pub(super) fn open(
+        &self,
+        engine: &Engine,
+        settings: Settings,
+    ) -> Result<(Box<dyn Source>, Query)> {
+        self.condition.open(&self.source, self.players.players, engine, settings)
     }
 }
 
 impl Condition {
-    pub(super) fn open(&self, path: &Path, settings: Settings) -> Result<(Database, Query)> {
-        let database =
-            if self.partial { Database::open_partial(path) } else { Database::open(path) };
-        Ok((database?, Query { filter: self.filter.clone(), settings, ..Query::new() }))
+    /// With `players`, the games of a file are read as forms.
+    pub(super) fn open(
+        &self,
+        path: &Path,
+        players: Option<u8>,
+        engine: &Engine,
+        settings: Settings,
+    ) -> Result<(Box<dyn Source>, Query)> {
+        let opening = Opening { partial: self.partial, ..self.file.opening(players) };
+        let paths = self.partners.iter().map(|(_, path)| &**path);
+        if paths.clone().chain([path]).filter(|path| path.as_os_str() == "-").count() > 1 {
+            refuse!("stdin can be only one of the sources\nhelp: save the games in a file");
+        }
+        let mut source = engine.open(path, &opening)?;
+        if !self.partners.is_empty() {
+            // Files that are paired with games for three or more players hold such games too.
+            let players = opening.players.or(Some(source.context().players()).filter(|&it| it > 2));
+            let opening = Opening { players, ..opening };
+            let opened: Vec<_> = paths.map(|path| engine.open(path, &opening)).try_collect()?;
+            let names = self.partners.iter().map(|(name, _)| &**name);
+            source =
+                engine.product(source, &names.zip(opened.iter().map(Box::as_ref)).collect_vec())?;
+        }
+        Ok((source, Query { filter: self.filter.clone(), settings, ..Query::new() }))
     }
 }
 

@@ -1,21 +1,19 @@
 //! `gamecensus table`.
 
-use itertools::Itertools;
-
 use super::output::{Output, remark, stdout};
 use super::selection::{Selection, check_single};
 use crate::Engine;
-use crate::error::{Result, refuse};
-use crate::report::write_crosstab;
-use crate::words::grouped;
+use crate::api::Entries;
+use crate::error::Result;
+use crate::report::{Axis, Whole, write_crosstab};
 
-const MOST_CELLS: usize = 4_000_000;
-
-/// Count a database's rows by two expressions, with totals
+/// Count rows by two expressions, with totals, or tabulate a third
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  gamecensus table data/day3 --rows birthday --columns temperature --format latex
-  gamecensus table data/day3 --rows temperature --columns outcome --where 'not number'")]
+  gamecensus table day3 --rows birthday --columns temperature --format latex
+  gamecensus table day4-2x1 --rows birthday --columns outcome --cumulative --percent
+  gamecensus table day3 --rows temperature --columns outcome --cell 'max(mean)'
+  gamecensus table day2 --with h=day2 --rows game --columns h --cell 'compare(game, h)'")]
 pub(super) struct Args {
     #[command(flatten)]
     selection: Selection,
@@ -25,33 +23,30 @@ pub(super) struct Args {
     /// One column for each value of this
     #[arg(long, value_name = "EXPR")]
     columns: String,
+    /// Show this in place of a count: an aggregate, or an expression with one value in each cell
+    #[arg(long, value_name = "EXPR", conflicts_with_all = ["cumulative", "percent"])]
+    cell: Option<String>,
+    /// Show running totals [default: over the rows, or over the columns if those are birthdays]
+    #[arg(long, value_enum, value_name = "OVER", require_equals = true)]
+    cumulative: Option<Option<Axis>>,
+    /// Show each count in percent [default: of its row, or of its column if those are cumulative]
+    #[arg(long, value_enum, value_name = "OF", require_equals = true)]
+    percent: Option<Option<Whole>>,
     #[command(flatten)]
     output: Output,
 }
 
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
-        let (database, query) = self.selection.open(self.output.settings())?;
-        check_single("--rows", &self.rows, &database.context())?;
-        check_single("--columns", &self.columns, &database.context())?;
-        let answer =
-            engine.query(&database, &query.group_by(format!("{}, {}", self.rows, self.columns)))?;
-        let groups = answer.groups();
-        let [height, width] =
-            [0, 1].map(|axis| groups.iter().map(|group| &group.keys[axis]).unique().count());
-        if height * width > MOST_CELLS {
-            refuse!(
-                "a table of {height} rows and {width} columns is too large: the limit is {} cells\nhelp: `query --by` lists only the cells that are not 0",
-                grouped(MOST_CELLS)
-            );
-        }
-        let counts = groups
-            .iter()
-            .map(|group| (group.keys[0].clone(), group.keys[1].clone(), group.count.clone()))
-            .collect_vec();
-        let [rows, columns] = [0, 1].map(|axis| answer.headings[axis].clone());
-        write_crosstab(stdout(), &self.output.style(), rows, columns, &counts, answer.scope())?;
-        remark!("{}", answer.scope());
+        let Self { selection, rows, columns, cell, cumulative, percent, output } = self;
+        let (source, query) = selection.open(engine, output.settings())?;
+        check_single("--rows", &rows, &source.context())?;
+        check_single("--columns", &columns, &source.context())?;
+        let entries =
+            cell.as_deref().map_or(Entries::Counts { cumulative, percent }, Entries::Values);
+        let table = engine.table(&*source, query, [&rows, &columns], entries)?;
+        write_crosstab(stdout(), &output.style(), &table.grid, &table.scope)?;
+        remark!("{}", table.scope);
         Ok(())
     }
 }

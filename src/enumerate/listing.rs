@@ -157,6 +157,15 @@ impl Listing {
         self.base
     }
 
+    pub(super) fn base(&self) -> &Base {
+        &self.base
+    }
+
+    /// Does now, on all threads, what the first unit to be made would otherwise do for all.
+    pub(super) fn prepare_rows(&self) {
+        self.sieve();
+    }
+
     pub(crate) fn unit_count(&self) -> usize {
         self.units.len()
     }

@@ -13,6 +13,7 @@ mod listing;
 mod recompute;
 mod size;
 mod units;
+mod unstored;
 mod weights;
 
 pub(crate) use days::{base_of, model_of};
@@ -20,4 +21,5 @@ pub(crate) use listing::Listing;
 pub use listing::Method;
 pub use recompute::Depth;
 pub(crate) use recompute::RowChecker;
+pub(crate) use unstored::Unstored;
 pub(crate) use weights::RowCount;

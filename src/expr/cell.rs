@@ -154,3 +154,9 @@ pub(crate) struct Cells {
     pub cells: Vec<Cell>,
     pub codes: Vec<u32>,
 }
+
+impl Cells {
+    pub(crate) fn get(&self, row: usize) -> &Cell {
+        &self.cells[self.codes[row] as usize]
+    }
+}

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::expression::{Operation, Term};
 use super::syntax::{Binary, Id, Node, Syntax};
-use super::{Context, Expression, Reads, SyntaxError, Type, Value};
+use super::{Context, Counting, Expression, Reads, SyntaxError, Type, Value};
 use crate::facts::Representation;
 use crate::limit::with_stack;
 use crate::{Player, Rational};
@@ -31,6 +31,8 @@ impl<'a> Checker<'a> {
             terms,
             root: 0,
             compared_constants: Vec::new(),
+            probes: Vec::new(),
+            counting: Counting::Nothing,
             pitfalls: Vec::new(),
         };
         Self { syntax, context, out, bound: Vec::new() }

@@ -206,13 +206,18 @@ impl Checker<'_> {
             return self.push_reading(hinted, Type::Bool, Reads::FACTS | Reads::GAME, node);
         }
         let term = self.push(Operation::Compare(comparator, left, right), Type::Bool, &parts, node);
+        self.note_comparison(term, parts);
+        term
+    }
+
+    /// Notes that a term reads only how the row's game compares with a constant, if it does.
+    pub(super) fn note_comparison(&mut self, term: Id, [left, right]: [Id; 2]) {
         for (column, other) in [(left, right), (right, left)] {
             if self.is_row_value(column) && self.out.terms[other].reads == Reads::NOTHING {
                 self.out.compared_constants.push(other);
                 self.out.terms[term].reads = Reads::COMPARISONS;
             }
         }
-        term
     }
 
     fn pitfall(&self, comparator: Comparator, term: Id, other: Id) -> Option<Pitfall> {

@@ -58,11 +58,21 @@ pub(crate) enum Detached {
     Plain(Value),
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Position {
     Compact(Compact),
     /// The options, as places earlier in the list.
     Options(Sides),
+}
+
+impl Position {
+    /// An upper bound on the heap that its lists of options take.
+    pub(crate) fn heap_bytes(&self) -> u64 {
+        let Self::Options(sides) = self else { return 0 };
+        let members = sides.iter().filter(|side| side.spilled());
+        let players = if sides.spilled() { 2 * size_of_val(&sides[..]) } else { 0 };
+        (players + members.map(|side| 16 + 4 * side.capacity()).sum::<usize>()) as u64
+    }
 }
 
 /// Lists a game's positions that are not yet in `places`, and returns the game's own place.
@@ -118,6 +128,20 @@ impl Detached {
             }
             plain => Self::Plain(plain.clone()),
         })
+    }
+
+    /// An upper bound on the heap that it takes, beyond what its printed cell does.
+    pub(crate) fn heap_bytes(&self) -> u64 {
+        match self {
+            Self::Game(positions) | Self::Form(positions) => {
+                (positions.capacity() * size_of::<Position>()) as u64
+                    + positions.iter().map(Position::heap_bytes).sum::<u64>()
+            }
+            Self::List(items) => {
+                items.iter().map(|item| 2 * size_of::<Self>() as u64 + item.heap_bytes()).sum()
+            }
+            Self::Plain(_) => 0,
+        }
     }
 
     /// The same value, with its games in `store`.

@@ -60,6 +60,14 @@ impl SyntaxError {
         *self.0.source == *text
     }
 
+    /// An upper bound on what it costs to keep, in a list that doubles as it grows.
+    pub(crate) fn heap_bytes(&self) -> u64 {
+        let Details { message, help, source, place, .. } = &*self.0;
+        let file = place.as_ref().map_or(0, |(file, _)| file.capacity());
+        let help = help.as_ref().map_or(0, String::capacity);
+        (320 + message.capacity() + help + source.len() + file) as u64
+    }
+
     /// The cause, in one line.
     pub fn message(&self) -> &str {
         &self.0.message

@@ -4,6 +4,8 @@
 //! share. A condition on it is true, false or unknown. It is true or false only if it is so for every
 //! row that it stands for, which is what lets a query skip them all.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,8 +13,8 @@ use super::expression::{Operation, Quantifier};
 use super::membership::Members;
 use super::syntax::{Comparator, Id};
 use super::{
-    Cell, Context, Expression, Fault, Machine, NoValue, Reads, Scalar, Settings, SyntaxError, Type,
-    Value,
+    Cell, Context, Expression, Fault, Machine, NoValue, Part, Reads, Scalar, Settings, SyntaxError,
+    Type, Value,
 };
 use crate::facts::Facts;
 use crate::game::Games;
@@ -41,6 +43,16 @@ pub(crate) trait Row {
 
     fn game(&mut self, _machine: &mut Machine<'_>) -> Result<Value, Fault> {
         Err(Fault::Unknown)
+    }
+
+    /// The column at this place among those that the context says are given.
+    fn given(&self, _place: usize) -> Option<Value> {
+        None
+    }
+
+    /// These players' options as a list, if the row has them without its game.
+    fn options(&self, _players: Range<usize>) -> Option<Value> {
+        None
     }
 }
 
@@ -94,6 +106,8 @@ impl Expression {
 /// Each row has one budget of steps, for all the terms and all the turns of any loop.
 pub(crate) struct Evaluator<'e> {
     expression: &'e Expression,
+    /// The part of it that is evaluated.
+    root: Id,
     constants: Vec<Option<Value>>,
     /// The set of each `in` term that has been met.
     sets: FxHashMap<Id, Members>,
@@ -101,8 +115,13 @@ pub(crate) struct Evaluator<'e> {
 
 impl<'e> Evaluator<'e> {
     pub(crate) fn new(expression: &'e Expression) -> Self {
+        Self::of_part(expression, expression.whole())
+    }
+
+    pub(crate) fn of_part(expression: &'e Expression, part: Part) -> Self {
         Self {
             expression,
+            root: part.0,
             constants: vec![None; expression.terms.len()],
             sets: FxHashMap::default(),
         }
@@ -113,7 +132,7 @@ impl<'e> Evaluator<'e> {
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
     ) -> Result<Value, SyntaxError> {
-        let root = self.expression.root;
+        let root = self.root;
         let value = machine.within_one_budget(|machine| self.term(root, machine, row));
         value.map_err(|why| self.explain(why))
     }
@@ -141,7 +160,7 @@ impl<'e> Evaluator<'e> {
     /// Whether a condition holds, if what the row knows is enough to tell. An error counts as not
     /// knowing, since no actual row may ever cause it.
     pub(crate) fn decides(&mut self, machine: &mut Machine<'_>, row: &mut dyn Row) -> Option<bool> {
-        machine.within_one_budget(|machine| self.is_true(self.expression.root, machine, row)).ok()
+        machine.within_one_budget(|machine| self.is_true(self.root, machine, row)).ok()
     }
 
     /// The constants that `game` is compared with.
@@ -160,6 +179,21 @@ impl<'e> Evaluator<'e> {
             .iter()
             .filter_map(|value| value.game().ok())
             .collect())
+    }
+
+    /// All that the expression's loops read of one option, or `None` if some of that has no value.
+    pub(crate) fn probes(&mut self, machine: &mut Machine<'_>, option: Value) -> Option<Vec<Cell>> {
+        let expression = self.expression;
+        machine.variables.push(option);
+        let cells = machine.within_one_budget(|machine| {
+            let probe = |&id: &Id| {
+                let value = self.term(id, machine, &mut ()).ok()?;
+                machine.cell(&value, expression.terms[id].result, false).ok()
+            };
+            expression.probes.iter().map(probe).collect()
+        });
+        machine.variables.pop();
+        cells
     }
 
     fn explain(&self, why: NoValue) -> SyntaxError {
@@ -229,6 +263,11 @@ impl<'e> Evaluator<'e> {
                     None => row.game(machine).and_then(|game| column.compute(machine, game))?,
                 }
             }
+            Operation::Given(place) => row.given(place).ok_or(NoValue::Unknown)?,
+            Operation::Options(ref players, list) => match row.options(players.clone()) {
+                Some(options) => options,
+                None => self.term(list, machine, row)?,
+            },
             Operation::ColumnOf(column, game) => {
                 let game = self.term(game, machine, row)?;
                 column.compute(machine, game)?

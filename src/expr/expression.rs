@@ -9,6 +9,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::columns::Column;
+use super::given::Given;
+use super::parts::Counting;
 use super::shortcuts::Hint;
 use super::signature::Function;
 use super::syntax::{Comparator, Id};
@@ -23,11 +25,19 @@ pub(crate) struct Context {
     pub has_game: bool,
     pub has_id: bool,
     pub variables: Vec<(String, Type)>,
+    /// The columns that the rows' source gives.
+    pub given: Vec<Given>,
 }
 
 impl Context {
     pub(crate) fn new(representation: Representation) -> Self {
-        Self { representation, has_game: false, has_id: false, variables: Vec::new() }
+        Self {
+            representation,
+            has_game: false,
+            has_id: false,
+            variables: Vec::new(),
+            given: Vec::new(),
+        }
     }
 
     pub(crate) fn values() -> Self {
@@ -57,7 +67,7 @@ impl Context {
 
 /// The parts of a row that an expression depends on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Reads(u8);
+pub(crate) struct Reads(u16);
 
 impl Reads {
     pub(crate) const NOTHING: Self = Self(0);
@@ -67,7 +77,29 @@ impl Reads {
     pub(crate) const COMPARISONS: Self = Self(2);
     pub(crate) const ID: Self = Self(4);
     pub(crate) const GAME: Self = Self(8);
-    pub(super) const VARIABLE: Self = Self(16);
+    pub(crate) const VARIABLE: Self = Self(16);
+    /// What the probes of its loops make of each player's options, and how many those are.
+    pub(crate) const OPTIONS: Self = Self(32);
+    /// Columns that the row's source gives.
+    pub(crate) const GIVEN: Self = Self(64);
+    /// The further games of a tuple, and their columns. Each game has one of these bits.
+    pub(crate) const PARTNERS: Self = Self(0xff00);
+    /// All that a row's class and a short summary of each of its sides decide.
+    pub(crate) const SIDES: Self = Self(Self::FACTS.0 | Self::COMPARISONS.0 | Self::OPTIONS.0);
+
+    /// The bit of one further game of a tuple, counted from 0, if there can be so many.
+    pub(crate) fn partner(number: usize) -> Option<Self> {
+        (number < Self::PARTNERS.0.count_ones() as usize).then(|| Self(0x100 << number))
+    }
+
+    /// Whether it reads any of `other`.
+    pub(crate) fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub(crate) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
 
     pub(crate) fn within(self, other: Self) -> bool {
         self.0 & !other.0 == 0
@@ -97,6 +129,10 @@ pub(super) enum Operation {
     Id,
     /// A column of the row.
     Column(&'static Column),
+    /// A column that the row's source gives, by its place in the context.
+    Given(usize),
+    /// These players' options: as the row lists them if it can, and else as the term finds them.
+    Options(Range<usize>, Id),
     /// A column of some other game.
     ColumnOf(&'static Column, Id),
     Call(&'static Function, Vec<Id>),
@@ -131,6 +167,9 @@ pub(crate) struct Expression {
     pub(super) root: Id,
     /// The constants that `game` is compared with.
     pub(super) compared_constants: Vec<Id>,
+    /// All that its loops over a row's options read of one option.
+    pub(super) probes: Vec<Id>,
+    pub(super) counting: Counting,
     pub(super) pitfalls: Vec<Pitfall>,
 }
 
@@ -152,6 +191,11 @@ pub(crate) enum Aggregate {
     Min,
     Max,
     Distinct,
+    Sum,
+    Avg,
+    /// The game of the first row with the least value.
+    ArgMin,
+    ArgMax,
 }
 
 /// One entry of a list such as `--select`, `--by` or `--order`.
@@ -161,6 +205,13 @@ pub(crate) struct Item {
     pub expression: Expression,
     pub aggregate: Option<Aggregate>,
     pub descending: bool,
+}
+
+impl Item {
+    /// Whether it is an aggregate that gives one of the group's games.
+    pub(crate) fn wants_witness(&self) -> bool {
+        matches!(self.aggregate, Some(Aggregate::ArgMin | Aggregate::ArgMax))
+    }
 }
 
 impl Expression {

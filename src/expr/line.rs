@@ -28,6 +28,16 @@ fn comment_start(line: &str) -> usize {
     line.len() - rest.len()
 }
 
+/// Every word of a line, and so every name that it may mention.
+pub(crate) fn words(mut line: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let start = line.char_indices().find(|&(at, _)| !word_at(&line[at..]).is_empty())?.0;
+        let word = word_at(&line[start..]);
+        line = &line[start + word.len()..];
+        Some(word)
+    })
+}
+
 /// A line that names a value.
 pub(crate) struct Definition<'a> {
     line: &'a str,

@@ -83,6 +83,12 @@ impl<'s> Machine<'s> {
         result
     }
 
+    /// A count that only grows. The difference of two is the work done between them.
+    #[inline]
+    pub(crate) fn steps(&mut self) -> u64 {
+        self.kernel.budget.steps() + self.forms.budget().steps()
+    }
+
     /// The facts about a game or a form, as the general kernel finds them.
     pub(crate) fn facts(&mut self, position: &Value) -> Result<Facts, Limit> {
         let Self { kernel, forms, .. } = self;

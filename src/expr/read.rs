@@ -80,7 +80,9 @@ impl Expression {
             let check = |(root, name, descending)| {
                 let (aggregate, inner) = aggregate(syntax, root);
                 let checker = Checker::new(syntax, context);
+                let is_total = matches!(aggregate, Some(Aggregate::Sum | Aggregate::Avg));
                 let expression = match inner {
+                    Some(inner) if is_total => checker.finish(inner, Some(Type::Number))?,
                     Some(inner) => checker.finish(inner, None)?,
                     None => checker.finish_true(root),
                 };
@@ -91,7 +93,7 @@ impl Expression {
     }
 }
 
-/// Splits `min(x)`, `max(x)`, `distinct(x)` and `count` into the aggregate and what it is over.
+/// Splits `count`, or a call such as `min(x)`, into the aggregate and what it is over.
 fn aggregate(syntax: &Syntax<'_>, root: Id) -> (Option<Aggregate>, Option<Id>) {
     let (name, arguments) = match &syntax.nodes[root].0 {
         Node::Name(name) => (name, &[][..]),
@@ -105,6 +107,10 @@ fn aggregate(syntax: &Syntax<'_>, root: Id) -> (Option<Aggregate>, Option<Id>) {
         }
         ("min", &[inner]) => (Some(Aggregate::Min), Some(inner)),
         ("max", &[inner]) => (Some(Aggregate::Max), Some(inner)),
+        ("sum", &[inner]) => (Some(Aggregate::Sum), Some(inner)),
+        ("avg", &[inner]) => (Some(Aggregate::Avg), Some(inner)),
+        ("argmin", &[inner]) => (Some(Aggregate::ArgMin), Some(inner)),
+        ("argmax", &[inner]) => (Some(Aggregate::ArgMax), Some(inner)),
         ("distinct" | "count_distinct", &[inner]) => (Some(Aggregate::Distinct), Some(inner)),
         _ => (None, Some(root)),
     }

@@ -11,7 +11,7 @@ use super::machine::RELATIONS;
 use super::signature::Function;
 use super::syntax::{Binary, Id, Node};
 use super::tokens::is_month;
-use super::{Reads, Scalar, SyntaxError, Type, Value};
+use super::{Counting, Reads, Scalar, SyntaxError, Type, Value};
 use crate::Outcome;
 use crate::facts::Representation;
 
@@ -23,7 +23,10 @@ const GUESSES: [(&str, &str); 7] = [
     ("all_small allsmall", "did you mean `dicotic`?"),
     ("len length size", "did you mean `count`?"),
     ("nim", "a nimber is written *3"),
-    ("avg average sum", "the aggregates are count, min, max and distinct"),
+    (
+        "avg average sum argmin argmax",
+        "the aggregates are count, min, max, distinct, sum, avg, argmin and argmax, and each is a whole column of a query",
+    ),
     ("thermograph", "write left_wall(g) and right_wall(g), or use `gamecensus show`"),
 ];
 /// The name of each loop, and what it gives.
@@ -56,10 +59,16 @@ impl<'a> Checker<'a> {
                 node,
             ));
         }
+        if let Some(term) = self.given(name, true, node) {
+            return Ok(term);
+        }
         if let Some(&outcome) =
             Outcome::ALL.iter().find(|outcome| outcome.letter().eq_ignore_ascii_case(name))
         {
             return Ok(self.constant(Value::Outcome(outcome), Type::Outcome, node));
+        }
+        if let Some(term) = self.given(name, false, node) {
+            return Ok(term);
         }
         let lower = name.to_ascii_lowercase();
         if let Some(&(_, relation)) = RELATIONS.iter().find(|relation| relation.0 == lower) {
@@ -75,7 +84,7 @@ impl<'a> Checker<'a> {
             ("id", _) => {
                 return Err(self.error_at(
                     node,
-                    "`id` is a row's place in a database, so only a query on a complete one has it",
+                    "`id` is a row's place in a database, so only a query on a job or on a complete database has it",
                 ));
             }
             (_, Some(column)) if self.context.has_game => return self.column(column, node),
@@ -108,7 +117,8 @@ impl<'a> Checker<'a> {
         {
             return error.help(*meant);
         }
-        let columns = || COLUMNS.iter().map(|column| column.name);
+        let given = || self.context.given.iter().map(|given| &*given.name);
+        let columns = || given().chain(COLUMNS.iter().map(|column| -> &str { column.name }));
         let known = columns()
             .chain(FUNCTIONS.iter().map(|function| function.name))
             .chain(["any", "all", "id"]);
@@ -171,6 +181,9 @@ impl<'a> Checker<'a> {
                     .help(help));
             }
         }
+        if let Some(term) = self.given_call(name, arguments, node) {
+            return Ok(term);
+        }
         let column = COLUMNS.iter().find(|column| column.name == name);
         if let (Some(column), &[argument]) = (column, arguments) {
             if column.argument() == Type::Game {
@@ -193,7 +206,7 @@ impl<'a> Checker<'a> {
             .chain([&OPTIONS_OF])
             .filter(|function| function.name == name)
             .collect_vec();
-        let parts = match signatures[..] {
+        let mut parts: Vec<Id> = match signatures[..] {
             [] if column.is_some() => {
                 return Err(self.error_at(node, format!("`{name}` takes one game")));
             }
@@ -225,8 +238,18 @@ impl<'a> Checker<'a> {
                 arguments.iter().enumerate().map(check).try_collect()?
             }
         };
-        self.call_with_zero(name, &parts, node)
-            .unwrap_or_else(|| self.apply(name, signatures.into_iter(), parts, node))
+        if let ("count", [list]) = (name, &mut parts[..]) {
+            *list = self.as_stored_options(*list, Counting::Options, node).unwrap_or(*list);
+        }
+        let term = self
+            .call_with_zero(name, &parts, node)
+            .unwrap_or_else(|| self.apply(name, signatures.into_iter(), parts, node))?;
+        if let Operation::Call(Function { name: "compare" | "confused", .. }, parts) =
+            &self.out.terms[term].operation
+        {
+            self.note_comparison(term, [parts[0], parts[1]]);
+        }
+        Ok(term)
     }
 
     pub(super) fn operator(&mut self, symbol: &str, parts: Vec<Id>, node: Id) -> Checked {
@@ -297,6 +320,6 @@ impl<'a> Checker<'a> {
         self.bound.push((name, member));
         let body = self.check_as(body, wanted)?;
         self.bound.pop();
-        Ok(self.push(Operation::Quantify(quantifier, items, body), result, &[items, body], node))
+        Ok(self.push_loop(quantifier, [items, body], result, node))
     }
 }

@@ -156,7 +156,7 @@ impl Value {
 
     /// The steps that comparing it takes, beyond those of any small value.
     #[inline]
-    pub(super) fn steps_to_compare(&self) -> usize {
+    pub(crate) fn steps_to_compare(&self) -> usize {
         match self {
             Self::Number(Scalar::Finite(number)) => {
                 // Fractions are compared by multiplying.

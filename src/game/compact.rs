@@ -10,7 +10,7 @@ use crate::{Dyadic, Limit};
 const BOUND: u64 = 1 << 62;
 
 /// The game `number + ups·↑ + *nimber`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Compact {
     pub number: Dyadic,
     pub ups: i64,

@@ -5,7 +5,7 @@ mod expanded;
 mod names;
 mod short;
 
-pub(crate) use decode::decode;
+pub(crate) use decode::{decode, decoding};
 pub(crate) use expanded::Expander;
 pub(crate) use short::{Printer, SpelledSide, may_have_a_name};
 

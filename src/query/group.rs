@@ -1,6 +1,7 @@
-//! Counting rows by group, with the least, the greatest and the distinct values in each.
+//! Counting rows by group, with aggregates. Rows come from a scan, or as whole classes from a count.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
 use std::sync::Mutex;
 
 use itertools::Itertools;
@@ -8,14 +9,22 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::scan::{OUTPUT_BLOCK, reads_of};
+use super::aggregate::{Kept, Observation, is_better};
+use super::request::{footprint, reads_of};
+use super::scan::OUTPUT_BLOCK;
+use super::source::Block;
 use super::{Grouping, Scan};
-use crate::engine::{Reservation, locked};
+use crate::Rational;
+use crate::engine::{Engine, Reservation, locked};
 use crate::error::{Error, Result};
-use crate::expr::{Aggregate, Cell, Item, Reads};
+use crate::expr::{Cell, Cells, Item, Reads};
 
 /// What a group costs beside its cells: its share of a tree, and then its place in the answer.
-const GROUP_BYTES: u64 = 240;
+const GROUP_BYTES: u64 = 320;
+/// What a block spends on each of its distinct rows, in tables that double as they grow.
+const DISTINCT_ROW_BYTES: u64 = 256;
+/// With at most this many combinations of cells, a block counts them in a plain list.
+const FEW_COMBINATIONS: usize = 1 << 12;
 
 /// The rows that share their keys.
 pub(crate) struct Group {
@@ -25,139 +34,176 @@ pub(crate) struct Group {
     pub aggregates: Vec<Cell>,
 }
 
-/// What an aggregate keeps of the values in a group so far.
-enum Kept {
-    Least(Cell),
-    Greatest(Cell),
-    Distinct(BTreeSet<Cell>),
-}
-
-impl Kept {
-    fn new(item: &Item) -> Self {
-        match item.aggregate {
-            Some(Aggregate::Min) => Self::Least(Cell::None),
-            Some(Aggregate::Max) => Self::Greatest(Cell::None),
-            Some(Aggregate::Distinct | Aggregate::Count) | None => Self::Distinct(BTreeSet::new()),
-        }
-    }
-
-    /// Takes in a value, and returns an upper bound on the bytes that this has added.
-    fn add(&mut self, value: &Cell) -> u64 {
-        let replace = |best: &mut Cell| {
-            footprint(value).saturating_sub(footprint(&std::mem::replace(best, value.clone())))
-        };
-        match self {
-            _ if *value == Cell::None => 0,
-            Self::Least(least) if *value < *least => replace(least),
-            Self::Greatest(greatest) if *greatest == Cell::None || *value > *greatest => {
-                replace(greatest)
-            }
-            Self::Least(_) | Self::Greatest(_) => 0,
-            Self::Distinct(values) => {
-                // A tree's first node has room for eleven values, and its others are half full.
-                let first_node = if values.is_empty() { 12 * size_of::<Cell>() as u64 } else { 0 };
-                u64::from(values.insert(value.clone())) * (first_node + 2 * footprint(value))
-            }
-        }
-    }
-
-    fn finish(self) -> Cell {
-        match self {
-            Self::Least(cell) | Self::Greatest(cell) => cell,
-            Self::Distinct(values) => (values.len() as u64).into(),
-        }
-    }
-}
-
-#[derive(Default)]
-struct Groups {
+/// The groups so far, within the memory budget.
+pub(crate) struct Groups<'a> {
+    grouping: &'a Grouping,
     /// The count of each group, and what each of its aggregates keeps.
-    tallies: BTreeMap<Vec<Cell>, (u64, Vec<Kept>)>,
+    tallies: BTreeMap<Vec<Cell>, (BigUint, Vec<Kept>)>,
     bytes: u64,
+    memory: Reservation,
+    budget: u64,
 }
 
-/// An upper bound on what a cell costs to keep.
-pub(super) fn footprint(cell: &Cell) -> u64 {
-    let heap = match cell {
-        Cell::Text(text) | Cell::Decimal(text) | Cell::Game(None, text) => text.len() as u64 + 32,
-        Cell::Game(Some(_), text) => text.len() as u64 + 192,
-        Cell::Wall(_) | Cell::Vector(_) => 320,
-        // A held game lists its positions, which are no more than its printed characters.
-        Cell::Held(held) => 64 * footprint(&held.printed),
-        Cell::Bool(_) | Cell::Integer(_) | Cell::Number(_) | Cell::None => 0,
-    };
-    size_of::<Cell>() as u64 + heap
-}
+impl<'a> Groups<'a> {
+    pub(crate) fn new(grouping: &'a Grouping, engine: &Engine) -> Self {
+        let (memory, budget) = (engine.empty_reservation(), engine.budget());
+        Self { grouping, tallies: BTreeMap::new(), bytes: 0, memory, budget }
+    }
 
-impl Groups {
-    /// Adds `count` rows that have these keys and these values for their aggregates.
-    fn add(&mut self, keys: Vec<Cell>, values: &[&Cell], count: u64, aggregates: &[Item]) {
+    /// Adds some `rows` that have these keys, and these values for their aggregates.
+    pub(crate) fn add<'v, Count: Clone + Into<Rational>>(
+        &mut self,
+        keys: Vec<Cell>,
+        values: impl Iterator<Item = Observation<'v>>,
+        rows: Count,
+    ) -> Result<()>
+    where
+        BigUint: AddAssign<Count>,
+    {
+        let (items, before) = (&self.grouping.aggregates, self.bytes);
         let size = GROUP_BYTES
             + keys.iter().map(footprint).sum::<u64>()
-            + (aggregates.len() * size_of::<Kept>()) as u64;
+            + (items.len() * (size_of::<Kept>() + size_of::<Cell>())) as u64;
         let (total, kept) = self.tallies.entry(keys).or_insert_with(|| {
             self.bytes += size;
-            (0, aggregates.iter().map(Kept::new).collect())
+            (BigUint::ZERO, items.iter().map(Kept::new).collect())
         });
-        *total += count;
-        self.bytes += kept.iter_mut().zip(values).map(|(kept, value)| kept.add(value)).sum::<u64>();
+        for ((kept, item), value) in kept.iter_mut().zip(items).zip(values) {
+            self.bytes += kept.add(item, &value, || rows.clone().into());
+        }
+        let words = total.bits() / 64;
+        *total += rows;
+        self.bytes += 16 * (total.bits() / 64 - words);
+        match &self.grouping.most_groups {
+            Some((most, refusal)) if self.tallies.len() > *most => {
+                Err(Error::Input(refusal.clone()))
+            }
+            _ if self.bytes == before || self.memory.resize(self.bytes) => Ok(()),
+            _ => Err(Error::TooManyGroups { budget: self.budget }),
+        }
+    }
+
+    /// The groups, sorted by their keys, and the memory that they hold. With no keys there is one
+    /// group, even of no rows.
+    pub(crate) fn finish(mut self) -> Result<(Vec<Group>, Reservation)> {
+        if self.grouping.keys.is_empty() {
+            self.add(Vec::new(), std::iter::empty(), 0_u64)?;
+        }
+        let mut groups = Vec::with_capacity(self.tallies.len());
+        for (keys, (count, kept)) in self.tallies {
+            let pairs = kept.into_iter().zip(&self.grouping.aggregates);
+            let aggregates = pairs.map(|(kept, item)| kept.finish(item)).try_collect()?;
+            groups.push(Group { keys, count, aggregates });
+        }
+        Ok((groups, self.memory))
+    }
+}
+
+/// For each combination of codes that occurs, its first entry and the weight of all its entries.
+fn distinct_entries(columns: &[Cells], weights: &[u64]) -> Vec<(usize, u64)> {
+    let combinations =
+        columns.iter().fold(1_usize, |product, column| product.saturating_mul(column.cells.len()));
+    if combinations > FEW_COMBINATIONS {
+        let mut found = FxHashMap::<SmallVec<[u32; 4]>, _>::default();
+        for (entry, weight) in weights.iter().enumerate() {
+            let codes = columns.iter().map(|column| column.codes[entry]).collect();
+            found.entry(codes).or_insert((entry, 0)).1 += weight;
+        }
+        return found.into_values().collect();
+    }
+    let mut found = vec![(0, 0); combinations];
+    for (entry, weight) in weights.iter().enumerate().rev() {
+        let digit =
+            |place, column: &Cells| place * column.cells.len() + column.codes[entry] as usize;
+        let slot = &mut found[columns.iter().fold(0, digit)];
+        *slot = (entry, slot.1 + weight);
+    }
+    found.retain(|&(_, weight)| weight > 0);
+    found
+}
+
+/// A block's rows, with the cells of the keys and then of the aggregates.
+struct Entries {
+    /// Which rows they are, if a witness is wanted. Otherwise an entry may stand for many rows.
+    rows: Vec<u32>,
+    columns: Vec<Cells>,
+    distinct: Vec<(usize, u64)>,
+}
+
+impl Entries {
+    /// The id and the game of the entry that is best in each of the block's groups, by that entry.
+    /// The values are in `column`, and the games in the request's `game_column`.
+    fn witnesses(
+        &self,
+        block: &mut dyn Block,
+        (item, keys): (&Item, usize),
+        [column, game_column]: [usize; 2],
+    ) -> Result<FxHashMap<usize, (u64, Cell)>> {
+        let value = |entry| self.columns[column].get(entry);
+        let mut best = FxHashMap::<SmallVec<[&Cell; 4]>, usize>::default();
+        for entry in self.distinct.iter().map(|&(entry, _)| entry).sorted_unstable() {
+            let group = self.columns[..keys].iter().map(|key| key.get(entry)).collect();
+            let best = best.entry(group).or_insert(entry);
+            if is_better(item, value(entry), value(*best)) {
+                *best = entry;
+            }
+        }
+        let best = best.into_values().sorted_unstable().collect_vec();
+        let rows = best.iter().map(|&entry| self.rows[entry]).collect_vec();
+        let games = block.cells(game_column, &rows)?;
+        let witness =
+            |place: usize| (best[place], (block.id(rows[place]), games.get(place).clone()));
+        Ok((0..best.len()).map(witness).collect())
     }
 }
 
 impl Scan<'_> {
-    /// The groups, sorted by their keys, and the memory that they hold. With no keys there is one
-    /// group, even of no rows. `most` is a limit on the groups, with the refusal of more.
-    pub(crate) fn groups(
-        &self,
-        grouping: &Grouping,
-        most: Option<&(usize, String)>,
-    ) -> Result<(Vec<Group>, Reservation)> {
-        let Grouping { keys, aggregates, .. } = grouping;
-        let columns = keys.iter().chain(aggregates).map(|item| &item.expression).collect_vec();
+    /// The groups, as [`Groups::finish`] gives them.
+    pub(crate) fn groups(&self, grouping: &Grouping) -> Result<(Vec<Group>, Reservation)> {
+        let Grouping { keys, aggregates, game, .. } = grouping;
+        let values = grouping.expressions().collect_vec();
+        let witnessed = aggregates.iter().positions(Item::wants_witness).collect_vec();
+        let games = std::iter::repeat_n(game, witnessed.len());
+        let mut request = self.request(values.iter().copied().chain(games).collect());
+        (request.reads, request.ranked) = (reads_of(&values), usize::MAX);
         // A block of ids has as many values as rows, so it is kept short.
-        let has_few_values = reads_of(&columns).within(Reads::FACTS | Reads::COMPARISONS);
-        let request = self.request(
-            columns,
-            usize::MAX,
-            if has_few_values { usize::MAX } else { OUTPUT_BLOCK / 4 },
-        );
-        let state = Mutex::new((Groups::default(), self.engine.empty_reservation()));
-        self.for_each_block(&request, |block| {
-            let (columns, weights) = block.weighted_cells()?;
-            let mut counts = FxHashMap::<SmallVec<[u32; 4]>, u64>::default();
-            for (row, weight) in weights.into_iter().enumerate() {
-                *counts
-                    .entry(columns.iter().map(|column| column.codes[row]).collect())
-                    .or_default() += weight;
-            }
-            let (groups, memory) = &mut *locked(&state);
-            for (codes, count) in counts {
-                let cells = columns
-                    .iter()
-                    .zip(codes)
-                    .map(|(column, code)| &column.cells[code as usize])
-                    .collect_vec();
-                let (keys, values) = cells.split_at(keys.len());
-                groups.add(keys.iter().copied().cloned().collect(), values, count, aggregates);
-                if let Some((_, refusal)) = most.filter(|(most, _)| groups.tallies.len() > *most) {
-                    return Err(Error::Input(refusal.clone()));
-                }
-                if !memory.resize(groups.bytes) {
-                    return Err(Error::TooManyGroups { budget: self.engine.budget() });
-                }
-            }
-            Ok(())
-        })?;
-        let (mut groups, memory) =
-            state.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if keys.is_empty() {
-            groups.add(Vec::new(), &[], 0, aggregates);
+        if !request.reads.within(Reads::SIDES) && !request.reads.has(Reads::PARTNERS) {
+            request = request.in_blocks_of(OUTPUT_BLOCK / 4);
         }
-        let finish = |(keys, (count, kept)): (Vec<Cell>, (u64, Vec<Kept>))| Group {
-            keys,
-            count: count.into(),
-            aggregates: kept.into_iter().map(Kept::finish).collect(),
-        };
-        Ok((groups.tallies.into_iter().map(finish).collect(), memory))
+        let groups = Mutex::new(Groups::new(grouping, self.engine));
+        self.for_each_block(&request, |block| {
+            let (rows, (columns, weights)) = match witnessed.is_empty() {
+                true => (Vec::new(), block.weighted_cells()?),
+                false => {
+                    let rows = block.select()?;
+                    let columns = (0..values.len()).map(|column| block.cells(column, &rows));
+                    let (columns, weights) = (columns.try_collect()?, vec![1; rows.len()]);
+                    (rows, (columns, weights))
+                }
+            };
+            let mut room = request.room();
+            let most = columns.iter().fold(1, |most: u64, column: &Cells| {
+                most.saturating_mul(column.cells.len() as u64).min(weights.len() as u64)
+            });
+            room.add(most * DISTINCT_ROW_BYTES * (1 + witnessed.len() as u64))?;
+            let entries = Entries { distinct: distinct_entries(&columns, &weights), rows, columns };
+            let mut witnesses = vec![FxHashMap::default(); aggregates.len()];
+            for (number, &place) in witnessed.iter().enumerate() {
+                let columns = [keys.len() + place, values.len() + number];
+                witnesses[place] =
+                    entries.witnesses(block, (&aggregates[place], keys.len()), columns)?;
+            }
+            let (key_columns, value_columns) = entries.columns.split_at(keys.len());
+            let mut groups = locked(&groups);
+            entries.distinct.iter().try_for_each(|&(entry, rows)| {
+                let keys = key_columns.iter().map(|key| key.get(entry).clone()).collect();
+                let values = value_columns.iter().zip(&witnesses).map(|(column, witnesses)| {
+                    let witness = witnesses.get(&entry).map(|(id, game)| (*id, game));
+                    Observation { value: column.get(entry), witness }
+                });
+                groups.add(keys, values, rows)
+            })
+        })?;
+        groups.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner()).finish()
     }
 }

@@ -1,7 +1,11 @@
 //! Warning of a condition that probably does not mean what its author thinks.
 
+use itertools::Itertools;
+
+use super::Query;
+use super::list::LABEL_PREFIX;
 use crate::engine::Engine;
-use crate::expr::{Expression, Pitfall, Settings};
+use crate::expr::{Context, Expression, Pitfall, Settings, words};
 
 /// `guaranteed` is a true-or-false column that holds in every row, so that it need not be asked for.
 pub(crate) fn give_hints(
@@ -32,5 +36,18 @@ pub(crate) fn give_hints(
             _ => continue,
         };
         engine.hint(&text);
+    }
+}
+
+/// Warns where a query names a heading of its table that has another meaning, such as `mean` or `v`.
+pub(crate) fn give_label_hints(query: &Query, context: &Context, engine: &Engine) {
+    let clauses = [&query.filter, &query.select, &query.by, &query.order];
+    for word in clauses.into_iter().flatten().flat_map(|text| words(text)).unique() {
+        let label = format!("{LABEL_PREFIX}{word}");
+        if word != "game" && context.given_place(&label).is_some() {
+            engine.hint(&format!(
+                "`{word}` has its usual meaning here. The file's own column is `{label}`"
+            ));
+        }
     }
 }

@@ -1,24 +1,31 @@
 //! The one query engine: filtering, grouping and ordering rows on all threads.
 //!
-//! Rows come from a [`RowSource`], such as a database or a list of games, one block at a time. Each
+//! Rows come from a [`RowSource`], such as a database, a list of games or a product, one block at a time. Each
 //! block has a store of games of its own, so memory does not grow with the rows. A [`Scan`] visits
 //! the blocks, and no answer depends on the threads or on where the blocks are cut.
 
+mod aggregate;
+mod coded;
 mod group;
 mod hints;
 mod list;
 mod order;
 mod question;
+mod request;
 mod scan;
 mod source;
 mod stored;
+mod tuples;
 
-pub(crate) use group::Group;
-pub(crate) use hints::give_hints;
+pub(crate) use aggregate::Observation;
+pub(crate) use group::{Group, Groups};
+pub(crate) use hints::{give_hints, give_label_hints};
 pub use list::GameList;
-pub(crate) use list::answer;
+pub(crate) use list::{FileFormat, answer};
 pub use question::Query;
 pub(crate) use question::{Grouping, Shape, plain_list};
+pub(crate) use request::{Request, footprint};
 pub(crate) use scan::{Batch, Scan};
-pub(crate) use source::RowSource;
-pub(crate) use stored::rows_where;
+pub(crate) use source::{MOST_ROWS, RowSource, Segments, usual_columns};
+pub(crate) use stored::{Followers, Mask, Shards, rows_where};
+pub(crate) use tuples::Product;

@@ -6,9 +6,8 @@ use std::sync::Mutex;
 use itertools::Itertools;
 
 use super::Scan;
-use super::group::footprint;
-use super::scan::{OUTPUT_BLOCK, reads_of};
-use super::source::Request;
+use super::request::{footprint, reads_of};
+use super::scan::OUTPUT_BLOCK;
 use crate::engine::{Reservation, locked};
 use crate::error::{Error, Result};
 use crate::expr::{Cell, Cells, Expression, Item};
@@ -24,7 +23,7 @@ pub(super) fn compare_keys<'a>(
 }
 
 /// What a row costs beside its cells: its place in a list that doubles as it grows.
-const ROW_BYTES: u64 = 128;
+const ROW_BYTES: u64 = 160;
 
 /// A row's id, and its cells: first the keys, then the columns.
 type Ranked = (u64, Vec<Cell>);
@@ -67,12 +66,14 @@ impl Scan<'_> {
             return Err(too_many());
         }
         let limit = limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX));
-        let request = self.request([&keys[..], columns].concat(), keys.len(), OUTPUT_BLOCK / 4);
+        let mut request = self.request([&keys[..], columns].concat());
+        request.ranked = keys.len();
         // Under a small limit, few of a block's games are built, however long the block.
-        let request = match limit {
-            ..=4096 => Request { reads: reads_of(&keys), block_rows: 8 * OUTPUT_BLOCK, ..request },
-            _ => request,
-        };
+        if limit <= 4096 {
+            request.reads = reads_of(&keys);
+        }
+        let request =
+            request.in_blocks_of(if limit <= 4096 { 8 * OUTPUT_BLOCK } else { OUTPUT_BLOCK / 4 });
         let size = |rows: &[Ranked]| {
             rows.iter().map(|row| ROW_BYTES + row.1.iter().map(footprint).sum::<u64>()).sum::<u64>()
         };
@@ -81,6 +82,9 @@ impl Scan<'_> {
             let selected = block.select()?;
             let keys: Vec<Cells> =
                 (0..order.len()).map(|key| block.cells(key, &selected)).try_collect()?;
+            let mut room = request.room();
+            let distinct = keys.iter().map(|key| key.cells.len() as u64).sum::<u64>();
+            room.add(16 * distinct + selected.len().min(limit) as u64 * least_row)?;
             let places = keys
                 .iter()
                 .zip(order)
@@ -112,6 +116,7 @@ impl Scan<'_> {
             let found: Vec<Ranked> = chosen.iter().enumerate().map(ranked).collect();
 
             let (best, used, memory) = &mut *locked(&state);
+            // The list can double here, which the rows that it has already have paid for.
             *used += size(&found);
             best.extend(found);
             if best.len() / 2 > limit || best.len() > limit && !memory.resize(*used) {

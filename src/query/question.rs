@@ -98,8 +98,13 @@ impl Query {
         let has_aggregate = selected.iter().flatten().any(|item| item.aggregate.is_some());
         if self.count || self.by.is_some() || has_aggregate {
             let keys = self.by.as_ref().map(|by| plain_list(by, context)).transpose()?;
-            return Grouping::new(keys.unwrap_or_default(), selected.unwrap_or_default(), order)
-                .map(Shape::Groups);
+            let game = Expression::of_type("game", context, context.position())?;
+            let (keys, selected) = (keys.unwrap_or_default(), selected.unwrap_or_default());
+            let grouping = Grouping::new(keys, selected, order, game)?;
+            return Ok(Shape::Groups(Grouping {
+                most_groups: self.most_groups.clone(),
+                ..grouping
+            }));
         }
         let columns = selected.map_or_else(|| Expression::list(usual, context), Ok)?;
         refuse_any(&order, |item| item.aggregate.is_some(), Misplacement::OrdersOnlyGroups)?;
@@ -137,6 +142,10 @@ pub(crate) struct Grouping {
     /// First those that are shown, and then those that only order the groups.
     pub aggregates: Vec<Item>,
     pub shown: usize,
+    /// The column `game`, which `argmin` and `argmax` give.
+    pub game: Expression,
+    /// As in [`Query`].
+    pub most_groups: Option<(usize, String)>,
     /// What to sort by, each with whether it descends.
     order: Vec<(Place, bool)>,
 }
@@ -150,7 +159,12 @@ enum Place {
 }
 
 impl Grouping {
-    fn new(keys: Vec<Item>, selected: Vec<Item>, order: Vec<Item>) -> Result<Self> {
+    fn new(
+        keys: Vec<Item>,
+        selected: Vec<Item>,
+        order: Vec<Item>,
+        game: Expression,
+    ) -> Result<Self> {
         let squeezed = |item: &Item| item.name.to_lowercase().replace(' ', "");
         let find = |items: &[Item], item: &Item| {
             items.iter().position(|other| squeezed(other) == squeezed(item))
@@ -176,7 +190,12 @@ impl Grouping {
             (place, descending)
         };
         let order = order.into_iter().map(place).collect();
-        Ok(Self { keys, aggregates, shown, order })
+        Ok(Self { keys, aggregates, shown, game, most_groups: None, order })
+    }
+
+    /// What is found for each row: the keys, and then what the aggregates are over.
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        self.keys.iter().chain(&self.aggregates).map(|item| &item.expression)
     }
 
     /// Sorts groups that are in the order of their keys, and keeps the first `limit`.

@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, Weak};
 
 use itertools::Itertools;
 
-use super::source::{Block, Request, RowSource, Segment};
+use super::request::{Pace, Request, footprint};
+use super::source::{Block, RowSource, Segment};
 use crate::SyntaxError;
-use crate::engine::{Engine, Workers, locked};
-use crate::error::Result;
-use crate::expr::{Cell, Cells, Expression, Reads, Settings};
+use crate::engine::{Engine, Reservation, Task, locked};
+use crate::error::{Error, Result};
+use crate::expr::{Cell, Cells, Expression, Settings};
 
 /// Rows in a block that is printed.
 pub(super) const OUTPUT_BLOCK: usize = 1 << 16;
@@ -45,10 +46,6 @@ impl Batch {
     }
 }
 
-pub(super) fn reads_of(expressions: &[&Expression]) -> Reads {
-    expressions.iter().fold(Reads::NOTHING, |reads, expression| reads | expression.reads())
-}
-
 /// A segment, and the first of its blocks that no thread has taken.
 struct Shared<'a> {
     segment: Box<dyn Segment + 'a>,
@@ -58,14 +55,24 @@ struct Shared<'a> {
 
 impl<'a> Scan<'a> {
     /// A request for every column of every row.
-    pub(super) fn request(
+    pub(super) fn request(&self, columns: Vec<&'a Expression>) -> Request<'a> {
+        let mut request = Request::new(self.engine, self.filter, columns, self.settings);
+        request.inner = self.source.inner_request(&request).map(Box::new);
+        request
+    }
+
+    /// Reads one block, and counts its rows as done.
+    fn read(
         &self,
-        columns: Vec<&'a Expression>,
-        ranked: usize,
-        block_rows: usize,
-    ) -> Request<'a> {
-        let Self { filter, settings, .. } = *self;
-        Request { filter, reads: reads_of(&columns), columns, ranked, settings, block_rows }
+        (segment, block): (&dyn Segment, usize),
+        task: &Task<'_>,
+        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
+    ) -> Result<()> {
+        let pace = Pace::of(task);
+        let rows = segment.read(block, &pace, visit);
+        // A computation that was cancelled looks like one that failed.
+        self.engine.check_cancelled()?;
+        pace.reach(rows?)
     }
 
     /// Visits every block, on all threads and in no set order. A row that cannot be answered is an
@@ -75,7 +82,7 @@ impl<'a> Scan<'a> {
         request: &Request<'_>,
         visit: impl Fn(&mut dyn Block) -> Result<()> + Sync,
     ) -> Result<()> {
-        let each = self.source.memory(request)?;
+        let each = self.source.memory(request)? + request.store_bytes;
         let workers = self.engine.workers(
             "reading the rows",
             each,
@@ -86,16 +93,11 @@ impl<'a> Scan<'a> {
         let read_the_rest = |shared: Arc<Shared<'_>>| {
             let blocks = std::iter::repeat_with(|| shared.next.fetch_add(1, Relaxed));
             blocks.take_while(|&block| block < shared.segment.blocks()).try_for_each(|block| {
-                let rows = shared.segment.read(block, &mut |block| {
-                    visit(block)?;
-                    block
-                        .take_failures()
-                        .into_iter()
-                        .next()
-                        .map_or(Ok(()), |failure| Err(failure.into()))
+                let read = self.read((&*shared.segment, block), &task, &mut |block| {
+                    let failure = block.take_failures().into_iter().next();
+                    failure.map_or_else(|| visit(block), |failure| Err(failure.into()))
                 });
-                rows.and_then(|rows| task.advance(rows))
-                    .inspect_err(|_| shared.next.store(usize::MAX / 2, Relaxed))
+                read.inspect_err(|_| shared.next.store(usize::MAX / 2, Relaxed))
             })
         };
         // Each thread opens segments of its own while there are any, and then helps with the others'.
@@ -124,7 +126,9 @@ impl<'a> Scan<'a> {
         limit: Option<u64>,
         mut sink: impl FnMut(Batch) -> Result<()>,
     ) -> Result<()> {
-        let request = self.request(columns.to_vec(), 0, OUTPUT_BLOCK);
+        let request = self.request(columns.to_vec()).in_blocks_of(OUTPUT_BLOCK);
+        // A wave has two blocks for each worker, and so may have two segments open.
+        let each = 2 * self.source.memory(&request)? + request.store_bytes;
         let (segments, rows) = self.source.segments(&request)?;
         let task = self.engine.task("rows", rows);
         let mut blocks = segments
@@ -134,37 +138,25 @@ impl<'a> Scan<'a> {
             })
             .flatten_ok();
         let mut wanted = limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX));
-        let evaluate = |block: Result<(usize, Arc<dyn Segment + '_>)>,
-                        wanted: usize|
-         -> Result<Batch> {
-            let ((block, segment), mut batch) = (block?, Batch::default());
-            let rows = segment.read(block, &mut |block| {
-                let mut rows = block.select()?;
-                rows.truncate(wanted);
-                batch.columns =
-                    (0..columns.len()).map(|column| block.cells(column, &rows)).try_collect()?;
-                batch.failures = block.take_failures();
-                Ok(())
+        let evaluate = |block: Result<(usize, Arc<dyn Segment + '_>)>, wanted: usize| {
+            let ((block, segment), mut answered) = (block?, None);
+            self.read((&*segment, block), &task, &mut |block| {
+                batch_of(block, &request, wanted).map(|batch| answered = Some(batch))
             })?;
-            task.advance(rows).map(|()| batch)
+            Ok::<_, Error>(answered.expect("the block was visited"))
         };
         // Blocks are evaluated in waves. The first alone often fills a limit, and needs no thread.
-        let mut workers = None;
+        let (mut workers, mut is_first) = (self.engine.workers("reading the rows", each, 1)?, true);
         while wanted > 0 {
-            let wave = blocks
-                .by_ref()
-                .take(workers.as_ref().map_or(1, |workers: &Workers<'_>| 2 * workers.count))
-                .collect_vec();
-            let batches = match (&workers, wave.len()) {
-                (_, 0) => break,
-                (None, _) => wave.into_iter().map(|block| evaluate(block, wanted)).collect(),
+            let wave = blocks.by_ref().take(if is_first { 1 } else { 2 * workers.count });
+            let batches = match wave.collect_vec() {
+                wave if wave.is_empty() => break,
+                wave if is_first => wave.into_iter().map(|block| evaluate(block, wanted)).collect(),
                 // A failure waits its turn, as the rows before it may fill the limit.
-                (Some(workers), _) => {
-                    workers.map(wave.into_iter(), |block| Ok(evaluate(block, wanted)))?
-                }
+                wave => workers.map(wave.into_iter(), |block| Ok(evaluate(block, wanted)))?,
             };
             for batch in batches {
-                let mut batch = batch?;
+                let (mut batch, _memory) = batch?;
                 batch.columns.iter_mut().for_each(|column| column.codes.truncate(wanted));
                 wanted -= batch.rows();
                 sink(batch)?;
@@ -172,14 +164,30 @@ impl<'a> Scan<'a> {
                     return Ok(());
                 }
             }
-            if workers.is_none() {
-                workers = Some(self.engine.workers(
-                    "reading the rows",
-                    2 * self.source.memory(&request)?,
-                    usize::MAX,
-                )?);
+            if std::mem::take(&mut is_first) {
+                drop(workers);
+                let most = (self.engine.available() / 2 / each) as usize;
+                workers = self.engine.workers("reading the rows", each, most)?;
             }
         }
         Ok(())
     }
+}
+
+/// The first `wanted` rows of a block that meet the filter, and the memory that they hold.
+fn batch_of(
+    block: &mut dyn Block,
+    request: &Request<'_>,
+    wanted: usize,
+) -> Result<(Batch, Reservation)> {
+    let (mut rows, mut room) = (block.select()?, request.room());
+    rows.truncate(wanted);
+    let columns = (0..request.columns.len()).map(|column| block.cells(column, &rows));
+    let batch = Batch { columns: columns.try_collect()?, failures: block.take_failures() };
+    for Cells { cells, codes } in &batch.columns {
+        let spare = (cells.capacity() - cells.len()) * size_of::<Cell>() + 4 * codes.capacity();
+        room.add(spare as u64 + cells.iter().map(footprint).sum::<u64>())?;
+    }
+    room.add(batch.failures.iter().map(SyntaxError::heap_bytes).sum())?;
+    Ok((batch, room.into_reservation()))
 }

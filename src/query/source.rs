@@ -3,22 +3,14 @@
 //! A *segment* is what must be opened as a whole, such as a shard. A *block* is what one thread
 //! evaluates with one store. Calls through these traits happen once for a block, never for a row.
 
+use super::request::{Pace, Request};
 use crate::SyntaxError;
 use crate::error::Result;
-use crate::expr::{Cells, Context, Expression, Reads, Settings};
+use crate::expr::{Cells, Context, Expression};
+use crate::job::Job;
 
-/// What a scan wants of each row.
-pub(crate) struct Request<'a> {
-    pub filter: Option<&'a Expression>,
-    pub columns: Vec<&'a Expression>,
-    /// This many of the first columns will be sorted, so their games need a rank.
-    pub ranked: usize,
-    pub settings: Settings,
-    /// What is read of every row that meets the filter. Other columns are asked for only a few.
-    pub reads: Reads,
-    /// The most rows that a block may have.
-    pub block_rows: usize,
-}
+/// The most rows that are made for one answer and not kept. They would take some minutes.
+pub(crate) const MOST_ROWS: u64 = 10_000_000_000;
 
 pub(crate) type Segments<'a> = Box<dyn Iterator<Item = Result<Box<dyn Segment + 'a>>> + Send + 'a>;
 
@@ -33,38 +25,75 @@ pub(crate) trait RowSource: Sync {
     fn usual_columns(&self) -> String;
 
     /// A true-or-false column that holds in every row.
-    fn guaranteed_column(&self) -> Option<&'static str>;
+    fn guaranteed_column(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Whether its rows already come in the order of this column.
-    fn is_ordered_by(&self, column: &Expression) -> bool;
+    fn is_ordered_by(&self, _column: &Expression) -> bool {
+        false
+    }
 
     /// How many rows it has, if that is known before they are read.
     fn known_rows(&self) -> Option<u64>;
 
-    /// Whether its rows are random draws, so that a count of them only estimates a proportion.
-    fn is_sample(&self) -> bool;
+    /// About how many rows it has. Finding that out may take some work.
+    fn expected_rows(&self) -> Result<u64> {
+        Ok(self.known_rows().unwrap_or(0))
+    }
 
-    /// An upper bound on the heap that one open segment and one of its blocks take.
+    /// Whether its rows are random draws, so that a count of them only estimates a proportion.
+    fn is_sample(&self) -> bool {
+        false
+    }
+
+    /// Whether it lacks rows that its job has.
+    fn is_partial(&self) -> bool {
+        false
+    }
+
+    /// The job whose rows it would have to make, so that a count of classes is better.
+    fn unlisted_job(&self) -> Option<&Job> {
+        None
+    }
+
+    /// What it must ask of a source that it is built on. It finds this again in [`Request::inner`].
+    fn inner_request<'a>(&'a self, _request: &Request<'a>) -> Option<Request<'a>> {
+        None
+    }
+
+    /// An upper bound on the heap that one open segment and one of its blocks take, apart from the
+    /// block's store and from what it charges to a [`Room`](super::request::Room).
     fn memory(&self, request: &Request<'_>) -> Result<u64>;
 
     /// In order, the segments that may hold rows which meet the filter, and their rows in all.
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)>;
 }
 
+/// The columns that describe a game, for a query that names none.
+pub(crate) fn usual_columns(context: &Context) -> &'static str {
+    match context.players() {
+        2 => "game,birthday,outcome,temperature,mean",
+        _ => "game,birthday,loser_set,value",
+    }
+}
+
 pub(crate) trait Segment: Send + Sync {
     fn blocks(&self) -> usize;
 
-    /// Calls `visit` on one block, and returns how many rows that has.
+    /// Calls `visit` on one block, and returns how many rows that has. If the block's store proves
+    /// too small, `visit` is called again, so it must keep nothing until it has all its cells.
     fn read(
         &self,
         block: usize,
+        pace: &Pace<'_>,
         visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
     ) -> Result<u64>;
 }
 
 /// Some rows, which are numbered from the start of the block.
 pub(crate) trait Block {
-    /// The row's place in the whole source.
+    /// A number that puts the row in its place in the whole source.
     fn id(&self, row: u32) -> u64;
 
     /// The rows that meet the filter.
@@ -86,6 +115,9 @@ pub(crate) trait Block {
 /// [`Block::weighted_cells`] with one entry for each row.
 pub(crate) fn row_by_row(block: &mut dyn Block, columns: usize) -> Result<(Vec<Cells>, Vec<u64>)> {
     let rows = block.select()?;
+    if columns == 0 {
+        return Ok((Vec::new(), vec![rows.len() as u64]));
+    }
     let cells = (0..columns).map(|column| block.cells(column, &rows)).collect::<Result<_>>()?;
     Ok((cells, vec![1; rows.len()]))
 }

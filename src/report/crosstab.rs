@@ -1,92 +1,63 @@
-//! A table of counts by two keys, one down the side and one along the top, with totals.
-//!
-//! Keys are sorted by value, and a pair of keys that has no count shows 0.
+//! Writing a table by two keys, one down the side and one along the top, in any format.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::iter::{once, repeat_n};
 use std::ops::Range;
 
 use itertools::{Itertools, chain};
-use num_bigint::BigUint;
 
 use super::aligned::{Aligned, name_cell};
+use super::grid::Grid;
 use super::latex::{
     Environment, FLOAT_LINES, NARROWEST, Setting, Tabular, height, line, line_width, widest_row,
 };
 use super::style::{Format, Heading, Style};
 use super::table::{Table, buffered};
 use super::tex_cell::TexCell;
-use crate::expr::{Cell, Kind};
+use crate::expr::Cell;
 
-/// Writes `counts`, each under its row key and its column key. Counts with the same keys add up.
+/// `scope` says what the table is exhaustive over.
 pub(crate) fn write_crosstab(
     out: impl Write,
     style: &Style,
-    rows: Heading,
-    columns: Heading,
-    counts: &[(Cell, Cell, BigUint)],
+    grid: &Grid,
     scope: &str,
 ) -> io::Result<()> {
-    let keys = counts.iter().map(|(_, key, _)| key).sorted().dedup().collect_vec();
-    let mut body = body(&keys, counts);
-    let header = chain(keys.iter().copied().cloned(), [Cell::text("total")]);
+    let Grid { rows, columns, kind, header, body, .. } = grid;
     match style.format {
         Format::Latex => {
-            let grid = once(chain([Cell::text(&rows.name)], header).collect()).chain(body);
-            let entries = |row: Vec<Cell>| {
-                row.iter().map(|cell| TexCell::new(cell, style.notation)).collect_vec()
-            };
-            let mut grid = grid.map(entries).collect_vec();
-            grid[0][0] = TexCell::name(&rows.name, style);
-            write_pieces(buffered(out), style, &rows, &columns, &grid, scope)
+            let entry = |cell| TexCell::new(cell, style.notation);
+            let header = chain([TexCell::name(&rows.name, style)], header.iter().map(entry));
+            let body = body.iter().map(|row| row.iter().map(entry).collect());
+            let entries = once(header.collect()).chain(body).collect_vec();
+            write_pieces(buffered(out), style, grid, &entries, scope)
         }
         Format::Table | Format::Markdown => {
             let corner = format!("{} \\ {}", rows.name, columns.name);
             let is_raw = style.is_raw(&rows.name) || style.is_raw(&columns.name);
             let corner = if is_raw { name_cell(&corner, style) } else { Cell::text(corner) };
-            let header = chain([corner], header).collect();
-            let flush_right = chain([rows.is_numeric()], repeat_n(true, keys.len() + 1)).collect();
+            let flush_right = chain([rows.is_numeric()], repeat_n(true, header.len())).collect();
+            let header = chain([corner], header.iter().cloned()).collect();
             let mut table = Aligned::with_header(buffered(out), style, header, flush_right);
-            body.try_for_each(|row| table.row(&row))?;
+            body.iter().try_for_each(|row| table.row(row))?;
             table.finish()
         }
         Format::Tsv | Format::Csv | Format::Json | Format::Jsonl => {
-            let headings = header.map(|key| Heading::new(key.to_string(), Kind::Integer));
-            let mut table = Table::new(out, style, chain([rows], headings).collect(), scope)?;
-            body.try_for_each(|row| table.row(&row))?;
+            let headings = header.iter().map(|key| Heading::new(key.to_string(), *kind));
+            let mut table =
+                Table::new(out, style, chain([rows.clone()], headings).collect(), scope)?;
+            body.iter().try_for_each(|row| table.row(row))?;
             table.finish()
         }
     }
 }
 
-/// The rows under the header, totals last. Each is filled in only when it is asked for.
-fn body(keys: &[&Cell], counts: &[(Cell, Cell, BigUint)]) -> impl Iterator<Item = Vec<Cell>> {
-    let mut rows = BTreeMap::<&Cell, Vec<_>>::new();
-    let mut all = Vec::new();
-    for (row, column, count) in counts {
-        let entry = (keys.partition_point(|&key| key < column), count);
-        rows.entry(row).or_default().push(entry);
-        all.push(entry);
-    }
-    let rows = rows.into_iter().map(|(key, entries)| (key.clone(), entries));
-    rows.chain([(Cell::text("total"), all)]).map(|(key, entries)| {
-        let mut sums = vec![BigUint::ZERO; keys.len() + 1];
-        for (column, count) in entries {
-            sums[column] += count;
-            sums[keys.len()] += count;
-        }
-        chain([key], sums.into_iter().map(Cell::from)).collect()
-    })
-}
-
-/// Writes the header, the rows and the totals of `grid` in one piece if some setting makes that
+/// Writes the header, the rows and any totals of `grid` in one piece if some setting makes that
 /// fit the line, and otherwise in pieces that each do.
 fn write_pieces(
     mut out: impl Write,
     style: &Style,
-    rows: &Heading,
-    columns: &Heading,
+    Grid { rows, columns, has_total_row, has_total_column, .. }: &Grid,
     grid: &[Vec<TexCell>],
     scope: &str,
 ) -> io::Result<()> {
@@ -111,7 +82,7 @@ fn write_pieces(
     environment.open(&mut out)?;
     for (index, range) in pieces.iter().enumerate() {
         let line = |row: &[TexCell]| line(chain(&row[..1], &row[range.clone()]), NARROWEST);
-        let keys = range.len() - usize::from(range.end == widths.len());
+        let keys = range.len() - usize::from(*has_total_column && range.end == widths.len());
         let name =
             TexCell::name(&columns.name, style).within((room - 2.0 * widths[0]).max(NARROWEST));
         let span = format!(
@@ -127,12 +98,12 @@ fn write_pieces(
         };
         environment.open_tabular(&mut out, &tabular, index == 0)?;
         for (number, row) in grid.iter().enumerate().skip(1) {
-            let is_total = number + 1 == grid.len();
-            if is_total && number > 1 {
+            let is_last = number + 1 == grid.len();
+            if is_last && *has_total_row && number > 1 {
                 writeln!(out, "\\midrule")?;
             }
             // The star forbids a page break, which would split a tabular that fits on one page.
-            let is_kept = is_long && !is_total && lines <= FLOAT_LINES / 2;
+            let is_kept = is_long && !is_last && lines <= FLOAT_LINES / 2;
             writeln!(out, "{}{}", line(row), if is_kept { "*" } else { "" })?;
         }
         environment.close_tabular(&mut out, &tabular)?;
@@ -167,12 +138,15 @@ fn balance(widths: &[f64], mut room: f64) -> Vec<Range<usize>> {
 mod tests {
     use super::super::table::tests::{number, style};
     use super::*;
-    use crate::expr::Scalar;
+    use crate::expr::{Kind, Scalar};
+    use num_bigint::BigUint;
 
     fn print(format: Format, counts: &[(Cell, Cell, BigUint)]) -> String {
         let (rows, columns) = (Heading::new("day", Kind::Integer), Heading::new("t", Kind::Number));
         let mut out = Vec::new();
-        write_crosstab(&mut out, &style(format), rows, columns, counts, "").unwrap();
+        let counts = counts.iter().map(|(row, column, count)| ([row, column], count)).collect_vec();
+        let grid = Grid::of_counts([rows, columns], &counts, None, None);
+        write_crosstab(&mut out, &style(format), &grid, "").unwrap();
         String::from_utf8(out).unwrap()
     }
 

@@ -7,6 +7,7 @@ mod aligned;
 mod crosstab;
 mod delimited;
 mod figure;
+mod grid;
 mod json;
 mod latex;
 mod parquet;
@@ -22,5 +23,6 @@ pub(crate) use figure::{
     Figure, FigureError, Hasse, Illegible, Label, MOST_BARS, Mark, Page, Positions,
     histogram_figure, plane_figure, thermograph_figure, thermograph_text, tree_figure,
 };
+pub(crate) use grid::{Axis, Grid, Whole};
 pub(crate) use style::{Format, Heading, Style, looks_like_latex};
 pub(crate) use table::{Table, write_record};

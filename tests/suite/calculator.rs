@@ -168,7 +168,6 @@ fn files_are_read_as_people_save_them() {
         text.replace('\n', "").into_bytes(),
         utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
         text.chars().map(|symbol| symbol as u8).collect(),
     ] {
         desk.write("games.txt", bytes);

@@ -3,6 +3,7 @@
 mod calculator;
 mod census;
 mod cluster;
+mod counting;
 mod damage;
 mod docs;
 mod enumeration;
@@ -24,7 +25,9 @@ mod released;
 mod released_api;
 #[cfg(unix)]
 mod resuming;
+mod sources;
 mod strategy;
 mod support;
 mod temperature;
+mod tuples;
 mod whole_days;

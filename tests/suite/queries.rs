@@ -72,6 +72,15 @@ fn every_shortcut_of_a_scan_agrees_with_evaluating_each_game() {
             "nimber or dicotic and atomic_weight >= 1",
             "count(left_options) = 1 and any(x in followers: x = *)",
             "number_game or loser_set = 2",
+            "compare(^, game) = less or confused(game, *2)",
+            "any(x in options: temperature(x) > temperature)",
+            "count(x in options: number(x)) = 1",
+            "count(x in left_options: mean(x) >= mean) = count(right_options)",
+            "count(options(game, 2)) = 1 and game > v",
+            "all(x in options: mean(x) != 0 and 1/mean(x) > mean) and game + game != 0",
+            "mean != 0 and game + game != * and any(x in options: mean(x)/mean > 1)",
+            "any(x in options: any(y in options(x): mean(y) > mean(x) + mean))",
+            "max(x in right_options: birthday(x)) = birthday - 1 and all(x in options: x != *)",
         ] {
             let alone = desk.lines(&format!("eval --file games {players} --select '{condition}'"));
             let ids = alone
@@ -164,7 +173,9 @@ fn mistakes_are_caught_before_any_scan_and_answers_say_their_scope() {
     }
     assert_eq!(desk.lines("query data/day3 --select 'count(*)'"), ["1474"]);
     desk.fails("query data/day3 --select 1/mean", 2, &["division by zero", "the game 0"]);
-    desk.fails("query day3", 2, &["data/day3"]);
+    std::fs::rename(desk.path("data/day3"), desk.path("data/mine")).unwrap();
+    desk.fails("query mine", 2, &["data/mine"]);
+    std::fs::rename(desk.path("data/mine"), desk.path("data/day3")).unwrap();
     let latex = desk.ok("query data/day3 --by temperature --format latex").out;
     assert!(
         latex.lines().any(|line| line.starts_with('%') && line.contains(&desk.digest("data/day3")))

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Open, StoredBlock, Stretch};
 use crate::database::CodeSlice;
 use crate::error::Result;
-use crate::expr::{Evaluator, Reads};
+use crate::expr::{Evaluator, Expression, Part, Reads};
 
 /// What a filter makes of a class, as a byte that threads share.
 pub(super) const NOT_ASKED: u8 = 0;
@@ -57,34 +57,43 @@ impl<'a> StoredBlock<'a, '_> {
         let (None, Some(filter)) = (decision, self.reading.request.filter) else {
             return Ok(if decision == Some(true) { all.collect() } else { Vec::new() });
         };
-        if filter.reads().within(Reads::COMPARISONS) {
-            let mut rows: Vec<u32> = all.collect();
-            let values = self.values(filter, &rows)?;
-            let (holds, mut codes) = (values.code_of_true(), values.codes.into_iter());
-            rows.retain(|_| codes.next() == holds);
-            return Ok(rows);
+        let conjuncts = filter.conjuncts();
+        let is_by_sides = |&part: &Part| {
+            filter.reads_in(part).within(Reads::SIDES)
+                && !filter.reads_in(part).within(Reads::FACTS)
+        };
+        if conjuncts.iter().all(is_by_sides) {
+            let mut rows = all.collect();
+            return self.keep_where(filter, filter.whole(), &mut rows).map(|()| rows);
         }
         let (classes, mut evaluator) = (self.classes()?.to_vec(), Evaluator::new(filter));
         let (mut rows, mut undecided) = (Vec::new(), Vec::new());
-        for (row, &class) in all.zip(&classes) {
+        for (row, class) in all.zip(classes) {
             match self.class_decision(&mut evaluator, class)? {
-                FAILS => continue,
+                HOLDS => rows.push(row),
                 UNDECIDED => undecided.push(row),
                 _ => {}
             }
-            rows.push(row);
         }
-        if !undecided.is_empty() {
-            let values = self.values(filter, &undecided)?;
-            let holds = values.code_of_true();
-            let mut verdicts = undecided.iter().zip(values.codes).peekable();
-            rows.retain(|row| {
-                verdicts
-                    .next_if(|verdict| verdict.0 == row)
-                    .is_none_or(|(_, code)| Some(code) == holds)
-            });
+        if !is_by_sides(&filter.whole()) {
+            for part in conjuncts.into_iter().filter(is_by_sides) {
+                // Out of its turn a condition may fail where it would never be asked, as 1/x does
+                // after x != 0. Then it rules out no row.
+                self.keep_where(filter, part, &mut undecided).ok();
+            }
         }
-        Ok(rows)
+        self.keep_where(filter, filter.whole(), &mut undecided)?;
+        Ok(if undecided.is_empty() { rows } else { itertools::merge(rows, undecided).collect() })
+    }
+
+    /// Keeps the rows for which a part of the filter holds.
+    fn keep_where(
+        &mut self,
+        filter: &'a Expression,
+        part: Part,
+        rows: &mut Vec<u32>,
+    ) -> Result<()> {
+        self.values(filter, part, rows).map(|values| values.keep_where_true(rows))
     }
 
     /// How many rows meet the filter.

@@ -16,6 +16,9 @@ use crate::limit::MAX_LENGTH;
 use crate::notation::{Printer, SpelledSide, may_have_a_name};
 use crate::{Limit, Player};
 
+/// What a side takes in the tables of [`Sides`]. Its spelling is charged with the rows that have it.
+const SIDE_BYTES: u64 = 512;
+
 struct KnownSide {
     spelled: SpelledSide,
     may_have_a_name: bool,
@@ -40,6 +43,7 @@ impl StoredBlock<'_, '_> {
         let (shard, notation) = (&self.open.shard, self.reading.request.settings.notation);
         let span = self.rows.start..self.rows.start + last as usize + 1;
         let codes = [shard.side_codes(0, span.clone())?, shard.side_codes(1, span)?];
+        self.room.add(8 * (shard.side_count(0) + shard.side_count(1)) as u64)?;
         let mut sides = Sides {
             printer: Printer::new(notation),
             known: Vec::new(),
@@ -67,7 +71,7 @@ impl StoredBlock<'_, '_> {
             } else {
                 text.as_str().into()
             };
-            cells.push(Cell::Game(None, spelling));
+            cells.push(self.room.keep(Cell::Game(None, spelling))?);
         }
         Ok(Cells { cells, codes: (0..rows.len() as u32).collect() })
     }
@@ -100,6 +104,7 @@ impl StoredBlock<'_, '_> {
             let option = self.importer.option(&mut self.machine, index)?;
             options.push(option.game().map_err(|fault| column.blame(fault))?);
         }
+        self.room.add(SIDE_BYTES + 16 * options.len() as u64)?;
         let kernel = &mut self.machine.kernel;
         let blame = |limit: Limit| Error::from(column.blame(limit));
         let mut mirror: Games = match player {

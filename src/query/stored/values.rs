@@ -1,13 +1,19 @@
 //! Evaluating an expression on a block of stored rows, once for each set of rows that must agree.
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::StoredBlock;
 use super::signatures::Signatures;
+use crate::Player;
 use crate::error::Result;
-use crate::expr::{Cells, Evaluator, Expression, Fault, Machine, Reads, Row, Value};
+use crate::expr::{Cells, Evaluator, Expression, Fault, Machine, Part, Reads, Row, Value};
 use crate::facts::Facts;
+use crate::query::coded::Values;
+
+/// What the facts of a class take in a block's table of them, beside the corners of their walls.
+const FACTS_BYTES: u64 = 1024;
+/// What a row that stands for others takes in the table of those.
+const STAND_IN_BYTES: u64 = 160;
 
 /// As much of one row as an expression reads.
 struct StoredRow<'a> {
@@ -30,19 +36,7 @@ impl Row for StoredRow<'_> {
     }
 }
 
-/// The distinct values of an expression, and which of them each row has.
-pub(super) struct Values {
-    distinct: IndexSet<Value, FxBuildHasher>,
-    pub codes: Vec<u32>,
-}
-
-impl Values {
-    pub(super) fn code_of_true(&self) -> Option<u32> {
-        self.distinct.get_index_of(&Value::Bool(true)).map(|code| code as u32)
-    }
-}
-
-impl StoredBlock<'_, '_> {
+impl<'a> StoredBlock<'a, '_> {
     /// The cells of an expression that reads only stored columns, for whole classes.
     pub(super) fn class_cells(
         &mut self,
@@ -50,11 +44,12 @@ impl StoredBlock<'_, '_> {
         classes: &[u32],
     ) -> Result<Cells> {
         let mut evaluator = Evaluator::new(expression);
-        let mut values =
-            Values { distinct: IndexSet::default(), codes: Vec::with_capacity(classes.len()) };
+        let mut values = Values::for_rows(classes.len());
         for &class in classes {
             let value = evaluator.value(&mut self.machine, &mut &self.open.shard.class(class)?)?;
-            values.codes.push(values.distinct.insert_full(value).0 as u32);
+            let code = values.code(value, &mut self.room)?;
+            values.codes.push(code);
+            self.pace.tick(&mut self.machine, || 0)?;
         }
         self.print(expression, values, true)
     }
@@ -66,39 +61,35 @@ impl StoredBlock<'_, '_> {
         values: Values,
         ranked: bool,
     ) -> Result<Cells> {
-        let cell = |value| {
-            self.machine
-                .cell(value, expression.result(), ranked)
-                .map_err(|limit| expression.blame(limit))
-        };
-        Ok(Cells {
-            cells: values.distinct.iter().map(cell).collect::<Result<_, _>>()?,
-            codes: values.codes,
-        })
+        values.into_cells(expression, ranked, &mut self.machine, &mut self.room)
     }
 
-    pub(super) fn values(&mut self, expression: &Expression, rows: &[u32]) -> Result<Values> {
-        let (reads, mut evaluator) = (expression.reads(), Evaluator::new(expression));
-        let (mut distinct, mut codes) = (IndexSet::default(), Vec::with_capacity(rows.len()));
-        let Some(&last) = rows.last() else { return Ok(Values { distinct, codes }) };
+    /// The values of a part of one of the request's expressions.
+    pub(super) fn values(
+        &mut self,
+        expression: &'a Expression,
+        part: Part,
+        rows: &[u32],
+    ) -> Result<Values> {
+        let (reads, mut evaluator) =
+            (expression.reads_in(part), Evaluator::of_part(expression, part));
+        let Some(&last) = rows.last() else { return Ok(Values::for_rows(0)) };
+        let (mut values, mut codes) = (Values::for_rows(0), Vec::with_capacity(rows.len()));
         // Only the pages up to the last row are read, which matters under a small limit.
         let span = self.rows.start..self.rows.start + last as usize + 1;
-        let classes = match reads.within(Reads::COMPARISONS | Reads::ID | Reads::GAME) {
-            true => None,
-            false => Some(self.open.shard.class_codes(span.clone())?),
+        let classes = match reads.has(Reads::FACTS) || reads == Reads::NOTHING {
+            true => Some(self.open.shard.class_codes(span.clone())?),
+            false => None,
         };
         let class_of = |row: u32| classes.map(|classes| classes.get(row as usize));
-        let mut signatures =
-            match reads.within(Reads::FACTS | Reads::COMPARISONS) && !reads.within(Reads::FACTS) {
-                true => {
-                    let constants = evaluator.compared_constants(&mut self.machine)?;
-                    Signatures::new(constants, &mut self.machine.kernel, &self.open.shard, span)?
-                }
-                false => None,
-            };
+        let mut signatures = match reads.within(Reads::SIDES) && !reads.within(Reads::FACTS) {
+            true => Signatures::new(self, expression, reads, span)?,
+            false => None,
+        };
         let mut evaluate = |block: &mut Self, row: u32| -> Result<u32> {
             let value = block.value(&mut evaluator, reads, row, class_of(row))?;
-            Ok(distinct.insert_full(value).0 as u32)
+            block.report_progress()?;
+            values.code(value, &mut block.room)
         };
         if reads.within(Reads::FACTS) {
             let mut known = vec![None; self.open.shard.class_count()];
@@ -112,15 +103,17 @@ impl StoredBlock<'_, '_> {
         } else if let Some(signatures) = &mut signatures {
             let (mut known, mut previous) = (FxHashMap::default(), None);
             for &row in rows {
-                let signature = signatures.of(&mut self.machine, &mut self.importer, row)?;
-                let key = (signature, class_of(row).unwrap_or(0));
+                let key = (signatures.of(self, row)?, class_of(row).unwrap_or(0));
                 let code = match previous
                     .filter(|&(previous, _)| previous == key)
                     .map(|(_, code)| code)
                     .or_else(|| known.get(&key).copied())
                 {
                     Some(code) => code,
-                    None => *known.entry(key).or_insert(evaluate(self, row)?),
+                    None => {
+                        self.room.add(STAND_IN_BYTES)?;
+                        *known.entry(key).or_insert(evaluate(self, row)?)
+                    }
                 };
                 previous = Some((key, code));
                 codes.push(code);
@@ -130,7 +123,19 @@ impl StoredBlock<'_, '_> {
                 codes.push(evaluate(self, row)?);
             }
         }
-        Ok(Values { distinct, codes })
+        values.codes = codes;
+        Ok(values)
+    }
+
+    /// Counts one evaluation. A row is done when each expression that builds its game has had one.
+    fn report_progress(&mut self) -> Result<()> {
+        self.evaluations += 1;
+        let Self { evaluations, reading, rows, .. } = self;
+        self.pace.tick(&mut self.machine, || {
+            let builds = |expression: &&Expression| expression.reads().has(Reads::GAME);
+            let passes = reading.request.expressions().filter(builds).count().max(1);
+            (*evaluations / passes as u64).min(rows.len() as u64)
+        })
     }
 
     fn value(
@@ -142,7 +147,12 @@ impl StoredBlock<'_, '_> {
     ) -> Result<Value> {
         let (shard, id) = (&self.open.shard, self.first_id() + u64::from(row));
         if let Some(class) = class.filter(|class| !self.facts.contains_key(class)) {
-            self.facts.insert(class, shard.class(class)?);
+            let facts = shard.class(class)?;
+            let corners = facts.value.iter().flat_map(|value| {
+                Player::BOTH.map(|player| value.thermograph.wall(player).corners().len() as u64)
+            });
+            self.room.add(FACTS_BYTES + 64 * corners.sum::<u64>())?;
+            self.facts.insert(class, facts);
         }
         let game = match reads.within(Reads::FACTS | Reads::ID) {
             true => None,

@@ -25,7 +25,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::ExactError;
-use crate::census::tally::Counts;
+use crate::census::tally::{Counts, Ledger};
 use crate::census::{EarlierGames, Question};
 use crate::engine::Engine;
 use crate::error::{Error, Result, refuse};
@@ -149,7 +149,7 @@ impl WholeDay {
         }
         let mut digits = String::new();
         if by_thermograph {
-            question.tally(|tally| {
+            Ledger::new(question, 0)?.tally(|tally| {
                 for thermograph in &self.scaffolds.thermographs {
                     let mut is_wanted = false;
                     for [left, right] in

@@ -1,0 +1,173 @@
+//! Opening whatever a path names as a source of rows: a database, a job, or a file of games.
+
+use std::path::Path;
+
+use encoding_rs::Encoding;
+
+use crate::database::Database;
+use crate::engine::Engine;
+use crate::enumerate::Unstored;
+use crate::error::{Error, Result, refuse};
+use crate::job::Job;
+use crate::query::{FileFormat, GameList, Product, RowSource};
+
+/// What a [`Query`](crate::Query) can be put to. [`Engine::open`] gives one for any path.
+#[expect(private_bounds, reason = "the trait is sealed, so that how rows are read can change")]
+pub trait Source: RowSource + Send {}
+
+impl Source for Database {}
+impl Source for GameList {}
+impl Source for Product {}
+impl Source for Unstored {}
+
+/// The choices that [`Engine::open`] cannot make from a path. Each is for one kind of source, and
+/// the other kinds ignore it.
+#[derive(Clone, Debug, Default)]
+pub struct Opening {
+    pub(crate) partial: bool,
+    pub(crate) players: Option<usize>,
+    pub(crate) game_column: Option<String>,
+    pub(crate) encoding: Option<String>,
+}
+
+impl Opening {
+    /// A complete database, or two-player values under the heading `game`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the rows that an incomplete database has so far.
+    pub fn partial(self) -> Self {
+        Self { partial: true, ..self }
+    }
+
+    /// Reads the games of a file as forms for 2 to 6 players, with nothing simplified.
+    pub fn players(self, players: usize) -> Self {
+        Self { players: Some(players), ..self }
+    }
+
+    /// Reads a file as a table whose games are under this heading.
+    pub fn game_column(self, heading: impl Into<String>) -> Self {
+        Self { game_column: Some(heading.into()), ..self }
+    }
+
+    /// Reads a file that has no byte order mark in this encoding, such as `utf-16le`.
+    pub fn encoding(self, name: impl Into<String>) -> Self {
+        Self { encoding: Some(name.into()), ..self }
+    }
+
+    /// A list of these texts, and then of the games in a file, if there is one.
+    pub(crate) fn list(
+        &self,
+        texts: &[String],
+        file: Option<&Path>,
+        engine: &Engine,
+    ) -> Result<GameList> {
+        let list =
+            self.players.into_iter().try_fold(GameList::new(texts), GameList::with_players)?;
+        let Some(file) = file else { return Ok(list) };
+        let named = |name: &String| {
+            Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
+                Error::Input(format!(
+                    "there is no encoding `{name}`\nhelp: the usual ones are utf-8, utf-16le, utf-16be and windows-1252"
+                ))
+            })
+        };
+        let encoding = self.encoding.as_ref().map(named).transpose()?;
+        let format = FileFormat { encoding, game_column: self.game_column.as_deref() };
+        list.and_file(file, &format, engine)
+    }
+}
+
+/// The three things that a path can name.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Named {
+    Folder,
+    Job,
+    File,
+}
+
+impl Named {
+    /// What a path names, if it names anything.
+    pub(crate) fn by(path: &Path) -> Option<Self> {
+        let has = |wanted: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+        if path.is_dir() {
+            Some(Self::Folder)
+        } else if has("toml") || !path.exists() && Job::load(path).is_ok() {
+            Some(Self::Job)
+        } else {
+            let is_file = path.exists() || ["txt", "csv", "tsv"].into_iter().any(has);
+            (is_file || path.as_os_str() == "-").then_some(Self::File)
+        }
+    }
+}
+
+impl Engine {
+    /// Opens a database's folder, a job file, a ready job's name, a file of games, or `-` for stdin.
+    ///
+    /// A job is read from `data/<name>` if that is its complete database. Otherwise a query counts
+    /// its games where it can, and else makes its rows and stores none.
+    ///
+    /// ```
+    /// use gamecensus::{Engine, Opening, Query, Store};
+    ///
+    /// let engine = Engine::new();
+    /// let source = engine.open("day2", &Opening::new())?;
+    /// let answer = engine.query(&*source, &Query::new().filter("game = -game"))?;
+    /// assert_eq!(answer.rows(&Store::new())?.len(), 4);
+    /// # Ok::<(), gamecensus::Error>(())
+    /// ```
+    pub fn open(&self, path: impl AsRef<Path>, opening: &Opening) -> Result<Box<dyn Source>> {
+        let path = path.as_ref();
+        match Named::by(path) {
+            Some(Named::Folder) => open_folder(path, opening.partial),
+            Some(Named::Job) => self.open_job(path),
+            Some(Named::File) => self.open_file(path, opening),
+            None => Err(Error::NotADatabase { path: path.into() }),
+        }
+    }
+
+    /// Every row of `first`, with every row of each partner. In a query, `game` and the columns are
+    /// those of `first`, and a partner's game has the partner's name.
+    ///
+    /// The partners are read into memory now. A product of more than 10^10 tuples is refused.
+    ///
+    /// ```
+    /// use gamecensus::{Engine, Opening, Query, Store};
+    ///
+    /// let engine = Engine::new();
+    /// let day2 = || engine.open("day2", &Opening::new());
+    /// let pairs = engine.product(day2()?, &[("h", &*day2()?)])?;
+    /// let answer = engine.query(&*pairs, &Query::new().filter("game + h = 0"))?;
+    /// assert_eq!(answer.rows(&Store::new())?.len(), 22);
+    /// # Ok::<(), gamecensus::Error>(())
+    /// ```
+    pub fn product(
+        &self,
+        first: Box<dyn Source>,
+        partners: &[(&str, &dyn Source)],
+    ) -> Result<Box<dyn Source>> {
+        let partners = partners.iter().map(|&(name, source)| (name, source as &dyn RowSource));
+        Ok(Box::new(Product::new(first, &partners.collect::<Vec<_>>(), self)?))
+    }
+
+    fn open_job(&self, path: &Path) -> Result<Box<dyn Source>> {
+        let job = Job::load(path)?;
+        match Database::open(Path::new("data").join(path.file_stem().unwrap_or_default())) {
+            Ok(stored) if *stored.job() == job && !stored.is_sample() => Ok(Box::new(stored)),
+            _ => Ok(Box::new(Unstored::new(job, self))),
+        }
+    }
+
+    fn open_file(&self, path: &Path, opening: &Opening) -> Result<Box<dyn Source>> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if ["xlsx", "xls", "ods", "parquet", "json", "jsonl"].iter().any(|it| extension == *it) {
+            refuse!("{} is in a format that is not read\nhelp: save it as CSV", path.display());
+        }
+        Ok(Box::new(opening.list(&[], Some(path), self)?))
+    }
+}
+
+fn open_folder(path: &Path, partial: bool) -> Result<Box<dyn Source>> {
+    Ok(Box::new(if partial { Database::open_partial(path) } else { Database::open(path) }?))
+}

@@ -1,0 +1,71 @@
+//! The values of one expression on some rows, with each distinct value held and printed once.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::request::Room;
+use crate::error::Result;
+use crate::expr::{Cells, Expression, Machine, Value};
+
+/// The distinct values, and which of them each row has.
+pub(crate) struct Values {
+    distinct: IndexSet<Value, FxBuildHasher>,
+    pub codes: Vec<u32>,
+}
+
+/// An upper bound on what a value takes in a set that doubles as it grows, or in a list.
+fn footprint(value: &Value) -> u64 {
+    let heap = match value {
+        Value::List(items) => 32 + items.iter().map(footprint).sum::<u64>() / 2,
+        Value::Number(_) => 64 * value.steps_to_compare() as u64,
+        Value::Text(text) => 32 + text.len() as u64,
+        Value::Wall(wall) => 192 + 64 * wall.corners().len() as u64,
+        Value::Losers(_) | Value::Vector(_) => 512,
+        _ => 0,
+    };
+    3 * (size_of::<Value>() as u64 + 16) + heap
+}
+
+impl Values {
+    pub(crate) fn for_rows(rows: usize) -> Self {
+        Self { distinct: IndexSet::default(), codes: Vec::with_capacity(rows) }
+    }
+
+    /// The code of a value. One that is new is charged to the room.
+    #[inline]
+    pub(crate) fn code(&mut self, value: Value, room: &mut Room) -> Result<u32> {
+        let (code, is_new) = self.distinct.insert_full(value);
+        if is_new {
+            room.add(footprint(&self.distinct[code]))?;
+        }
+        Ok(code as u32)
+    }
+
+    /// Of the rows that these are the values of, keeps those whose value is true.
+    pub(crate) fn keep_where_true(self, rows: &mut Vec<u32>) {
+        let holds = self.distinct.get_index_of(&Value::Bool(true)).map_or(u32::MAX, |it| it as u32);
+        // Which rows hold is hard to predict, so the loop has no branch.
+        let mut kept = 0;
+        for (place, code) in self.codes.into_iter().enumerate() {
+            rows[kept] = rows[place];
+            kept += usize::from(code == holds);
+        }
+        rows.truncate(kept);
+    }
+
+    /// The values as cells. With `ranked`, games can be sorted.
+    pub(crate) fn into_cells(
+        self,
+        expression: &Expression,
+        ranked: bool,
+        machine: &mut Machine<'_>,
+        room: &mut Room,
+    ) -> Result<Cells> {
+        let mut cells = Vec::with_capacity(self.distinct.len());
+        for value in &self.distinct {
+            let cell = machine.cell(value, expression.result(), ranked);
+            cells.push(room.keep(cell.map_err(|limit| expression.blame(limit))?)?);
+        }
+        Ok(Cells { cells, codes: self.codes })
+    }
+}

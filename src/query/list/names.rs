@@ -1,0 +1,115 @@
+//! The names that `let` gives in a list.
+//!
+//! A name means its latest definition before the entry that uses it. Each block has a store of its
+//! own, so it computes again just the definitions that its entries mention.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::expr::{Context, Machine, Type, Value, definition, words};
+use crate::limit::with_stack;
+use crate::{Limit, SyntaxError};
+
+/// What a definition costs beside its text, in the list and again in a block that computes it.
+const DEFINITION_BYTES: u64 = 320;
+
+#[derive(Default)]
+pub(super) struct Names {
+    /// For each name, in order: the place of each entry that defines it, and that entry's text.
+    definitions: FxHashMap<String, Vec<(u64, String)>>,
+    pub heap_bytes: u64,
+}
+
+impl Names {
+    pub(super) fn add(&mut self, name: &str, text: &str, place: u64) {
+        self.definitions.entry(name.into()).or_default().push((place, text.into()));
+        self.heap_bytes += DEFINITION_BYTES + 2 * text.len() as u64;
+    }
+
+    /// The heap that the values of a block's definitions take outside its store.
+    pub(super) fn block_bytes(&self) -> u64 {
+        self.heap_bytes
+    }
+
+    fn latest(&self, name: &str, before: u64) -> Option<&(u64, String)> {
+        let definitions = self.definitions.get(name)?;
+        definitions[..definitions.partition_point(|(place, _)| *place < before)].last()
+    }
+}
+
+/// Reads entries with one machine, and keeps the value of each definition that they have needed.
+pub(super) struct Scope<'a> {
+    names: &'a Names,
+    context: &'a Context,
+    values: FxHashMap<u64, Result<(Value, Type), Option<Limit>>>,
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(names: &'a Names, context: &'a Context) -> Self {
+        Self { names, context, values: FxHashMap::default() }
+    }
+
+    /// The value of the entry at this place, or `None` if it is a sound definition.
+    pub(super) fn read(
+        &mut self,
+        text: &str,
+        place: u64,
+        machine: &mut Machine<'_>,
+    ) -> Result<Option<(Value, Type)>, SyntaxError> {
+        if self.names.definitions.is_empty() {
+            return machine.read(text, self.context).map(Some);
+        }
+        let value = self.value(text, place, machine);
+        if definition(text).is_none() {
+            return value.map(Some);
+        }
+        self.values.insert(place, value.clone().map_err(|error| error.limit()));
+        value.map(|_| None)
+    }
+
+    fn value(
+        &mut self,
+        text: &str,
+        place: u64,
+        machine: &mut Machine<'_>,
+    ) -> Result<(Value, Type), SyntaxError> {
+        let (names, defined) = (self.names, definition(text));
+        let (mut context, mut variables) = (self.context.clone(), Vec::new());
+        for name in words(defined.as_ref().map_or(text, |defined| defined.value)).unique() {
+            let Some(&(earlier, ref its_text)) = names.latest(name, place) else { continue };
+            let (value, of_type) = self.defined(its_text, earlier, machine).map_err(|limit| {
+                let (source, whole) = (text.into(), 0..text.len());
+                match limit {
+                    Some(limit) => SyntaxError::of_fault(&source, whole, &limit.into()),
+                    None => {
+                        let message = format!("`{name}` has no value, as its `let` has an error");
+                        SyntaxError::new(&source, whole, message)
+                    }
+                }
+            })?;
+            context.variables.push((name.into(), of_type));
+            variables.push(value);
+        }
+        machine.variables = variables;
+        let value = match defined {
+            Some(defined) => machine.define(&mut context, &defined),
+            None => machine.read(text, &context),
+        };
+        machine.variables.clear();
+        value
+    }
+
+    /// The value of a definition, or the limit that it met, if that is why it has none.
+    fn defined(
+        &mut self,
+        text: &str,
+        place: u64,
+        machine: &mut Machine<'_>,
+    ) -> Result<(Value, Type), Option<Limit>> {
+        if !self.values.contains_key(&place) {
+            let value = with_stack(|| self.value(text, place, machine));
+            self.values.insert(place, value.map_err(|error| error.limit()));
+        }
+        self.values[&place].clone()
+    }
+}

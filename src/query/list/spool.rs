@@ -1,0 +1,172 @@
+//! The entries of a list, in blocks that any thread can fetch.
+//!
+//! Blocks are in memory until [`Spool::spill`] moves the full ones to a temporary file. That file
+//! has no name, so nothing is left behind however the process ends.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::Mutex;
+
+use crate::engine::locked;
+
+/// A block is full with this many entries, or with this much text.
+const BLOCK_ENTRIES: usize = 8192;
+const BLOCK_TEXT: usize = 1 << 19;
+
+/// Some entries, each of which has `width` fields: its text, its problem, and then its labels.
+#[derive(Clone, Default)]
+pub(super) struct Entries {
+    /// The place in the whole list of the first of them.
+    pub first: u64,
+    width: usize,
+    /// Each entry's line, or 0 if it came from no file.
+    lines: Vec<u64>,
+    /// Where each field ends in `text`.
+    ends: Vec<usize>,
+    text: String,
+}
+
+impl Entries {
+    pub(super) fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    fn field(&self, entry: usize, field: usize) -> &str {
+        if field >= self.width {
+            return "";
+        }
+        let place = entry * self.width + field;
+        &self.text[place.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[place]]
+    }
+
+    pub(super) fn line(&self, entry: usize) -> Option<u64> {
+        Some(self.lines[entry]).filter(|&line| line > 0)
+    }
+
+    pub(super) fn text(&self, entry: usize) -> &str {
+        self.field(entry, 0)
+    }
+
+    /// What was wrong with the entry's row of a table, or nothing.
+    pub(super) fn problem(&self, entry: usize) -> &str {
+        self.field(entry, 1)
+    }
+
+    pub(super) fn label(&self, entry: usize, label: usize) -> &str {
+        self.field(entry, 2 + label)
+    }
+
+    fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&*self.lines) + size_of_val(&*self.ends)
+    }
+
+    fn is_full(&self) -> bool {
+        self.len() == BLOCK_ENTRIES || self.bytes() >= BLOCK_TEXT
+    }
+}
+
+/// Where a block is in the file, and how long its parts are.
+struct Spilled {
+    offset: u64,
+    first: u64,
+    entries: usize,
+    width: usize,
+    text: usize,
+}
+
+/// The blocks in the file come first, and then those in memory.
+#[derive(Default)]
+pub(super) struct Spool {
+    file: Option<Mutex<File>>,
+    spilled: Vec<Spilled>,
+    held: Vec<Entries>,
+    entries: u64,
+    largest_block: usize,
+}
+
+impl Spool {
+    pub(super) fn len(&self) -> u64 {
+        self.entries
+    }
+
+    pub(super) fn blocks(&self) -> usize {
+        self.spilled.len() + self.held.len()
+    }
+
+    /// The heap that fetching a block takes.
+    pub(super) fn block_bytes(&self) -> u64 {
+        self.largest_block as u64
+    }
+
+    /// The heap that it takes after [`Self::spill`], with its lists at twice their length.
+    pub(super) fn heap_bytes(&self) -> u64 {
+        2 * (self.largest_block + size_of_val(&*self.spilled)) as u64
+    }
+
+    pub(super) fn push<'a>(
+        &mut self,
+        line: Option<u64>,
+        text: &str,
+        problem: &str,
+        labels: impl Iterator<Item = &'a str>,
+    ) {
+        // The entries of a file have labels that earlier ones lack, so they begin a new block.
+        let has_room = |last: &Entries| !last.is_full() && last.line(0).is_some() == line.is_some();
+        if !self.held.last().is_some_and(has_room) {
+            self.held.push(Entries { first: self.entries, ..Entries::default() });
+        }
+        let block = self.held.last_mut().expect("one was just added");
+        let before = block.ends.len();
+        let mut add = |field: &str| {
+            block.text += field;
+            block.ends.push(block.text.len());
+        };
+        add(text);
+        add(problem);
+        labels.for_each(add);
+        block.width = block.ends.len() - before;
+        block.lines.push(line.unwrap_or(0));
+        self.entries += 1;
+        self.largest_block = self.largest_block.max(block.bytes());
+    }
+
+    pub(super) fn has_full_blocks(&self) -> bool {
+        self.held.len() > 1
+    }
+
+    /// Moves every block but the last to the file.
+    pub(super) fn spill(&mut self) -> io::Result<()> {
+        let mut file = locked(match &mut self.file {
+            Some(file) => file,
+            none => none.insert(Mutex::new(tempfile::tempfile()?)),
+        });
+        for block in self.held.drain(..self.held.len().saturating_sub(1)) {
+            let offset = file.seek(SeekFrom::End(0))?;
+            file.write_all(bytemuck::cast_slice(&block.lines))?;
+            file.write_all(bytemuck::cast_slice(&block.ends))?;
+            file.write_all(block.text.as_bytes())?;
+            let (entries, text) = (block.len(), block.text.len());
+            let Entries { first, width, .. } = block;
+            self.spilled.push(Spilled { offset, first, entries, width, text });
+        }
+        Ok(())
+    }
+
+    pub(super) fn block(&self, block: usize) -> io::Result<Cow<'_, Entries>> {
+        let (Some(spilled), Some(file)) = (self.spilled.get(block), &self.file) else {
+            return Ok(Cow::Borrowed(&self.held[block - self.spilled.len()]));
+        };
+        let Spilled { offset, first, entries, width, text } = *spilled;
+        let (mut lines, mut ends) = (vec![0; entries], vec![0; entries * width]);
+        let mut text = vec![0; text];
+        let mut file = locked(file);
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(bytemuck::cast_slice_mut(&mut lines))?;
+        file.read_exact(bytemuck::cast_slice_mut(&mut ends))?;
+        file.read_exact(&mut text)?;
+        drop(file);
+        let text = String::from_utf8(text).map_err(io::Error::other)?;
+        Ok(Cow::Owned(Entries { first, width, lines, ends, text }))
+    }
+}

@@ -1,0 +1,273 @@
+//! A product of sources: every row of the first, with every row of each of the others.
+//!
+//! The others, its *partners*, are held in memory. The first is read a block at a time, and each of
+//! its blocks is a segment of the product. Tuples come in the order of the first source, then of the
+//! first partner, and so on. `game` and the columns mean the first source's, and a partner's game
+//! is a given column with the partner's name.
+
+mod block;
+mod shelf;
+
+use std::sync::{Arc, Mutex};
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+
+use super::Scan;
+use super::request::{Pace, Request};
+use super::source::{Block, MOST_ROWS, RowSource, Segment, Segments};
+use crate::engine::{Engine, locked};
+use crate::error::{Result, refuse};
+use crate::expr::{Context, Expression, Given, Reads, Settings, Type};
+use crate::words::grouped;
+use block::TupleBlock;
+use shelf::Shelf;
+
+/// Tuples in a block, and in one whose expressions cost next to nothing for each tuple.
+const BLOCK: usize = 1 << 14;
+const CHEAP_BLOCK: usize = 1 << 18;
+/// A segment has fewer than 2^34 tuples, so the bits above those can number it.
+const SEGMENT_SHIFT: u32 = 34;
+
+pub(crate) struct Product {
+    first: Box<dyn RowSource + Send>,
+    /// What is read of the first source's rows, as [`columns_of`] gives it.
+    first_columns: Vec<Expression>,
+    partners: Vec<Partner>,
+    context: Context,
+    /// For each given column, its source's place in the tuple, and its place on that one's shelf.
+    origins: Vec<(usize, usize)>,
+    expected_rows: u64,
+}
+
+struct Partner {
+    name: String,
+    scope: String,
+    shelf: Shelf,
+}
+
+/// All that a source knows of a row: its game, its given columns, and last its id if it has one.
+fn columns_of(context: &Context) -> Result<Vec<Expression>> {
+    let given = context.given.iter().map(|given| (&*given.name, given.of_type));
+    let id = context.has_id.then_some(("id", Type::Integer));
+    let columns = [("game", context.position())].into_iter().chain(given).chain(id);
+    Ok(columns.map(|(name, of_type)| Expression::of_type(name, context, of_type)).try_collect()?)
+}
+
+fn with_values() -> Settings {
+    Settings { keeps_values: true, ..Settings::default() }
+}
+
+impl Product {
+    /// Reads the partners, each of which has a name, unless the product is too large.
+    pub(crate) fn new(
+        first: Box<dyn RowSource + Send>,
+        partners: &[(&str, &dyn RowSource)],
+        engine: &Engine,
+    ) -> Result<Self> {
+        let sources = [&*first as &dyn RowSource].into_iter().chain(partners.iter().map(|it| it.1));
+        let sizes: Vec<u64> = sources.map(RowSource::expected_rows).try_collect()?;
+        let size: BigUint = sizes.iter().map(|&size| BigUint::from(size)).product();
+        if size > MOST_ROWS.into() {
+            refuse!(
+                "this product is too large: it has {} = {} tuples, and the limit is {}\nhelp: save the games that matter from each source with `query --where ... --format csv`, and pair those files",
+                sizes.iter().map(grouped).format(" x "),
+                grouped(size),
+                grouped(MOST_ROWS)
+            );
+        }
+        let mut context = first.context();
+        context.given.iter_mut().for_each(|given| given.reads = Reads::GIVEN);
+        let mut product = Self {
+            first_columns: columns_of(&context)?,
+            origins: (0..context.given.len()).map(|given| (0, 1 + given)).collect(),
+            first,
+            partners: Vec::new(),
+            context,
+            expected_rows: sizes[0],
+        };
+        partners.iter().try_for_each(|&(name, source)| product.add(name, source, engine))?;
+        Ok(product)
+    }
+
+    fn add(&mut self, name: &str, source: &dyn RowSource, engine: &Engine) -> Result<()> {
+        let context = source.context();
+        let Some(reads) = Reads::partner(self.partners.len()) else {
+            refuse!("a tuple has at most {} games", self.partners.len() + 1);
+        };
+        if !self.context.is_free(name) {
+            refuse!(
+                "`{name}` cannot name a game: it has a meaning already, or is no word\nhelp: try h or k"
+            );
+        } else if context.players() != self.context.players() {
+            refuse!(
+                "the games of `{name}` have {} players, and those that they are paired with have {}",
+                context.players(),
+                self.context.players()
+            );
+        }
+        let columns = columns_of(&context)?;
+        for (place, column) in columns.iter().enumerate() {
+            let name = if place == 0 { name.into() } else { format!("{}({name})", column.text()) };
+            self.context.given.push(Given { name, of_type: column.result(), reads });
+            self.origins.push((self.partners.len() + 1, place));
+        }
+        let mut shelf = Shelf::new(&columns, engine);
+        let scan = Scan { engine, source, filter: None, settings: with_values() };
+        scan.stream(&columns.iter().collect_vec(), None, |batch| {
+            shelf.extend(&batch.without_failures()?.columns)
+        })?;
+        self.expected_rows = self.expected_rows.saturating_mul(shelf.len());
+        self.partners.push(Partner { name: name.into(), scope: source.scope(), shelf });
+        Ok(())
+    }
+
+    /// How many tuples each row of the first source begins.
+    fn tuples_per_row(&self) -> u64 {
+        self.partners.iter().fold(1, |tuples, partner| tuples.saturating_mul(partner.shelf.len()))
+    }
+
+    fn block_rows(&self, request: &Request<'_>) -> usize {
+        let conjuncts = request
+            .filter
+            .iter()
+            .flat_map(|&filter| filter.conjuncts().into_iter().map(move |part| (filter, part)));
+        let columns = request.columns.iter().map(|&column| (column, column.whole()));
+        let is_cheap = conjuncts.chain(columns).all(|(expression, part)| {
+            expression.as_comparison(part).is_some()
+                || block::lone_source(expression.reads_in(part)).is_some()
+        });
+        // A block builds the games of all its tuples, which a long partner makes many.
+        let is_cheap = is_cheap && self.partners.iter().all(|it| it.shelf.len() <= BLOCK as u64);
+        request.block_rows.min(if is_cheap { CHEAP_BLOCK } else { BLOCK })
+    }
+}
+
+/// The request that a scan of a product makes of its first source.
+fn first_request<'a>(request: &'a Request<'a>) -> &'a Request<'a> {
+    request.inner.as_deref().expect("a scan asks its source for this")
+}
+
+impl RowSource for Product {
+    fn context(&self) -> Context {
+        self.context.clone()
+    }
+
+    fn scope(&self) -> String {
+        let partners =
+            self.partners.iter().map(|it| format!("With each {} of: {}", it.name, it.scope));
+        [self.first.scope()].into_iter().chain(partners).join("\n")
+    }
+
+    fn usual_columns(&self) -> String {
+        ["game"].into_iter().chain(self.partners.iter().map(|partner| &*partner.name)).join(",")
+    }
+
+    fn guaranteed_column(&self) -> Option<&'static str> {
+        self.first.guaranteed_column()
+    }
+
+    fn is_ordered_by(&self, column: &Expression) -> bool {
+        self.first.is_ordered_by(column)
+    }
+
+    fn known_rows(&self) -> Option<u64> {
+        Some(self.first.known_rows()? * self.tuples_per_row())
+    }
+
+    fn expected_rows(&self) -> Result<u64> {
+        Ok(self.expected_rows)
+    }
+
+    fn is_partial(&self) -> bool {
+        self.first.is_partial()
+    }
+
+    fn inner_request<'a>(&'a self, request: &Request<'a>) -> Option<Request<'a>> {
+        let columns = self.first_columns.iter().collect();
+        let mut inner = Request::new(request.engine, None, columns, with_values());
+        inner.inner = self.first.inner_request(&inner).map(Box::new);
+        // Few enough that a limit is soon met, and enough to fill some blocks.
+        let rows = (4 * CHEAP_BLOCK as u64).div_ceil(self.tuples_per_row().max(1));
+        Some(inner.in_blocks_of(rows.clamp(64, 4096) as usize))
+    }
+
+    fn memory(&self, request: &Request<'_>) -> Result<u64> {
+        let (inner, sources) = (first_request(request), 1 + self.partners.len());
+        let each_row = 24 + 4 * (sources + request.columns.len());
+        Ok(self.first.memory(inner)?
+            + inner.store_bytes
+            + (self.block_rows(request) * each_row) as u64)
+    }
+
+    fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
+        let (segments, _) = self.first.segments(first_request(request))?;
+        let blocks = segments.map_ok(|segment| {
+            let segment = Arc::<dyn Segment>::from(segment);
+            (0..segment.blocks()).map(move |block| (Arc::clone(&segment), block))
+        });
+        let segment = move |(first, number): (Result<_>, u64)| -> Result<Box<dyn Segment>> {
+            let (first, shelf) = (first?, Mutex::default());
+            Ok(Box::new(TupleSegment { product: self, request, first, number, shelf }))
+        };
+        Ok((Box::new(blocks.flatten_ok().zip(0..).map(segment)), self.expected_rows))
+    }
+}
+
+/// The tuples that begin with the rows of one block of the first source.
+struct TupleSegment<'a> {
+    product: &'a Product,
+    request: &'a Request<'a>,
+    first: (Arc<dyn Segment + 'a>, usize),
+    number: u64,
+    /// The first thread that needs those rows reads them.
+    shelf: Mutex<Option<Arc<Shelf>>>,
+}
+
+impl TupleSegment<'_> {
+    fn shelf(&self) -> Result<Arc<Shelf>> {
+        let mut known = locked(&self.shelf);
+        if let Some(shelf) = &*known {
+            return Ok(Arc::clone(shelf));
+        }
+        let ((segment, block), columns) = (&self.first, self.product.first_columns.len());
+        let mut shelf = Shelf::new(&self.product.first_columns, self.request.engine);
+        segment.read(*block, &Pace::default(), &mut |block| {
+            block.take_failures().into_iter().next().map_or(Ok(()), Err)?;
+            let rows = block.select()?;
+            let cells: Vec<_> =
+                (0..columns).map(|column| block.cells(column, &rows)).try_collect()?;
+            shelf.extend(&cells)
+        })?;
+        Ok(Arc::clone(known.insert(shelf.into())))
+    }
+
+    fn tuples(&self, shelf: &Shelf) -> u64 {
+        shelf.len() * self.product.tuples_per_row()
+    }
+}
+
+impl Segment for TupleSegment<'_> {
+    fn blocks(&self) -> usize {
+        // Rows that cannot be read make one block, and reading that gives the error.
+        let tuples = self.shelf().map_or(1, |shelf| self.tuples(&shelf));
+        tuples.div_ceil(self.product.block_rows(self.request) as u64) as usize
+    }
+
+    fn read(
+        &self,
+        block: usize,
+        pace: &Pace<'_>,
+        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
+    ) -> Result<u64> {
+        let Self { product, request, number, .. } = *self;
+        let (shelf, length) = (self.shelf()?, product.block_rows(request) as u64);
+        let start = block as u64 * length;
+        let tuples = start..self.tuples(&shelf).min(start + length);
+        request.with_store(|store| {
+            let place = (number << SEGMENT_SHIFT, tuples.clone());
+            visit(&mut TupleBlock::new(product, request, &shelf, place, store, pace)?)
+        })?;
+        Ok(tuples.end - tuples.start)
+    }
+}
