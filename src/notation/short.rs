@@ -44,7 +44,7 @@ impl SpelledSide {
     }
 
     /// Appends the game with this side for Left, and returns the bars in its main slash. That is
-    /// the game's spelling unless it is its own negative, or [`may_have_a_name`] holds of a side.
+    /// the game's spelling unless it is its own negative, or its [`NameClues`] allow it a name.
     #[inline]
     pub(crate) fn join(&self, right: &Self, notation: Notation, text: &mut String) -> u8 {
         let ((open, close), bars) = (notation.braces(), 1 + self.bars.max(right.bars));
@@ -55,10 +55,30 @@ impl SpelledSide {
     }
 }
 
-/// Whether a game in which one player has these options could be printed by a name, such as `1/2`,
-/// `^*` or `Tiny(1)`. Every such game has a side with nothing but numbers plus nimbers.
-pub(crate) fn may_have_a_name(store: &Store, options: &[Game]) -> bool {
-    options.iter().all(|&option| store.as_compact(option).is_some_and(|compact| compact.ups == 0))
+/// What one side of a canonical form tells about whether the game is printed by a name, such as
+/// `1/2`, `^*` or `Tiny(1)`. Every such game is a number or is infinitesimally close to one, and
+/// has a side with nothing but numbers plus nimbers.
+#[derive(Clone, Copy)]
+pub(crate) struct NameClues {
+    is_simple: bool,
+    /// The best stop that the player can reach, if the player can move.
+    stop: Option<Dyadic>,
+}
+
+impl NameClues {
+    pub(crate) fn new(store: &Store, player: Player, options: &[Game]) -> Self {
+        let is_simple = |&option: &Game| store.as_compact(option).is_some_and(|it| it.ups == 0);
+        let stops = options.iter().map(|&option| store.stop(option, player.opponent()));
+        let stop = if player == Player::Left { stops.max() } else { stops.min() };
+        Self { is_simple: options.iter().all(is_simple), stop }
+    }
+
+    /// False only if the game with this side for Left has no name.
+    #[inline]
+    pub(crate) fn allow_a_name(&self, right: &Self) -> bool {
+        (self.is_simple || right.is_simple)
+            && self.stop.zip(right.stop).is_none_or(|(left, right)| left <= right)
+    }
 }
 
 /// Prints the games of one store in one notation, and remembers what it has printed.

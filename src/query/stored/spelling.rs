@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::expr::{Cell, Cells, Expression};
 use crate::game::Games;
 use crate::limit::MAX_LENGTH;
-use crate::notation::{Printer, SpelledSide, may_have_a_name};
+use crate::notation::{NameClues, Printer, SpelledSide};
 use crate::{Limit, Player};
 
 /// What a side takes in the tables of [`Sides`]. Its spelling is charged with the rows that have it.
@@ -21,7 +21,7 @@ const SIDE_BYTES: u64 = 512;
 
 struct KnownSide {
     spelled: SpelledSide,
-    may_have_a_name: bool,
+    clues: NameClues,
     /// The two sides of a game share this exactly when it is its own negative.
     mirror: usize,
 }
@@ -57,8 +57,7 @@ impl StoredBlock<'_, '_> {
             let (left, right) = (&sides.known[left], &sides.known[right]);
             text.clear();
             left.spelled.join(&right.spelled, notation, &mut text);
-            let is_special =
-                left.may_have_a_name || right.may_have_a_name || left.mirror == right.mirror;
+            let is_special = left.clues.allow_a_name(&right.clues) || left.mirror == right.mirror;
             let spelling = if is_special || text.len() > MAX_LENGTH {
                 let game = self
                     .importer
@@ -117,7 +116,7 @@ impl StoredBlock<'_, '_> {
         sides.places[player as usize][code as usize] = Some(sides.known.len() as u32);
         sides.known.push(KnownSide {
             spelled: sides.printer.spell_side(kernel, &options).map_err(blame)?,
-            may_have_a_name: may_have_a_name(kernel.store, &options),
+            clues: NameClues::new(kernel.store, player, &options),
             mirror: sides.mirrors.insert_full(mirror).0,
         });
         Ok(sides.known.len() - 1)

@@ -16,7 +16,7 @@ use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 use rustc_hash::FxBuildHasher;
 
-use super::encoding::{bit_width, differences, pack, runs};
+use super::encoding::{bit_width, differences, run, runs};
 use crate::expr::{Cell, Cells, Scalar};
 use crate::report::table::invalid;
 
@@ -25,6 +25,9 @@ const PAGE_ROWS: usize = 1 << 15;
 const PAGE_BYTES: usize = 1 << 19;
 const DICTIONARY_ENTRIES: usize = 1 << 12;
 const DICTIONARY_BYTES: usize = 1 << 17;
+
+/// The place of a cell that is missing, or has not yet been entered in the dictionary.
+const NO_PLACE: u32 = u32::MAX;
 
 /// What a column of the file holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,10 +106,15 @@ impl Chunk {
             self.uses_dictionary = false;
         }
         // Each cell's place in the dictionary, once a row has used it.
-        let mut places = vec![None; if self.uses_dictionary { cells.len() } else { 0 }];
+        let mut places = vec![NO_PLACE; if self.uses_dictionary { cells.len() } else { 0 }];
+        // Each cell as an integer, if every one of them is one.
+        let integers: Option<Vec<i64>> = cells.iter().map(|cell| self.integer(cell)).collect();
         for codes in codes.chunks(1024) {
-            match self.content {
-                Content::Bool | Content::Integer => self.push_integers(cells, codes)?,
+            match (self.content, &integers) {
+                (Content::Bool | Content::Integer, Some(integers)) => {
+                    self.page.integers.extend(codes.iter().map(|&code| integers[code as usize]));
+                }
+                (Content::Bool | Content::Integer, None) => self.push_integers(cells, codes)?,
                 _ if self.uses_dictionary => self.push_codes(cells, codes, &mut places)?,
                 _ => self.push_plain(cells, codes)?,
             }
@@ -118,42 +126,44 @@ impl Chunk {
         Ok(())
     }
 
+    fn integer(&self, cell: &Cell) -> Option<i64> {
+        match (cell, self.content) {
+            (Cell::Bool(truth), Content::Bool) => Some(i64::from(*truth)),
+            (Cell::Integer(it) | Cell::Number(Scalar::Finite(it)), Content::Integer) => it.to_i64(),
+            _ => None,
+        }
+    }
+
     fn push_integers(&mut self, cells: &[Cell], codes: &[u32]) -> io::Result<()> {
         for (row, &code) in codes.iter().enumerate() {
             let cell = &cells[code as usize];
-            let integer = match (cell, self.content) {
-                (Cell::Bool(truth), Content::Bool) => Some(i64::from(*truth)),
-                (Cell::Integer(it) | Cell::Number(Scalar::Finite(it)), Content::Integer) => {
-                    it.to_i64()
-                }
-                (Cell::None, _) => {
-                    self.page.nulls.push(self.page.rows + row);
-                    continue;
-                }
-                _ => None,
-            };
-            let Some(integer) = integer else { return Err(self.misfit(cell)) };
-            self.page.integers.push(integer);
+            match self.integer(cell) {
+                Some(integer) => self.page.integers.push(integer),
+                None if matches!(cell, Cell::None) => self.page.nulls.push(self.page.rows + row),
+                None => return Err(self.misfit(cell)),
+            }
         }
         Ok(())
     }
 
-    fn push_codes(
-        &mut self,
-        cells: &[Cell],
-        codes: &[u32],
-        places: &mut [Option<u32>],
-    ) -> io::Result<()> {
+    fn push_codes(&mut self, cells: &[Cell], codes: &[u32], places: &mut [u32]) -> io::Result<()> {
+        // Most runs of rows have no value that is new or missing.
+        let start = self.page.codes.len();
+        self.page.codes.extend(codes.iter().map(|&code| places[code as usize]));
+        if !self.page.codes[start..].contains(&NO_PLACE) {
+            return Ok(());
+        }
+        self.page.codes.truncate(start);
         for (row, &code) in codes.iter().enumerate() {
-            let place = match (places[code as usize], &cells[code as usize]) {
-                (Some(place), _) => place,
-                (None, Cell::None) => {
+            let (place, cell) = (&mut places[code as usize], &cells[code as usize]);
+            if *place == NO_PLACE {
+                if matches!(cell, Cell::None) {
                     self.page.nulls.push(self.page.rows + row);
                     continue;
                 }
-                (None, cell) => *places[code as usize].insert(self.enter(cell)?),
-            };
-            self.page.codes.push(place);
+                *place = self.enter(cell)?;
+            }
+            self.page.codes.push(*place);
         }
         Ok(())
     }
@@ -188,7 +198,7 @@ impl Chunk {
             return Ok(());
         }
         let out = &mut self.page.plain;
-        out.extend([0; 4]);
+        out.extend_from_slice(&[0; 4]);
         let start = out.len();
         match cell {
             Cell::Game(_, text) | Cell::Text(text) => out.extend_from_slice(text.as_bytes()),
@@ -218,13 +228,19 @@ impl Chunk {
         if *rows == 0 {
             return Ok(());
         }
-        let (mut has_value, mut levels) = (vec![1; *rows], Vec::new());
-        nulls.iter().for_each(|&row| has_value[row] = 0);
-        runs(&mut levels, &has_value, 1);
+        let mut levels = Vec::new();
+        if nulls.is_empty() {
+            run(&mut levels, 1, *rows, 1);
+        } else {
+            let mut has_value = vec![1; *rows];
+            nulls.iter().for_each(|&row| has_value[row] = 0);
+            runs(&mut levels, &has_value, 1);
+        }
         let mut bytes = [&(levels.len() as u32).to_le_bytes()[..], &levels].concat();
         let encoding = match self.content {
             Content::Bool => {
-                pack(&mut bytes, integers.iter().map(|&bit| bit as u64), 1, integers.len());
+                let byte = |bits: &[i64]| bits.iter().rfold(0, |byte, &bit| byte << 1 | bit as u8);
+                bytes.extend(integers.chunks(8).map(byte));
                 Encoding::PLAIN
             }
             Content::Integer => {

@@ -23,24 +23,26 @@ pub(super) fn bit_width(largest: u64) -> u32 {
 }
 
 /// Appends numbers of `width` bits each, lowest bit first, and then zeros up to `count` numbers.
-pub(super) fn pack(
-    out: &mut Vec<u8>,
-    numbers: impl Iterator<Item = u64>,
-    width: u32,
-    count: usize,
-) {
+fn pack(out: &mut Vec<u8>, numbers: impl Iterator<Item = u64>, width: u32, count: usize) {
     let end = out.len() + (count * width as usize).div_ceil(8);
-    let (mut pending, mut bits) = (0_u128, 0);
+    let (mut pending, mut bits) = (0_u64, 0);
     for number in numbers {
-        pending |= u128::from(number) << bits;
+        pending |= number << bits;
         bits += width;
         if bits >= 64 {
-            out.extend((pending as u64).to_le_bytes());
-            (pending, bits) = (pending >> 64, bits - 64);
+            out.extend_from_slice(&pending.to_le_bytes());
+            bits -= 64;
+            pending = number.unbounded_shr(width - bits);
         }
     }
-    out.extend((pending as u64).to_le_bytes());
+    out.extend_from_slice(&pending.to_le_bytes());
     out.resize(end, 0);
+}
+
+/// One code so many times over, in the hybrid encoding.
+pub(super) fn run(out: &mut Vec<u8>, code: u32, length: usize, width: u32) {
+    varint(out, (length as u64) << 1);
+    out.extend(&code.to_le_bytes()[..width.div_ceil(8) as usize]);
 }
 
 /// The hybrid encoding: runs of one code, and between them groups of eight codes, packed.
@@ -53,9 +55,11 @@ pub(super) fn runs(out: &mut Vec<u8>, mut codes: &[u32], width: u32) {
     while let Some(&first) = codes.first() {
         let length;
         if starts_a_run(codes) {
-            length = codes.iter().position(|&code| code != first).unwrap_or(codes.len());
-            varint(out, (length as u64) << 1);
-            out.extend(&first.to_le_bytes()[..width.div_ceil(8) as usize]);
+            let is_same =
+                |piece: &&[u32]| piece.iter().fold(0, |all, code| all | (code ^ first)) == 0;
+            // The end of a run is found only roughly, which lets whole pieces be compared at once.
+            length = codes.chunks(8).take_while(is_same).map(<[u32]>::len).sum();
+            run(out, first, length, width);
         } else {
             let mut starts = (0..codes.len()).step_by(SHORTEST_RUN);
             length = starts.find(|&start| starts_a_run(&codes[start..])).unwrap_or(codes.len());
