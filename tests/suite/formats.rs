@@ -33,6 +33,22 @@ fn version_1_databases_answer_as_they_always_have() {
     assert_eq!(seen, 7);
 }
 
+#[test]
+fn version_2_counts_answer_as_they_always_have() {
+    let desk = Desk::new();
+    for (name, question) in [("count", "--by temperature"), ("plain-count", "")] {
+        let path = project("tests/fixtures/v2").join(name);
+        let folder = shlex::try_quote(path.to_str().unwrap()).unwrap();
+        let record = std::fs::read_to_string(path.with_extension("txt")).unwrap();
+        for exchange in record.split("$ ").skip(1) {
+            let (command, answer) = exchange.split_once('\n').unwrap();
+            assert_eq!(desk.ok(&command.replace("DB", &folder)).out, answer, "{name}: {command}");
+        }
+        desk.ok(&format!("count day3 {question} --out {name}"));
+        assert_eq!(desk.digest(name), desk.digest(&folder));
+    }
+}
+
 /// These jobs have many work units, so they also pin where the units are cut.
 #[test]
 fn published_digests_stay_the_same() {
