@@ -1,6 +1,6 @@
 """Adds up a day from its intermediate counts, so that the last step can be checked by eye.
 
-    gamecensus count day4 --down-sets --format tsv | python3 scripts/day4_total.py
+gamecensus count day4 --down-sets --format tsv | python3 scripts/day4_total.py
 """
 
 import csv
