@@ -159,15 +159,40 @@ fn three_players(folder: &Path) {
     );
 }
 
+fn misere(folder: &Path) {
+    for job in ["misere-impartial-day5", "misere-day3-2x2"] {
+        drop(std::fs::remove_dir_all(folder.join("db")));
+        against_dd(folder, job);
+    }
+    let job = "misere-dicotic-day4-1x1 --threads 1";
+    let (sieve, intern) =
+        (median(9, || once(folder, job)), once(folder, &format!("{job} --method intern")));
+    println!(
+        "{job}: intern {intern:.2} s, sieve {sieve:.3} s: {:.0} times (at least 200)",
+        intern / sieve
+    );
+}
+
+fn long_counts(folder: &Path) {
+    for job in
+        ["misere-day3", "misere-dicotic-day4-3x3", "misere-impartial-day6", "transitive-day6"]
+    {
+        let took = seconds(&mut command(folder, &format!("count {job} --by outcome --threads 2")));
+        println!("count {job}: {took:.1} s (at most about 10)");
+    }
+}
+
 fn main() {
     type Benchmark = fn(&Path);
-    let benchmarks: [(&str, Benchmark); 6] = [
+    let benchmarks: [(&str, Benchmark); 8] = [
         ("billion", billion),
         ("forms", |folder| against_dd(folder, "players3-day3-1x1x1")),
         ("three-players", three_players),
         ("threads", threads),
         ("packing", packing),
         ("parts", parts),
+        ("misere", misere),
+        ("long-counts", long_counts),
     ];
     let asked = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect_vec();
     for (_, benchmark) in benchmarks

@@ -34,6 +34,17 @@ pub(crate) fn remove(set: &mut [u64], other: &[u64]) {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
+pub(crate) fn add(set: &mut [u64], other: &[u64]) {
+    set.iter_mut().zip(other).for_each(|(a, b)| *a |= b);
+}
+
+/// Keeps only the members that are in the other set too.
+#[multiversion(targets("x86_64+avx2"))]
+pub(crate) fn keep(set: &mut [u64], other: &[u64]) {
+    set.iter_mut().zip(other).for_each(|(a, b)| *a &= b);
+}
+
+#[multiversion(targets("x86_64+avx2"))]
 pub(crate) fn intersect(into: &mut [u64], a: &[u64], b: &[u64]) {
     into.iter_mut().zip(a.iter().zip(b)).for_each(|(into, (a, b))| *into = a & b);
 }

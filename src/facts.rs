@@ -3,7 +3,8 @@
 //! A row is one [`Side`] for each player, and its [`Facts`]: the properties that are cheap to keep.
 //! Rows with equal facts form a *class*, and a shard stores the facts of each class once.
 
-use crate::multiplayer::Verdict;
+use crate::misere::Universe;
+use crate::multiplayer::{Verdict, Winners};
 use crate::{Game, Kernel, Limit, Outcome, Thermograph};
 
 /// One player's options in a row: ascending positions in the list of earlier games.
@@ -22,14 +23,45 @@ pub(crate) enum Representation {
     Values,
     /// A game tree for this many players, with nothing simplified.
     Forms(usize),
+    /// The same, where every row is impartial and its winners are stored too.
+    ImpartialForms(usize),
+    /// A two-player game in misère play, held as its canonical form in this universe.
+    Misere(Universe),
 }
 
 impl Representation {
     pub(crate) fn players(self) -> usize {
         match self {
-            Self::Values => 2,
-            Self::Forms(players) => players,
+            Self::Values | Self::Misere(_) => 2,
+            Self::Forms(players) | Self::ImpartialForms(players) => players,
         }
+    }
+
+    /// The universe, if play is misère.
+    pub(crate) fn universe(self) -> Option<Universe> {
+        match self {
+            Self::Misere(universe) => Some(universe),
+            Self::Values | Self::Forms(_) | Self::ImpartialForms(_) => None,
+        }
+    }
+
+    /// Whether every player has the same options.
+    pub(crate) fn is_impartial(self) -> bool {
+        matches!(self, Self::ImpartialForms(_) | Self::Misere(Universe::Impartial))
+    }
+
+    /// Whether a text stands for the same game in both.
+    pub(crate) fn reads_like(self, other: Self) -> bool {
+        let as_read = |representation| match representation {
+            Self::ImpartialForms(players) => Self::Forms(players),
+            Self::Values | Self::Forms(_) | Self::Misere(_) => representation,
+        };
+        as_read(self) == as_read(other)
+    }
+
+    /// Whether each game has a two-player value in normal play, with all that follows from one.
+    pub(crate) fn has_values(self) -> bool {
+        self.players() == 2 && self.universe().is_none()
     }
 }
 
@@ -37,10 +69,14 @@ impl Representation {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Facts {
     pub birthday: u32,
-    /// For two players.
+    /// For two players in normal play.
     pub value: Option<ValueFacts>,
     /// For rows that are forms.
     pub verdict: Option<Verdict>,
+    /// For rows of [`Representation::ImpartialForms`].
+    pub winners: Option<Winners>,
+    /// For rows in misère play.
+    pub misere_outcome: Option<Outcome>,
 }
 
 /// The stored columns that describe a two-player value.
@@ -53,9 +89,24 @@ pub(crate) struct ValueFacts {
 }
 
 impl Facts {
+    /// A birthday, and nothing else yet.
+    pub(crate) fn born_on(birthday: u32) -> Self {
+        Self { birthday, value: None, verdict: None, winners: None, misere_outcome: None }
+    }
+
+    /// The facts of a row in misère play.
+    pub(crate) fn misere(birthday: u32, outcome: Outcome) -> Self {
+        Self { misere_outcome: Some(outcome), ..Self::born_on(birthday) }
+    }
+
     /// For code that runs only on two-player jobs.
     pub(crate) fn two_player(&self) -> &ValueFacts {
         self.value.as_ref().expect("every two-player row has a value")
+    }
+
+    /// For code that runs only on jobs in misère play.
+    pub(crate) fn of_misere(&self) -> Outcome {
+        self.misere_outcome.expect("every misère row has an outcome")
     }
 
     /// For code that runs only on jobs that list forms.

@@ -55,6 +55,8 @@ pub mod multiplayer;
 
 pub mod strategy;
 
+pub mod misere;
+
 mod notation;
 
 mod facts;

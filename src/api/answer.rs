@@ -6,11 +6,13 @@ use itertools::Itertools;
 use num_traits::ToPrimitive;
 
 use super::Value;
+use crate::Notation;
 use crate::Store;
 use crate::census::interval;
 use crate::engine::{Engine, Reservation};
 use crate::error::Result;
 use crate::expr::{Aggregate, Cell, Cells, Expression, Item, Kind};
+use crate::number::as_powers_of_two;
 use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan};
 use crate::report::{Heading, ParquetWriter};
 use crate::storage::save;
@@ -33,6 +35,8 @@ pub(super) enum Body<'a> {
     Groups {
         groups: Vec<Group>,
         draws: Option<u64>,
+        /// The notation in which a huge count is a sum of powers of two, if it may be one.
+        powers: Option<Notation>,
     },
     Sorted(Vec<Vec<Cell>>),
     Streamed {
@@ -83,7 +87,20 @@ impl Answer<'_> {
                 ["proportion", "ci_low", "ci_high"].map(|name| Heading::new(name, Kind::Decimal)),
             );
         }
-        Self { headings, scope, body: Body::Groups { groups, draws }, _memory: memory }
+        Self {
+            headings,
+            scope,
+            body: Body::Groups { groups, draws, powers: None },
+            _memory: memory,
+        }
+    }
+
+    /// Prints each huge count as a short sum of powers of two, where it is one.
+    pub(super) fn with_powers_of_two(mut self, notation: Notation) -> Self {
+        if let Body::Groups { powers, .. } = &mut self.body {
+            *powers = Some(notation);
+        }
+        self
     }
 
     /// The names of its columns.
@@ -169,9 +186,14 @@ impl Answer<'_> {
                 return scan.stream(&columns.iter().collect_vec(), query.limit, sink);
             }
             Body::Sorted(rows) => Box::new(rows.iter().cloned()),
-            Body::Groups { groups, draws } => Box::new(groups.iter().map(move |group| {
+            Body::Groups { groups, draws, powers } => Box::new(groups.iter().map(move |group| {
+                let short = powers.and_then(|notation| {
+                    as_powers_of_two(&group.count, notation == Notation::Latex)
+                });
+                let count = short
+                    .map_or_else(|| group.count.clone().into(), |sum| Cell::Game(None, sum.into()));
                 let proportion = draws.iter().flat_map(|&draws| proportion(group, draws));
-                let cells = group.keys.iter().cloned().chain([group.count.clone().into()]);
+                let cells = group.keys.iter().cloned().chain([count]);
                 cells.chain(group.aggregates.iter().cloned()).chain(proportion).collect()
             })),
         };

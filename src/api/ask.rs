@@ -139,7 +139,10 @@ fn answer_of(
     if counted == Counted::OnlyNumberGames {
         scope += "\nOnly the number games are shown: the count of the other forms has more than 300,000 digits";
     }
-    Answer::of_groups(grouping, groups, None, scope, memory)
+    let answer = Answer::of_groups(grouping, groups, None, scope, memory);
+    // Programs read the counts of the first format's jobs as digits, and the library's as numbers.
+    let is_for_reading = job.format_version() > 1 && !query.settings.keeps_values;
+    if is_for_reading { answer.with_powers_of_two(query.settings.notation) } else { answer }
 }
 
 impl Database {

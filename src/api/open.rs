@@ -9,6 +9,7 @@ use crate::engine::Engine;
 use crate::enumerate::Unstored;
 use crate::error::{Error, Result, refuse};
 use crate::job::Job;
+use crate::misere::Universe;
 use crate::query::{FileFormat, GameList, Product, RowSource};
 
 /// What a [`Query`](crate::Query) can be put to. [`Engine::open`] gives one for any path.
@@ -26,6 +27,7 @@ impl Source for Unstored {}
 pub struct Opening {
     pub(crate) partial: bool,
     pub(crate) players: Option<usize>,
+    pub(crate) misere: Option<Universe>,
     pub(crate) game_column: Option<String>,
     pub(crate) encoding: Option<String>,
 }
@@ -43,7 +45,12 @@ impl Opening {
 
     /// Reads the games of a file as forms for 2 to 6 players, with nothing simplified.
     pub fn players(self, players: usize) -> Self {
-        Self { players: Some(players), ..self }
+        Self { players: Some(players), misere: None, ..self }
+    }
+
+    /// Reads the games of a file in misère play, in this universe.
+    pub fn misere(self, universe: Universe) -> Self {
+        Self { misere: Some(universe), players: None, ..self }
     }
 
     /// Reads a file as a table whose games are under this heading.
@@ -65,6 +72,7 @@ impl Opening {
     ) -> Result<GameList> {
         let list =
             self.players.into_iter().try_fold(GameList::new(texts), GameList::with_players)?;
+        let list = self.misere.into_iter().fold(list, GameList::with_misere);
         let Some(file) = file else { return Ok(list) };
         let named = |name: &String| {
             Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {

@@ -132,7 +132,7 @@ impl Engine {
             RowCount::Exact if run.part.is_some() && job.players() > 2 => Some(RowCount::Estimate),
             RowCount::Exact => Some(RowCount::Exact),
             // Any other figure leaves the job's `keep` out of account.
-            _ if job.keep.is_some() => None,
+            _ if job.condition().is_some() => None,
             accuracy => Some(accuracy),
         };
         Forecast::of(&run.runner(self, &listing, &folder), started, expected)

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::expr::{self, Cell, Scalar};
 use crate::multiplayer::{Form, PlayerSet, Vector};
-use crate::{Game, Outcome, Rational, Relation, Store, Wall};
+use crate::{Game, Outcome, Rational, Relation, Store, Wall, misere};
 
 /// One entry of an [`Answer`](crate::Answer). Its games are in the store that it was read into.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,8 @@ pub enum Value {
     Game(Game),
     /// A game tree with nothing simplified.
     Form(Form),
+    /// A game in misère play, in the universe of its source.
+    Misere(misere::Game),
     /// Who wins a two-player game.
     Outcome(Outcome),
     /// How two games compare.
@@ -64,6 +66,7 @@ impl Value {
             expr::Value::Number(Scalar::Infinity) => Self::Infinity,
             &expr::Value::Game(game) => Self::Game(game),
             &expr::Value::Form(form) => Self::Form(form),
+            &expr::Value::Misere(game) => Self::Misere(game),
             &expr::Value::Outcome(outcome) => Self::Outcome(outcome),
             &expr::Value::Relation(relation) => Self::Relation(relation),
             expr::Value::Wall(wall) => Self::Wall(Wall::clone(wall)),

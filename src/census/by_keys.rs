@@ -89,7 +89,7 @@ pub(super) fn count<'a>(
         advice: "count by birthday alone, or for forms by loser_set, value or number_game".into(),
         over_budget: true,
     })?;
-    let last = heads.remove(job.bounds.players - 1);
+    let last = heads.remove(heads.len() - 1);
 
     // For each tuple of the heads' facts keys, the games with each last facts key.
     let totals = (0..heads.iter().map(|sides| sides.facts_keys.len()).product())
@@ -139,14 +139,17 @@ pub(super) fn count<'a>(
                     last.facts_keys.iter().zip(totals).filter(|(_, total)| **total != BigUint::ZERO)
                 {
                     let keys = head.iter().copied().chain([key]);
-                    let (facts_keys, sides): (Keys, SmallVec<[&[u32]; 2]>) = match &finer {
+                    let (facts_keys, mut sides): (Keys, SmallVec<[&[u32]; 2]>) = match &finer {
                         Some(finer) => {
                             finer.iter().zip(keys).map(|(it, key)| it.meaning(key)).unzip()
                         }
                         None => (keys.collect(), SmallVec::new()),
                     };
+                    if let (true, [first, second]) = (model.is_impartial, &mut sides[..]) {
+                        *second = *first;
+                    }
                     let facts = match only_birthday {
-                        true => Facts { birthday: job.bounds.day, value: None, verdict: None },
+                        true => Facts::born_on(job.bounds.day),
                         false => model.facts(&facts_keys)?,
                     };
                     tally.add_class(&facts, &sides, total)?;

@@ -53,6 +53,10 @@ impl Question<'_> {
             Representation::Forms(_) => {
                 "birthday, loser_set, losers, value, quasi_value and number_game"
             }
+            Representation::ImpartialForms(_) => "birthday, propp, li, loser_set and losers",
+            Representation::Misere(_) => {
+                "birthday, outcome, count(left_options) and count(right_options)"
+            }
             Representation::Values if countable == Reads::FACTS => {
                 "birthday, outcome, temperature, mean, the stops, the walls and the true-or-false columns"
             }
@@ -80,7 +84,8 @@ pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
     let expressions = ledger.expressions().map(|(expression, _)| expression).collect_vec();
     let reads_sides = expressions.iter().any(|it| !it.reads().within(Reads::FACTS));
     let columns = expressions.into_iter().flat_map(Expression::columns).collect_vec();
-    let counted = match reads_sides {
+    // The formulas are for whole families, and know nothing of sides.
+    let counted = match reads_sides || job.every_follower.is_some() {
         true => Counted::Nothing,
         false => ledger.tally(|tally| job.family.count_by_formula(&job.bounds, &columns, tally))?,
     };

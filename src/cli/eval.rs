@@ -17,6 +17,7 @@ use crate::{Engine, GameList};
   gamecensus eval '{1|0} + {1|0}' '^ + ^ + *' '-1/2*'
   gamecensus eval '{3||2|1}' --select 'game,temperature,mean,cool(game,1/2)'
   gamecensus eval 'heat(^, 2)' --notation latex
+  gamecensus eval --misere dicotic '* + *' '{0,*|*}' --select game,outcome
   gamecensus eval --players 3 '{0||}' 'lead(3, 1/2)' --select loser_set,value")]
 pub(super) struct Args {
     /// Games or expressions, one row for each
@@ -43,7 +44,7 @@ impl Args {
 
     fn list(&self, engine: &Engine) -> Result<GameList> {
         let file = self.file.as_deref().or(self.inputs.is_empty().then_some("-".as_ref()));
-        self.file_flags.opening(self.players.players).list(&self.inputs, file, engine)
+        self.file_flags.opening(self.players).list(&self.inputs, file, engine)
     }
 
     pub(super) fn run(self, engine: &Engine) -> Result<()> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::output::{Convention, remark};
 use super::selection::Selection;
 use crate::error::{Result, refuse};
+use crate::facts::Representation;
 use crate::query::usual_columns;
 use crate::words::grouped;
 use crate::{Engine, Notation};
@@ -48,7 +49,13 @@ impl Args {
             self.selection.open(engine, self.convention.settings(self.notation))?;
         // The stored columns take the place of those that a query would show of the game.
         let context = source.context();
-        let stored = if context.players() == 2 { TWO_PLAYER } else { FORMS };
+        let stored = match context.representation {
+            Representation::Values | Representation::Forms(2) => TWO_PLAYER,
+            Representation::Forms(_) => FORMS,
+            Representation::ImpartialForms(_) | Representation::Misere(_) => {
+                usual_columns(&context)
+            }
+        };
         let usual = source.usual_columns().replace(usual_columns(&context), stored);
         let answer = engine.query(&*source, &query.select(self.select.unwrap_or(usual)))?;
         let rows = answer.export(&self.out)?;

@@ -41,6 +41,7 @@ pub(super) fn describe(info: &Info, output: &Output) -> Result<()> {
         ("format_version", u64::from(info.format_version).into()),
         ("digest", info.digest.as_ref().map_or(Cell::None, Cell::text)),
     ];
+    fields.extend(job.is_misere().then(|| ("play", Cell::text("misere"))));
     fields.extend(info.figures.iter().map(|(name, text)| match (&**name, text.parse::<u64>()) {
         ("seed", Ok(seed)) => ("seed", seed.into()),
         (name, _) if text == "-" => (name, Cell::None),

@@ -184,7 +184,10 @@ impl Subjects {
             refuse!("--where needs one database, job or file of games");
         }
         let settings = Settings { keeps_values: true, ..Settings::default() };
-        path.map(|path| self.condition.open(path, players, engine, settings)).transpose()
+        path.map(|path| {
+            self.condition.open(path, Players { players, misere: None }, engine, settings)
+        })
+        .transpose()
     }
 }
 
@@ -214,6 +217,11 @@ impl Args {
                 target.save(report::thermograph_figure(&graphs, lowest, target.look.page())?, None)
             }
             Kind::Tree { game, merge, players, target } => {
+                if players.misere.is_some() {
+                    refuse!(
+                        "a tree is labelled with normal-play values\nhelp: for the bare tree, give the `form` that `eval --misere` prints to --players 2"
+                    );
+                }
                 let positions = match players.players {
                     Some(players) => {
                         let mut forms = Forms::new(&store, players.into())

@@ -11,9 +11,7 @@ use rustyline::error::ReadlineError;
 
 use super::output::remark;
 use crate::error::{Error, Result};
-use crate::expr::{
-    Context, Definition, Evaluator, Expression, Input, Item, Machine, Settings, content,
-};
+use crate::expr::{Context, Definition, Evaluator, Expression, Input, Item, Machine, Settings};
 use crate::query::answer;
 use crate::{Store, SyntaxError};
 
@@ -41,7 +39,7 @@ pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> R
             Err(ReadlineError::Eof) => return Ok(()),
             Err(error) => return Err(failed(error)),
         };
-        let Some(line) = content(&line).map(str::trim) else { continue };
+        let Some(line) = context.content(&line).map(str::trim) else { continue };
         drop(editor.add_history_entry(line));
         history.iter().for_each(|path| drop(editor.append_history(path)));
         cancel.store(false, Ordering::Relaxed);

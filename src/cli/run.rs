@@ -7,6 +7,7 @@ use super::meter::{duration, log};
 use super::output::{quoted_path, remark};
 use crate::error::{Result, refuse};
 use crate::expr::Settings;
+use crate::facts::Representation;
 use crate::report::{Style, Table};
 use crate::words::{bytes, grouped};
 use crate::{Completion, Database, Engine, Info, Job, Method, Part, Query, Run};
@@ -118,9 +119,13 @@ impl Args {
 
 fn summarize(folder: &Path, took: &str, engine: &Engine) -> Result<()> {
     let database = Database::open(folder)?;
-    let (key, question) = match database.job().players() {
-        2 => ("temperature", "--order 'temperature desc' --limit 5"),
-        _ => ("loser_set", "--by birthday,number_game"),
+    let (key, question) = match database.job().representation() {
+        Representation::Values | Representation::Forms(2) => {
+            ("temperature", "--order 'temperature desc' --limit 5")
+        }
+        Representation::Forms(_) => ("loser_set", "--by birthday,number_game"),
+        Representation::ImpartialForms(_) => ("propp", "--by birthday,li"),
+        Representation::Misere(_) => ("outcome", "--by birthday,outcome"),
     };
     if database.rows() <= MOST_ROWS_SUMMARIZED {
         let query = Query { settings: Settings::default(), ..Query::new().group_by(key) };

@@ -6,6 +6,8 @@ use itertools::Itertools;
 
 use crate::error::{Result, refuse};
 use crate::expr::{Context, Settings};
+use crate::facts::Representation;
+use crate::misere::Universe;
 use crate::query::plain_list;
 use crate::{Engine, Opening, Query, Source};
 
@@ -20,11 +22,14 @@ pub(super) struct Selection {
     condition: Condition,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
 pub(super) struct Players {
     /// Read forms for this many players, as they are. Bars then only separate players
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..=6))]
     pub players: Option<u8>,
+    /// Read games in misère play, to be compared and simplified in this universe
+    #[arg(long, value_name = "UNIVERSE", conflicts_with = "players")]
+    pub misere: Option<Universe>,
 }
 
 #[derive(clap::Args)]
@@ -60,14 +65,30 @@ fn parse_partner(text: &str) -> Result<(String, PathBuf), &'static str> {
 
 impl Players {
     pub(super) fn context(&self) -> Context {
-        self.players.map_or(Context::values(), |players| Context::forms(players.into()))
+        match (self.players, self.misere) {
+            (Some(players), _) => Context::forms(players.into()),
+            (None, Some(universe)) => Context::new(Representation::Misere(universe)),
+            (None, None) => Context::values(),
+        }
+    }
+
+    /// The flag that was given, if one was.
+    pub(super) fn flag(&self) -> Option<String> {
+        let players = self.players.map(|players| format!("--players {players}"));
+        players.or(self.misere.map(|universe| format!("--misere {universe}")))
     }
 }
 
 impl FileFlags {
-    pub(super) fn opening(&self, players: Option<u8>) -> Opening {
+    pub(super) fn opening(&self, Players { players, misere }: Players) -> Opening {
         let (game_column, encoding) = (self.game_column.clone(), self.encoding.clone());
-        Opening { players: players.map(usize::from), game_column, encoding, ..Opening::new() }
+        Opening {
+            players: players.map(usize::from),
+            misere,
+            game_column,
+            encoding,
+            ..Opening::new()
+        }
     }
 }
 
@@ -78,16 +99,16 @@ impl Selection {
         engine: &Engine,
         settings: Settings,
     ) -> Result<(Box<dyn Source>, Query)> {
-        self.condition.open(&self.source, self.players.players, engine, settings)
+        self.condition.open(&self.source, self.players, engine, settings)
     }
 }
 
 impl Condition {
-    /// With `players`, the games of a file are read as forms.
+    /// `players` says how the games of a file are read.
     pub(super) fn open(
         &self,
         path: &Path,
-        players: Option<u8>,
+        players: Players,
         engine: &Engine,
         settings: Settings,
     ) -> Result<(Box<dyn Source>, Query)> {
@@ -97,10 +118,19 @@ impl Condition {
             refuse!("stdin can be only one of the sources\nhelp: save the games in a file");
         }
         let mut source = engine.open(path, &opening)?;
+        if let Some(universe) = players.misere
+            && source.context().representation.universe() != Some(universe)
+        {
+            refuse!(
+                "--misere {universe} does not fit {}\nhelp: it is for files of games; a job file says play = \"misere\"",
+                path.display()
+            );
+        }
         if !self.partners.is_empty() {
-            // Files that are paired with games for three or more players hold such games too.
+            // Files that are paired with games for three or more players, or in misère play, hold such games too.
             let players = opening.players.or(Some(source.context().players()).filter(|&it| it > 2));
-            let opening = Opening { players, ..opening };
+            let misere = source.context().representation.universe();
+            let opening = Opening { players, misere, ..opening };
             let opened: Vec<_> = paths.map(|path| engine.open(path, &opening)).try_collect()?;
             let names = self.partners.iter().map(|(name, _)| &**name);
             source =

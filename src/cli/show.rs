@@ -19,6 +19,7 @@ const TWO_PLAYER: &str = "left_options,right_options,birthday,outcome,temperatur
 const FORMS: &str = "birthday,loser_set,value,quasi_value,number_game,losers";
 const FORMS_OF_TWO: &str =
     ",canonical(game) as canonical,outcome,temperature,mean,left_stop,right_stop";
+const MISERE: &str = "left_options,right_options,birthday,outcome,genus,dicotic";
 /// On the screen, a longer entry is cut short.
 const MOST_CHARACTERS: usize = 400;
 
@@ -27,6 +28,7 @@ const MOST_CHARACTERS: usize = 400;
 #[command(after_help = "Examples:
   gamecensus show '{2||0|-1}'
   gamecensus show '^*' --db data/day3
+  gamecensus show --misere impartial '*2 + *2'
   gamecensus show --players 3 '{0,{|0|}||}'")]
 pub(super) struct Args {
     /// A game, or an expression whose value is one
@@ -46,12 +48,11 @@ impl Args {
         let database = self.db.as_ref().map(Database::open).transpose()?;
         let context = match (&database, self.players.context()) {
             (Some(database), asked)
-                if self.players.players.is_some()
-                    && asked.representation != database.context().representation =>
+                if let Some(flag) = self.players.flag()
+                    && !asked.representation.reads_like(database.context().representation) =>
             {
                 refuse!(
-                    "--players {} does not fit this database of {}\nhelp: leave it out",
-                    asked.players(),
+                    "{flag} does not fit this database of {}\nhelp: leave it out",
                     database.job()
                 );
             }
@@ -66,6 +67,11 @@ impl Args {
             machine.cell(&game, input.result(), false).map_err(|limit| input.blame(limit))?;
         let list = match context.representation {
             Representation::Values => TWO_PLAYER.into(),
+            Representation::Misere(universe) => {
+                let form = if universe.has_canonical_forms() { "form," } else { "" };
+                [form, MISERE].concat()
+            }
+            Representation::ImpartialForms(_) => [FORMS, ",propp,li"].concat(),
             Representation::Forms(players) => {
                 [FORMS, if players == 2 { FORMS_OF_TWO } else { "" }].concat()
             }
@@ -112,7 +118,7 @@ fn screen(fields: Vec<(&str, Cell)>, game: &Value, machine: &mut Machine<'_>) ->
     let (mut lines, mut kinds) = (Vec::new(), Vec::new());
     for (name, cell) in fields {
         match (name, cell) {
-            ("losers", _) | ("id" | "not_in_database" | "why_no_number", Cell::None) => {}
+            ("losers", _) | ("id" | "not_in_database" | "why_no_number" | "genus", Cell::None) => {}
             (_, Cell::Bool(holds)) if name != "number_game" => kinds.extend(holds.then_some(name)),
             (_, cell) => lines.push((name.replace('_', " "), cell.to_string())),
         }
@@ -135,6 +141,7 @@ fn screen(fields: Vec<(&str, Cell)>, game: &Value, machine: &mut Machine<'_>) ->
         text += &losers_by_order(machine, form)?;
     }
     if machine.forms.players() == 2
+        && !matches!(game, Value::Misere(_))
         && let Ok(game) =
             machine.convert(game.clone(), crate::expr::Type::Game).and_then(|game| game.game())
         && let Ok(thermograph) = machine.kernel.thermograph(game)

@@ -1,15 +1,16 @@
 //! The bytes of a class. Every integer is a LEB128 varint.
 //!
 //! ```text
-//! class:    birthday, flags, [wall, wall], [loser set, block for each player, [dyadic for each]]
+//! class:    birthday, flags, [wall, wall], [loser set, block for each player, [dyadic for each]],
+//!           [Propp's outcome, Li's outcome]
 //! flags:    1 has a value, 2 nimber, 4 dicotic, 8 has a verdict, 16 quasi value, 32 number game,
-//!           and the outcome (L, N, P, R) times 64
+//!           and the outcome (L, N, P, R) times 64; from version 2, 256 misère and 512 has winners
 //! wall:     count of corners, then a dyadic t and a dyadic value for each
 //! dyadic:   exponent of the denominator, then the numerator, zigzag coded
 //! ```
 
 use crate::facts::{Facts, ValueFacts};
-use crate::multiplayer::{Block, Losers, PlayerSet, Vector, Verdict};
+use crate::multiplayer::{Block, Losers, PlayerSet, Vector, Verdict, Winners};
 use crate::{Dyadic, Outcome, Thermograph, Wall};
 
 pub(super) type Bytes = smallvec::SmallVec<[u8; 32]>;
@@ -21,6 +22,8 @@ const VERDICT: u128 = 8;
 const QUASI: u128 = 16;
 const NUMBER_GAME: u128 = 32;
 const OUTCOME: u128 = 64;
+const MISERE: u128 = 256;
+const WINNERS: u128 = 512;
 
 fn put(bytes: &mut Bytes, mut number: u128) {
     while number >= 0x80 {
@@ -55,7 +58,8 @@ pub(super) fn encode(
             | flag(verdict.number_game, NUMBER_GAME)
     });
     put(bytes, facts.birthday.into());
-    put(bytes, value | verdict);
+    let misere = facts.misere_outcome.map_or(0, |outcome| MISERE | (outcome as u128 * OUTCOME));
+    put(bytes, value | verdict | misere | flag(facts.winners.is_some(), WINNERS));
     for wall in facts.value.iter().flat_map(|value| &value.thermograph.0) {
         put(bytes, wall.corners().len() as u128);
         for &(t, value) in wall.corners() {
@@ -71,6 +75,10 @@ pub(super) fn encode(
             .iter()
             .flat_map(|value| &*value.0)
             .for_each(|&lead| put_dyadic(bytes, lead));
+    }
+    if let Some(winners) = facts.winners {
+        put(bytes, winners.propp.into());
+        put(bytes, winners.li.into());
     }
 }
 
@@ -107,10 +115,12 @@ impl Reader<'_> {
 pub(super) fn decode(bytes: &[u8], players: usize, blocks: &[Block]) -> Option<Facts> {
     let mut reader = Reader(bytes.iter());
     let (birthday, flags) = (reader.number()?.try_into().ok()?, reader.number()?);
-    let mut facts = Facts { birthday, value: None, verdict: None };
+    let outcome = Outcome::ALL[(flags / OUTCOME % 4) as usize];
+    let mut facts = Facts::born_on(birthday);
+    facts.misere_outcome = (flags & MISERE != 0).then_some(outcome);
     if flags & VALUE != 0 {
         facts.value = Some(ValueFacts {
-            outcome: *Outcome::ALL.get((flags / OUTCOME) as usize)?,
+            outcome,
             nimber: flags & NIMBER != 0,
             dicotic: flags & DICOTIC != 0,
             thermograph: Thermograph([reader.wall()?, reader.wall()?]),
@@ -126,6 +136,10 @@ pub(super) fn decode(bytes: &[u8], players: usize, blocks: &[Block]) -> Option<F
         };
         facts.verdict =
             Some(Verdict { loser_set, losers, quasi_value, number_game: flags & NUMBER_GAME != 0 });
+    }
+    if flags & WINNERS != 0 {
+        let mut turn = || Some(reader.number().filter(|&turn| turn <= players as u128)? as u8);
+        facts.winners = Some(Winners { players: players as u8, propp: turn()?, li: turn()? });
     }
     Some(facts)
 }

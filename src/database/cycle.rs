@@ -53,8 +53,10 @@ impl Cycle {
             let next = |code: u32| if code as usize + 1 == period { 0 } else { code + 1 };
             list[part.start as usize..part.end as usize].is_sorted_by(|&a, &b| b == next(a))
         };
-        (period > 0 && parts.iter().all(starts_right) && parts.iter().unique().all(counts_up))
-            .then_some(cycle)
+        (period > 0
+            && parts.iter().all(starts_right)
+            && parts.iter().filter(|part| part.len() > 1).unique().all(counts_up))
+        .then_some(cycle)
     }
 }
 

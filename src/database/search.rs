@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Database, Shard, Side, Sides};
@@ -37,6 +38,7 @@ fn birthday(machine: &Machine<'_>, game: &Value) -> u64 {
     match *game {
         Value::Game(game) => machine.kernel.store.birthday(game),
         Value::Form(form) => machine.forms.birthday(form).into(),
+        Value::Misere(game) => machine.misere.birthday(game).into(),
         _ => 0,
     }
 }
@@ -87,14 +89,24 @@ impl Database {
             }
         }
         let Some(key) = self.key(machine, game, &mut FxHashMap::default())? else {
-            return absent("a follower has too many options, and the limit is hereditary".into());
+            let fails =
+                job.every_follower.iter().map(|every| format!("fails every_follower, {every}"));
+            let is_wide = job
+                .bounds
+                .hereditary
+                .then(|| "has too many options, and the limit is hereditary".into());
+            return absent(format!(
+                "a follower {}",
+                is_wide.into_iter().chain(fails).format(", or ")
+            ));
         };
         match self.row_with(&key)? {
             Some(id) => Ok(Lookup::Found(id)),
             None if self.is_sample() => absent("it was not drawn in this sample".into()),
             None => absent(format!(
-                "it fails the job's keep, {}",
-                job.keep.as_deref().unwrap_or("if any")
+                "it fails the job's {}, {}",
+                if job.every_follower.is_some() { "condition" } else { "keep" },
+                job.condition().as_deref().unwrap_or("if any")
             )),
         }
     }

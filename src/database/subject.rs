@@ -6,9 +6,6 @@ use crate::error::{Result, refuse};
 use crate::job::Job;
 use crate::storage::{Folder, Identity, Manifest};
 
-/// The first version of the format holds every such database.
-const FORMAT_VERSION: u32 = 1;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Subject {
@@ -36,7 +33,7 @@ impl Subject {
 
     /// The manifest that its database begins with.
     pub(crate) fn manifest(&self, units: usize, cuts: u32) -> Manifest {
-        Manifest::begun(FORMAT_VERSION, Identity::new(self, units, cuts))
+        Manifest::begun(self.job.format_version(), Identity::new(self, units, cuts))
     }
 
     /// Refuses a folder that holds anything else, before any time is spent on the work.

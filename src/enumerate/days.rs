@@ -1,5 +1,7 @@
 //! Building a job's base, one day after another: each day's rows are the next day's options.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use super::listing::{Listing, Method};
 use super::size;
 use crate::engine::{Engine, Reservation};
@@ -42,7 +44,8 @@ pub(crate) fn model_of(job: &Job, base: &Base, engine: &Engine) -> Result<Option
 
 fn check_candidates(earlier: &Job, base: &Base) -> Result<()> {
     let sides = |player| if earlier.bounds.limit(player) > 0 { base.len() as f64 } else { 1.0 };
-    let fewest: f64 = (0..earlier.players()).map(sides).product();
+    let choosing = if earlier.representation().is_impartial() { 1 } else { earlier.players() };
+    let fewest: f64 = (0..choosing).map(sides).product();
     match earlier.family.construction() {
         Construction::BySides(_) if fewest > MAX_BASE_CANDIDATES => refuse!(
             "its options come from the games born by day {}, which are built on {} and are too many to hold",
@@ -71,15 +74,35 @@ fn grow(
                 Error::Input(reason) => Error::Input(format!("{needed} {reason}")),
                 other => other,
             })?;
-        memory = size::reserve_base(job, &listing.rows().into(), day, engine)?;
+        // A condition may leave far fewer rows than the listing can tell, so those are made first.
+        let is_known = job.every_follower.is_none();
+        let rows = if is_known { listing.rows() } else { 0 };
+        memory = size::reserve_base(job, &rows.max(1).into(), day, engine)?;
+        let made = AtomicU64::new(0);
         // The first unit holds the rows that the base has already.
         let new_units = 1..listing.unit_count();
         let each = new_units.clone().map(|unit| listing.needs(ShardId::Unit(unit)).memory).max();
         let most = if listing.units_are_parallel() { 1 } else { new_units.len() };
         let workers = engine.workers("making an earlier day", each.unwrap_or(0), most)?;
-        let days_rows = workers.map(new_units, |unit| listing.rows_of(unit, engine))?;
+        let days_rows = workers.map(new_units, |unit| {
+            let rows = listing.rows_of(unit, engine)?;
+            let so_far = made.fetch_add(rows.summary.rows, Relaxed) + rows.summary.rows;
+            if !is_known {
+                // This stops a day that will not fit, before the rest of it is made.
+                drop(size::reserve_base(job, &so_far.max(1).into(), day, engine)?);
+            }
+            Ok(rows)
+        })?;
         drop(workers);
         base = listing.into_base();
+        if !is_known {
+            memory = size::reserve_base(
+                job,
+                &(made.into_inner() + base.len() as u64).into(),
+                day,
+                engine,
+            )?;
+        }
         for rows in days_rows {
             let shard = rows.into_shard()?;
             shard.for_each(0..shard.len(), |_, sides, facts| {

@@ -17,7 +17,7 @@ use crate::facts::{Facts, Representation, Side, Sides};
 use crate::game::Games;
 use crate::job::Job;
 use crate::sides::{Base, Model, Walker, advance_all, assemble};
-use crate::{Limit, Player};
+use crate::{Limit, Player, misere};
 
 /// A task has at most this many candidates, and a batch this many tasks. Between batches, the rows
 /// are gathered, and a table that has grown large gives way to a new one.
@@ -32,7 +32,19 @@ pub(super) fn game_of_row<'v>(
     option: impl Fn(u32) -> &'v Value,
 ) -> Result<Option<Value>, Limit> {
     let game = match job.representation() {
-        forms @ Representation::Forms(_) => assemble(machine, forms, sides, option)?,
+        forms @ (Representation::Forms(_) | Representation::ImpartialForms(_)) => {
+            assemble(machine, forms, sides, option)?
+        }
+        Representation::Misere(_) => {
+            let options = [0, 1].map(|player| -> misere::Games {
+                sides[player].iter().filter_map(|&index| option(index).misere().ok()).collect()
+            });
+            match machine.misere.game(&options[0], &options[1]) {
+                Ok(game) if game == machine.misere.adopt(options)? => game.into(),
+                Ok(_) | Err(misere::Error::Outside(_)) => return Ok(None),
+                Err(misere::Error::Limit(limit)) => return Err(limit),
+            }
+        }
         Representation::Values => {
             let options = [0, 1].map(|player| -> Games {
                 sides[player].iter().filter_map(|&index| option(index).game().ok()).collect()
@@ -71,7 +83,7 @@ impl Direct<'_> {
     }
 
     pub(super) fn rows_of_heads(&self, model: &Model, heads: &Heads) -> Result<Rows> {
-        let last = &model.players[self.job.players() - 1].set;
+        let last = &model.players[model.players.len() - 1].set;
         let last_sides_from = |side: &[u32]| {
             let mut walker = Some(Walker::at(last, side));
             std::iter::from_fn(move || {
@@ -79,6 +91,13 @@ impl Direct<'_> {
                 walker.take_if(|walker| !walker.advance());
                 Some(side)
             })
+        };
+        let players = self.job.players();
+        let whole = move |head: &Sides, last: Side| -> Sides {
+            match model.is_impartial {
+                true => Sides::from_elem(head[0].clone(), players),
+                false => head.iter().cloned().chain([last]).collect(),
+            }
         };
         let starts = &last_sides_from(&[]).step_by(TASK).collect_vec();
         let mut cursors = model.cursors(&heads.first);
@@ -88,9 +107,7 @@ impl Direct<'_> {
             advance_all(&mut cursors);
             starts.iter().map(move |start| {
                 let head = head.clone();
-                last_sides_from(start)
-                    .take(TASK)
-                    .map(move |side| head.iter().cloned().chain([side]).collect())
+                last_sides_from(start).take(TASK).map(move |side| whole(&head, side))
             })
         });
         let rows = self.rows(tasks)?;

@@ -43,6 +43,8 @@ pub(super) struct Footprint {
     pub members: u64,
     /// The last player's sides that are held.
     pub last_sides: u64,
+    /// Whether each row has a side of its own, which is stored once for each player.
+    pub is_impartial: bool,
 }
 
 /// The bytes of a code into a dictionary of this many entries.
@@ -63,6 +65,7 @@ impl Footprint {
     /// Rows that are pushed one at a time, with this many distinct sides and classes among them.
     fn pushed(&self, rows: u64, sides: u64, classes: u64) -> u64 {
         let tails = 8 * rows.next_power_of_two();
+        let sides = if self.is_impartial { rows * self.players } else { sides };
         tails
             + 4 * (self.players + 1) * rows
             + sides * (self.side_bytes() + ENTRY_BYTES)
@@ -107,6 +110,9 @@ impl Footprint {
         else {
             return self.of_any(unit.rows);
         };
+        if self.is_impartial {
+            return self.of_pushing(unit, 1);
+        }
         let (rows, fresh) = (unit.rows + unit.doubt, unit.fresh + unit.doubt);
         let tuples = |count: fn(&Variety) -> u64| {
             head_players.iter().map(count).fold(1, u64::saturating_mul).min(heads.count)

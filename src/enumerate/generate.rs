@@ -70,6 +70,9 @@ pub(super) fn generate(
     heads: &Heads,
     engine: &Engine,
 ) -> Result<Generated> {
+    if model.is_impartial {
+        return super::impartial::generate(job, model, heads, engine);
+    }
     let store = engine.store(u64::MAX);
     let machine = || Machine::new(&store, &job.context(), Settings::default());
     let mut generator = Generator {

@@ -90,8 +90,13 @@ impl Listing {
         let keep = job.keep_expression()?;
         let mut units = vec![Unit::new(Span::Earlier, base.within(&job.bounds).count() as u64)];
         let players = job.players() as u64;
-        let mut footprint =
-            Footprint { variety: Vec::new(), players, members: players, last_sides: 0 };
+        let mut footprint = Footprint {
+            variety: Vec::new(),
+            players,
+            members: players,
+            last_sides: 0,
+            is_impartial: false,
+        };
         let mut candidates = 0;
         let (last_day, accuracy) = match job.family.construction() {
             _ if job.day() == 0 => (LastDay::Nothing, RowCount::Exact),
@@ -108,8 +113,11 @@ impl Listing {
                 let cut = units::cut(&job, keep.as_ref(), &model, engine)?;
                 units.extend(cut.units);
                 let last_count = cut.live.iter().map(|key| key.1).sum();
-                let _memory =
-                    LastSides::reserve(&model.players[job.players() - 1], last_count, engine)?;
+                let _memory = LastSides::reserve(
+                    &model.players[model.players.len() - 1],
+                    last_count,
+                    engine,
+                )?;
                 candidates = cut
                     .variety
                     .iter()
@@ -121,6 +129,7 @@ impl Listing {
                     players,
                     members: members.unwrap_or(0),
                     last_sides: last_count,
+                    is_impartial: model.is_impartial,
                 };
                 let last_sides = OnceLock::new();
                 (LastDay::BySides { model, live: cut.live, last_sides, _memory }, cut.accuracy)

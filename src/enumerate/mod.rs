@@ -8,6 +8,7 @@ mod days;
 mod direct;
 mod footprint;
 mod generate;
+mod impartial;
 mod last_sides;
 mod listing;
 mod recompute;

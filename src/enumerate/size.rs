@@ -45,6 +45,9 @@ fn describe(count: &BigUint) -> String {
 
 /// Checks the sizes that the family has a formula for.
 pub(super) fn check_formulas(job: &Job, purpose: Purpose, engine: &Engine) -> Result<()> {
+    if job.every_follower.is_some() {
+        return Ok(());
+    }
     let mut games = Some(BigUint::one());
     for day in 1..=job.day() {
         let is_last = day == job.day();

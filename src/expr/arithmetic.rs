@@ -1,5 +1,6 @@
 //! The operators and the pieces of literals, as functions named by their symbols.
 
+use super::impartial::FROM_OPTIONS;
 use super::shortcuts::against_zero;
 use super::signature::{Function, function};
 use super::{Fault, Machine, Scalar, Type, Value};
@@ -47,6 +48,11 @@ pub(super) static OPERATORS: &[Function] = &[
         Ok(m.kernel
             .number_up_star(Dyadic::ZERO, a[0].integer()?, a[1].integer()?.unsigned_abs())?
             .into())
+    }),
+    function("*", &[N], F, |m, a| Ok(m.forms.nimber(a[0].integer()?.unsigned_abs())?.into())),
+    function(FROM_OPTIONS, &[Type::Forms], F, |m, a| {
+        let options: Vec<_> = a[0].list()?.iter().map(Value::form).collect::<Result<_, _>>()?;
+        Ok(m.forms.impartial(&options)?.into())
     }),
     function("^[]", &[N], G, |m, a| {
         Ok(m.kernel.sum_of_up_powers(a[0].integer()?.unsigned_abs(), false)?.into())

@@ -106,8 +106,10 @@ impl Parser<'_> {
         while self.peek() == Mark('|') {
             let start = self.here().start;
             let bars = match self.representation {
-                Representation::Values => self.eat_run(Mark('|')),
-                Representation::Forms(_) => usize::from(self.eat(Mark('|'))),
+                Representation::Values | Representation::Misere(_) => self.eat_run(Mark('|')),
+                Representation::Forms(_) | Representation::ImpartialForms(_) => {
+                    usize::from(self.eat(Mark('|')))
+                }
             };
             sides.slashes.push(Slash { span: self.since(start), bars });
             sides.lists.push(self.options()?);
@@ -164,7 +166,9 @@ impl Parser<'_> {
     fn game(&mut self, Sides { lists, slashes }: &mut Sides, start: usize) -> Parsed {
         let node = match self.representation {
             _ if slashes.is_empty() => Node::List(lists.remove(0)),
-            Representation::Forms(players) if lists.len() != players => {
+            Representation::Forms(players) | Representation::ImpartialForms(players)
+                if lists.len() != players =>
+            {
                 let last_read = self.tokens[self.next - 1].span.clone();
                 let culprit = slashes.get(players - 1).map_or(last_read, |bar| bar.span.clone());
                 let bars =
@@ -176,8 +180,12 @@ impl Parser<'_> {
                 let error = self.syntax.error(culprit, message);
                 return Err(error.help("here bars only separate the players' options"));
             }
-            Representation::Forms(_) => Node::Braces(std::mem::take(lists)),
-            Representation::Values => self.split(lists, slashes, start)?,
+            Representation::Forms(_) | Representation::ImpartialForms(_) => {
+                Node::Braces(std::mem::take(lists))
+            }
+            Representation::Values | Representation::Misere(_) => {
+                self.split(lists, slashes, start)?
+            }
         };
         Ok(self.push(node, start))
     }

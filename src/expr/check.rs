@@ -6,6 +6,7 @@
 use itertools::Itertools;
 
 use super::expression::{Operation, Term};
+use super::impartial::FROM_OPTIONS;
 use super::syntax::{Binary, Id, Node, Syntax};
 use super::{Context, Counting, Expression, Reads, SyntaxError, Type, Value};
 use crate::facts::Representation;
@@ -98,10 +99,12 @@ impl<'a> Checker<'a> {
 
     /// The cost of using one type as another: 0 for no change, and `None` if it cannot be done.
     pub(super) fn conversion_cost(&self, from: Type, to: Type) -> Option<u8> {
-        let two = self.context.players() == 2;
+        let two = self.context.representation.has_values();
         match (from, to) {
             _ if from == to || from == Type::Nothing => Some(0),
-            (Type::Game | Type::Form, Type::Position) => Some(0),
+            (_, Type::Position) if from.is_position() => Some(0),
+            (Type::MisereForm, Type::Misere) => Some(0),
+            (Type::Integer | Type::Number, Type::Misere) => Some(3),
             (_, Type::Position) => self.conversion_cost(from, self.context.position()),
             (Type::Integer, Type::Number) => Some(1),
             (Type::Integer | Type::Number, Type::Game) if two => Some(2),
@@ -126,6 +129,12 @@ impl<'a> Checker<'a> {
             return Ok(term);
         }
         let span = span.clone();
+        if to == Type::Misere
+            && from.is_number()
+            && let Some(game) = self.arithmetic_of_trees(term)
+        {
+            return game;
+        }
         if self.conversion_cost(from, to).is_none() {
             let error = SyntaxError::new(
                 &self.out.source,
@@ -144,13 +153,17 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_as(&mut self, node: Id, wanted: Type) -> Checked {
-        if let (Type::Text, Some(&text)) = (wanted, self.syntax.quoted.get(&node)) {
+        if wanted == Type::Text
+            && let Some(text) = self.syntax.quoted.get(&node).copied().or(self.propp_class(node))
+        {
             return Ok(self.constant(text.into(), Type::Text, node));
         }
         // Where a form is wanted, `1 - 1` is a sum of two trees and not the number 0.
         let forms = match self.context.representation {
-            Representation::Values => false,
-            Representation::Forms(_) => matches!(wanted, Type::Form | Type::Position),
+            Representation::Values | Representation::Misere(_) => false,
+            Representation::Forms(_) | Representation::ImpartialForms(_) => {
+                matches!(wanted, Type::Form | Type::Position)
+            }
         };
         let term = with_stack(|| match self.syntax.nodes[node].0 {
             Node::Binary(operator @ (Binary::Add | Binary::Subtract), left, right) if forms => {
@@ -183,6 +196,13 @@ impl<'a> Checker<'a> {
         let position = self.context.position();
         match &self.syntax.nodes[node].0 {
             Node::Number(value) => Ok(number(self, value)),
+            Node::UpStar(..) | Node::Binary(Binary::Beside, ..) if self.is_misere() => {
+                self.misere_name(node)
+            }
+            Node::UpStar(ups, heap) if *ups == Rational::ZERO && self.context.players() > 2 => {
+                let parts = vec![number(self, heap)];
+                self.operator("*", parts, node)
+            }
             Node::UpStar(ups, nimber) => {
                 let parts = vec![number(self, ups), number(self, nimber)];
                 self.operator("^*", parts, node)
@@ -210,6 +230,10 @@ impl<'a> Checker<'a> {
                 let terms = self.check_all(items)?;
                 self.list(terms, node)
             }
+            Node::Call(name, options) if name == FROM_OPTIONS => {
+                let parts = self.check_all(options)?;
+                self.operator(name, parts, node)
+            }
             Node::Call(name, arguments) => self.call(&name.to_ascii_lowercase(), arguments, node),
             &Node::Not(inner) => {
                 let inner = self.check_as(inner, Type::Bool)?;
@@ -220,7 +244,9 @@ impl<'a> Checker<'a> {
                 self.operator("-", parts, node)
             }
             Node::Switch(inner) => {
-                self.need_two_players("+-", node)?;
+                if !self.is_misere() {
+                    self.need_two_players("+-", node)?;
+                }
                 let options = match &self.syntax.nodes[*inner].0 {
                     Node::List(items) => items,
                     _ => std::slice::from_ref(inner),
@@ -272,6 +298,10 @@ impl<'a> Checker<'a> {
             Binary::Index => "[]",
         };
         let parts = self.check_all(&[left, right])?;
+        let is_misere = |&part: &Id| self.is_misere() && self.type_of(part).is_position();
+        if operator == Binary::Subtract && parts.iter().any(is_misere) {
+            return self.misere_difference([parts[0], parts[1]], node);
+        }
         self.operator(symbol, parts, node)
     }
 
@@ -292,7 +322,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn list(&mut self, terms: Vec<Id>, node: Id) -> Checked {
         let types = || terms.iter().map(|&term| self.type_of(term));
-        let member = [Type::Form, Type::Game, Type::Outcome]
+        let member = [Type::Misere, Type::Form, Type::Game, Type::Outcome]
             .into_iter()
             .find(|&member| types().contains(&member));
         let member = member.unwrap_or(Type::Number);

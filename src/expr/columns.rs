@@ -11,7 +11,7 @@ use super::signature::Function;
 use super::{Fault, Machine, Settings, Type, Value, structure};
 use crate::Player::{Left, Right};
 use crate::facts::{Facts, ValueFacts};
-use crate::multiplayer::Verdict;
+use crate::multiplayer::{Verdict, Winners};
 use crate::{Dyadic, Game, Outcome, Player, Store, Temperature};
 
 /// How a column is found.
@@ -22,7 +22,11 @@ pub(super) enum Origin {
     Basic(fn(&Basics) -> Value),
     /// From the verdict on a form, which shards of forms store.
     Verdict(fn(&Verdict) -> Value),
+    /// From the winners of an impartial form, which shards of impartial forms store.
+    Winners(fn(Winners) -> Value),
     Birthday,
+    /// The outcome in misère play, which misère shards store.
+    MisereOutcome,
     /// From the game itself, which is this type.
     Computed(Type, fn(&mut Machine<'_>, &Value) -> Result<Value, Fault>),
 }
@@ -51,7 +55,11 @@ const fn verdict(name: &'static str, result: Type, get: fn(&Verdict) -> Value) -
     Column { name, result, origin: Origin::Verdict(get), about: "" }
 }
 
-const fn computed(
+const fn winners(name: &'static str, result: Type, get: fn(Winners) -> Value) -> Column {
+    Column { name, result, origin: Origin::Winners(get), about: "" }
+}
+
+pub(super) const fn computed(
     name: &'static str,
     argument: Type,
     result: Type,
@@ -141,6 +149,7 @@ pub(super) static COLUMNS: &[Column] = &[
     .about("Every player's options"),
     computed("followers", Type::Position, Type::Positions, |machine, game| match *game {
         Value::Form(form) => Ok(machine.forms.followers(form)?.into_iter().collect()),
+        Value::Misere(game) => Ok(machine.misere.followers(game)?.into_iter().collect()),
         _ => Ok(machine.kernel.followers(game.game()?)?.into_iter().collect()),
     })
     .about("The game and every position that moves can reach"),
@@ -160,6 +169,10 @@ pub(super) static COLUMNS: &[Column] = &[
         .about("The quasi value, or none"),
     verdict("number_game", Type::Bool, |verdict| verdict.value().is_some().into())
         .about("Whether it is a number game"),
+    winners("propp", Type::Text, |winners| winners.propp().into())
+        .about("Who can win an impartial form alone: N, O, O1 to O4, P, or Q for nobody"),
+    winners("li", Type::Integer, |winners| (winners.li() as u64).into())
+        .about("The move that Li's winner of an impartial form makes; 0 is the previous player"),
 ];
 
 /// `options(g, 2)`: one player's options.
@@ -175,26 +188,17 @@ pub(super) static OPTIONS_OF: Function = Function {
 };
 
 /// The positions that any of these players can move to, once each.
-fn options(
+pub(super) fn options(
     machine: &mut Machine<'_>,
     game: &Value,
     players: std::ops::Range<usize>,
 ) -> Result<Value, Fault> {
-    if let Value::Form(form) = *game {
-        return Ok(players
-            .flat_map(|player| machine.forms.options(form, player))
-            .unique()
-            .collect());
-    }
-    let game = game.game()?;
-    let sides: Vec<_> = players
-        .map(|player| machine.kernel.store.options(game, Player::BOTH[player]))
-        .try_collect()?;
+    let sides: Vec<_> = players.map(|player| machine.options(game, player)).try_collect()?;
     Ok(sides.into_iter().flatten().unique().collect())
 }
 
 impl Column {
-    const fn about(self, about: &'static str) -> Self {
+    pub(super) const fn about(self, about: &'static str) -> Self {
         Self { about, ..self }
     }
 
@@ -202,7 +206,8 @@ impl Column {
     pub(super) fn argument(&self) -> Type {
         match self.origin {
             Origin::Value(_) | Origin::Basic(_) => Type::Game,
-            Origin::Verdict(_) => Type::Form,
+            Origin::Verdict(_) | Origin::Winners(_) => Type::Form,
+            Origin::MisereOutcome => Type::Misere,
             Origin::Birthday => Type::Position,
             Origin::Computed(argument, _) => argument,
         }
@@ -213,6 +218,8 @@ impl Column {
             Origin::Value(get) => facts.value.as_ref().map(|value| get(value, settings)),
             Origin::Basic(get) => facts.value.as_ref().map(|value| get(&Basics::of_facts(value))),
             Origin::Verdict(get) => facts.verdict.as_ref().map(get),
+            Origin::Winners(get) => facts.winners.map(get),
+            Origin::MisereOutcome => facts.misere_outcome.map(Value::Outcome),
             Origin::Birthday => Some(u64::from(facts.birthday).into()),
             Origin::Computed(..) => None,
         }
@@ -229,6 +236,13 @@ impl Column {
                 Ok(get(&Basics::of_game(machine.kernel.store, game.game()?)))
             }
             (Origin::Verdict(get), _) => Ok(get(&*machine.forms.verdict(game.form()?)?)),
+            (Origin::Winners(get), _) => Ok(machine.forms.winners(game.form()?)?.map(get).into()),
+            (Origin::MisereOutcome, _) => {
+                Ok(Value::Outcome(machine.misere.outcome(game.misere()?)))
+            }
+            (Origin::Birthday, &Value::Misere(game)) => {
+                Ok(u64::from(machine.misere.birthday(game)).into())
+            }
             (Origin::Birthday, &Value::Form(form)) => {
                 Ok(u64::from(machine.forms.birthday(form)).into())
             }

@@ -56,6 +56,9 @@ impl Comparator {
                 return self.holds(machine, a, &Dyadic::ZERO.into());
             }
             (Value::Game(_), Value::Number(_)) => return self.mirrored().holds(machine, b, a),
+            (&Value::Misere(a), &Value::Misere(b)) => {
+                return Ok(self.accepts(machine.misere.compare(a, b)?));
+            }
             _ => {}
         }
         machine.kernel.budget.spend(a.steps_to_compare() + b.steps_to_compare())?;
@@ -111,6 +114,18 @@ impl Checker<'_> {
     /// Whether a node is in quotation marks and a term is text, so that the node is text too.
     pub(super) fn is_text_opposite(&self, node: Id, term: Id) -> bool {
         self.type_of(term) == Type::Text && self.syntax.quoted.contains_key(&node)
+            || self.is_propp(term) && self.propp_class(node).is_some()
+    }
+
+    fn is_propp(&self, term: Id) -> bool {
+        matches!(self.out.terms[term].operation, Operation::Column(column) | Operation::ColumnOf(column, _) if column.name == "propp")
+    }
+
+    /// The class of Propp's that a node names, as the `Q` of `propp = Q` does with no quotes.
+    pub(super) fn propp_class(&self, node: Id) -> Option<&'static str> {
+        let Node::Name(name) = &self.syntax.nodes[node].0 else { return None };
+        let classes = ["N", "O", "O1", "O2", "O3", "O4", "P", "Q"];
+        classes.into_iter().find(|class| class.eq_ignore_ascii_case(name))
     }
 
     /// Both sides of a comparison. One in quotation marks waits for the type of the other.
@@ -150,7 +165,11 @@ impl Checker<'_> {
         // Two-player games compare by value. Only `form` asks whether two trees are the same.
         let by_tree = self.context.players() > 2
             || comparator.is_equality() && (is_form(left) || is_form(right));
+        // In misère play, `1 > 0` asks about two games.
+        let are_games = types.iter().any(|of_type| of_type.is_position())
+            || types.iter().all(|of_type| of_type.is_number()) && !self.syntax.has_name(node);
         let candidates = match types {
+            _ if self.is_misere() && are_games => [Type::Misere; 2],
             _ if types.iter().any(|of_type| of_type.is_position()) => {
                 [if by_tree { Type::Form } else { Type::Game }; 2]
             }
@@ -165,7 +184,9 @@ impl Checker<'_> {
                 self.error_at(node, format!("cannot compare {} with {}", types[0], types[1]))
             );
         };
-        if !comparator.is_equality() && !common.is_number() && common != Type::Game {
+        self.check_list_of(common, node)?;
+        let has_order = common.is_number() || matches!(common, Type::Game | Type::Misere);
+        if !comparator.is_equality() && !has_order {
             return Err(
                 self.error_at(node, format!("{common} has no order here, so only = and != apply"))
             );

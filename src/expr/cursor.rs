@@ -33,7 +33,7 @@ impl<'a> Parser<'a> {
         source: &'a Arc<str>,
         representation: Representation,
     ) -> Result<Self, SyntaxError> {
-        let tokens = tokenize(source, 0..source.len())?;
+        let tokens = tokenize(source, 0..source.len(), representation)?;
         let nodes = Vec::with_capacity(tokens.len());
         Ok(Self {
             syntax: Syntax { source, nodes, quoted: Default::default() },

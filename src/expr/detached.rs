@@ -14,7 +14,7 @@ use crate::facts::Sides;
 use crate::game::Compact;
 use crate::limit::with_stack;
 use crate::multiplayer::{Form, Forms};
-use crate::{Game, Kernel, Limit, Player, Store};
+use crate::{Game, Kernel, Limit, Player, Store, misere};
 
 /// A cell and the value that it spells. It compares and sorts as the cell does.
 #[derive(Debug)]
@@ -54,6 +54,7 @@ impl Hash for Held {
 pub(crate) enum Detached {
     Game(Vec<Position>),
     Form(Vec<Position>),
+    Misere(misere::Universe, Vec<Position>),
     List(Vec<Detached>),
     Plain(Value),
 }
@@ -108,6 +109,9 @@ impl Machine<'_> {
                 self.kernel.store.options(game, Player::BOTH[player])?.map(Value::from).collect()
             }
             Value::Form(form) => self.forms.options(form, player).map(Value::from).collect(),
+            Value::Misere(game) => {
+                self.misere.options(game, Player::BOTH[player]).map(Value::from).collect()
+            }
             _ => Vec::new(),
         })
     }
@@ -122,6 +126,7 @@ impl Detached {
         Ok(match value {
             Value::Game(_) => Self::Game(positions()?),
             Value::Form(_) => Self::Form(positions()?),
+            Value::Misere(_) => Self::Misere(machine.misere.universe(), positions()?),
             Value::List(items) => {
                 let items = items.iter().map(|item| Self::new(machine, item));
                 Self::List(items.collect::<Result<_, _>>()?)
@@ -133,7 +138,7 @@ impl Detached {
     /// An upper bound on the heap that it takes, beyond what its printed cell does.
     pub(crate) fn heap_bytes(&self) -> u64 {
         match self {
-            Self::Game(positions) | Self::Form(positions) => {
+            Self::Game(positions) | Self::Form(positions) | Self::Misere(_, positions) => {
                 (positions.capacity() * size_of::<Position>()) as u64
                     + positions.iter().map(Position::heap_bytes).sum::<u64>()
             }
@@ -160,6 +165,16 @@ impl Detached {
                     });
                 }
                 Ok(games.pop().into())
+            }
+            Self::Misere(universe, positions) => {
+                let (mut kernel, mut built) = (misere::Kernel::new(store, *universe), Vec::new());
+                for position in positions {
+                    let Position::Options(sides) = position else { continue };
+                    built.push(kernel.adopt([0, 1].map(|player| {
+                        sides[player].iter().map(|&place| built[place as usize]).collect()
+                    }))?);
+                }
+                Ok(built.pop().into())
             }
             Self::Form(positions) => {
                 let mut built = Vec::<Form>::new();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::{Limit, multiplayer};
+use crate::{Limit, misere, multiplayer};
 
 /// An expression that cannot be read or evaluated. It prints with a caret under the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,6 +133,15 @@ impl From<multiplayer::Error> for Fault {
     fn from(error: multiplayer::Error) -> Self {
         match error {
             multiplayer::Error::Limit(limit) => Self::Limit(limit),
+            other => Self::new(other),
+        }
+    }
+}
+
+impl From<misere::Error> for Fault {
+    fn from(error: misere::Error) -> Self {
+        match error {
+            misere::Error::Limit(limit) => Self::Limit(limit),
             other => Self::new(other),
         }
     }

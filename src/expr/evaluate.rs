@@ -14,7 +14,7 @@ use super::membership::Members;
 use super::syntax::{Comparator, Id};
 use super::{
     Cell, Context, Expression, Fault, Machine, NoValue, Part, Reads, Scalar, Settings, SyntaxError,
-    Type, Value,
+    Type, Value, misere,
 };
 use crate::facts::Facts;
 use crate::game::Games;
@@ -454,6 +454,10 @@ fn braces(
 ) -> Result<Value, Fault> {
     if sides.iter().any(|side| side.contains(&Value::None)) {
         return Err(Fault::new("an option is missing: it is none"));
+    }
+    if result == Type::Misere {
+        let (left, right) = (misere::games(&sides[0])?, misere::games(&sides[1])?);
+        return Ok(machine.misere.game(&left, &right)?.into());
     }
     if result == Type::Form {
         let form = machine.forms.descend(|forms| {

@@ -60,7 +60,8 @@ impl Context {
     pub(crate) fn position(&self) -> Type {
         match self.representation {
             Representation::Values => Type::Game,
-            Representation::Forms(_) => Type::Form,
+            Representation::Forms(_) | Representation::ImpartialForms(_) => Type::Form,
+            Representation::Misere(_) => Type::Misere,
         }
     }
 }

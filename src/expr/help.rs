@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::columns::{COLUMNS, OPTIONS_OF};
 use super::functions::FUNCTIONS;
+use super::misere;
 use super::resolve::QUANTIFIERS;
 
 const GAMES: [(&str, &str); 7] = [
@@ -49,6 +50,10 @@ pub(crate) fn help() -> String {
         ),
         section("Functions", functions),
         section("Over a list", loops),
+        section(
+            "Columns in misère play, beside game, birthday, options, followers and nodes",
+            misere::COLUMNS.iter().map(|column| (column.name.to_owned(), column.about)),
+        ),
     ]
     .join("\n\n")
 }
@@ -66,6 +71,11 @@ mod tests {
                 .to_lowercase();
         for column in COLUMNS {
             assert!(!column.about.is_empty(), "{}", column.name);
+            assert!(manual.contains(&format!("`{}`", column.name)), "{}", column.name);
+        }
+        for column in misere::COLUMNS {
+            assert!(help.contains(column.about), "{}", column.name);
+            let manual = include_str!("../../docs/misere.md");
             assert!(manual.contains(&format!("`{}`", column.name)), "{}", column.name);
         }
         for function in FUNCTIONS {

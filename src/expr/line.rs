@@ -9,13 +9,32 @@ use crate::facts::Representation;
 /// The part of a line before any comment, if it holds anything.
 ///
 /// A spreadsheet's `#NAME?` is no comment. It is kept, so that reading the line refuses it.
-pub(crate) fn content(line: &str) -> Option<&str> {
+fn content(line: &str) -> Option<&str> {
     let text = match line.find('#') {
         None => line,
         Some(_) => &line[..comment_start(line)],
     };
     let is_visible = |next: char| !next.is_whitespace() && !matches!(next, '\u{feff}' | '\u{200b}');
     text.contains(is_visible).then(|| text.trim_end())
+}
+
+impl Context {
+    /// The [`content`] of a line that is read here. In misère play a `#` that touches what is
+    /// before it belongs to an impartial game, as in `*[2#0]`, so a comment needs a space first.
+    pub(crate) fn content<'a>(&self, line: &'a str) -> Option<&'a str> {
+        let before = content(line)?;
+        let touches = |end: usize| line[end..].starts_with('#');
+        if self.representation.universe().is_none() || !touches(before.len()) {
+            return Some(before);
+        }
+        let is_comment = |&(at, _): &(usize, &str)| {
+            at > before.len() && line[..at].ends_with(char::is_whitespace)
+        };
+        Some(
+            line[..line.match_indices('#').find(is_comment).map_or(line.len(), |at| at.0)]
+                .trim_end(),
+        )
+    }
 }
 
 fn comment_start(line: &str) -> usize {
@@ -95,7 +114,9 @@ impl Machine<'_> {
         self.within_one_budget(|machine| {
             let plain = match context.representation {
                 Representation::Values => machine.quick.read(&mut machine.kernel, text),
-                Representation::Forms(_) => None,
+                Representation::Forms(_)
+                | Representation::ImpartialForms(_)
+                | Representation::Misere(_) => None,
             };
             if let Some(game) = plain {
                 return Ok((game.into(), Type::Game));

@@ -51,6 +51,10 @@ impl Parser<'_> {
     /// A number, braces or an atom, with the infinitesimals beside it and whatever applies to it.
     /// It began at `start`, with a minus sign if it is a `negative` number.
     pub(super) fn literal(&mut self, start: usize, negative: bool, fractions: bool) -> Parsed {
+        if let Some(game) = self.impartial() {
+            // An impartial game is its own negative.
+            return game;
+        }
         let (mut game, mut last) = match self.next_infinitesimal() {
             Some(piece) => (self.infinitesimal()?, piece),
             None if self.at_number() => (self.number(start, negative, fractions)?, Piece::Number),

@@ -7,13 +7,13 @@ use num_bigint::BigUint;
 
 use super::quick::QuickReader;
 use super::{Cell, Context, Detached, Fault, Held, Rank, Scalar, Type, Value};
-use crate::facts::{Facts, ValueFacts};
+use crate::facts::{Facts, Representation, ValueFacts};
 use crate::game::Lattice;
 use crate::limit::{Budgeted, Memo};
 use crate::multiplayer::{Forms, PlayerSet, Vector, Verdict};
-use crate::notation::{Expander, Printer};
+use crate::notation::{Expander, MiserePrinter, Printer};
 use crate::strategy::Counter;
-use crate::{Dyadic, Game, Kernel, Limit, Notation, Player, Relation, Store};
+use crate::{Dyadic, Game, Kernel, Limit, Notation, Player, Relation, Store, misere};
 
 pub(super) const RELATIONS: [(&str, Relation); 4] = [
     ("less", Relation::Less),
@@ -44,6 +44,8 @@ impl Settings {
 pub(crate) struct Machine<'s> {
     pub kernel: Kernel<'s>,
     pub forms: Forms<'s>,
+    pub misere: misere::Kernel<'s>,
+    representation: Representation,
     pub settings: Settings,
     /// The values of the context's variables, then those that quantifiers have bound.
     pub variables: Vec<Value>,
@@ -54,13 +56,17 @@ pub(crate) struct Machine<'s> {
     pub(super) quick: QuickReader,
     pub(super) printer: Printer,
     expander: Expander,
+    misere_printer: MiserePrinter,
 }
 
 impl<'s> Machine<'s> {
     pub(crate) fn new(store: &'s Store, context: &Context, settings: Settings) -> Self {
+        let universe = context.representation.universe().unwrap_or(misere::Universe::All);
         Self {
             kernel: Kernel::new(store),
             forms: Forms::new(store, context.players()).expect("a context has 2 to 6 players"),
+            misere: misere::Kernel::new(store, universe),
+            representation: context.representation,
             settings,
             variables: Vec::new(),
             counter: Counter::default(),
@@ -69,6 +75,7 @@ impl<'s> Machine<'s> {
             quick: QuickReader::default(),
             printer: Printer::new(settings.notation),
             expander: Expander::default(),
+            misere_printer: MiserePrinter::new(settings.notation),
         }
     }
 
@@ -77,7 +84,9 @@ impl<'s> Machine<'s> {
     pub(crate) fn within_one_budget<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
         self.kernel.budget.enter();
         self.forms.budget().enter();
+        self.misere.budget().enter();
         let result = f(self);
+        self.misere.budget().leave();
         self.forms.budget().leave();
         self.kernel.budget.leave();
         result
@@ -86,12 +95,16 @@ impl<'s> Machine<'s> {
     /// A count that only grows. The difference of two is the work done between them.
     #[inline]
     pub(crate) fn steps(&mut self) -> u64 {
-        self.kernel.budget.steps() + self.forms.budget().steps()
+        self.kernel.budget.steps() + self.forms.budget().steps() + self.misere.budget().steps()
     }
 
     /// The facts about a game or a form, as the general kernel finds them.
     pub(crate) fn facts(&mut self, position: &Value) -> Result<Facts, Limit> {
-        let Self { kernel, forms, .. } = self;
+        let Self { kernel, forms, misere, .. } = self;
+        let winners = match (self.representation, position) {
+            (Representation::ImpartialForms(_), &Value::Form(form)) => forms.winners(form)?,
+            _ => None,
+        };
         let (birthday, game, verdict) = match *position {
             Value::Form(form) => {
                 let game = (forms.players() == 2).then(|| forms.game(kernel, form)).transpose()?;
@@ -101,12 +114,17 @@ impl<'s> Machine<'s> {
                 let birthday = kernel.store.birthday(game).try_into().map_err(|_| Limit::Depth)?;
                 (birthday, Some(game), None)
             }
+            Value::Misere(game) => {
+                return Ok(Facts::misere(misere.birthday(game), misere.outcome(game)));
+            }
             _ => (0, None, None),
         };
         Ok(Facts {
             birthday,
             value: game.map(|game| ValueFacts::of(kernel, game)).transpose()?,
             verdict,
+            winners,
+            misere_outcome: None,
         })
     }
 
@@ -122,6 +140,9 @@ impl<'s> Machine<'s> {
                 return Err(Fault::new(format_args!(
                     "a number other than 0 is no game for {players} players; write lead(player, moves)"
                 )));
+            }
+            (Value::Number(_), Type::Misere) => {
+                self.misere.tree_of(self.kernel.number(value.dyadic()?)?)?.into()
             }
             (&Value::Game(game), Type::Form) => self.forms.canonical_form(game)?.into(),
             (&Value::Form(form), Type::Game) => self.forms.game(&mut self.kernel, form)?.into(),
@@ -184,6 +205,12 @@ impl<'s> Machine<'s> {
             &Value::Form(form) => {
                 Cell::Game(None, self.expander.print(&self.forms, form, notation)?)
             }
+            &Value::Misere(game) if of_type == Type::MisereForm => {
+                Cell::Game(None, self.misere_printer.expanded(&mut self.misere, game)?)
+            }
+            &Value::Misere(game) => {
+                Cell::Game(None, self.misere_printer.name(&mut self.misere, game)?)
+            }
             Value::List(items) if of_type == Type::Games => {
                 let games = items.iter().filter_map(|item| item.game().ok()).collect_vec();
                 Cell::Game(
@@ -196,7 +223,7 @@ impl<'s> Machine<'s> {
                     .iter()
                     .map(|item| self.print(item, Type::Nothing, false))
                     .try_collect()?;
-                if of_type != Type::Forms {
+                if !matches!(of_type, Type::Forms | Type::MisereGames) {
                     return Ok(Cell::text(cells.iter().format(",")));
                 }
                 cells.sort_unstable();

@@ -58,6 +58,7 @@ impl Checker<'_> {
         {
             list = self.convert(list, Type::Games)?;
         }
+        self.check_list_of(self.type_of(list), node)?;
         let member = match self.type_of(list) {
             Type::Players => Type::Players,
             other => match other.member() {
@@ -81,7 +82,9 @@ impl Checker<'_> {
             let [item, member] = self.comparable(Comparator::Equal, [item, member], node)?;
             let types = [item, member].map(|term| self.type_of(term));
             let compares_as_it_is = types.iter().all(|of_type| of_type.is_number())
-                || types[0] == types[1] && types[0].member().is_none();
+                || types[0] == types[1]
+                    && types[0].member().is_none()
+                    && !self.lacks_canonical_forms();
             if compares_as_it_is && self.out.terms[member].reads == Reads::NOTHING {
                 sets.entry(types[0]).or_insert((item, Vec::new())).1.push(member);
             } else {

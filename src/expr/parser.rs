@@ -288,18 +288,19 @@ impl<'a> Parser<'a> {
         let span = self.here();
         let source = self.syntax.source;
         let inside = source.ceil_char_boundary(span.start + 1);
-        let read = tokenize(source, inside..inside + text.len()).and_then(|tokens| {
-            let outer = (std::mem::replace(&mut self.tokens, tokens), self.next);
-            self.next = 0;
-            let read = self.nested(|parser| {
-                match parser.items(span.clone(), Symbol::Stop, Commas::MayPartOptions)?[..] {
-                    [only] => Ok(only),
-                    ref items => Ok(parser.push(Node::List(items.into()), span.start)),
-                }
+        let read =
+            tokenize(source, inside..inside + text.len(), self.representation).and_then(|tokens| {
+                let outer = (std::mem::replace(&mut self.tokens, tokens), self.next);
+                self.next = 0;
+                let read = self.nested(|parser| {
+                    match parser.items(span.clone(), Symbol::Stop, Commas::MayPartOptions)?[..] {
+                        [only] => Ok(only),
+                        ref items => Ok(parser.push(Node::List(items.into()), span.start)),
+                    }
+                });
+                (self.tokens, self.next) = outer;
+                read
             });
-            (self.tokens, self.next) = outer;
-            read
-        });
         self.next += 1;
         let id = read.unwrap_or_else(|error| self.push(Node::Text(error), span.start));
         self.syntax.quoted.insert(id, text);

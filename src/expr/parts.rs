@@ -156,7 +156,7 @@ impl Checker<'_> {
     fn stored_sides(&self, list: Id) -> Option<Range<usize>> {
         let players = self.context.players();
         // For a form, `left_options` are those of its canonical form, which no row stores.
-        let is_value = self.context.representation == Representation::Values;
+        let is_value = self.context.representation == Representation::Values || self.is_misere();
         let is_stored = is_value || self.context.representation == Representation::Forms(players);
         let player = match &self.out.terms[list].operation {
             _ if !is_stored => return None,

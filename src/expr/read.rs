@@ -47,8 +47,10 @@ impl Expression {
                 let expression = Checker::new(syntax, context).finish(root, None)?;
                 let result = expression.result();
                 let needs_conversion = match context.representation {
-                    Representation::Values => result.is_number(),
-                    Representation::Forms(_) => result.is_number() || result == Type::Game,
+                    Representation::Values | Representation::Misere(_) => result.is_number(),
+                    Representation::Forms(_) | Representation::ImpartialForms(_) => {
+                        result.is_number() || result == Type::Game
+                    }
                 };
                 let is_game = needs_conversion && !syntax.has_name(root);
                 let is_unbarred = matches!(syntax.nodes[root].0, Node::List(_));

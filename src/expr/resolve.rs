@@ -11,7 +11,7 @@ use super::machine::RELATIONS;
 use super::signature::Function;
 use super::syntax::{Binary, Id, Node};
 use super::tokens::is_month;
-use super::{Counting, Reads, Scalar, SyntaxError, Type, Value};
+use super::{Counting, Reads, Scalar, SyntaxError, Type, Value, misere};
 use crate::Outcome;
 use crate::facts::Representation;
 
@@ -41,6 +41,7 @@ pub(super) const QUANTIFIERS: [(&str, Quantifier, &str); 5] = [
 impl<'a> Checker<'a> {
     pub(super) fn need_two_players(&self, name: &str, node: Id) -> Result<(), SyntaxError> {
         match self.context.players() {
+            2 if self.is_misere() => Err(self.only_in_normal_play(name, node)),
             2 => Ok(()),
             players => Err(self
                 .error_at(node, format!("`{name}` applies only to two-player games, and these have {players} players"))
@@ -74,7 +75,7 @@ impl<'a> Checker<'a> {
         if let Some(&(_, relation)) = RELATIONS.iter().find(|relation| relation.0 == lower) {
             return Ok(self.constant(Value::Relation(relation), Type::Relation, node));
         }
-        let (value, result) = match (&*lower, COLUMNS.iter().find(|column| column.name == lower)) {
+        let (value, result) = match (&*lower, self.column_named(&lower, node)?) {
             ("true" | "false", _) => ((lower == "true").into(), Type::Bool),
             ("none" | "null", _) => (Value::None, Type::Nothing),
             ("inf" | "infinity", _) => (Value::Number(Scalar::Infinity), Type::Number),
@@ -99,6 +100,47 @@ impl<'a> Checker<'a> {
             _ => return Err(self.unknown("column or name", name, node)),
         };
         Ok(self.constant(value, result, node))
+    }
+
+    /// The column with this name, or why games here have none although others do.
+    fn column_named(&self, name: &str, node: Id) -> Result<Option<&'static Column>, SyntaxError> {
+        let [normal, misere] =
+            [COLUMNS, misere::COLUMNS].map(|all| all.iter().find(|column| column.name == name));
+        match (self.is_misere(), normal, misere) {
+            (false, None, Some(_)) => Err(self.error_at(
+                node,
+                format!("`{name}` belongs to misère play, and play here is normal"),
+            )),
+            (true, Some(column), None) if column.argument() != Type::Position => {
+                Err(self.only_in_normal_play(name, node))
+            }
+            (false, ..) => Ok(normal),
+            (true, ..) => Ok(misere.or(normal)),
+        }
+    }
+
+    /// The signatures among these that apply here, after those of misère play if that is the play.
+    fn applicable(
+        &self,
+        name: &str,
+        known: impl Iterator<Item = &'static Function>,
+        node: Id,
+    ) -> Result<Vec<&'static Function>, SyntaxError> {
+        let known = known.filter(|function| function.name == name).collect_vec();
+        if !self.is_misere() || known.is_empty() {
+            return Ok(known);
+        }
+        let is_about_numbers = |function: &&Function| {
+            function.parameters.iter().chain([&function.result]).all(|of_type| of_type.is_number())
+        };
+        let own = misere::FUNCTIONS.iter().filter(|function| function.name == name);
+        let applicable = own.chain(known.into_iter().filter(is_about_numbers)).collect_vec();
+        if applicable.is_empty() {
+            let typed = &self.syntax.source[self.syntax.span(node)];
+            let is_word = name.starts_with(char::is_alphabetic);
+            return Err(self.only_in_normal_play(if is_word { name } else { typed }, node));
+        }
+        Ok(applicable)
     }
 
     fn unknown(&self, what: &str, name: &str, node: Id) -> SyntaxError {
@@ -150,10 +192,18 @@ impl<'a> Checker<'a> {
             self.need_two_players(column.name, node)?;
         }
         let reads = match column.origin {
-            Origin::Value(_) | Origin::Basic(_) | Origin::Birthday => Reads::FACTS,
+            Origin::Value(_) | Origin::Basic(_) | Origin::Birthday | Origin::MisereOutcome => {
+                Reads::FACTS
+            }
             Origin::Verdict(_) => match self.context.representation {
-                Representation::Values => Reads::GAME,
-                Representation::Forms(_) => Reads::FACTS,
+                Representation::Values | Representation::Misere(_) => Reads::GAME,
+                Representation::Forms(_) | Representation::ImpartialForms(_) => Reads::FACTS,
+            },
+            Origin::Winners(_) => match self.context.representation {
+                Representation::Values | Representation::Forms(_) | Representation::Misere(_) => {
+                    Reads::GAME
+                }
+                Representation::ImpartialForms(_) => Reads::FACTS,
             },
             Origin::Computed(..) => Reads::GAME,
         };
@@ -184,7 +234,7 @@ impl<'a> Checker<'a> {
         if let Some(term) = self.given_call(name, arguments, node) {
             return Ok(term);
         }
-        let column = COLUMNS.iter().find(|column| column.name == name);
+        let column = self.column_named(name, node)?;
         if let (Some(column), &[argument]) = (column, arguments) {
             if column.argument() == Type::Game {
                 self.need_two_players(name, node)?;
@@ -201,11 +251,7 @@ impl<'a> Checker<'a> {
             let result = Self::result_for(column.result, self.type_of(game));
             return Ok(self.push(Operation::ColumnOf(column, game), result, &[game], node));
         }
-        let signatures = FUNCTIONS
-            .iter()
-            .chain([&OPTIONS_OF])
-            .filter(|function| function.name == name)
-            .collect_vec();
+        let signatures = self.applicable(name, FUNCTIONS.iter().chain([&OPTIONS_OF]), node)?;
         let mut parts: Vec<Id> = match signatures[..] {
             [] if column.is_some() => {
                 return Err(self.error_at(node, format!("`{name}` takes one game")));
@@ -253,8 +299,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn operator(&mut self, symbol: &str, parts: Vec<Id>, node: Id) -> Checked {
-        let signatures = OPERATORS.iter().filter(|operator| operator.name == symbol);
-        self.apply(symbol, signatures, parts, node)
+        let signatures = self.applicable(symbol, OPERATORS.iter(), node)?;
+        self.apply(symbol, signatures.into_iter(), parts, node)
     }
 
     /// Calls the signature that needs the least conversion.

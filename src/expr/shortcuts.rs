@@ -44,7 +44,7 @@ impl Checker<'_> {
         let mut pairs = [(a, b), (b, a)].into_iter();
         let (game, _) =
             pairs.find(|&(game, other)| self.is_column(game, "game") && is_zero(other))?;
-        (self.context.players() == 2).then_some(game)
+        self.context.representation.has_values().then_some(game)
     }
 
     /// Turns a term that is the row's game into its outcome.

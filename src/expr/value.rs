@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Fault, Kind, Scalar};
 use crate::game::Games;
 use crate::multiplayer::{Form, Losers, PlayerSet, Vector};
-use crate::{Dyadic, Game, Outcome, Rational, Relation, Wall};
+use crate::{Dyadic, Game, Outcome, Rational, Relation, Wall, misere};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -15,6 +15,11 @@ pub(crate) enum Type {
     Number,
     Game,
     Form,
+    /// A game in misère play. It converts to no other kind of game, and none converts to it.
+    Misere,
+    /// The same, printed in full.
+    MisereForm,
+    MisereGames,
     /// Only in signatures: a game or a form, taken as it is.
     Position,
     Games,
@@ -42,7 +47,7 @@ impl Type {
     }
 
     pub(crate) fn is_position(self) -> bool {
-        matches!(self, Self::Game | Self::Form)
+        matches!(self, Self::Game | Self::Form | Self::Misere | Self::MisereForm)
     }
 
     /// The type of a list's members.
@@ -50,6 +55,7 @@ impl Type {
         match self {
             Self::Games => Some(Self::Game),
             Self::Forms => Some(Self::Form),
+            Self::MisereGames => Some(Self::Misere),
             Self::Numbers => Some(Self::Number),
             Self::Outcomes => Some(Self::Outcome),
             _ => None,
@@ -58,7 +64,7 @@ impl Type {
 
     pub(super) fn list(self) -> Option<Self> {
         let member = if self == Self::Integer { Self::Number } else { self };
-        [Self::Games, Self::Forms, Self::Numbers, Self::Outcomes]
+        [Self::Games, Self::Forms, Self::MisereGames, Self::Numbers, Self::Outcomes]
             .into_iter()
             .find(|list| list.member() == Some(member))
     }
@@ -69,6 +75,7 @@ impl Type {
             Self::Integer => Kind::Integer,
             Self::Number => Kind::Number,
             Self::Game | Self::Form | Self::Games | Self::Forms | Self::Formula => Kind::Game,
+            Self::Misere | Self::MisereForm | Self::MisereGames => Kind::Game,
             Self::Wall => Kind::Wall,
             Self::Vector => Kind::Vector,
             _ => Kind::Text,
@@ -82,8 +89,8 @@ impl fmt::Display for Type {
             Self::Bool => "true or false",
             Self::Integer => "an integer",
             Self::Number => "a number",
-            Self::Game | Self::Form | Self::Position => "a game",
-            Self::Games | Self::Forms | Self::Positions => "a list of games",
+            Self::Game | Self::Form | Self::Misere | Self::MisereForm | Self::Position => "a game",
+            Self::Games | Self::Forms | Self::MisereGames | Self::Positions => "a list of games",
             Self::Numbers => "a list of numbers",
             Self::Outcome => "an outcome (L, R, N or P)",
             Self::Outcomes => "a list of outcomes",
@@ -106,6 +113,7 @@ pub(crate) enum Value {
     Number(Scalar),
     Game(Game),
     Form(Form),
+    Misere(misere::Game),
     List(Arc<[Value]>),
     Outcome(Outcome),
     Relation(Relation),
@@ -132,6 +140,13 @@ impl Value {
         match *self {
             Self::Form(form) => Ok(form),
             _ => Self::mismatch(Type::Form),
+        }
+    }
+
+    pub(crate) fn misere(&self) -> Result<misere::Game, Fault> {
+        match *self {
+            Self::Misere(game) => Ok(game),
+            _ => Self::mismatch(Type::Misere),
         }
     }
 
@@ -246,6 +261,7 @@ values_from! {
     bool => Self::Bool,
     Game => Self::Game,
     Form => Self::Form,
+    misere::Game => Self::Misere,
     PlayerSet => Self::Players,
     Vector => Self::Vector,
     Games => Self::from_iter,

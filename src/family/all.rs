@@ -27,6 +27,10 @@ impl Family for All {
         &["all"]
     }
 
+    fn format_version(&self) -> u32 {
+        1
+    }
+
     fn describe(&self, _: usize) -> String {
         "all games".into()
     }

@@ -27,6 +27,10 @@ impl Family for Dicotic {
         &["dicotic", "all-small", "allsmall", "dicot", "dicots"]
     }
 
+    fn format_version(&self) -> u32 {
+        1
+    }
+
     fn describe(&self, _: usize) -> String {
         "all dicotic games".into()
     }

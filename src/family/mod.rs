@@ -7,8 +7,11 @@
 mod all;
 mod dicotic;
 mod forms;
+mod impartial;
+mod misere;
 mod numbers;
 mod reduced;
+mod transitive;
 
 use num_bigint::BigUint;
 
@@ -18,12 +21,29 @@ use crate::error::{Error, Result};
 use crate::expr::{Machine, Value};
 use crate::facts::{Facts, Representation, Side, Sides};
 use crate::sides::{Base, Bounds, Model};
+use misere::Misere;
 
-/// Every family.
-pub(crate) const FAMILIES: [&dyn Family; 5] =
-    [&all::All, &dicotic::Dicotic, &reduced::Reduced, &numbers::Numbers, &forms::Forms];
+/// Every family of normal play.
+const NORMAL: &[&dyn Family] = &[
+    &all::All,
+    &dicotic::Dicotic,
+    &reduced::Reduced,
+    &numbers::Numbers,
+    &forms::Forms,
+    &transitive::Transitive,
+    &impartial::Impartial,
+];
 
-/// The family of a job that names none.
+/// Every family of misère play. The first is that of a job which names none.
+const MISERE: &[&dyn Family] =
+    &[&Misere::All, &Misere::Dicotic, &Misere::Impartial, &Misere::LeftDeadEnds];
+
+/// The families of one kind of play. Their names differ from one another.
+pub(crate) fn of_play(is_misere: bool) -> &'static [&'static dyn Family] {
+    if is_misere { MISERE } else { NORMAL }
+}
+
+/// The family of a job in normal play that names none.
 pub(crate) fn usual(players: usize) -> &'static dyn Family {
     if players == 2 { &all::All } else { &forms::Forms }
 }
@@ -31,6 +51,9 @@ pub(crate) fn usual(players: usize) -> &'static dyn Family {
 pub(crate) trait Family: Sync + std::fmt::Debug {
     /// What a job file may call it. The first name is the one that databases record.
     fn names(&self) -> &'static [&'static str];
+
+    /// The first version of the format that can hold its games.
+    fn format_version(&self) -> u32;
 
     /// Its games in words, such as "all dicotic games".
     fn describe(&self, players: usize) -> String;

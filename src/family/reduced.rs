@@ -31,6 +31,10 @@ impl Family for Reduced {
         &["reduced"]
     }
 
+    fn format_version(&self) -> u32 {
+        1
+    }
+
     fn describe(&self, _: usize) -> String {
         "all reduced games".into()
     }

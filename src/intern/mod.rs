@@ -37,6 +37,7 @@ pub(crate) enum RecordKind {
     Canonical,
     Thermograph,
     Form,
+    Misere,
 }
 
 #[cfg(test)]

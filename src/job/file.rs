@@ -8,13 +8,16 @@ use itertools::Itertools;
 use toml::{Spanned, Value};
 
 use super::Job;
-use crate::SyntaxError;
 use crate::error::{Error, Result, refuse};
-use crate::family::{self, FAMILIES, Family};
+use crate::expr::{Evaluator, Expression, Input, Machine, Settings, Type};
+use crate::family::{self, Family};
 use crate::multiplayer::MAX_PLAYERS;
 use crate::sides::Bounds;
+use crate::{Store, SyntaxError};
 
-const KEYS: [&str; 6] = ["players", "family", "day", "max_options", "hereditary", "keep"];
+const EVERY_FOLLOWER: &str = "every_follower";
+const KEYS: [&str; 8] =
+    ["players", "play", "family", "day", "max_options", "hereditary", EVERY_FOLLOWER, "keep"];
 const MAX_DAY: i64 = 200;
 
 struct File<'a> {
@@ -129,56 +132,113 @@ impl File<'_> {
             // With no limit, there is nothing to inherit.
             given => given.flatten().unwrap_or(false) && max_options.is_some(),
         };
-        let keep = match self.entries.get("keep").map(Value::as_str) {
-            Some(None) => {
-                return Err(self.error(
-                    "keep",
-                    "`keep` is a condition in quotes",
-                    "write, for example, keep = \"temperature >= 2\"",
-                ));
-            }
-            given => given.flatten().map(|keep| keep.split_whitespace().join(" ")),
-        };
+        let keep = self.condition("keep", "temperature >= 2")?;
+        let every_follower = self.condition(EVERY_FOLLOWER, "temperature <= 0")?;
         let Some(day) = self.entries.get("day") else {
             refuse!("{}: the key `day` is missing\nhelp: add a line such as day = 3", self.name);
         };
         let day = self.whole("day", day, 0..=MAX_DAY, "3")? as u32;
-        let keep_place = Some((self.name.into(), self.line(self.span("keep").start)));
-        let job = Job {
-            family,
-            bounds: Bounds { players, day, max_options, hereditary },
-            keep,
-            keep_place,
+        let place = |(key, text): (&str, &Option<String>)| {
+            Some((text.clone()?, self.name.to_owned(), self.line(self.span(key).start)))
         };
-        job.keep_expression().map_err(|error| job.locate(error.into()))?;
+        let conditions = [(EVERY_FOLLOWER, &every_follower), ("keep", &keep)];
+        let places = conditions.into_iter().filter_map(place).collect();
+        let bounds = Bounds { players, day, max_options, hereditary };
+        let job = Job { family, bounds, keep, every_follower, places };
+        for (text, ..) in &job.places {
+            Expression::of_type(text, &job.context(), Type::Bool)
+                .map_err(|error| job.locate(error.into()))?;
+        }
+        self.check_every_follower(&job).map_err(|error| job.locate(error))?;
         Ok(job)
     }
 
+    fn condition(&self, key: &str, example: &str) -> Result<Option<String>> {
+        match self.entries.get(key).map(Value::as_str) {
+            Some(None) => Err(self.error(
+                key,
+                &format!("`{key}` is a condition in quotes"),
+                &format!("write, for example, {key} = \"{example}\""),
+            )),
+            given => Ok(given.flatten().map(|text| text.split_whitespace().join(" "))),
+        }
+    }
+
+    /// Refuses an `every_follower` that defines no family.
+    fn check_every_follower(&self, job: &Job) -> Result<()> {
+        let Some(text) = &job.every_follower else { return Ok(()) };
+        if job.family.has_one_form_for_each_value(job.players()) {
+            let problem =
+                "a value of more than two players has no canonical form, and so no followers";
+            return Err(self.error(
+                EVERY_FOLLOWER,
+                problem,
+                "use keep, or write family = \"forms\"",
+            ));
+        }
+        let (store, context) = (Store::new(), job.context());
+        let condition = Expression::of_type(text, &context, Type::Bool)?;
+        let mut zero = Input(0_u64.into(), context.position());
+        let mut machine = Machine::new(&store, &context, Settings::default());
+        if Evaluator::new(&condition).holds(&mut machine, &mut zero)? {
+            return Ok(());
+        }
+        let problem = "0 fails this condition, and is a follower of every game, so no game is left";
+        let fix = "begin it with `birthday = 0 or`, or use keep, which binds only the game itself";
+        Err(self.error(EVERY_FOLLOWER, problem, fix))
+    }
+
+    fn is_misere(&self, players: usize) -> Result<bool> {
+        let Some(given) = self.entries.get("play") else { return Ok(false) };
+        match &*given.as_str().unwrap_or_default().trim().to_lowercase() {
+            "normal" => Ok(false),
+            "misere" | "misère" if players == 2 => Ok(true),
+            "misere" | "misère" => {
+                let problem =
+                    format!("misère play has two players only, and this job has {players}");
+                Err(self.error("play", &problem, "remove this line, or the line `players`"))
+            }
+            _ => {
+                let fix = "write play = \"normal\" or play = \"misere\"";
+                Err(self.error("play", &format!("there is no play {given}"), fix))
+            }
+        }
+    }
+
     fn family(&self, players: usize) -> Result<&'static dyn Family> {
-        let Some(given) = self.entries.get("family") else { return Ok(family::usual(players)) };
+        let is_misere = self.is_misere(players)?;
+        let families = family::of_play(is_misere).iter().copied();
+        let Some(given) = self.entries.get("family") else {
+            return Ok(if is_misere { family::of_play(true)[0] } else { family::usual(players) });
+        };
         let typed =
             given.as_str().unwrap_or_default().trim().to_lowercase().replace([' ', '_'], "-");
         let suits = |family: &&dyn Family| family.representation(players).is_some();
-        match FAMILIES.into_iter().find(|family| family.names().contains(&&*typed)) {
-            Some(family) if suits(&family) => Ok(family),
+        let is_named = |family: &&dyn Family| family.names().contains(&&*typed);
+        let (problem, fix) = match families.clone().find(is_named) {
+            Some(family) if suits(&family) => return Ok(family),
             Some(_) => {
-                let choices = FAMILIES
-                    .into_iter()
+                let choices = families
                     .filter(suits)
                     .map(|family| format!("family = \"{}\"", family.names()[0]));
-                let problem =
-                    format!("the family {given} has two players only, and this job has {players}");
-                Err(self.error("family", &problem, &format!("write {}", choices.format(" or "))))
+                (
+                    format!("the family {given} has two players only, and this job has {players}"),
+                    format!("write {}", choices.format(" or ")),
+                )
             }
-            None => {
-                let names = FAMILIES.iter().map(|family| family.names()[0]);
-                Err(self.error(
-                    "family",
-                    &format!("there is no family {given}"),
-                    &nearest(&typed, names),
-                ))
+            None if family::of_play(!is_misere).iter().any(is_named) => {
+                let play = if is_misere { "normal" } else { "misere" };
+                (
+                    format!("the family {given} belongs to the other play"),
+                    format!("write play = \"{play}\""),
+                )
             }
-        }
+            None => (
+                format!("there is no family {given}"),
+                nearest(&typed, families.map(|family| family.names()[0])),
+            ),
+        };
+        Err(self.error("family", &problem, &fix))
     }
 
     fn max_options(&self, players: usize, family: &dyn Family) -> Result<Option<Vec<usize>>> {

@@ -29,8 +29,10 @@ pub struct Job {
     pub(crate) family: &'static dyn Family,
     pub(crate) bounds: Bounds,
     pub(crate) keep: Option<String>,
-    /// The file and the line that `keep` was read from, for messages.
-    keep_place: Option<(String, usize)>,
+    /// A condition that binds the options too, and so makes a smaller family.
+    pub(crate) every_follower: Option<String>,
+    /// Each condition, with the file and the line that it was read from, for messages.
+    places: Vec<(String, String, usize)>,
 }
 
 impl PartialEq for Job {
@@ -45,7 +47,13 @@ impl Job {
     /// All two-player games born by a day.
     pub(crate) fn all(day: u32) -> Self {
         let bounds = Bounds { players: 2, day, max_options: None, hereditary: false };
-        Self { family: family::usual(2), bounds, keep: None, keep_place: None }
+        Self {
+            family: family::usual(2),
+            bounds,
+            keep: None,
+            every_follower: None,
+            places: Vec::new(),
+        }
     }
 
     /// How many players its games have.
@@ -63,6 +71,16 @@ impl Job {
         self.family.names()[0]
     }
 
+    /// Whether play is misère, so that a player who cannot move wins.
+    pub fn is_misere(&self) -> bool {
+        self.representation().universe().is_some()
+    }
+
+    /// The first version of the format that can hold it.
+    pub(crate) fn format_version(&self) -> u32 {
+        self.family.format_version().max(if self.every_follower.is_some() { 2 } else { 1 })
+    }
+
     pub(crate) fn representation(&self) -> Representation {
         self.family.representation(self.players()).expect("a job is checked when it is read")
     }
@@ -72,41 +90,48 @@ impl Job {
         Context::new(self.representation()).with_game()
     }
 
-    pub(crate) fn keep_expression(&self) -> Result<Option<Expression>, SyntaxError> {
-        let check = |keep: &String| Expression::of_type(keep, &self.context(), Type::Bool);
-        self.keep.as_ref().map(check).transpose()
+    /// What each row must satisfy. Its options satisfy `every_follower` already.
+    pub(crate) fn condition(&self) -> Option<String> {
+        match (&self.every_follower, &self.keep) {
+            (Some(every), Some(keep)) => Some(format!("({every}) and ({keep})")),
+            (every, keep) => every.clone().or(keep.clone()),
+        }
     }
 
-    /// Adds the file and the line to an error that is about the job's `keep`.
+    /// The [`Self::condition`], checked.
+    pub(crate) fn keep_expression(&self) -> Result<Option<Expression>, SyntaxError> {
+        let check = |keep: &String| Expression::of_type(keep, &self.context(), Type::Bool);
+        self.condition().as_ref().map(check).transpose()
+    }
+
+    /// Adds the file and the line to an error that is about one of the job's conditions.
     pub(crate) fn locate(&self, error: Error) -> Error {
-        match (error, self.keep.as_ref().zip(self.keep_place.as_ref())) {
-            (Error::Syntax(error), Some((keep, (file, line)))) if error.is_about(keep) => {
-                error.at(file, *line).into()
-            }
-            (error, _) => error,
+        let Error::Syntax(error) = error else { return error };
+        match self.places.iter().find(|place| error.is_about(&place.0)) {
+            Some((_, file, line)) => error.at(file, *line).into(),
+            None => error.into(),
         }
     }
 
     /// The job whose rows, born by `day`, are the options of this job's rows.
     pub(crate) fn options_by(&self, day: u32) -> Self {
-        Self {
-            family: self.family,
-            bounds: self.bounds.options_by(day),
-            keep: None,
-            keep_place: None,
-        }
+        Self { bounds: self.bounds.options_by(day), keep: None, ..self.clone() }
     }
 
     /// Each key and its value, as a job file spells them.
-    fn entries(&self) -> [(&'static str, Option<String>); 6] {
+    fn entries(&self) -> [(&'static str, Option<String>); 8] {
         let Bounds { players, day, max_options, hereditary } = &self.bounds;
+        let quoted =
+            |text: &Option<String>| text.as_deref().map(|text| toml::Value::from(text).to_string());
         [
             ("players", Some(players.to_string())),
+            ("play", self.is_misere().then(|| "\"misere\"".into())),
             ("family", Some(format!("\"{}\"", self.family()))),
             ("day", Some(day.to_string())),
             ("max_options", max_options.as_ref().map(|limits| format!("{limits:?}"))),
             ("hereditary", Some(hereditary.to_string())),
-            ("keep", self.keep.as_ref().map(|keep| toml::Value::from(&**keep).to_string())),
+            ("every_follower", quoted(&self.every_follower)),
+            ("keep", quoted(&self.keep)),
         ]
     }
 
@@ -138,6 +163,9 @@ impl fmt::Display for Job {
             let hereditary = if self.bounds.hereditary { ", hereditary" } else { "" };
             write!(f, " with max_options {limits:?}{hereditary}")?;
         }
+        self.every_follower
+            .iter()
+            .try_for_each(|every| write!(f, ", in which every follower has {every}"))?;
         self.keep.iter().try_for_each(|keep| write!(f, ", keeping only {keep}"))
     }
 }

@@ -36,6 +36,17 @@ const READY: &[(&str, &str)] = ready![
     "players3-numbers-day5",
     "players4-day2",
     "players6-day2-1each",
+    "misere-day2",
+    "misere-day3",
+    "misere-day3-2x2",
+    "misere-dicotic-day4-1x1",
+    "misere-dicotic-day4-3x3",
+    "misere-impartial-day5",
+    "misere-impartial-day6",
+    "misere-dead-ends-day5",
+    "transitive-day4",
+    "transitive-day6",
+    "players3-impartial-day5",
 ];
 
 impl Job {

@@ -4,7 +4,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Job;
-use crate::family::FAMILIES;
+use crate::family;
 use crate::multiplayer::MAX_PLAYERS;
 use crate::sides::Bounds;
 
@@ -17,21 +17,36 @@ struct Keys {
     max_options: Option<Vec<usize>>,
     hereditary: bool,
     keep: Option<String>,
+    /// From version 2. A key that is not set is left out, so older jobs keep their digests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    play: Option<Play>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    every_follower: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Play {
+    Misere,
 }
 
 pub(crate) fn serialize<S: Serializer>(job: &Job, serializer: S) -> Result<S::Ok, S::Error> {
     let Bounds { players, day, max_options, hereditary } = job.bounds.clone();
     let (family, keep) = (job.family().into(), job.keep.clone());
-    Keys { players, family, day, max_options, hereditary, keep }.serialize(serializer)
+    let (play, every_follower) =
+        (job.is_misere().then_some(Play::Misere), job.every_follower.clone());
+    Keys { players, family, day, max_options, hereditary, keep, play, every_follower }
+        .serialize(serializer)
 }
 
 pub(crate) fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Job, D::Error> {
-    let Keys { players, family, day, max_options, hereditary, keep } =
+    let Keys { players, family, day, max_options, hereditary, keep, play, every_follower } =
         Keys::deserialize(deserializer)?;
     let has_sound_bounds = (2..=MAX_PLAYERS).contains(&players)
         && max_options.as_ref().is_none_or(|limits| limits.len() == players);
-    let family = FAMILIES
-        .into_iter()
+    let family = family::of_play(play.is_some())
+        .iter()
+        .copied()
         .find(|known| known.names()[0] == family && known.representation(players).is_some())
         .filter(|_| has_sound_bounds)
         .ok_or_else(|| D::Error::custom("there is no such job"))?;
@@ -39,6 +54,7 @@ pub(crate) fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Jo
         family,
         bounds: Bounds { players, day, max_options, hereditary },
         keep,
-        keep_place: None,
+        every_follower,
+        places: Vec::new(),
     })
 }

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{Error, MAX_PLAYERS, Verdict};
+use super::{Error, MAX_PLAYERS, Verdict, Winners};
 use crate::game::Games;
 use crate::intern::RecordKind;
 use crate::limit::{Budget, Budgeted, MAX_FOLLOWERS, Memo};
@@ -51,6 +51,7 @@ pub struct Forms<'s> {
     results: Memo<MemoKey, Form>,
     values: Memo<Form, Game>,
     pub(super) verdicts: Memo<Form, Arc<Verdict>>,
+    pub(super) winners: Memo<Form, Option<Winners>>,
     pub(super) budget: Budget,
 }
 
@@ -77,6 +78,7 @@ impl<'s> Forms<'s> {
             results: Memo::default(),
             values: Memo::default(),
             verdicts: Memo::default(),
+            winners: Memo::default(),
             budget: store.new_budget(),
         })
     }

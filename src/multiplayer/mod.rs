@@ -6,11 +6,14 @@
 
 mod construct;
 mod form;
+mod impartial;
 mod losers;
 mod number;
 mod verdict;
 
 pub use form::{Form, Forms};
+pub(crate) use impartial::Reachable;
+pub use impartial::Winners;
 pub(crate) use losers::{Block, orders};
 pub use losers::{Losers, PlayerSet};
 pub use number::Vector;

@@ -4,8 +4,10 @@
 //! size and any denominator, and serves for counts, averages and the values of n-player games.
 
 mod dyadic;
+mod powers;
 mod rational;
 
 pub(crate) use dyadic::Cut;
 pub use dyadic::Dyadic;
+pub(crate) use powers::as_powers_of_two;
 pub use rational::Rational;

@@ -7,7 +7,9 @@ use super::request::{Pace, Request};
 use crate::SyntaxError;
 use crate::error::Result;
 use crate::expr::{Cells, Context, Expression};
+use crate::facts::Representation;
 use crate::job::Job;
+use crate::misere::Universe;
 
 /// The most rows that are made for one answer and not kept. They would take some minutes.
 pub(crate) const MOST_ROWS: u64 = 10_000_000_000;
@@ -72,9 +74,14 @@ pub(crate) trait RowSource: Sync {
 
 /// The columns that describe a game, for a query that names none.
 pub(crate) fn usual_columns(context: &Context) -> &'static str {
-    match context.players() {
-        2 => "game,birthday,outcome,temperature,mean",
-        _ => "game,birthday,loser_set,value",
+    match context.representation {
+        Representation::Values | Representation::Forms(2) => {
+            "game,birthday,outcome,temperature,mean"
+        }
+        Representation::Forms(_) => "game,birthday,loser_set,value",
+        Representation::ImpartialForms(_) => "game,birthday,propp,li",
+        Representation::Misere(Universe::Impartial) => "game,birthday,outcome,genus",
+        Representation::Misere(_) => "game,birthday,outcome",
     }
 }
 

@@ -28,7 +28,12 @@ pub(crate) fn assemble<'v>(
             };
             Ok(machine.kernel.adopt([games(0), games(1)])?.into())
         }
-        Representation::Forms(_) => {
+        Representation::Misere(_) => {
+            let games =
+                |player| options(player).filter_map(|option| option.misere().ok()).collect();
+            Ok(machine.misere.adopt([games(0), games(1)])?.into())
+        }
+        Representation::Forms(_) | Representation::ImpartialForms(_) => {
             let form = machine.forms.build(|_, player, side| -> Result<(), Limit> {
                 side.extend(options(player).filter_map(|option| option.form().ok()));
                 Ok(())
@@ -110,6 +115,13 @@ impl Base {
 
     pub(crate) fn sides(&self, game: usize) -> Sides {
         self.options.iter().map(|options| Side::from_slice(options.get(game))).collect()
+    }
+
+    /// A player's side in each of the first few games.
+    pub(crate) fn sides_of_first(&self, games: usize, player: usize) -> SideList {
+        let mut sides = SideList::default();
+        (0..games).for_each(|game| sides.push(self.options(game, player)));
+        sides
     }
 
     pub(crate) fn facts(&self, game: usize) -> &Facts {

@@ -21,6 +21,11 @@ impl Bounds {
         (0..self.players).map(|player| self.limit(player)).max().unwrap_or(0)
     }
 
+    /// The most options that every player may have, which is what binds an impartial game.
+    pub(crate) fn narrowest_limit(&self) -> usize {
+        (0..self.players).map(|player| self.limit(player)).min().unwrap_or(0)
+    }
+
     /// The bounds on those options of these games that are born by `day`.
     pub(crate) fn options_by(&self, day: u32) -> Self {
         Self { day, max_options: self.max_options.clone().filter(|_| self.hereditary), ..*self }

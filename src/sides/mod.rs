@@ -10,6 +10,8 @@
 mod automaton;
 mod base;
 mod bounds;
+mod misere_order;
+pub(crate) mod misere_sieve;
 mod model;
 mod relations;
 mod scaffold;
@@ -20,8 +22,11 @@ mod tally;
 pub(crate) use automaton::Automaton;
 pub(crate) use base::{Base, SideList, assemble};
 pub(crate) use bounds::Bounds;
+pub(crate) use misere_order::Proviso;
+pub(crate) use misere_sieve::Moves;
 pub(crate) use model::{
     Cursor, FamilyRules, Keys, Model, PackedKeys, PlayerSides, SideKey, advance_all,
 };
+pub(crate) use relations::{Relations, Shift};
 pub(crate) use scaffold::Scaffold;
 pub(crate) use sets::{MAX_BITS, SideSet, Walker, subsets};

@@ -10,7 +10,7 @@ use super::automaton::Automaton;
 use super::sets::{SideSet, Walker};
 use crate::Limit;
 use crate::bits;
-use crate::engine::Reservation;
+use crate::engine::{Engine, Reservation};
 use crate::error::Result;
 use crate::facts::{Facts, Side};
 use crate::multiplayer::MAX_PLAYERS;
@@ -29,7 +29,7 @@ pub(crate) type Keys = smallvec::SmallVec<[u32; MAX_PLAYERS]>;
 #[derive(Default)]
 pub(crate) struct PackedKeys {
     pub(crate) admission_keys: Vec<u32>,
-    /// For the sieve: for each word of admission keys and each old game, the admission keys that reach it.
+    /// For a sieve: for each word of admission keys and each old game or mark, those that have it.
     pub(crate) reach: Vec<u64>,
     /// For the sieve: for each word of admission keys, each reply and the admission keys that have it.
     pub(crate) replies: Vec<Vec<(u32, u64)>>,
@@ -66,6 +66,8 @@ pub(crate) struct Model {
     pub(crate) rules: Box<dyn FamilyRules>,
     /// Whether sides are any sets of games, rather than antichains.
     pub(crate) free: bool,
+    /// Whether the first side stands for every player's. The only other side is then the empty one.
+    pub(crate) is_impartial: bool,
     pub(crate) _memory: Reservation,
 }
 
@@ -80,6 +82,33 @@ impl PlayerSides {
 }
 
 impl Model {
+    /// The model of impartial games with any `limit` of `games` games as options. `keys` gives the
+    /// admission keys and the facts keys of those sets, and the rules that read them.
+    pub(crate) fn impartial(
+        games: usize,
+        limit: usize,
+        engine: &Engine,
+        keys: impl FnOnce() -> Result<([Automaton; 2], Box<dyn FamilyRules>)>,
+    ) -> Result<Self> {
+        let sets = [limit, 0].map(|limit| SideSet { games, limit, beside: None });
+        super::sieve::check_sides(&sets)?;
+        let ([set, no_set], ([admission_keys, facts_keys], rules)) = (sets, keys()?);
+        let no_keys = || {
+            Automaton::new((0, 0), ((), 0), |_| Ok(()), |_, _| Ok(()), engine).map(|keys| keys.0)
+        };
+        let players = vec![
+            PlayerSides { set, admission_keys, facts_keys },
+            PlayerSides { set: no_set, admission_keys: no_keys()?, facts_keys: no_keys()? },
+        ];
+        Ok(Self {
+            players,
+            rules,
+            free: true,
+            is_impartial: true,
+            _memory: engine.empty_reservation(),
+        })
+    }
+
     pub(crate) fn pack(&self, admission_keys: impl IntoIterator<Item = u32>) -> PackedKeys {
         self.rules.pack(admission_keys.into_iter().collect())
     }

@@ -11,13 +11,13 @@ use crate::{Dyadic, Player, Temperature};
 /// What is added to a game before it is compared: nothing, or a number too small to name.
 /// With one, the comparison ignores infinitesimals.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shift {
+pub(crate) enum Shift {
     None,
     Towards(Player),
 }
 
 /// Compares games of the base with its first few, which include all their options.
-pub(super) struct Relations<'b> {
+pub(crate) struct Relations<'b> {
     base: &'b Base,
     len: usize,
     shift: Shift,
@@ -30,7 +30,7 @@ pub(super) struct Relations<'b> {
 }
 
 impl<'b> Relations<'b> {
-    pub(super) fn new(base: &'b Base, len: usize, shift: Shift) -> Self {
+    pub(crate) fn new(base: &'b Base, len: usize, shift: Shift) -> Self {
         let all_options =
             (0..len).flat_map(|game| [0, 1].map(|player| base.options(game, player))).flatten();
         let options = all_options.max().map_or(0, |&last| last as usize + 1);
@@ -61,7 +61,7 @@ impl<'b> Relations<'b> {
 
     /// The games that `player` likes no better than `game`, which is one of the first few.
     #[inline]
-    pub(super) fn row(&self, game: usize, player: Player) -> &[u64] {
+    pub(crate) fn row(&self, game: usize, player: Player) -> &[u64] {
         self.rows[player as usize].row(game)
     }
 

@@ -136,7 +136,8 @@ impl<'a> Walker<'a> {
                 Some(beside) => bits::intersect(after, before, beside.row(game)),
                 None => {
                     after.copy_from_slice(before);
-                    bits::remove(after, &bits::full(game + 1));
+                    after[..game / 64].fill(0);
+                    after[game / 64] &= u64::MAX << (game % 64) << 1;
                 }
             }
         }

@@ -27,7 +27,7 @@ use super::scaffold::Scaffold;
 use super::sets::SideSet;
 use super::{Base, Bounds, Model};
 use crate::bits::{self, Matrix};
-use crate::engine::Engine;
+use crate::engine::{Engine, Reservation};
 use crate::error::{Result, refuse};
 use crate::facts::{Facts, Side, ValueFacts};
 use crate::words::grouped;
@@ -194,13 +194,12 @@ impl<R: Restriction> FamilyRules for Sieve<R> {
             nimber: left.nimbers.is_some() && left.nimbers == right.nimbers,
             ..Scaffold::facts(&left.scaffold, &right.scaffold)?
         };
-        Ok(Facts { birthday: self.day, value: Some(value), verdict: None })
+        Ok(Facts { value: Some(value), ..Facts::born_on(self.day) })
     }
 }
 
-/// For each game, the later games that are confused with it.
-fn confusions<R: Restriction>(base: &Base, engine: &Engine) -> Result<Matrix> {
-    let games = base.len();
+/// Reserves the memory for comparing some games in pairs.
+pub(crate) fn reserve_comparisons(games: usize, engine: &Engine) -> Result<Reservation> {
     let pairs = (games as u64).pow(2);
     if pairs > MAX_COMPARISONS {
         refuse!(
@@ -208,8 +207,13 @@ fn confusions<R: Restriction>(base: &Base, engine: &Engine) -> Result<Matrix> {
             grouped(games)
         );
     }
-    let _memory =
-        engine.reserve(format!("comparing its {} options in pairs", grouped(games)), pairs)?;
+    engine.reserve(format!("comparing its {} options in pairs", grouped(games)), pairs)
+}
+
+/// For each game, the later games that are confused with it.
+fn confusions<R: Restriction>(base: &Base, engine: &Engine) -> Result<Matrix> {
+    let games = base.len();
+    let _memory = reserve_comparisons(games, engine)?;
     let mut beside = Matrix::new(games, games);
     for game in 0..games {
         beside.row_mut(game).copy_from_slice(&bits::full(games));
@@ -318,7 +322,7 @@ fn facts_keys(
     Automaton::new((base.len(), bounds.limit(player as usize)), (empty, 64), single, join, engine)
 }
 
-fn check_sides(sets: &[SideSet; 2]) -> Result<()> {
+pub(super) fn check_sides(sets: &[SideSet; 2]) -> Result<()> {
     let widest = if sets[0].limit < sets[1].limit { &sets[1] } else { &sets[0] };
     if widest.count(MAX_SIDES).is_none() {
         let (sides, games) = (grouped(MAX_SIDES), grouped(widest.games));
@@ -349,11 +353,7 @@ pub(crate) fn model<R: Restriction>(
     let old = base.born_before(bounds.day - 1);
     let shifts = &SHIFTS[..if R::IGNORES_INFINITESIMALS { 3 } else { 1 }];
     let orders: Vec<_> = shifts.iter().map(|&shift| Relations::new(base, old, shift)).collect();
-    let options = [0, 1].map(|player| {
-        let mut options = SideList::default();
-        (0..old).for_each(|game| options.push(base.options(game, player)));
-        options
-    });
+    let options = [0, 1].map(|player| base.sides_of_first(old, player));
     let mut sieve = Sieve::<R> {
         restriction: PhantomData,
         day: bounds.day,
@@ -374,5 +374,5 @@ pub(crate) fn model<R: Restriction>(
         sieve.facts_keys.push(facts_meanings);
         players.push(PlayerSides { set, admission_keys, facts_keys });
     }
-    Ok(Model { players, rules: Box::new(sieve), free: false, _memory: memory })
+    Ok(Model { players, rules: Box::new(sieve), free: false, is_impartial: false, _memory: memory })
 }

@@ -5,35 +5,38 @@
 
 use crate::support::{Desk, project};
 
+/// Checks one database against the answers recorded beside it.
+fn answers_as_recorded(desk: &Desk, path: &std::path::Path) {
+    let name = path.file_name().unwrap().to_str().unwrap();
+    let database = shlex::try_quote(path.to_str().unwrap()).unwrap();
+    let record = std::fs::read_to_string(path.with_extension("txt")).unwrap();
+    for (command, answer) in
+        record.split("$ ").skip(1).map(|exchange| exchange.split_once('\n').unwrap())
+    {
+        assert_eq!(desk.ok(&command.replace("DB", &database)).out, answer, "{name}: {command}");
+    }
+    // A digest that a paper cites is the one that the job gives today.
+    if path.with_extension("toml").exists() {
+        desk.write("job.toml", std::fs::read(path.with_extension("toml")).unwrap());
+        desk.ok(&format!("run job.toml --out {name}"));
+        assert_eq!(desk.digest(name), desk.digest(&database));
+    }
+}
+
 #[test]
 fn version_1_databases_answer_as_they_always_have() {
     let (desk, mut seen) = (Desk::new(), 0);
-    let fixtures = project("tests/fixtures/v1");
-    for entry in std::fs::read_dir(&fixtures)
-        .unwrap()
-        .map(Result::unwrap)
-        .filter(|entry| entry.path().is_dir())
-    {
-        let (path, name) = (entry.path(), entry.file_name().into_string().unwrap());
-        let database = shlex::try_quote(path.to_str().unwrap()).unwrap();
-        let record = std::fs::read_to_string(path.with_extension("txt")).unwrap();
-        for (command, answer) in
-            record.split("$ ").skip(1).map(|exchange| exchange.split_once('\n').unwrap())
-        {
-            assert_eq!(desk.ok(&command.replace("DB", &database)).out, answer, "{name}: {command}");
+    for entry in std::fs::read_dir(project("tests/fixtures/v1")).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            answers_as_recorded(&desk, &entry.path());
+            seen += 1;
         }
-        // A digest that a paper cites is the one that the job gives today.
-        if path.with_extension("toml").exists() {
-            desk.write("job.toml", std::fs::read(path.with_extension("toml")).unwrap());
-            desk.ok(&format!("run job.toml --out {name}"));
-            assert_eq!(desk.digest(&name), desk.digest(&database));
-        }
-        seen += 1;
     }
     assert_eq!(seen, 7);
 }
 
 #[test]
+<<<<<<< HEAD
 fn version_2_counts_answer_as_they_always_have() {
     let desk = Desk::new();
     for (name, question) in [("count", "--by temperature"), ("plain-count", "")] {
@@ -46,6 +49,20 @@ fn version_2_counts_answer_as_they_always_have() {
         }
         desk.ok(&format!("count day3 {question} --out {name}"));
         assert_eq!(desk.digest(name), desk.digest(&folder));
+=======
+fn version_2_databases_answer_as_they_always_have() {
+    let desk = Desk::new();
+    for name in [
+        "every-follower",
+        "impartial-forms",
+        "misere-dead-ends",
+        "misere-dicots",
+        "misere-games",
+        "misere-impartial",
+        "transitive",
+    ] {
+        answers_as_recorded(&desk, &project(&format!("tests/fixtures/v2/{name}")));
+>>>>>>> 83be2e8 (wip)
     }
 }
 

@@ -18,6 +18,7 @@ fn what_a_run_says_to_try_next_gives_rows() {
         "run dicotic-day4",
         "run numbers-day10",
         "run forms-day2",
+        "run misere-day2",
         "run players3-numbers-day5 --out \"it's a folder\"",
         "run day2 --out -db",
         "sample --day 2 --count 10 --out 'a $ample'",

@@ -39,6 +39,8 @@ fn making_and_checking_a_database_keeps_the_budget_or_refuses_first() {
         "sample --day 3 --count 2000 --out out",
         "count day4-2x2 --by temperature",
         "count players3-day2 --by losers",
+        "run misere-dicotic-day4-1x1 --out out",
+        "run transitive-day4 --out out",
         "estimate --day 3 --seconds 0.1",
         "verify data/day4-2x1 --deep --rows 20000",
         "unpack data/day4-2x1",

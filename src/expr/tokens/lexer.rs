@@ -7,6 +7,7 @@ use super::unicode::{self, Height, digit};
 use super::{Gap, Symbol, Token, spreadsheet};
 use crate::Player::{Left, Right};
 use crate::SyntaxError;
+use crate::facts::Representation;
 
 pub(super) type Lexed = Result<(), SyntaxError>;
 
@@ -21,12 +22,15 @@ pub(super) struct Lexer<'a> {
     pub gap: Gap,
     pub tokens: Vec<Token<'a>>,
     pub latex: super::latex::State,
+    /// Whether `#` is a symbol, as it is in the impartial games of misère play.
+    has_sharps: bool,
 }
 
 /// The tokens of a part of the source.
 pub(in crate::expr) fn tokenize(
     source: &Arc<str>,
     part: Range<usize>,
+    representation: Representation,
 ) -> Result<Vec<Token<'_>>, SyntaxError> {
     let mut lexer = Lexer {
         source,
@@ -36,6 +40,7 @@ pub(in crate::expr) fn tokenize(
         gap: Gap::None,
         tokens: Vec::with_capacity(part.len().min(256) + 1),
         latex: super::latex::State::of(&source[part]),
+        has_sharps: representation.universe().is_some(),
     };
     while lexer.peek().is_some() {
         lexer.symbol()?;
@@ -122,6 +127,8 @@ impl<'a> Lexer<'a> {
             '^' => self.caret()?,
             '_' => self.script(Symbol::Lowered)?,
             '$' => self.dollar(),
+            '\\' if self.has_sharps && self.peek() == Some('#') => {}
+            '#' if self.has_sharps && self.last().is_some() => self.emit(Symbol::Mark('#')),
             '\\' => self.command()?,
             '{' if self.latex.is_used => self.bare_brace()?,
             '"' | '\'' | '“' | '”' | '‘' | '’' => self.quoted()?,

@@ -132,7 +132,7 @@ pub(super) fn count(bounds: &Bounds, values: bool, tally: &mut dyn Tally) -> Res
             quasi_value: value.cloned(),
             number_game: value.is_some(),
         };
-        Facts { birthday, value: None, verdict: Some(verdict) }
+        Facts { verdict: Some(verdict), ..Facts::born_on(birthday) }
     };
     let mut counted = Counted::All;
     let mut options = FormCounts::origin(bounds.players, values);

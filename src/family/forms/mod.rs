@@ -23,6 +23,10 @@ impl Family for Forms {
         &["forms", "form"]
     }
 
+    fn format_version(&self) -> u32 {
+        1
+    }
+
     fn describe(&self, players: usize) -> String {
         format!("all {players}-player forms")
     }

@@ -80,7 +80,7 @@ impl FamilyRules for AllForms {
 
     fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
         let verdict = Some(Verdict::new(&self.summaries(facts_keys))?);
-        let mut facts = Facts { birthday: self.day, value: None, verdict };
+        let mut facts = Facts { verdict, ..Facts::born_on(self.day) };
         if let &[left, right] = facts_keys {
             let (left, right) =
                 (&self.facts_keys[0][left as usize], &self.facts_keys[1][right as usize]);
@@ -178,5 +178,11 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
     if bounds.players > 2 {
         rules.digits = digits(&rules.facts_keys).unwrap_or_default();
     }
-    Ok(Model { players, rules: Box::new(rules), free: true, _memory: engine.empty_reservation() })
+    Ok(Model {
+        players,
+        rules: Box::new(rules),
+        free: true,
+        is_impartial: false,
+        _memory: engine.empty_reservation(),
+    })
 }

@@ -30,7 +30,10 @@ pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec
             base.facts(game as usize).two_player().thermograph.mean()
         });
         let fences = [None].into_iter().chain(ascending.map(Some)).chain([None]);
-        fences.tuple_windows().map(|(low, high)| [low, high].map(Side::from_iter).into()).collect()
+        // A gap between old games alone is that of a number which the job has left out.
+        let old = base.born_before(bounds.day - 1) as u32;
+        let gaps = fences.tuple_windows().filter(|(low, high)| *low.max(high) >= Some(old));
+        gaps.map(|(low, high)| [low, high].map(Side::from_iter).into()).collect()
     } else {
         let values = (0..base.len())
             .filter_map(|form| base.facts(form).of_form().value().cloned())
@@ -47,7 +50,7 @@ pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec
 /// The facts of a listed number.
 pub(super) fn facts(bounds: &Bounds, base: &Base, sides: &[Side]) -> Result<Facts, Limit> {
     let options = |player: usize| sides[player].iter().map(|&option| base.facts(option as usize));
-    let mut facts = Facts { birthday: bounds.day, value: None, verdict: None };
+    let mut facts = Facts::born_on(bounds.day);
     if bounds.players == 2 {
         let scaffold = |player| {
             options(player as usize)

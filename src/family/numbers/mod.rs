@@ -39,6 +39,10 @@ impl Family for Numbers {
         &["numbers", "number"]
     }
 
+    fn format_version(&self) -> u32 {
+        1
+    }
+
     fn describe(&self, players: usize) -> String {
         if players == 2 {
             "all numbers".into()

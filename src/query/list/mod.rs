@@ -21,6 +21,8 @@ use crate::Store;
 use crate::engine::{Engine, Reservation};
 use crate::error::{Error, Result};
 use crate::expr::{Context, Expression, Type, definition};
+use crate::facts::Representation;
+use crate::misere::Universe;
 use crate::multiplayer::Forms;
 use crate::words::grouped;
 use labels::Label;
@@ -78,6 +80,11 @@ impl GameList {
     pub fn with_players(self, players: usize) -> Result<Self> {
         Forms::new(&Store::new(), players).map_err(|error| Error::Input(error.to_string()))?;
         Ok(Self { context: Context::forms(players), ..self })
+    }
+
+    /// Reads the games in misère play, to be compared and simplified in a universe.
+    pub fn with_misere(self, universe: Universe) -> Self {
+        Self { context: Context::new(Representation::Misere(universe)), ..self }
     }
 
     /// Adds the games of a file, or of stdin for `-`.

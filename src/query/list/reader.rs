@@ -15,7 +15,7 @@ use super::labels::Label;
 use super::{FileFormat, GameList};
 use crate::engine::{Engine, Reservation};
 use crate::error::{Error, Result, refuse};
-use crate::expr::{Expression, Type, content};
+use crate::expr::{Expression, Type};
 use crate::notation::decoding;
 use crate::query::RowSource;
 use crate::words::bytes;
@@ -153,8 +153,9 @@ impl Reader<'_> {
         let is_table =
             named.is_some() || ["csv", "tsv"].iter().any(|it| extension.eq_ignore_ascii_case(it));
         let wanted = named.unwrap_or("game").trim().to_lowercase();
-        let is_filled = |(_, line): &(usize, &str)| content(line).is_some();
-        let first = top.lines().enumerate().find(is_filled).map_or(0, |(first, _)| first);
+        let content = |line| self.list.context.content(line);
+        let is_filled = |line| content(line).is_some();
+        let first = top.lines().position(is_filled).unwrap_or(0);
         // In a list of lines, nothing but comments may be passed over as a title.
         let lines = top.lines().enumerate();
         let found = lines
@@ -176,7 +177,7 @@ impl Reader<'_> {
     fn read_lines(&mut self, text: impl BufRead) -> Result<()> {
         let (mut text, mut line, mut number) = (text.take(0), String::new(), 1);
         while self.next_line(&mut text, &mut line, number)? {
-            if let Some(game) = content(&line) {
+            if let Some(game) = self.list.context.content(&line) {
                 let problem = if is_text(game) { "" } else { NOT_TEXT };
                 self.list.push(Some(number), game, problem, [].into_iter());
                 self.keep_within_memory()?;
@@ -213,7 +214,7 @@ impl Reader<'_> {
             line = header.line as u64 + rows.position().line() + u64::from(is_unclosed) - breaks;
             let cells = record.iter().map(unguarded).collect_vec();
             let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-            if filled == 0 || filled == 1 && content(&cells[0]).is_none() {
+            if filled == 0 || filled == 1 && self.list.context.content(&cells[0]).is_none() {
                 continue;
             }
             let cell = |column: usize| cells.get(column).map_or("", |cell| cell);

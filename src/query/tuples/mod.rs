@@ -106,6 +106,11 @@ impl Product {
                 self.context.players()
             );
         }
+        if context.representation.universe() != self.context.representation.universe() {
+            refuse!(
+                "the games of `{name}` are not in the same play and universe as those that they are paired with"
+            );
+        }
         let columns = columns_of(&context)?;
         for (place, column) in columns.iter().enumerate() {
             let name = if place == 0 { name.into() } else { format!("{}({name})", column.text()) };

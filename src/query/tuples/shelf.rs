@@ -68,6 +68,9 @@ impl Shelf {
         let held = if let Cell::Held(held) = cell { Some(&held.value) } else { None };
         let (positions, representation) = match held {
             Some(Detached::Game(positions)) => (positions, Representation::Values),
+            Some(Detached::Misere(universe, positions)) => {
+                (positions, Representation::Misere(*universe))
+            }
             Some(Detached::Form(positions)) => {
                 let Position::Options(sides) = &positions[0] else {
                     unreachable!("forms have options")

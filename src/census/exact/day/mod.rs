@@ -210,6 +210,6 @@ impl WholeDay {
     fn new_games(&self, outcome: Outcome, thermograph: &Thermograph) -> Facts {
         let value =
             ValueFacts { outcome, thermograph: thermograph.clone(), nimber: false, dicotic: false };
-        Facts { birthday: self.day(), value: Some(value), verdict: None }
+        Facts { value: Some(value), ..Facts::born_on(self.day()) }
     }
 }
