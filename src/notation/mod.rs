@@ -8,12 +8,8 @@ mod short;
 
 pub(crate) use decode::{decode, decoding};
 pub(crate) use expanded::Expander;
-<<<<<<< HEAD
-pub(crate) use short::{NameClues, Printer, SpelledSide};
-=======
 pub(crate) use misere::MiserePrinter;
-pub(crate) use short::{Printer, SpelledSide, may_have_a_name};
->>>>>>> 83be2e8 (wip)
+pub(crate) use short::{NameClues, Printer, SpelledSide};
 
 /// The raised digits, from 0 to 9.
 pub(crate) const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];

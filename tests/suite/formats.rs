@@ -36,7 +36,6 @@ fn version_1_databases_answer_as_they_always_have() {
 }
 
 #[test]
-<<<<<<< HEAD
 fn version_2_counts_answer_as_they_always_have() {
     let desk = Desk::new();
     for (name, question) in [("count", "--by temperature"), ("plain-count", "")] {
@@ -49,7 +48,10 @@ fn version_2_counts_answer_as_they_always_have() {
         }
         desk.ok(&format!("count day3 {question} --out {name}"));
         assert_eq!(desk.digest(name), desk.digest(&folder));
-=======
+    }
+}
+
+#[test]
 fn version_2_databases_answer_as_they_always_have() {
     let desk = Desk::new();
     for name in [
@@ -62,7 +64,6 @@ fn version_2_databases_answer_as_they_always_have() {
         "transitive",
     ] {
         answers_as_recorded(&desk, &project(&format!("tests/fixtures/v2/{name}")));
->>>>>>> 83be2e8 (wip)
     }
 }
 
