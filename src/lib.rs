@@ -57,6 +57,8 @@ pub mod strategy;
 
 pub mod misere;
 
+pub mod ruleset;
+
 mod notation;
 
 mod facts;

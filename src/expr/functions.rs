@@ -5,7 +5,7 @@
 
 use super::signature::{Function, function};
 use super::structure::{self, in_lattice};
-use super::{Fault, Machine, Scalar, Type, Value, arithmetic, strategies};
+use super::{Fault, Machine, Scalar, Type, Value, arithmetic, positions, strategies};
 use crate::{Game, Limit, Player, Relation};
 
 const G: Type = Type::Game;
@@ -44,6 +44,10 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(m.kernel.ordinal_sum(a[0].game()?, a[1].game()?)?.into())
     })
     .about("g, h", "g:h, on the canonical form of g"),
+    function("position", &[Type::Text, Type::Text], G, positions::position).about(
+        "ruleset, text",
+        "The value of a position, as in position(\"domineering\", \"..|..\")",
+    ),
     function("conway_product", &[G, G], G, |m, a| {
         Ok(m.kernel.conway_product(a[0].game()?, a[1].game()?)?.into())
     })

@@ -12,6 +12,7 @@ use crate::game::Lattice;
 use crate::limit::{Budgeted, Memo};
 use crate::multiplayer::{Forms, PlayerSet, Vector, Verdict};
 use crate::notation::{Expander, MiserePrinter, Printer};
+use crate::ruleset::Calculator;
 use crate::strategy::Counter;
 use crate::{Dyadic, Game, Kernel, Limit, Notation, Player, Relation, Store, misere};
 
@@ -49,6 +50,7 @@ pub(crate) struct Machine<'s> {
     pub settings: Settings,
     /// The values of the context's variables, then those that quantifiers have bound.
     pub variables: Vec<Value>,
+    pub(super) calculator: Calculator,
     pub(super) counter: Counter,
     /// The lattices of the days from 0, as far as they have been needed.
     pub(super) lattices: Vec<Lattice>,
@@ -69,6 +71,7 @@ impl<'s> Machine<'s> {
             representation: context.representation,
             settings,
             variables: Vec::new(),
+            calculator: Calculator::default(),
             counter: Counter::default(),
             lattices: Vec::new(),
             node_counts: Memo::default(),

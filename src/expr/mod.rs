@@ -28,6 +28,7 @@ mod misere;
 mod numeral;
 mod parser;
 mod parts;
+mod positions;
 mod quick;
 mod read;
 mod resolve;

@@ -27,27 +27,36 @@ impl Kernel<'_> {
         if g == Game::ZERO {
             return Ok(h);
         }
-        self.remember(MemoKey::Add(g, h), |kernel| {
-            let store = kernel.store;
-            if let Some((g, h)) = store.as_compact(g).zip(store.as_compact(h)) {
-                return store.insert_compact(g.plus(h)?);
+        self.remember(MemoKey::Add(g, h), |kernel| kernel.add_by_options(g, h, Self::add))
+    }
+
+    /// One step of [`Self::add`], for a caller who remembers sums: `add` gives those of the options.
+    #[inline]
+    pub(crate) fn add_by_options(
+        &mut self,
+        g: Game,
+        h: Game,
+        add: impl Fn(&mut Self, Game, Game) -> Result<Game, Limit>,
+    ) -> Result<Game, Limit> {
+        let store = self.store;
+        if let Some((g, h)) = store.as_compact(g).zip(store.as_compact(h)) {
+            return store.insert_compact(g.plus(h)?);
+        }
+        let move_in = |kernel: &mut Self, one, other| {
+            kernel.map_options(one, |kernel, _, option| add(kernel, option, other))
+        };
+        // Number translation: nobody moves in the number, and the form stays canonical.
+        for (number, other) in [(g, h), (h, g)] {
+            if store.as_number(number).is_some() {
+                let sides = move_in(self, other, number)?;
+                return self.adopt(sides);
             }
-            let move_in = |kernel: &mut Self, one, other| {
-                kernel.map_options(one, |kernel, _, option| kernel.add(option, other))
-            };
-            // Number translation: nobody moves in the number, and the form stays canonical.
-            for (number, other) in [(g, h), (h, g)] {
-                if store.as_number(number).is_some() {
-                    let sides = move_in(kernel, other, number)?;
-                    return kernel.adopt(sides);
-                }
-            }
-            let mut sides = move_in(kernel, g, h)?;
-            for (side, more) in sides.iter_mut().zip(&move_in(kernel, h, g)?) {
-                side.extend_from_slice(more);
-            }
-            kernel.canonicalize(sides)
-        })
+        }
+        let mut sides = move_in(self, g, h)?;
+        for (side, more) in sides.iter_mut().zip(&move_in(self, h, g)?) {
+            side.extend_from_slice(more);
+        }
+        self.canonicalize(sides)
     }
 
     /// The difference `g - h`.

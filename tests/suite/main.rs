@@ -27,6 +27,7 @@ mod released;
 mod released_api;
 #[cfg(unix)]
 mod resuming;
+mod rulesets;
 mod sources;
 mod strategy;
 mod support;

@@ -1,0 +1,76 @@
+//! Rulesets: games given by their moves, such as Domineering, and the values of their positions.
+//!
+//! A [`Ruleset`] lists the moves from a position, and a [`Solver`] finds and remembers values. The
+//! ten built-in rulesets are written against the same trait, and are reached through the function
+//! `position` of [`Kernel::parse`](crate::Kernel::parse).
+//!
+//! ```
+//! use gamecensus::ruleset::{Ruleset, Solver};
+//! use gamecensus::{Kernel, Player, Store};
+//!
+//! /// Left takes one counter from a heap, and Right takes two.
+//! struct Counters;
+//!
+//! impl Ruleset for Counters {
+//!     type Position = u32;
+//!
+//!     fn moves(&self, heap: &u32, player: Player, moves: &mut Vec<u32>) {
+//!         moves.extend(heap.checked_sub(if player == Player::Left { 1 } else { 2 }));
+//!     }
+//! }
+//!
+//! let store = Store::new();
+//! let value = Solver::new(&store, Counters).value(&2)?;
+//! assert_eq!(value, Kernel::new(&store).parse("{1|0}")?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builtin;
+mod calculator;
+mod grid;
+mod notation;
+mod recent;
+mod rules;
+mod search;
+mod solver;
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+pub(crate) use builtin::Builtin;
+pub(crate) use calculator::Calculator;
+use notation::{Diagram, Symbol};
+pub(crate) use notation::{Position, Typo};
+pub use solver::{SolveError, Solver};
+
+use crate::Player;
+
+/// The rules of a two-player game in which the last player to move wins.
+///
+/// Only [`Self::moves`] is needed. The other methods save time, and a wrong one gives wrong values.
+pub trait Ruleset {
+    /// What a player faces. It prints with `Debug` in the error about a cycle of moves.
+    type Position: Clone + Eq + Hash + Debug;
+
+    /// Adds to the empty list `moves` each position that `player` can move to.
+    fn moves(&self, position: &Self::Position, player: Player, moves: &mut Vec<Self::Position>);
+
+    /// Adds to the empty list `parts` some positions whose sum has the value of this one.
+    ///
+    /// Each part is valued from its moves, and is not split again. A part in which nobody can ever
+    /// move may be left out.
+    fn split(&self, position: &Self::Position, parts: &mut Vec<Self::Position>) {
+        parts.push(position.clone());
+    }
+
+    /// The part under which this one is remembered, such as the least of its reflections, and
+    /// whether that one has the negative of its value, rather than the same.
+    fn representative(&self, part: Self::Position) -> (Self::Position, bool) {
+        (part, false)
+    }
+
+    /// Whether both players always have the same moves. Only Left's are then asked for.
+    fn is_impartial(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,93 @@
+//! Positions as people write them.
+
+mod diagram;
+mod graph;
+
+use std::ops::Range;
+
+pub(crate) use diagram::{Diagram, Symbol};
+pub(crate) use graph::Graph;
+
+use super::Builtin;
+use super::rules::Heaps;
+
+/// What is wrong with a text, and which of its bytes are the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Typo {
+    pub span: Range<usize>,
+    pub problem: String,
+    pub help: Option<String>,
+}
+
+impl Typo {
+    pub(super) fn new(span: Range<usize>, problem: impl Into<String>) -> Self {
+        Self { span, problem: problem.into(), help: None }
+    }
+
+    pub(super) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// The same typo, in a text that has this many more bytes in front.
+    pub(crate) fn after(self, bytes: usize) -> Self {
+        Self { span: self.span.start + bytes..self.span.end + bytes, ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Position {
+    Grid(Diagram),
+    /// The diagram is one row, with a symbol for each vertex.
+    Graph(Graph, Diagram),
+    Heaps(Heaps),
+}
+
+impl Position {
+    pub(crate) fn parse(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+        let is_padding = |symbol: char| symbol.is_whitespace() || symbol == '\u{feff}';
+        let rest = text.trim_start_matches(is_padding);
+        let (padding, text) = (text.len() - rest.len(), rest.trim_end());
+        let position = match Diagram::parse(rules, text) {
+            _ if rules.has_heaps() => heaps(text),
+            Ok(diagram) => Ok(Self::Grid(diagram)),
+            // nauty prints graph6 with no prefix.
+            Err(typo) if rules.has_graphs() => match Self::parse_graph(rules, text) {
+                Err(_) if !text.starts_with(Graph::may_begin) => Err(typo),
+                graph => graph,
+            },
+            Err(typo) if text.starts_with(graph::PREFIX) => {
+                Err(Typo::new(0..graph::PREFIX.len(), format!("{rules} is played on no graph"))
+                    .help(typo.help.unwrap_or_default()))
+            }
+            Err(typo) => Err(typo),
+        };
+        position.map_err(|typo| typo.after(padding))
+    }
+
+    fn parse_graph(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+        let (graph, end) = Graph::parse(text)?;
+        let Some(symbols) = text[end..].strip_prefix(':') else {
+            let empty = Diagram::from_fn(1, graph.vertices(), |_, _| Symbol::Empty);
+            return Ok(Self::Graph(graph, empty));
+        };
+        let diagram = Diagram::parse(rules, symbols).map_err(|typo| typo.after(end + 1))?;
+        if (diagram.rows(), diagram.columns()) != (1, graph.vertices()) {
+            let problem = format!("the graph needs one row of {} symbols", graph.vertices());
+            return Err(Typo::new(end + 1..text.len(), problem).help("give one for each vertex"));
+        }
+        Ok(Self::Graph(graph, diagram))
+    }
+}
+
+fn heaps(text: &str) -> Result<Position, Typo> {
+    let mut start = 0;
+    let heap = |heap: &str| {
+        let span = start..start + heap.len();
+        start = span.end + 1;
+        heap.trim().parse().map_err(|_| {
+            Typo::new(span, format!("a heap's size is a whole number from 0 to {}", u32::MAX))
+                .help("write, for example, 12, or 3+4 for two heaps")
+        })
+    };
+    text.split('+').map(heap).collect::<Result<_, _>>().map(Position::Heaps)
+}

@@ -1,0 +1,27 @@
+//! A cache of fixed size for one thread, in which a new entry overwrites an old one.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
+
+pub(super) struct Recent<K, V>(Box<[Option<(K, V)>]>);
+
+impl<K: Eq + Hash, V: Copy> Recent<K, V> {
+    /// A cache with 2 to the power `bits` slots.
+    pub(super) fn new(bits: u32) -> Self {
+        Self(std::iter::repeat_with(|| None).take(1 << bits).collect())
+    }
+
+    /// The slot of a key, and its value if that is still there.
+    #[inline]
+    pub(super) fn get(&self, key: &K) -> (usize, Option<V>) {
+        let slot = FxBuildHasher.hash_one(key) as usize & (self.0.len() - 1);
+        (slot, self.0[slot].as_ref().filter(|entry| entry.0 == *key).map(|entry| entry.1))
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, slot: usize, key: K, value: V) -> V {
+        self.0[slot] = Some((key, value));
+        value
+    }
+}
