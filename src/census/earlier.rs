@@ -17,7 +17,12 @@ const LAST_DAY: u32 = 4;
 
 impl From<LatticeError> for Error {
     fn from(error: LatticeError) -> Self {
-        Self::Input(error.to_string())
+        match error {
+            LatticeError::TooLittleMemory { needed, allowed } => {
+                Self::OutOfMemory { what: "the upper bound".into(), needed, budget: allowed }
+            }
+            other => Self::Input(other.to_string()),
+        }
     }
 }
 
