@@ -10,7 +10,9 @@ use std::process::{Command, Stdio};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-const ROUNDS: usize = 3;
+/// Each command is run this many times, or fewer once its runs have taken `ENOUGH_SECONDS`.
+const ROUNDS: usize = 5;
+const ENOUGH_SECONDS: f64 = 6.0;
 const LINES: usize = 100_000;
 
 /// The processor time of all children that have ended.
@@ -75,7 +77,8 @@ fn main() {
         "run day4-1x1 --method intern --out db",
     ] {
         let mut least = [f64::INFINITY; 2];
-        for _ in 0..ROUNDS {
+        let started = children_seconds();
+        for _ in (0..ROUNDS).take_while(|_| children_seconds() - started < ENOUGH_SECONDS) {
             let [ours, theirs] = programs.map(|program| run(program, folder, line));
             assert!(ours.0 == theirs.0, "the two builds answer differently: {line}");
             least = [least[0].min(ours.1), least[1].min(theirs.1)];
