@@ -13,6 +13,7 @@ mod last_sides;
 mod listing;
 mod recompute;
 mod size;
+mod stretches;
 mod units;
 mod unstored;
 mod weights;

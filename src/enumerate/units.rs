@@ -6,10 +6,10 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use super::footprint::Variety;
 use super::size::MAX_ROWS;
+use super::stretches::for_each_stretch;
 use super::weights::{RowCount, weigh_by_admission, weigh_kept};
 use crate::engine::{Engine, Reservation};
 use crate::error::{Result, refuse};
@@ -144,43 +144,45 @@ pub(super) fn cut(
     }
     let target = rows_per_unit(total as u64);
     let _units_memory = reserve_units(2 * total as u64 / target, engine)?;
-    let (mut units, mut cursor, mut room) = (Vec::<Unit>::new(), Cursor::at(left, &[]), 0);
-    let mut seen = FxHashSet::default();
+    let rows_of_key = left_tally.iter().map(|(key, _)| weights.rows[key]).collect_vec();
     // An estimate for one head is off by a few margins, and those for many heads largely cancel.
     let doubt_of = |rows: u64| if weights.margin > 0 { weights.margin + rows / 4 } else { 0 };
-    loop {
-        let rows = weights.rows[&cursor.key()];
-        let cost = (rows + weights.margin) * HEADS_PER_ROW + 1;
-        match units.last_mut() {
-            Some(Unit { span: Span::Heads(heads), rows: sum, fresh, doubt }) if cost <= room => {
-                if rows > 0 && seen.insert(cursor.key()) {
-                    *fresh += rows;
+    let mut units = Vec::<Unit>::new();
+    let mut room = 0;
+    // For each key, how many units there were when a head last had it.
+    let mut seen = vec![0; left_tally.len()];
+    for_each_stretch(left, &left_tally, engine, |stretch| {
+        let mut side_at = stretch.sides(left);
+        for (place, &key) in stretch.keys.iter().enumerate() {
+            let rows = rows_of_key[key as usize];
+            let cost = (rows + weights.margin) * HEADS_PER_ROW + 1;
+            let is_fresh = seen[key as usize] != units.len();
+            match units.last_mut() {
+                Some(Unit { span: Span::Heads(heads), rows: sum, fresh, doubt })
+                    if cost <= room =>
+                {
+                    heads.count += 1;
+                    *sum += rows;
+                    *fresh += if is_fresh { rows } else { 0 };
+                    *doubt += doubt_of(rows);
+                    room -= cost;
                 }
-                heads.count += 1;
-                *sum += rows;
-                *doubt += doubt_of(rows);
-                room -= cost;
+                _ => {
+                    let first: Sides = [side_at(place)].into_iter().collect();
+                    let slices = (rows + weights.margin).div_ceil(target).max(1) as usize;
+                    units.extend((0..slices).map(|slice| {
+                        let heads =
+                            Heads { first: first.clone(), count: 1, slice: (slice, slices) };
+                        let rows = heads.slice_of(rows as usize).len() as u64;
+                        Unit { doubt: doubt_of(rows), ..Unit::new(Span::Heads(heads), rows) }
+                    }));
+                    room = (target * HEADS_PER_ROW).saturating_sub(cost);
+                }
             }
-            _ => {
-                engine.check_cancelled()?;
-                let slices = (rows + weights.margin).div_ceil(target).max(1) as usize;
-                units.extend((0..slices).map(|slice| {
-                    let heads = Heads {
-                        first: [Side::from_slice(cursor.side())].into_iter().collect(),
-                        count: 1,
-                        slice: (slice, slices),
-                    };
-                    let rows = heads.slice_of(rows as usize).len() as u64;
-                    Unit { doubt: doubt_of(rows), ..Unit::new(Span::Heads(heads), rows) }
-                }));
-                seen = FxHashSet::from_iter([cursor.key()]);
-                room = (target * HEADS_PER_ROW).saturating_sub(cost);
-            }
+            seen[key as usize] = units.len();
         }
-        if !cursor.advance() {
-            return Ok(Units { units, accuracy: weights.accuracy, live: weights.live, variety });
-        }
-    }
+    })?;
+    Ok(Units { units, accuracy: weights.accuracy, live: weights.live, variety })
 }
 
 /// With more than two players, every head takes all the last sides, less any that make an old form.
