@@ -74,7 +74,9 @@ impl Footprint {
 
     /// Rows of which nothing more is known: the base, the earlier rows, or listed games.
     pub(super) fn of_any(&self, rows: u64) -> u64 {
-        self.pushed(rows, rows, rows)
+        // Rows that are made by sides are many only because their sides and classes repeat.
+        let distinct = if self.variety.is_empty() { rows } else { rows.min(MOST_CLASSES) };
+        self.pushed(rows, distinct, distinct)
     }
 
     /// The distinct sides and the classes that a unit of `heads` heads and `rows` rows can have.

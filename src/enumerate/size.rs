@@ -21,14 +21,15 @@ pub(super) fn reserve_base(
     day: u32,
     engine: &Engine,
 ) -> Result<Reservation> {
-    let each = match job.family.construction() {
-        Construction::BySides(_) => 800,
+    let bytes = |games: u64| match job.family.construction() {
+        // Each game has its options, and the facts of the first classes soon begin to repeat.
+        Construction::BySides(_) => 160 * games + 1_000 * games.min(1 << 16),
         // No two share their facts, and the walls of a number have a corner for each bit.
-        Construction::Listed { .. } => 2_000,
+        Construction::Listed { .. } => 2_000 * games,
     };
     let options = format!("the {} games born by day {day}", describe(games));
     match games.to_u32() {
-        Some(games) => engine.reserve(format!("its options, {options},"), u64::from(games) * each),
+        Some(games) => engine.reserve(format!("its options, {options},"), bytes(games.into())),
         None => refuse!("its options come from {options}, which are too many to hold"),
     }
 }
