@@ -150,8 +150,8 @@ impl Reader<'_> {
             );
         }
         let extension = path.extension().unwrap_or_default();
-        let is_table =
-            named.is_some() || ["csv", "tsv"].iter().any(|it| extension.eq_ignore_ascii_case(it));
+        let is_saved_as_table = ["csv", "tsv"].iter().any(|it| extension.eq_ignore_ascii_case(it));
+        let is_table = is_saved_as_table || named.is_some();
         let wanted = named.unwrap_or("game").trim().to_lowercase();
         let content = |line| self.list.context.content(line);
         let is_filled = |line| content(line).is_some();
@@ -165,7 +165,9 @@ impl Reader<'_> {
             .find_map(|(number, line)| header(line, number, &wanted));
         let Some(first) = top.lines().find_map(content) else { return Ok(None) };
         let is_game = || Expression::input(first, &self.list.context).is_ok();
-        if found.is_none() && is_table && (named.is_some() || !is_game()) {
+        // A file of games with no header is a list, unless a column of it was asked for by name.
+        let needs_header = is_saved_as_table && named.is_some() || is_table && !is_game();
+        if found.is_none() && needs_header {
             refuse!(
                 "{file} has no column `{wanted}`: it begins `{}`\nhelp: name the column of games with --game-column",
                 &first[..first.floor_char_boundary(100)]
