@@ -9,7 +9,7 @@ pub(super) use super::selection::Players;
 use crate::error::{Result, refuse};
 use crate::query::{RowSource, plain_list};
 use crate::report::Format;
-use crate::{Engine, GameList};
+use crate::{Engine, GameList, Limit};
 
 /// Evaluate games and expressions. With no input on a terminal, start a prompt
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ impl Args {
         let is_lone_input = self.inputs.len() == 1 && self.file.is_none();
         let mut table =
             (!is_bare).then(|| self.output.table(answer.headings.clone(), "")).transpose()?;
-        let mut failures = 0;
+        let (mut failures, mut lacks_memory) = (0, false);
         answer.for_each_batch(|batch| {
             let batch = if is_lone_input { batch.without_failures()? } else { batch };
             let mut bare = io::BufWriter::new(stdout());
@@ -73,13 +73,15 @@ impl Args {
             }
             bare.flush()?;
             failures += batch.failures.len();
+            lacks_memory |= batch.failures.iter().any(|it| it.limit() == Some(Limit::Memory));
             batch.failures.iter().for_each(|failure| remark!("error: {failure}"));
             Ok(())
         })?;
         table.map_or(Ok(()), |table| table.finish())?;
         if failures > 0 {
+            let help = if lacks_memory { "\nhelp: raise --memory" } else { "" };
             refuse!(
-                "{failures} of the {} inputs could not be answered",
+                "{failures} of the {} inputs could not be answered{help}",
                 list.known_rows().unwrap_or_default()
             );
         }

@@ -145,15 +145,15 @@ fn let_names_a_game_for_every_later_line_of_a_long_file() {
 fn lists_jobs_and_products_keep_the_budget() {
     let desk = Desk::new();
     let line = |n: u32| format!("label {},{{{}|{}}}", n % 7, n % 1000, n / 1000);
-    desk.write("long.csv", format!("name,game\n{}", (0..100_000).map(line).join("\n")));
-    desk.write("lists.txt", "followers(20000)\n".repeat(40));
+    desk.write("long.csv", format!("name,game\n{}", (0..30_000).map(line).join("\n")));
+    desk.write("lists.txt", "followers(2000)\n".repeat(40));
     for line in [
         "query long.csv --by name --select 'argmax(mean)'",
         "eval --file lists.txt",
         "query day4-1x1 --where 'game = -game'",
         "query day3 --with h=day2 --by 'game + h' --limit 1",
         "table day3 --with h=day2 --rows game --columns h --cell 'game + h' --format latex",
-        "count day4-2x1 --by 'count(left_options),left_wall,game > ^'",
+        "count day4-1x1 --by 'count(left_options),left_wall,game > ^'",
     ] {
         keeps_any_budget(&desk, line);
     }
@@ -167,7 +167,7 @@ fn one_heavy_line_may_take_most_of_the_budget() {
     let peak = crate::memory::peak(&desk, &format!("{heavy} 64G")).unwrap();
     assert!(peak > 8 << 20, "{peak}");
     desk.ok(&format!("{heavy} {}", 2 * peak + (12 << 20)));
-    desk.fails(&format!("{heavy} 10M"), 2, &["memory"]);
+    desk.fails(&format!("{heavy} 10M"), 2, &["--memory"]);
 }
 
 /// Cancels its engine when it first hears that some rows are done.

@@ -124,6 +124,7 @@ impl Segment for ListSegment<'_> {
                 }
                 pace.tick(&mut answerer.machine, || row as u64 + 1)?;
                 if was_too_small || store.is_large() {
+                    pace.reach(row as u64 + 1)?;
                     break;
                 }
             }
