@@ -152,7 +152,7 @@ fn lists_jobs_and_products_keep_the_budget() {
         "eval --file lists.txt",
         "query day4-1x1 --where 'game = -game'",
         "query day3 --with h=day2 --by 'game + h' --limit 1",
-        "table day3 --with h=day2 --rows game --columns h --cell 'game + h' --format latex",
+        "table day3 --with h=day2 --rows game --columns h --cell 'game + h' --where 'id(h) < 4' --format latex",
         "count day4-1x1 --by 'count(left_options),left_wall,game > ^'",
     ] {
         keeps_any_budget(&desk, line);

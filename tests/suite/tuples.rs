@@ -56,7 +56,8 @@ fn tuples_come_in_order_across_blocks_and_have_each_source_s_columns() {
     assert_eq!([equal, greater, confused + equal + 2 * less], [1474, less, 2_172_676]);
     assert_eq!(desk.count("day3 --with h=day3", "game < h"), less);
     desk.write("forms.txt", "{0||}\n{|0|}\n");
-    assert_eq!(desk.count("players3-day2 --with h=forms.txt", "game = h"), 2);
+    desk.job("three", "players = 3; day = 1");
+    assert_eq!(desk.count("three.toml --with h=forms.txt", "game = h"), 2);
 }
 
 #[test]
