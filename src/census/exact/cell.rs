@@ -103,6 +103,22 @@ impl Tree {
         }
     }
 
+    /// The least cell that holds all the down-sets of `cell` that are counted, if any are.
+    /// Counting within it skips from the first step what the tree would skip only at a later one.
+    pub fn narrow(&self, poset: &Poset, cell: Cell) -> Option<Cell> {
+        let Self::Split { element, branches } = self else {
+            return (*self != Self::Skip).then_some(cell);
+        };
+        let parts = branches.iter().zip([false, true]);
+        let parts = parts.filter_map(|(tree, contained)| {
+            tree.narrow(poset, cell.given(poset, *element, contained)?)
+        });
+        parts.reduce(|a, b| Cell {
+            inside: a.inside.intersection(&b.inside),
+            outside: a.outside.intersection(&b.outside),
+        })
+    }
+
     /// Whether every path asks of elements in the order of their steps, none before step `first`.
     pub fn follows(&self, step_of: &[usize], first: usize) -> bool {
         let Self::Split { element, branches } = self else { return true };

@@ -18,7 +18,9 @@ use crate::census::lattice::frontier::{Allowance, count_down_sets};
 use crate::census::lattice::{BitSet, Poset};
 
 fn count_cells(counter: &Counter, tree: &Tree) -> Result<Vec<(usize, u128)>, ExactError> {
-    let cell = Cell::whole(&counter.poset);
+    let Some(cell) = tree.narrow(&counter.poset, Cell::whole(&counter.poset)) else {
+        return Ok(Vec::new());
+    };
     let needs = Forecaster::new(counter)?.needs(tree, &cell)?;
     counter.count(tree, &cell, &needs, &|_| true)
 }

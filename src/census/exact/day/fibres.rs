@@ -76,7 +76,7 @@ mod tests {
     use crate::Engine;
 
     #[test]
-    #[ignore = "a tool: it prints the cheapest sequence of the fibres of day 3, in a minute or so"]
+    #[ignore = "a tool: it prints the cheapest sequence of the fibres of day 3, and is slow"]
     fn search_for_the_order_of_day_4() {
         let earlier = EarlierGames::new(4, &Engine::new()).unwrap();
         let names = names(&earlier).unwrap();

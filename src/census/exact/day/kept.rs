@@ -70,7 +70,7 @@ impl KeptCount {
         let (reads, memory) =
             left.fold((0, 0), |(reads, most), unit| (reads + unit.size, unit.memory.max(most)));
         engine.note(&format!(
-            "{} weights to read, at about 5 billion a minute on each thread, which needs {}. Finished work is kept in {}",
+            "{} weights to read, at roughly 1.5 billion a minute on each thread, which needs {}. Finished work is kept in {}",
             grouped(reads),
             bytes(memory),
             self.folder.path.display()

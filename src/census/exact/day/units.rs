@@ -6,6 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::{CountSubject, WholeDay, fibres};
+use crate::Player;
 use crate::census::exact::cell::{Cell, Tree};
 use crate::census::exact::counter::Counter;
 use crate::census::exact::division::{Division, Kind};
@@ -71,13 +72,19 @@ impl DayCount {
         order.postpone(poset, &poset.irreducibles())?;
         let counter = Counter::new(poset.clone(), order)?;
 
-        let Division { mut tree, mut kinds } = Division::new(poset, &counter.step_of, &thresholds);
+        let Division { tree, mut kinds } = Division::new(poset, &counter.step_of, &thresholds);
         kinds.iter_mut().for_each(|kind| kind.threshold = scaffolds[kind.threshold]);
-        if let Some(wanted) = wanted {
-            let is_needed = needed(day, &kinds, &wanted);
-            tree.prune(&|label| is_needed[label]);
+        // The down-sets of the wanted games, and those of their negatives, are often far apart.
+        // As trees of their own, each can be narrowed to a small cell.
+        let roles = wanted
+            .map_or(vec![Some(Player::Right); kinds.len()], |wanted| roles(day, &kinds, &wanted));
+        let mut pieces = Vec::new();
+        for player in [Player::Right, Player::Left] {
+            let mut tree = tree.clone();
+            tree.prune(&|label| roles[label] == Some(player));
+            pieces.extend(cut(&counter, &tree, engine)?);
         }
-        let units = gather(cut(&counter, &tree, engine)?);
+        let units = gather(pieces);
         Ok(Self { subject, counter, kinds, units })
     }
 
@@ -102,19 +109,21 @@ impl DayCount {
     }
 }
 
-/// Whether the down-sets of each kind belong to any game with a wanted thermograph.
-fn needed(day: &WholeDay, kinds: &[Kind], wanted: &[bool]) -> Vec<bool> {
+/// For each kind of down-set, a player whose scaffold it gives in some wanted game, if there is one.
+fn roles(day: &WholeDay, kinds: &[Kind], wanted: &[bool]) -> Vec<Option<Player>> {
     let (earlier, scaffolds) = (&day.earlier, &day.scaffolds);
     let mut partners = vec![BitSet::empty(scaffolds.thresholds.len()); earlier.order.len()];
     for kind in kinds.iter().unique() {
         let allowed = earlier.order.below(earlier.negative[kind.join]);
         allowed.iter().for_each(|join| partners[join].insert(kind.threshold));
     }
-    let is_needed = |&Kind { join, threshold: own }: &Kind| {
+    let role = |&Kind { join, threshold: own }: &Kind| {
         let is_wanted = |left, right| wanted[scaffolds.thermograph(left, right)];
-        partners[join].iter().any(|other| is_wanted(own, other) || is_wanted(other, own))
+        let others = || partners[join].iter();
+        let right = others().any(|other| is_wanted(other, own)).then_some(Player::Right);
+        right.or_else(|| others().any(|other| is_wanted(own, other)).then_some(Player::Left))
     };
-    kinds.iter().map(is_needed).collect()
+    kinds.iter().map(role).collect()
 }
 
 /// Cuts a tree into pieces that each fit in memory.
@@ -127,6 +136,7 @@ fn cut(counter: &Counter, tree: &Tree, engine: &Engine) -> Result<Vec<Piece>> {
     let total = open.len();
     while let Some((tree, cell)) = open.pop() {
         task.reach(total.saturating_sub(open.len()) as u64)?;
+        let Some(cell) = tree.narrow(&counter.poset, cell) else { continue };
         let needs = forecaster.needs(tree, &cell)?;
         match tree {
             Tree::Split { element, .. } if needs.bytes > MOST_BYTES => {
