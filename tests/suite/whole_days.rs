@@ -1,9 +1,11 @@
 //! Counts of a whole day that keep their work in a folder. Days 2 and 3 take the route of day 4.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use crate::support::{Desk, Row};
+use crate::support::{Desk, Row, parse_tsv, project, reference};
 
 const EVERYTHING: &str = "birthday,outcome,temperature,mean,left_wall,right_wall";
 
@@ -105,4 +107,32 @@ fn total(rows: &[Row]) -> BigUint {
 #[test]
 fn the_intermediate_counts_add_up_to_the_total() {
     assert_eq!(total(&Desk::new().rows("count day3 --down-sets")), 1474_u32.into());
+}
+
+/// The residues and the sample of counts are from a second program, which shares no code with this.
+#[test]
+fn the_published_results_agree_with_each_other_and_with_a_second_program() {
+    let result = |name| {
+        parse_tsv(
+            &std::fs::read_to_string(project(&format!("data/results/day4-{name}.tsv"))).unwrap(),
+        )
+    };
+    let count = |row: &Row| row["count"].parse::<BigUint>().unwrap();
+    let residue = |count: BigUint| u32::try_from(count % 1_000_003_u32).unwrap();
+    let (intervals, outcomes) = (result("down-sets"), result("outcomes"));
+    assert_eq!(total(&intervals), outcomes.iter().map(count).sum());
+    assert_eq!(residue(total(&intervals)), 765_719);
+    assert_eq!(
+        residue(outcomes.iter().filter(|row| row["outcome"] == "L").map(count).sum()),
+        119_351
+    );
+
+    let store = gamecensus::Store::new();
+    let mut kernel = gamecensus::Kernel::new(&store);
+    let mut entry =
+        |row: &Row, game: &str| (kernel.parse(&row[game]).unwrap(), row["down_sets"].clone());
+    let counts: HashMap<_, _> = intervals.iter().map(|row| entry(row, "game")).collect();
+    for (game, down_sets) in reference("day3_down_sets").iter().map(|row| entry(row, "form")) {
+        assert_eq!(counts[&game], down_sets);
+    }
 }
