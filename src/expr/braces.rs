@@ -6,6 +6,7 @@ use super::SyntaxError;
 use super::cursor::{Parsed, Parser};
 use super::parser::Commas;
 use super::syntax::{Binary, Id, Node};
+use super::tokens::Gap;
 use super::tokens::Symbol::{self, Mark};
 use crate::facts::Representation;
 use crate::limit::with_stack;
@@ -151,8 +152,9 @@ impl Parser<'_> {
         }
         let mut option = self.product()?;
         loop {
-            if self.at_spaced_negative() {
-                let message = "it is ambiguous whether this subtracts or begins another option";
+            if self.sign_may_begin_option() {
+                let message =
+                    "it is ambiguous whether this sign joins a sum or begins another option";
                 let error = self.syntax.error(self.here(), message);
                 return Err(error.help("write {4, -1|0} for two options, or {4 - 1|0} for one"));
             }
@@ -160,6 +162,16 @@ impl Parser<'_> {
                 Some(sum) => option = sum,
                 None => return Ok(option),
             }
+        }
+    }
+
+    /// Whether a sign is next that has a space before it and none after, as in `4 -1` or `4\ \pm1`.
+    fn sign_may_begin_option(&self) -> bool {
+        let gap = self.ahead(0).gap;
+        match (self.peek(), self.touching(1)) {
+            (Mark('-'), Some(Symbol::Digits(_) | Symbol::Fraction)) => gap >= Gap::Space,
+            (Symbol::Switch, Some(_)) => gap >= Gap::Printed,
+            _ => false,
         }
     }
 

@@ -82,6 +82,9 @@ impl Parser<'_> {
                 }
                 // `2**3` is a power in some languages.
                 Symbol::Star if self.previous() == Some(Symbol::Star) => return Ok(game),
+                Mark('-') | Symbol::Switch if self.is_product_with_signed(game) => {
+                    return Err(self.star_is_no_product());
+                }
                 _ => {
                     let Some(piece) = self.next_infinitesimal() else { return Ok(game) };
                     self.check_beside(game, last, piece)?;
@@ -92,18 +95,47 @@ impl Parser<'_> {
         }
     }
 
+    /// If `game` has several pieces and has just ended in a bare star, the gap before that star.
+    fn gap_before_last_star(&self, game: Id) -> Option<Gap> {
+        let last = &self.tokens[self.next - 1];
+        let is_compound = matches!(self.node(game), Node::Binary(Binary::Beside, ..));
+        (is_compound && last.symbol == Symbol::Star).then_some(last.gap)
+    }
+
+    /// Whether the next sign is that of `2 * -1`, and not that of `2* - 1`.
+    fn is_product_with_signed(&self, game: Id) -> bool {
+        self.gap_before_last_star(game).is_some_and(|before| before >= Gap::Space)
+            && self.ahead(0).gap >= Gap::Space
+            && self.ahead(1).gap == Gap::None
+    }
+
+    fn star_is_no_product(&self) -> SyntaxError {
+        let star = self.tokens[self.next - 1].span.clone();
+        let error = self.syntax.error(star, "`*` is always star, never a product");
+        error.help("write times(6, v) to multiply, or 6v* for the sum")
+    }
+
+    /// Whether the 0 just read begins `0^2` beside a bar, which in papers is a run of zeros.
+    fn is_repeated_zero(&self) -> bool {
+        let before = self.next.checked_sub(2).map(|place| self.tokens[place].symbol);
+        self.syntax.source[self.here()] == *"^"
+            && matches!(self.touching(1), Some(Digits(_)))
+            && (before == Some(Mark('|')) || self.ahead(2).symbol == Mark('|'))
+    }
+
     /// Refuses the next piece if a space before it may mean that it is no part of this name.
     fn check_beside(&self, game: Id, last: Piece, next: Piece) -> Result<(), SyntaxError> {
         let gap = self.ahead(0).gap;
-        if self.previous() == Some(Symbol::Star)
-            && matches!(self.node(game), Node::Binary(Binary::Beside, ..))
-            && let star = &self.tokens[self.next - 1]
-            && gap.max(star.gap) > Gap::None
-        {
-            let error = self.syntax.error(star.span.clone(), "`*` is always star, never a product");
-            return Err(error.help("write times(6, v) to multiply, or 6v* for the sum"));
+        if self.gap_before_last_star(game).is_some_and(|before| before.max(gap) > Gap::None) {
+            return Err(self.star_is_no_product());
         }
         let is_zero = matches!(self.node(game), Node::Number(number) if *number == Rational::ZERO);
+        if is_zero && self.is_repeated_zero() {
+            let help = "write ^2 for ups, and the 0^2|G of a paper as {0||0|G}";
+            let error =
+                self.syntax.error(self.here(), "it is ambiguous whether this is ups or a power");
+            return Err(error.help(help));
+        }
         if gap >= Gap::Space && (is_zero || next <= last) {
             let after = self.here().start;
             let span = self.tokens[self.next - 1].span.end.min(after)..after;

@@ -13,7 +13,7 @@ use super::SyntaxError;
 use super::cursor::{Parsed, Parser};
 use super::syntax::{Binary, Comparator, Id, Node};
 use super::tokens::Symbol::{self, Mark};
-use super::tokens::{Gap, tokenize, word_at};
+use super::tokens::{tokenize, word_at};
 use crate::Rational;
 
 const COMPARATORS: [(&str, Comparator); 7] = [
@@ -344,12 +344,5 @@ impl<'a> Parser<'a> {
             (_, Mark(close)) => self.unexpected(&format!("expected a comma or {close}")),
             _ => self.unexpected("unexpected text after the game or expression"),
         }
-    }
-
-    /// Whether the next tokens are a space, a minus sign and at once a number, as in `4 -1`.
-    pub(super) fn at_spaced_negative(&self) -> bool {
-        self.peek() == Mark('-')
-            && self.ahead(0).gap >= Gap::Space
-            && matches!(self.touching(1), Some(Symbol::Digits(_) | Symbol::Fraction))
     }
 }

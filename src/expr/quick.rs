@@ -38,6 +38,10 @@ fn digits(text: &mut &[u8], most: usize) -> Option<i64> {
 }
 
 fn name(kernel: &Kernel<'_>, mut text: &[u8]) -> Option<Game> {
+    // No printed name has a 0 before more, and `0^2` beside a bar is ambiguous.
+    if matches!(text, [b'0', ..] | [b'-', b'0', ..]) && text.len() > 1 {
+        return None;
+    }
     let text = &mut text;
     let negative = eat(text, b'-');
     let number = match digits(text, 16) {

@@ -91,6 +91,7 @@ fn other_spellings_of_those_kinds_are_read() {
         ("v[2]", &[r"\downarrow_{[2]}", r"\cgdown^{[2]}", "↓ + ↓₂"]),
         // What the manual has always said.
         ("2 + *3", &["2*3", "2 *3", r"2\ast3"]),
+        ("1*", &["2*-1", "2* - 1", "2 * - 1"]),
         ("1/2 + ^^^", &["1/2^3"]),
         ("5 + *2", &["(2+3)*2"]),
     ];
@@ -118,6 +119,8 @@ fn what_has_two_readings_is_refused_by_name() {
                 r"2^{-1}",
                 r"1^\uparrow",
                 "0²|1",
+                "{0^3|+_2}",
+                "{1|0^2}",
             ],
         ),
         ("superscript", &["$^*$", r"\frac12 + ^2"]),
@@ -125,7 +128,16 @@ fn what_has_two_readings_is_refused_by_name() {
         ("how much is raised", &[r"\ast^12", r"\{4|1\}_3/2", "{4|1}₃/₂", "+_1.5"]),
         (
             "never a product",
-            &["2 * ^", "2* ↑", "2 *v", r"2 \ast \uparrow", "{1|0} * up", "1/2 * +_2"],
+            &[
+                "2 * ^",
+                "2 * -1",
+                "2 * +-1",
+                "2* ↑",
+                "2 *v",
+                r"2 \ast \uparrow",
+                "{1|0} * up",
+                "1/2 * +_2",
+            ],
         ),
         ("comma is missing", &["{*2 *3|0}", "{^ v|0}", "{* ^|0}", r"\{\uparrow\ \uparrow|0\}"]),
         (
@@ -146,6 +158,7 @@ fn what_has_two_readings_is_refused_by_name() {
                 "2026-01-02",
                 "2026-10-12",
                 "12-25-2026",
+                "3/4/16",
                 "1/2/2048",
                 "02.01.2026",
                 "01-02",
@@ -158,7 +171,7 @@ fn what_has_two_readings_is_refused_by_name() {
         ("positive", &["1/2·{1|0}", "*2·*3"]),
         ("reaches", &["±2·↑", "+-1.Temperature", r"\pm\{3|1\}_1", "+-1:1"]),
         ("switch or a negative", &["3+−1", "$3+-1$"]),
-        ("another option", &["{4 -1|0}", r"\{0|1\ -\frac12\}"]),
+        ("another option", &["{4 -1|0}", r"\{1\ \pm1|0\}", r"\{0|1\ -\frac12\}"]),
         ("begins and ends", &["1|0 + *", "1 |"]),
         ("commas belong", &["cool(4|1, 1|0||-1)", "mean(1, 2|0)"]),
         ("text after", &["* || 0", "1 = 1|0", r"1\frac32", "*.12"]),

@@ -99,7 +99,7 @@ fn meaning(name: &str) -> Option<Command> {
 fn layout(name: &str) -> Option<Command> {
     Some(match name {
         " " | "," | ":" | ";" | ">" | "thinspace" | "medspace" | "thickspace" | "space" => {
-            Command::Space(Gap::Space)
+            Command::Space(Gap::Printed)
         }
         "enspace" | "enskip" | "quad" | "qquad" | "hfill" => Command::Space(Gap::Wide),
         "hspace" => Command::Skip,

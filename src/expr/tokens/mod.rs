@@ -70,6 +70,8 @@ pub(super) enum Gap {
     /// The space that ends the name of a LaTeX command, and is not printed.
     Unprinted,
     Space,
+    /// A space that LaTeX was told to print, such as `\,`.
+    Printed,
     /// A space such as `\quad`, which sets two things apart.
     Wide,
     Tab,

@@ -49,7 +49,7 @@ pub(super) fn check(source: &Arc<str>, tokens: &[Token<'_>]) -> Result<(), Synta
             let error = SyntaxError::new(source, span, "this is a date or a time, and no game");
             return Err(error.help(DATE_HELP));
         }
-        if token.gap > Gap::Space && place > 0 && parts_two_games(&tokens[place - 1..]) {
+        if token.gap >= Gap::Wide && place > 0 && parts_two_games(&tokens[place - 1..]) {
             let (gap, help) = match token.gap {
                 Gap::Tab => (
                     "a tab",
@@ -103,7 +103,7 @@ fn date(tokens: &[Token<'_>]) -> Option<usize> {
     };
     match third {
         Some(third) => (is_year(first) && is_day_and_month(second, third)
-            || is_year(third) && is_day_and_month(first, second)
+            || (is_year(third) || third.len() == 2) && is_day_and_month(first, second)
             || [first, second, third].into_iter().any(is_padded))
         .then_some(5),
         None => (matches!(mark, '-' | ':') && (is_padded(first) || is_padded(second))).then_some(3),
