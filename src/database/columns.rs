@@ -186,6 +186,11 @@ fn widened<T: Archived>(items: &[T]) -> Vec<u32> {
     items.iter().map(|item| item.widen()).collect()
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn largest<T: Archived>(items: &[T]) -> u32 {
+    items.iter().fold(0, |largest, item| largest.max(item.widen()))
+}
+
 /// Neighbouring rows often share a code, so four counters take turns and none waits on another.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn tally<T: Archived>(items: &[T], counts: &mut [[u32; 4]]) {
@@ -211,6 +216,11 @@ impl CodeSlice<'_> {
 
     pub(crate) fn to_vec(self) -> Vec<u32> {
         each_width!(Self, self, items => widened(items))
+    }
+
+    /// Whether every code names an entry of a dictionary of this length.
+    pub(super) fn is_within(self, entries: usize) -> bool {
+        self.len() == 0 || (each_width!(Self, self, items => largest(items)) as usize) < entries
     }
 
     /// How often each code below `codes` occurs. A shard has fewer than 2^32 rows.

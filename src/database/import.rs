@@ -12,6 +12,7 @@ use crate::sides::assemble;
 pub(crate) struct Importer<'a> {
     base: &'a Shard,
     representation: Representation,
+    /// A game is none while its options are being imported.
     imported: FxHashMap<u32, Value>,
 }
 
@@ -21,9 +22,18 @@ impl<'a> Importer<'a> {
     }
 
     pub(crate) fn option(&mut self, machine: &mut Machine<'_>, index: u32) -> Result<&Value> {
-        if !self.imported.contains_key(&index) {
-            let game = self.game(machine, &self.base.sides_of(index as usize)?)?;
-            self.imported.insert(index, game);
+        match self.imported.get(&index) {
+            Some(Value::None) => {
+                return Err(self.base.damaged("is damaged: a game is among its own followers"));
+            }
+            Some(_) => {}
+            None => {
+                let sides = self.base.sides_of(index as usize)?;
+                self.imported.insert(index, Value::None);
+                let game = self.game(machine, &sides);
+                self.imported.remove(&index);
+                self.imported.insert(index, game?);
+            }
         }
         Ok(self.known(index))
     }

@@ -69,7 +69,8 @@ impl Database {
             entries.push(Entry { unit, summary, first_id });
             first_id = next_id;
         }
-        let base = Shard::new(folder.archive(&manifest, ShardId::Base)?)?;
+        let base = Shard::new(folder.archive(&manifest, ShardId::Base)?)?
+            .for_players(subject.job.players())?;
         Ok(Self { folder, manifest, subject, base, entries, complete })
     }
 
@@ -98,7 +99,8 @@ impl Database {
     }
 
     pub(crate) fn shard(&self, entry: &Entry) -> Result<Shard> {
-        Shard::new(self.folder.archive(&self.manifest, ShardId::Unit(entry.unit))?)
+        Shard::new(self.folder.archive(&self.manifest, ShardId::Unit(entry.unit))?)?
+            .for_players(self.job().players())
     }
 
     /// The heap that the base and the largest of the other shards take while they are read.

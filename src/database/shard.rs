@@ -79,6 +79,14 @@ impl Shard {
         Ok(shard)
     }
 
+    /// The shard, unless its rows have another number of players than their job.
+    pub(crate) fn for_players(self, players: usize) -> Result<Self> {
+        let orders: usize = (1..players).product();
+        let fits = self.players() == players
+            && self.blocks.iter().all(|block| block.bytes().len() == orders);
+        if fits { Ok(self) } else { Err(self.malformed()) }
+    }
+
     #[inline]
     fn body(&self) -> &ArchivedBody {
         // SAFETY: `new` validated these same bytes as an `ArchivedBody`, and they never change.
@@ -99,6 +107,17 @@ impl Shard {
         let part = column.slice().part(range).ok_or_else(|| self.malformed())?;
         self.archive.check(part.addresses())?;
         Ok(part)
+    }
+
+    /// Reads codes that their user will take as places in a dictionary of this length.
+    fn codes<'a>(
+        &self,
+        column: &'a ArchivedCodes,
+        rows: Range<usize>,
+        entries: usize,
+    ) -> Result<CodeSlice<'a>> {
+        let codes = self.read(column, rows)?;
+        if codes.is_within(entries) { Ok(codes) } else { Err(self.malformed()) }
     }
 
     #[inline]
@@ -133,7 +152,7 @@ impl Shard {
     }
 
     pub(crate) fn class_codes(&self, rows: Range<usize>) -> Result<CodeSlice<'_>> {
-        self.read(&self.body().classes.codes, rows)
+        self.codes(&self.body().classes.codes, rows, self.class_count())
     }
 
     pub(crate) fn class(&self, code: u32) -> Result<Facts> {
@@ -142,7 +161,7 @@ impl Shard {
     }
 
     pub(crate) fn class_of(&self, row: usize) -> Result<u32> {
-        Ok(self.class_codes(row..row + 1)?.get(0))
+        Ok(self.read(&self.body().classes.codes, row..row + 1)?.get(0))
     }
 
     pub(crate) fn side_count(&self, player: usize) -> usize {
@@ -152,7 +171,9 @@ impl Shard {
     pub(crate) fn side_codes(&self, player: usize, rows: Range<usize>) -> Result<Vec<u32>> {
         match self.cycles[player] {
             Some(cycle) if rows.end <= self.len() => Ok(rows.map(|row| cycle.code(row)).collect()),
-            _ => Ok(self.read(&self.body().sides[player].codes, rows)?.to_vec()),
+            _ => Ok(self
+                .codes(&self.body().sides[player].codes, rows, self.side_count(player))?
+                .to_vec()),
         }
     }
 

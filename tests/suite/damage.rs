@@ -136,3 +136,33 @@ fn packing_changes_no_answer_and_no_digest() {
     desk.ok(&format!("unpack {db}"));
     assert!(desk.files(db) == files);
 }
+
+/// With its checksums made again, as the fuzz target does, a changed shard reaches the reader.
+#[test]
+fn a_changed_shard_with_right_checksums_is_read_or_refused_without_a_crash() {
+    use gamecensus::{Database, Engine, Query, Store};
+    let (desk, engine) = (Desk::with("day2"), Engine::new().with_threads(1));
+    let queries = [Query::new().filter("game > ^ or birthday = 1"), Query::new().group_by("mean")];
+    let mut causes = String::new();
+    for name in ["data/day2/base.shard", "data/day2/unit-000000.shard"] {
+        let whole = std::fs::read(desk.path(name)).unwrap();
+        let end = 64 + u64::from_le_bytes(whole[24..32].try_into().unwrap()) as usize;
+        for (place, byte) in itertools::iproduct!(64..end, [1, 200]) {
+            let mut file = whole.clone();
+            file[place] = byte;
+            for (at, part) in [(end, 64..end), (36, end..file.len()), (60, 0..60)] {
+                let sum = crc32fast::hash(&file[part]);
+                file[at..at + 4].copy_from_slice(&sum.to_le_bytes());
+            }
+            desk.write(name, file);
+            let read = Database::open(desk.path("data/day2")).and_then(|database| {
+                let ask = |query| engine.query(&database, query)?.rows(&Store::new()).map(drop);
+                queries.iter().try_for_each(ask)
+            });
+            causes.extend(read.err().map(|error| error.to_string()));
+        }
+        desk.write(name, whole);
+    }
+    assert!(causes.contains("malformed") && causes.contains("its own followers"));
+    assert!(!causes.contains("checksum"));
+}
