@@ -1,7 +1,7 @@
 //! Any file is a list of games or an error, whether it is named as lines, CSV or TSV.
 #![no_main]
 
-use gamecensus::{Engine, GameList, Query};
+use gamecensus::{Engine, Opening, Query};
 use gamecensus_fuzz::{ask, briefly, small_engine};
 
 thread_local! {
@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let path = FOLDER.with(|folder| folder.path().join(name));
         std::fs::write(&path, bytes).unwrap();
         engine.reset();
-        let read = || ask(&engine, &GameList::read(&path)?, &Query::new());
+        let read = || ask(&engine, &*engine.open(&path, &Opening::new())?, &Query::new());
         if let Err(error) = briefly(|| engine.cancel(), read) {
             assert!(!error.to_string().is_empty());
         }

@@ -51,7 +51,12 @@ impl Args {
         let select = self.select.as_deref().unwrap_or("game");
         if self.is_prompt() {
             let items = plain_list(select, &self.players.context().with_game())?;
-            return super::prompt::run(self.players.context(), &items, self.output.settings());
+            return super::prompt::run(
+                engine,
+                self.players.context(),
+                &items,
+                self.output.settings(),
+            );
         }
         let list = self.list(engine)?;
         plain_list(select, &list.context())?;

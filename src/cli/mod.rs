@@ -84,6 +84,9 @@ enum Command {
     Sample(sample::Args),
     Estimate(estimate::Args),
     Strategy(strategy::Args),
+    /// List every column and function of the expression language
+    #[command(after_help = crate::expr::help() + "\n\nExample:\n  gamecensus help expressions")]
+    Expressions,
     /// Print the script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  gamecensus completions bash")]
     Completions {
@@ -148,7 +151,7 @@ fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<
         Command::Query(args) => args.run(engine),
         Command::Table(args) => args.run(engine),
         Command::Eval(args) => args.run(engine),
-        Command::Show(args) => args.run(),
+        Command::Show(args) => args.run(engine),
         Command::Plot(args) => args.run(engine),
         Command::Export(args) => args.run(engine),
         Command::Info(args) => args.run(),
@@ -162,6 +165,7 @@ fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<
         Command::Sample(args) => args.run(engine),
         Command::Estimate(args) => args.run(engine),
         Command::Strategy(args) => args.run(),
+        Command::Expressions => Ok(writeln!(output::stdout(), "{}", crate::expr::help())?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(

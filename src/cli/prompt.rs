@@ -1,6 +1,7 @@
 //! The calculator's prompt, with history and `name = expr`.
 
 use std::io::Write;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,46 +12,89 @@ use rustyline::error::ReadlineError;
 
 use super::output::remark;
 use crate::error::{Error, Result};
-use crate::expr::{Context, Definition, Evaluator, Expression, Input, Item, Machine, Settings};
+use crate::expr::{
+    Context, Definition, Detached, Evaluator, Expression, Input, Item, Machine, Settings,
+};
 use crate::query::answer;
-use crate::{Store, SyntaxError};
+use crate::{Engine, Store, SyntaxError};
 
 const HELP: &str = "Type a game such as {1|0} + ^*, or a function such as temperature({3||2|1}).
-g = {2|-1} names a value, == compares, Ctrl-C cancels, and Ctrl-D ends.";
+g = {2|-1} names a value, == compares, help lists the functions, Ctrl-C cancels, and Ctrl-D ends.";
 
-pub(super) fn run(mut context: Context, items: &[Item], settings: Settings) -> Result<()> {
-    let failed = |error: ReadlineError| Error::Failed(format!("cannot read the terminal: {error}"));
-    let mut editor = DefaultEditor::new().map_err(failed)?;
-    let history = std::env::home_dir().map(|home: PathBuf| home.join(".gamecensus_history"));
+/// What lasts from one store to the next.
+struct Session<'a> {
+    editor: DefaultEditor,
+    history: Option<PathBuf>,
+    context: Context,
+    items: &'a [Item],
+    cancel: Arc<AtomicBool>,
+}
+
+fn failed(error: ReadlineError) -> Error {
+    Error::Failed(format!("cannot read the terminal: {error}"))
+}
+
+pub(super) fn run(
+    engine: &Engine,
+    context: Context,
+    items: &[Item],
+    settings: Settings,
+) -> Result<()> {
+    let mut session = Session {
+        editor: DefaultEditor::new().map_err(failed)?,
+        history: std::env::home_dir().map(|home| home.join(".gamecensus_history")),
+        context,
+        items,
+        cancel: Arc::default(),
+    };
     // History is a convenience: the prompt works without it.
-    history.iter().for_each(|path| drop(editor.load_history(path)));
+    session.history.iter().for_each(|path| drop(session.editor.load_history(path)));
     // While a line is typed, the editor sees Ctrl-C as a key. Otherwise it cancels the computation.
-    let cancel = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::clone(&cancel))?;
-    let store = Store::with_limits(u64::MAX, Arc::clone(&cancel));
-    let mut machine = Machine::new(&store, &context, settings);
-    let mut columns =
-        items.iter().map(|item| (&item.expression, Evaluator::new(&item.expression))).collect_vec();
+    signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::clone(&session.cancel))?;
     remark!("{HELP}");
+    // A store never frees a game. So when one has grown large, the named values move to a new one.
+    let mut named: Vec<Detached> = Vec::new();
     loop {
-        let line = match editor.readline("> ") {
-            Ok(line) => line,
-            Err(ReadlineError::Interrupted) => continue,
-            Err(ReadlineError::Eof) => return Ok(()),
-            Err(error) => return Err(failed(error)),
-        };
-        let Some(line) = context.content(&line).map(str::trim) else { continue };
-        drop(editor.add_history_entry(line));
-        history.iter().for_each(|path| drop(editor.append_history(path)));
-        cancel.store(false, Ordering::Relaxed);
-        match line {
-            "quit" | "exit" => return Ok(()),
-            "help" | "?" => remark!("{HELP}"),
-            _ => match respond(line, &mut context, &mut columns, &mut machine) {
-                Ok(text) => writeln!(std::io::stdout(), "{text}")?,
-                Err(_) if cancel.load(Ordering::Relaxed) => remark!("\nCancelled."),
-                Err(error) => remark!("error: {error}"),
-            },
+        let store = Store::with_limits(engine.available() / 2, Arc::clone(&session.cancel));
+        let mut machine = Machine::new(&store, &session.context, settings);
+        machine.variables = named.drain(..).map(|value| value.attach(&store)).try_collect()?;
+        if session.converse(&mut machine)?.is_break() {
+            return Ok(());
+        }
+        named =
+            machine.variables.iter().map(|value| Detached::new(&machine, value)).try_collect()?;
+    }
+}
+
+impl Session<'_> {
+    /// Answers lines until the user leaves, or until one leaves the store large.
+    fn converse(&mut self, machine: &mut Machine<'_>) -> Result<ControlFlow<()>> {
+        let columns =
+            self.items.iter().map(|item| (&item.expression, Evaluator::new(&item.expression)));
+        let mut columns = columns.collect_vec();
+        loop {
+            let line = match self.editor.readline("> ") {
+                Ok(line) => line,
+                Err(ReadlineError::Interrupted) => continue,
+                Err(ReadlineError::Eof) => return Ok(ControlFlow::Break(())),
+                Err(error) => return Err(failed(error)),
+            };
+            let Some(line) = self.context.content(&line).map(str::trim) else { continue };
+            drop(self.editor.add_history_entry(line));
+            self.history.iter().for_each(|path| drop(self.editor.append_history(path)));
+            self.cancel.store(false, Ordering::Relaxed);
+            match line {
+                "quit" | "exit" => return Ok(ControlFlow::Break(())),
+                "help" | "?" => remark!("{HELP}\n\n{}", crate::expr::help()),
+                _ => match respond(line, &mut self.context, &mut columns, machine) {
+                    Ok(text) => writeln!(std::io::stdout(), "{text}")?,
+                    Err(_) if self.cancel.load(Ordering::Relaxed) => remark!("\nCancelled."),
+                    Err(error) => remark!("error: {error}"),
+                },
+            }
+            if machine.kernel.store.is_large() {
+                return Ok(ControlFlow::Continue(()));
+            }
         }
     }
 }

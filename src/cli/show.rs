@@ -12,7 +12,7 @@ use crate::expr::{Cell, Context, Evaluator, Expression, Input, Machine, Value};
 use crate::facts::Representation;
 use crate::multiplayer::{Form, orders};
 use crate::report::{Format, thermograph_text};
-use crate::{Database, Lookup, Store, SyntaxError};
+use crate::{Database, Engine, Lookup, SyntaxError};
 
 const TWO_PLAYER: &str = "left_options,right_options,birthday,outcome,temperature,mean,left_stop,right_stop,left_wall,right_wall,\
     atomic_weight,reduced(game) as reduced,freeze(game) as frozen,integer,number,nimber,numberish,infinitesimal,dicotic";
@@ -44,7 +44,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<()> {
+    pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let database = self.db.as_ref().map(Database::open).transpose()?;
         let context = match (&database, self.players.context()) {
             (Some(database), asked)
@@ -59,7 +59,7 @@ impl Args {
             (Some(database), _) => Context::new(database.context().representation),
             (None, asked) => asked,
         };
-        let store = Store::new();
+        let store = engine.store(engine.available() / 2);
         let mut machine = Machine::new(&store, &context, self.output.settings());
         let input = Expression::of_type(self.input.trim_start(), &context, context.position())?;
         let game = input.constant(&mut machine)?;

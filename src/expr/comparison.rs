@@ -35,7 +35,7 @@ impl Comparator {
         }
     }
 
-    fn is_equality(self) -> bool {
+    pub(super) fn is_equality(self) -> bool {
         matches!(self, Self::Equal | Self::Unequal)
     }
 
@@ -198,7 +198,7 @@ impl Checker<'_> {
                 && self.out.terms[term].reads != Reads::NOTHING
         };
         let is_lookalike = |term: Id| {
-            let text = &self.out.source.as_bytes()[self.out.terms[term].span.clone()];
+            let text = &self.syntax.source.as_bytes()[self.out.terms[term].span.clone()];
             text.windows(3).any(|three| matches!(three, [b'0'..=b'9', b'^' | b'*', b'0'..=b'9']))
         };
         let kept = [left, right].map(is_row_number);
@@ -222,9 +222,8 @@ impl Checker<'_> {
     /// The comparison of two terms that are [`Self::comparable`].
     pub(super) fn compare(&mut self, comparator: Comparator, parts: [Id; 2], node: Id) -> Id {
         let [left, right] = parts;
-        if let Some(hint) = self.equality_hint(parts).filter(|_| comparator.is_equality()) {
-            let hinted = Operation::Hinted(hint, comparator, left, right);
-            return self.push_reading(hinted, Type::Bool, Reads::FACTS | Reads::GAME, node);
+        if let Some(term) = self.compare_with_own_image(comparator, parts, node) {
+            return term;
         }
         let term = self.push(Operation::Compare(comparator, left, right), Type::Bool, &parts, node);
         self.note_comparison(term, parts);

@@ -118,7 +118,7 @@ impl Machine<'_> {
 }
 
 impl Detached {
-    pub(super) fn new(machine: &Machine<'_>, value: &Value) -> Result<Self, Limit> {
+    pub(crate) fn new(machine: &Machine<'_>, value: &Value) -> Result<Self, Limit> {
         let positions = || {
             let mut positions = Vec::new();
             list(machine, value, &mut FxHashMap::default(), &mut positions).map(|_| positions)

@@ -302,10 +302,10 @@ impl<'e> Evaluator<'e> {
             Operation::Compare(comparator, left, right) => {
                 self.compare(comparator, [left, right], machine, row)?.into()
             }
-            Operation::Hinted(hint, comparator, left, right) => {
+            Operation::Hinted(hint, parts) => {
                 match row.facts().and_then(|facts| hint(facts.value.as_ref()?)) {
-                    Some(equal) => (equal == (comparator == Comparator::Equal)).into(),
-                    None => self.compare(comparator, [left, right], machine, row)?.into(),
+                    Some(equal) => equal.into(),
+                    None => self.compare(Comparator::Equal, parts, machine, row)?.into(),
                 }
             }
             Operation::Among(item, ref members) => {

@@ -144,8 +144,8 @@ pub(super) enum Operation {
     And(Id, Id),
     Or(Id, Id),
     Compare(Comparator, Id, Id),
-    /// An equality or inequality of games, which the row's facts may settle.
-    Hinted(Hint, Comparator, Id, Id),
+    /// Whether two games are equal, which the row's facts may settle.
+    Hinted(Hint, [Id; 2]),
     Contains(Id, Id),
     /// Whether the first is among the others, which are constants of its type.
     Among(Id, Vec<Id>),

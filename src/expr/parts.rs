@@ -83,7 +83,7 @@ impl Operation {
             Self::And(a, b)
             | Self::Or(a, b)
             | Self::Compare(_, a, b)
-            | Self::Hinted(_, _, a, b)
+            | Self::Hinted(_, [a, b])
             | Self::Contains(a, b)
             | Self::Quantify(_, a, b) => vec![a, b],
         }

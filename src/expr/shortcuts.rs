@@ -5,8 +5,9 @@
 use super::check::{Checked, Checker};
 use super::columns::COLUMNS;
 use super::expression::Operation;
-use super::syntax::{Comparator, Id};
-use super::{Reads, Type, Value};
+use super::read::parse;
+use super::syntax::{Comparator, Id, Syntax};
+use super::{Context, Reads, Type, Value};
 use crate::facts::ValueFacts;
 use crate::{Dyadic, Outcome, Player, Relation, Temperature};
 
@@ -87,21 +88,50 @@ impl Checker<'_> {
         Some(self.operator(symbol, vec![game], node))
     }
 
-    /// The hint for `game = -game` or `game = reduced(game)`, if these terms are one of those.
-    pub(super) fn equality_hint(&self, [a, b]: [Id; 2]) -> Option<Hint> {
-        let other = [(a, b), (b, a)].into_iter().find(|&(game, _)| self.is_column(game, "game"))?.1;
-        match &self.out.terms[other].operation {
-            Operation::Call(function, arguments)
-                if function.result == Type::Game
-                    && matches!(arguments[..], [only] if self.is_column(only, "game")) =>
-            {
-                match function.name {
-                    "-" => Some(is_own_negative),
-                    "reduced" => Some(is_reduced),
-                    _ => None,
-                }
-            }
-            _ => None,
+    /// `game = -game` or `game = reduced(game)`, or the same with `!=`, if the terms are one of those.
+    pub(super) fn compare_with_own_image(
+        &mut self,
+        comparator: Comparator,
+        parts @ [a, b]: [Id; 2],
+        node: Id,
+    ) -> Option<Id> {
+        let other = [(a, b), (b, a)].into_iter().find(|&(game, _)| self.is_row_value(game))?.1;
+        let Operation::Call(function, arguments) = &self.out.terms[other].operation else {
+            return None;
+        };
+        let is_image = matches!(arguments[..], [only] if self.is_row_value(only));
+        let (hint, guard): (Hint, _) = match function.name {
+            _ if !is_image || !comparator.is_equality() => return None,
+            "-" => (is_own_negative, None),
+            // A scan can decide this for a whole side at once.
+            "reduced" => (is_reduced, Some("all(x in options: reduced(x) = x)")),
+            _ => return None,
+        };
+        let guard = guard.map(|text| self.consequence(text, node));
+        let hinted = Operation::Hinted(hint, parts);
+        let mut equal = self.push_reading(hinted, Type::Bool, Reads::FACTS | Reads::GAME, node);
+        if let Some(guard) = guard {
+            equal = self.push(Operation::And(guard, equal), Type::Bool, &[guard, equal], node);
         }
+        Some(match comparator {
+            Comparator::Equal => equal,
+            _ => self.push(Operation::Not(equal), Type::Bool, &[equal], node),
+        })
+    }
+
+    /// Adds the terms of a condition that follows from `node`. Any error in them points at `node`.
+    fn consequence(&mut self, text: &str, node: Id) -> Id {
+        let context = Context::values().with_game();
+        let first = self.out.terms.len();
+        let check = |syntax: &Syntax<'_>, root| {
+            let mut checker = Checker::new(syntax, &context);
+            std::mem::swap(&mut checker.out, &mut self.out);
+            let term = checker.check(root);
+            self.out = checker.out;
+            term
+        };
+        let term = parse(text, &context, |parser| parser.expression(), check);
+        self.out.terms[first..].iter_mut().for_each(|term| term.span = self.syntax.span(node));
+        term.expect("it is a condition on any two-player value")
     }
 }

@@ -58,6 +58,60 @@ fn a_store_that_runs_out_of_memory_says_so_and_keeps_its_games() {
     assert_eq!(kernel.parse("{2|{0|-1}}"), Ok(game));
 }
 
+/// A terminal: the side that a user types at and reads from, and the side that a program has.
+#[cfg(target_os = "linux")]
+fn terminal() -> (std::fs::File, std::os::fd::OwnedFd) {
+    use std::os::fd::FromRawFd;
+    use std::ptr::{null, null_mut};
+    let (mut user, mut program) = (0, 0);
+    // SAFETY: the call only fills in the two numbers, which are then new descriptors of ours.
+    unsafe {
+        assert_eq!(libc::openpty(&raw mut user, &raw mut program, null_mut(), null(), null()), 0);
+        (FromRawFd::from_raw_fd(user), FromRawFd::from_raw_fd(program))
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_prompt_keeps_its_names_after_ctrl_c_and_after_a_full_store() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+
+    let (desk, (mut keyboard, input)) = (Desk::new(), terminal());
+    let (output, writer) = std::io::pipe().unwrap();
+    let mut prompt =
+        (desk.command("eval --memory 64M").env("HOME", desk.path("")).env("TERM", "dumb"))
+            .stdin(input)
+            .stdout(Stdio::from(writer.try_clone().unwrap()))
+            .stderr(writer)
+            .spawn()
+            .unwrap();
+    let mut lines = BufReader::new(output).lines().map(Result::unwrap);
+    let mut wait_for = |text: &str| assert!(lines.any(|line| line.contains(text)), "{text}");
+    writeln!(keyboard, "let g = {{2||0|-1}}").unwrap();
+    wait_for("> {2||0|-1}");
+    writeln!(keyboard, "count(x in followers(9999): any(y in followers(9999): y = none))").unwrap();
+    std::thread::scope(|scope| {
+        // A signal that comes before the computation has begun is ignored, so they keep coming.
+        let (stop, stopped) = std::sync::mpsc::channel::<()>();
+        let id = prompt.id() as i32;
+        scope.spawn(move || {
+            let pause = std::time::Duration::from_millis(50);
+            while stopped.recv_timeout(pause) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
+                // SAFETY: it only sends a signal, to our own child.
+                unsafe { libc::kill(id, libc::SIGINT) };
+            }
+        });
+        wait_for("Cancelled.");
+        drop(stop);
+    });
+    writeln!(keyboard, "{}", (1..200).map(|n| format!("{{{n}|0}}")).join("+")).unwrap();
+    wait_for("more memory");
+    writeln!(keyboard, "heat(g, 7)\nquit").unwrap();
+    wait_for("{9||0|-15}");
+    assert!(prompt.wait().unwrap().success());
+}
+
 /// Each condition has a twin that takes no shortcut, since `game + 0` is not the row's own game.
 #[test]
 fn lists_and_comparisons_with_zero_agree_with_asking_each_game() {
