@@ -43,10 +43,11 @@ struct Lines<R> {
 impl<R: BufRead> Read for Lines<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.decoded.fill_buf()?.is_empty() {
-            // Whole lines of ASCII are the same in every encoding, so many are taken at once.
+            // The detector leaves valid UTF-8 as it is, so many such lines are taken at once.
             let ahead = self.bytes.fill_buf()?;
-            let ascii = &ahead[..Encoding::ascii_valid_up_to(ahead).min(buffer.len())];
-            if let Some(end) = ascii.iter().rposition(|&byte| byte == b'\n') {
+            let valid =
+                &ahead[..Encoding::utf8_valid_up_to(&ahead[..ahead.len().min(buffer.len())])];
+            if let Some(end) = valid.iter().rposition(|&byte| byte == b'\n') {
                 return self.bytes.read(&mut buffer[..=end]);
             }
             let mut line = Vec::new();
