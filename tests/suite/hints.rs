@@ -78,8 +78,8 @@ fn numbers_that_are_out_of_reach_are_refused_before_any_is_listed() {
     ] {
         desk.job("job", &format!("family = 'numbers'; {keys}"));
         for command in ["count", "plan"] {
-            // Listing even a few days would pass this budget, and be refused for that.
-            let refusal = desk.fails(&format!("{command} job.toml --memory 5M"), 2, &["too large"]);
+            // Listing the earlier days would pass this budget, and be refused for that.
+            let refusal = desk.fails(&format!("{command} job.toml --memory 9M"), 2, &["too large"]);
             assert!(!refusal.err.contains("budget"), "{}", refusal.err);
         }
     }
