@@ -124,6 +124,13 @@ impl Checker<'_> {
     /// The class of Propp's that a node names, as the `Q` of `propp = Q` does with no quotes.
     pub(super) fn propp_class(&self, node: Id) -> Option<&'static str> {
         let Node::Name(name) = &self.syntax.nodes[node].0 else { return None };
+        // A user's own variable or column keeps its meaning, even if it is called `p` or `q`.
+        let mut own = (self.context.variables.iter().map(|variable| &*variable.0))
+            .chain(self.bound.iter().map(|variable| variable.0))
+            .chain(self.context.given.iter().map(|given| &*given.name));
+        if own.any(|own| own == &**name) {
+            return None;
+        }
         let classes = ["N", "O", "O1", "O2", "O3", "O4", "P", "Q"];
         classes.into_iter().find(|class| class.eq_ignore_ascii_case(name))
     }

@@ -149,7 +149,7 @@ fn errors_are_variants_and_name_no_flag() {
                 Error::Syntax(_),
                 Error::Misplaced { problem: Misplacement::VariesInGroup, .. },
                 // The groups may leave no room for the next block before they lack it themselves.
-            Error::TooManyGroups { .. } | Error::OutOfMemory { .. },
+                Error::TooManyGroups { .. } | Error::OutOfMemory { .. },
                 Error::TooManyToSort { .. },
                 Error::TooLarge { over_budget: false, .. },
                 Error::Occupied { .. },
