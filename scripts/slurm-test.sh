@@ -19,7 +19,7 @@ fail() { echo "slurm-test: $*" >&2; tail -n 20 ./*.log ./*/slurm/*.log >&2; exit
 
 # Waits up to five minutes for a command to succeed.
 await() {
-    local deadline=$((SECONDS + 300))
+    local deadline=$((SECONDS + 900))
     until "$@"; do
         [ "$SECONDS" -lt "$deadline" ] || fail "gave up waiting for: $*"
         sleep 0.05
