@@ -38,80 +38,68 @@
 // What only the command uses, such as figures, is checked for dead code in the default build.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-// Each module uses only those listed above it.
-mod limit;
+// Each room uses only those listed above it, and `tests/suite/rooms.rs` holds them to that.
+mod games;
 
-mod number;
+mod rules;
 
-mod bits;
-mod caching;
+mod language;
 
-mod intern;
-
-mod game;
-
-mod thermo;
-
-pub mod multiplayer;
-
-pub mod strategy;
-
-pub mod misere;
-
-pub mod ruleset;
-
-mod notation;
-
-mod facts;
-
-mod expr;
-
-mod words;
-
-mod error;
-
-mod engine;
-
-mod storage;
-
-mod work;
-
-mod sides;
-
-mod family;
-
-mod job;
-
-mod database;
+mod runtime;
 
 mod query;
 
-mod enumerate;
-
-mod census;
-
 mod report;
+
+mod birthday;
+
+mod positions;
 
 mod api;
 
 #[cfg(feature = "cli")]
 pub mod cli;
 
-pub use api::{
-    Answer, Column, ColumnType, Estimate, Figure, Forecast, Info, Interpreter, Node, Opening, Play,
-    Run, Source, Value, Verification,
+pub use api::*;
+pub use birthday::job::Job;
+pub use birthday::list::{Depth, Method};
+pub use birthday::shard::{Database, Lookup};
+pub use games::humanize::parse_size;
+pub use games::{
+    Dyadic, Game, Kernel, Limit, Notation, Outcome, Player, Rational, Relation, Store, Temperature,
+    Thermograph, Wall, misere, multiplayer, strategy,
 };
-pub use database::{Database, Lookup};
-pub use engine::{Engine, Progress};
-pub use enumerate::{Depth, Method};
-pub use error::{Error, Misplacement};
-pub use expr::SyntaxError;
-pub use game::{Game, Kernel, Outcome, Player, Relation, Store};
-pub use job::Job;
-pub use limit::Limit;
-pub use notation::Notation;
-pub use number::{Dyadic, Rational};
+pub use language::SyntaxError;
 pub use query::{GameList, Query};
-pub use thermo::{Temperature, Thermograph, Wall};
-pub use words::parse_size;
-pub use work::{Completion, Part};
+pub use runtime::work::{Completion, Part};
+pub use runtime::{Engine, Error, Misplacement, Progress};
+
+/// Rulesets: games given by their moves, such as Domineering, and the values of their positions.
+///
+/// A [`Ruleset`] lists the moves from a position, and a [`Solver`] finds and remembers values. The
+/// ten built-in rulesets are written against the same trait, and are reached through the function
+/// `position` of [`Kernel::parse`](crate::Kernel::parse).
+///
+/// ```
+/// use gamecensus::ruleset::{Ruleset, Solver};
+/// use gamecensus::{Kernel, Player, Store};
+///
+/// /// Left takes one counter from a heap, and Right takes two.
+/// struct Counters;
+///
+/// impl Ruleset for Counters {
+///     type Position = u32;
+///
+///     fn moves(&self, heap: &u32, player: Player, moves: &mut Vec<u32>) {
+///         moves.extend(heap.checked_sub(if player == Player::Left { 1 } else { 2 }));
+///     }
+/// }
+///
+/// let store = Store::new();
+/// let value = Solver::new(&store, Counters).value(&2)?;
+/// assert_eq!(value, Kernel::new(&store).parse("{1|0}")?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub mod ruleset {
+    pub use crate::rules::{Ruleset, SolveError, Solver};
+}

@@ -3,11 +3,11 @@
 //! The table is shrunk to one slot a window and eight words a segment, so that two or three keys
 //! already collide, race to allocate a level, and race to allocate a segment.
 
-#[path = "../src/intern/arena.rs"]
+#[path = "../src/games/intern/arena.rs"]
 mod arena;
-#[path = "../src/intern/lazy_slice.rs"]
+#[path = "../src/games/intern/lazy_slice.rs"]
 mod lazy_slice;
-#[path = "../src/intern/table.rs"]
+#[path = "../src/games/intern/table.rs"]
 mod table;
 
 mod platform {

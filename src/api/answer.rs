@@ -6,16 +6,13 @@ use itertools::Itertools;
 use num_traits::ToPrimitive;
 
 use super::{ColumnType, Play, Value};
-use crate::Notation;
-use crate::Store;
-use crate::census::interval;
-use crate::engine::{Engine, Reservation};
-use crate::error::Result;
-use crate::expr::{Aggregate, Cell, Cells, Context, Expression, Item, Kind, Settings};
-use crate::number::as_powers_of_two;
-use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan};
+use crate::games::number::as_powers_of_two;
+use crate::games::{Notation, Store};
+use crate::language::{Aggregate, Cell, Cells, Context, Expression, Item, Kind, Settings};
+use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan, interval};
 use crate::report::{Heading, ParquetWriter};
-use crate::storage::save;
+use crate::runtime::storage::save;
+use crate::runtime::{Engine, Reservation, Result};
 
 /// The rows in a batch of an answer that is held whole. A batch fits in what its scan has given back.
 const BATCH_ROWS: usize = 1 << 12;

@@ -4,15 +4,16 @@ use itertools::Itertools;
 
 use super::answer::{Answer, Body};
 use super::{ColumnType, Play, Source};
-use crate::census::{self, Counts, Question, widest_margin};
-use crate::database::{Database, Lookup};
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::expr::{Context, Expression, Machine, Settings};
-use crate::family::Counted;
-use crate::job::Job;
-use crate::query::{Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints};
-use crate::{Error, Store};
+use crate::birthday::count::{self as census, Counts, Question};
+use crate::birthday::family::Counted;
+use crate::birthday::job::Job;
+use crate::birthday::shard::{Database, Lookup};
+use crate::games::Store;
+use crate::language::{Context, Expression, Machine, Settings};
+use crate::query::{
+    Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints, widest_margin,
+};
+use crate::runtime::{Engine, Error, Result};
 
 /// The lines of an answer's scope that are not empty.
 fn scope(about: String, remark: Option<String>, query: &Query) -> String {

@@ -5,11 +5,10 @@ use std::path::Path;
 
 use super::Info;
 use super::kind::Kind;
-use crate::engine::Engine;
-use crate::enumerate::Depth;
-use crate::error::{Error, Result};
-use crate::storage::Folder;
-use crate::work::{Inventory, Runner, Task, Tasks};
+use crate::birthday::list::Depth;
+use crate::runtime::storage::Folder;
+use crate::runtime::work::{Inventory, Runner, Task, Tasks};
+use crate::runtime::{Engine, Error, Result};
 
 /// Between them, the tasks recompute the rows that `verify --deep` does.
 const DEPTH: Depth = Depth::Sample { rows: 200_000, seed: 1 };

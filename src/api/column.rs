@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::answer::Body;
 use super::{Answer, Play, Value};
-use crate::Store;
-use crate::error::Result;
-use crate::expr::{Aggregate, Cell, Cells, Item, Settings, Type};
+use crate::games::Store;
+use crate::language::{Aggregate, Cell, Cells, Item, Settings, Type};
 use crate::report::distinct;
+use crate::runtime::Result;
 
 /// What a column of an answer holds. Any of its entries may also be [`Value::None`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

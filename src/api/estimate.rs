@@ -1,10 +1,9 @@
 //! Estimating the size of a day.
 
-use crate::Rational;
-use crate::census::EarlierGames;
-use crate::census::lattice::{estimate, upper_bound};
-use crate::engine::Engine;
-use crate::error::Result;
+use crate::birthday::count::EarlierGames;
+use crate::birthday::posets::lattice::{estimate, upper_bound};
+use crate::games::Rational;
+use crate::runtime::{Engine, Result};
 
 /// Progress is told in this many steps.
 const STEPS: f64 = 1000.0;

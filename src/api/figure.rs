@@ -3,13 +3,14 @@
 use itertools::Itertools;
 
 use super::Source;
-use crate::census::widest_margin;
-use crate::error::{Error, Result, refuse};
-use crate::multiplayer::{Form, Forms};
-use crate::report::{self, FigureError, Hasse, Label, MOST_BARS, Page, Positions};
-use crate::ruleset::Builtin;
-use crate::words::grouped;
-use crate::{Dyadic, Engine, Game, Kernel, Notation, Query};
+use crate::games::humanize::grouped;
+use crate::games::multiplayer::{Form, Forms};
+use crate::games::{Dyadic, Game, Kernel, Notation};
+use crate::query::{Query, widest_margin};
+use crate::report;
+use crate::report::{FigureError, Hasse, Label, MOST_BARS, Page, Positions};
+use crate::rules::Builtin;
+use crate::runtime::{Engine, Error, Result, refuse};
 
 /// A drawing that fits the page of a journal. One with too much in it is an [`Error::Input`].
 ///

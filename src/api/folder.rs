@@ -5,12 +5,11 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::kind::Kind;
-use crate::engine::Engine;
-use crate::enumerate::Depth;
-use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::storage::{Existing, Folder, ShardId};
-use crate::work::{Inventory, Runner, repack};
+use crate::birthday::job::Job;
+use crate::birthday::list::Depth;
+use crate::runtime::storage::{Existing, Folder, ShardId};
+use crate::runtime::work::{Inventory, Runner, repack};
+use crate::runtime::{Engine, Error, Result};
 
 /// What a folder holds, and how far its work is.
 #[derive(Clone, Debug)]

@@ -4,15 +4,16 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{ColumnType, Value};
-use crate::error::{Error, Result, refuse};
-use crate::expr::{
-    self, Context, Detached, Expression, Fault, Machine, Position, Scalar, Settings, Type,
+use crate::games::facts::Representation;
+use crate::games::misere::Universe;
+use crate::games::multiplayer::Forms;
+use crate::games::notation::Expander;
+use crate::games::{Limit, Notation, Store};
+use crate::language::{
+    Context, Detached, Expression, Fault, Machine, Position, Scalar, Settings, Type,
 };
-use crate::facts::Representation;
-use crate::misere::Universe;
-use crate::multiplayer::Forms;
-use crate::notation::Expander;
-use crate::{GameList, Limit, Notation, Store};
+use crate::runtime::{Error, Result, refuse};
+use crate::{GameList, language as expr};
 
 /// Past this many, the expressions that were checked before are forgotten.
 const MOST_EXPRESSIONS: usize = 1 << 10;

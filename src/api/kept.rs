@@ -6,15 +6,14 @@ use std::time::Instant;
 use super::ColumnType::{Integer, Text};
 use super::answer::{Answer, Body};
 use super::{Forecast, Play};
-use crate::census::{KeptCount, is_whole_day};
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::expr::{Cell, Kind};
-use crate::family::Counted;
-use crate::job::Job;
+use crate::birthday::count::{KeptCount, is_whole_day};
+use crate::birthday::family::Counted;
+use crate::birthday::job::Job;
+use crate::language::{Cell, Kind};
 use crate::query::Query;
 use crate::report::Heading;
-use crate::work::{Completion, Part, Runner};
+use crate::runtime::work::{Completion, Part, Runner};
+use crate::runtime::{Engine, Result};
 
 /// What one thread needs to count all of day 4.
 const DAY_4_MEMORY: u64 = 4 << 30;

@@ -1,14 +1,15 @@
 //! The kinds of work that a folder can hold. A new kind adds a variant here, and the compiler then
 //! names what `info`, `verify` and a repair need to know of it.
 
-use crate::census::{CountSubject, DayCount, Draws, WholeDay};
-use crate::database::Subject;
-use crate::engine::Engine;
-use crate::enumerate::{Depth, Listing, Method, PositionChecker, PositionWork, RowChecker};
-use crate::error::Result;
-use crate::job::Job;
-use crate::storage::{Folder, Manifest};
-use crate::work::{Faults, Inventory, Work};
+use crate::birthday::count::{CountSubject, DayCount, WholeDay};
+use crate::birthday::job::Job;
+use crate::birthday::list::{Depth, Listing, Method, RowChecker};
+use crate::birthday::sample::Draws;
+use crate::birthday::shard::Subject;
+use crate::positions::{PositionChecker, PositionWork};
+use crate::runtime::storage::{Folder, Manifest};
+use crate::runtime::work::{Faults, Inventory, Work};
+use crate::runtime::{Engine, Result};
 
 pub(super) enum Kind {
     /// The rows of a job, or a sample of them.

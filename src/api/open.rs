@@ -4,13 +4,13 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
-use crate::database::Database;
-use crate::engine::Engine;
-use crate::enumerate::{Unstored, UnstoredPositions};
-use crate::error::{Error, Result, refuse};
-use crate::job::Job;
-use crate::misere::Universe;
+use crate::birthday::job::Job;
+use crate::birthday::list::Unstored;
+use crate::birthday::shard::Database;
+use crate::games::misere::Universe;
+use crate::positions::UnstoredPositions;
 use crate::query::{FileFormat, GameList, Product, RowSource};
+use crate::runtime::{Engine, Error, Result, refuse};
 
 /// What a [`Query`](crate::Query) can be put to. [`Engine::open`] gives one for any path.
 #[expect(private_bounds, reason = "the trait is sealed, so that how rows are read can change")]

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use crate::census::Draws;
-use crate::database::{Database, Sample, Subject};
-use crate::engine::Engine;
-use crate::enumerate::{Listing, Method, PositionWork, RowCount};
-use crate::error::{Result, refuse};
-use crate::expr::Settings;
-use crate::job::Job;
+use crate::birthday::job::Job;
+use crate::birthday::list::{Listing, Method, RowCount};
+use crate::birthday::sample::Draws;
+use crate::birthday::shard::{Database, Sample, Subject};
+use crate::language::Settings;
+use crate::positions::PositionWork;
 use crate::query::give_hints;
-use crate::storage::{Folder, ShardId};
-use crate::work::{Completion, Part, Runner, Work};
+use crate::runtime::storage::{Folder, ShardId};
+use crate::runtime::work::{Completion, Part, Runner, Work};
+use crate::runtime::{Engine, Result, refuse};
 
 /// Where and how work is run. None of this changes what the work gives.
 #[derive(Clone, Debug)]

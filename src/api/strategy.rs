@@ -1,12 +1,12 @@
 //! Strategies as text, as figures and as files.
 
 use super::Figure;
-use crate::Notation;
-use crate::error::{Error, Result};
-use crate::multiplayer::Form;
+use crate::games::Notation;
+use crate::games::multiplayer::Form;
+use crate::games::strategy::{Arrow, Category, Strategy};
 use crate::report::strategy::{Names, claim, outline, read_arrow, to_json, tree};
 use crate::report::{Page, tree_figure};
-use crate::strategy::{Arrow, Category, Strategy};
+use crate::runtime::{Error, Result};
 
 impl Category<'_> {
     /// One sentence on what a strategy proves. `source` is that of its arrow, and otherwise empty.

@@ -3,12 +3,11 @@
 use itertools::Itertools;
 
 use super::Source;
-use crate::engine::{Engine, Reservation};
-use crate::error::{Result, refuse};
-use crate::expr::{Cell, Expression};
+use crate::games::humanize::grouped;
+use crate::language::{Cell, Expression};
 use crate::query::{Group, Query, footprint};
 use crate::report::{Axis, Grid, Whole};
-use crate::words::grouped;
+use crate::runtime::{Engine, Reservation, Result, refuse};
 
 const MOST_CELLS: usize = 4_000_000;
 /// What a cell costs beside its text: while the grid is made, and then until it is laid out.

@@ -1,9 +1,10 @@
 //! One entry of an answer, as a value to compute with.
 
-use crate::error::Result;
-use crate::expr::{self, Cell, Scalar};
-use crate::multiplayer::{Form, PlayerSet, Vector};
-use crate::{Game, Outcome, Rational, Relation, Store, Wall, misere};
+use crate::games::multiplayer::{Form, PlayerSet, Vector};
+use crate::games::{Game, Outcome, Rational, Relation, Store, Wall, misere};
+use crate::language as expr;
+use crate::language::{Cell, Scalar};
+use crate::runtime::Result;
 
 /// One entry of an [`Answer`](crate::Answer). Its games are in the store that it was read into.
 #[derive(Clone, Debug, PartialEq)]

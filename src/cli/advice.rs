@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::output::quoted_path;
-use crate::{Error, Limit, Misplacement};
+use crate::games::Limit;
+use crate::runtime::{Error, Misplacement};
 
 /// 2 for a request that is wrong or asks too much, and 1 for one that failed.
 pub(super) fn exit_status(error: &Error) -> u8 {

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::output::remark;
-use crate::words::bytes;
+use crate::games::humanize::bytes;
 
 /// A thread takes bytes from the shared count this many at a time, and serves small requests from
 /// them. So the count is never below the true heap, and is seldom touched.

@@ -7,7 +7,8 @@ use clap::{CommandFactory, FromArgMatches};
 
 use super::Cli;
 use super::meter::Meter;
-use crate::{Engine, parse_size};
+use crate::parse_size;
+use crate::runtime::Engine;
 
 const COMMANDS_THAT_TAKE_GAMES: [&str; 4] = ["eval", "show", "plot", "strategy"];
 

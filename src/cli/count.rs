@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::output::Output;
 use super::run::{load_job, report_part};
-use crate::census::KeptCount;
-use crate::error::Result;
-use crate::{Engine, Job, Part, Query};
+use crate::birthday::count::KeptCount;
+use crate::query::Query;
+use crate::runtime::{Engine, Result};
+use crate::{Job, Part};
 
 /// Count a job's games exactly, without listing them
 ///

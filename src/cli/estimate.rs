@@ -1,9 +1,8 @@
 //! `gamecensus estimate`.
 
 use super::output::{Output, remark};
-use crate::Engine;
-use crate::error::Result;
-use crate::expr::Cell;
+use crate::language::Cell;
+use crate::runtime::{Engine, Result};
 
 /// Estimate how many games are born by a day, and prove an upper bound
 ///

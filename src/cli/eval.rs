@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use super::output::{Output, remark, stdout};
 use super::selection::FileFlags;
 pub(super) use super::selection::Players;
-use crate::error::{Result, refuse};
+use crate::GameList;
+use crate::games::Limit;
 use crate::query::{RowSource, plain_list};
 use crate::report::Format;
-use crate::{Engine, GameList, Limit};
+use crate::runtime::{Engine, Result, refuse};
 
 /// Evaluate games and expressions. With no input on a terminal, start a prompt
 #[derive(clap::Args)]

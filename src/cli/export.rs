@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::output::{Convention, remark};
 use super::selection::Selection;
-use crate::error::{Result, refuse};
-use crate::facts::Representation;
+use crate::games::Notation;
+use crate::games::facts::Representation;
+use crate::games::humanize::grouped;
 use crate::query::usual_columns;
-use crate::words::grouped;
-use crate::{Engine, Notation};
+use crate::runtime::{Engine, Result, refuse};
 
 const TWO_PLAYER: &str = "game,birthday,outcome,temperature,mean,left_stop,right_stop,integer,number,nimber,numberish,infinitesimal,dicotic";
 const FORMS: &str = "game,birthday,loser_set,losers,value,quasi_value,number_game";

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::output::{parse_length, remark, save_text};
-use crate::error::{Result, refuse};
 use crate::report::{Figure, Illegible, Page};
+use crate::runtime::{Result, refuse};
 
 #[derive(clap::Args)]
 pub(super) struct Look {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::output::{Output, remark};
 use crate::Info;
-use crate::error::Result;
-use crate::expr::Cell;
+use crate::language::Cell;
+use crate::runtime::Result;
 
 /// Describe a database: its job, rows and digest, and how far a running or stopped job is
 #[derive(clap::Args)]

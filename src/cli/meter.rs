@@ -10,8 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::remark;
 use crate::Progress;
-use crate::engine::locked;
-use crate::words::grouped;
+use crate::games::humanize::grouped;
+use crate::runtime::locked;
 
 const TICK: Duration = Duration::from_millis(150);
 /// Work that ends sooner than this shows nothing, on a terminal and in a log.

@@ -37,8 +37,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::Result;
-use crate::{Engine, Error};
+use crate::runtime::{Engine, Error, Result};
 pub use allocator::CountingAllocator;
 use arguments::Resources;
 use output::remark;
@@ -88,7 +87,7 @@ enum Command {
     Estimate(estimate::Args),
     Strategy(strategy::Args),
     /// List every column and function of the expression language
-    #[command(after_help = crate::expr::help() + "\n\nExample:\n  gamecensus help expressions")]
+    #[command(after_help = crate::language::help() + "\n\nExample:\n  gamecensus help expressions")]
     Expressions,
     /// Print the script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  gamecensus completions bash")]
@@ -182,7 +181,7 @@ fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<
         Command::Sample(args) => args.run(engine),
         Command::Estimate(args) => args.run(engine),
         Command::Strategy(args) => args.run(engine),
-        Command::Expressions => Ok(writeln!(output::stdout(), "{}", crate::expr::help())?),
+        Command::Expressions => Ok(writeln!(output::stdout(), "{}", crate::language::help())?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(

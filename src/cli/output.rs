@@ -3,11 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use crate::error::Result;
-use crate::expr::{Cell, Kind, Settings};
+use crate::Answer;
+use crate::games::Notation;
+use crate::language::{Cell, Kind, Settings};
+use crate::query::Query;
 use crate::report::{Format, Heading, Page, Style, Table, write_record};
-use crate::storage::save;
-use crate::{Answer, Notation, Query};
+use crate::runtime::Result;
+use crate::runtime::storage::save;
 
 /// Writes a line to stderr.
 macro_rules! remark {

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::output::remark;
-use crate::Engine;
-use crate::error::Result;
-use crate::words::bytes;
+use crate::games::humanize::bytes;
+use crate::runtime::{Engine, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

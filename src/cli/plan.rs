@@ -4,10 +4,10 @@ use super::count::OfCount;
 use super::meter::duration;
 use super::output::{Output, remark};
 use super::run::{Manner, Target};
-use crate::error::Result;
-use crate::expr::Cell;
-use crate::words::{bytes, grouped};
-use crate::{Engine, Forecast};
+use crate::Forecast;
+use crate::games::humanize::{bytes, grouped};
+use crate::language::Cell;
+use crate::runtime::{Engine, Result};
 
 /// Say what a job will cost, before any work: rows, bytes, work units, memory and time
 ///

@@ -11,12 +11,13 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::output::remark;
-use crate::error::{Error, Result};
-use crate::expr::{
+use crate::games::Store;
+use crate::language::{
     Context, Definition, Detached, Evaluator, Expression, Input, Item, Machine, Settings,
+    SyntaxError,
 };
 use crate::query::answer;
-use crate::{Engine, Store, SyntaxError};
+use crate::runtime::{Engine, Error, Result};
 
 const HELP: &str = "Type a game such as {1|0} + ^*, or a function such as temperature({3||2|1}).
 g = {2|-1} names a value, == compares, help lists the functions, Ctrl-C cancels, and Ctrl-D ends.";
@@ -86,7 +87,7 @@ impl Session<'_> {
             self.cancel.store(false, Ordering::Relaxed);
             match line {
                 "quit" | "exit" => return Ok(ControlFlow::Break(())),
-                "help" | "?" => remark!("{HELP}\n\n{}", crate::expr::help()),
+                "help" | "?" => remark!("{HELP}\n\n{}", crate::language::help()),
                 _ => match respond(line, &mut self.context, &mut columns, machine) {
                     Ok(text) => writeln!(std::io::stdout(), "{text}")?,
                     Err(_) if self.cancel.load(Ordering::Relaxed) => remark!("\nCancelled."),

@@ -2,8 +2,8 @@
 
 use super::output::Output;
 use super::selection::Selection;
-use crate::error::Result;
-use crate::{Engine, Query};
+use crate::query::Query;
+use crate::runtime::{Engine, Result};
 
 /// List, count or group the rows of a database, a job or a file of games
 #[derive(clap::Args)]

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use crate::error::{Result, refuse};
-use crate::expr::{Context, Machine, Settings};
-use crate::multiplayer::Form;
-use crate::ruleset::{Builtin, Position};
-use crate::strategy::Category;
-use crate::{Engine, Game, Store};
+use crate::games::multiplayer::Form;
+use crate::games::strategy::Category;
+use crate::games::{Game, Store};
+use crate::language::{Context, Machine, Settings};
+use crate::rules::{Builtin, Position};
+use crate::runtime::{Engine, Result, refuse};
 
 #[derive(clap::Args)]
 pub(super) struct RulesetFlag {

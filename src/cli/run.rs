@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use super::meter::{duration, log};
 use super::output::{quoted_path, remark};
-use crate::error::{Result, refuse};
-use crate::expr::Settings;
-use crate::facts::Representation;
+use crate::games::facts::Representation;
+use crate::games::humanize::{bytes, grouped};
+use crate::language::Settings;
+use crate::query::Query;
 use crate::report::{Style, Table};
-use crate::words::{bytes, grouped};
-use crate::{Completion, Database, Engine, Info, Job, Method, Part, Query, Run};
+use crate::runtime::{Engine, Result, refuse};
+use crate::{Completion, Database, Info, Job, Method, Part, Run};
 
 /// Past this, the closing summary would take a noticeable time to scan.
 const MOST_ROWS_SUMMARIZED: u64 = 2_000_000_000;

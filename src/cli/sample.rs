@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::output::{Output, quoted_path, remark};
-use crate::error::Result;
-use crate::{Engine, Info};
+use crate::Info;
+use crate::runtime::{Engine, Result};
 
 /// Draw approximately uniform random games born by a day, into a database
 ///

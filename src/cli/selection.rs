@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::ruleset::RulesetFlag;
-use crate::error::{Result, refuse};
-use crate::expr::{Context, Settings};
-use crate::facts::Representation;
-use crate::misere::Universe;
-use crate::query::plain_list;
-use crate::{Engine, Opening, Query, Source};
+use crate::games::facts::Representation;
+use crate::games::misere::Universe;
+use crate::language::{Context, Settings};
+use crate::query::{Query, plain_list};
+use crate::runtime::{Engine, Result, refuse};
+use crate::{Opening, Source};
 
 #[derive(clap::Args)]
 pub(super) struct Selection {

@@ -1,19 +1,20 @@
 //! Stopping on a signal. Every published file is whole, so stopping needs no orderly retreat: the
 //! drafts are removed, and the process ends.
 
-use crate::error::Result;
+use crate::runtime::Result;
 
 /// Leaves no draft on the disk and no bar on the screen, for a process that is about to end.
 pub(super) fn clear_up() {
-    crate::storage::abandon_drafts();
+    crate::runtime::storage::abandon_drafts();
     super::meter::stop();
 }
 
 /// Watches for the signals that end a process. `resumes` says whether finished work is kept.
 #[cfg(unix)]
 pub(super) fn watch(resumes: bool) -> Result<()> {
-    unix::watch(resumes)
-        .map_err(|error| crate::Error::Failed(format!("cannot watch for signals: {error}")))
+    unix::watch(resumes).map_err(|error| {
+        crate::runtime::Error::Failed(format!("cannot watch for signals: {error}"))
+    })
 }
 
 #[cfg(not(unix))]

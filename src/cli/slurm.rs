@@ -7,11 +7,10 @@ use super::arguments::Resources;
 use super::count::OfCount;
 use super::output::{quoted_path, remark, save_text};
 use super::run::Target;
-use crate::Engine;
-use crate::error::{Error, Result};
-use crate::words::grouped;
-use crate::work::slurm::{Requests, Scripts, Submission};
-use crate::work::{CLUSTER_FOLDER, Runner, Tasks};
+use crate::games::humanize::grouped;
+use crate::runtime::work::slurm::{Requests, Scripts, Submission};
+use crate::runtime::work::{CLUSTER_FOLDER, Runner, Tasks};
+use crate::runtime::{Engine, Error, Result};
 
 /// Slurm's `MaxJobCount`, unless a site has changed it.
 const USUAL_MOST_JOBS: usize = 10_000;

@@ -2,10 +2,9 @@
 
 use super::output::{Output, remark, stdout};
 use super::selection::{Selection, check_single};
-use crate::Engine;
 use crate::api::Entries;
-use crate::error::Result;
 use crate::report::{Axis, Whole, write_crosstab};
+use crate::runtime::{Engine, Result};
 
 /// Count rows by two expressions, with totals, or tabulate a third
 #[derive(clap::Args)]

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::output::Output;
-use crate::Engine;
-use crate::error::Result;
-use crate::expr::Cell;
-use crate::work::Task;
+use crate::language::Cell;
+use crate::runtime::work::Task;
+use crate::runtime::{Engine, Result};
 
 /// Do one job of those that `slurm` submits
 #[derive(clap::Args)]

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::output::{Output, remark};
-use crate::error::Result;
-use crate::expr::Cell;
-use crate::{Depth, Engine, Verification};
+use crate::language::Cell;
+use crate::runtime::{Engine, Result};
+use crate::{Depth, Verification};
 
 const MOST_REPAIRS_SHOWN: usize = 20;
 

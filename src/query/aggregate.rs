@@ -5,9 +5,9 @@
 use std::collections::BTreeSet;
 
 use super::request::footprint;
-use crate::Rational;
-use crate::error::{Result, refuse};
-use crate::expr::{Aggregate, Cell, Item, Scalar, Type};
+use crate::games::Rational;
+use crate::language::{Aggregate, Cell, Item, Scalar, Type};
+use crate::runtime::{Result, refuse};
 
 /// A value in some rows of a group. For `argmin` and `argmax`, `witness` has the id and the game of
 /// the first such row, unless the value is already known not to be the best.

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::request::Room;
-use crate::error::Result;
-use crate::expr::{Cells, Expression, Machine, Value};
+use crate::language::{Cells, Expression, Machine, Value};
+use crate::runtime::Result;
 
 /// The distinct values, and which of them each row has.
 pub(crate) struct Values {

@@ -14,10 +14,9 @@ use super::request::{footprint, reads_of};
 use super::scan::OUTPUT_BLOCK;
 use super::source::Block;
 use super::{Grouping, Scan};
-use crate::Rational;
-use crate::engine::{Engine, Reservation, locked};
-use crate::error::{Error, Result};
-use crate::expr::{Aggregate, Cell, Cells, Item, Reads};
+use crate::games::Rational;
+use crate::language::{Aggregate, Cell, Cells, Item, Reads};
+use crate::runtime::{Engine, Error, Reservation, Result, locked};
 
 /// What a group costs beside its cells: its share of a tree, and then its place in the answer.
 const GROUP_BYTES: u64 = 320;

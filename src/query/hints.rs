@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::Query;
 use super::list::LABEL_PREFIX;
-use crate::engine::Engine;
-use crate::expr::{Context, Expression, Pitfall, Settings, words};
+use crate::language::{Context, Expression, Pitfall, Settings, words};
+use crate::runtime::Engine;
 
 /// `guaranteed` is a true-or-false column that holds in every row, so that it need not be asked for.
 pub(crate) fn give_hints(

@@ -6,28 +6,29 @@
 
 mod aggregate;
 mod coded;
-mod database;
+mod confidence;
 mod group;
 mod hints;
 mod list;
 mod order;
-pub(crate) mod positions;
 mod question;
 mod request;
 mod scan;
 mod source;
-mod stored;
 mod tuples;
 
 pub(crate) use aggregate::Observation;
+pub(crate) use coded::Values;
+pub(crate) use confidence::{interval, widest_margin};
 pub(crate) use group::{Group, Groups};
 pub(crate) use hints::{give_hints, give_label_hints};
 pub use list::GameList;
 pub(crate) use list::{FileFormat, answer};
 pub use question::Query;
 pub(crate) use question::{Grouping, Shape, plain_list};
-pub(crate) use request::{Pace, Request, footprint};
+pub(crate) use request::{Pace, Request, Room, footprint};
 pub(crate) use scan::{Batch, Scan};
-pub(crate) use source::{Block, MOST_ROWS, RowSource, Segment, Segments, usual_columns};
-pub(crate) use stored::{Followers, Mask, Shards, rows_where};
+pub(crate) use source::{
+    Block, MOST_ROWS, RowSource, Segment, Segments, row_by_row, usual_columns,
+};
 pub(crate) use tuples::Product;

@@ -8,9 +8,8 @@ use itertools::Itertools;
 use super::Scan;
 use super::request::{footprint, reads_of};
 use super::scan::OUTPUT_BLOCK;
-use crate::engine::{Reservation, locked};
-use crate::error::{Error, Result};
-use crate::expr::{Cell, Cells, Expression, Item};
+use crate::language::{Cell, Cells, Expression, Item};
+use crate::runtime::{Error, Reservation, Result, locked};
 
 /// Compares keys, each with whether it descends. `none` comes last either way.
 pub(super) fn compare_keys<'a>(

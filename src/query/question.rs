@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::group::Group;
 use super::order::compare_keys;
-use crate::error::{Error, Misplacement, Result};
-use crate::expr::{Aggregate, Context, Expression, Item, Settings, Type};
+use crate::language::{Aggregate, Context, Expression, Item, Settings, Type};
+use crate::runtime::{Error, Misplacement, Result};
 
 /// A question about rows, in the expression language of `docs/expressions.md`.
 ///

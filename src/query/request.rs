@@ -7,10 +7,10 @@
 use std::cell;
 use std::sync::Mutex;
 
-use crate::engine::{Engine, Reservation, Task, locked};
-use crate::error::{Error, Result};
-use crate::expr::{Cell, Expression, Machine, Reads, Scalar, Settings};
-use crate::{Limit, Rational, Store};
+use crate::games::{Limit, Rational, Store};
+use crate::language::{Cell, Expression, Machine, Reads, Scalar, Settings};
+use crate::runtime::engine::Task;
+use crate::runtime::{Engine, Error, Reservation, Result, locked};
 
 /// A block reports its progress after this many steps, which take some milliseconds.
 const STEPS_BETWEEN_REPORTS: u64 = 1 << 18;
@@ -101,7 +101,7 @@ impl<'a> Request<'a> {
     }
 }
 
-pub(super) fn reads_of(expressions: &[&Expression]) -> Reads {
+pub(crate) fn reads_of(expressions: &[&Expression]) -> Reads {
     expressions.iter().fold(Reads::NOTHING, |reads, expression| reads | expression.reads())
 }
 
@@ -182,7 +182,7 @@ pub(crate) struct Pace<'t> {
 }
 
 impl<'t> Pace<'t> {
-    pub(super) fn of(task: &'t Task<'t>) -> Self {
+    pub(crate) fn of(task: &'t Task<'t>) -> Self {
         Self { task: Some(task), ..Self::default() }
     }
 

@@ -7,10 +7,9 @@ use itertools::Itertools;
 
 use super::request::{Pace, Request, footprint};
 use super::source::{Block, RowSource, Segment};
-use crate::SyntaxError;
-use crate::engine::{Engine, Reservation, Task, locked};
-use crate::error::{Error, Result};
-use crate::expr::{Cell, Cells, Expression, Settings};
+use crate::language::{Cell, Cells, Expression, Settings, SyntaxError};
+use crate::runtime::engine::Task;
+use crate::runtime::{Engine, Error, Reservation, Result, locked};
 
 /// Rows in a block that is printed.
 pub(super) const OUTPUT_BLOCK: usize = 1 << 16;

@@ -4,12 +4,11 @@
 //! evaluates with one store. Calls through these traits happen once for a block, never for a row.
 
 use super::request::{Pace, Request};
-use crate::SyntaxError;
-use crate::error::Result;
-use crate::expr::{Cells, Context, Expression};
-use crate::facts::Representation;
-use crate::job::Job;
-use crate::misere::Universe;
+use crate::birthday::job::Job;
+use crate::games::facts::Representation;
+use crate::games::misere::Universe;
+use crate::language::{Cells, Context, Expression, SyntaxError};
+use crate::runtime::Result;
 
 /// The most rows that are made for one answer and not kept. They would take some minutes.
 pub(crate) const MOST_ROWS: u64 = 10_000_000_000;

@@ -3,27 +3,18 @@
 //! Nothing here computes a result or opens a file. Exact numbers are written with all their digits,
 //! and a user's text is escaped for each format, so that it is never taken for markup.
 
-mod aligned;
-mod crosstab;
-mod delimited;
 mod figure;
-mod grid;
-mod json;
-mod latex;
 mod parquet;
 pub(crate) mod strategy;
-mod style;
 mod table;
-mod tex;
-mod tex_cell;
 
 pub(crate) use self::parquet::ParquetWriter;
-pub(crate) use crosstab::write_crosstab;
 pub(crate) use figure::{
     Figure, FigureError, Hasse, Illegible, Label, MOST_BARS, MOST_BOARDS, Mark, Page, Positions,
     boards_figure, histogram_figure, plane_figure, thermograph_figure, thermograph_text,
     tree_figure,
 };
-pub(crate) use grid::{Axis, Grid, Whole};
-pub(crate) use style::{Format, Heading, Style, distinct, looks_like_latex};
-pub(crate) use table::{Table, write_record};
+pub(crate) use table::crosstab::write_crosstab;
+pub(crate) use table::grid::{Axis, Grid, Whole};
+pub(crate) use table::style::{Format, Heading, Style, distinct, looks_like_latex};
+pub(crate) use table::writer::{Table, write_record};

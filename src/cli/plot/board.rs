@@ -3,9 +3,11 @@
 use super::{Subjects, Target};
 use crate::api::check_some;
 use crate::cli::selection::Players;
-use crate::error::{Result, refuse};
+use crate::games::Kernel;
+use crate::query::Query;
 use crate::report::{Label, MOST_BOARDS, boards_figure};
-use crate::{Engine, Kernel, Query, Source, Value};
+use crate::runtime::{Engine, Result, refuse};
+use crate::{Source, Value};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

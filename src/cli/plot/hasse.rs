@@ -3,14 +3,15 @@
 use itertools::Itertools;
 
 use super::{Subjects, Target};
+use crate::Value;
 use crate::api::check_some;
 use crate::cli::figure::has_extension;
 use crate::cli::output::{remark, save_text};
 use crate::cli::ruleset::GameReader;
-use crate::error::{Result, refuse};
+use crate::games::Game;
+use crate::games::humanize::grouped;
 use crate::report::Hasse;
-use crate::words::grouped;
-use crate::{Engine, Game, Value};
+use crate::runtime::{Engine, Result, refuse};
 
 /// No diagram can hold more, so no more are read.
 const MOST_GAMES: u64 = 2_000;

@@ -12,10 +12,11 @@ use super::figure::{Look, is_tikz};
 use super::output::{Convention, remark};
 use super::ruleset::{GameReader, RulesetFlag, own_store};
 use super::selection::{Selection, check_single};
-use crate::error::{Error, Result, refuse};
-use crate::multiplayer::Forms;
-use crate::report::{self, Figure, Label, Positions};
-use crate::{Dyadic, Engine, Kernel, Notation};
+use crate::games::multiplayer::Forms;
+use crate::games::{Dyadic, Kernel, Notation};
+use crate::report;
+use crate::report::{Figure, Label, Positions};
+use crate::runtime::{Engine, Error, Result, refuse};
 use subjects::Subjects;
 
 /// Draw a figure, as SVG or TikZ

@@ -5,10 +5,12 @@ use itertools::Itertools;
 use super::{Subjects, Target};
 use crate::api::check_some;
 use crate::cli::output::remark;
-use crate::error::{Error, Result, refuse};
-use crate::multiplayer::{Forms, Vector};
+use crate::games::Store;
+use crate::games::multiplayer::{Forms, Vector};
+use crate::query::Query;
 use crate::report::{Mark, plane_figure};
-use crate::{Engine, Query, Source, Store, Value};
+use crate::runtime::{Engine, Error, Result, refuse};
+use crate::{Source, Value};
 
 pub(super) fn draw(
     store: &Store,

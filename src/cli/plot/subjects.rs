@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::Source;
 use crate::api::Named;
 use crate::cli::selection::{Condition, Players};
-use crate::error::{Result, refuse};
-use crate::expr::Settings;
-use crate::ruleset::Builtin;
-use crate::{Engine, Query, Source};
+use crate::language::Settings;
+use crate::query::Query;
+use crate::rules::Builtin;
+use crate::runtime::{Engine, Result, refuse};
 
 /// A database, or games.
 #[derive(clap::Args)]

@@ -10,12 +10,15 @@ use itertools::Itertools;
 use super::eval::Players;
 use super::output::{Output, remark, stdout};
 use super::ruleset::{RulesetFlag, own_store};
-use crate::error::{Result, refuse};
-use crate::expr::{Cell, Context, Evaluator, Expression, Input, Machine, Type, Value};
-use crate::facts::Representation;
-use crate::multiplayer::{Form, orders};
+use crate::games::Game;
+use crate::games::facts::Representation;
+use crate::games::multiplayer::{Form, orders};
+use crate::language::{
+    Cell, Context, Evaluator, Expression, Input, Machine, SyntaxError, Type, Value,
+};
 use crate::report::{Format, thermograph_text};
-use crate::{Database, Engine, Game, Lookup, SyntaxError};
+use crate::runtime::{Engine, Result, refuse};
+use crate::{Database, Lookup};
 use position::Analysis;
 
 const TWO_PLAYER: &str = "left_options,right_options,birthday,outcome,temperature,mean,left_stop,right_stop,left_wall,right_wall,\

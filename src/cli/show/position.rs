@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::name_of;
 use crate::cli::ruleset::drawing;
-use crate::error::Result;
-use crate::expr::{Cell, Machine};
+use crate::games::{Game, Player};
+use crate::language::{Cell, Machine};
 use crate::report::strategy::title;
-use crate::ruleset::{Builtin, Position};
-use crate::{Game, Player};
+use crate::rules::{Builtin, Position};
+use crate::runtime::Result;
 
 /// On the screen, each player has at most this many moves, and a value this many characters.
 const MOST_MOVES: usize = 12;

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use super::play::{Args, ask, ending, opening};
 use crate::cli::ruleset::drawing;
-use crate::error::Result;
-use crate::expr::Machine;
+use crate::games::{Game, Player, Store};
+use crate::language::Machine;
 use crate::report::strategy::title;
-use crate::ruleset::{Builtin, Position};
-use crate::{Game, Player, Store};
+use crate::rules::{Builtin, Position};
+use crate::runtime::Result;
 
 fn winner(store: &Store, game: Game, starter: Player) -> Player {
     let second = starter.opponent();

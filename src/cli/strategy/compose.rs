@@ -6,14 +6,14 @@ use std::io::{self, Read};
 use itertools::Itertools;
 
 use super::display::Display;
-use crate::Notation;
 use crate::cli::output::{quoted, remark};
 use crate::cli::ruleset::GameReader;
-use crate::error::{Error, Result, refuse};
-use crate::notation::decode;
+use crate::games::Notation;
+use crate::games::humanize::grouped;
+use crate::games::notation::decode;
+use crate::games::strategy::{Arrow, Category};
 use crate::report::strategy::{FileError, MOST_BYTES, Names, read_arrow};
-use crate::strategy::{Arrow, Category};
-use crate::words::grouped;
+use crate::runtime::{Error, Result, refuse};
 
 /// Compose an arrow from A to B with one from B to C, by Joyal's construction
 #[derive(clap::Args)]

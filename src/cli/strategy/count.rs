@@ -1,12 +1,12 @@
 //! `gamecensus strategy count`.
 
-use crate::Player;
 use crate::cli::output::Output;
 use crate::cli::ruleset::GameReader;
-use crate::error::Result;
-use crate::expr::Kind;
+use crate::games::Player;
+use crate::games::strategy::Category;
+use crate::language::Kind;
 use crate::report::Heading;
-use crate::strategy::Category;
+use crate::runtime::Result;
 
 /// Count the arrows from G to H, or Left's winning strategies in G
 ///

@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::Notation;
 use crate::cli::figure::{Look, has_extension, is_tikz};
 use crate::cli::output::{remark, save_text};
-use crate::error::{Error, Result, refuse};
-use crate::multiplayer::Form;
+use crate::games::Notation;
+use crate::games::multiplayer::Form;
+use crate::games::strategy::{self, Category, Strategy};
 use crate::report::strategy::{Names, claim, outline, to_json, tree};
 use crate::report::tree_figure;
-use crate::strategy::{self, Category, Strategy};
+use crate::runtime::{Error, Result, refuse};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 enum StrategyFormat {

@@ -8,9 +8,9 @@ mod play;
 mod show;
 
 use super::ruleset::{GameReader, RulesetFlag, own_store};
-use crate::error::Result;
-use crate::strategy::Category;
-use crate::{Engine, Player};
+use crate::games::Player;
+use crate::games::strategy::Category;
+use crate::runtime::{Engine, Result};
 
 /// Count, show, compose and play winning strategies
 ///

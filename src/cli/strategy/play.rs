@@ -4,10 +4,10 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use super::PlayerName;
 use crate::cli::output::remark;
-use crate::error::{Error, Result};
+use crate::games::strategy::{Category, moves};
+use crate::games::{Notation, Player};
 use crate::report::strategy::{Names, title};
-use crate::strategy::{Category, moves};
-use crate::{Notation, Player};
+use crate::runtime::{Error, Result};
 
 /// A longer line of input is read in pieces.
 const LONGEST_INPUT: u64 = 1 << 12;

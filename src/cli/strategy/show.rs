@@ -2,11 +2,11 @@
 
 use super::PlayerName;
 use super::display::Display;
-use crate::Player;
 use crate::cli::ruleset::GameReader;
-use crate::error::{Result, refuse};
-use crate::strategy::Category;
-use crate::words::grouped;
+use crate::games::Player;
+use crate::games::humanize::grouped;
+use crate::games::strategy::Category;
+use crate::runtime::{Result, refuse};
 
 /// Show a winning strategy in H - G, or Right's refutation of G <= H
 ///

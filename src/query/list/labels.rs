@@ -5,11 +5,11 @@
 
 use itertools::Itertools;
 
-use crate::Rational;
-use crate::expr::{Context, Scalar, Type, Value};
+use crate::games::Rational;
+use crate::language::{Context, Scalar, Type, Value};
 
 /// What is put before a heading that cannot be a name as it is.
-pub(in crate::query) const PREFIX: &str = "label_";
+pub(crate) const PREFIX: &str = "label_";
 /// A longer cell is text, as reading a number takes time that grows with the square of its length.
 const LONGEST_NUMBER: usize = 1000;
 

@@ -5,11 +5,13 @@ use itertools::Itertools;
 use super::names::Scope;
 use super::spool::Entries;
 use super::{CELLS, GameList, INPUT, LINE, POSITION};
-use crate::error::{Error, Result};
-use crate::expr::{Cell, Cells, Evaluator, Expression, Fault, Machine, Row, Type, Value, words};
+use crate::games::{Limit, Store};
+use crate::language::{
+    Cell, Cells, Evaluator, Expression, Fault, Machine, Row, SyntaxError, Type, Value, words,
+};
 use crate::query::request::{Pace, Request};
 use crate::query::source::{Block, RowSource, Segment, row_by_row};
-use crate::{Limit, Store, SyntaxError};
+use crate::runtime::{Error, Result};
 
 /// Parsing takes at most this much heap for each byte of an entry.
 const PARSING_BYTES: u64 = 256;

@@ -8,9 +8,11 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::expr::{Context, Expression, Fault, Machine, Type, Value, definition, words};
-use crate::limit::with_stack;
-use crate::{Limit, SyntaxError};
+use crate::games::Limit;
+use crate::games::limit::with_stack;
+use crate::language::{
+    Context, Expression, Fault, Machine, SyntaxError, Type, Value, definition, words,
+};
 
 /// What a definition costs beside its text, in the list and again in a block that computes it.
 const DEFINITION_BYTES: u64 = 320;

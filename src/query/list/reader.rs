@@ -13,12 +13,11 @@ use itertools::Itertools;
 
 use super::labels::Label;
 use super::{FileFormat, GameList};
-use crate::engine::{Engine, Reservation};
-use crate::error::{Error, Result, refuse};
-use crate::expr::Type;
-use crate::notation::decoding;
+use crate::games::humanize::bytes;
+use crate::games::notation::decoding;
+use crate::language::Type;
 use crate::query::RowSource;
-use crate::words::bytes;
+use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 
 /// A header is looked for in this many lines, or until they are this long together.
 const TITLE_LINES: usize = 100;

@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::Mutex;
 
-use crate::engine::locked;
+use crate::runtime::locked;
 
 /// A block is full with this many entries, or with this much text.
 const BLOCK_ENTRIES: usize = 8192;

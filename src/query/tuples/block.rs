@@ -9,13 +9,15 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::Product;
-use super::shelf::{Built, Shelf};
-use crate::error::{Error, Result};
-use crate::expr::{Cells, Evaluator, Expression, Fault, Machine, Part, Reads, Row, Scalar, Value};
+use super::partners::{Built, Shelf};
+use crate::games::{Game, Store};
+use crate::language::{
+    Cells, Evaluator, Expression, Fault, Machine, Part, Reads, Row, Scalar, SyntaxError, Value,
+};
 use crate::query::coded::Values;
 use crate::query::request::{Pace, Request, Room};
 use crate::query::source::{Block, row_by_row};
-use crate::{Game, Store, SyntaxError};
+use crate::runtime::{Error, Result};
 
 /// What a position takes in the table of those that are built, which doubles as it grows.
 const BUILT_BYTES: u64 = 3 * (size_of::<Value>() as u64 + 16);

@@ -6,7 +6,7 @@
 //! is a given column with the partner's name.
 
 mod block;
-mod shelf;
+mod partners;
 
 use std::sync::{Arc, Mutex};
 
@@ -16,12 +16,11 @@ use num_bigint::BigUint;
 use super::Scan;
 use super::request::{Pace, Request};
 use super::source::{Block, MOST_ROWS, RowSource, Segment, Segments};
-use crate::engine::{Engine, locked};
-use crate::error::{Result, refuse};
-use crate::expr::{Context, Expression, Given, Reads, Settings, Type};
-use crate::words::grouped;
+use crate::games::humanize::grouped;
+use crate::language::{Context, Expression, Given, Reads, Settings, Type};
+use crate::runtime::{Engine, Result, locked, refuse};
 use block::TupleBlock;
-use shelf::Shelf;
+use partners::Shelf;
 
 /// Tuples in a block, and in one whose expressions cost next to nothing for each tuple.
 const BLOCK: usize = 1 << 14;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::geometry::{Align, BLACK, Canvas, Colour, LINE, Pen, Point, Rectangle, WHITE, rounded};
 use super::page::USUAL;
 use super::{Figure, FigureError, Label, Page, TooLarge};
-use crate::ruleset::{Diagram, Graph, Position, Symbol};
+use crate::rules::{Diagram, Graph, Position, Symbol};
 
 const BLOCKED: Colour = [150; 3];
 /// The side of a cell at its least, in a table, and in a figure that has room.
@@ -108,7 +108,7 @@ fn draw(canvas: &mut Canvas, position: &Position, middle: Point, cell: f64) {
 }
 
 /// A board for an entry of a table, at most `room` points each way, unless it is better as text.
-pub(in crate::report) fn inline_board(position: &Position, room: f64) -> Option<(String, Point)> {
+pub(crate) fn inline_board(position: &Position, room: f64) -> Option<(String, Point)> {
     let (columns, rows) = size(position, 1.0);
     let cell = SMALL_CELL.min(room / columns.max(rows));
     let is_drawn = cell >= LEAST_CELL && (1..=MOST_INLINE_MARKS).contains(&marks(position));
@@ -166,10 +166,10 @@ pub(crate) fn boards_figure(
 
 #[cfg(test)]
 mod tests {
-    use super::super::geometry::Shape;
-    use super::super::tests::legible_texts;
     use super::*;
-    use crate::ruleset::Builtin;
+    use crate::report::figure::geometry::Shape;
+    use crate::report::figure::tests::legible_texts;
+    use crate::rules::Builtin;
 
     fn position(text: &str) -> Position {
         Position::parse(&Builtin::Snort, text).unwrap()

@@ -1,7 +1,7 @@
 //! The shapes that a figure is made of. Lengths are in points, and `y` grows upward.
 
 use super::Label;
-use crate::Rational;
+use crate::games::Rational;
 
 pub(super) type Point = (f64, f64);
 

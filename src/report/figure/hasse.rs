@@ -11,7 +11,7 @@ use super::diagram::{Diagram, Link, MOST_LABELS};
 use super::geometry::Pen;
 use super::svg::printable;
 use super::{Figure, FigureError, Label, Page, TooLarge};
-use crate::{Game, Kernel};
+use crate::games::{Game, Kernel};
 
 /// Every pair is compared, and Graphviz must lay the result out.
 const MOST_GAMES: usize = 2000;
@@ -135,10 +135,10 @@ fn symmetric_levels(heights: &[isize], negatives: &[usize]) -> Vec<isize> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::geometry::{Point, Shape, rounded};
-    use super::super::tests::{day_two, legible_texts, number};
     use super::*;
-    use crate::Store;
+    use crate::games::Store;
+    use crate::report::figure::geometry::{Point, Shape, rounded};
+    use crate::report::figure::tests::{day_two, legible_texts, number};
 
     #[test]
     fn day_two_has_22_games_and_36_covers_in_any_order() {

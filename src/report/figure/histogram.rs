@@ -11,9 +11,9 @@ use num_bigint::BigUint;
 use super::geometry::{Align, Canvas, Colour, LINE, Pen, Rectangle, gap, spread};
 use super::page::Zoom;
 use super::{Figure, FigureError, Label, Page, TooLarge};
-use crate::Rational;
-use crate::expr::{Cell, Scalar};
-use crate::notation::SUPERSCRIPTS;
+use crate::games::Rational;
+use crate::games::notation::SUPERSCRIPTS;
+use crate::language::{Cell, Scalar};
 
 pub(crate) const MOST_BARS: usize = 200;
 /// The most widths of a bar that keys may span and still be placed to scale.
@@ -253,9 +253,9 @@ fn log10(count: &BigUint) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::legible_texts;
     use super::*;
-    use crate::report::table::tests::number;
+    use crate::report::figure::tests::legible_texts;
+    use crate::report::table::writer::tests::number;
 
     #[test]
     fn numbers_are_to_scale_where_they_fit() {

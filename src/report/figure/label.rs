@@ -4,9 +4,9 @@
 //! one layout serves SVG and TikZ.
 
 use super::geometry::FONT;
-use crate::expr::Cell;
-use crate::report::tex;
-use crate::{Game, Kernel, Limit, Notation};
+use crate::games::{Game, Kernel, Limit, Notation};
+use crate::language::Cell;
+use crate::report::table::tex;
 
 /// A name with more characters than this has its middle left out.
 const LONGEST: usize = 64;
@@ -104,9 +104,9 @@ pub(crate) fn in_common_fonts(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::threat;
     use super::*;
-    use crate::Store;
+    use crate::games::Store;
+    use crate::report::figure::tests::threat;
 
     #[test]
     fn a_tiny_needs_no_rare_sign() {

@@ -33,7 +33,7 @@ pub(crate) use terminal::thermograph_text;
 pub(crate) use thermograph::thermograph_figure;
 pub(crate) use tree::{Edge, MOST_POSITIONS, Tree, tree_figure};
 
-use crate::Limit;
+use crate::games::Limit;
 
 /// Why a figure cannot be drawn.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,7 +75,7 @@ mod tests {
 
     use super::Figure;
     use super::geometry::Shape;
-    use crate::{Dyadic, Game, Kernel};
+    use crate::games::{Dyadic, Game, Kernel};
 
     pub(super) fn number(kernel: &Kernel<'_>, numerator: i128, exponent: u32) -> Game {
         kernel.number(Dyadic::new(numerator, exponent).unwrap()).unwrap()

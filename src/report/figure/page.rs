@@ -96,8 +96,8 @@ impl Figure {
 
 #[cfg(test)]
 mod tests {
-    use super::super::geometry::Pen;
     use super::*;
+    use crate::report::figure::geometry::Pen;
 
     /// A figure that is `least` wide at its tightest, and 200 points more at its best.
     fn fit(page: Page, least: f64) -> Figure {

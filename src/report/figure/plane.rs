@@ -12,8 +12,8 @@ use super::geometry::{
     Align, BLACK, Canvas, LINE, Pen, Point, Rectangle, Text, WHITE, between, distance, gap,
 };
 use super::{Figure, FigureError, Label, Page, TooLarge};
-use crate::expr::Cell;
-use crate::multiplayer::Vector;
+use crate::games::multiplayer::Vector;
+use crate::language::Cell;
 
 const MOST_POINTS: usize = 5000;
 /// With more points than this, only the game has its coordinates beside it.
@@ -229,10 +229,10 @@ fn put_beside(canvas: &mut Canvas, label: Label, point: Point, taken: &mut Vec<R
 
 #[cfg(test)]
 mod tests {
-    use super::super::geometry::Shape;
-    use super::super::tests::legible_texts;
     use super::*;
-    use crate::Dyadic;
+    use crate::games::Dyadic;
+    use crate::report::figure::geometry::Shape;
+    use crate::report::figure::tests::legible_texts;
 
     fn vector(leads: &[i32]) -> Vector {
         Vector(leads.iter().map(|&lead| Dyadic::from(lead - leads[0])).collect())

@@ -12,9 +12,9 @@ use itertools::Itertools;
 use super::diagram::{Diagram, Link, MOST_LABELS};
 use super::geometry::{BLACK, Pen};
 use super::{Edge, Figure, FigureError, Label, MOST_POSITIONS, Page, TooLarge, Tree, tree_figure};
-use crate::multiplayer::{Form, Forms};
-use crate::notation::Expander;
-use crate::{Game, Kernel, Limit, Notation, Player, Store};
+use crate::games::multiplayer::{Form, Forms};
+use crate::games::notation::Expander;
+use crate::games::{Game, Kernel, Limit, Notation, Player, Store};
 
 /// Below the root, a number born after this day is a leaf.
 const LAST_EXPANDED_DAY: u64 = 3;
@@ -171,10 +171,10 @@ impl Positions {
 
 #[cfg(test)]
 mod tests {
-    use super::super::geometry::Shape;
-    use super::super::tests::{legible_texts, threat};
     use super::*;
-    use crate::Dyadic;
+    use crate::games::Dyadic;
+    use crate::report::figure::geometry::Shape;
+    use crate::report::figure::tests::{legible_texts, threat};
 
     #[test]
     fn large_numbers_are_leaves_and_large_trees_are_refused() {

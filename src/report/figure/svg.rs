@@ -77,8 +77,8 @@ pub(super) fn printable(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Label;
-    use super::super::geometry::{Align, Canvas};
+    use crate::report::figure::Label;
+    use crate::report::figure::geometry::{Align, Canvas};
 
     #[test]
     fn text_and_notes_cannot_become_markup() {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::geometry::gap;
 use super::thermograph::mast_foot;
-use crate::{Dyadic, Player, Thermograph};
+use crate::games::{Dyadic, Player, Thermograph};
 
 /// The most lines from the first marked temperature to the last.
 const STEPS: usize = 11;
@@ -130,9 +130,9 @@ fn heights(temperatures: &[Dyadic]) -> Vec<usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::{day_two, number, threat};
     use super::*;
-    use crate::{Game, Kernel, Store};
+    use crate::games::{Game, Kernel, Store};
+    use crate::report::figure::tests::{day_two, number, threat};
 
     #[test]
     fn each_corner_has_its_exact_values() {

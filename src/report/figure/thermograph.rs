@@ -6,7 +6,7 @@ use itertools::{Itertools, izip};
 
 use super::geometry::{Align, BLACK, Canvas, LINE, Pen, Point, gap, spread};
 use super::{Figure, FigureError, Label, Page, TooLarge};
-use crate::{Dyadic, Player, Temperature, Thermograph};
+use crate::games::{Dyadic, Player, Temperature, Thermograph};
 
 /// With more corners than this, only the stops, the means and the temperatures get ticks.
 const MOST_CORNERS: usize = 20;
@@ -203,9 +203,9 @@ fn value_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dy
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::{day_two, legible_texts, number, threat};
     use super::*;
-    use crate::{Game, Kernel, Store};
+    use crate::games::{Game, Kernel, Store};
+    use crate::report::figure::tests::{day_two, legible_texts, number, threat};
 
     fn draw(kernel: &mut Kernel<'_>, games: &[Game]) -> Result<Figure, FigureError> {
         let named = |&game| (Label::game(kernel, game).unwrap(), kernel.thermograph(game).unwrap());

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::Figure;
 use super::geometry::{Colour, FONT, LINE, Point, Shape, rounded};
-use crate::report::tex;
+use crate::report::table::tex;
 
 /// A page cut to the size of the picture, as the `standalone` class would make it.
 const OPENING: &str = r"\documentclass{article}
@@ -83,8 +83,8 @@ fn command(shape: &Shape, scale: f64, colours: &mut IndexSet<Colour>) -> String 
 
 #[cfg(test)]
 mod tests {
-    use super::super::Label;
-    use super::super::geometry::{Align, Canvas};
+    use crate::report::figure::Label;
+    use crate::report::figure::geometry::{Align, Canvas};
 
     #[test]
     fn text_is_escaped_and_numbers_are_maths() {

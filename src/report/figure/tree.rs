@@ -157,12 +157,12 @@ impl<'a> Placed<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Positions;
-    use super::super::geometry::Shape;
-    use super::super::tests::{day_two, legible_texts};
     use super::*;
-    use crate::multiplayer::Forms;
-    use crate::{Kernel, Store};
+    use crate::games::multiplayer::Forms;
+    use crate::games::{Kernel, Store};
+    use crate::report::figure::Positions;
+    use crate::report::figure::geometry::Shape;
+    use crate::report::figure::tests::{day_two, legible_texts};
 
     #[test]
     fn left_moves_left_and_right_moves_right() {

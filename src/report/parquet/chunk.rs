@@ -17,8 +17,8 @@ use parquet::schema::types::ColumnDescPtr;
 use rustc_hash::FxBuildHasher;
 
 use super::encoding::{bit_width, differences, run, runs};
-use crate::expr::{Cell, Cells, Scalar};
-use crate::report::table::invalid;
+use crate::language::{Cell, Cells, Scalar};
+use crate::report::table::writer::invalid;
 
 /// A page ends at this many rows or bytes, and a dictionary at this many entries or bytes.
 const PAGE_ROWS: usize = 1 << 15;

@@ -18,10 +18,10 @@ use parquet::file::reader::ChunkReader;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 
-use self::chunk::{Chunk, Content};
-use super::style::{Heading, distinct};
-use super::table::invalid;
-use crate::expr::{Cells, Kind};
+use super::table::style::{Heading, distinct};
+use super::table::writer::invalid;
+use crate::language::{Cells, Kind};
+use chunk::{Chunk, Content};
 
 /// A row group ends once it has this many rows, or its pages take this many bytes.
 const GROUP_ROWS: usize = 1 << 20;
@@ -143,9 +143,9 @@ mod tests {
     use rand::{RngExt, SeedableRng};
     use rand_xoshiro::Xoshiro256PlusPlus;
 
-    use super::super::table::tests::number;
     use super::*;
-    use crate::expr::{Cell, Scalar};
+    use crate::language::{Cell, Scalar};
+    use crate::report::table::writer::tests::number;
 
     fn read(bytes: Vec<u8>) -> impl FileReader {
         SerializedFileReader::new(readable(bytes)).unwrap()

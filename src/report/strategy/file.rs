@@ -10,13 +10,13 @@ use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
 use super::{Names, title};
-use crate::limit::with_stack;
-use crate::multiplayer::{Form, Forms};
-use crate::strategy::{
+use crate::games::humanize::grouped;
+use crate::games::limit::with_stack;
+use crate::games::multiplayer::{Form, Forms};
+use crate::games::strategy::{
     self, Arrow, Category, Exchange, Flaw, LosingLine, Move, Node, Strategy, after,
 };
-use crate::words::grouped;
-use crate::{Limit, Notation, Player};
+use crate::games::{Limit, Notation, Player};
 
 const FORMAT: &str = "gamecensus-strategy";
 const VERSION: u64 = 1;

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::limit::Budgeted;
-use crate::multiplayer::Form;
-use crate::notation::Printer;
-use crate::strategy::{Category, Move};
-use crate::{Limit, Notation, Player};
+use crate::games::limit::Budgeted;
+use crate::games::multiplayer::Form;
+use crate::games::notation::Printer;
+use crate::games::strategy::{Category, Move};
+use crate::games::{Limit, Notation, Player};
 
 /// A name with more characters than this has its middle left out.
 const LONGEST: usize = 200;

@@ -6,12 +6,12 @@
 use rustc_hash::FxHashMap;
 
 use super::{Names, title};
-use crate::limit::{MAX_LENGTH, with_stack};
-use crate::multiplayer::Form;
+use crate::games::humanize::grouped;
+use crate::games::limit::{MAX_LENGTH, with_stack};
+use crate::games::multiplayer::Form;
+use crate::games::strategy::{Category, Error, Node, Strategy, roughly};
+use crate::games::{Limit, Notation, Player};
 use crate::report::figure::{Edge, Label, MOST_POSITIONS, Tree, in_common_fonts};
-use crate::strategy::{Category, Error, Node, Strategy, roughly};
-use crate::words::grouped;
-use crate::{Limit, Notation, Player};
 
 const MOST_LINES: u32 = 100_000;
 /// A figure sets a longer sum as text, with its middle left out.

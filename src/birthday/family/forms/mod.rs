@@ -1,0 +1,93 @@
+//! All forms, for any number of players: any sets of options will do, and nothing is simplified.
+
+mod formulas;
+mod model;
+
+use num_bigint::BigUint;
+
+use super::{Construction, Counted, Family, Purpose, Size, Tally};
+use crate::birthday::sieve::{Bounds, MAX_BITS, subsets};
+use crate::games::Limit;
+use crate::games::facts::Representation;
+use crate::language::{Machine, Value};
+use crate::runtime::Result;
+
+/// The columns that closed formulas give.
+const BY_FORMULA: [&str; 4] = ["birthday", "loser_set", "value", "number_game"];
+
+#[derive(Debug)]
+pub(super) struct Forms;
+
+impl Family for Forms {
+    fn names(&self) -> &'static [&'static str] {
+        &["forms", "form"]
+    }
+
+    fn format_version(&self) -> u32 {
+        1
+    }
+
+    fn describe(&self, players: usize) -> String {
+        format!("all {players}-player forms")
+    }
+
+    fn representation(&self, players: usize) -> Option<Representation> {
+        Some(Representation::Forms(players))
+    }
+
+    fn has_one_form_for_each_value(&self, _: usize) -> bool {
+        false
+    }
+
+    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<&'static str>, Limit> {
+        Ok(None)
+    }
+
+    fn guaranteed_column(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn construction(&self) -> Construction {
+        Construction::BySides(model::model)
+    }
+
+    fn size(&self, bounds: &Bounds, options: Option<&BigUint>) -> Size {
+        let Some(options) = options else { return Size::NoFormula };
+        let forms: Option<BigUint> =
+            (0..bounds.players).map(|player| subsets(options, bounds.limit(player))).product();
+        match forms.filter(|forms| forms.bits() <= MAX_BITS) {
+            Some(forms) => Size::Exactly(forms),
+            None => Size::OutOfReach(format!(
+                "more than 2^{MAX_BITS} forms are born by day {}",
+                bounds.day
+            )),
+        }
+    }
+
+    fn count_by_formula(
+        &self,
+        bounds: &Bounds,
+        columns: &[&str],
+        tally: &mut dyn Tally,
+    ) -> Result<Counted> {
+        if !columns.iter().all(|column| BY_FORMULA.contains(column)) {
+            return Ok(Counted::Nothing);
+        }
+        let reads_values = columns.iter().any(|column| ["value", "number_game"].contains(column));
+        formulas::count(bounds, reads_values, tally)
+    }
+
+    fn advice(&self, bounds: &Bounds, purpose: Purpose) -> &'static str {
+        match purpose {
+            Purpose::Counting => {
+                "count by birthday, loser_set, value or number_game alone, which come from formulas"
+            }
+            Purpose::Listing if bounds.hereditary && bounds.widest_limit() <= 1 => {
+                "try an earlier day; `gamecensus count` goes much further"
+            }
+            Purpose::Listing => {
+                "try max_options = 1 with hereditary = true, or an earlier day; `gamecensus count` goes much further"
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The impartial forms, for any number of players: any set of options will do, and every player has it.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+
+use super::{Construction, Counted, Family, Purpose, Size, Tally, count_too_long};
+use crate::birthday::sieve::{
+    Automaton, Base, Bounds, FamilyRules, MAX_BITS, Model, PackedKeys, Scaffold, subsets,
+};
+use crate::games::facts::{Facts, Representation, ValueFacts};
+use crate::games::multiplayer::{Reachable, Summary, Verdict, Winners};
+use crate::games::{Limit, Player, bits};
+use crate::language::{Machine, Value};
+use crate::runtime::{Engine, Result};
+
+#[derive(Debug)]
+pub(super) struct Impartial;
+
+impl Family for Impartial {
+    fn names(&self) -> &'static [&'static str] {
+        &["impartial"]
+    }
+
+    fn format_version(&self) -> u32 {
+        2
+    }
+
+    fn describe(&self, players: usize) -> String {
+        format!("all impartial {players}-player forms")
+    }
+
+    fn representation(&self, players: usize) -> Option<Representation> {
+        Some(Representation::ImpartialForms(players))
+    }
+
+    fn has_one_form_for_each_value(&self, _: usize) -> bool {
+        false
+    }
+
+    fn exclusion(
+        &self,
+        machine: &mut Machine<'_>,
+        game: &Value,
+    ) -> Result<Option<&'static str>, Limit> {
+        let is_member = match *game {
+            Value::Form(form) => machine.forms.winners(form)?.is_some(),
+            _ => false,
+        };
+        Ok((!is_member).then_some("it is not impartial"))
+    }
+
+    fn guaranteed_column(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn construction(&self) -> Construction {
+        Construction::BySides(model)
+    }
+
+    fn size(&self, bounds: &Bounds, options: Option<&BigUint>) -> Size {
+        match options.map(|options| subsets(options, bounds.narrowest_limit())) {
+            None => Size::NoFormula,
+            Some(Some(forms)) => Size::Exactly(forms),
+            Some(None) => Size::OutOfReach(format!(
+                "more than 2^{MAX_BITS} forms are born by day {}",
+                bounds.day
+            )),
+        }
+    }
+
+    fn count_by_formula(
+        &self,
+        bounds: &Bounds,
+        columns: &[&str],
+        tally: &mut dyn Tally,
+    ) -> Result<Counted> {
+        if !columns.iter().all(|column| ["birthday", "propp", "li"].contains(column)) {
+            return Ok(Counted::Nothing);
+        }
+        let (mut options, mut before) = (ByWinners::new(), ByWinners::new());
+        for day in 0..=bounds.day {
+            tally.engine().check_cancelled()?;
+            let rows = forms_after(&options, bounds)?;
+            for (&winners, count) in &rows {
+                let facts = Facts { winners: Some(winners), ..Facts::born_on(day) };
+                tally.add(&facts, &(count - before.get(&winners).unwrap_or(&BigUint::ZERO)))?;
+            }
+            if day < bounds.day {
+                options = forms_after(&options, &bounds.options_by(day))?;
+            }
+            before = rows;
+        }
+        Ok(Counted::All)
+    }
+
+    fn advice(&self, _: &Bounds, purpose: Purpose) -> &'static str {
+        match purpose {
+            Purpose::Counting => "count by birthday, propp or li alone, which come from formulas",
+            Purpose::Listing => {
+                "try day = 4, or a small max_options; `gamecensus count` reaches all of day 5"
+            }
+        }
+    }
+}
+
+type ByWinners = BTreeMap<Winners, BigUint>;
+
+/// How many forms have each winners, given how many of their options do.
+///
+/// A set matters only by what it makes [`Reachable`], which grows as members are added. The sets
+/// that stay within one such summary are the subsets of a pool, and those that fall short of it
+/// have been counted already.
+fn forms_after(options: &ByWinners, bounds: &Bounds) -> Result<ByWinners> {
+    let mut summaries = vec![Reachable::default()];
+    for &winners in options.keys() {
+        let grown =
+            summaries.iter().map(|summary| summary.join(Reachable::of(winners))).collect_vec();
+        summaries = summaries.into_iter().chain(grown).unique().collect();
+    }
+    let is_within = |small: Reachable, large: Reachable| small.join(large) == large;
+    let below = |large| summaries.iter().filter(|&&small| is_within(small, large)).count();
+    let (mut exactly, mut forms) = (Vec::<(Reachable, BigUint)>::new(), ByWinners::new());
+    for summary in summaries.iter().copied().sorted_by_cached_key(|&summary| below(summary)) {
+        let pool =
+            options.iter().filter(|(winners, _)| is_within(Reachable::of(**winners), summary));
+        let within = subsets(&pool.map(|entry| entry.1).sum(), bounds.narrowest_limit());
+        let short =
+            exactly.iter().filter(|entry| is_within(entry.0, summary)).map(|entry| &entry.1);
+        let count = within.ok_or_else(count_too_long)? - short.sum::<BigUint>();
+        *forms.entry(summary.winners(bounds.players)).or_default() += &count;
+        exactly.push((summary, count));
+    }
+    forms.retain(|_, count| *count != BigUint::ZERO);
+    Ok(forms)
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct FactsKey {
+    reachable: Reachable,
+    /// One for each player.
+    summaries: Vec<Summary>,
+    /// Empty for more than two players.
+    scaffolds: Vec<Scaffold>,
+}
+
+struct Rules {
+    day: u32,
+    /// For each admission key, whether a member was born yesterday.
+    fresh: Vec<bool>,
+    facts_keys: Vec<FactsKey>,
+}
+
+impl FamilyRules for Rules {
+    fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
+        bits::those(packed.admission_keys.len(), |_| self.fresh[head[0] as usize])
+    }
+
+    fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
+        let FactsKey { reachable, summaries, scaffolds } = &self.facts_keys[facts_keys[0] as usize];
+        let value = match &scaffolds[..] {
+            // For two players, every impartial game is a nimber.
+            [left, right] => {
+                Some(ValueFacts { nimber: true, dicotic: true, ..Scaffold::facts(left, right)? })
+            }
+            _ => None,
+        };
+        Ok(Facts {
+            value,
+            verdict: Some(Verdict::new(&summaries.iter().collect_vec())?),
+            winners: Some(reachable.winners(summaries.len())),
+            ..Facts::born_on(self.day)
+        })
+    }
+}
+
+fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
+    let (players, old) = (0..bounds.players, base.born_before(bounds.day - 1));
+    let with_values = if bounds.players == 2 { &Player::BOTH[..] } else { &[] };
+    let empty = FactsKey {
+        reachable: Reachable::default(),
+        summaries: players.clone().map(|player| Summary::empty(bounds.players, player)).collect(),
+        scaffolds: vec![Scaffold::default(); with_values.len()],
+    };
+    let single = |form: usize| {
+        let facts = base.facts(form);
+        Ok(FactsKey {
+            reachable: Reachable::of(facts.winners.expect("every impartial form has winners")),
+            summaries: players.clone().map(|player| Summary::of(facts.of_form(), player)).collect(),
+            scaffolds: with_values
+                .iter()
+                .map(|&player| Scaffold::of(facts.two_player(), player))
+                .try_collect()?,
+        })
+    };
+    let join = |a: &FactsKey, b: &FactsKey| {
+        let scaffold = |&player: &Player| {
+            a.scaffolds[player as usize].join(&b.scaffolds[player as usize], player)
+        };
+        Ok(FactsKey {
+            reachable: a.reachable.join(b.reachable),
+            summaries: players
+                .clone()
+                .map(|player| a.summaries[player].join(&b.summaries[player], player))
+                .collect(),
+            scaffolds: with_values.iter().map(scaffold).try_collect()?,
+        })
+    };
+    let size = (base.len(), bounds.narrowest_limit());
+    Model::impartial(size.0, size.1, engine, || {
+        let (admission_keys, fresh) =
+            Automaton::new(size, (false, 0), |form| Ok(form >= old), |a, b| Ok(*a || *b), engine)?;
+        let (facts_keys, meanings) =
+            Automaton::new(size, (empty, 384 * bounds.players), single, join, engine)?;
+        Ok((
+            [admission_keys, facts_keys],
+            Box::new(Rules { day: bounds.day, fresh, facts_keys: meanings }),
+        ))
+    })
+}

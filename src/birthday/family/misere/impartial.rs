@@ -1,0 +1,90 @@
+//! Which sets of options are canonical impartial games in misère play.
+//!
+//! A set reduces to an old game `H` when it has all the options of `H`, and each of its other
+//! members has `H` as an option. If `H` is 0, one of its members must also be a P-position. So a set
+//! matters by the old games that it may still reduce to, and by which of their options it has.
+
+use itertools::Itertools;
+
+use crate::birthday::sieve::{Automaton, Base, Bounds, FamilyRules, Model, Moves, PackedKeys};
+use crate::games::facts::{Facts, Side};
+use crate::games::{Limit, Outcome, Player, bits};
+use crate::runtime::{Engine, Result};
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct AdmissionKey {
+    /// Whether a member was born yesterday.
+    fresh: bool,
+    /// The old games `H` for which each member is an option of `H` or has `H` as an option. It is
+    /// `None` for the empty set.
+    simpler: Option<Side>,
+    /// The members that are options of any of those.
+    kept: Side,
+    /// Whether 0 is among those, and some member is a P-position.
+    wins: bool,
+}
+
+struct Rules {
+    day: u32,
+    /// For each admission key, whether its sets are canonical and born on the day.
+    is_row: Vec<bool>,
+    moves: Vec<Moves>,
+}
+
+impl FamilyRules for Rules {
+    fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
+        bits::those(packed.admission_keys.len(), |_| self.is_row[head[0] as usize])
+    }
+
+    fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
+        let moves = self.moves[facts_keys[0] as usize];
+        Ok(Facts::misere(self.day, Moves::outcome(moves, moves)))
+    }
+}
+
+pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
+    let (old, limit) = (base.born_before(bounds.day - 1), bounds.narrowest_limit());
+    let options = |game: u32| base.options(game as usize, 0);
+    // A set that reduces to `H` has more members than `H` has options.
+    let has_room = |&game: &u32| options(game).len() < limit;
+    let pairs =
+        (0..old as u32).filter(has_room).flat_map(|h| options(h).iter().map(move |&to| (to, h)));
+    let parents = pairs.into_group_map();
+    let key = |fresh: bool, simpler: Side, members: Side, wins: bool| {
+        let is_kept = |member: &u32| simpler.iter().any(|&h| options(h).contains(member));
+        let kept = members.into_iter().filter(is_kept).collect();
+        AdmissionKey { fresh, kept, wins: wins && simpler.contains(&0), simpler: Some(simpler) }
+    };
+    let single = |game: usize| {
+        let (wins, member) = (base.facts(game).of_misere() == Outcome::Previous, game as u32);
+        let below = options(member).iter().copied().filter(has_room);
+        let simpler = below.chain(parents.get(&member).into_iter().flatten().copied()).collect();
+        Ok(key(game >= old, simpler, Side::from_slice(&[member]), wins))
+    };
+    let join = |a: &AdmissionKey, b: &AdmissionKey| {
+        let Some((first, second)) = a.simpler.as_ref().zip(b.simpler.as_ref()) else {
+            return Ok(if a.simpler.is_some() { a } else { b }.clone());
+        };
+        let simpler = first.iter().copied().filter(|h| second.contains(h)).collect();
+        let members = a.kept.iter().merge(&b.kept).dedup().copied().collect();
+        Ok(key(a.fresh || b.fresh, simpler, members, a.wins || b.wins))
+    };
+    let is_row = |key: &AdmissionKey| {
+        let reduces_to = |&h: &u32| {
+            options(h).iter().all(|option| key.kept.contains(option)) && (h != 0 || key.wins)
+        };
+        key.fresh && !key.simpler.iter().flatten().any(reduces_to)
+    };
+    Model::impartial(base.len(), limit, engine, || {
+        let (admission_keys, keys) = Automaton::new(
+            (base.len(), limit),
+            (AdmissionKey::default(), 128),
+            single,
+            join,
+            engine,
+        )?;
+        let (facts_keys, moves) = Moves::automaton(base, limit, Player::Left, engine)?;
+        let rules = Rules { day: bounds.day, is_row: keys.iter().map(is_row).collect(), moves };
+        Ok(([admission_keys, facts_keys], Box::new(rules)))
+    })
+}

@@ -1,0 +1,153 @@
+//! The families of games that a job can enumerate. Each is closed under taking options.
+//!
+//! All that is particular to a family is behind [`Family`], in the family's own file, and no code
+//! elsewhere asks which family it has. The trait has no default methods, so a new family gets no
+//! mathematics in silence: the compiler names each thing that it must answer for.
+
+mod all;
+mod dicotic;
+mod forms;
+mod impartial;
+mod misere;
+mod numbers;
+mod reduced;
+mod transitive;
+
+use num_bigint::BigUint;
+
+use super::sieve::{Base, Bounds, Model};
+use crate::games::Limit;
+use crate::games::facts::{Facts, Representation, Side, Sides};
+use crate::language::{Machine, Value};
+use crate::runtime::{Engine, Error, Result};
+use misere::Misere;
+
+/// Every family of normal play.
+const NORMAL: &[&dyn Family] = &[
+    &all::All,
+    &dicotic::Dicotic,
+    &reduced::Reduced,
+    &numbers::Numbers,
+    &forms::Forms,
+    &transitive::Transitive,
+    &impartial::Impartial,
+];
+
+/// Every family of misère play. The first is that of a job which names none.
+const MISERE: &[&dyn Family] =
+    &[&Misere::All, &Misere::Dicotic, &Misere::Impartial, &Misere::LeftDeadEnds];
+
+/// The families of one kind of play. Their names differ from one another.
+pub(crate) fn of_play(is_misere: bool) -> &'static [&'static dyn Family] {
+    if is_misere { MISERE } else { NORMAL }
+}
+
+/// The family of a job in normal play that names none.
+pub(crate) fn usual(players: usize) -> &'static dyn Family {
+    if players == 2 { &all::All } else { &forms::Forms }
+}
+
+pub(crate) trait Family: Sync + std::fmt::Debug {
+    /// What a job file may call it. The first name is the one that databases record.
+    fn names(&self) -> &'static [&'static str];
+
+    /// The first version of the format that can hold its games.
+    fn format_version(&self) -> u32;
+
+    /// Its games in words, such as "all dicotic games".
+    fn describe(&self, players: usize) -> String;
+
+    /// What its rows are, or `None` if it is not defined for this many players.
+    fn representation(&self, players: usize) -> Option<Representation>;
+
+    /// Whether a row stands for all forms with its n-player value, rather than for itself.
+    fn has_one_form_for_each_value(&self, players: usize) -> bool;
+
+    /// Why a game is no member, or `None` if it is one. This is the family's definition: `verify`
+    /// and the method `intern` hold the fast [`Self::construction`] to it.
+    fn exclusion(
+        &self,
+        machine: &mut Machine<'_>,
+        game: &Value,
+    ) -> Result<Option<&'static str>, Limit>;
+
+    /// A true-or-false column that holds for every member, so that no hint asks for it.
+    fn guaranteed_column(&self) -> Option<&'static str>;
+
+    /// How the members born on a day are found from those born before.
+    fn construction(&self) -> Construction;
+
+    /// How many members are within `bounds`, given how many options they have to choose from, if
+    /// that is known.
+    fn size(&self, bounds: &Bounds, options: Option<&BigUint>) -> Size;
+
+    /// Adds the members to `tally` without making them, if a formula gives all these columns.
+    fn count_by_formula(
+        &self,
+        bounds: &Bounds,
+        columns: &[&str],
+        tally: &mut dyn Tally,
+    ) -> Result<Counted>;
+
+    /// What to try instead of a job that is too large.
+    fn advice(&self, bounds: &Bounds, purpose: Purpose) -> &'static str;
+}
+
+/// The two ways to find a day's games. In each, the bounds end on that day.
+#[derive(Clone, Copy)]
+pub(crate) enum Construction {
+    /// Any tuple of sides may be a game, and a model says which are.
+    BySides(fn(&Bounds, &Base, &Engine) -> Result<Model>),
+    /// The games are few enough to list, in the order of rows. Each is a class of its own.
+    Listed {
+        games: fn(&Bounds, &Base, &Engine) -> Result<Vec<Sides>>,
+        facts: fn(&Bounds, &Base, &[Side]) -> Result<Facts, Limit>,
+    },
+}
+
+/// What a formula says of a number of games.
+pub(crate) enum Size {
+    NoFormula,
+    Exactly(BigUint),
+    /// The games cannot be found or counted in any reasonable time, for this reason.
+    OutOfReach(String),
+}
+
+/// Adds up classes of games for a count.
+pub(crate) trait Tally {
+    /// Whether the count's conditions hold for a class.
+    fn keeps(&mut self, facts: &Facts) -> Result<bool>;
+
+    fn add(&mut self, facts: &Facts, count: &BigUint) -> Result<()>;
+
+    /// The engine that the count runs on.
+    fn engine(&self) -> &Engine;
+}
+
+/// How much of a count a formula has made.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Counted {
+    Nothing,
+    All,
+    /// The other forms are too many to write, and the count's conditions do not leave them out.
+    OnlyNumberGames,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Listing,
+    Counting,
+}
+
+pub(crate) fn count_too_long() -> Error {
+    Error::Input("this count has more than 300,000 digits, which is too long to write\nhelp: try an earlier day, a smaller max_options, or keep = \"number_game\"".into())
+}
+
+/// The advice for a family of two-player values that has none better.
+fn narrower_or_earlier(bounds: &Bounds) -> &'static str {
+    if bounds.hereditary && bounds.widest_limit() <= 1 {
+        "try an earlier day"
+    } else {
+        "try max_options = [1, 1] with hereditary = true, which reaches day 6, or an earlier day"
+    }
+}

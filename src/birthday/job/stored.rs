@@ -1,0 +1,78 @@
+//! A job as a manifest records it, for `#[serde(with)]`. The keys and their order are the format's.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Job;
+use super::ruleset::Stored;
+use crate::birthday::family;
+use crate::birthday::sieve::Bounds;
+use crate::games::multiplayer::MAX_PLAYERS;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    players: usize,
+    family: String,
+    day: u32,
+    max_options: Option<Vec<usize>>,
+    hereditary: bool,
+    keep: Option<String>,
+    /// From version 2. A key that is not set is left out, so older jobs keep their digests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    play: Option<Play>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    every_follower: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Play {
+    Misere,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum AnyKeys {
+    Birthday(Keys),
+    Ruleset(Stored),
+}
+
+pub(crate) fn serialize<S: Serializer>(job: &Job, serializer: S) -> Result<S::Ok, S::Error> {
+    if let Some(keys) = Stored::of(job) {
+        return keys.serialize(serializer);
+    }
+    let Bounds { players, day, max_options, hereditary } = job.bounds.clone();
+    let (family, keep) = (job.family().into(), job.keep.clone());
+    let (play, every_follower) =
+        (job.is_misere().then_some(Play::Misere), job.every_follower.clone());
+    Keys { players, family, day, max_options, hereditary, keep, play, every_follower }
+        .serialize(serializer)
+}
+
+pub(crate) fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Job, D::Error> {
+    let job = match AnyKeys::deserialize(deserializer)? {
+        AnyKeys::Birthday(keys) => by_birthday(keys),
+        AnyKeys::Ruleset(keys) => keys.job(),
+    };
+    job.ok_or_else(|| D::Error::custom("there is no such job"))
+}
+
+fn by_birthday(keys: Keys) -> Option<Job> {
+    let Keys { players, family, day, max_options, hereditary, keep, play, every_follower } = keys;
+    let has_sound_bounds = (2..=MAX_PLAYERS).contains(&players)
+        && max_options.as_ref().is_none_or(|limits| limits.len() == players);
+    let family = family::of_play(play.is_some())
+        .iter()
+        .copied()
+        .find(|known| known.names()[0] == family && known.representation(players).is_some())
+        .filter(|_| has_sound_bounds)?;
+    Some(Job {
+        family,
+        bounds: Bounds { players, day, max_options, hereditary },
+        positions: None,
+        keep,
+        every_follower,
+        places: Vec::new(),
+    })
+}

@@ -1,0 +1,114 @@
+//! Building a job's base, one day after another: each day's rows are the next day's options.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::listing::{Listing, Method};
+use super::size;
+use crate::birthday::family::{Construction, Purpose};
+use crate::birthday::job::Job;
+use crate::birthday::sieve::{Base, Model};
+use crate::games::humanize::grouped;
+use crate::runtime::storage::ShardId;
+use crate::runtime::work::Work;
+use crate::runtime::{Engine, Error, Reservation, Result, refuse};
+
+/// A day with more tuples of sides than this has too many games to be a base.
+const MAX_BASE_CANDIDATES: f64 = 1e11;
+
+impl Listing {
+    /// The engine's budget can make it refuse a job, but never changes the units.
+    pub(crate) fn new(job: &Job, method: Method, engine: &Engine) -> Result<Self> {
+        let listing = engine.install(|| {
+            let (base, memory) = grow(job, method, Purpose::Listing, engine)?;
+            Self::over(job.clone(), base, memory, method, engine)
+        });
+        listing.map_err(|error| size::explain(job, Purpose::Listing, error))
+    }
+}
+
+/// The games that a job's rows may have as options, for a count. On day 0 it is the game 0 itself.
+pub(crate) fn base_of(job: &Job, engine: &Engine) -> Result<(Base, Reservation)> {
+    let base = engine.install(|| grow(job, Method::Sieve, Purpose::Counting, engine));
+    base.map_err(|error| size::explain(job, Purpose::Counting, error))
+}
+
+/// The model of a job's last day, for a count, or `None` if its family lists its games instead.
+pub(crate) fn model_of(job: &Job, base: &Base, engine: &Engine) -> Result<Option<Model>> {
+    let model = match job.family.construction() {
+        Construction::BySides(model) => model(&job.bounds, base, engine).map(Some),
+        Construction::Listed { .. } => Ok(None),
+    };
+    model.map_err(|error| size::explain(job, Purpose::Counting, error))
+}
+
+fn check_candidates(earlier: &Job, base: &Base) -> Result<()> {
+    let sides = |player| if earlier.bounds.limit(player) > 0 { base.len() as f64 } else { 1.0 };
+    let choosing = if earlier.representation().is_impartial() { 1 } else { earlier.players() };
+    let fewest: f64 = (0..choosing).map(sides).product();
+    match earlier.family.construction() {
+        Construction::BySides(_) if fewest > MAX_BASE_CANDIDATES => refuse!(
+            "its options come from the games born by day {}, which are built on {} and are too many to hold",
+            earlier.day(),
+            grouped(base.len())
+        ),
+        Construction::BySides(_) | Construction::Listed { .. } => Ok(()),
+    }
+}
+
+fn grow(
+    job: &Job,
+    method: Method,
+    purpose: Purpose,
+    engine: &Engine,
+) -> Result<(Base, Reservation)> {
+    size::check_formulas(job, purpose, engine)?;
+    let mut base = Base::origin(job.representation())?;
+    let mut memory = engine.empty_reservation();
+    for day in 1..job.day() {
+        let earlier = job.options_by(day);
+        check_candidates(&earlier, &base)?;
+        let needed = format!("it needs {earlier} as options, and there");
+        let listing =
+            Listing::over(earlier, base, memory, method, engine).map_err(|error| match error {
+                Error::Input(reason) => Error::Input(format!("{needed} {reason}")),
+                other => other,
+            })?;
+        // A condition may leave far fewer rows than the listing can tell, so those are made first.
+        let is_known = job.every_follower.is_none();
+        let rows = if is_known { listing.rows() } else { 0 };
+        memory = size::reserve_base(job, &rows.max(1).into(), day, engine)?;
+        let made = AtomicU64::new(0);
+        // The first unit holds the rows that the base has already.
+        let new_units = 1..listing.unit_count();
+        let each = new_units.clone().map(|unit| listing.needs(ShardId::Unit(unit)).memory).max();
+        let most = if listing.units_are_parallel() { 1 } else { new_units.len() };
+        let workers = engine.workers("making an earlier day", each.unwrap_or(0), most)?;
+        let days_rows = workers.map(new_units, |unit| {
+            let rows = listing.rows_of(unit, engine)?;
+            let so_far = made.fetch_add(rows.summary.rows, Relaxed) + rows.summary.rows;
+            if !is_known {
+                // This stops a day that will not fit, before the rest of it is made.
+                drop(size::reserve_base(job, &so_far.max(1).into(), day, engine)?);
+            }
+            Ok(rows)
+        })?;
+        drop(workers);
+        base = listing.into_base();
+        if !is_known {
+            memory = size::reserve_base(
+                job,
+                &(made.into_inner() + base.len() as u64).into(),
+                day,
+                engine,
+            )?;
+        }
+        for rows in days_rows {
+            let shard = rows.into_shard()?;
+            shard.for_each(0..shard.len(), |_, sides, facts| {
+                base.push(&sides, facts);
+                Ok(())
+            })?;
+        }
+    }
+    Ok((base, memory))
+}

@@ -1,0 +1,172 @@
+//! The method `intern`: every candidate form goes through the general kernel.
+//!
+//! All threads canonicalize into one table, and a candidate is a row if it comes back unchanged.
+//! It uses no keys of sides, so it checks the sieve.
+
+use std::sync::Mutex;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::units::Heads;
+use crate::birthday::job::Job;
+use crate::birthday::shard::{RowBuilder, Rows};
+use crate::birthday::sieve::{Base, Model, Walker, advance_all, assemble};
+use crate::games::facts::{Facts, Representation, Side, Sides};
+use crate::games::normal::Games;
+use crate::games::{Limit, Player, misere};
+use crate::language::{Evaluator, Expression, Machine, Settings, Value};
+use crate::runtime::{Engine, Result, locked};
+
+/// A task has at most this many candidates, and a batch this many tasks. Between batches, the rows
+/// are gathered, and a table that has grown large gives way to a new one.
+const TASK: usize = 256;
+const BATCH: usize = 256;
+
+/// The game with these options, if they are its options as a row of the job's family.
+pub(super) fn game_of_row<'v>(
+    job: &Job,
+    machine: &mut Machine<'_>,
+    sides: &[Side],
+    option: impl Fn(u32) -> &'v Value,
+) -> Result<Option<Value>, Limit> {
+    let game = match job.representation() {
+        forms @ (Representation::Forms(_) | Representation::ImpartialForms(_)) => {
+            assemble(machine, forms, sides, option)?
+        }
+        Representation::Misere(_) => {
+            let options = [0, 1].map(|player| -> misere::Games {
+                sides[player].iter().filter_map(|&index| option(index).misere().ok()).collect()
+            });
+            match machine.misere.game(&options[0], &options[1]) {
+                Ok(game) if game == machine.misere.adopt(options)? => game.into(),
+                Ok(_) | Err(misere::Error::Outside(_)) => return Ok(None),
+                Err(misere::Error::Limit(limit)) => return Err(limit),
+            }
+        }
+        Representation::Values => {
+            let options = [0, 1].map(|player| -> Games {
+                sides[player].iter().filter_map(|&index| option(index).game().ok()).collect()
+            });
+            let game = machine.kernel.game(&options[0], &options[1])?;
+            for (player, given) in Player::BOTH.into_iter().zip(&options) {
+                let mut kept = machine.kernel.store.options(game, player)?;
+                if kept.len() != given.len() || !kept.all(|option| given.contains(&option)) {
+                    return Ok(None);
+                }
+            }
+            game.into()
+        }
+    };
+    Ok(job.family.exclusion(machine, &game)?.is_none().then_some(game))
+}
+
+/// What the method needs to know of a job.
+pub(super) struct Direct<'a> {
+    pub job: &'a Job,
+    pub base: &'a Base,
+    pub keep: Option<&'a Expression>,
+    /// The most heap that a table and its memo tables may take.
+    pub store_bytes: u64,
+    pub engine: &'a Engine,
+}
+
+impl Direct<'_> {
+    /// The heap for the rows of one batch, if no more than `candidates` are ever tried.
+    pub(super) fn batch_bytes(candidates: u64) -> u64 {
+        candidates.min((TASK * BATCH) as u64) * 2 * size_of::<(Sides, Facts)>() as u64
+    }
+
+    pub(super) fn rows_of_list(&self, forms: &[Sides]) -> Result<Rows> {
+        self.rows(forms.chunks(TASK).map(|forms| forms.iter().cloned()))
+    }
+
+    pub(super) fn rows_of_heads(&self, model: &Model, heads: &Heads) -> Result<Rows> {
+        let last = &model.players[model.players.len() - 1].set;
+        let last_sides_from = |side: &[u32]| {
+            let mut walker = Some(Walker::at(last, side));
+            std::iter::from_fn(move || {
+                let side = Side::from_slice(&walker.as_ref()?.side);
+                walker.take_if(|walker| !walker.advance());
+                Some(side)
+            })
+        };
+        let players = self.job.players();
+        let whole = move |head: &Sides, last: Side| -> Sides {
+            match model.is_impartial {
+                true => Sides::from_elem(head[0].clone(), players),
+                false => head.iter().cloned().chain([last]).collect(),
+            }
+        };
+        let starts = &last_sides_from(&[]).step_by(TASK).collect_vec();
+        let mut cursors = model.cursors(&heads.first);
+        let tasks = (0..heads.count).flat_map(|_| {
+            let head: Sides =
+                cursors.iter().map(|cursor| Side::from_slice(cursor.side())).collect();
+            advance_all(&mut cursors);
+            starts.iter().map(move |start| {
+                let head = head.clone();
+                last_sides_from(start).take(TASK).map(move |side| whole(&head, side))
+            })
+        });
+        let rows = self.rows(tasks)?;
+        if heads.slice.1 == 1 {
+            return Ok(rows);
+        }
+        let shard = rows.into_shard()?;
+        Rows::of_shard(&shard, heads.slice_of(shard.len()))
+    }
+
+    /// The candidates that are rows born on the last day, and that the `keep` does not rule out.
+    fn rows(
+        &self,
+        tasks: impl Iterator<Item = impl Iterator<Item = Sides> + Send>,
+    ) -> Result<Rows> {
+        let Self { job, base, keep, engine, .. } = *self;
+        let mut tasks = tasks.peekable();
+        let mut rows = RowBuilder::new(job.players());
+        while tasks.peek().is_some() {
+            let store = engine.store(self.store_bytes);
+            let new_machine = || Machine::new(&store, &job.context(), Settings::default());
+            let games = base.import(&mut new_machine())?;
+            // A machine's memo tables are worth keeping, so machines are passed on from task to task.
+            let idle = Mutex::new(Vec::new());
+            let try_all = |candidates| -> Result<_> {
+                let spare = locked(&idle).pop();
+                let mut machine = spare.unwrap_or_else(new_machine);
+                // A full table must not leave the `keep` undecided where the sieve decides it.
+                let keep_store = keep.map(|_| engine.store(u64::MAX));
+                let keep_machine = keep_store
+                    .as_ref()
+                    .map(|store| Machine::new(store, &job.context(), Settings::default()));
+                let mut keep = keep.map(Evaluator::new).zip(keep_machine);
+                let mut found = Vec::new();
+                for sides in candidates {
+                    let sides: Sides = sides;
+                    let game =
+                        game_of_row(job, &mut machine, &sides, |index| &games[index as usize])?;
+                    let Some(facts) = game.map(|game| machine.facts(&game)).transpose()? else {
+                        continue;
+                    };
+                    let decision = keep
+                        .as_mut()
+                        .and_then(|(keep, machine)| keep.decides(machine, &mut &facts));
+                    if facts.birthday == job.day() && decision != Some(false) {
+                        found.push((sides, facts));
+                    }
+                }
+                locked(&idle).push(machine);
+                Ok(found)
+            };
+            // Each table serves at least one batch, and more until it has grown large.
+            let mut is_new = true;
+            while tasks.peek().is_some() && (std::mem::take(&mut is_new) || !store.is_large()) {
+                engine.check_cancelled()?;
+                let batch = tasks.by_ref().take(BATCH).collect_vec();
+                let found: Vec<_> = batch.into_par_iter().map(&try_all).collect::<Result<_>>()?;
+                found.iter().flatten().for_each(|(sides, facts)| rows.push(sides, facts));
+            }
+        }
+        engine.check_cancelled().map(|()| rows.finish())
+    }
+}

@@ -1,0 +1,27 @@
+//! Listing the rows of a job, as [`Work`](crate::runtime::work::Work).
+//!
+//! [`days`] builds the base one day after another. A [`Listing`] then cuts the last day into work
+//! [`units`] that depend on the job alone, and makes the rows of each: from the keys of sides in
+//! [`generate`], or with the general kernel in [`direct`]. Both give the same bytes.
+
+mod days;
+mod direct;
+mod footprint;
+mod generate;
+mod impartial;
+mod last_sides;
+mod listing;
+mod recompute;
+mod size;
+mod stretches;
+mod units;
+mod unstored;
+mod weights;
+
+pub(crate) use days::{base_of, model_of};
+pub(crate) use listing::Listing;
+pub use listing::Method;
+pub use recompute::Depth;
+pub(crate) use recompute::RowChecker;
+pub(crate) use unstored::Unstored;
+pub(crate) use weights::RowCount;

@@ -1,0 +1,152 @@
+//! Checking stored rows against the general kernel, which shares no code with the sieve.
+
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::direct::game_of_row;
+use crate::birthday::job::Job;
+use crate::birthday::shard::{Importer, Shard, Subject};
+use crate::games::Store;
+use crate::language::{Evaluator, Input, Machine, Settings};
+use crate::runtime::storage::{Archive, Folder, Manifest, ShardId};
+use crate::runtime::{Engine, Result};
+
+/// A store serves this many rows.
+const BATCH: usize = 1 << 14;
+
+/// How deeply to check a database. Every byte is always checked against its checksum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Depth {
+    /// No row is computed again.
+    #[default]
+    Checksums,
+    /// Some random rows are computed again, by another method than the one that stored them.
+    Sample {
+        /// About how many.
+        rows: u64,
+        /// Which ones.
+        seed: u64,
+    },
+    /// Every row is computed again.
+    All,
+}
+
+/// Checks the shards of one database of games.
+pub(crate) struct RowChecker<'a> {
+    subject: &'a Subject,
+    /// `None` if it is damaged. No row can then be computed again until it has been repaired.
+    base: Option<Shard>,
+    shards: u64,
+    depth: Depth,
+}
+
+impl<'a> RowChecker<'a> {
+    pub(crate) fn new(
+        subject: &'a Subject,
+        folder: &Folder,
+        manifest: &Manifest,
+        depth: Depth,
+    ) -> Self {
+        let base =
+            folder.archive(manifest, ShardId::Base).and_then(Shard::new).and_then(Shard::verified);
+        Self { subject, base: base.ok(), shards: manifest.identity.units as u64 + 1, depth }
+    }
+
+    /// The heap that checking one shard takes, beside the shard itself.
+    pub(crate) fn memory(&self) -> u64 {
+        if self.depth == Depth::Checksums { 1 << 20 } else { 24 << 20 }
+    }
+
+    /// Checks one shard, and returns how many of its rows were computed again.
+    pub(crate) fn check(&self, id: ShardId, archive: Archive, engine: &Engine) -> Result<u64> {
+        let shard = Shard::new(archive)?.verified()?;
+        let Some(base) = &self.base else { return Ok(0) };
+        let (job, number) = match id {
+            ShardId::Base => (&self.subject.job.options_by(self.subject.job.day()), 0),
+            ShardId::Unit(unit) => (&self.subject.job, unit as u64 + 1),
+        };
+        let rows: Box<dyn Iterator<Item = usize>> = match self.depth {
+            Depth::Checksums => return Ok(0),
+            Depth::Sample { rows, seed } if rows.div_ceil(self.shards) < shard.len() as u64 => {
+                let mut random = Xoshiro256PlusPlus::seed_from_u64(seed ^ number << 32);
+                let draws =
+                    (0..rows.div_ceil(self.shards)).map(|_| random.random_range(0..shard.len()));
+                Box::new(draws.sorted().dedup())
+            }
+            Depth::Sample { .. } | Depth::All => Box::new(0..shard.len()),
+        };
+        let mut recomputed = 0;
+        for batch in &rows.chunks(BATCH) {
+            let batch = batch.collect_vec();
+            engine.check_cancelled()?;
+            recompute(job, base, &shard, &batch, self.subject.sample.is_none())?;
+            recomputed += batch.len() as u64;
+        }
+        Ok(recomputed)
+    }
+}
+
+fn recompute(job: &Job, base: &Shard, shard: &Shard, rows: &[usize], ordered: bool) -> Result<()> {
+    let (store, context, keep) = (Store::new(), job.context(), job.keep_expression()?);
+    let mut machine = Machine::new(&store, &context, Settings::default());
+    let (mut importer, mut keep) =
+        (Importer::new(base, job.representation()), keep.as_ref().map(Evaluator::new));
+    let mut previous = None;
+    shard.for_each(rows.iter().copied(), |row, sides, facts| {
+        let wrong = |problem: &str| Err(shard.damaged(format!("is wrong: row {row} {problem}")));
+        importer.options(&mut machine, &sides)?;
+        let Some(game) = game_of_row(job, &mut machine, &sides, |index| importer.known(index))?
+        else {
+            return wrong("is not a canonical form of the job's family");
+        };
+        if machine.facts(&game)? != *facts {
+            return wrong("has stored columns that differ from the kernel's");
+        }
+        let is_kept = keep.as_mut().map_or(Ok(true), |keep| {
+            keep.holds(&mut machine, &mut Input(game, context.position()))
+        })?;
+        if !is_kept
+            || facts.birthday > job.bounds.day
+            || (0..job.bounds.players).any(|player| sides[player].len() > job.bounds.limit(player))
+        {
+            return wrong("is outside the job");
+        }
+        let key = Some((facts.birthday, sides));
+        if ordered && key <= previous {
+            return wrong("is repeated or out of order");
+        }
+        previous = key;
+        Ok(())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::birthday::list::base_of;
+    use crate::birthday::shard::{RowBuilder, Rows};
+    use crate::games::facts::Side;
+
+    /// Checksums cannot see these faults, as a wrong program would sum its own wrong rows.
+    #[test]
+    fn recomputing_catches_rows_that_are_wrong_under_sound_checksums() {
+        let job = Job::all(2);
+        let (base, _memory) = base_of(&job, &Engine::new()).unwrap();
+        let (base_shard, one) = (Rows::of_base(&base, 0..base.len()).into_shard().unwrap(), 2);
+        let check = |rows: &[([&[u32]; 2], usize)]| {
+            let mut builder = RowBuilder::new(2);
+            rows.iter().for_each(|(sides, like)| {
+                builder.push(&sides.map(Side::from_slice), base.facts(*like))
+            });
+            let shard = builder.finish().into_shard().unwrap();
+            recompute(&job, &base_shard, &shard, &(0..rows.len()).collect_vec(), true)
+                .map_err(|error| error.to_string())
+        };
+        assert_eq!(check(&[([&[0], &[]], one)]), Ok(()));
+        assert!(check(&[([&[0], &[0]], one)]).unwrap_err().contains("stored columns"));
+        assert!(check(&[([&[0, 1], &[]], one)]).unwrap_err().contains("canonical"));
+        assert!(check(&[([&[0], &[]], one), ([&[0], &[]], one)]).unwrap_err().contains("repeated"));
+    }
+}

@@ -1,0 +1,277 @@
+//! Counts the down-sets of a poset, cell by cell, by following an order of elimination.
+//!
+//! After each step, a down-set of the active elements has a *weight*: the number of ways to decide
+//! the eliminated elements to match it. The last weight is the count.
+
+use std::cell::RefCell;
+use std::ptr;
+
+use itertools::Itertools;
+
+use super::ExactError;
+use super::cell::{Cell, Tree};
+use super::forecast::{LAYOUT_BYTES, Needs};
+use super::kernel::Scratch;
+use super::order::{Hold, Order};
+use super::step::{Step, Variable};
+use super::sweep::{Readable, Sweep};
+use super::table::{Layouts, Table};
+use crate::birthday::posets::lattice::Poset;
+
+/// A poset with an order of elimination.
+pub(crate) struct Counter {
+    pub poset: Poset,
+    pub order: Order,
+    /// The step that eliminates each element.
+    pub step_of: Vec<usize>,
+    pub steps: Vec<Step>,
+    /// What each chain holds.
+    chained: Vec<Variable>,
+}
+
+/// Is told how many more weights have been read, and answers whether to go on.
+pub(crate) type Watcher<'a> = &'a dyn Fn(u64) -> bool;
+
+impl Counter {
+    pub fn new(poset: Poset, order: Order) -> Result<Self, ExactError> {
+        let step_of = order.step_of_each(poset.len())?;
+        let steps = Step::all(&poset, &order, &step_of)?;
+        let chained =
+            order.chains.iter().map(|chain| Variable::new(&poset, chain.elements.clone()));
+        Ok(Self { chained: chained.try_collect()?, poset, order, step_of, steps })
+    }
+
+    /// The parts of `cell` that `tree` has told apart before `step` is done.
+    pub fn branches<'a>(&self, tree: &'a Tree, cell: Cell, step: usize) -> Vec<(&'a Tree, Cell)> {
+        tree.descend(&self.poset, cell, &|element| self.step_of[element] <= step)
+    }
+
+    /// The label and the number of down-sets of each cell of `tree` within `cell`.
+    pub fn count(
+        &self,
+        tree: &Tree,
+        cell: &Cell,
+        needs: &Needs,
+        watcher: Watcher,
+    ) -> Result<Vec<(usize, u128)>, ExactError> {
+        let layouts = |(number, step): (usize, &Step)| {
+            let is_in_phase = self.order.phase_at(number).is_some();
+            RefCell::new(Layouts::new(if is_in_phase { Vec::new() } else { step.queries_of(cell) }))
+        };
+        let run = Run {
+            counter: self,
+            needs,
+            watcher,
+            layouts: self.steps.iter().enumerate().map(layouts).collect(),
+            tables: needs.capacities.iter().map(|_| RefCell::new(None)).collect(),
+            is_wide: RefCell::new(vec![false; self.steps.len()]),
+            scratch: RefCell::default(),
+            counts: RefCell::default(),
+        };
+        run.proceed(
+            0,
+            tree,
+            cell.clone(),
+            Input::Own(&Table::start()?, &Layouts::new(Vec::new())),
+            &mut Vec::new(),
+        )?;
+        Ok(run.counts.into_inner())
+    }
+}
+
+/// The table that a step reads.
+#[derive(Clone, Copy)]
+enum Input<'a> {
+    /// That of the step before.
+    Last,
+    /// The total of a phase, or the table before the first step.
+    Own(&'a Table, &'a Layouts),
+}
+
+/// The sum of the slices of a phase, for one cell.
+struct Total<'a> {
+    tree: &'a Tree,
+    cell: Cell,
+    table: Table,
+    layouts: Layouts,
+}
+
+/// One count, under way.
+struct Run<'a> {
+    counter: &'a Counter,
+    needs: &'a Needs,
+    watcher: Watcher<'a>,
+    layouts: Vec<RefCell<Layouts>>,
+    tables: Vec<RefCell<Option<Table>>>,
+    /// Whether each step has met a weight that one word cannot hold.
+    is_wide: RefCell<Vec<bool>>,
+    scratch: RefCell<Scratch>,
+    counts: RefCell<Vec<(usize, u128)>>,
+}
+
+impl Run<'_> {
+    /// Does everything from `step` on, or up to the end of the phase whose `totals` are given.
+    fn proceed(
+        &self,
+        step: usize,
+        tree: &Tree,
+        cell: Cell,
+        input: Input,
+        totals: &mut Vec<Total>,
+    ) -> Result<(), ExactError> {
+        let Counter { order, steps, .. } = self.counter;
+        if step == steps.len() {
+            if let Tree::Count(label) = tree {
+                let count = self.read(step, input, |from| from.table.only_weight());
+                self.counts.borrow_mut().push((*label, count));
+            }
+            return Ok(());
+        }
+        if let Some(phase) = order.phase_at(step).filter(|_| totals.is_empty()) {
+            return self.phase(phase, tree, &cell, input);
+        }
+        let end = order.end_of_run(step);
+        for (tree, cell) in self.counter.branches(tree, cell, end - 1) {
+            if order.closes(step) {
+                let total = totals.iter_mut().find(|total| ptr::eq(total.tree, tree));
+                let total = total.expect("each cell of a slice is part of a cell of its phase");
+                self.sweep(step, |sweep| {
+                    self.read(step, input, |from| {
+                        sweep.add_to_total(&cell, from, &mut total.table, &total.layouts)
+                    })
+                })?;
+            } else {
+                self.fill_run(step, &cell, input)?;
+                self.proceed(end, tree, cell, Input::Last, totals)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Does a phase once for each value of what it holds, and goes on from each total.
+    fn phase(
+        &self,
+        phase: &Hold,
+        tree: &Tree,
+        cell: &Cell,
+        input: Input,
+    ) -> Result<(), ExactError> {
+        let (counter, last) = (self.counter, phase.steps.end - 1);
+        let step = &counter.steps[last];
+        let mut totals = Vec::new();
+        for (tree, cell) in counter.branches(tree, cell.clone(), last) {
+            let mut table = Table::new(self.needs.capacities[self.needs.table_of[last]])?;
+            let mut layouts = Layouts::new(Vec::new());
+            let mut sweep = Sweep { step, layouts: &mut layouts, scratch: &mut Scratch::default() };
+            sweep.prepare_total(&cell, &mut table)?;
+            totals.push(Total { tree, cell, table, layouts });
+        }
+        if totals.is_empty() {
+            return Ok(());
+        }
+        for number in phase.steps.clone() {
+            self.layouts[number].replace(Layouts::new(counter.steps[number].queries_of(cell)));
+        }
+        // The largest slices tend to come first. They have the largest weights, too.
+        for slice in self.slices(&step.held, cell).rev() {
+            self.proceed(phase.steps.start, tree, slice, input, &mut totals)?;
+            if self.layouts.iter().map(|layouts| layouts.borrow().bytes()).sum::<usize>()
+                > LAYOUT_BYTES / 2
+            {
+                self.forget_layouts(phase);
+            }
+        }
+        self.forget_layouts(phase);
+        (phase.steps.start..last)
+            .for_each(|step| drop(self.tables[self.needs.table_of[step]].take()));
+        // The largest total needs the most memory from here on, so it goes on last, and alone.
+        totals.sort_by_key(|total| total.table.len);
+        totals.into_iter().try_for_each(|Total { tree, cell, table, layouts }| {
+            self.proceed(last + 1, tree, cell, Input::Own(&table, &layouts), &mut Vec::new())
+        })
+    }
+
+    fn forget_layouts(&self, phase: &Hold) {
+        self.layouts[phase.steps.clone()].iter().for_each(|layouts| layouts.borrow_mut().clear());
+    }
+
+    fn slices(&self, held: &Variable, cell: &Cell) -> impl DoubleEndedIterator<Item = Cell> {
+        let values = held.allowed(cell.forced(&held.elements)).collect_vec();
+        values.into_iter().filter_map(|value| {
+            cell.fixing(&self.counter.poset, &held.elements, held.values[value])
+        })
+    }
+
+    /// Does one step, or a whole chain. Weights are one word for as long as they fit.
+    fn fill_run(&self, step: usize, cell: &Cell, input: Input) -> Result<(), ExactError> {
+        let Counter { order, chained, .. } = self.counter;
+        let last = order.end_of_run(step) - 1;
+        if self.read(step, input, |from| from.table.is_wide) {
+            self.is_wide.borrow_mut()[step..].fill(true);
+        }
+        let slices = match order.chains.iter().position(|chain| chain.steps.start == step) {
+            Some(chain) => self.slices(&chained[chain], cell).collect(),
+            None => vec![cell.clone()],
+        };
+        loop {
+            let mut work = slices.iter().enumerate().cartesian_product(step..=last);
+            let failure = work.find_map(|((number, slice), now)| {
+                let input = if now == step { input } else { Input::Last };
+                self.fill(now, slice, input, now == last && number > 0)
+                    .err()
+                    .map(|error| (now, error))
+            });
+            match failure {
+                None => return Ok(()),
+                Some((now, ExactError::Overflow)) if !self.is_wide.borrow()[now] => {
+                    self.is_wide.borrow_mut()[now..].fill(true);
+                }
+                Some((_, error)) => return Err(error),
+            }
+        }
+    }
+
+    fn fill(
+        &self,
+        step: usize,
+        cell: &Cell,
+        input: Input,
+        appends: bool,
+    ) -> Result<(), ExactError> {
+        let number = self.needs.table_of[step];
+        let mut table = self.tables[number].borrow_mut();
+        let table = match &mut *table {
+            Some(table) => table,
+            none => none.insert(Table::new(self.needs.capacities[number])?),
+        };
+        if !appends {
+            (table.len, table.is_wide) = (0, self.is_wide.borrow()[step]);
+        }
+        self.sweep(step, |sweep| self.read(step, input, |from| sweep.fill(cell, from, table)))
+    }
+
+    /// Runs `work` on a step, and reports it.
+    fn sweep(
+        &self,
+        step: usize,
+        work: impl FnOnce(&mut Sweep) -> Result<(), ExactError>,
+    ) -> Result<(), ExactError> {
+        let (layouts, scratch) =
+            (&mut *self.layouts[step].borrow_mut(), &mut *self.scratch.borrow_mut());
+        work(&mut Sweep { step: &self.counter.steps[step], layouts, scratch })?;
+        (self.watcher)(scratch.take_reads()).then_some(()).ok_or(ExactError::Cancelled)
+    }
+
+    /// Gives `reader` the table that `step` reads.
+    fn read<T>(&self, step: usize, input: Input, reader: impl FnOnce(Readable) -> T) -> T {
+        let source = step.checked_sub(1).map(|before| &self.counter.steps[before]);
+        match input {
+            Input::Own(table, layouts) => reader(Readable { table, step: source, layouts }),
+            Input::Last => {
+                let table = self.tables[self.needs.table_of[step - 1]].borrow();
+                let table = table.as_ref().expect("the step before has been done");
+                reader(Readable { table, step: source, layouts: &self.layouts[step - 1].borrow() })
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! One step on one cell: visit each block of the new table, and fill it from the old.
+//!
+//! The old table must have been filled by the step before, for this cell or for one that holds it.
+
+use smallvec::SmallVec;
+
+use super::cell::Cell;
+use super::kernel::{Rows, Scratch, Source};
+use super::mask::Forced;
+use super::step::{Address, Step};
+use super::table::{LANES, Layouts, Table, index};
+use super::{ExactError, kernel};
+
+/// A table, with what is needed to read it.
+#[derive(Clone, Copy)]
+pub(super) struct Readable<'a> {
+    pub table: &'a Table,
+    /// The step that made it, if any.
+    pub step: Option<&'a Step>,
+    pub layouts: &'a Layouts,
+}
+
+/// A step, and the space that it works in.
+pub(super) struct Sweep<'a> {
+    pub step: &'a Step,
+    pub layouts: &'a mut Layouts,
+    pub scratch: &'a mut Scratch,
+}
+
+/// A block that a cell has.
+struct Visit {
+    key: usize,
+    source: Address,
+    lanes: Forced,
+    scope: Forced,
+}
+
+impl Sweep<'_> {
+    /// Appends the blocks of `cell` to `out`. Fails with `Overflow` if its weights are too narrow.
+    pub fn fill(&mut self, cell: &Cell, from: Readable, out: &mut Table) -> Result<(), ExactError> {
+        let (step, source) = (self.step, self.source(from));
+        let (scratch, is_wide) = (&mut *self.scratch, out.is_wide);
+        for_each_block(step, self.layouts, cell, &mut |layouts, visit| {
+            let shared =
+                (!step.lanes_differ).then(|| layouts.compile(step, visit.scope)).transpose()?;
+            let layout =
+                layouts.layout(step, visit.lanes, step.lanes_differ.then_some(visit.scope))?;
+            let (layout, start) = (&layouts.layouts[layout], out.len);
+            out.blocks_mut()[visit.key] =
+                [index(start)?, layout.lanes, shared.unwrap_or_default().slots];
+            for group in &layout.groups {
+                let compiled =
+                    group.compiled.or(shared).expect("the block or the group has a program");
+                let program = &layouts.programs[compiled.program as usize];
+                let rows = Rows { program, block: visit.source, lanes: &group.sources };
+                let words = &mut out.words_mut()[(start + group.offset) << usize::from(is_wide)..];
+                // SAFETY: each input of each row is a down-set of the cell, which `from` has.
+                if !unsafe { kernel::make(&source, &rows, scratch, words, is_wide) } {
+                    return Err(ExactError::Overflow);
+                }
+                out.len += program.outputs.len() * group.sources.len();
+            }
+            index(out.len).map(drop)
+        })
+    }
+
+    /// Gives `total`, which must be new, a weight of zero for each row of `cell`.
+    pub fn prepare_total(&mut self, cell: &Cell, total: &mut Table) -> Result<(), ExactError> {
+        let step = self.step;
+        total.is_wide = true;
+        for_each_block(step, self.layouts, cell, &mut |layouts, visit| {
+            let layout = layouts.layout(step, visit.lanes, None)?;
+            let (layout, start) = (&layouts.layouts[layout], index(total.len)?);
+            total.blocks_mut()[visit.key] = [start, layout.lanes, 0];
+            total.len += layout.groups[0].values.len();
+            index(total.len).map(drop)
+        })
+    }
+
+    /// Adds the rows of one slice to `total`, whose layouts are `kept`. Each row has one weight,
+    /// as the last step of a phase makes nothing active.
+    pub fn add_to_total(
+        &mut self,
+        slice: &Cell,
+        from: Readable,
+        total: &mut Table,
+        kept: &Layouts,
+    ) -> Result<(), ExactError> {
+        let (step, source, scratch) = (self.step, self.source(from), &mut *self.scratch);
+        let mut line = vec![[0; 2]; step.lanes().values.len() + LANES];
+        for_each_block(step, self.layouts, slice, &mut |layouts, visit| {
+            let shared =
+                (!step.lanes_differ).then(|| layouts.compile(step, visit.scope)).transpose()?;
+            let layout =
+                layouts.layout(step, visit.lanes, step.lanes_differ.then_some(visit.scope))?;
+            let [start, lanes, _] = total.blocks()[visit.key];
+            let totals = &mut total.words_mut().as_chunks_mut::<2>().0[start as usize..];
+            let lanes = &kept.lanes[lanes as usize..];
+            for group in &layouts.layouts[layout].groups {
+                let compiled =
+                    group.compiled.or(shared).expect("the block or the group has a program");
+                let program = &layouts.programs[compiled.program as usize];
+                let rows = Rows { program, block: visit.source, lanes: &group.sources };
+                // SAFETY: each input of each row is a down-set of the slice, which `from` has.
+                let mut fits =
+                    unsafe { kernel::make(&source, &rows, scratch, line.as_flattened_mut(), true) };
+                let join = |[low, high]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
+                for (&value, &weight) in group.values.iter().zip(&line) {
+                    let total = &mut totals[lanes[usize::from(value)].offset as usize];
+                    let sum = join(*total)
+                        .saturating_add(join(weight).saturating_mul(program.factor.into()));
+                    fits &= sum >> 127 == 0;
+                    *total = [sum as u64, (sum >> 64) as u64];
+                }
+                if !fits {
+                    return Err(ExactError::Overflow);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn source<'a>(&self, from: Readable<'a>) -> Source<'a> {
+        Source {
+            blocks: from.table.blocks(),
+            lanes: &from.layouts.lanes,
+            slots: &from.layouts.slots,
+            query_of: from.step.map_or(&[0], |step| &step.query_of),
+            words: from.table.words(),
+            is_wide: from.table.is_wide,
+            pattern: self.step.pattern,
+        }
+    }
+}
+
+type Visitor<'a> = dyn FnMut(&mut Layouts, Visit) -> Result<(), ExactError> + 'a;
+
+/// Visits the blocks in which `cell` has a down-set, in the order of their keys.
+fn for_each_block(
+    step: &Step,
+    layouts: &mut Layouts,
+    cell: &Cell,
+    visit: &mut Visitor,
+) -> Result<(), ExactError> {
+    let sets = step.kept.iter().map(|variable| &variable.elements).chain([&step.scope]);
+    let forced = sets.map(|elements| cell.forced(elements)).collect::<SmallVec<[_; 8]>>();
+    let held =
+        step.held.allowed(cell.forced(&step.held.elements)).next().expect("no cell is empty");
+    choose(step, layouts, 0, step.held.sources[held], &forced, visit)
+}
+
+/// Tries each value of the first of the variables that are still open. `forced` is what is known
+/// of each of those, and then of the scope.
+fn choose(
+    step: &Step,
+    layouts: &mut Layouts,
+    key: usize,
+    source: Address,
+    forced: &[Forced],
+    visit: &mut Visitor,
+) -> Result<(), ExactError> {
+    if let &[lanes, scope] = forced {
+        return visit(layouts, Visit { key, source, lanes, scope });
+    }
+    let number = step.kept.len() + 1 - forced.len();
+    let variable = &step.kept[number];
+    let mut rest = SmallVec::<[_; 8]>::from_slice(&forced[1..]);
+    for choice in layouts.choices(step, number, forced[0]) {
+        let value = usize::from(layouts.values[choice]);
+        for ((now, &before), effects) in
+            rest.iter_mut().zip(&forced[1..]).zip(&step.effects[number])
+        {
+            *now = before | effects[value];
+        }
+        let key = key * variable.values.len() + value;
+        choose(step, layouts, key, source + variable.sources[value], &rest, visit)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! All the games born by a day, as a distributive lattice: samples, estimates and bounds.
+//!
+//! The games of a day are the down-sets of a poset made from two copies of the *base*, the games
+//! born by the day before. So everything here needs only the order and the negation of the base,
+//! and never builds a game. `docs/day4.md` has the methods, the proofs and the measurements.
+//!
+//! | to do this | start at | which rests on |
+//! |---|---|---|
+//! | hold an order | `poset` | `bit_set` |
+//! | draw random games | `sample` | `doubling`, `walkers`, `mixing` |
+//! | estimate their number | `estimate` | `doubling`, `walkers`, `profile` |
+//! | bound it from above | `bound` | `pieces`, `cut`, `schedule`, `chains`, `frontier` |
+
+mod bit_set;
+mod bound;
+mod chains;
+mod cut;
+mod doubling;
+mod error;
+mod estimate;
+#[cfg(test)]
+pub(crate) mod fixtures;
+pub(crate) mod frontier;
+mod mixing;
+mod pieces;
+mod poset;
+mod profile;
+mod sample;
+mod schedule;
+mod statistics;
+mod walkers;
+
+pub(crate) use bit_set::BitSet;
+pub(crate) use bound::upper_bound;
+pub(crate) use error::LatticeError;
+pub(crate) use estimate::estimate;
+pub(crate) use poset::Poset;
+pub(crate) use sample::{BATCH, Draw, Sampler};

@@ -1,0 +1,6 @@
+//! Approximately uniform random games of a whole day, stored as a database.
+
+mod draws;
+mod walks;
+
+pub(crate) use draws::Draws;

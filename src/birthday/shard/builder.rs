@@ -1,0 +1,276 @@
+//! Collecting the rows of a shard.
+//!
+//! Rows come in runs that share every side but the last. Many runs have the same tail of last
+//! sides and classes, so a tail is listed once and copied when the columns are laid out.
+//! Dictionaries are in order of first use, so equal rows give equal columns however they came.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::columns::{Body, Coded, Codes, Lists};
+use super::cycle::Cycle;
+use super::{Shard, Side, Summary};
+use crate::birthday::sieve::Base;
+use crate::games::facts::{Facts, ValueFacts};
+use crate::games::multiplayer::Block;
+use crate::games::{Dyadic, Player, Temperature, classes};
+use crate::runtime::Result;
+
+/// The finished columns of a shard.
+pub(crate) struct Rows {
+    pub(super) body: Body,
+    pub summary: Summary,
+}
+
+impl Rows {
+    /// Some of the games of a base.
+    pub(crate) fn of_base(base: &Base, games: impl Iterator<Item = usize>) -> Self {
+        let mut rows = RowBuilder::new(base.players());
+        games.for_each(|game| rows.push(&base.sides(game), base.facts(game)));
+        rows.finish()
+    }
+
+    /// Some of the rows of a shard.
+    pub(crate) fn of_shard(shard: &Shard, chosen: impl IntoIterator<Item = usize>) -> Result<Self> {
+        let mut rows = RowBuilder::new(shard.players());
+        shard.for_each(chosen, |_, sides, facts| {
+            rows.push(&sides, facts);
+            Ok(())
+        })?;
+        Ok(rows.finish())
+    }
+}
+
+#[derive(Clone, Default)]
+struct ListsBuilder {
+    ends: Vec<u32>,
+    items: Vec<u32>,
+}
+
+impl ListsBuilder {
+    fn push(&mut self, fill: impl FnOnce(&mut Vec<u32>)) -> u32 {
+        fill(&mut self.items);
+        self.ends.push(self.items.len() as u32);
+        self.ends.len() as u32 - 1
+    }
+
+    fn of_bytes<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Lists {
+        let (mut ends, mut items) = (Vec::new(), Vec::new());
+        for list in lists {
+            items.extend_from_slice(list);
+            ends.push(items.len() as u32);
+        }
+        Lists { ends: Codes::of(&ends), items: Codes::Bytes(items) }
+    }
+
+    fn finish(&self) -> Lists {
+        Lists { ends: Codes::of(&self.ends), items: Codes::of(&self.items) }
+    }
+}
+
+pub(crate) struct Builder {
+    sides: Vec<ListsBuilder>,
+    classes: IndexSet<classes::Bytes, FxBuildHasher>,
+    blocks: IndexSet<Block, FxBuildHasher>,
+    ranges: Ranges,
+    tail_sides: Vec<u32>,
+    tail_classes: Vec<u32>,
+    /// For each run, the codes of all sides but the last.
+    heads: Vec<u32>,
+    runs: Vec<Range<u32>>,
+}
+
+impl Builder {
+    pub(crate) fn new(players: usize) -> Self {
+        Self {
+            sides: vec![ListsBuilder::default(); players],
+            classes: IndexSet::default(),
+            blocks: IndexSet::default(),
+            ranges: Ranges::default(),
+            tail_sides: Vec::new(),
+            tail_classes: Vec::new(),
+            heads: Vec::new(),
+            runs: Vec::new(),
+        }
+    }
+
+    /// The code for a side that no row has had yet, and that the next rows will have.
+    #[inline]
+    pub(crate) fn new_side(&mut self, player: usize, side: &[u32]) -> u32 {
+        self.sides[player].push(|items| items.extend_from_slice(side))
+    }
+
+    /// The code for a class that the next rows will have.
+    pub(crate) fn class(&mut self, facts: &Facts) -> u32 {
+        let (mut bytes, blocks) = (classes::Bytes::new(), &mut self.blocks);
+        classes::encode(facts, &mut bytes, |block| {
+            blocks.get_index_of(block).unwrap_or_else(|| blocks.insert_full(block.clone()).0)
+        });
+        let (code, is_new) = self.classes.insert_full(bytes);
+        if is_new {
+            self.ranges.include(facts);
+        }
+        code as u32
+    }
+
+    /// Where the next entry of a tail will be.
+    pub(crate) fn tail_end(&self) -> u32 {
+        self.tail_sides.len() as u32
+    }
+
+    #[inline]
+    pub(crate) fn push_tail(&mut self, side: u32, class: u32) {
+        self.tail_sides.push(side);
+        self.tail_classes.push(class);
+    }
+
+    /// Adds one row for each entry of a tail, which is not empty.
+    pub(crate) fn push_run(&mut self, head: &[u32], tail: Range<u32>) {
+        self.heads.extend_from_slice(head);
+        self.runs.push(tail);
+    }
+
+    fn rows(&self) -> usize {
+        self.runs.iter().map(Range::len).sum()
+    }
+
+    /// The column that a list of tails makes, with codes below `entries`.
+    fn copy_tails(&self, tails: &[u32], entries: usize) -> Codes {
+        let mut codes = Codes::new(entries.saturating_sub(1), self.rows());
+        self.runs.iter().for_each(|run| codes.extend(&tails[run.start as usize..run.end as usize]));
+        codes
+    }
+
+    /// One player's column, and the repeat and the phase of its cycle, which are 0 if it has none.
+    fn side_column(&self, player: usize) -> (Coded, [u32; 2]) {
+        let (last, entries) = (self.sides.len() - 1, self.sides[player].ends.len());
+        let heads = || {
+            self.heads
+                .chunks(last)
+                .zip(&self.runs)
+                .map(move |(head, run)| (head[player], run.len()))
+        };
+        let cycle = match player == last {
+            true => Cycle::of_tails(&self.tail_sides, &self.runs, entries),
+            false => Cycle::of_heads(heads(), entries),
+        };
+        let codes = match cycle {
+            Some(_) => Codes::of(&[]),
+            None if player == last => self.copy_tails(&self.tail_sides, entries),
+            None => {
+                let mut codes = Codes::new(entries.saturating_sub(1), self.rows());
+                heads().for_each(|(code, rows)| codes.repeat(code, rows));
+                codes
+            }
+        };
+        (
+            Coded { dictionary: self.sides[player].finish(), codes },
+            cycle.map_or([0; 2], |cycle| [cycle.repeat as u32, cycle.phase as u32]),
+        )
+    }
+
+    pub(crate) fn finish(self) -> Rows {
+        let (sides, cycles): (_, Vec<_>) =
+            (0..self.sides.len()).map(|player| self.side_column(player)).unzip();
+        let body = Body {
+            sides,
+            classes: Coded {
+                dictionary: ListsBuilder::of_bytes(self.classes.iter().map(|class| &class[..])),
+                codes: self.copy_tails(&self.tail_classes, self.classes.len()),
+            },
+            blocks: ListsBuilder::of_bytes(self.blocks.iter().map(Block::bytes)),
+            cycles: Codes::of(cycles.as_flattened()),
+        };
+        let first_side = |lists: &ListsBuilder| lists.items[..lists.ends[0] as usize].to_vec();
+        let first = self
+            .ranges
+            .first_birthday
+            .map(|birthday| (birthday, self.sides.iter().map(first_side).collect()));
+        let summary = Summary {
+            rows: self.rows() as u64,
+            digest: body.digest(),
+            first,
+            ranges: self.ranges.spelled(),
+        };
+        Rows { body, summary }
+    }
+}
+
+/// The least and greatest values of the numeric columns, among the classes seen.
+#[derive(Default)]
+struct Ranges {
+    first_birthday: Option<u32>,
+    /// In the order of [`Self::COLUMNS`]. `None` stands for minus infinity.
+    ends: Vec<[Option<Dyadic>; 2]>,
+}
+
+impl Ranges {
+    const COLUMNS: [&str; 5] = ["birthday", "temperature", "mean", "left_stop", "right_stop"];
+
+    fn include(&mut self, facts: &Facts) {
+        self.first_birthday.get_or_insert(facts.birthday);
+        let of_value = facts.value.iter().flat_map(|ValueFacts { thermograph: graph, .. }| {
+            let temperature =
+                if let Temperature::Finite(t) = graph.temperature() { Some(t) } else { None };
+            [
+                temperature,
+                Some(graph.mean()),
+                Some(graph.stop(Player::Left)),
+                Some(graph.stop(Player::Right)),
+            ]
+        });
+        for (column, value) in
+            [Some((facts.birthday as i32).into())].into_iter().chain(of_value).enumerate()
+        {
+            match self.ends.get_mut(column) {
+                Some([low, high]) => (*low, *high) = (value.min(*low), value.max(*high)),
+                None => self.ends.push([value; 2]),
+            }
+        }
+    }
+
+    fn spelled(&self) -> BTreeMap<String, [String; 2]> {
+        let spell = |end: Option<Dyadic>| {
+            end.map_or(Temperature::MinusInfinity, Temperature::Finite).to_string()
+        };
+        Self::COLUMNS
+            .iter()
+            .zip(&self.ends)
+            .map(|(&name, ends)| (name.into(), ends.map(spell)))
+            .collect()
+    }
+}
+
+/// Takes rows one at a time.
+pub(crate) struct RowBuilder {
+    builder: Builder,
+    codes: Vec<FxHashMap<Side, u32>>,
+}
+
+impl RowBuilder {
+    pub(crate) fn new(players: usize) -> Self {
+        Self { builder: Builder::new(players), codes: vec![FxHashMap::default(); players] }
+    }
+
+    pub(crate) fn push(&mut self, sides: &[Side], facts: &Facts) {
+        let builder = &mut self.builder;
+        let code = |(player, (side, codes)): (usize, (&Side, &mut FxHashMap<Side, u32>))| {
+            *codes.entry(side.clone()).or_insert_with(|| builder.new_side(player, side))
+        };
+        let codes: Side = sides.iter().zip(&mut self.codes).enumerate().map(code).collect();
+        let (class, start) = (builder.class(facts), builder.tail_end());
+        let (head, last) = codes.split_at(codes.len() - 1);
+        builder.push_tail(last[0], class);
+        match builder.runs.last_mut() {
+            Some(run) if builder.heads.ends_with(head) => run.end += 1,
+            _ => builder.push_run(head, start..start + 1),
+        }
+    }
+
+    pub(crate) fn finish(self) -> Rows {
+        self.builder.finish()
+    }
+}

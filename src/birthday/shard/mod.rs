@@ -1,0 +1,27 @@
+//! Databases of games: how rows are laid out in the shards of a folder, and how they are read.
+//!
+//! The base holds the games that rows have as options, and each other shard holds the rows of one
+//! work unit. A row is a side for each player and a class, each a code into the shard's own
+//! dictionaries. Equal rows give equal bytes, however they were made. The [`positions`] of a ruleset
+//! have a layout of their own. `docs/database.md` has the format.
+
+mod builder;
+mod columns;
+mod cycle;
+mod import;
+mod layout;
+mod reader;
+mod search;
+mod subject;
+
+pub(crate) use builder::{Builder, RowBuilder, Rows};
+pub(crate) use columns::CodeSlice;
+pub(crate) use import::Importer;
+pub(crate) use layout::Shard;
+pub use reader::Database;
+pub(crate) use reader::{Entry, Layout};
+pub use search::Lookup;
+pub(crate) use subject::{Sample, Subject};
+
+use crate::games::facts::{Side, Sides};
+use crate::runtime::storage::Summary;

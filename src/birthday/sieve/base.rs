@@ -1,0 +1,155 @@
+//! The base: the games that a day's rows may have as options.
+//!
+//! Games are in the order of rows, which is by birthday first. So a game's options come before it, and
+//! each is named by its place in the base.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::Bounds;
+use crate::games::facts::{Facts, Representation, Side, Sides};
+use crate::games::normal::Games;
+use crate::games::{Limit, Store};
+use crate::language::{Context, Machine, Settings, Value};
+
+/// The game of a row whose options `option` gives: a form as it is, or a value whose canonical
+/// options they are.
+pub(crate) fn assemble<'v>(
+    machine: &mut Machine<'_>,
+    representation: Representation,
+    sides: &[Side],
+    option: impl Fn(u32) -> &'v Value,
+) -> Result<Value, Limit> {
+    let options = |player: usize| sides[player].iter().map(|&index| option(index));
+    match representation {
+        Representation::Values => {
+            let games = |player| -> Games {
+                options(player).filter_map(|option| option.game().ok()).collect()
+            };
+            Ok(machine.kernel.adopt([games(0), games(1)])?.into())
+        }
+        Representation::Misere(_) => {
+            let games =
+                |player| options(player).filter_map(|option| option.misere().ok()).collect();
+            Ok(machine.misere.adopt([games(0), games(1)])?.into())
+        }
+        Representation::Forms(_) | Representation::ImpartialForms(_) => {
+            let form = machine.forms.build(|_, player, side| -> Result<(), Limit> {
+                side.extend(options(player).filter_map(|option| option.form().ok()));
+                Ok(())
+            });
+            Ok(form?.into())
+        }
+    }
+}
+
+/// Sides laid end to end.
+#[derive(Clone, Default)]
+pub(crate) struct SideList {
+    ends: Vec<u32>,
+    members: Vec<u32>,
+}
+
+impl SideList {
+    pub(crate) fn push(&mut self, side: &[u32]) {
+        self.members.extend_from_slice(side);
+        self.ends.push(self.members.len() as u32);
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> &[u32] {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.members[start as usize..self.ends[index] as usize]
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+}
+
+pub(crate) struct Base {
+    representation: Representation,
+    options: Vec<SideList>,
+    classes: IndexSet<Facts, FxBuildHasher>,
+    class_of: Vec<u32>,
+}
+
+impl Base {
+    /// Just the game 0.
+    pub(crate) fn origin(representation: Representation) -> Result<Self, Limit> {
+        let store = Store::new();
+        let mut machine = Machine::new(&store, &Context::new(representation), Settings::default());
+        let sides = vec![Side::new(); representation.players()];
+        let zero = assemble(&mut machine, representation, &sides, |_| &Value::None)?;
+        let mut base = Self {
+            representation,
+            options: vec![SideList::default(); sides.len()],
+            classes: IndexSet::default(),
+            class_of: Vec::new(),
+        };
+        base.push(&sides, &machine.facts(&zero)?);
+        Ok(base)
+    }
+
+    pub(crate) fn push(&mut self, sides: &[Side], facts: &Facts) {
+        self.options.iter_mut().zip(sides).for_each(|(options, side)| options.push(side));
+        let class = self
+            .classes
+            .get_index_of(facts)
+            .unwrap_or_else(|| self.classes.insert_full(facts.clone()).0);
+        self.class_of.push(class as u32);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.class_of.len()
+    }
+
+    pub(crate) fn players(&self) -> usize {
+        self.options.len()
+    }
+
+    #[inline]
+    pub(crate) fn options(&self, game: usize, player: usize) -> &[u32] {
+        self.options[player].get(game)
+    }
+
+    pub(crate) fn sides(&self, game: usize) -> Sides {
+        self.options.iter().map(|options| Side::from_slice(options.get(game))).collect()
+    }
+
+    /// A player's side in each of the first few games.
+    pub(crate) fn sides_of_first(&self, games: usize, player: usize) -> SideList {
+        let mut sides = SideList::default();
+        (0..games).for_each(|game| sides.push(self.options(game, player)));
+        sides
+    }
+
+    pub(crate) fn facts(&self, game: usize) -> &Facts {
+        &self.classes[self.class_of[game] as usize]
+    }
+
+    /// How many of the games are born before a day.
+    pub(crate) fn born_before(&self, day: u32) -> usize {
+        self.class_of.partition_point(|&class| self.classes[class as usize].birthday < day)
+    }
+
+    /// The games that are within the limits on options.
+    pub(crate) fn within(&self, bounds: &Bounds) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&game| {
+            (0..self.players())
+                .all(|player| self.options(game, player).len() <= bounds.limit(player))
+        })
+    }
+
+    /// Every game, in a machine's store.
+    pub(crate) fn import(&self, machine: &mut Machine<'_>) -> Result<Vec<Value>, Limit> {
+        let mut games = Vec::with_capacity(self.len());
+        for game in 0..self.len() {
+            let game = assemble(machine, self.representation, &self.sides(game), |option| {
+                &games[option as usize]
+            })?;
+            games.push(game);
+        }
+        Ok(games)
+    }
+}

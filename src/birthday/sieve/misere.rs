@@ -1,0 +1,313 @@
+//! The sieve for misère play: which pairs of antichains are canonical forms, with no game built.
+//!
+//! As in normal play, a reply that could reverse a move is *old*: born two days ago or earlier. How
+//! a form compares with an old game depends on each side only through a set of *marks*, and the
+//! marks of a side are the union of those of its members. [`super::misere_order`] has the rule.
+//!
+//! ```text
+//! marks:  | flags | old games that it reaches | those that it leaves unguarded | replies to it |
+//! ```
+//!
+//! One Left side is tried against 64 Right sides at a time, one in each bit of a word.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::misere_order::{MisereOrder, Proviso};
+use super::model::{FamilyRules, PackedKeys, PlayerSides};
+use super::{Automaton, Base, Bounds, Model, SideList, SideSet, normal as sieve};
+use crate::games::bits::{self, Matrix};
+use crate::games::facts::Facts;
+use crate::games::{Limit, Outcome, Player};
+use crate::runtime::{Engine, Result};
+
+type Marks = SmallVec<[u64; 2]>;
+
+const OCCUPIED: usize = 0;
+/// A member was born yesterday.
+const FRESH: usize = 1;
+/// The rest are only for dicots: a member is `*`, another is not, and such another is a winning move.
+const STAR: usize = 2;
+const OTHER: usize = 3;
+const OTHER_WINS: usize = 4;
+const FLAGS: usize = 5;
+
+/// Where each old game's marks are.
+#[derive(Clone, Copy)]
+struct Layout {
+    old: usize,
+}
+
+impl Layout {
+    /// The side's player likes some member at least as much as this game.
+    fn reaches(self, game: usize) -> usize {
+        FLAGS + game
+    }
+
+    /// Some member does not guard this game for the opponent.
+    fn unguarded(self, game: usize) -> usize {
+        FLAGS + self.old + game
+    }
+
+    /// The opponent can move from some member to this game.
+    fn reply(self, game: usize) -> usize {
+        FLAGS + 2 * self.old + game
+    }
+
+    fn words(self) -> usize {
+        bits::words(FLAGS + 3 * self.old)
+    }
+
+    fn for_each_reply(self, marks: &[u64], mut visit: impl FnMut(usize)) {
+        bits::for_each(marks, |mark| {
+            mark.checked_sub(self.reply(0)).into_iter().for_each(&mut visit)
+        });
+    }
+}
+
+/// What a side gives to the outcome of a misère game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Moves {
+    None,
+    AllLose,
+    SomeWins,
+}
+
+impl Moves {
+    /// The keys of a player's sides of up to `limit` games.
+    pub(crate) fn automaton(
+        base: &Base,
+        limit: usize,
+        player: Player,
+        engine: &Engine,
+    ) -> Result<(Automaton, Vec<Self>)> {
+        let single = |game: usize| match base.facts(game).of_misere().wins_second(player) {
+            true => Ok(Self::SomeWins),
+            false => Ok(Self::AllLose),
+        };
+        Automaton::new((base.len(), limit), (Self::None, 0), single, |a, b| Ok(*a.max(b)), engine)
+    }
+
+    pub(crate) fn outcome(left: Self, right: Self) -> Outcome {
+        Outcome::new(left != Self::AllLose, right != Self::AllLose)
+    }
+}
+
+struct Sieve {
+    day: u32,
+    proviso: Proviso,
+    layout: Layout,
+    /// For each player, the options of the old games, and whether the player has a claim on each.
+    options: [SideList; 2],
+    claims: [Vec<bool>; 2],
+    marks: Vec<Vec<Marks>>,
+    moves: Vec<Vec<Moves>>,
+}
+
+/// One Left side against one word of Right sides. Each answer is the set of those that it holds for.
+struct Word<'a> {
+    sieve: &'a Sieve,
+    left: &'a [u64],
+    /// For each mark, the Right sides that have it.
+    right: &'a [u64],
+}
+
+impl Word<'_> {
+    #[inline]
+    fn has(&self, player: Player, mark: usize) -> u64 {
+        match player {
+            Player::Left => u64::from(bits::get(self.left, mark)).wrapping_neg(),
+            Player::Right => self.right[mark],
+        }
+    }
+
+    fn has_claim(&self, player: Player) -> u64 {
+        // A move to `*` wins. These two marks are never set among all games.
+        !self.has(player, OCCUPIED) | self.has(player, STAR) | self.has(player, OTHER_WINS)
+    }
+
+    /// Those of the `open` sides with which `player` likes the form at least as much as `old`.
+    fn is_as_good(&self, player: Player, old: usize, mut open: u64) -> u64 {
+        let (Sieve { layout, options, claims, .. }, opponent) = (self.sieve, player.opponent());
+        if claims[player as usize][old] {
+            open &= self.has_claim(player);
+        }
+        if !claims[opponent as usize][old] {
+            open &= !self.has_claim(opponent);
+        }
+        open &= !self.has(opponent, layout.unguarded(old));
+        for &option in options[player as usize].get(old) {
+            let mut unanswered = open & !self.has(player, layout.reaches(option as usize));
+            for &reply in options[opponent as usize].get(option as usize) {
+                if unanswered != 0 {
+                    unanswered &= !self.is_as_good(player, reply as usize, unanswered);
+                }
+            }
+            open &= !unanswered;
+        }
+        open
+    }
+
+    /// Those of the `open` sides that make a dicot, and that pass the rules about `*`. It stays as
+    /// an option even if it reverses, unless another move wins, and `{*|*}` is 0.
+    fn make_dicots(&self, mut open: u64) -> u64 {
+        open &= self.has(Player::Left, OTHER) | self.has(Player::Right, OTHER);
+        for player in Player::BOTH {
+            open &= self.has(player, OCCUPIED);
+            let is_needless = self.has(player, STAR) & self.has(player, OTHER_WINS);
+            open &= !self.is_as_good(player, 0, open & is_needless);
+        }
+        open
+    }
+}
+
+impl FamilyRules for Sieve {
+    fn pack(&self, admission_keys: Vec<u32>) -> PackedKeys {
+        let marks = 64 * self.layout.words();
+        let mut reach = vec![0; marks * bits::words(admission_keys.len())];
+        let mut replies = Vec::new();
+        for (keys, having) in admission_keys.chunks(64).zip(reach.chunks_mut(marks)) {
+            let mut replying = BTreeMap::<u32, u64>::new();
+            for (bit, &key) in keys.iter().enumerate() {
+                let marks = &self.marks[1][key as usize];
+                bits::for_each(marks, |mark| having[mark] |= 1 << bit);
+                self.layout.for_each_reply(marks, |reply| {
+                    *replying.entry(reply as u32).or_default() |= 1 << bit
+                });
+            }
+            replies.push(replying.into_iter().collect());
+        }
+        PackedKeys { admission_keys, reach, replies }
+    }
+
+    fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
+        let left = &self.marks[0][head[0] as usize];
+        let mut left_replies = SmallVec::<[usize; 16]>::new();
+        self.layout.for_each_reply(left, |reply| left_replies.push(reply));
+        let mut admitted = bits::full(packed.admission_keys.len());
+        let words = packed.reach.chunks(64 * self.layout.words()).zip(&packed.replies);
+        for (open, (right, right_replies)) in admitted.iter_mut().zip(words) {
+            let word = Word { sieve: self, left, right };
+            *open &= word.has(Player::Left, FRESH) | word.has(Player::Right, FRESH);
+            // On day 1 the one dicot is `*`, and no game is old.
+            if self.proviso == Proviso::Outcomes && self.layout.old == 0 {
+                *open &= word.has(Player::Left, OCCUPIED) & word.has(Player::Right, OCCUPIED);
+            } else if self.proviso == Proviso::Outcomes {
+                *open = word.make_dicots(*open);
+            }
+            for &reply in &left_replies {
+                *open &= !word.is_as_good(Player::Left, reply, *open);
+            }
+            for &(reply, having) in right_replies {
+                *open &= !word.is_as_good(Player::Right, reply as usize, *open & having);
+            }
+        }
+        admitted
+    }
+
+    fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
+        let [left, right] = [0, 1].map(|player| self.moves[player][facts_keys[player] as usize]);
+        Ok(Facts::misere(self.day, Moves::outcome(left, right)))
+    }
+}
+
+impl Sieve {
+    /// The marks of one game of the base, as an option of the player's.
+    fn marks_of(&self, base: &Base, order: &MisereOrder<'_>, game: usize, player: Player) -> Marks {
+        let (layout, opponent, facts) = (self.layout, player.opponent(), base.facts(game));
+        let mut marks = Marks::from_elem(0, layout.words());
+        let mut mark = |mark: usize, holds: bool| holds.then(|| bits::put(&mut marks, mark));
+        let is_dicot = self.proviso == Proviso::Outcomes;
+        let is_star = is_dicot && facts.birthday == 1;
+        mark(OCCUPIED, true);
+        mark(FRESH, game >= layout.old);
+        mark(STAR, is_star);
+        mark(OTHER, is_dicot && !is_star);
+        mark(OTHER_WINS, is_dicot && !is_star && facts.of_misere().wins_second(player));
+        let reached = order.no_better(game, player);
+        let guarded = order.guarded(game, opponent, &order.no_better(game, opponent));
+        // Only an option of an old game is ever asked about, and leaving out the rest merges keys.
+        let older = base.born_before(self.day.saturating_sub(2));
+        for old in 0..layout.old {
+            mark(layout.reaches(old), old < older && bits::get(&reached, old));
+            mark(layout.unguarded(old), !bits::get(&guarded, old));
+        }
+        for &reply in base.options(game, opponent as usize) {
+            // Among all games no move reverses through an end.
+            let is_end = !is_dicot && self.claims[player as usize][reply as usize];
+            mark(layout.reply(reply as usize), !is_star && !is_end);
+        }
+        marks
+    }
+}
+
+/// For each game, the later games that are confused with it.
+fn confusions(base: &Base, proviso: Proviso, old: usize, engine: &Engine) -> Result<Matrix> {
+    let _memory = sieve::reserve_comparisons(base.len(), engine)?;
+    let order = MisereOrder::new(base, proviso, old, base.len());
+    let mut beside = Matrix::new(base.len(), base.len());
+    for game in 0..base.len() {
+        engine.check_cancelled()?;
+        let row = beside.row_mut(game);
+        row.copy_from_slice(&bits::full(base.len()));
+        bits::remove(row, &bits::full(game + 1));
+        Player::BOTH
+            .into_iter()
+            .for_each(|player| bits::remove(row, &order.no_better(game, player)));
+    }
+    Ok(beside)
+}
+
+/// The model of the canonical forms that are born on the last day of `bounds`.
+pub(crate) fn model(
+    proviso: Proviso,
+    bounds: &Bounds,
+    base: &Base,
+    engine: &Engine,
+) -> Result<Model> {
+    let old = base.born_before(bounds.day - 1);
+    let has_pairs = bounds.widest_limit() > 1;
+    let beside =
+        has_pairs.then(|| confusions(base, proviso, old, engine)).transpose()?.map(Arc::new);
+    let layout = Layout { old };
+    let matrix_bytes = if has_pairs { (base.len() as u64).pow(2) / 8 } else { 0 };
+    // Right's marks are held once more in packed form.
+    let marks_bytes = 8 * (layout.words() * base.len()) as u64;
+    let memory = engine.reserve("the order among its options", matrix_bytes + marks_bytes)?;
+    let sets = [0, 1].map(|player| SideSet {
+        games: base.len(),
+        limit: bounds.limit(player),
+        beside: beside.clone(),
+    });
+    sieve::check_sides(&sets)?;
+
+    let order = MisereOrder::new(base, proviso, old, old);
+    let mut sieve = Sieve {
+        day: bounds.day,
+        proviso,
+        layout,
+        options: [0, 1].map(|player| base.sides_of_first(old, player)),
+        claims: Player::BOTH
+            .map(|player| (0..old).map(|game| proviso.has_claim(base, game, player)).collect()),
+        marks: Vec::new(),
+        moves: Vec::new(),
+    };
+    let mut players = Vec::new();
+    for (player, set) in Player::BOTH.into_iter().zip(sets) {
+        engine.check_cancelled()?;
+        let (admission_keys, marks) = Automaton::new(
+            (base.len(), set.limit),
+            (Marks::from_elem(0, layout.words()), 16 * layout.words()),
+            |game| Ok(sieve.marks_of(base, &order, game, player)),
+            |a, b| Ok(a.iter().zip(b).map(|(a, b)| a | b).collect()),
+            engine,
+        )?;
+        let (facts_keys, moves) = Moves::automaton(base, set.limit, player, engine)?;
+        sieve.marks.push(marks);
+        sieve.moves.push(moves);
+        players.push(PlayerSides { set, admission_keys, facts_keys });
+    }
+    Ok(Model { players, rules: Box::new(sieve), free: false, is_impartial: false, _memory: memory })
+}

@@ -1,0 +1,133 @@
+//! What a database stores about a row, apart from the interpreter that computes with it.
+//!
+//! A row is one [`Side`] for each player, and its [`Facts`]: the properties that are cheap to keep.
+//! Rows with equal facts form a *class*, and a shard stores the facts of each class once.
+
+use super::misere::Universe;
+use super::multiplayer::{Verdict, Winners};
+use super::{Game, Kernel, Limit, Outcome, Thermograph};
+
+/// One player's options in a row: ascending positions in the list of earlier games.
+pub(crate) type Side = smallvec::SmallVec<[u32; 4]>;
+
+/// A row's options, player by player.
+pub(crate) type Sides = smallvec::SmallVec<[Side; 2]>;
+
+/// What a game is taken to be, which decides the mathematics that applies to it.
+///
+/// Match on this with no wildcard arm, so that the compiler names each place that a new variant
+/// must answer for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Representation {
+    /// A two-player value in normal play, held as its canonical form.
+    Values,
+    /// A game tree for this many players, with nothing simplified.
+    Forms(usize),
+    /// The same, where every row is impartial and its winners are stored too.
+    ImpartialForms(usize),
+    /// A two-player game in misère play, held as its canonical form in this universe.
+    Misere(Universe),
+}
+
+impl Representation {
+    pub(crate) fn players(self) -> usize {
+        match self {
+            Self::Values | Self::Misere(_) => 2,
+            Self::Forms(players) | Self::ImpartialForms(players) => players,
+        }
+    }
+
+    /// The universe, if play is misère.
+    pub(crate) fn universe(self) -> Option<Universe> {
+        match self {
+            Self::Misere(universe) => Some(universe),
+            Self::Values | Self::Forms(_) | Self::ImpartialForms(_) => None,
+        }
+    }
+
+    /// Whether every player has the same options.
+    pub(crate) fn is_impartial(self) -> bool {
+        matches!(self, Self::ImpartialForms(_) | Self::Misere(Universe::Impartial))
+    }
+
+    /// Whether a text stands for the same game in both.
+    pub(crate) fn reads_like(self, other: Self) -> bool {
+        let as_read = |representation| match representation {
+            Self::ImpartialForms(players) => Self::Forms(players),
+            Self::Values | Self::Forms(_) | Self::Misere(_) => representation,
+        };
+        as_read(self) == as_read(other)
+    }
+
+    /// Whether each game has a two-player value in normal play, with all that follows from one.
+    pub(crate) fn has_values(self) -> bool {
+        self.players() == 2 && self.universe().is_none()
+    }
+}
+
+/// The stored columns of a row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Facts {
+    pub birthday: u32,
+    /// For two players in normal play.
+    pub value: Option<ValueFacts>,
+    /// For rows that are forms.
+    pub verdict: Option<Verdict>,
+    /// For rows of [`Representation::ImpartialForms`].
+    pub winners: Option<Winners>,
+    /// For rows in misère play.
+    pub misere_outcome: Option<Outcome>,
+}
+
+/// The stored columns that describe a two-player value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ValueFacts {
+    pub outcome: Outcome,
+    pub nimber: bool,
+    pub dicotic: bool,
+    pub thermograph: Thermograph,
+}
+
+impl Facts {
+    /// A birthday, and nothing else yet.
+    pub(crate) fn born_on(birthday: u32) -> Self {
+        Self { birthday, value: None, verdict: None, winners: None, misere_outcome: None }
+    }
+
+    /// The facts of a two-player value.
+    pub(crate) fn of_value(kernel: &mut Kernel<'_>, game: Game) -> Result<Self, Limit> {
+        let birthday = kernel.store.birthday(game).try_into().map_err(|_| Limit::Depth)?;
+        Ok(Self { value: Some(ValueFacts::of(kernel, game)?), ..Self::born_on(birthday) })
+    }
+
+    /// The facts of a row in misère play.
+    pub(crate) fn misere(birthday: u32, outcome: Outcome) -> Self {
+        Self { misere_outcome: Some(outcome), ..Self::born_on(birthday) }
+    }
+
+    /// For code that runs only on two-player jobs.
+    pub(crate) fn two_player(&self) -> &ValueFacts {
+        self.value.as_ref().expect("every two-player row has a value")
+    }
+
+    /// For code that runs only on jobs in misère play.
+    pub(crate) fn of_misere(&self) -> Outcome {
+        self.misere_outcome.expect("every misère row has an outcome")
+    }
+
+    /// For code that runs only on jobs that list forms.
+    pub(crate) fn of_form(&self) -> &Verdict {
+        self.verdict.as_ref().expect("every form has a verdict")
+    }
+}
+
+impl ValueFacts {
+    pub(crate) fn of(kernel: &mut Kernel<'_>, game: Game) -> Result<Self, Limit> {
+        Ok(Self {
+            outcome: kernel.store.outcome(game),
+            nimber: kernel.store.as_nimber(game).is_some(),
+            dicotic: kernel.store.is_dicotic(game),
+            thermograph: kernel.thermograph(game)?,
+        })
+    }
+}

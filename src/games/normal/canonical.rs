@@ -1,0 +1,294 @@
+//! Canonical form: remove dominated options and bypass reversible ones, until neither is left.
+//!
+//! The options that come in are canonical already, since they are handles. A form that equals a
+//! number is recognized from its options' cuts first, and is never simplified.
+
+use rustc_hash::FxHashMap;
+
+use super::order::{CHEAP_STEPS, le_by_cuts};
+use super::profile::Profile;
+use super::record::{Bearings, Head};
+use super::{Game, Games, Kernel, Player};
+use crate::games::limit::Budgeted;
+use crate::games::number::Cut;
+use crate::games::{Dyadic, Limit};
+
+/// What the records of a form's options say about it.
+enum Shape {
+    /// It equals the simplest number that fits between its options.
+    Number(Dyadic),
+    /// It is no number. If all its options have profiles, their envelope comes too.
+    Other(Bearings, Option<Profile>),
+}
+
+impl Shape {
+    /// The shape of a form whose options leave a gap between these cuts.
+    #[inline]
+    fn simplest(low: Option<Cut>, high: Option<Cut>) -> Result<Self, Limit> {
+        Ok(Self::Number(Dyadic::simplest(low, high)?.expect("the cuts leave a gap")))
+    }
+}
+
+impl Bearings {
+    #[cold]
+    fn is_as_good_by_wide_records(&self, player: Player, other: Head<'_>) -> Option<bool> {
+        let (low, high) = player.orient(other.cuts(), self.cuts());
+        le_by_cuts(low, high).or_else(|| {
+            let (low, high) = player.orient(other.profile()?, self.profile()?);
+            low.le(&high)
+        })
+    }
+}
+
+/// A form that is being simplified. It has no handle yet, and is no number.
+struct Draft {
+    sides: [Games; 2],
+    bearings: Bearings,
+    /// Costly comparisons with the form. Simplifying keeps its value, so they stay true.
+    known: FxHashMap<(Player, Game), bool>,
+}
+
+impl<'s> Kernel<'s> {
+    /// The game `{left | right}`. The options may repeat, and may be dominated or reversible.
+    pub fn game(&mut self, left: &[Game], right: &[Game]) -> Result<Game, Limit> {
+        let (bearings, envelope) = match self.shape(left, right)? {
+            Shape::Other(bearings, envelope) => (bearings, envelope),
+            Shape::Number(number) => return self.number(number),
+        };
+        self.descend(|kernel| {
+            let mut draft =
+                Draft { sides: Default::default(), bearings, known: Default::default() };
+            for (player, options) in [(Player::Left, left), (Player::Right, right)] {
+                let side = &mut draft.sides[player as usize];
+                for &option in options {
+                    let profile = || kernel.store.head(option).narrow_profile();
+                    if !envelope.as_ref().is_some_and(|best| best.outclasses(player, &profile())) {
+                        side.push(option);
+                    }
+                }
+                kernel.keep_best(side, player)?;
+            }
+            for player in Player::BOTH {
+                if kernel.has_reversible_option(&mut draft, player)? {
+                    kernel.bypass_in(&mut draft, player)?;
+                }
+            }
+            let [left, right] = &mut draft.sides;
+            kernel.store.insert_canonical(left, right, &draft.bearings)
+        })
+    }
+
+    #[inline(never)]
+    fn bypass_in(&mut self, draft: &mut Draft, player: Player) -> Result<(), Limit> {
+        let options = Games::from_slice(&draft.sides[player as usize]);
+        let reverses = |kernel: &mut Self, reply| kernel.draft_is_as_good(draft, player, reply);
+        if let Some(mut side) = self.bypass(&options, player, reverses)? {
+            self.keep_best(&mut side, player)?;
+            draft.sides[player as usize] = side;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn canonicalize(&mut self, [left, right]: [Games; 2]) -> Result<Game, Limit> {
+        self.game(&left, &right)
+    }
+
+    /// The game of a form that is known to be canonical already.
+    pub(crate) fn adopt(&mut self, [mut left, mut right]: [Games; 2]) -> Result<Game, Limit> {
+        match self.shape(&left, &right)? {
+            Shape::Other(bearings, _) => {
+                self.store.insert_canonical(&mut left, &mut right, &bearings)
+            }
+            Shape::Number(number) => self.number(number),
+        }
+    }
+
+    #[inline(always)]
+    fn shape(&self, left: &[Game], right: &[Game]) -> Result<Shape, Limit> {
+        let Some(envelope) = self.envelope(left, right, Head::is_narrow) else {
+            return self.shape_of_wide(left, right);
+        };
+        if !envelope.has_gap() {
+            return Ok(Shape::Other(Bearings::Narrow(envelope.with_coupons()), Some(envelope)));
+        }
+        let [low, high] = envelope.cuts();
+        Shape::simplest(left.first().map(|_| low), right.first().map(|_| high))
+    }
+
+    #[cold]
+    fn shape_of_wide(&self, left: &[Game], right: &[Game]) -> Result<Shape, Limit> {
+        let low = left.iter().map(|&option| self.store.cuts(option)[1]).max();
+        let high = right.iter().map(|&option| self.store.cuts(option)[0]).min();
+        let Some(cuts) = low.zip(high).filter(|(low, high)| low >= high) else {
+            return Shape::simplest(low, high);
+        };
+        let envelope = self.envelope(left, right, Head::has_profile);
+        Ok(Shape::Other(Bearings::new(cuts.into(), envelope.map(Profile::with_coupons)), envelope))
+    }
+
+    /// The envelope of the options' profiles, if each passes a test that implies that it has one.
+    #[inline(always)]
+    fn envelope(
+        &self,
+        left: &[Game],
+        right: &[Game],
+        is_usable: impl Fn(Head<'s>) -> bool,
+    ) -> Option<Profile> {
+        let mut envelope = Profile::NO_OPTIONS;
+        let mut include = |player, options: &[Game]| {
+            options.iter().try_for_each(|&option| {
+                let head = self.store.head(option);
+                is_usable(head).then(|| envelope.include(player, &head.narrow_profile()))
+            })
+        };
+        include(Player::Left, left)?;
+        include(Player::Right, right)?;
+        Some(envelope)
+    }
+
+    /// Whether any of `player`'s options, none of which is dominated, is reversible.
+    #[inline]
+    fn has_reversible_option(&mut self, draft: &mut Draft, player: Player) -> Result<bool, Limit> {
+        for index in 0..draft.sides[player as usize].len() {
+            let option = draft.sides[player as usize][index];
+            // A reply that reversed a number would put the draft's stop past that number, and the
+            // option which gives that stop would dominate it.
+            if self.store.head(option).is_number() {
+                continue;
+            }
+            for reply in self.moves(option, player.opponent())? {
+                if self.draft_is_as_good(draft, player, reply)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Keeps the options that no other dominates, once each.
+    #[inline]
+    pub(crate) fn keep_best(&mut self, options: &mut Games, player: Player) -> Result<(), Limit> {
+        // Passed by its name, `le` would be called through a wrapper that is not inlined.
+        self.remove_dominated(
+            options,
+            player,
+            #[inline(always)]
+            |kernel, g, h| kernel.le(g, h),
+        )
+    }
+
+    /// Keeps the options that are best for `player` under the order `le`, once each.
+    #[inline]
+    pub(crate) fn remove_dominated(
+        &mut self,
+        options: &mut Games,
+        player: Player,
+        le: impl Fn(&mut Self, Game, Game) -> Result<bool, Limit>,
+    ) -> Result<(), Limit> {
+        let mut kept = options.len().min(1);
+        let slots = options.as_mut_slice();
+        'options: for next in 1..slots.len() {
+            let option = slots[next];
+            self.budget.spend(2 * kept)?;
+            let mut index = 0;
+            while index < kept {
+                // For Right the two change places, as less is better.
+                let (new, old) = player.orient(option, slots[index]);
+                if le(self, new, old)? {
+                    continue 'options;
+                } else if le(self, old, new)? {
+                    kept -= 1;
+                    slots[index] = slots[kept];
+                } else {
+                    index += 1;
+                }
+            }
+            slots[kept] = option;
+            kept += 1;
+        }
+        options.truncate(kept);
+        Ok(())
+    }
+
+    /// Replaces each option that has a reply which `reverses` it by `player`'s options from that
+    /// reply. Returns `None` if no option is reversible.
+    #[inline]
+    pub(super) fn bypass(
+        &mut self,
+        options: &[Game],
+        player: Player,
+        mut reverses: impl FnMut(&mut Self, Game) -> Result<bool, Limit>,
+    ) -> Result<Option<Games>, Limit> {
+        let (mut kept, mut added) = (Games::new(), Games::new());
+        let mut given = options.iter().copied();
+        let mut changed = false;
+        'options: while let Some(option) = given.next().or_else(|| added.pop()) {
+            for reply in self.moves(option, player.opponent())? {
+                if reverses(self, reply)? {
+                    added.extend(self.moves(reply, player)?);
+                    changed = true;
+                    continue 'options;
+                }
+            }
+            kept.push(option);
+        }
+        Ok(changed.then_some(kept))
+    }
+
+    /// Whether `player` likes the draft at least as much as `other`: for Left, `other <= draft`.
+    #[inline(always)]
+    fn draft_is_as_good(
+        &mut self,
+        draft: &mut Draft,
+        player: Player,
+        other: Game,
+    ) -> Result<bool, Limit> {
+        let head = self.store.head(other);
+        let known = match &draft.bearings {
+            Bearings::Narrow(profile) if head.is_narrow() => {
+                let other = head.narrow_profile();
+                let (low, high) = player.orient(&other, profile);
+                low.le(high)
+            }
+            bearings => bearings.is_as_good_by_wide_records(player, head),
+        };
+        match known {
+            Some(known) => Ok(known),
+            None => self.draft_is_as_good_when_close(draft, player, other),
+        }
+    }
+
+    #[inline(never)]
+    fn draft_is_as_good_when_close(
+        &mut self,
+        draft: &mut Draft,
+        player: Player,
+        other: Game,
+    ) -> Result<bool, Limit> {
+        if let Some(&known) = draft.known.get(&(player, other)) {
+            return Ok(known);
+        }
+        let opponent = player.opponent();
+        self.budget.spend(draft.sides[opponent as usize].len())?;
+        for &option in &draft.sides[opponent as usize] {
+            let (low, high) = player.orient(option, other);
+            if self.le(low, high)? {
+                return Ok(false);
+            }
+        }
+        self.descend(|kernel| {
+            let start = kernel.budget.steps();
+            let mut result = true;
+            for option in kernel.moves(other, player)? {
+                if kernel.draft_is_as_good(draft, opponent, option)? {
+                    result = false;
+                    break;
+                }
+            }
+            if kernel.budget.steps() - start > CHEAP_STEPS {
+                draft.known.insert((player, other), result);
+            }
+            Ok(result)
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! The reduced form, which ignores infinitesimals, and the atomic weight, which measures them in ups.
+
+use super::{Game, Kernel, MemoKey, Player, Relation};
+use crate::games::{Dyadic, Limit};
+
+impl Kernel<'_> {
+    /// The reduced form: the simplest game infinitesimally close to this one.
+    pub fn reduced(&mut self, game: Game) -> Result<Game, Limit> {
+        if let Some(number) = self.store.as_numberish(game) {
+            return self.number(number);
+        }
+        self.remember(MemoKey::Reduce(game), |kernel| {
+            let mut sides = kernel.map_options(game, |kernel, _, option| kernel.reduced(option))?;
+            for player in Player::BOTH {
+                let side = &mut sides[player as usize];
+                let reverses = |kernel: &mut Self, reply| {
+                    let (low, high) = player.orient(reply, game);
+                    kernel.nearly_le(low, high)
+                };
+                if let Some(bypassed) = kernel.bypass(side, player, reverses)? {
+                    *side = bypassed;
+                }
+                kernel.remove_dominated(side, player, Self::nearly_le)?;
+            }
+            kernel.canonicalize(sides)
+        })
+    }
+
+    /// Whether `g <= h + δ` for every positive number δ: the Right stop of `h - g` is at least 0.
+    ///
+    /// Nobody moves in δ while a hot game is left, so the usual recursion holds, with this order
+    /// and the strict one taking turns. No difference is ever built.
+    pub(crate) fn nearly_le(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
+        if let Some((high, low)) = self.facing_stops(g, h) {
+            return Ok(high <= low);
+        }
+        let compute =
+            |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::clearly_le).map(u32::from);
+        Ok(self.remember_word(MemoKey::NearlyBelow(g, h), compute)? == 1)
+    }
+
+    /// Whether `g + δ <= h` for some positive number δ.
+    fn clearly_le(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
+        if let Some((high, low)) = self.facing_stops(g, h) {
+            return Ok(high < low);
+        }
+        let compute =
+            |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::nearly_le).map(u32::from);
+        Ok(self.remember_word(MemoKey::ClearlyBelow(g, h), compute)? == 1)
+    }
+
+    /// The Left stop of `g` and the Right stop of `h`, which decide when either game is numberish.
+    fn facing_stops(&self, g: Game, h: Game) -> Option<(Dyadic, Dyadic)> {
+        let store = self.store;
+        store.as_numberish(g).or(store.as_numberish(h))?;
+        Some((store.stop(g, Player::Left), store.stop(h, Player::Right)))
+    }
+
+    /// The atomic weight, or `None` if the game is not dicotic.
+    pub fn atomic_weight(&mut self, game: Game) -> Result<Option<Game>, Limit> {
+        let dicotic = self.store.is_dicotic(game);
+        dicotic.then(|| self.dicotic_weight(game)).transpose()
+    }
+
+    fn dicotic_weight(&mut self, game: Game) -> Result<Game, Limit> {
+        if let Some(compact) = self.store.as_compact(game) {
+            return self.number(Dyadic::new(compact.ups.into(), 0)?);
+        }
+        self.remember(MemoKey::AtomicWeight(game), |kernel| {
+            let minus_two = kernel.number(Dyadic::from(-2))?;
+            let [left, right] = kernel.map_options(game, |kernel, player, option| {
+                let weight = kernel.dicotic_weight(option)?;
+                kernel.add_for(weight, player, minus_two)
+            })?;
+            let weight = kernel.game(&left, &right)?;
+            if kernel.as_integer(weight).is_none() {
+                return Ok(weight);
+            }
+            let store = kernel.store;
+            let remote_star = kernel.remote_star(game)?;
+            let extreme = match kernel.compare(game, remote_star)? {
+                Relation::Greater => {
+                    right.iter().map(|&g| store.cuts(g)[0]).min().map(|cut| cut.floor())
+                }
+                Relation::Less => {
+                    left.iter().map(|&g| store.cuts(g)[1]).max().map(|cut| cut.ceiling())
+                }
+                Relation::Equal | Relation::Confused => None,
+            };
+            kernel.number(extreme.unwrap_or(Ok(Dyadic::ZERO))?)
+        })
+    }
+
+    /// A nimber larger than any among the game's followers.
+    fn remote_star(&mut self, game: Game) -> Result<Game, Limit> {
+        if let Some(compact) = self.store.as_compact(game) {
+            return self.number_up_star(Dyadic::ZERO, 0, (compact.nimber | 1) + 1);
+        }
+        self.remember(MemoKey::RemoteStar(game), |kernel| {
+            let stars = kernel.map_options(game, |kernel, _, option| kernel.remote_star(option))?;
+            let largest =
+                stars.into_iter().flatten().max_by_key(|&star| kernel.store.birthday(star));
+            Ok(largest.unwrap_or(Game::ZERO))
+        })
+    }
+}

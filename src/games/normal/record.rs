@@ -1,0 +1,202 @@
+//! The payload of a game's record: what is known of the game without looking at its options.
+//!
+//! ```text
+//! head:   | birthday: 24 bits, flags: 8 | negative | thermograph | profile: 8 |
+//! tail:   | Left stop: 4 | Right stop: 4 | birthday: 2 |      unless the game is narrow
+//! lists:  | Left's options | Right's options |                 after the tail of a compact game
+//! ```
+//!
+//! A game is *narrow* if its head holds its cuts and its birthday exactly, as nearly every head
+//! does. The negative, the thermograph and the lists are notes: 0 until some thread has found them,
+//! and then the id of a record.
+
+use smallvec::SmallVec;
+
+use super::Player;
+use super::profile::Profile;
+use crate::games::Dyadic;
+use crate::games::intern::{Record, Word};
+use crate::games::number::Cut;
+
+const HEAD: usize = 3 + Profile::WORDS;
+const TAIL: usize = 10;
+
+/// No game's record has fewer words, with its lengths, its key and its padding.
+pub(super) const LEAST_WORDS: usize = 16;
+
+const LEFT_CUT_ABOVE: u32 = 1;
+const RIGHT_CUT_ABOVE: u32 = 2;
+const COMPACT: u32 = 4;
+const DICOTIC: u32 = 8;
+const PROFILED: u32 = 16;
+const NARROW: u32 = 32;
+const NUMBER: u32 = 64;
+const FLAG_BITS: u32 = 8;
+
+/// Where a game stands among the numbers.
+#[derive(Clone, Copy)]
+pub(super) enum Bearings {
+    /// A profile that holds the cuts exactly.
+    Narrow(Profile),
+    /// There is no profile if it, or a form that it was made from, has a stop too large for one.
+    Wide([Cut; 2], Option<Profile>),
+}
+
+impl Bearings {
+    pub(super) fn new(cuts: [Cut; 2], profile: Option<Profile>) -> Self {
+        match profile {
+            Some(profile) if Profile::holds_exactly(cuts) => Self::Narrow(profile),
+            _ => Self::Wide(cuts, profile),
+        }
+    }
+
+    #[inline]
+    pub(super) fn cuts(&self) -> [Cut; 2] {
+        match self {
+            Self::Narrow(profile) => profile.cuts(),
+            Self::Wide(cuts, _) => *cuts,
+        }
+    }
+
+    #[inline]
+    pub(super) fn profile(&self) -> Option<Profile> {
+        match *self {
+            Self::Narrow(profile) => Some(profile),
+            Self::Wide(_, profile) => profile,
+        }
+    }
+
+    /// The payload of a game with these bearings.
+    pub(super) fn payload(
+        &self,
+        birthday: u64,
+        is_dicotic: bool,
+        is_compact: bool,
+    ) -> SmallVec<[u32; 24]> {
+        let [left, right] = self.cuts();
+        let is_narrow = matches!(self, Self::Narrow(_)) && birthday >> (32 - FLAG_BITS) == 0;
+        let flags = [
+            (left.above, LEFT_CUT_ABOVE),
+            (right.above, RIGHT_CUT_ABOVE),
+            (is_compact, COMPACT),
+            (is_dicotic, DICOTIC),
+            (self.profile().is_some(), PROFILED),
+            (is_narrow, NARROW),
+            (left < right, NUMBER),
+        ];
+        let flags: u32 = flags.into_iter().map(|(holds, flag)| u32::from(holds) * flag).sum();
+        let mut words = [0; 24];
+        words[0] = flags | (birthday as u32) << FLAG_BITS;
+        words[3..HEAD].copy_from_slice(&self.profile().map(Profile::to_words).unwrap_or_default());
+        if is_narrow && !is_compact {
+            return SmallVec::from_buf_and_len(words, HEAD);
+        }
+        words[HEAD..][..4].copy_from_slice(&left.at.to_words());
+        words[HEAD + 4..][..4].copy_from_slice(&right.at.to_words());
+        words[HEAD + 8..][..2].copy_from_slice(&halves(birthday));
+        SmallVec::from_buf_and_len(words, HEAD + TAIL + 2 * usize::from(is_compact))
+    }
+}
+
+/// The head of a record in a store.
+#[derive(Clone, Copy)]
+pub(crate) struct Head<'s> {
+    flags: u32,
+    words: &'s [Word; HEAD],
+    record: Record<'s>,
+}
+
+impl<'s> Head<'s> {
+    #[inline(always)]
+    pub(super) fn new(record: Record<'s>) -> Self {
+        let words = record.payload();
+        Self { flags: words[0].get(), words, record }
+    }
+
+    #[inline(always)]
+    pub(super) fn key(self) -> &'s [Word] {
+        self.record.key()
+    }
+
+    #[inline]
+    pub(super) fn is_compact(self) -> bool {
+        self.flags & COMPACT != 0
+    }
+
+    #[inline]
+    pub(super) fn is_dicotic(self) -> bool {
+        self.flags & DICOTIC != 0
+    }
+
+    #[inline]
+    pub(super) fn is_narrow(self) -> bool {
+        self.flags & NARROW != 0
+    }
+
+    #[inline]
+    pub(super) fn is_number(self) -> bool {
+        self.flags & NUMBER != 0
+    }
+
+    #[inline]
+    pub(super) fn has_profile(self) -> bool {
+        self.flags & PROFILED != 0
+    }
+
+    #[inline]
+    pub(super) fn profile(self) -> Option<Profile> {
+        self.has_profile().then(|| self.narrow_profile())
+    }
+
+    /// The profile of a game that is known to have one, as a narrow game does.
+    #[inline(always)]
+    pub(super) fn narrow_profile(self) -> Profile {
+        let [_, _, _, profile @ ..] = self.words;
+        Profile::from_words(profile)
+    }
+
+    #[inline]
+    pub(super) fn birthday(self) -> u64 {
+        if self.is_narrow() { (self.flags >> FLAG_BITS).into() } else { wide(&self.tail()[8..]) }
+    }
+
+    #[inline]
+    pub(super) fn cuts(self) -> [Cut; 2] {
+        if self.is_narrow() {
+            return self.narrow_profile().cuts();
+        }
+        let cut = |at: &[Word], flag: u32| Cut { at: dyadic(at), above: self.flags & flag != 0 };
+        [cut(&self.tail()[..4], LEFT_CUT_ABOVE), cut(&self.tail()[4..8], RIGHT_CUT_ABOVE)]
+    }
+
+    #[inline]
+    fn tail(self) -> &'s [Word] {
+        &self.record.payload::<{ HEAD + TAIL }>()[HEAD..]
+    }
+
+    /// The note of a compact game that names the list of a player's options.
+    #[inline(always)]
+    pub(super) fn list(self, player: Player) -> &'s Word {
+        &self.record.payload::<{ HEAD + TAIL + 2 }>()[HEAD + TAIL + player as usize]
+    }
+
+    pub(super) fn negative(self) -> &'s Word {
+        &self.words[1]
+    }
+
+    pub(crate) fn thermograph(self) -> &'s Word {
+        &self.words[2]
+    }
+}
+
+pub(super) fn dyadic(words: &[Word]) -> Dyadic {
+    Dyadic::from_words(std::array::from_fn(|i| words[i].get()))
+}
+
+pub(super) fn wide(words: &[Word]) -> u64 {
+    u64::from(words[0].get()) | u64::from(words[1].get()) << 32
+}
+
+pub(super) fn halves(value: u64) -> [u32; 2] {
+    [value as u32, (value >> 32) as u32]
+}

@@ -1,0 +1,73 @@
+//! Fully expanded forms: only braces, bars, commas and `0`, with options sorted bytewise.
+
+use std::sync::Arc;
+
+use super::Notation;
+use crate::games::Limit;
+use crate::games::limit::{ARC_BYTES, Budget, Budgeted, MAX_LENGTH, Memo};
+use crate::games::multiplayer::{Form, Forms};
+
+/// Prints the forms of one store, and remembers what it has printed.
+#[derive(Default)]
+pub(crate) struct Expander {
+    texts: Memo<Form, Arc<str>>,
+    budget: Option<Budget>,
+}
+
+impl Forms<'_> {
+    /// The form written out in full, such as `{0,{|0|}||}`.
+    pub fn expanded(&self, form: Form) -> Result<String, Limit> {
+        Ok(Expander::default().print(self, form, Notation::Ascii)?.to_string())
+    }
+}
+
+impl Expander {
+    pub(crate) fn print(
+        &mut self,
+        forms: &Forms<'_>,
+        form: Form,
+        notation: Notation,
+    ) -> Result<Arc<str>, Limit> {
+        let mut budget = self.budget.take().unwrap_or_else(|| forms.store.new_budget());
+        let text = self.ascii(forms, &mut budget, form);
+        self.budget = Some(budget);
+        let text = text?;
+        if notation != Notation::Latex {
+            return Ok(text);
+        }
+        let spaced = text.replace('|', "\\,|\\,").replace("\\,\\,", "\\,");
+        Ok(spaced.replace('{', "\\{").replace('}', "\\}").into())
+    }
+
+    fn ascii(
+        &mut self,
+        forms: &Forms<'_>,
+        budget: &mut Budget,
+        form: Form,
+    ) -> Result<Arc<str>, Limit> {
+        if let Some(text) = self.texts.get(&form) {
+            return Ok(Arc::clone(text));
+        }
+        let text: Arc<str> = budget.descend(|budget| {
+            let mut sides = Vec::new();
+            let mut length = 0;
+            for player in 0..forms.players() {
+                let mut side = Vec::new();
+                for option in forms.options(form, player) {
+                    let text = self.ascii(forms, budget, option)?;
+                    length += text.len() + 1;
+                    side.push(text);
+                }
+                if length > MAX_LENGTH {
+                    return Err(Limit::Length);
+                }
+                side.sort_unstable();
+                sides.push(side.join(","));
+            }
+            budget.spend(length / 4)?;
+            Ok(if length == 0 { "0".into() } else { format!("{{{}}}", sides.join("|")).into() })
+        })?;
+        self.texts.insert_owning(form, Arc::clone(&text), text.len() + ARC_BYTES, budget)?;
+        Ok(text)
+    }
+}

@@ -1,0 +1,351 @@
+//! Counting Left's winning strategies. `S0` is their set when Right starts, and `S1` when Left does:
+//!
+//! ```text
+//! |S0(G)| = product over G^R of |S1(G^R)|        |S1(G)| = sum over G^L of |S0(G^L)|
+//! ```
+//!
+//! Counts grow doubly exponentially. So a first pass works in machine words, and keeps only the
+//! logarithm of whatever outgrows one. That is enough to refuse a count that is too long. A second
+//! pass then finds the digits, and meets no number larger than the answer.
+
+use std::f64::consts::LOG10_2;
+use std::hash::Hash;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::Error;
+use super::sum::{Sum, sort_key, winner};
+use crate::games::humanize::grouped;
+use crate::games::limit::{Budget, Budgeted, Memo};
+use crate::games::multiplayer::{Form, Forms};
+use crate::games::{Kernel, Limit, Player};
+
+const MAX_DIGITS: u32 = 300_000;
+/// Logarithms stop growing here, so that they stay finite.
+const MAX_BITS: f64 = 1e300;
+/// Between counts, a table with more entries than this is emptied.
+const MEMO_ENTRIES: usize = 1 << 20;
+
+/// A count, or its logarithm to base 2 if it is 2^64 or more.
+#[derive(Clone, Copy, PartialEq)]
+enum Size {
+    Exact(u64),
+    Bits(f64),
+}
+
+impl Size {
+    const ZERO: Self = Self::Exact(0);
+
+    fn bits(self) -> f64 {
+        match self {
+            Self::Exact(count) => (count as f64).log2(),
+            Self::Bits(bits) => bits,
+        }
+    }
+
+    #[inline]
+    fn plus(self, other: Self) -> Self {
+        if let (Self::Exact(a), Self::Exact(b)) = (self, other)
+            && let Some(sum) = a.checked_add(b)
+        {
+            return Self::Exact(sum);
+        }
+        let (a, b) = (self.bits(), other.bits());
+        Self::Bits(a.max(b) + (1.0 + (-(a - b).abs()).exp2()).log2())
+    }
+
+    /// Neither factor is zero.
+    #[inline]
+    fn times(self, other: Self) -> Self {
+        if let (Self::Exact(a), Self::Exact(b)) = (self, other)
+            && let Some(product) = a.checked_mul(b)
+        {
+            return Self::Exact(product);
+        }
+        Self::Bits((self.bits() + other.bits()).min(MAX_BITS))
+    }
+}
+
+/// A sum, in a shape that suits a memo table.
+trait Position: Clone + Eq + Hash {
+    /// Where a player's moves lead, each with the number of components that offer that move.
+    fn options(&self, forms: &Forms<'_>, player: Player) -> impl Iterator<Item = (Self, usize)>;
+
+    /// The steps that it costs to make one and look it up.
+    fn cost(&self) -> usize;
+}
+
+/// `target - source`. Nearly every count is of this shape, and it needs no list and no negation.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Difference {
+    source: Form,
+    target: Form,
+}
+
+impl Position for Difference {
+    #[inline]
+    fn options(&self, forms: &Forms<'_>, player: Player) -> impl Iterator<Item = (Self, usize)> {
+        let Self { source, target } = *self;
+        let targets = forms.options(target, player as usize);
+        let sources = forms.options(source, player.opponent() as usize);
+        targets
+            .map(move |target| (Self { source, target }, 1))
+            .chain(sources.map(move |source| (Self { source, target }, 1)))
+    }
+
+    fn cost(&self) -> usize {
+        4
+    }
+}
+
+/// Any sum. Its zeros are dropped and its components sorted, as neither changes a count.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Multiset(Sum);
+
+impl Multiset {
+    fn new(forms: &Forms<'_>, mut sum: Sum) -> Self {
+        sum.retain(|form| *form != forms.zero());
+        sum.sort_by_key(|&form| sort_key(form));
+        Self(sum)
+    }
+}
+
+impl Position for Multiset {
+    fn options(&self, forms: &Forms<'_>, player: Player) -> impl Iterator<Item = (Self, usize)> {
+        let runs = self.0.iter().enumerate().dedup_by_with_count(|a, b| a.1 == b.1);
+        runs.flat_map(move |(copies, (component, &form))| {
+            forms.options(form, player as usize).map(move |option| {
+                let mut sum = self.0.clone();
+                sum[component] = option;
+                (Self::new(forms, sum), copies)
+            })
+        })
+    }
+
+    fn cost(&self) -> usize {
+        8 + 2 * self.0.len()
+    }
+}
+
+/// The sizes found so far, for each player who may start.
+struct Sizes<P>([Memo<P, Size>; 2]);
+
+impl<P> Default for Sizes<P> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
+}
+
+impl<P: Position> Sizes<P> {
+    #[inline]
+    fn size(
+        &mut self,
+        forms: &Forms<'_>,
+        budget: &mut Budget,
+        position: &P,
+        starter: Player,
+    ) -> Result<Size, Limit> {
+        budget.spend(position.cost())?;
+        if let Some(&size) = self.0[starter as usize].get(position) {
+            return Ok(size);
+        }
+        let size = self.measure(forms, budget, position, starter)?;
+        budget.spend(48)?;
+        self.0[starter as usize].insert(position.clone(), size, budget)?;
+        Ok(size)
+    }
+
+    /// The size from those of the options. It is not remembered.
+    fn measure(
+        &mut self,
+        forms: &Forms<'_>,
+        budget: &mut Budget,
+        position: &P,
+        starter: Player,
+    ) -> Result<Size, Limit> {
+        budget.descend(|budget| {
+            let mut total = Size::Exact(starter.orient(0, 1).0);
+            for (option, copies) in position.options(forms, starter) {
+                let size = self.size(forms, budget, &option, starter.opponent())?;
+                total = match starter {
+                    Player::Left => (0..copies).fold(total, |total, _| total.plus(size)),
+                    Player::Right if size == Size::ZERO => return Ok(size),
+                    Player::Right => (0..copies).fold(total, |total, _| total.times(size)),
+                };
+            }
+            Ok(total)
+        })
+    }
+
+    /// The second pass. `known` holds the long counts that it has found.
+    fn digits(
+        &mut self,
+        forms: &Forms<'_>,
+        budget: &mut Budget,
+        known: &mut FxHashMap<(P, Player), BigUint>,
+        key: (P, Player),
+    ) -> Result<BigUint, Limit> {
+        let (position, starter) = (&key.0, key.1);
+        if let Size::Exact(count) = self.size(forms, budget, position, starter)? {
+            return Ok(count.into());
+        }
+        if let Some(count) = known.get(&key) {
+            return Ok(count.clone());
+        }
+        let words = |count: &BigUint| count.bits() as usize / 64 + 1;
+        let count = budget.descend(|budget| -> Result<_, Limit> {
+            let mut total = BigUint::from(starter.orient(0_u8, 1).0);
+            for (option, copies) in position.options(forms, starter) {
+                let count = self.digits(forms, budget, known, (option, starter.opponent()))?;
+                budget.spend(8 + (words(&total) + words(&count)) / 8)?;
+                match starter {
+                    Player::Left => total += count * copies,
+                    Player::Right => {
+                        budget.spend(words(&total) * words(&count) * copies / 64)?;
+                        total *= count.pow(copies as u32);
+                    }
+                }
+            }
+            budget.spend(2 * words(&total))?;
+            Ok(total)
+        })?;
+        known.insert(key, count.clone());
+        Ok(count)
+    }
+
+    fn count(
+        &mut self,
+        forms: &Forms<'_>,
+        budget: &mut Budget,
+        position: P,
+        starter: Player,
+    ) -> Result<BigUint, Error> {
+        self.trim();
+        // A caller seldom asks twice, and leaving the answer out keeps the table in the cache.
+        let digits = match self.measure(forms, budget, &position, starter)? {
+            Size::Exact(count) => return Ok(count.into()),
+            Size::Bits(bits) => (bits * LOG10_2).floor() + 1.0,
+        };
+        if digits > MAX_DIGITS.into() {
+            let nearness = if digits < MAX_BITS / 4.0 { "about" } else { "more than" };
+            return Err(Error::TooLarge(format!(
+                "the count is too large to write out: it has {nearness} {} digits, and the limit is {}",
+                roughly(digits.log10()),
+                grouped(MAX_DIGITS)
+            )));
+        }
+        let known = &mut FxHashMap::default();
+        Ok(budget.descend(|budget| self.digits(forms, budget, known, (position, starter)))?)
+    }
+
+    fn trim(&mut self) {
+        if self.0[0].len() + self.0[1].len() > MEMO_ENTRIES {
+            *self = Self::default();
+        }
+    }
+}
+
+/// Counts Left's winning strategies in the two-player forms of one store, and remembers how.
+#[derive(Default)]
+pub(crate) struct Counter {
+    differences: Sizes<Difference>,
+    sums: Sizes<Multiset>,
+}
+
+impl Counter {
+    /// The number of arrows from one form to another.
+    pub(crate) fn arrows(
+        &mut self,
+        kernel: &mut Kernel<'_>,
+        forms: &mut Forms<'_>,
+        source: Form,
+        target: Form,
+    ) -> Result<BigUint, Error> {
+        let mut count = || {
+            let (low, high) = (forms.game(kernel, source)?, forms.game(kernel, target)?);
+            if !kernel.le(low, high)? {
+                return Ok(BigUint::ZERO);
+            }
+            let difference = Difference { source, target };
+            self.differences.count(forms, &mut kernel.budget, difference, Player::Right)
+        };
+        count().map_err(|error| with_size_of_sum(error, forms, &[source, target]))
+    }
+
+    /// The number of Left's winning strategies in a sum.
+    pub(crate) fn strategies(
+        &mut self,
+        kernel: &mut Kernel<'_>,
+        forms: &mut Forms<'_>,
+        sum: &[Form],
+        starter: Player,
+    ) -> Result<BigUint, Error> {
+        let mut count = || {
+            if kernel.descend(|kernel| winner(kernel, forms, sum, starter))? == Player::Right {
+                return Ok(BigUint::ZERO);
+            }
+            let sum = Multiset::new(forms, sum.into());
+            let (source, target) = match sum.0[..] {
+                [target] => (forms.zero(), target),
+                [target, other] => (forms.inverse(other)?, target),
+                _ => return self.sums.count(forms, &mut kernel.budget, sum, starter),
+            };
+            let difference = Difference { source, target };
+            self.differences.count(forms, &mut kernel.budget, difference, starter)
+        };
+        count().map_err(|error| with_size_of_sum(error, forms, sum))
+    }
+
+    /// Empties the table of sums if it has grown large. Call it between operations.
+    pub(super) fn trim(&mut self) {
+        self.sums.trim();
+    }
+
+    /// The number of Left's winning strategies in a sum, if it is below 2^64.
+    pub(super) fn small_count(
+        &mut self,
+        forms: &Forms<'_>,
+        budget: &mut Budget,
+        sum: &[Form],
+        starter: Player,
+    ) -> Result<Option<u64>, Limit> {
+        Ok(match self.sums.size(forms, budget, &Multiset::new(forms, sum.into()), starter)? {
+            Size::Exact(count) => Some(count),
+            Size::Bits(_) => None,
+        })
+    }
+}
+
+const MOST_MOVES_EXPLAINED: usize = 1 << 26;
+
+/// If the error is that the steps ran out, adds how many positions the sum may have.
+pub(super) fn with_size_of_sum(error: Error, forms: &Forms<'_>, sum: &[Form]) -> Error {
+    if error != Error::Limit(Limit::Steps) {
+        return error;
+    }
+    let (mut logarithm, mut visited) = (0.0, 0);
+    for (&form, copies) in sum.iter().counts() {
+        let Ok(followers) = forms.followers(form) else { return error };
+        // The size only informs, so it is not worth a long wait.
+        visited += followers
+            .iter()
+            .map(|&follower| forms.options(follower, 0).len() + forms.options(follower, 1).len())
+            .sum::<usize>();
+        if visited > MOST_MOVES_EXPLAINED {
+            return error;
+        }
+        logarithm += (followers.len() as f64).log10() * copies as f64;
+    }
+    Error::TooLarge(format!("with up to {} positions in play, {error}", roughly(logarithm)))
+}
+
+/// A size for people, from its logarithm to base 10: `1,474`, or `10^40`.
+pub(crate) fn roughly(logarithm: f64) -> String {
+    if logarithm < 12.0 {
+        grouped(10_f64.powf(logarithm).round())
+    } else {
+        format!("10^{logarithm:.0}")
+    }
+}

@@ -1,0 +1,166 @@
+//! Finding and listing strategies.
+//!
+//! The values of the components tell which moves win, so no losing line is ever explored. Left's
+//! strategies are numbered as they are counted: the choices at Right's moves are the digits of a
+//! number in mixed radix, and Left's winning moves divide a range among them.
+
+use itertools::Itertools;
+
+use super::category::Memo;
+use super::sum::{Sum, negated_rest, winner};
+use super::{Category, Error, Exchange, Move, Node, Strategy, after, moves};
+use crate::games::limit::Budgeted;
+use crate::games::multiplayer::Form;
+use crate::games::{Limit, Player};
+
+impl Category<'_> {
+    /// A winning strategy in a sum, for whichever player has one.
+    pub fn solve(&mut self, sum: &[Form], starter: Player) -> Result<Strategy, Error> {
+        let winner = self.winner(sum, starter)?;
+        self.numbered(sum, winner, starter, 0)
+    }
+
+    /// Left's winning strategies in a sum, each made only when it is asked for. An error ends the
+    /// list.
+    pub fn list(
+        &mut self,
+        sum: &[Form],
+        starter: Player,
+    ) -> impl Iterator<Item = Result<Strategy, Error>> {
+        listing(move |index| self.nth(sum, starter, index))
+    }
+
+    /// The strategy at this place in [`Self::list`], counted from 0.
+    pub fn nth(
+        &mut self,
+        sum: &[Form],
+        starter: Player,
+        index: u64,
+    ) -> Result<Option<Strategy>, Error> {
+        self.counter.trim();
+        let is_past_the_end = |category: &mut Self| {
+            Ok(index > 0 && category.small_count(sum, starter)?.is_some_and(|count| count <= index))
+        };
+        if self.winner(sum, starter)? == Player::Right
+            || self.within_budget(sum, is_past_the_end)?
+        {
+            return Ok(None);
+        }
+        self.numbered(sum, Player::Left, starter, index).map(Some)
+    }
+
+    pub(crate) fn winner(&mut self, sum: &[Form], starter: Player) -> Result<Player, Error> {
+        self.within_budget(sum, |category| {
+            Ok(winner(&mut category.kernel, &mut category.forms, sum, starter)?)
+        })
+    }
+
+    /// The move that [`Self::solve`] would open with, if the player can win.
+    pub(crate) fn winning_move(
+        &mut self,
+        sum: &[Form],
+        player: Player,
+    ) -> Result<Option<Move>, Error> {
+        self.within_budget(sum, |category| {
+            Ok(category.choose(sum, player, 0)?.map(|chosen| chosen.0))
+        })
+    }
+
+    fn small_count(&mut self, sum: &[Form], starter: Player) -> Result<Option<u64>, Limit> {
+        self.counter.small_count(&self.forms, &mut self.kernel.budget, sum, starter)
+    }
+
+    /// The winner has a strategy with this index. Only Left's may have an index above 0.
+    fn numbered(
+        &mut self,
+        sum: &[Form],
+        winner: Player,
+        starter: Player,
+        index: u64,
+    ) -> Result<Strategy, Error> {
+        self.within_budget(sum, |category| {
+            let memo = &mut Memo::default();
+            let (opening, node) = if winner == starter {
+                let (opening, node) = category.moving_first(memo, sum, winner, index)?;
+                (Some(opening), node)
+            } else {
+                (None, category.moving_second(memo, sum, winner, index)?)
+            };
+            Ok(Strategy { sum: sum.into(), winner, opening, node })
+        })
+    }
+
+    fn moving_first(
+        &mut self,
+        memo: &mut Memo<(Sum, u64)>,
+        sum: &[Form],
+        winner: Player,
+        index: u64,
+    ) -> Result<(Move, Node), Error> {
+        let (step, index) =
+            self.choose(sum, winner, index)?.expect("the winner has a move for each index");
+        Ok((step, self.moving_second(memo, &after(sum, step), winner, index)?))
+    }
+
+    fn moving_second(
+        &mut self,
+        memo: &mut Memo<(Sum, u64)>,
+        sum: &[Form],
+        winner: Player,
+        mut index: u64,
+    ) -> Result<Node, Error> {
+        self.remember(memo, (sum.into(), index), |category, memo| {
+            let mut exchanges = Vec::new();
+            for attack in moves(&category.forms, sum, winner.opponent()) {
+                let sum = after(sum, attack);
+                let radix =
+                    if index > 0 { category.small_count(&sum, Player::Left)? } else { None };
+                let digit;
+                (index, digit) = radix.map_or((0, index), |radix| (index / radix, index % radix));
+                let (reply, next) = category.moving_first(memo, &sum, winner, digit)?;
+                exchanges.push(Exchange { attack, reply, next });
+            }
+            Ok(exchanges)
+        })
+    }
+
+    /// The move that the strategy with this index opens with, and the index of what follows.
+    fn choose(
+        &mut self,
+        sum: &[Form],
+        player: Player,
+        mut index: u64,
+    ) -> Result<Option<(Move, u64)>, Limit> {
+        let mut candidates = moves(&self.forms, sum, player);
+        self.budget().spend(2 * sum.len() + 6 * candidates.len())?;
+        // The moves that shorten the game most come first, so that the first strategy is a small one.
+        let day = |form| i64::from(self.forms.birthday(form));
+        candidates.sort_by_cached_key(|step| day(step.to) - day(sum[step.component]));
+        let mut negated_rests = vec![None; sum.len()];
+        for step in candidates {
+            let (kernel, forms) = (&mut self.kernel, &mut self.forms);
+            let rest = match &mut negated_rests[step.component] {
+                Some(known) => *known,
+                unknown => *unknown.insert(negated_rest(kernel, forms, sum, step.component)?),
+            };
+            let (low, high) = player.orient(rest, forms.game(kernel, step.to)?);
+            if !kernel.le(low, high)? {
+                continue;
+            }
+            let share =
+                if index > 0 { self.small_count(&after(sum, step), Player::Right)? } else { None };
+            match share {
+                Some(share) if share <= index => index -= share,
+                _ => return Ok(Some((step, index))),
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The items with indices 0, 1, 2 and so on, until one is missing or fails.
+pub(super) fn listing<T>(
+    mut nth: impl FnMut(u64) -> Result<Option<T>, Error>,
+) -> impl Iterator<Item = Result<T, Error>> {
+    (0..u64::MAX).map_while(move |index| nth(index).transpose()).take_while_inclusive(Result::is_ok)
+}

@@ -1,0 +1,161 @@
+//! One entry of a result table. It holds no handle, so it outlives the store that it came from.
+
+use std::fmt;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+
+use super::Held;
+use crate::games::{Dyadic, Rational, Temperature, Wall};
+
+/// An exact number, or an infinity.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Scalar {
+    MinusInfinity,
+    Finite(Rational),
+    Infinity,
+}
+
+impl Scalar {
+    /// Reads back what `Display` prints.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+        match text {
+            "-inf" => Some(Self::MinusInfinity),
+            "inf" => Some(Self::Infinity),
+            _ => Rational::new(top.parse().ok()?, bottom.parse().ok()?).map(Self::Finite),
+        }
+    }
+}
+
+impl From<Dyadic> for Scalar {
+    fn from(number: Dyadic) -> Self {
+        Self::Finite(number.into())
+    }
+}
+
+impl From<Temperature> for Scalar {
+    fn from(temperature: Temperature) -> Self {
+        match temperature {
+            Temperature::MinusInfinity => Self::MinusInfinity,
+            Temperature::Finite(t) => t.into(),
+        }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MinusInfinity => f.write_str("-inf"),
+            Self::Finite(number) => number.fmt(f),
+            Self::Infinity => f.write_str("inf"),
+        }
+    }
+}
+
+/// Where a game sorts. Games are only partly ordered, so this is a total order that never puts a
+/// game before one with a smaller mean, or with the same mean and smaller stops.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Rank {
+    pub mean: Dyadic,
+    pub stops: [Dyadic; 2],
+    /// Below, beside or above the mean, as -1, 0 or 1.
+    pub side: i8,
+    pub ups: i64,
+}
+
+/// What a column holds. Any column may also hold [`Cell::None`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Bool,
+    Integer,
+    Number,
+    Decimal,
+    Text,
+    Game,
+    Vector,
+    Wall,
+}
+
+/// A value, ready to print. Cells of one kind sort by value, and `None` comes last.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Cell {
+    Bool(bool),
+    /// A count, an id or a day. It is whole, and may have any number of digits.
+    Integer(Rational),
+    Number(Scalar),
+    /// An estimate, rounded for print, in a form that JSON reads as a number.
+    Decimal(Arc<str>),
+    /// Plain text, which may be a user's own.
+    Text(Arc<str>),
+    /// A game, a form or a list of them, already spelled in the notation that was asked for.
+    Game(Option<Arc<Rank>>, Arc<str>),
+    Vector(Arc<[Rational]>),
+    Wall(Arc<Wall>),
+    /// Any of the above, with the value that it spells. Only the library's callers ask for these.
+    Held(Arc<Held>),
+    None,
+}
+
+impl Cell {
+    pub(crate) fn text(text: impl ToString) -> Self {
+        Self::Text(text.to_string().into())
+    }
+
+    /// Leaves only what is printed.
+    pub(crate) fn drop_value(&mut self) {
+        if let Self::Held(held) = self {
+            *self = held.printed.clone();
+        }
+    }
+
+    pub(crate) fn decimal(value: f64, places: usize) -> Self {
+        if value.is_finite() {
+            Self::Decimal(format!("{value:.places$}").into())
+        } else {
+            Self::None
+        }
+    }
+}
+
+impl From<u64> for Cell {
+    fn from(count: u64) -> Self {
+        Self::Integer(count.into())
+    }
+}
+
+impl From<BigUint> for Cell {
+    fn from(count: BigUint) -> Self {
+        Self::Integer(count.into())
+    }
+}
+
+/// The spelling of TSV files: `true`, `-3/4`, `-inf`, `2/3,-1/3,-1/3`, and `-` for none.
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(truth) => truth.fmt(f),
+            Self::Integer(integer) => integer.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Decimal(text) | Self::Text(text) | Self::Game(_, text) => f.write_str(text),
+            Self::Vector(coordinates) => write!(f, "{}", coordinates.iter().format(",")),
+            Self::Wall(wall) => wall.fmt(f),
+            Self::Held(held) => held.printed.fmt(f),
+            Self::None => f.write_str("-"),
+        }
+    }
+}
+
+/// A run of one column, dictionary-coded: row `i` holds `cells[codes[i]]`.
+#[derive(Debug, Default)]
+pub(crate) struct Cells {
+    pub cells: Vec<Cell>,
+    pub codes: Vec<u32>,
+}
+
+impl Cells {
+    pub(crate) fn get(&self, row: usize) -> &Cell {
+        &self.cells[self.codes[row] as usize]
+    }
+}

@@ -1,0 +1,258 @@
+//! Checked expressions: what they may mention, and what they read.
+//!
+//! An [`Expression`] is a list of terms, in which a term's parts come before it. Its [`Reads`] may
+//! name more of a row than it uses, but never less: a query relies on that to answer many rows at once.
+
+use std::ops::{BitOr, Range};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::given::Given;
+use super::shortcuts::Hint;
+use super::subexpressions::Counting;
+use crate::games::facts::Representation;
+use crate::language::library::columns::Column;
+use crate::language::library::signature::Function;
+use crate::language::syntax::tree::{Comparator, Id};
+use crate::language::{Fault, SyntaxError, Type, Value};
+use crate::rules::Builtin;
+
+/// What the names in an expression refer to.
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    pub representation: Representation,
+    /// Whether there is a `game`, and so whether there are columns.
+    pub has_game: bool,
+    pub has_id: bool,
+    pub variables: Vec<(String, Type)>,
+    /// The columns that the rows' source gives.
+    pub given: Vec<Given>,
+    /// The ruleset whose positions the rows are. An input is then read as one of them.
+    pub ruleset: Option<Builtin>,
+}
+
+impl Context {
+    pub(crate) fn new(representation: Representation) -> Self {
+        Self {
+            representation,
+            has_game: false,
+            has_id: false,
+            variables: Vec::new(),
+            given: Vec::new(),
+            ruleset: None,
+        }
+    }
+
+    pub(crate) fn values() -> Self {
+        Self::new(Representation::Values)
+    }
+
+    pub(crate) fn forms(players: usize) -> Self {
+        Self::new(Representation::Forms(players))
+    }
+
+    pub(crate) fn with_game(self) -> Self {
+        Self { has_game: true, ..self }
+    }
+
+    pub(crate) fn players(&self) -> usize {
+        self.representation.players()
+    }
+
+    /// The type of `game`.
+    pub(crate) fn position(&self) -> Type {
+        match self.representation {
+            Representation::Values => Type::Game,
+            Representation::Forms(_) | Representation::ImpartialForms(_) => Type::Form,
+            Representation::Misere(_) => Type::Misere,
+        }
+    }
+}
+
+/// The parts of a row that an expression depends on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Reads(u16);
+
+impl Reads {
+    pub(crate) const NOTHING: Self = Self(0);
+    /// Stored columns, which the row's class fixes.
+    pub(crate) const FACTS: Self = Self(1);
+    /// How the game compares with constants.
+    pub(crate) const COMPARISONS: Self = Self(2);
+    pub(crate) const ID: Self = Self(4);
+    pub(crate) const GAME: Self = Self(8);
+    pub(crate) const VARIABLE: Self = Self(16);
+    /// What the probes of its loops make of each player's options, and how many those are.
+    pub(crate) const OPTIONS: Self = Self(32);
+    /// Columns that the row's source gives.
+    pub(crate) const GIVEN: Self = Self(64);
+    /// The further games of a tuple, and their columns. Each game has one of these bits.
+    pub(crate) const PARTNERS: Self = Self(0xff00);
+    /// All that a row's class and a short summary of each of its sides decide.
+    pub(crate) const SIDES: Self = Self(Self::FACTS.0 | Self::COMPARISONS.0 | Self::OPTIONS.0);
+
+    /// The bit of one further game of a tuple, counted from 0, if there can be so many.
+    pub(crate) fn partner(number: usize) -> Option<Self> {
+        (number < Self::PARTNERS.0.count_ones() as usize).then(|| Self(0x100 << number))
+    }
+
+    /// Whether it reads any of `other`.
+    pub(crate) fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub(crate) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub(crate) fn within(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+}
+
+impl BitOr for Reads {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantifier {
+    Any,
+    All,
+    Count,
+    Min,
+    Max,
+}
+
+pub(crate) enum Operation {
+    Constant(Value),
+    /// Counted from the innermost.
+    Variable(usize),
+    Id,
+    /// A column of the row.
+    Column(&'static Column),
+    /// A column that the row's source gives, by its place in the context.
+    Given(usize),
+    /// These players' options: as the row lists them if it can, and else as the term finds them.
+    Options(Range<usize>, Id),
+    /// A column of some other game.
+    ColumnOf(&'static Column, Id),
+    Call(&'static Function, Vec<Id>),
+    Braces(Vec<Vec<Id>>),
+    List(Vec<Id>),
+    Convert(Id),
+    Not(Id),
+    And(Id, Id),
+    Or(Id, Id),
+    Compare(Comparator, Id, Id),
+    /// Whether two games are equal, which the row's facts may settle.
+    Hinted(Hint, [Id; 2]),
+    Contains(Id, Id),
+    /// Whether the first is among the others, which are constants of its type.
+    Among(Id, Vec<Id>),
+    /// Over a list, with a body that reads the innermost variable.
+    Quantify(Quantifier, Id, Id),
+}
+
+pub(crate) struct Term {
+    pub operation: Operation,
+    pub result: Type,
+    pub reads: Reads,
+    /// In the typed text.
+    pub span: Range<usize>,
+}
+
+/// An expression whose types are right. It holds no handle, so any thread and store may run it.
+pub(crate) struct Expression {
+    pub(crate) source: Arc<str>,
+    pub(crate) terms: Vec<Term>,
+    pub(crate) root: Id,
+    /// The constants that `game` is compared with.
+    pub(crate) compared_constants: Vec<Id>,
+    /// All that its loops over a row's options read of one option.
+    pub(crate) probes: Vec<Id>,
+    pub(crate) counting: Counting,
+    pub(crate) pitfalls: Vec<Pitfall>,
+}
+
+/// A comparison that probably does not mean what its author thinks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Pitfall {
+    /// A temperature against -1, which no game has.
+    MinusOne,
+    /// A number against a game such as `1/2^3` or `2*3`, which looks like one.
+    Lookalike,
+    /// `!=` on a column that some rows lack, and the condition that those rows fail.
+    Missing { column: &'static str, guard: &'static str },
+}
+
+/// What `--select` may compute over the rows of a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Aggregate {
+    Count,
+    Min,
+    Max,
+    Distinct,
+    Sum,
+    Avg,
+    /// The game of the first row with the least value.
+    ArgMin,
+    ArgMax,
+}
+
+/// One entry of a list such as `--select`, `--by` or `--order`.
+pub(crate) struct Item {
+    /// As typed, or as given after `as`.
+    pub name: String,
+    pub expression: Expression,
+    pub aggregate: Option<Aggregate>,
+    pub descending: bool,
+}
+
+impl Item {
+    /// Whether it is an aggregate that gives one of the group's games.
+    pub(crate) fn wants_witness(&self) -> bool {
+        matches!(self.aggregate, Some(Aggregate::ArgMin | Aggregate::ArgMax))
+    }
+}
+
+impl Expression {
+    pub(crate) fn result(&self) -> Type {
+        self.terms[self.root].result
+    }
+
+    pub(crate) fn reads(&self) -> Reads {
+        self.terms[self.root].reads
+    }
+
+    /// The names of the row's columns that it mentions.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &'static str> {
+        self.terms.iter().filter_map(|term| match term.operation {
+            Operation::Column(column) => Some(column.name),
+            Operation::Id => Some("id"),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn pitfalls(&self) -> impl Iterator<Item = Pitfall> {
+        self.pitfalls.iter().copied().unique()
+    }
+
+    /// The expression as it was typed.
+    pub(crate) fn text(&self) -> &str {
+        &self.source[self.terms[self.root].span.clone()]
+    }
+
+    /// Whether it is just this column.
+    pub(crate) fn is_column(&self, name: &str) -> bool {
+        self.terms.len() == 1 && self.columns().eq([name])
+    }
+
+    /// An error with its caret under the whole expression.
+    pub(crate) fn blame(&self, fault: impl Into<Fault>) -> SyntaxError {
+        SyntaxError::of_fault(&self.source, self.terms[self.root].span.clone(), &fault.into())
+    }
+}

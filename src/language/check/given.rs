@@ -1,0 +1,76 @@
+//! Columns that a row's source gives, rather than its game: a line number, a label, a second game.
+//!
+//! A [`Context`] lists them, and [`Row::given`](crate::language::Row::given) answers by their place in that
+//! list. No such column hides a name that the language has, except that one spelled exactly `n`
+//! or `P`, say, hides that spelling of an outcome.
+
+use super::checker::Checker;
+use super::expression::Operation;
+use crate::language::library::columns::COLUMNS;
+use crate::language::syntax::tree::{Id, Node};
+use crate::language::{Context, Expression, Reads, Type};
+
+/// Words that mean something in an expression or in a list of them, and are no columns.
+const TAKEN: &str =
+    "true false none null inf infinity less equal greater confused count as asc desc";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Given {
+    /// A word, or for a column of a second game, a call such as `id(h)`.
+    pub name: String,
+    pub of_type: Type,
+    pub reads: Reads,
+}
+
+impl Context {
+    /// Adds a column that each row gives.
+    pub(crate) fn with_given(mut self, name: impl Into<String>, of_type: Type) -> Self {
+        self.given.push(Given { name: name.into(), of_type, reads: Reads::GIVEN });
+        self
+    }
+
+    /// The place of the given column with this name, in any letter case.
+    pub(crate) fn given_place(&self, name: &str) -> Option<usize> {
+        let name = name.to_lowercase();
+        self.given.iter().position(|given| given.name.to_lowercase() == name)
+    }
+
+    /// Whether a new column may have this name: it is read as a name, and has no meaning yet.
+    pub(crate) fn is_free(&self, name: &str) -> bool {
+        let mut taken = COLUMNS.iter().map(|column| column.name).chain(TAKEN.split(' '));
+        let alone = Self { variables: vec![(name.into(), Type::Text)], ..Self::values() };
+        let is_id = self.has_id && name.eq_ignore_ascii_case("id");
+        !is_id
+            && !taken.any(|taken| taken.eq_ignore_ascii_case(name))
+            && self.given_place(name).is_none()
+            && Expression::of_type(name, &alone, Type::Text)
+                .is_ok_and(|read| read.reads() == Reads::VARIABLE && read.text() == name)
+    }
+}
+
+impl Expression {
+    /// The places of the given columns that it mentions.
+    pub(crate) fn given(&self) -> impl Iterator<Item = usize> {
+        self.terms.iter().filter_map(|term| match term.operation {
+            Operation::Given(place) => Some(place),
+            _ => None,
+        })
+    }
+}
+
+impl Checker<'_> {
+    /// The term for the given column with this name. With `exactly`, letter case matters.
+    pub(crate) fn given(&mut self, name: &str, exactly: bool, node: Id) -> Option<Id> {
+        let place = self.context.given_place(name)?;
+        let Given { name: ref spelling, of_type, reads } = self.context.given[place];
+        (!exactly || spelling == name)
+            .then(|| self.push_reading(Operation::Given(place), of_type, reads, node))
+    }
+
+    /// The term for a call such as `id(h)`, if that is a given column.
+    pub(crate) fn given_call(&mut self, name: &str, arguments: &[Id], node: Id) -> Option<Id> {
+        let &[argument] = arguments else { return None };
+        let Node::Name(argument) = &self.syntax.nodes[argument].0 else { return None };
+        self.given(&format!("{name}({argument})"), false, node)
+    }
+}

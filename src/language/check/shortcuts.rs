@@ -1,0 +1,137 @@
+//! Questions about a row's game that its stored facts answer, always or for many rows.
+//!
+//! A shortcut never changes an answer. It only spares building the game.
+
+use super::checker::{Checked, Checker};
+use super::expression::Operation;
+use super::read::parse;
+use crate::games::facts::ValueFacts;
+use crate::games::{Dyadic, Outcome, Player, Relation, Temperature};
+use crate::language::library::columns::COLUMNS;
+use crate::language::syntax::tree::{Comparator, Id, Syntax};
+use crate::language::{Context, Reads, Type, Value};
+
+/// Whether two games are equal, where the facts about the row's game tell.
+pub(crate) type Hint = fn(&ValueFacts) -> Option<bool>;
+
+/// How a game with this outcome compares with 0.
+pub(crate) fn against_zero(outcome: Outcome) -> Relation {
+    Relation::new(outcome.wins_second(Player::Right), outcome.wins_second(Player::Left))
+}
+
+/// A game that is its own negative favours nobody, and its thermograph is its own mirror image.
+fn is_own_negative(facts: &ValueFacts) -> Option<bool> {
+    let [left, right] = Player::BOTH.map(|player| facts.thermograph.wall(player));
+    let is_symmetric =
+        left.corners().iter().map(|&(t, value)| (t, -value)).eq(right.corners().iter().copied());
+    match facts.outcome {
+        _ if facts.nimber => Some(true),
+        Outcome::Next if is_symmetric => None,
+        _ => Some(false),
+    }
+}
+
+/// A game that is not hot reduces to a number.
+fn is_reduced(facts: &ValueFacts) -> Option<bool> {
+    let (temperature, zero) = (facts.thermograph.temperature(), Temperature::Finite(Dyadic::ZERO));
+    (temperature <= zero).then_some(temperature < zero)
+}
+
+impl Checker<'_> {
+    /// The row's `game` among two terms, if the other is the number 0.
+    fn game_against_zero(&self, [a, b]: [Id; 2]) -> Option<Id> {
+        let zero = Value::from(0_u64);
+        let is_zero = |term: Id| matches!(&self.out.terms[term].operation, Operation::Constant(value) if *value == zero);
+        let mut pairs = [(a, b), (b, a)].into_iter();
+        let (game, _) =
+            pairs.find(|&(game, other)| self.is_column(game, "game") && is_zero(other))?;
+        self.context.representation.has_values().then_some(game)
+    }
+
+    /// Turns a term that is the row's game into its outcome.
+    fn read_outcome_instead(&mut self, game: Id) {
+        let outcome = COLUMNS.iter().find(|column| column.name == "outcome");
+        let term = &mut self.out.terms[game];
+        term.operation = Operation::Column(outcome.expect("it is a column"));
+        (term.result, term.reads) = (Type::Outcome, Reads::FACTS);
+    }
+
+    /// `game >= 0` is `outcome in (L, P)`, and so on. No other term may use these two.
+    pub(crate) fn compare_with_zero(
+        &mut self,
+        comparator: Comparator,
+        parts: [Id; 2],
+        node: Id,
+    ) -> Option<Id> {
+        let game = self.game_against_zero(parts)?;
+        let comparator = if game == parts[0] { comparator } else { comparator.mirrored() };
+        self.read_outcome_instead(game);
+        let outcomes = Outcome::ALL
+            .into_iter()
+            .filter(|&outcome| comparator.accepts(against_zero(outcome)))
+            .map(|outcome| self.constant(Value::Outcome(outcome), Type::Outcome, node))
+            .collect();
+        Some(self.push(Operation::Among(game, outcomes), Type::Bool, &[game], node))
+    }
+
+    /// `compare(game, 0)` and `confused(game, 0)`, likewise.
+    pub(crate) fn call_with_zero(&mut self, name: &str, parts: &[Id], node: Id) -> Option<Checked> {
+        let parts: [Id; 2] = parts.try_into().ok()?;
+        let game = self.game_against_zero(parts)?;
+        let symbol = match name {
+            "confused" => "confused with 0",
+            "compare" if game == parts[0] => "against 0",
+            "compare" => "0 against",
+            _ => return None,
+        };
+        self.read_outcome_instead(game);
+        Some(self.operator(symbol, vec![game], node))
+    }
+
+    /// `game = -game` or `game = reduced(game)`, or the same with `!=`, if the terms are one of those.
+    pub(crate) fn compare_with_own_image(
+        &mut self,
+        comparator: Comparator,
+        parts @ [a, b]: [Id; 2],
+        node: Id,
+    ) -> Option<Id> {
+        let other = [(a, b), (b, a)].into_iter().find(|&(game, _)| self.is_row_value(game))?.1;
+        let Operation::Call(function, arguments) = &self.out.terms[other].operation else {
+            return None;
+        };
+        let is_image = matches!(arguments[..], [only] if self.is_row_value(only));
+        let (hint, guard): (Hint, _) = match function.name {
+            _ if !is_image || !comparator.is_equality() => return None,
+            "-" => (is_own_negative, None),
+            // A scan can decide this for a whole side at once.
+            "reduced" => (is_reduced, Some("all(x in options: reduced(x) = x)")),
+            _ => return None,
+        };
+        let guard = guard.map(|text| self.consequence(text, node));
+        let hinted = Operation::Hinted(hint, parts);
+        let mut equal = self.push_reading(hinted, Type::Bool, Reads::FACTS | Reads::GAME, node);
+        if let Some(guard) = guard {
+            equal = self.push(Operation::And(guard, equal), Type::Bool, &[guard, equal], node);
+        }
+        Some(match comparator {
+            Comparator::Equal => equal,
+            _ => self.push(Operation::Not(equal), Type::Bool, &[equal], node),
+        })
+    }
+
+    /// Adds the terms of a condition that follows from `node`. Any error in them points at `node`.
+    fn consequence(&mut self, text: &str, node: Id) -> Id {
+        let context = Context::values().with_game();
+        let first = self.out.terms.len();
+        let check = |syntax: &Syntax<'_>, root| {
+            let mut checker = Checker::new(syntax, &context);
+            std::mem::swap(&mut checker.out, &mut self.out);
+            let term = checker.check(root);
+            self.out = checker.out;
+            term
+        };
+        let term = parse(text, &context, |parser| parser.expression(), check);
+        self.out.terms[first..].iter_mut().for_each(|term| term.span = self.syntax.span(node));
+        term.expect("it is a condition on any two-player value")
+    }
+}

@@ -1,0 +1,278 @@
+//! What evaluation computes with: one thread's kernels, and the way that values are printed.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+
+use super::lists::LongLists;
+use crate::games::facts::{Facts, Representation, ValueFacts};
+use crate::games::limit::{Budgeted, Memo};
+use crate::games::multiplayer::{Forms, PlayerSet, Vector, Verdict};
+use crate::games::normal::Lattice;
+use crate::games::notation::{Expander, MiserePrinter, Printer};
+use crate::games::strategy::Counter;
+use crate::games::{Dyadic, Game, Kernel, Limit, Notation, Player, Relation, Store, misere};
+use crate::language::syntax::quick::QuickReader;
+use crate::language::{Cell, Context, Detached, Fault, Held, Rank, Scalar, Type, Value};
+use crate::rules::Calculator;
+
+pub(crate) const RELATIONS: [(&str, Relation); 4] = [
+    ("less", Relation::Less),
+    ("equal", Relation::Equal),
+    ("greater", Relation::Greater),
+    ("confused", Relation::Confused),
+];
+
+/// The user's choices of convention.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    pub notation: Notation,
+    /// Whether an integer's temperature is -1, rather than `-inf`.
+    pub integers_at_minus_one: bool,
+    /// Whether each cell also holds the value that it spells, for a caller that computes with it.
+    pub keeps_values: bool,
+    /// Whether the cell of a list or a set holds its members, even if no other cell holds a value.
+    pub keeps_members: bool,
+}
+
+impl Settings {
+    pub(crate) fn temperature(self, temperature: Scalar) -> Scalar {
+        match temperature {
+            Scalar::MinusInfinity if self.integers_at_minus_one => Dyadic::MINUS_ONE.into(),
+            other => other,
+        }
+    }
+}
+
+pub(crate) struct Machine<'s> {
+    pub kernel: Kernel<'s>,
+    pub forms: Forms<'s>,
+    pub misere: misere::Kernel<'s>,
+    representation: Representation,
+    pub settings: Settings,
+    /// The values of the context's variables, then those that quantifiers have bound.
+    pub variables: Vec<Value>,
+    pub calculator: Calculator,
+    pub(crate) counter: Counter,
+    /// The lattices of the days from 0, as far as they have been needed.
+    pub(crate) lattices: Vec<Lattice>,
+    pub(crate) long_lists: LongLists,
+    pub(crate) node_counts: Memo<Value, BigUint>,
+    pub(crate) quick: QuickReader,
+    pub(crate) printer: Printer,
+    expander: Expander,
+    misere_printer: MiserePrinter,
+}
+
+impl<'s> Machine<'s> {
+    pub(crate) fn new(store: &'s Store, context: &Context, settings: Settings) -> Self {
+        let universe = context.representation.universe().unwrap_or(misere::Universe::All);
+        Self {
+            kernel: Kernel::new(store),
+            forms: Forms::new(store, context.players()).expect("a context has 2 to 6 players"),
+            misere: misere::Kernel::new(store, universe),
+            representation: context.representation,
+            settings,
+            variables: Vec::new(),
+            calculator: Calculator::default(),
+            counter: Counter::default(),
+            lattices: Vec::new(),
+            long_lists: LongLists::default(),
+            node_counts: Memo::default(),
+            quick: QuickReader::default(),
+            printer: Printer::new(settings.notation),
+            expander: Expander::default(),
+            misere_printer: MiserePrinter::new(settings.notation),
+        }
+    }
+
+    /// Runs `f` as one operation, so that all it computes shares one budget of steps.
+    #[inline]
+    pub(crate) fn within_one_budget<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
+        self.kernel.budget.enter();
+        self.forms.budget().enter();
+        self.misere.budget().enter();
+        let result = f(self);
+        self.misere.budget().leave();
+        self.forms.budget().leave();
+        self.kernel.budget.leave();
+        result
+    }
+
+    /// A count that only grows. The difference of two is the work done between them.
+    #[inline]
+    pub(crate) fn steps(&mut self) -> u64 {
+        self.kernel.budget.steps() + self.forms.budget().steps() + self.misere.budget().steps()
+    }
+
+    /// The facts about a game or a form, as the general kernel finds them.
+    pub(crate) fn facts(&mut self, position: &Value) -> Result<Facts, Limit> {
+        let Self { kernel, forms, misere, .. } = self;
+        let winners = match (self.representation, position) {
+            (Representation::ImpartialForms(_), &Value::Form(form)) => forms.winners(form)?,
+            _ => None,
+        };
+        let (birthday, game, verdict) = match *position {
+            Value::Form(form) => {
+                let game = (forms.players() == 2).then(|| forms.game(kernel, form)).transpose()?;
+                (forms.birthday(form), game, Some(Verdict::clone(&*forms.verdict(form)?)))
+            }
+            Value::Game(game) => {
+                let birthday = kernel.store.birthday(game).try_into().map_err(|_| Limit::Depth)?;
+                (birthday, Some(game), None)
+            }
+            Value::Misere(game) => {
+                return Ok(Facts::misere(misere.birthday(game), misere.outcome(game)));
+            }
+            _ => (0, None, None),
+        };
+        Ok(Facts {
+            birthday,
+            value: game.map(|game| ValueFacts::of(kernel, game)).transpose()?,
+            verdict,
+            winners,
+            misere_outcome: None,
+        })
+    }
+
+    /// The same thing as a value of another type.
+    pub(crate) fn convert(&mut self, value: Value, to: Type) -> Result<Value, Fault> {
+        let players = self.forms.players();
+        Ok(match (&value, to) {
+            (Value::Number(_), Type::Game) => self.kernel.number(value.dyadic()?)?.into(),
+            (Value::Number(_), Type::Form) if players == 2 || value.dyadic()? == Dyadic::ZERO => {
+                self.forms.canonical_form(self.kernel.number(value.dyadic()?)?)?.into()
+            }
+            (Value::Number(_), Type::Form) => {
+                return Err(Fault::new(format_args!(
+                    "a number other than 0 is no game for {players} players; write lead(player, moves)"
+                )));
+            }
+            (Value::Number(_), Type::Misere) => {
+                self.misere.tree_of(self.kernel.number(value.dyadic()?)?)?.into()
+            }
+            (&Value::Game(game), Type::Form) => self.forms.canonical_form(game)?.into(),
+            (&Value::Form(form), Type::Game) => self.forms.game(&mut self.kernel, form)?.into(),
+            (Value::Game(_) | Value::Form(_), Type::Number) => {
+                let game = self.convert(value, Type::Game)?.game()?;
+                let number = self.kernel.store.as_number(game);
+                number
+                    .ok_or_else(|| {
+                        Fault::new("expected a number, but this game does not equal one")
+                    })?
+                    .into()
+            }
+            (Value::Number(_) | Value::List(_), Type::Players) => {
+                PlayerSet::of(value.players(players)?).into()
+            }
+            (Value::List(items), Type::Vector) => {
+                let coordinates: Vec<_> =
+                    items.iter().map(|item| item.rational().cloned()).try_collect()?;
+                self.forms.check_entries(coordinates.len())?;
+                Vector::new(&coordinates)?.into()
+            }
+            (Value::List(items), _) => {
+                let member = to.member().unwrap_or(to);
+                items
+                    .iter()
+                    .map(|item| self.convert(item.clone(), member))
+                    .collect::<Result<_, _>>()?
+            }
+            _ => value,
+        })
+    }
+
+    /// The value as a table entry. With `ranked`, a game also gets its place in the sort order.
+    pub(crate) fn cell(
+        &mut self,
+        value: &Value,
+        of_type: Type,
+        ranked: bool,
+    ) -> Result<Cell, Limit> {
+        let printed = self.print(value, of_type, ranked)?;
+        let Settings { keeps_values, keeps_members, .. } = self.settings;
+        let has_members = matches!(value, Value::List(_) | Value::Players(_) | Value::Losers(_));
+        let is_held = keeps_values && *value != Value::None || keeps_members && has_members;
+        if !is_held {
+            return Ok(printed);
+        }
+        let value = self.in_order(value.clone());
+        let members = has_members.then(|| self.spelled(&value).map(Box::new)).transpose()?;
+        let value = Detached::new(self, if keeps_values { &value } else { &Value::None })?;
+        Ok(Cell::Held(Arc::new(Held { printed, value, members })))
+    }
+
+    pub(crate) fn print(
+        &mut self,
+        value: &Value,
+        of_type: Type,
+        ranked: bool,
+    ) -> Result<Cell, Limit> {
+        let notation = self.settings.notation;
+        Ok(match value {
+            Value::None => Cell::None,
+            &Value::Bool(truth) => Cell::Bool(truth),
+            Value::Number(Scalar::Finite(integer)) if of_type == Type::Integer => {
+                Cell::Integer(integer.clone())
+            }
+            Value::Number(number) => Cell::Number(number.clone()),
+            &Value::Game(game) => {
+                let rank = ranked.then(|| self.rank(game)).transpose()?;
+                Cell::Game(rank, self.printer.print(&mut self.kernel, game)?)
+            }
+            &Value::Form(form) => {
+                Cell::Game(None, self.expander.print(&self.forms, form, notation)?)
+            }
+            &Value::Misere(game) if of_type == Type::MisereForm => {
+                Cell::Game(None, self.misere_printer.expanded(&mut self.misere, game)?)
+            }
+            &Value::Misere(game) => {
+                Cell::Game(None, self.misere_printer.name(&mut self.misere, game)?)
+            }
+            Value::List(items) if of_type == Type::Games => {
+                let games = items.iter().filter_map(|item| item.game().ok()).collect_vec();
+                Cell::Game(
+                    None,
+                    format!("[{}]", self.printer.print_all(&mut self.kernel, &games)?).into(),
+                )
+            }
+            Value::List(items) => {
+                let mut cells: Vec<_> = items
+                    .iter()
+                    .map(|item| self.print(item, Type::Nothing, false))
+                    .try_collect()?;
+                if !matches!(of_type, Type::Forms | Type::MisereGames) {
+                    return Ok(Cell::text(cells.iter().format(",")));
+                }
+                cells.sort_unstable();
+                Cell::Game(None, format!("[{}]", cells.iter().format(",")).into())
+            }
+            Value::Text(text) if of_type == Type::Formula => Cell::Game(None, Arc::clone(text)),
+            Value::Text(text) => Cell::Text(Arc::clone(text)),
+            Value::Outcome(outcome) => Cell::text(outcome),
+            &Value::Relation(relation) => Cell::text(RELATIONS[relation as usize].0),
+            Value::Wall(wall) => Cell::Wall(Arc::clone(wall)),
+            Value::Players(set) => Cell::text(set),
+            Value::Losers(losers) => Cell::text(losers),
+            Value::Vector(vector) => Cell::Vector(vector.coordinates().into()),
+        })
+    }
+
+    fn rank(&mut self, game: Game) -> Result<Arc<Rank>, Limit> {
+        let store = self.kernel.store;
+        let mean = self.kernel.thermograph(game)?.mean();
+        let side = match self.kernel.compare(game, self.kernel.number(mean)?)? {
+            Relation::Less => -1,
+            Relation::Greater => 1,
+            Relation::Equal | Relation::Confused => 0,
+        };
+        let ups = store.as_compact(game).map_or(0, |compact| compact.ups);
+        Ok(Arc::new(Rank {
+            mean,
+            stops: Player::BOTH.map(|player| store.stop(game, player)),
+            side,
+            ups,
+        }))
+    }
+}

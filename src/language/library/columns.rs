@@ -1,0 +1,275 @@
+//! The columns. Each is also a function of any game, and a new one is one more entry here.
+//!
+//! A column's [`Origin`] says whether a row's stored facts give it, or the game must be built. Both
+//! ways give the same value.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::signature::Function;
+use super::structure;
+use crate::games::Player::{Left, Right};
+use crate::games::facts::{Facts, ValueFacts};
+use crate::games::multiplayer::{Verdict, Winners};
+use crate::games::{Dyadic, Game, Outcome, Player, Store, Temperature};
+use crate::language::{Fault, Machine, Settings, Type, Value};
+
+/// How a column is found.
+pub(crate) enum Origin {
+    /// From the facts about a two-player value, which two-player shards store.
+    Value(fn(&ValueFacts, Settings) -> Value),
+    /// From the [`Basics`] of a two-player value, which need no thermograph.
+    Basic(fn(&Basics) -> Value),
+    /// From the verdict on a form, which shards of forms store.
+    Verdict(fn(&Verdict) -> Value),
+    /// From the winners of an impartial form, which shards of impartial forms store.
+    Winners(fn(Winners) -> Value),
+    Birthday,
+    /// The outcome in misère play, which misère shards store.
+    MisereOutcome,
+    /// From the game itself, which is this type.
+    Computed(Type, fn(&mut Machine<'_>, &Value) -> Result<Value, Fault>),
+}
+
+pub(crate) struct Column {
+    pub name: &'static str,
+    pub result: Type,
+    pub origin: Origin,
+    /// What it means, for the help.
+    pub about: &'static str,
+}
+
+const fn value(
+    name: &'static str,
+    result: Type,
+    get: fn(&ValueFacts, Settings) -> Value,
+) -> Column {
+    Column { name, result, origin: Origin::Value(get), about: "" }
+}
+
+const fn basic(name: &'static str, result: Type, get: fn(&Basics) -> Value) -> Column {
+    Column { name, result, origin: Origin::Basic(get), about: "" }
+}
+
+const fn verdict(name: &'static str, result: Type, get: fn(&Verdict) -> Value) -> Column {
+    Column { name, result, origin: Origin::Verdict(get), about: "" }
+}
+
+const fn winners(name: &'static str, result: Type, get: fn(Winners) -> Value) -> Column {
+    Column { name, result, origin: Origin::Winners(get), about: "" }
+}
+
+pub(crate) const fn computed(
+    name: &'static str,
+    argument: Type,
+    result: Type,
+    get: fn(&mut Machine<'_>, &Value) -> Result<Value, Fault>,
+) -> Column {
+    Column { name, result, origin: Origin::Computed(argument, get), about: "" }
+}
+
+/// The properties that both a row's stored facts and a game's record in the store can give. A deep
+/// game has them even if its thermograph passes a limit.
+pub(crate) struct Basics {
+    outcome: Outcome,
+    stops: [Dyadic; 2],
+    number: bool,
+    nimber: bool,
+    dicotic: bool,
+}
+
+impl Basics {
+    fn of_facts(facts: &ValueFacts) -> Self {
+        let ValueFacts { outcome, nimber, dicotic, ref thermograph } = *facts;
+        let stops = Player::BOTH.map(|player| thermograph.stop(player));
+        let number = thermograph.temperature() < Temperature::Finite(Dyadic::ZERO);
+        Self { outcome, stops, number, nimber, dicotic }
+    }
+
+    fn of_game(store: &Store, game: Game) -> Self {
+        Self {
+            outcome: store.outcome(game),
+            stops: Player::BOTH.map(|player| store.stop(game, player)),
+            number: store.as_number(game).is_some(),
+            nimber: store.as_nimber(game).is_some(),
+            dicotic: store.is_dicotic(game),
+        }
+    }
+}
+
+fn wall(facts: &ValueFacts, player: Player) -> Value {
+    Value::Wall(Arc::new(facts.thermograph.wall(player).clone()))
+}
+
+pub(crate) static COLUMNS: &[Column] = &[
+    computed("game", Type::Position, Type::Position, |_, game| Ok(game.clone()))
+        .about("The game, by its short name"),
+    computed("form", Type::Form, Type::Form, |_, form| Ok(form.clone()))
+        .about("The tree, written with braces and 0 alone"),
+    Column {
+        name: "birthday",
+        result: Type::Integer,
+        origin: Origin::Birthday,
+        about: "The height of the tree",
+    },
+    basic("outcome", Type::Outcome, |game| Value::Outcome(game.outcome))
+        .about("Who wins: L, R, N (the next player) or P (the previous)"),
+    value("temperature", Type::Number, |facts, settings| {
+        Value::Number(settings.temperature(facts.thermograph.temperature().into()))
+    })
+    .about("-inf for an integer"),
+    value("mean", Type::Number, |facts, _| facts.thermograph.mean().into()).about("The mean value"),
+    basic("left_stop", Type::Number, |game| game.stops[0].into())
+        .about("The number that best play reaches when Left starts"),
+    basic("right_stop", Type::Number, |game| game.stops[1].into())
+        .about("The same when Right starts"),
+    value("left_wall", Type::Wall, |facts, _| wall(facts, Left))
+        .about("The corners t:value of the thermograph; left_wall[t] is one value"),
+    value("right_wall", Type::Wall, |facts, _| wall(facts, Right))
+        .about("The same for the right wall"),
+    basic("integer", Type::Bool, |game| (game.number && game.stops[0].is_integer()).into())
+        .about("Whether it equals an integer"),
+    basic("number", Type::Bool, |game| game.number.into()).about("Whether it equals a number"),
+    basic("nimber", Type::Bool, |game| game.nimber.into()).about("Whether it equals some *n"),
+    basic("numberish", Type::Bool, |game| (game.stops[0] == game.stops[1]).into())
+        .about("Whether its stops are equal"),
+    basic("infinitesimal", Type::Bool, |game| (game.stops == [Dyadic::ZERO; 2]).into())
+        .about("Whether both stops are 0"),
+    basic("dicotic", Type::Bool, |game| game.dicotic.into())
+        .about("Whether in each follower both players can move or neither can"),
+    computed("left_options", Type::Game, Type::Games, |machine, game| options(machine, game, 0..1))
+        .about("Left's options, as a list"),
+    computed("right_options", Type::Game, Type::Games, |machine, game| {
+        options(machine, game, 1..2)
+    })
+    .about("Right's options"),
+    computed("options", Type::Position, Type::Positions, |machine, game| {
+        options(machine, game, 0..machine.forms.players())
+    })
+    .about("Every player's options"),
+    computed("followers", Type::Position, Type::Positions, followers)
+        .about("The game and every position that moves can reach"),
+    computed("nodes", Type::Position, Type::Integer, structure::nodes)
+        .about("The size of the tree, in which a position may count many times"),
+    computed("atomic_weight", Type::Game, Type::Game, |machine, game| {
+        Ok(machine.kernel.atomic_weight(game.game()?)?.into())
+    })
+    .about("A game, or none unless the game is dicotic"),
+    verdict("loser_set", Type::Players, |verdict| verdict.loser_set().into())
+        .about("The game's loser set, or none"),
+    verdict("losers", Type::Losers, |verdict| Value::Losers(verdict.losers().clone()))
+        .about("The losers under each order of play"),
+    verdict("value", Type::Vector, |verdict| verdict.value().cloned().into())
+        .about("The value of a number game, with a coordinate for each player"),
+    verdict("quasi_value", Type::Vector, |verdict| verdict.quasi_value().cloned().into())
+        .about("The quasi value, or none"),
+    verdict("number_game", Type::Bool, |verdict| verdict.value().is_some().into())
+        .about("Whether it is a number game"),
+    winners("propp", Type::Text, |winners| winners.propp().into())
+        .about("Who can win an impartial form alone: N, O, O1 to O4, P, or Q for nobody"),
+    winners("li", Type::Integer, |winners| (winners.li() as u64).into())
+        .about("The move that Li's winner of an impartial form makes; 0 is the previous player"),
+];
+
+/// `options(g, 2)`: one player's options.
+pub(crate) static OPTIONS_OF: Function = Function {
+    name: "options",
+    parameters: &[Type::Position, Type::Number],
+    result: Type::Positions,
+    about: Some(("g, player", "One player's options")),
+    call: |machine, arguments| {
+        let player = arguments[1].player(machine.forms.players())?;
+        options(machine, &arguments[0], player..player + 1)
+    },
+};
+
+/// The positions that any of these players can move to, once each.
+pub(crate) fn options(
+    machine: &mut Machine<'_>,
+    game: &Value,
+    players: std::ops::Range<usize>,
+) -> Result<Value, Fault> {
+    let Machine { kernel, forms, misere, .. } = machine;
+    Ok(match *game {
+        Value::Form(form) => {
+            let options = players.flat_map(|player| forms.options(form, player));
+            let options = options.unique().collect();
+            machine.list(options)?
+        }
+        Value::Misere(game) => {
+            let options = players.flat_map(|player| misere.options(game, Player::BOTH[player]));
+            let options = options.unique().collect();
+            machine.list(options)?
+        }
+        _ => {
+            let game = game.game()?;
+            let sides = players.map(|player| kernel.store.options(game, Player::BOTH[player]));
+            let options = sides.process_results(|sides| sides.flatten().unique().collect())?;
+            machine.list(options)?
+        }
+    })
+}
+
+fn followers(machine: &mut Machine<'_>, game: &Value) -> Result<Value, Fault> {
+    Ok(match *game {
+        Value::Form(form) => machine.forms.followers(form).and_then(|all| machine.list(all)),
+        Value::Misere(game) => machine.misere.followers(game).and_then(|all| machine.list(all)),
+        _ => machine.kernel.followers(game.game()?).and_then(|all| machine.list(all)),
+    }?)
+}
+
+impl Column {
+    pub(crate) const fn about(self, about: &'static str) -> Self {
+        Self { about, ..self }
+    }
+
+    /// The type of game that the column describes.
+    pub(crate) fn argument(&self) -> Type {
+        match self.origin {
+            Origin::Value(_) | Origin::Basic(_) => Type::Game,
+            Origin::Verdict(_) | Origin::Winners(_) => Type::Form,
+            Origin::MisereOutcome => Type::Misere,
+            Origin::Birthday => Type::Position,
+            Origin::Computed(argument, _) => argument,
+        }
+    }
+
+    pub(crate) fn read(&self, facts: &Facts, settings: Settings) -> Option<Value> {
+        match self.origin {
+            Origin::Value(get) => facts.value.as_ref().map(|value| get(value, settings)),
+            Origin::Basic(get) => facts.value.as_ref().map(|value| get(&Basics::of_facts(value))),
+            Origin::Verdict(get) => facts.verdict.as_ref().map(get),
+            Origin::Winners(get) => facts.winners.map(get),
+            Origin::MisereOutcome => facts.misere_outcome.map(Value::Outcome),
+            Origin::Birthday => Some(u64::from(facts.birthday).into()),
+            Origin::Computed(..) => None,
+        }
+    }
+
+    pub(crate) fn compute(&self, machine: &mut Machine<'_>, game: Value) -> Result<Value, Fault> {
+        let game = machine.convert(game, self.argument())?;
+        match (&self.origin, &game) {
+            (_, Value::None) => Ok(Value::None),
+            (Origin::Value(get), _) => {
+                Ok(get(&ValueFacts::of(&mut machine.kernel, game.game()?)?, machine.settings))
+            }
+            (Origin::Basic(get), _) => {
+                Ok(get(&Basics::of_game(machine.kernel.store, game.game()?)))
+            }
+            (Origin::Verdict(get), _) => Ok(get(&*machine.forms.verdict(game.form()?)?)),
+            (Origin::Winners(get), _) => Ok(machine.forms.winners(game.form()?)?.map(get).into()),
+            (Origin::MisereOutcome, _) => {
+                Ok(Value::Outcome(machine.misere.outcome(game.misere()?)))
+            }
+            (Origin::Birthday, &Value::Misere(game)) => {
+                Ok(u64::from(machine.misere.birthday(game)).into())
+            }
+            (Origin::Birthday, &Value::Form(form)) => {
+                Ok(u64::from(machine.forms.birthday(form)).into())
+            }
+            (Origin::Birthday, _) => Ok(machine.kernel.store.birthday(game.game()?).into()),
+            (Origin::Computed(_, get), _) => get(machine, &game),
+        }
+    }
+}

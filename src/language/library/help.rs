@@ -1,0 +1,94 @@
+//! The text of `gamecensus help expressions`, from the tables that define the language.
+
+use itertools::Itertools;
+
+use super::columns::{COLUMNS, OPTIONS_OF};
+use super::functions::FUNCTIONS;
+use super::misere;
+use crate::language::check::resolve::QUANTIFIERS;
+
+const GAMES: [(&str, &str); 7] = [
+    ("-3/4, 0.75, 1 1/2", "Numbers"),
+    ("{0,*|1}, {3||2|1}", "Options; the longest slash is the main one"),
+    ("*, *2, ^, ^3, v2*", "Stars, ups and downs. Side by side, as in 1/2^3*2, they add"),
+    ("^<2>, ^[2]", "A power of up, and the sum of the first powers"),
+    ("Tiny(2), +-1", "Tinies and switches"),
+    ("4·^, *:2", "A multiple, and an ordinal sum"),
+    ("G.Temperature", "Any function, as a method. Unicode and LaTeX are read too"),
+];
+
+const OPERATORS: [(&str, &str); 5] = [
+    ("+ - /", "Exact arithmetic. `*` is always star: a product is times(2, x)"),
+    ("= != < <= > >=", "Games compare by value. Between confused games only != holds"),
+    ("x in (a, b)", "Membership, also in a list such as options"),
+    ("and, or, not", "Logic"),
+    ("none", "A missing value. Any function of it is none"),
+];
+
+fn section(title: &str, entries: impl IntoIterator<Item = (String, &'static str)>) -> String {
+    let lines = entries.into_iter().map(|(usage, about)| format!("  {usage:<28} {about}"));
+    format!("{title}:\n{}", lines.format("\n"))
+}
+
+/// The name of every column and function, once each.
+pub(crate) fn vocabulary() -> Vec<&'static str> {
+    let columns = COLUMNS.iter().chain(misere::COLUMNS).map(|column| column.name);
+    columns.chain(FUNCTIONS.iter().map(|function| function.name)).unique().collect()
+}
+
+/// Every column and function, with what it means.
+pub(crate) fn help() -> String {
+    let plain = |&(usage, about): &(&str, &'static str)| (usage.to_owned(), about);
+    let id = ("id".to_owned(), "The row's position in a complete database, from 0");
+    let columns = COLUMNS.iter().map(|column| (column.name.to_owned(), column.about));
+    let functions = FUNCTIONS.iter().chain([&OPTIONS_OF]).filter_map(|function| {
+        let (parameters, about) = function.about?;
+        Some((format!("{}({parameters})", function.name), about))
+    });
+    let loops =
+        QUANTIFIERS.iter().map(|(name, _, about)| (format!("{name}(x in LIST: ...)"), *about));
+    [
+        section("Games", GAMES.iter().map(plain)),
+        section("Operators", OPERATORS.iter().map(plain)),
+        section(
+            "Columns, each also a function of any game, as in mean(game + game)",
+            [id].into_iter().chain(columns),
+        ),
+        section("Functions", functions),
+        section("Over a list", loops),
+        section(
+            "Columns in misère play, beside game, birthday, options, followers and nodes",
+            misere::COLUMNS.iter().map(|column| (column.name.to_owned(), column.about)),
+        ),
+    ]
+    .join("\n\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_column_and_function_is_in_the_help_and_in_the_manual() {
+        let help = help();
+        let manual = [
+            include_str!("../../../docs/expressions.md"),
+            include_str!("../../../docs/multiplayer.md"),
+        ]
+        .concat()
+        .to_lowercase();
+        for column in COLUMNS {
+            assert!(!column.about.is_empty(), "{}", column.name);
+            assert!(manual.contains(&format!("`{}`", column.name)), "{}", column.name);
+        }
+        for column in misere::COLUMNS {
+            assert!(help.contains(column.about), "{}", column.name);
+            let manual = include_str!("../../../docs/misere.md");
+            assert!(manual.contains(&format!("`{}`", column.name)), "{}", column.name);
+        }
+        for function in FUNCTIONS {
+            assert!(help.contains(&format!("  {}(", function.name)), "{}", function.name);
+            assert!(manual.contains(&format!("`{}(", function.name)), "{}", function.name);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Positions of the built-in rulesets in the language: as inputs, as columns, and as a function.
+
+use crate::games::facts::Representation;
+use crate::games::{Game, Limit};
+use crate::language::check::expression::Operation;
+use crate::language::{Context, Expression, Fault, Machine, SyntaxError, Type, Value};
+use crate::rules::{Builtin, Position, Typo};
+
+const POSITION: &str = "position";
+
+impl Typo {
+    /// The error, with its caret in the text that was read.
+    fn in_text(self, text: &str) -> SyntaxError {
+        let error = SyntaxError::new(&text.into(), self.span, self.problem);
+        self.help.into_iter().fold(error, SyntaxError::help)
+    }
+}
+
+impl Builtin {
+    /// The ruleset with this name.
+    pub(crate) fn read(name: &str) -> Result<Self, SyntaxError> {
+        Self::parse(name).map_err(|typo| typo.in_text(name))
+    }
+
+    /// One of its positions.
+    pub(crate) fn read_position(&self, text: &str) -> Result<Position, SyntaxError> {
+        Position::parse(self, text).map_err(|typo| typo.in_text(text))
+    }
+}
+
+impl Context {
+    /// Adds the columns that a position gives: its text, and then its empty cells.
+    pub(crate) fn with_positions(self, rules: &Builtin) -> Self {
+        let context = Self { ruleset: Some(rules.clone()), ..self };
+        context.with_given(POSITION, Type::Text).with_given("cells", Type::Integer)
+    }
+
+    /// The same context, in which each input is a position.
+    pub(crate) fn reading_positions(self, rules: Builtin) -> Result<Self, &'static str> {
+        match self.representation {
+            Representation::Values => Ok(Self { ruleset: Some(rules), ..self }),
+            _ => Err("a ruleset's positions are valued for two players, in normal play"),
+        }
+    }
+
+    /// Whether a text is a game here, or under a ruleset a position.
+    pub(crate) fn can_read(&self, text: &str) -> bool {
+        match &self.ruleset {
+            Some(rules) => Position::parse(rules, text).is_ok(),
+            None => Expression::input(text, self).is_ok(),
+        }
+    }
+
+    /// Whether an expression is the row's position.
+    pub(crate) fn is_position_column(&self, expression: &Expression) -> bool {
+        let place = self.ruleset.as_ref().and_then(|_| self.given_place(POSITION));
+        matches!(expression.terms[expression.root].operation, Operation::Given(own) if Some(own) == place)
+    }
+}
+
+impl Machine<'_> {
+    /// A typed position, and its value.
+    pub(crate) fn read_position(
+        &mut self,
+        rules: &Builtin,
+        text: &str,
+    ) -> Result<(Position, Game), SyntaxError> {
+        let position = rules.read_position(text)?;
+        let blame = |limit: Limit| {
+            let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &limit.into());
+            let (size, small) = (position.size_in_words(), rules.small_board());
+            match limit {
+                Limit::Memory => error.help(format!("{size} is too large; try {small}")),
+                _ => error,
+            }
+        };
+        let value = self.calculator.value(self.kernel.store, rules, &position).map_err(blame)?;
+        Ok((position, value))
+    }
+}
+
+/// A search has no limit on its steps, only on its memory.
+pub(crate) fn position(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
+    let [Value::Text(name), Value::Text(text)] = arguments else { return Err(Fault::Unknown) };
+    let rules = Builtin::parse(name).map_err(|typo| fault(name, typo))?;
+    let position = Position::parse(&rules, text).map_err(|typo| fault(text, typo))?;
+    Ok(machine.calculator.value(machine.kernel.store, &rules, &position)?.into())
+}
+
+/// The caret of a fault is under the whole call, so its message says where in the text it is.
+fn fault(text: &str, Typo { span, problem, help }: Typo) -> Fault {
+    let place = text[..text.floor_char_boundary(span.start)].chars().count() + 1;
+    let help = help.map(|help| format!("; {help}")).unwrap_or_default();
+    Fault::new(format_args!("{problem} (at character {place} of the text){help}"))
+}

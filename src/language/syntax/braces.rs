@@ -1,0 +1,241 @@
+//! The grammar of options: braces, commas and bars, and games whose outer braces are left off.
+
+use std::ops::Range;
+
+use super::cursor::{Parsed, Parser};
+use super::parser::Commas;
+use super::tokens::Symbol::Mark;
+use super::tokens::{Gap, Symbol};
+use super::tree::{Binary, Id, Node};
+use crate::games::facts::Representation;
+use crate::games::limit::with_stack;
+use crate::language::SyntaxError;
+
+/// One or more bars that are written together.
+struct Slash {
+    span: Range<usize>,
+    bars: usize,
+}
+
+/// Lists of options, with one slash between each two.
+struct Sides {
+    lists: Vec<Vec<Id>>,
+    slashes: Vec<Slash>,
+}
+
+impl Parser<'_> {
+    /// A whole text: an expression, or a game such as `0,*|0`.
+    pub(crate) fn whole(&mut self) -> Parsed {
+        let start = self.here().start;
+        let first = self.expression()?;
+        let after_first = self.next;
+        if !self.tokens[after_first..].iter().any(|token| token.symbol == Mark('|')) {
+            return Ok(first);
+        }
+        let mut options = vec![first];
+        while self.eat(Mark(',')) {
+            options.push(self.option()?);
+        }
+        if self.peek() != Mark('|') {
+            self.next = after_first;
+            return Ok(first);
+        }
+        let mut sides = self.sides_without_braces(options)?;
+        // With nothing around it, `1|0 + *` may be a sum, and `| 1` a piece of a table.
+        let ends = [sides.lists[0].first(), sides.lists.last().and_then(|list| list.last())];
+        let is_sum = |&option: &Id| {
+            matches!(
+                self.unenclosed(option),
+                Some(Node::Binary(Binary::Add | Binary::Subtract, ..))
+            )
+        };
+        if ends.into_iter().any(|end| end.is_none_or(is_sum)) {
+            let help = "put it in braces, as in {1|0} + * or {1|0 + *}";
+            return Err(self.ambiguous(start, "where this game begins and ends", help));
+        }
+        self.game(&mut sides, start)
+    }
+
+    /// The rest of a game between brackets that are not braces, from its first bar.
+    pub(crate) fn game_without_braces(
+        &mut self,
+        first: Vec<Id>,
+        start: usize,
+        commas: Commas,
+    ) -> Parsed {
+        let mut sides = self.sides_without_braces(first)?;
+        if commas == Commas::PartItems && sides.lists.iter().any(|list| list.len() > 1) {
+            let help = "put the game in braces, as in cool({4|1}, 1)";
+            return Err(self.ambiguous(start, "which of these commas belong to the game", help));
+        }
+        self.game(&mut sides, start)
+    }
+
+    fn sides_without_braces(&mut self, first: Vec<Id>) -> Result<Sides, SyntaxError> {
+        let bar = self.next;
+        let is_condition = |&option: &Id| {
+            use Binary::{And, Compare, In, Or};
+            matches!(self.node(option), Node::Not(_) | Node::Binary(And | Or | Compare(_) | In, ..))
+        };
+        if !first.iter().any(is_condition) {
+            let sides = self.sides(first)?;
+            // `g || h` is more likely to mean "confused" or "or".
+            if !matches!(sides.slashes[..], [Slash { bars: 2.., .. }]) {
+                return Ok(sides);
+            }
+        }
+        self.next = bar;
+        Err(self.unexpected("unexpected text after the game or expression"))
+    }
+
+    pub(crate) fn braces(&mut self) -> Parsed {
+        let open = self.here();
+        self.next += 1;
+        let first = self.options()?;
+        let mut sides = self.sides(first)?;
+        if self.peek() == Symbol::Stop {
+            return Err(self.syntax.error(open, "this brace is never closed"));
+        } else if !self.eat(Mark('}')) {
+            return Err(self.unexpected("expected a comma, a bar or a closing brace"));
+        }
+        self.game(&mut sides, open.start)
+    }
+
+    /// Reads the slashes and lists that follow the first list.
+    fn sides(&mut self, first: Vec<Id>) -> Result<Sides, SyntaxError> {
+        let mut sides = Sides { lists: vec![first], slashes: Vec::new() };
+        while self.peek() == Mark('|') {
+            let start = self.here().start;
+            let bars = match self.representation {
+                Representation::Values | Representation::Misere(_) => self.eat_run(Mark('|')),
+                Representation::Forms(_) | Representation::ImpartialForms(_) => {
+                    usize::from(self.eat(Mark('|')))
+                }
+            };
+            sides.slashes.push(Slash { span: self.since(start), bars });
+            sides.lists.push(self.options()?);
+        }
+        Ok(sides)
+    }
+
+    fn ends_options(symbol: Symbol<'_>) -> bool {
+        matches!(symbol, Mark('|' | '}' | ')') | Symbol::End | Symbol::Stop)
+    }
+
+    /// Skips the dot or the empty set that stands for no options.
+    pub(crate) fn skip_no_options(&mut self) {
+        let after = self.ahead(1).symbol;
+        let beside_bar = after == Mark('|') || self.previous() == Some(Mark('|'));
+        if matches!(self.peek(), Mark('.') | Symbol::Times | Symbol::EmptySet)
+            && Self::ends_options(after)
+            && beside_bar
+        {
+            self.next += 1;
+        }
+    }
+
+    fn options(&mut self) -> Result<Vec<Id>, SyntaxError> {
+        self.skip_no_options();
+        let mut options = Vec::new();
+        if !Self::ends_options(self.peek()) {
+            options.push(self.option()?);
+            while self.eat(Mark(',')) {
+                options.push(self.option()?);
+            }
+        }
+        Ok(options)
+    }
+
+    fn option(&mut self) -> Parsed {
+        if self.peek() == Mark(',') || Self::ends_options(self.peek()) {
+            return Err(self.syntax.error(self.here(), "an option is missing"));
+        }
+        let mut option = self.product()?;
+        loop {
+            if self.sign_may_begin_option() {
+                let message =
+                    "it is ambiguous whether this sign joins a sum or begins another option";
+                let error = self.syntax.error(self.here(), message);
+                return Err(error.help("write {4, -1|0} for two options, or {4 - 1|0} for one"));
+            }
+            match self.add_term(option)? {
+                Some(sum) => option = sum,
+                None => return Ok(option),
+            }
+        }
+    }
+
+    /// Whether a sign is next that has a space before it and none after, as in `4 -1` or `4\ \pm1`.
+    fn sign_may_begin_option(&self) -> bool {
+        let gap = self.ahead(0).gap;
+        match (self.peek(), self.touching(1)) {
+            (Mark('-'), Some(Symbol::Digits(_) | Symbol::Fraction)) => gap >= Gap::Space,
+            (Symbol::Switch, Some(_)) => gap >= Gap::Printed,
+            _ => false,
+        }
+    }
+
+    fn game(&mut self, Sides { lists, slashes }: &mut Sides, start: usize) -> Parsed {
+        let node = match self.representation {
+            _ if slashes.is_empty() => Node::List(lists.remove(0)),
+            Representation::Forms(players) | Representation::ImpartialForms(players)
+                if lists.len() != players =>
+            {
+                let last_read = self.tokens[self.next - 1].span.clone();
+                let culprit = slashes.get(players - 1).map_or(last_read, |bar| bar.span.clone());
+                let bars =
+                    if players == 2 { "1 bar".into() } else { format!("{} bars", players - 1) };
+                let message = format!(
+                    "a game for {players} players has {bars}, but this one has {}",
+                    slashes.len()
+                );
+                let error = self.syntax.error(culprit, message);
+                return Err(error.help("here bars only separate the players' options"));
+            }
+            Representation::Forms(_) | Representation::ImpartialForms(_) => {
+                Node::Braces(std::mem::take(lists))
+            }
+            Representation::Values | Representation::Misere(_) => {
+                self.split(lists, slashes, start)?
+            }
+        };
+        Ok(self.push(node, start))
+    }
+
+    /// The longest slash is the main one, and what lies on each side of it is one game.
+    fn split(
+        &mut self,
+        lists: &mut [Vec<Id>],
+        slashes: &[Slash],
+        start: usize,
+    ) -> Result<Node, SyntaxError> {
+        let longest = slashes.iter().map(|slash| slash.bars).max().unwrap_or(0);
+        let mut mains = (0..slashes.len()).filter(|&index| slashes[index].bars == longest);
+        let main = mains.next().unwrap_or(0);
+        let ambiguous = |culprit: usize, why: &str, advice: &str| {
+            let players = slashes.iter().map(|slash| slash.bars).sum::<usize>() + 1;
+            let message = format!("the bars are ambiguous: {why}");
+            self.syntax.error(slashes[culprit].span.clone(), message).help(format!(
+                "{advice}, or pass --players {players} for a game of {players} players"
+            ))
+        };
+        if let Some(second) = mains.next() {
+            let advice = "make the main one longer, as in {3||2|1}";
+            return Err(ambiguous(second, "two slashes are equally long", advice));
+        }
+        if slashes.len() == 1 && longest > 1 && lists.iter().any(Vec::is_empty) {
+            return Err(ambiguous(0, "this slash divides no shorter one", "write one bar"));
+        }
+        let (left, right) = lists.split_at_mut(main + 1);
+        let mut sides = Vec::with_capacity(2);
+        for (lists, slashes) in [(left, &slashes[..main]), (right, &slashes[main + 1..])] {
+            sides.push(if slashes.is_empty() {
+                std::mem::take(&mut lists[0])
+            } else {
+                let inner = with_stack(|| self.split(lists, slashes, start))?;
+                vec![self.push(inner, start)]
+            });
+        }
+        Ok(Node::Braces(sides))
+    }
+}

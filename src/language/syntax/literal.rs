@@ -1,0 +1,323 @@
+//! The grammar of a game's name: pieces that stand side by side, and what may follow them.
+//!
+//! Pieces with no space between them are a sum, as in `1/2^3*2`. With a space they may be two
+//! options that lack a comma, or a product. So then they must come in the order in which names are
+//! printed: a number, arrows, a tiny, a star.
+
+use super::cursor::{Parsed, Parser};
+use super::tokens::Symbol::{Digits, End, Lowered, Mark, Raised};
+use super::tokens::{Gap, Symbol};
+use super::tree::{Binary, Id, Node};
+use crate::games::{Player, Rational};
+use crate::language::SyntaxError;
+
+/// The kinds of piece, in the order in which they are printed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Piece {
+    Number,
+    /// Braces, brackets, a name or a function.
+    Whole,
+    Arrows,
+    Tiny,
+    Star,
+}
+
+/// The methods of `CGSuite` whose names are not those of our functions.
+const METHODS: [(&str, &str); 6] = [
+    ("CanonicalForm", "canonical"),
+    ("ReducedCanonicalForm", "reduced"),
+    ("OutcomeClass", "outcome"),
+    ("IsAllSmall", "dicotic"),
+    ("NortonProduct", "norton"),
+    ("UptimalExpansion", "uptimal"),
+];
+
+/// The function that a method means: `atomic_weight` for `AtomicWeight`, `number` for `IsNumber`.
+fn function_of(method: &str) -> String {
+    if let Some((_, function)) = METHODS.iter().find(|(known, _)| *known == method) {
+        return (*function).into();
+    }
+    let mut name = String::new();
+    for letter in method.strip_prefix("Is").unwrap_or(method).chars() {
+        if letter.is_ascii_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
+}
+
+impl Parser<'_> {
+    /// A number, braces or an atom, with the infinitesimals beside it and whatever applies to it.
+    /// It began at `start`, with a minus sign if it is a `negative` number.
+    pub(crate) fn literal(&mut self, start: usize, negative: bool, fractions: bool) -> Parsed {
+        if let Some(game) = self.impartial() {
+            // An impartial game is its own negative.
+            return game;
+        }
+        let (mut game, mut last) = match self.next_infinitesimal() {
+            Some(piece) => (self.infinitesimal()?, piece),
+            None if self.at_number() => (self.number(start, negative, fractions)?, Piece::Number),
+            None if self.peek() == Mark('{') => (self.nested(Self::braces)?, Piece::Whole),
+            None => (self.atom()?, Piece::Whole),
+        };
+        loop {
+            (game, last) = match self.peek() {
+                Mark('[') => {
+                    let index = self.atom()?;
+                    (self.join(Binary::Index, game, index), Piece::Whole)
+                }
+                Mark('.') => match self.method(game, start, negative)? {
+                    Some(call) => (call, Piece::Whole),
+                    None => return Ok(game),
+                },
+                Lowered if last == Piece::Whole => {
+                    let temperature = self.bracketed(End)?;
+                    (self.push(Node::Call("cool".into(), vec![game, temperature]), start), last)
+                }
+                Lowered => return Err(self.misplaced_subscript()),
+                Raised => {
+                    let star = self.raised_star(last)?;
+                    (self.join(Binary::Beside, game, star), Piece::Star)
+                }
+                // `2**3` is a power in some languages.
+                Symbol::Star if self.previous() == Some(Symbol::Star) => return Ok(game),
+                Mark('-') | Symbol::Switch if self.is_product_with_signed(game) => {
+                    return Err(self.star_is_no_product());
+                }
+                _ => {
+                    let Some(piece) = self.next_infinitesimal() else { return Ok(game) };
+                    self.check_beside(game, last, piece)?;
+                    let part = self.infinitesimal()?;
+                    (self.join(Binary::Beside, game, part), piece)
+                }
+            };
+        }
+    }
+
+    /// If `game` has several pieces and has just ended in a bare star, the gap before that star.
+    fn gap_before_last_star(&self, game: Id) -> Option<Gap> {
+        let last = &self.tokens[self.next - 1];
+        let is_compound = matches!(self.node(game), Node::Binary(Binary::Beside, ..));
+        (is_compound && last.symbol == Symbol::Star).then_some(last.gap)
+    }
+
+    /// Whether the next sign is that of `2 * -1`, and not that of `2* - 1`.
+    fn is_product_with_signed(&self, game: Id) -> bool {
+        self.gap_before_last_star(game).is_some_and(|before| before >= Gap::Space)
+            && self.ahead(0).gap >= Gap::Space
+            && self.ahead(1).gap == Gap::None
+    }
+
+    fn star_is_no_product(&self) -> SyntaxError {
+        let star = self.tokens[self.next - 1].span.clone();
+        let error = self.syntax.error(star, "`*` is always star, never a product");
+        error.help("write times(6, v) to multiply, or 6v* for the sum")
+    }
+
+    /// Whether the 0 just read begins `0^2` beside a bar, which in papers is a run of zeros.
+    fn is_repeated_zero(&self) -> bool {
+        let before = self.next.checked_sub(2).map(|place| self.tokens[place].symbol);
+        self.syntax.source[self.here()] == *"^"
+            && matches!(self.touching(1), Some(Digits(_)))
+            && (before == Some(Mark('|')) || self.ahead(2).symbol == Mark('|'))
+    }
+
+    /// Refuses the next piece if a space before it may mean that it is no part of this name.
+    fn check_beside(&self, game: Id, last: Piece, next: Piece) -> Result<(), SyntaxError> {
+        let gap = self.ahead(0).gap;
+        if self.gap_before_last_star(game).is_some_and(|before| before.max(gap) > Gap::None) {
+            return Err(self.star_is_no_product());
+        }
+        let is_zero = matches!(self.node(game), Node::Number(number) if *number == Rational::ZERO);
+        if is_zero && self.is_repeated_zero() {
+            let help = "write ^2 for ups, and the 0^2|G of a paper as {0||0|G}";
+            let error =
+                self.syntax.error(self.here(), "it is ambiguous whether this is ups or a power");
+            return Err(error.help(help));
+        }
+        if gap >= Gap::Space && (is_zero || next <= last) {
+            let after = self.here().start;
+            let span = self.tokens[self.next - 1].span.end.min(after)..after;
+            let error = self.syntax.error(span, "a comma is missing between these two games");
+            return Err(error.help("for their sum, write a + between them"));
+        }
+        Ok(())
+    }
+
+    /// `G.Temperature` or `G.Cool(1)`, if the next token is the dot of one.
+    fn method(
+        &mut self,
+        game: Id,
+        start: usize,
+        negative: bool,
+    ) -> Result<Option<Id>, SyntaxError> {
+        let name = match self.touching(1) {
+            Some(Symbol::Word(method)) => function_of(method),
+            Some(Symbol::Tiny(player)) => player.orient("tiny", "miny").0.into(),
+            _ => return Ok(None),
+        };
+        self.next += 2;
+        if negative {
+            let help = format!("write -{name}(1), or {name}(-1)");
+            return Err(self.ambiguous(start, "what this minus sign belongs to", &help));
+        }
+        Ok(Some(match self.touching(0) {
+            Some(Mark('(')) => self.call(name, vec![game], start)?,
+            _ => self.push(Node::Call(name, vec![game]), start),
+        }))
+    }
+
+    fn misplaced_subscript(&self) -> SyntaxError {
+        let message = "only a tiny, a miny, a down, a star or a game in brackets takes a subscript";
+        self.syntax.error(self.here(), message)
+    }
+
+    /// The star of `3^*`. No other superscript is read, as authors give them different meanings.
+    fn raised_star(&mut self, last: Piece) -> Parsed {
+        let open = self.here();
+        if last != Piece::Star && self.ahead(1).symbol == Symbol::Star {
+            self.next += 1;
+            let star = self.infinitesimal()?;
+            if self.eat(End) {
+                return Ok(self.enclose(star, open.start));
+            }
+        }
+        let error = self.syntax.error(open, "only a single up or down takes a power");
+        Err(error.help(
+            "write a power of a number out, ups as 2\\uparrow4, and the 0^2|G of a paper as {0||0|G}",
+        ))
+    }
+
+    /// The kind of infinitesimal that begins at the next token, if one does.
+    fn next_infinitesimal(&self) -> Option<Piece> {
+        match self.peek() {
+            Symbol::Star => Some(Piece::Star),
+            Symbol::Arrow(_) | Symbol::Arrows(_) => Some(Piece::Arrows),
+            Symbol::Tiny(_) => Some(Piece::Tiny),
+            word if word.is_word("star") => Some(Piece::Star),
+            word if word.is_word("up") || word.is_word("down") => Some(Piece::Arrows),
+            _ => None,
+        }
+    }
+
+    fn infinitesimal(&mut self) -> Parsed {
+        let start = self.here().start;
+        let node = match self.peek() {
+            Symbol::Star => Node::UpStar(Rational::ZERO, self.nimber()?),
+            Symbol::Arrow(player) => self.arrows(player)?,
+            Symbol::Arrows(player) => ups(player, self.script_digits()?),
+            Symbol::Tiny(player) => {
+                let size = self.nested(Self::size_of_tiny)?;
+                Node::Call(player.orient("tiny", "miny").0.into(), vec![size])
+            }
+            word => {
+                self.next += 1;
+                let one = Rational::from(1_i64);
+                match word {
+                    _ if word.is_word("up") => ups(Player::Left, one),
+                    _ if word.is_word("down") => ups(Player::Right, one),
+                    _ => Node::UpStar(Rational::ZERO, one),
+                }
+            }
+        };
+        Ok(self.push(node, start))
+    }
+
+    /// `*`, `*5`, `\ast^5` or `\ast_5`.
+    fn nimber(&mut self) -> Result<Rational, SyntaxError> {
+        self.next += 1;
+        match self.peek() {
+            Raised | Lowered => self.script_digits(),
+            _ => Ok(self.touching_digits()?.unwrap_or(1_i64.into())),
+        }
+    }
+
+    /// Reads a tiny's sign and its size: `Tiny(2)`, `+_2`, `tiny 2`, `tiny-2` or `⧾⧾2`.
+    fn size_of_tiny(&mut self) -> Parsed {
+        let is_spelled_out = self.syntax.source[self.here()].starts_with(char::is_alphabetic);
+        self.next += 1;
+        if is_spelled_out && self.touching(0) == Some(Mark('-')) && self.touching(1).is_some() {
+            self.next += 1;
+        }
+        match self.peek() {
+            Lowered => self.bracketed(End),
+            Mark('{') => self.braces(),
+            Mark('(') => self.atom(),
+            Symbol::Tiny(_) => self.infinitesimal(),
+            _ if self.at_number() => self.number(self.here().start, false, true),
+            _ => Err(self.unexpected("expected a size, as in Tiny(2)")),
+        }
+    }
+
+    /// `^^^`, `^3`, or a power.
+    fn arrows(&mut self, player: Player) -> Result<Node, SyntaxError> {
+        let run = Rational::from(self.eat_run(Symbol::Arrow(player)) as u64);
+        if run != 1_i64.into() {
+            return Ok(ups(player, run));
+        }
+        if let Some(power) = self.power_of_arrow(player)? {
+            return Ok(power);
+        }
+        Ok(ups(player, self.touching_digits()?.unwrap_or(run)))
+    }
+
+    /// What follows one arrow to make it `^<n>` or `^[n]`, if that is next.
+    fn power_of_arrow(&mut self, player: Player) -> Result<Option<Node>, SyntaxError> {
+        use Symbol::Word;
+        // Some books write `↓_n` for the negative of `↑^n`. They disagree on `↑_n`.
+        let is_script = |symbol| symbol == Raised || symbol == Lowered && player == Player::Right;
+        let touches = self.touching(0).is_some();
+        // Each spelling: whether it is a sum of powers, and the tokens before and after its digits.
+        let (sum, before, after) = match [0, 1, 2, 3, 4].map(|places| self.ahead(places).symbol) {
+            [open, Digits(_), End, ..] if is_script(open) => (false, 1, 1),
+            [open, Mark('['), Digits(_), Mark(']'), End] if is_script(open) => (true, 2, 2),
+            [Mark('<'), Digits(_), Mark('>'), ..] if touches => (false, 1, 1),
+            [Mark('['), Digits(_), Mark(']'), ..] if touches => (true, 1, 1),
+            [Mark('.'), Word(method @ ("Pow" | "PowTo")), Mark('('), Digits(_), Mark(')')] => {
+                (method == "PowTo", 3, 1)
+            }
+            _ => return Ok(None),
+        };
+        self.next += before;
+        let n = self.digits()?.unwrap_or(Rational::ZERO);
+        self.next += after;
+        Ok(Some(Node::Power { player, sum, n }))
+    }
+
+    pub(crate) fn is_nimber(&self, id: Id) -> bool {
+        matches!(self.node(id), Node::UpStar(ups, _) if *ups == Rational::ZERO)
+    }
+
+    /// `+-1^` could be `+-(1^)` or `+-1 + ^`, which differ. With a star they are equal.
+    pub(crate) fn check_switch(&self, operand: Id, start: usize) -> Result<(), SyntaxError> {
+        let mut part = operand;
+        while let Some(&Node::Binary(Binary::Beside, first, last)) = self.unenclosed(part) {
+            if !self.is_nimber(last) {
+                return Err(self.unclear_switch(start));
+            }
+            part = first;
+        }
+        // A method or a subscript is a call that begins with its first argument.
+        let operand_start = self.syntax.span(part).start;
+        match self.unenclosed(part) {
+            Some(Node::Call(_, arguments))
+                if arguments
+                    .first()
+                    .is_some_and(|&id| self.syntax.span(id).start == operand_start) =>
+            {
+                Err(self.unclear_switch(start))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn unclear_switch(&self, start: usize) -> SyntaxError {
+        let help = "use brackets, as in +-(1^) for {1^|-1v}, or (+-1)^ for {1^|-1^}";
+        self.ambiguous(start, "how far this +- reaches", help)
+    }
+}
+
+fn ups(player: Player, count: Rational) -> Node {
+    Node::UpStar(player.orient(count.clone(), -&count).0, Rational::ZERO)
+}

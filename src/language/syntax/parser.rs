@@ -1,0 +1,348 @@
+//! The grammar of expressions, loosest first.
+//!
+//! ```text
+//! or  <  and  <  not  <  = != < <= > >= in  <  + - +-  <  / · . :  <  signs, ∫  <  1/2^*  <  x[i]
+//! ```
+//!
+//! The last two levels are in [`super::literal`], and braces and bars are in [`super::braces`].
+//! Text that has two readings is refused, with advice on how to write each.
+
+use std::ops::Range;
+
+use super::cursor::{Parsed, Parser};
+use super::tokens::Symbol::Mark;
+use super::tokens::{Symbol, tokenize, word_at};
+use super::tree::{Binary, Comparator, Id, Node};
+use crate::games::Rational;
+use crate::language::SyntaxError;
+
+const COMPARATORS: [(&str, Comparator); 7] = [
+    ("==", Comparator::Equal),
+    ("=", Comparator::Equal),
+    ("!=", Comparator::Unequal),
+    ("<=", Comparator::AtMost),
+    (">=", Comparator::AtLeast),
+    ("<", Comparator::Less),
+    (">", Comparator::Greater),
+];
+
+/// Whether the commas between brackets can be those of a game that has no braces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Commas {
+    /// As in `(0,*|0)`.
+    MayPartOptions,
+    /// As in `cool(g, 1)`.
+    PartItems,
+}
+
+impl<'a> Parser<'a> {
+    /// The name after `as`: a word, or any text in quotation marks.
+    pub(crate) fn heading(&mut self) -> Result<&'a str, SyntaxError> {
+        let start = self.here().start;
+        let (name, end) = match self.peek() {
+            Symbol::Quoted(text) => (text, self.here().end),
+            _ => {
+                let word = word_at(&self.syntax.source[start..]);
+                (word, start + word.len())
+            }
+        };
+        if name.is_empty() {
+            return Err(self.unexpected("expected a name for the column"));
+        }
+        // A word such as `v2` is several tokens.
+        while self.here().start < end && self.peek() != Symbol::Stop {
+            self.next += 1;
+        }
+        Ok(name)
+    }
+
+    pub(crate) fn expression(&mut self) -> Parsed {
+        let mut left = self.conjunction()?;
+        while self.keyword("or") {
+            let right = self.conjunction()?;
+            left = self.join(Binary::Or, left, right);
+        }
+        Ok(left)
+    }
+
+    fn conjunction(&mut self) -> Parsed {
+        let mut left = self.negation()?;
+        while self.keyword("and") {
+            let right = self.negation()?;
+            left = self.join(Binary::And, left, right);
+        }
+        Ok(left)
+    }
+
+    fn negation(&mut self) -> Parsed {
+        let start = self.here().start;
+        if !self.keyword("not") {
+            return self.comparison();
+        }
+        let inner = self.nested(Self::negation)?;
+        Ok(self.push(Node::Not(inner), start))
+    }
+
+    /// `a < b <= c` means `a < b and b <= c`. A longer chain is refused as text after the end.
+    fn comparison(&mut self) -> Parsed {
+        let start = self.here().start;
+        let mut left = self.sum()?;
+        let negated = self.keyword("not");
+        if self.keyword("in") {
+            self.colon_ends = true;
+            let list = self.sum();
+            self.colon_ends = false;
+            let test = self.join(Binary::In, left, list?);
+            return Ok(if negated { self.push(Node::Not(test), start) } else { test });
+        } else if negated {
+            return Err(self.unexpected("expected `in` after `not`"));
+        }
+        let sign = self.here().start;
+        if ["<>", "<|", "|>"].iter().any(|marks| self.eat_marks(marks)) {
+            let error =
+                self.syntax.error(self.since(sign), "this comparison is not in the language");
+            return Err(error
+                .help("write != for unequal, confused(g, h), or not g >= h for less or confused"));
+        }
+        let mut chain = None;
+        for _ in 0..2 {
+            let found = COMPARATORS.iter().find(|(marks, _)| self.eat_marks(marks));
+            let Some(&(_, comparator)) = found else { break };
+            let right = self.sum()?;
+            let test = self.join(Binary::Compare(comparator), left, right);
+            chain = Some(chain.map_or(test, |chain| self.join(Binary::And, chain, test)));
+            left = right;
+        }
+        Ok(chain.unwrap_or(left))
+    }
+
+    pub(crate) fn sum(&mut self) -> Parsed {
+        let mut left = self.product()?;
+        while let Some(sum) = self.add_term(left)? {
+            left = sum;
+        }
+        Ok(left)
+    }
+
+    /// `left` with the next term added or subtracted, if there is one.
+    pub(crate) fn add_term(&mut self, left: Id) -> Result<Option<Id>, SyntaxError> {
+        // `3+-1` adds the switch, and `3 + -1` adds the number.
+        let operator = if self.peek() == Symbol::Switch || self.eat(Mark('+')) {
+            Binary::Add
+        } else if self.eat(Mark('-')) {
+            Binary::Subtract
+        } else {
+            return Ok(None);
+        };
+        let right = self.product()?;
+        Ok(Some(self.join(operator, left, right)))
+    }
+
+    pub(crate) fn product(&mut self) -> Parsed {
+        let start = self.here().start;
+        let mut left = self.signed(true)?;
+        loop {
+            let operator = match self.peek() {
+                Mark('/') => Binary::Divide,
+                Symbol::Times => Binary::Times,
+                Mark(':') if !self.colon_ends => Binary::OrdinalSum,
+                Mark('.') if self.at_norton_dot() => Binary::Norton,
+                _ => return Ok(left),
+            };
+            self.next += 1;
+            // `x/2/4` divides twice, so a divisor is never read as a fraction.
+            let right = self.signed(operator != Binary::Divide)?;
+            if operator != Binary::Divide && matches!(self.unenclosed(left), Some(Node::Switch(_)))
+            {
+                return Err(self.unclear_switch(start));
+            }
+            left = match operator {
+                Binary::Times | Binary::Norton => self.multiple(operator, left, right)?,
+                _ => self.join(operator, left, right),
+            };
+        }
+    }
+
+    /// Whether the next token is the dot of `5.↑` or `5.(1*)`.
+    fn at_norton_dot(&self) -> bool {
+        self.touching(0).is_some()
+            && matches!(self.touching(1), Some(Symbol::Arrow(_) | Symbol::Arrows(_) | Mark('(')))
+    }
+
+    /// The literature writes `4·↑*` for four ups and one star. No such habit settles `4·1*`.
+    fn multiple(&mut self, operator: Binary, count: Id, unit: Id) -> Parsed {
+        let mut unsigned = unit;
+        while let Some(&(Node::Negate(inner) | Node::Switch(inner))) = self.unenclosed(unsigned) {
+            unsigned = inner;
+        }
+        let Some(&Node::Binary(Binary::Beside, first, last)) = self.unenclosed(unsigned) else {
+            return Ok(self.join(operator, count, unit));
+        };
+        let is_arrows = match self.node(first) {
+            Node::UpStar(_, nimber) => *nimber == Rational::ZERO,
+            node => matches!(node, Node::Power { .. }),
+        };
+        if unsigned != unit || !is_arrows || !self.is_nimber(last) {
+            let start = self.syntax.span(count).start;
+            let help = "write 2·(1*) for two copies of 1*, or 2·1 + * for one star";
+            return Err(self.ambiguous(start, "how much of this is multiplied", help));
+        }
+        let multiple = self.join(operator, count, first);
+        Ok(self.join(Binary::Beside, multiple, last))
+    }
+
+    fn signed(&mut self, fractions: bool) -> Parsed {
+        let start = self.here().start;
+        let is_first = self.next == 0 && start == 0;
+        if self.eat(Symbol::Switch) {
+            let inner = self.nested(|parser| parser.signed(fractions))?;
+            self.check_switch(inner, start)?;
+            Ok(self.push(Node::Switch(inner), start))
+        } else if self.eat(Mark('+')) {
+            self.nested(|parser| parser.signed(fractions))
+        } else if self.eat(Symbol::Integral) {
+            self.nested(|parser| parser.integral(start))
+        } else if !self.eat(Mark('-')) {
+            self.literal(start, false, fractions)
+        } else if self.at_number() {
+            // The sign belongs to the number alone: `-1^` is -1 plus up.
+            self.literal(start, true, fractions)
+        } else if self.peek().is_keyword()
+            || matches!(self.peek(), Symbol::Stop | Mark(')' | ',')) && !is_first
+        {
+            // This is how `none` prints.
+            Ok(self.push(Node::Name("none".into()), start))
+        } else {
+            let inner = self.nested(|parser| parser.signed(fractions))?;
+            Ok(self.push(Node::Negate(inner), start))
+        }
+    }
+
+    /// `∫^t G` is `G` heated by `t`, and `∫_s^t G` is `G` overheated from `s` to `t`.
+    fn integral(&mut self, start: usize) -> Parsed {
+        let mut from = self.script(Symbol::Lowered)?;
+        let to = self.script(Symbol::Raised)?;
+        if from.is_none() {
+            from = self.script(Symbol::Lowered)?;
+        }
+        let Some(to) = to else {
+            let help = "authors differ on that: write ∫^t G to heat, or ∫_s^t G to overheat";
+            return Err(self.ambiguous(start, "what an integral with no upper limit does", help));
+        };
+        let game = self.product()?;
+        let call = match from {
+            Some(from) => Node::Call("overheat".into(), vec![game, from, to]),
+            None => Node::Call("heat".into(), vec![game, to]),
+        };
+        Ok(self.push(call, start))
+    }
+
+    /// The argument that `opener` begins, if that is next.
+    pub(crate) fn script(&mut self, opener: Symbol<'_>) -> Result<Option<Id>, SyntaxError> {
+        (self.peek() == opener).then(|| self.bracketed(Symbol::End)).transpose()
+    }
+
+    /// Anything that is not a number, an infinitesimal or in braces.
+    pub(crate) fn atom(&mut self) -> Parsed {
+        let start = self.here().start;
+        match self.peek() {
+            Mark('(') => self.bracketed(Mark(')')),
+            Mark('[') => self.bracketed(Mark(']')),
+            Symbol::Wrapper => self.bracketed(Symbol::End),
+            Symbol::Quoted(text) => Ok(self.quoted(text)),
+            Symbol::Word(word) if !self.peek().is_keyword() => {
+                self.next += 1;
+                if self.peek() != Mark('(') {
+                    return Ok(self.push(Node::Name(word.into()), start));
+                }
+                self.call(word.into(), Vec::new(), start)
+            }
+            _ => Err(self.unexpected("expected a game, a number or a name")),
+        }
+    }
+
+    /// Reads the arguments in brackets, which follow those given.
+    pub(crate) fn call(&mut self, name: String, mut arguments: Vec<Id>, start: usize) -> Parsed {
+        self.nested(|parser| {
+            let open = parser.here();
+            parser.next += 1;
+            arguments.extend(parser.items(open, Mark(')'), Commas::PartItems)?);
+            Ok(parser.push(Node::Call(name, arguments), start))
+        })
+    }
+
+    /// Reads an opening symbol, and one expression or a list up to `close`.
+    pub(crate) fn bracketed(&mut self, close: Symbol<'_>) -> Parsed {
+        let open = self.here();
+        let is_list = close == Mark(']') || self.previous().is_some_and(|last| last.is_word("in"));
+        let commas = if is_list { Commas::PartItems } else { Commas::MayPartOptions };
+        self.next += 1;
+        self.nested(|parser| match parser.items(open.clone(), close, commas)?[..] {
+            [only] if close != Mark(']') => Ok(parser.enclose(only, open.start)),
+            ref items => Ok(parser.push(Node::List(items.into()), open.start)),
+        })
+    }
+
+    /// Reads quoted text, and also what it says if it is an expression or a list.
+    fn quoted(&mut self, text: &'a str) -> Id {
+        let span = self.here();
+        let source = self.syntax.source;
+        let inside = source.ceil_char_boundary(span.start + 1);
+        let read =
+            tokenize(source, inside..inside + text.len(), self.representation).and_then(|tokens| {
+                let outer = (std::mem::replace(&mut self.tokens, tokens), self.next);
+                self.next = 0;
+                let read = self.nested(|parser| {
+                    match parser.items(span.clone(), Symbol::Stop, Commas::MayPartOptions)?[..] {
+                        [only] => Ok(only),
+                        ref items => Ok(parser.push(Node::List(items.into()), span.start)),
+                    }
+                });
+                (self.tokens, self.next) = outer;
+                read
+            });
+        self.next += 1;
+        let id = read.unwrap_or_else(|error| self.push(Node::Text(error), span.start));
+        self.syntax.quoted.insert(id, text);
+        self.enclose(id, span.start)
+    }
+
+    /// Reads expressions between commas, and `close`. With bars among them, they are one game.
+    fn items(
+        &mut self,
+        open: Range<usize>,
+        close: Symbol<'_>,
+        commas: Commas,
+    ) -> Result<Vec<Id>, SyntaxError> {
+        let start = self.here().start;
+        let mut items = Vec::new();
+        self.skip_no_options();
+        while self.peek() != close && self.peek() != Mark('|') {
+            // A colon may follow the binder of `any(x in options: ...)`.
+            let binds = matches!(items[..], [first] if matches!(self.node(first), Node::Binary(Binary::In, ..)));
+            let goes_on = items.is_empty() || self.eat(Mark(',')) || binds && self.eat(Mark(':'));
+            if !goes_on || self.peek() == Symbol::Stop {
+                return Err(self.unclosed(open, close));
+            }
+            items.push(self.expression()?);
+        }
+        if self.peek() == Mark('|') {
+            items = vec![self.game_without_braces(items, start, commas)?];
+        }
+        if self.peek() != close {
+            return Err(self.unclosed(open, close));
+        }
+        self.next += usize::from(close != Symbol::Stop);
+        Ok(items)
+    }
+
+    fn unclosed(&self, open: Range<usize>, close: Symbol<'_>) -> SyntaxError {
+        match (self.peek(), close) {
+            (Symbol::Stop, Mark(close)) => {
+                self.syntax.error(open, format!("this is never closed: a {close} is missing"))
+            }
+            (_, Mark(close)) => self.unexpected(&format!("expected a comma or {close}")),
+            _ => self.unexpected("unexpected text after the game or expression"),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The parse tree. Nodes live in one list, so no depth of nesting can overflow the stack on drop.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::games::{Player, Rational};
+use crate::language::SyntaxError;
+
+/// The position of a node in its list.
+pub(crate) type Id = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Comparator {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binary {
+    Or,
+    And,
+    Compare(Comparator),
+    In,
+    Add,
+    Subtract,
+    Divide,
+    /// `3·↑`.
+    Times,
+    /// `3.↑`.
+    Norton,
+    /// `*:2`.
+    OrdinalSum,
+    /// Parts of one name, as in `1/2^*`.
+    Beside,
+    Index,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Node {
+    Number(Rational),
+    UpStar(Rational, Rational),
+    /// `^<n>`, or with `sum`, `^[n]`.
+    Power {
+        player: Player,
+        sum: bool,
+        n: Rational,
+    },
+    Name(String),
+    /// One list of options for each player.
+    Braces(Vec<Vec<Id>>),
+    /// `(a, b)`, `[a, b]`, or `{a, b}` with no bar.
+    List(Vec<Id>),
+    Call(String, Vec<Id>),
+    Not(Id),
+    Negate(Id),
+    Switch(Id),
+    Binary(Binary, Id, Id),
+    /// Quoted text that can only be text, and why it is no expression.
+    Text(SyntaxError),
+}
+
+/// Typed text, and the nodes read from it.
+pub(crate) struct Syntax<'a> {
+    pub source: &'a Arc<str>,
+    /// Each node, with its span in the source. A node's parts come before it.
+    pub nodes: Vec<(Node, Range<usize>)>,
+    /// The nodes that stand in quotation marks, with their text as typed. The checker takes the
+    /// text where text is wanted, and the node elsewhere, as in `outcome = 'L'`.
+    pub quoted: FxHashMap<Id, &'a str>,
+}
+
+impl Syntax<'_> {
+    pub(crate) fn error(&self, span: Range<usize>, message: impl Into<String>) -> SyntaxError {
+        SyntaxError::new(self.source, span, message)
+    }
+
+    pub(crate) fn span(&self, id: Id) -> Range<usize> {
+        self.nodes[id].1.clone()
+    }
+
+    /// Whether a name or a function is among the node and its parts.
+    pub(crate) fn has_name(&self, id: Id) -> bool {
+        let start = self.nodes[id].1.start;
+        let mut parts = self.nodes[..=id].iter().rev().take_while(|(_, span)| span.start >= start);
+        parts.any(|(node, _)| matches!(node, Node::Name(_) | Node::Call(..)))
+    }
+}

@@ -1,0 +1,284 @@
+//! The types of the language, and their values.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Fault, Kind, Scalar};
+use crate::games::multiplayer::{Form, Losers, PlayerSet, Vector};
+use crate::games::normal::Games;
+use crate::games::{Dyadic, Game, Outcome, Rational, Relation, Wall, misere};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Type {
+    Bool,
+    Integer,
+    Number,
+    Game,
+    Form,
+    /// A game in misère play. It converts to no other kind of game, and none converts to it.
+    Misere,
+    /// The same, printed in full.
+    MisereForm,
+    MisereGames,
+    /// Only in signatures: a game or a form, taken as it is.
+    Position,
+    Games,
+    Forms,
+    /// Only in signatures: a list of what the first argument is.
+    Positions,
+    Numbers,
+    Outcome,
+    Outcomes,
+    Relation,
+    Wall,
+    Players,
+    Losers,
+    Vector,
+    Text,
+    /// Text that is in the notation of games, and is printed as they are.
+    Formula,
+    /// The type of `none`, which may stand for a missing value of any type.
+    Nothing,
+}
+
+impl Type {
+    pub(crate) fn is_number(self) -> bool {
+        matches!(self, Self::Integer | Self::Number)
+    }
+
+    pub(crate) fn is_position(self) -> bool {
+        matches!(self, Self::Game | Self::Form | Self::Misere | Self::MisereForm)
+    }
+
+    /// The type of a list's members.
+    pub(super) fn member(self) -> Option<Self> {
+        match self {
+            Self::Games => Some(Self::Game),
+            Self::Forms => Some(Self::Form),
+            Self::MisereGames => Some(Self::Misere),
+            Self::Numbers => Some(Self::Number),
+            Self::Outcomes => Some(Self::Outcome),
+            _ => None,
+        }
+    }
+
+    pub(super) fn list(self) -> Option<Self> {
+        let member = if self == Self::Integer { Self::Number } else { self };
+        [Self::Games, Self::Forms, Self::MisereGames, Self::Numbers, Self::Outcomes]
+            .into_iter()
+            .find(|list| list.member() == Some(member))
+    }
+
+    pub(crate) fn kind(self) -> Kind {
+        match self {
+            Self::Bool => Kind::Bool,
+            Self::Integer => Kind::Integer,
+            Self::Number => Kind::Number,
+            Self::Game | Self::Form | Self::Games | Self::Forms | Self::Formula => Kind::Game,
+            Self::Misere | Self::MisereForm | Self::MisereGames => Kind::Game,
+            Self::Wall => Kind::Wall,
+            Self::Vector => Kind::Vector,
+            _ => Kind::Text,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bool => "true or false",
+            Self::Integer => "an integer",
+            Self::Number => "a number",
+            Self::Game | Self::Form | Self::Misere | Self::MisereForm | Self::Position => "a game",
+            Self::Games | Self::Forms | Self::MisereGames | Self::Positions => "a list of games",
+            Self::Numbers => "a list of numbers",
+            Self::Outcome => "an outcome (L, R, N or P)",
+            Self::Outcomes => "a list of outcomes",
+            Self::Relation => "a relation (less, equal, greater or confused)",
+            Self::Wall => "a wall",
+            Self::Players => "a set of players",
+            Self::Losers => "the losers under every order",
+            Self::Vector => "a value with one coordinate for each player",
+            Self::Text => "text",
+            Self::Formula => "a formula",
+            Self::Nothing => "none",
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    None,
+    Bool(bool),
+    Number(Scalar),
+    Game(Game),
+    Form(Form),
+    Misere(misere::Game),
+    List(Arc<[Value]>),
+    Outcome(Outcome),
+    Relation(Relation),
+    Wall(Arc<Wall>),
+    Players(PlayerSet),
+    Losers(Losers),
+    Vector(Vector),
+    Text(Arc<str>),
+}
+
+impl Value {
+    fn mismatch<T>(expected: Type) -> Result<T, Fault> {
+        Err(Fault::new(format_args!("expected {expected}")))
+    }
+
+    pub(crate) fn game(&self) -> Result<Game, Fault> {
+        match *self {
+            Self::Game(game) => Ok(game),
+            _ => Self::mismatch(Type::Game),
+        }
+    }
+
+    pub(crate) fn form(&self) -> Result<Form, Fault> {
+        match *self {
+            Self::Form(form) => Ok(form),
+            _ => Self::mismatch(Type::Form),
+        }
+    }
+
+    pub(crate) fn misere(&self) -> Result<misere::Game, Fault> {
+        match *self {
+            Self::Misere(game) => Ok(game),
+            _ => Self::mismatch(Type::Misere),
+        }
+    }
+
+    pub(super) fn list(&self) -> Result<&[Self], Fault> {
+        match self {
+            Self::List(items) => Ok(items),
+            _ => Self::mismatch(Type::Games),
+        }
+    }
+
+    pub(super) fn text(&self) -> Result<&str, Fault> {
+        match self {
+            Self::Text(text) => Ok(text),
+            _ => Self::mismatch(Type::Text),
+        }
+    }
+
+    /// How many items it has, if it is a list.
+    pub(super) fn items(&self) -> usize {
+        if let Self::List(items) = self { items.len() } else { 0 }
+    }
+
+    /// The steps that comparing it takes, beyond those of any small value.
+    #[inline]
+    pub(crate) fn steps_to_compare(&self) -> usize {
+        match self {
+            Self::Number(Scalar::Finite(number)) => {
+                // Fractions are compared by multiplying.
+                let length = number.bits() as usize / 256;
+                if length == 0 || number.is_integer() { length } else { length * length }
+            }
+            Self::List(items) => 2 * items.len(),
+            Self::Text(text) => text.len() / 256,
+            _ => 0,
+        }
+    }
+
+    pub(super) fn scalar(&self) -> Result<&Scalar, Fault> {
+        match self {
+            Self::Number(scalar) => Ok(scalar),
+            _ => Self::mismatch(Type::Number),
+        }
+    }
+
+    pub(super) fn rational(&self) -> Result<&Rational, Fault> {
+        match self.scalar()? {
+            Scalar::Finite(number) => Ok(number),
+            infinite => {
+                Err(Fault::new(format_args!("expected a finite number, but this is {infinite}")))
+            }
+        }
+    }
+
+    pub(super) fn dyadic(&self) -> Result<Dyadic, Fault> {
+        let number = self.rational()?;
+        let cause = "is not a dyadic rational: its denominator is not a power of two";
+        Ok(number.to_dyadic().ok_or_else(|| Fault::new(format_args!("{number} {cause}")))??)
+    }
+
+    /// A temperature at which walls are defined.
+    pub(super) fn wall_temperature(&self) -> Result<Dyadic, Fault> {
+        let t = Some(self.dyadic()?).filter(|&t| t >= Dyadic::MINUS_ONE);
+        t.ok_or_else(|| Fault::new("walls and scaffolds begin at t = -1"))
+    }
+
+    pub(super) fn integer(&self) -> Result<i64, Fault> {
+        let number = self.rational()?;
+        match number.to_i64() {
+            Some(integer) => Ok(integer),
+            None if number.is_integer() => Err(crate::games::Limit::Magnitude.into()),
+            None => Err(Fault::new(format_args!("expected an integer, but this is {number}"))),
+        }
+    }
+
+    /// A player's index from 0, given their number from 1.
+    pub(super) fn player(&self, players: usize) -> Result<usize, Fault> {
+        let number = self.integer()?;
+        let known = usize::try_from(number).ok().filter(|number| (1..=players).contains(number));
+        known.map(|number| number - 1).ok_or_else(|| {
+            Fault::new(format_args!(
+                "there is no player {number}: they are numbered 1 to {players}"
+            ))
+        })
+    }
+
+    /// Several players, as a list or as the digits of a number such as 231.
+    pub(super) fn players(&self, players: usize) -> Result<Vec<usize>, Fault> {
+        if let Self::List(items) = self {
+            return items
+                .iter()
+                .map(|item| item.players(players))
+                .collect::<Result<Vec<_>, _>>()
+                .map(|all| all.concat());
+        }
+        let digit =
+            |digit: char| Self::from(u64::from(digit.to_digit(10).unwrap_or(0))).player(players);
+        self.integer()?.to_string().chars().map(digit).collect()
+    }
+}
+
+macro_rules! values_from {
+    ($($source:ty => $convert:expr),* $(,)?) => {$(
+        impl From<$source> for Value {
+            fn from(source: $source) -> Self {
+                ($convert)(source)
+            }
+        }
+    )*};
+}
+
+values_from! {
+    bool => Self::Bool,
+    Game => Self::Game,
+    Form => Self::Form,
+    misere::Game => Self::Misere,
+    PlayerSet => Self::Players,
+    Vector => Self::Vector,
+    Games => Self::from_iter,
+    &str => |text: &str| Self::Text(text.into()),
+    Rational => |number| Self::Number(Scalar::Finite(number)),
+    Dyadic => |number: Dyadic| Self::Number(number.into()),
+    u64 => |number: u64| Rational::from(number).into(),
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::None, Into::into)
+    }
+}
+
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}

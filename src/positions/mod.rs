@@ -1,0 +1,16 @@
+//! Jobs of rulesets: valuing their positions, into a database or straight into a query.
+//!
+//! A [`Valuation`] holds what all threads share. [`PositionWork`] hands its units to the runner, and
+//! [`UnstoredPositions`] hands them to a scan.
+
+mod check;
+pub(crate) mod scan;
+pub(crate) mod shard;
+mod unstored;
+mod valuation;
+mod work;
+
+pub(crate) use check::PositionChecker;
+pub(crate) use unstored::UnstoredPositions;
+use valuation::Valuation;
+pub(crate) use work::PositionWork;

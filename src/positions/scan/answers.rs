@@ -1,0 +1,81 @@
+//! The answers to one question about values or about classes, kept for a whole scan so that each is
+//! asked about once.
+
+use std::sync::Mutex;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+use crate::language::{Cell, Cells};
+use crate::query::{Room, footprint};
+use crate::runtime::{Engine, Result, locked};
+
+/// Questions are asked this many at a time, with no lock held.
+const BATCH: usize = 1 << 10;
+const NOT_ASKED: u32 = u32::MAX;
+
+pub(super) struct Answers(Mutex<Kept>);
+
+struct Kept {
+    /// For each key, the place of its answer among the cells.
+    places: Vec<u32>,
+    cells: IndexSet<Cell, FxBuildHasher>,
+    room: Room,
+}
+
+impl Answers {
+    pub(super) fn new(engine: &Engine) -> Self {
+        let room = Room::new(engine, "the answers for each distinct value");
+        Self(Mutex::new(Kept { places: Vec::new(), cells: IndexSet::default(), room }))
+    }
+
+    /// The answer for each of some keys. `ask` is given the index of a key that has none yet. Only
+    /// two threads that meet a key at the same moment both ask.
+    pub(super) fn of(
+        &self,
+        keys: &[u32],
+        mut ask: impl FnMut(usize) -> Result<Cell>,
+    ) -> Result<Cells> {
+        let mut used = IndexSet::<u32, FxBuildHasher>::default();
+        let mut codes = Vec::with_capacity(keys.len());
+        locked(&self.0).make_room(keys.iter().max().map_or(0, |&last| last as usize + 1))?;
+        for (start, batch) in (0..).step_by(BATCH).zip(keys.chunks(BATCH)) {
+            let questions = locked(&self.0).not_asked(batch);
+            let answers: Vec<Cell> =
+                questions.values().map(|&index| ask(start + index)).collect::<Result<_>>()?;
+            let kept = &mut *locked(&self.0);
+            for (key, cell) in questions.into_keys().zip(answers) {
+                kept.insert(key, cell)?;
+            }
+            let code = |&key: &u32| used.insert_full(kept.places[key as usize]).0 as u32;
+            codes.extend(batch.iter().map(code));
+        }
+        let kept = locked(&self.0);
+        let cells = used.into_iter().map(|place| kept.cells[place as usize].clone()).collect();
+        Ok(Cells { cells, codes })
+    }
+}
+
+impl Kept {
+    fn make_room(&mut self, keys: usize) -> Result<()> {
+        if let Some(more) = keys.checked_sub(self.places.len()) {
+            // A list that doubles is held three times over while it moves.
+            self.room.add(3 * (more * size_of::<u32>()) as u64)?;
+            self.places.resize(keys, NOT_ASKED);
+        }
+        Ok(())
+    }
+
+    /// Each of these keys that has no answer, with an index at which it occurs.
+    fn not_asked(&self, keys: &[u32]) -> IndexMap<u32, usize, FxBuildHasher> {
+        let indexed = keys.iter().copied().zip(0..);
+        indexed.filter(|&(key, _)| self.places[key as usize] == NOT_ASKED).collect()
+    }
+
+    fn insert(&mut self, key: u32, cell: Cell) -> Result<()> {
+        let bytes = 3 * footprint(&cell);
+        let (place, is_new) = self.cells.insert_full(cell);
+        self.places[key as usize] = place as u32;
+        self.room.add(if is_new { bytes } else { 0 })
+    }
+}

@@ -1,0 +1,97 @@
+//! Positions as a source of rows, whether they are stored or are being valued as they are read.
+//!
+//! Many positions have each value. So an expression that reads only the value is evaluated once for
+//! each, and one that reads only its stored columns is evaluated once for each class.
+
+mod answers;
+mod block;
+mod level;
+mod stored;
+mod values;
+
+use answers::Answers;
+use block::PositionBlock;
+use level::Level;
+pub(crate) use stored::{memory, segments};
+pub(crate) use values::{LiveValues, Values};
+
+use crate::games::Store;
+use crate::language::{Context, Machine};
+use crate::query::{Block, Pace, Request};
+use crate::rules::{Codes, Positions};
+use crate::runtime::Result;
+
+/// What a row of a block takes while it is evaluated, apart from its cells.
+pub(crate) const ROW_BYTES: u64 = 48;
+
+/// The rows of one block.
+pub(crate) struct Rows<'a> {
+    pub first_id: u64,
+    pub positions: &'a Codes,
+    /// Each row's place in the palette.
+    pub values: &'a [u32],
+    /// Ids of the scan's [`Values`].
+    pub palette: &'a [u32],
+}
+
+/// What every block of a scan shares.
+pub(crate) struct PositionScan<'a> {
+    positions: &'a Positions,
+    context: Context,
+    request: &'a Request<'a>,
+    pub values: Values<'a>,
+    /// What the filter makes of each class, and of each value that its class leaves undecided.
+    decisions: [Answers; 2],
+    /// The cells of each column that has a small one for each class, or for each value.
+    columns: Vec<Answers>,
+}
+
+/// The columns of a query that names none.
+pub(crate) fn usual_columns(context: &Context) -> String {
+    format!("position,cells,{}", crate::query::usual_columns(context))
+}
+
+/// Whether the rows that share a value and a number of cells share all that a request asks for, and
+/// no game is built for it.
+pub(crate) fn shares_cells(request: &Request<'_>) -> bool {
+    let columns =
+        (0..request.columns.len()).filter(|&column| !request.only_tells_games_apart(column));
+    let mut expressions = columns.map(|column| request.columns[column]).chain(request.filter);
+    expressions.all(|it| Level::of(it) < Level::Row && !level::reads_game(it))
+}
+
+/// The most rows in a block. Where games or positions are spelled out, blocks are short.
+pub(crate) fn block_rows(request: &Request<'_>) -> usize {
+    request.block_rows.min(if shares_cells(request) { 1 << 22 } else { 1 << 16 })
+}
+
+impl<'a> PositionScan<'a> {
+    pub(crate) fn new(
+        positions: &'a Positions,
+        context: Context,
+        request: &'a Request<'a>,
+        values: Values<'a>,
+    ) -> Self {
+        let answers = || Answers::new(request.engine);
+        let columns = request.columns.iter().map(|_| answers()).collect();
+        Self { positions, context, request, values, decisions: [answers(), answers()], columns }
+    }
+
+    /// Calls `visit` on some rows.
+    pub(crate) fn visit<T>(
+        &self,
+        rows: &Rows<'_>,
+        pace: &Pace<'_>,
+        mut visit: impl FnMut(&mut dyn Block) -> Result<T>,
+    ) -> Result<T> {
+        let mut in_store = |store: &Store| {
+            let machine = Machine::new(store, &self.context, self.request.settings);
+            let (imported, room) = (Default::default(), self.request.room());
+            visit(&mut PositionBlock { scan: self, rows, machine, imported, room, pace })
+        };
+        match &self.values {
+            Values::Stored(_) => self.request.with_store(in_store),
+            Values::Live(live) => in_store(live.store),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Where the values of some rows are: in dictionaries, or in the store of a search in progress.
+//! Either way, each distinct value has one small id.
+
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use crate::games::facts::Facts;
+use crate::games::{Game, Kernel, Store};
+use crate::positions::shard::{Dictionaries, Imported, Numbering};
+use crate::query::Room;
+use crate::runtime::{Engine, Result, locked};
+
+pub(crate) enum Values<'a> {
+    Stored(Dictionaries),
+    Live(LiveValues<'a>),
+}
+
+/// The games of a search, numbered as they are met. These ids depend on the threads, so no answer
+/// may show them or be ordered by them.
+pub(crate) struct LiveValues<'a> {
+    pub(super) store: &'a Store,
+    numbering: RwLock<Numbering>,
+    room: Mutex<Room>,
+}
+
+impl<'a> LiveValues<'a> {
+    pub(crate) fn new(store: &'a Store, engine: &Engine) -> Self {
+        let room = Room::new(engine, "the distinct values").into();
+        Self { store, numbering: RwLock::default(), room }
+    }
+
+    /// The ids of these games.
+    pub(crate) fn number(&self, games: impl Iterator<Item = Game>) -> Result<Vec<u32>> {
+        let mut numbering = self.numbering.write().unwrap_or_else(PoisonError::into_inner);
+        let before = numbering.heap_bytes();
+        let ids = games.map(|game| numbering.add(game)).collect();
+        locked(&self.room).add((numbering.heap_bytes() - before) as u64).map(|()| ids)
+    }
+
+    fn game(&self, id: u32) -> Game {
+        self.numbering.read().unwrap_or_else(PoisonError::into_inner).games()[id as usize]
+    }
+}
+
+impl Values<'_> {
+    /// A small number that two values share only if they have the same stored columns.
+    pub(super) fn class(&self, id: u32) -> Result<u32> {
+        match self {
+            Self::Stored(dictionaries) => dictionaries.class(id),
+            Self::Live(_) => Ok(id),
+        }
+    }
+
+    pub(super) fn facts(&self, id: u32, kernel: &mut Kernel<'_>) -> Result<Facts> {
+        match self {
+            Self::Stored(dictionaries) => dictionaries.facts(id),
+            Self::Live(live) => Ok(Facts::of_value(kernel, live.game(id))?),
+        }
+    }
+
+    pub(super) fn game(
+        &self,
+        id: u32,
+        kernel: &mut Kernel<'_>,
+        imported: &mut Imported,
+    ) -> Result<Game> {
+        match self {
+            Self::Stored(dictionaries) => dictionaries.game(id, kernel, imported),
+            Self::Live(live) => Ok(live.game(id)),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! All the dictionaries of a database, read as one.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Dictionary, RowUnit, dictionary_units};
+use crate::games::facts::Facts;
+use crate::games::limit::with_stack;
+use crate::games::{Game, Kernel};
+use crate::runtime::storage::{Folder, Manifest, ShardId};
+use crate::runtime::{Engine, Reservation, Result};
+
+/// The values that have been brought into one store, by id.
+pub(crate) type Imported = FxHashMap<u32, Game>;
+
+/// A dictionary, and its place among the others.
+struct Volume {
+    dictionary: Dictionary,
+    /// The row units of its stage.
+    units: Range<usize>,
+    first_id: u32,
+    first_class: u32,
+}
+
+pub(crate) struct Dictionaries {
+    volumes: Vec<Volume>,
+    /// What those that were packed take.
+    _memory: Reservation,
+}
+
+impl Dictionaries {
+    /// Those that a folder has so far, up to the first that is missing.
+    pub(crate) fn open(folder: &Folder, manifest: &Manifest, engine: &Engine) -> Result<Self> {
+        let (mut volumes, mut memory) = (Vec::new(), engine.empty_reservation());
+        let (mut first_unit, mut first_id, mut first_class, mut bytes) = (0, 0_u32, 0_u32, 0);
+        for unit in dictionary_units(folder, manifest)? {
+            let Some(stored) = folder.inspect(manifest, ShardId::Unit(unit))? else { break };
+            bytes += stored.heap_bytes;
+            memory.resize_for("the unpacked dictionaries of values", bytes)?;
+            let dictionary = Dictionary::open(folder.archive(manifest, ShardId::Unit(unit))?)?;
+            let (values, classes) = (dictionary.len() as u32, dictionary.classes() as u32);
+            volumes.push(Volume { dictionary, units: first_unit..unit, first_id, first_class });
+            first_unit = unit + 1;
+            first_id += values;
+            first_class += classes;
+        }
+        Ok(Self { volumes, _memory: memory })
+    }
+
+    /// Checks every byte of them.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.volumes.iter().try_for_each(|volume| volume.dictionary.check())
+    }
+
+    /// Whether this is a row unit whose dictionary is here.
+    pub(crate) fn covers(&self, unit: usize) -> bool {
+        self.volumes.iter().any(|volume| volume.units.contains(&unit))
+    }
+
+    /// The ids in the palette of the row unit with this number.
+    pub(crate) fn palette(&self, number: usize, unit: &RowUnit) -> Result<Vec<u32>> {
+        let volume = self.volumes.iter().find(|volume| volume.units.contains(&number));
+        let volume = volume.ok_or_else(|| unit.malformed())?;
+        volume.dictionary.palette(volume.first_id, unit, number - volume.units.start)
+    }
+
+    /// The volume that has an id, and the id's place in it.
+    #[inline]
+    fn find(&self, id: u32) -> (&Volume, usize) {
+        let volume = &self.volumes[self.volumes.partition_point(|it| it.first_id <= id) - 1];
+        (volume, (id - volume.first_id) as usize)
+    }
+
+    /// A small number that two values share only if they have the same stored columns.
+    #[inline]
+    pub(crate) fn class(&self, id: u32) -> Result<u32> {
+        let (volume, index) = self.find(id);
+        Ok(volume.first_class + volume.dictionary.class_of(index)? as u32)
+    }
+
+    pub(crate) fn facts(&self, id: u32) -> Result<Facts> {
+        let (volume, index) = self.find(id);
+        volume.dictionary.facts(index)
+    }
+
+    /// Brings a value and its followers into the kernel's store.
+    pub(crate) fn game(
+        &self,
+        id: u32,
+        kernel: &mut Kernel<'_>,
+        imported: &mut Imported,
+    ) -> Result<Game> {
+        if let Some(&game) = imported.get(&id) {
+            return Ok(game);
+        }
+        let (volume, index) = self.find(id);
+        let spelling = volume.dictionary.spelling(index, id)?;
+        for option in spelling.options() {
+            with_stack(|| self.game(option, kernel, imported))?;
+        }
+        let game = spelling.game(kernel, |option| imported[&option])?;
+        imported.insert(id, game);
+        Ok(game)
+    }
+}

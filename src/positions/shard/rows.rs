@@ -1,0 +1,120 @@
+//! A row unit: its positions, and for each the place of its value in the unit's own *palette*, which
+//! lists each of its values once.
+
+use std::ops::Range;
+
+use super::NewValues;
+use super::columns::{Columns, Writer};
+use super::spelling::read_all;
+use crate::games::{Game, Store};
+use crate::rules::{Codes, Solved};
+use crate::runtime::storage::{Archive, Contents};
+use crate::runtime::{Error, Result};
+
+/// The first position if the others follow on from it, or else nothing.
+const FIRST_POSITION: usize = 0;
+/// Each row's position, if they are listed.
+const POSITIONS: usize = 1;
+const VALUES: usize = 2;
+/// Ids. Those from the first id of the stage's dictionary on count the unit's own new values.
+const PALETTE: usize = 3;
+/// A bit for each position that the unit carries, and then the places of their values. Where
+/// positions follow on, the bits stand for rows, and so no places are needed.
+const CARRIED: usize = 4;
+const CARRIED_VALUES: usize = 5;
+const NEW_VALUES: usize = 6;
+
+pub(crate) struct RowUnit(Columns<7>);
+
+impl RowUnit {
+    /// Writes a unit, and hands back the games of `new`, which was found from its palette.
+    pub(crate) fn write(solved: &Solved, new: NewValues) -> (Box<dyn Contents>, Vec<Game>) {
+        let (first, listed) = match &solved.positions {
+            Codes::From(first) => (Some(*first), &[][..]),
+            Codes::Listed(codes) => (None, &codes[..]),
+        };
+        let last_place = solved.palette.len().saturating_sub(1) as u128;
+        let mut carried = vec![0; solved.carried.last().map_or(0, |last| last.0 as usize / 8 + 1)];
+        for &(number, _) in &solved.carried {
+            carried[number as usize / 8] |= 1 << (number % 8);
+        }
+        let mut writer = Writer::default();
+        writer.numbers(first.into_iter());
+        writer.numbers(listed.iter().copied());
+        writer.numbers_up_to(last_place, solved.values.iter().map(|&place| place.into()));
+        writer.numbers(new.palette.iter().copied());
+        writer.bytes(vec![carried]);
+        let spelled_out = if first.is_some() { &[] } else { &solved.carried[..] };
+        writer.numbers_up_to(last_place, spelled_out.iter().map(|&(_, place)| place.into()));
+        writer.bytes(vec![new.spellings]);
+        (writer.finish(solved.values.len() as u64), new.games)
+    }
+
+    pub(crate) fn open(archive: Archive) -> Result<Self> {
+        let columns = Columns::new(archive)?;
+        match columns.len(VALUES) as u64 == columns.archive.summary.rows {
+            true => Ok(Self(columns)),
+            false => Err(columns.malformed()),
+        }
+    }
+
+    pub(super) fn malformed(&self) -> Error {
+        self.0.malformed()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len(VALUES)
+    }
+
+    pub(crate) fn positions(&self, rows: Range<usize>) -> Result<Codes> {
+        Ok(match self.0.len(FIRST_POSITION) {
+            0 => Codes::Listed(self.0.slice(POSITIONS, rows)?.iter().collect()),
+            _ => Codes::From(self.0.get(FIRST_POSITION, 0)?.saturating_add(rows.start) as u64),
+        })
+    }
+
+    fn places(&self, column: usize, range: Range<usize>) -> Result<Vec<u32>> {
+        let places = self.0.slice(column, range)?.to_words();
+        let last = places.iter().copied().max();
+        match last.is_none_or(|last| (last as usize) < self.0.len(PALETTE)) {
+            true => Ok(places),
+            false => Err(self.0.malformed()),
+        }
+    }
+
+    /// The places of some rows' values in the palette.
+    pub(crate) fn values(&self, rows: Range<usize>) -> Result<Vec<u32>> {
+        self.places(VALUES, rows)
+    }
+
+    /// The palette as ids, given those that the unit's new values got, which count from `first_id`.
+    pub(super) fn palette(&self, first_id: u32, new_ids: &[u32]) -> Result<Vec<u32>> {
+        let id = |id: u32| match id.checked_sub(first_id) {
+            Some(new) => new_ids.get(new as usize).copied(),
+            None => Some(id),
+        };
+        let ids: Option<_> = self.0.whole(PALETTE)?.to_words().into_iter().map(id).collect();
+        ids.ok_or_else(|| self.0.malformed())
+    }
+
+    /// Its new values, given those of the dictionaries before its stage.
+    pub(crate) fn new_values(&self, earlier: &[Game], store: &Store) -> Result<Vec<Game>> {
+        read_all(self.0.whole(NEW_VALUES)?.bytes, earlier, store)?.ok_or_else(|| self.0.malformed())
+    }
+
+    /// What it carries, given its palette as ids and the game of each id.
+    pub(crate) fn carried(&self, palette: &[u32], games: &[Game]) -> Result<Vec<(u32, Game)>> {
+        let bits = self.0.whole(CARRIED)?.bytes;
+        let numbers =
+            (0..8 * bits.len()).filter(|number| bits[number / 8] >> (number % 8) & 1 == 1);
+        let places = match self.0.len(FIRST_POSITION) {
+            0 => self.places(CARRIED_VALUES, 0..self.0.len(CARRIED_VALUES))?,
+            _ => {
+                let values = self.values(0..self.len())?;
+                numbers.clone().map_while(|row| values.get(row).copied()).collect()
+            }
+        };
+        let game = |place: u32| games[palette[place as usize] as usize];
+        Ok(numbers.zip(places).map(|(number, place)| (number as u32, game(place))).collect())
+    }
+}

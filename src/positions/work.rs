@@ -1,0 +1,252 @@
+//! A ruleset's job as [`Work`]. The runner's stages come in pairs: the row units of one stage of
+//! positions, and then one unit with the dictionary of their new values.
+//!
+//! Whatever this process made itself it still knows. Before each stage, it reads the rest.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use itertools::Itertools;
+
+use super::scan::PositionScan;
+use super::shard::{Dictionary, NewValues, Numbering, RowUnit};
+use super::valuation::unit_memory;
+use super::{Valuation, shard as positions};
+use crate::birthday::job::Job;
+use crate::birthday::list::Method;
+use crate::birthday::shard::Subject;
+use crate::games::limit::Charge;
+use crate::games::{Game, Limit};
+use crate::language::Settings;
+use crate::query::Request;
+use crate::rules::Positions;
+use crate::runtime::storage::{Contents, Manifest, ShardId};
+use crate::runtime::work::{Inputs, Needs, Work};
+use crate::runtime::{Engine, Result, locked};
+
+pub(crate) struct PositionWork<'a> {
+    valuation: &'a Valuation,
+    method: Method,
+    keep: Option<PositionScan<'a>>,
+    /// The row units of each stage of positions. The unit after them is their dictionary.
+    stages: Vec<Range<usize>>,
+    numbered: RwLock<Numbered>,
+    /// One for each unit.
+    traces: Vec<Trace>,
+}
+
+/// The values in the dictionaries of the first few stages.
+#[derive(Default)]
+struct Numbered {
+    values: Numbering,
+    /// The first id in each of those dictionaries.
+    first_ids: Vec<u32>,
+    charge: Charge,
+}
+
+/// What this process has in memory of a row unit.
+#[derive(Default)]
+struct Trace {
+    /// Whether the search knows what the unit carries. Relaxed: stages are barriers.
+    is_known: AtomicBool,
+    /// Its new values, from when it is made here until they have ids.
+    new_values: Mutex<Option<(Vec<Game>, Charge)>>,
+}
+
+impl PositionWork<'_> {
+    /// Calls `run` on the work of a job with these positions.
+    pub(crate) fn with<T>(
+        job: &Job,
+        positions: &Positions,
+        method: Method,
+        engine: &Engine,
+        run: impl FnOnce(&PositionWork<'_>) -> Result<T>,
+    ) -> Result<T> {
+        // A `keep` needs some memory of its own, for its answers.
+        let valuation =
+            &Valuation::new(job, positions, engine, if job.keep.is_some() { 6 } else { 8 })?;
+        let keep = job.keep_expression()?;
+        let request = Request::new(engine, keep.as_ref(), Vec::new(), Settings::default());
+        let (mut stages, mut units) = (Vec::new(), 0);
+        for stage in valuation.space.stages() {
+            stages.push(units..units + stage.len());
+            units += stage.len() + 1;
+        }
+        run(&PositionWork {
+            valuation,
+            method,
+            keep: valuation.keep_scan(&request),
+            stages,
+            numbered: RwLock::default(),
+            traces: std::iter::repeat_with(Trace::default).take(units).collect(),
+        })
+    }
+
+    /// The part of the store's memory that the search is not expected to need.
+    pub(crate) fn spare_memory(&self) -> u64 {
+        let keeping = if self.keep.is_some() { 3 } else { 2 };
+        self.valuation.store_bytes.saturating_sub(self.valuation.space.memory() / 2 * keeping)
+    }
+
+    /// A unit's stage of positions, and its place in that unless it is the dictionary.
+    fn locate(&self, unit: usize) -> (usize, Option<usize>) {
+        let stage = self.stages.partition_point(|units| units.end < unit);
+        (stage, self.stages[stage].contains(&unit).then(|| unit - self.stages[stage].start))
+    }
+
+    fn dictionary_units(&self) -> Vec<usize> {
+        self.stages.iter().map(|units| units.end).collect()
+    }
+
+    /// Takes bytes from the store's share of the memory, for as long as the result is kept.
+    fn charge(&self, bytes: usize) -> Result<Charge, Limit> {
+        let mut charge = Charge::default();
+        let fits = charge.grow(bytes, &self.valuation.store.new_budget());
+        if fits { Ok(charge) } else { Err(Limit::Memory) }
+    }
+
+    /// The ids of some games, of which those that have none get the next ones.
+    fn number(&self, numbered: &mut Numbered, games: &[Game]) -> Result<Vec<u32>, Limit> {
+        let (mut ids, budget) =
+            (Vec::with_capacity(games.len()), self.valuation.store.new_budget());
+        for games in games.chunks(1 << 8) {
+            let before = numbered.values.heap_bytes();
+            ids.extend(games.iter().map(|&game| numbered.values.add(game)));
+            if !numbered.charge.grow(numbered.values.heap_bytes() - before, &budget) {
+                return Err(Limit::Memory);
+            }
+        }
+        Ok(ids)
+    }
+
+    fn row_unit(&self, unit: usize, stage: usize, place: usize) -> Result<Box<dyn Contents>> {
+        let solved = self.valuation.solve(stage, place, self.keep.as_ref())?;
+        if self.method == Method::Intern {
+            self.valuation.cross_check(&solved)?;
+        }
+        let known = &self.numbered.read().unwrap_or_else(PoisonError::into_inner).values;
+        let _memory = self.charge(solved.palette.len() * NewValues::BYTES)?;
+        let new = NewValues::among(solved.palette.iter().copied(), known, &self.valuation.store)?;
+        let (contents, games) = RowUnit::write(&solved, new);
+        // They take as much again while they are given ids, and again while those are written.
+        let charge = self.charge(3 * games.capacity() * size_of::<Game>())?;
+        *locked(&self.traces[unit].new_values) = Some((games, charge));
+        self.traces[unit].is_known.store(true, Relaxed);
+        Ok(contents)
+    }
+
+    fn dictionary(&self, stage: usize, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {
+        let numbered = &mut *self.numbered.write().unwrap_or_else(PoisonError::into_inner);
+        let (store, first_id) = (&self.valuation.store, numbered.values.games().len());
+        let (mut new_ids, mut charges) = (Vec::new(), Vec::new());
+        for unit in self.stages[stage].clone() {
+            let (games, charge) = match locked(&self.traces[unit].new_values).take() {
+                Some(made_here) => made_here,
+                None => {
+                    let earlier = &numbered.values.games()[..first_id];
+                    let games = RowUnit::open(inputs.archive(unit)?)?.new_values(earlier, store)?;
+                    let charge = self.charge(3 * games.len() * size_of::<Game>())?;
+                    (games, charge)
+                }
+            };
+            new_ids.push(self.number(numbered, &games)?);
+            charges.push(charge);
+        }
+        numbered.first_ids.push(first_id as u32);
+        let _memory =
+            self.charge((numbered.values.games().len() - first_id) * Dictionary::BYTES)?;
+        Ok(Dictionary::write(&numbered.values, first_id, &new_ids, store)?)
+    }
+
+    /// Takes in the next dictionary, which another process has made.
+    fn read_dictionary(&self, numbered: &mut Numbered, inputs: &Inputs<'_>) -> Result<()> {
+        let units = self.stages[numbered.first_ids.len()].clone();
+        let dictionary = Dictionary::open(inputs.archive(units.end)?)?;
+        let _memory = self.charge(dictionary.len() * 4 * size_of::<Game>())?;
+        let games = dictionary.values(numbered.values.games(), &self.valuation.store)?;
+        numbered.first_ids.push(numbered.values.games().len() as u32);
+        self.number(numbered, &games)?;
+        self.traces[units].iter().for_each(|trace| *locked(&trace.new_values) = None);
+        Ok(())
+    }
+
+    /// Tells the search what the row units of a stage carry, unless it knows already.
+    fn recall(&self, stage: usize, numbered: &Numbered, inputs: &Inputs<'_>) -> Result<()> {
+        let units = self.stages[stage].clone();
+        let due =
+            units.clone().filter(|&unit| !self.traces[unit].is_known.load(Relaxed)).collect_vec();
+        if due.is_empty() {
+            return Ok(());
+        }
+        let dictionary = Dictionary::open(inputs.archive(units.end)?)?;
+        let each = self.needs(ShardId::Unit(units.start)).memory;
+        let workers = inputs.engine.workers("reading one work unit", each, due.len())?;
+        workers.for_each(due.into_iter(), |unit| {
+            let (rows, place) = (RowUnit::open(inputs.archive(unit)?)?, unit - units.start);
+            let palette = dictionary.palette(numbered.first_ids[stage], &rows, place)?;
+            let carried = rows.carried(&palette, numbered.values.games())?;
+            self.valuation.space.remember(&self.valuation.store, stage, place, &carried)?;
+            self.traces[unit].is_known.store(true, Relaxed);
+            Ok(())
+        })
+    }
+}
+
+impl Work for PositionWork<'_> {
+    fn manifest(&self) -> Manifest {
+        let ends = self.dictionary_units().into_iter().flat_map(|unit| (unit as u64).to_le_bytes());
+        let subject = Subject { job: self.valuation.job.clone(), sample: None };
+        subject.manifest(self.traces.len(), crc32fast::hash(&ends.collect_vec()))
+    }
+
+    fn stages(&self) -> Vec<Range<usize>> {
+        self.stages.iter().flat_map(|units| [units.clone(), units.end..units.end + 1]).collect()
+    }
+
+    fn noun(&self) -> &'static str {
+        "positions"
+    }
+
+    fn needs(&self, shard: ShardId) -> Needs {
+        let ShardId::Unit(unit) = shard else { return Needs::default() };
+        let Valuation { job, positions, space, .. } = self.valuation;
+        let (stage, place) = self.locate(unit);
+        let sizes = &space.stages()[stage];
+        let Some(place) = place else {
+            // A dictionary takes its memory from the store's share. A stage's units are much alike.
+            let (cost, values) = (sizes[0].cost, sizes[0].values);
+            let units = sizes.len() as u64;
+            return Needs { cost: units * cost / 8, disk: units * 50 * values, ..Needs::default() };
+        };
+        let size = sizes[place];
+        let row_bytes = match (&job.keep, positions.regions) {
+            (Some(_), _) => 0,
+            (None, true) => 12,
+            (None, false) => 3,
+        };
+        let carried = if positions.regions || job.keep.is_some() { 3 * size.carried } else { 0 };
+        let disk = row_bytes * size.rows + size.rows / 8 + carried + 40 * size.values;
+        Needs { size: size.rows, cost: size.cost, memory: unit_memory(job, &size), disk }
+    }
+
+    fn prepare(&self, runner_stage: usize, inputs: &Inputs<'_>) -> Result<()> {
+        let (stage, is_dictionary) = (runner_stage / 2, runner_stage % 2 == 1);
+        let numbered = &mut *self.numbered.write().unwrap_or_else(PoisonError::into_inner);
+        while numbered.first_ids.len() < stage {
+            self.read_dictionary(numbered, inputs)?;
+        }
+        let recalled = if is_dictionary { 0..0 } else { 0..stage };
+        recalled.into_iter().try_for_each(|earlier| self.recall(earlier, numbered, inputs))
+    }
+
+    fn produce(&self, shard: ShardId, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {
+        let ShardId::Unit(unit) = shard else {
+            return Ok(positions::base(&self.dictionary_units()));
+        };
+        match self.locate(unit) {
+            (stage, Some(place)) => self.row_unit(unit, stage, place),
+            (stage, None) => self.dictionary(stage, inputs),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! The rows of one source of a product, held in memory and in no store.
+//!
+//! Their games share one list of positions, each after its options. A block builds from that list
+//! just the games that it needs, in its own store.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::birthday::sieve::assemble;
+use crate::games::Limit;
+use crate::games::facts::{Representation, Side};
+use crate::games::limit::with_stack;
+use crate::language::{Cell, Cells, Detached, Expression, Machine, Position, Type, Value};
+use crate::query::request::{Room, footprint};
+use crate::runtime::{Engine, Result, refuse};
+
+/// One value of a row.
+#[derive(Clone)]
+enum Shelved {
+    /// The place of its position, and what it is taken to be.
+    Game(u32, Representation),
+    Plain(Value),
+}
+
+pub(super) struct Shelf {
+    positions: IndexSet<Position, FxBuildHasher>,
+    /// For each column, the value of each row. The first column is the game.
+    columns: Vec<Vec<Shelved>>,
+    /// The type of its games.
+    pub position: Type,
+    room: Room,
+}
+
+/// The positions of a shelf that one machine has built, by their places.
+pub(super) type Built = FxHashMap<u32, Value>;
+
+impl Shelf {
+    pub(super) fn new(columns: &[Expression], engine: &Engine) -> Self {
+        let (position, columns) = (columns[0].result(), vec![Vec::new(); columns.len()]);
+        let room = Room::new(engine, "the games that each row is paired with");
+        Self { positions: IndexSet::default(), columns, position, room }
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.columns[0].len() as u64
+    }
+
+    /// Adds some rows, whose cells hold their values.
+    pub(super) fn extend(&mut self, columns: &[Cells]) -> Result<()> {
+        for (column, Cells { cells, codes }) in columns.iter().enumerate() {
+            // The lists double as they grow.
+            self.room.add((3 * codes.len() * size_of::<Shelved>()) as u64)?;
+            for &code in codes {
+                let value = self.put(&cells[code as usize], column == 0)?;
+                self.columns[column].push(value);
+            }
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, cell: &Cell, is_game: bool) -> Result<Shelved> {
+        let held = if let Cell::Held(held) = cell { Some(&held.value) } else { None };
+        let (positions, representation) = match held {
+            Some(Detached::Game(positions)) => (positions, Representation::Values),
+            Some(Detached::Misere(universe, positions)) => {
+                (positions, Representation::Misere(*universe))
+            }
+            Some(Detached::Form(positions)) => {
+                let Position::Options(sides) = &positions[0] else {
+                    unreachable!("forms have options")
+                };
+                (positions, Representation::Forms(sides.len()))
+            }
+            Some(Detached::Plain(value)) if !is_game || matches!(value, Value::Number(_)) => {
+                self.room.add(footprint(cell))?;
+                return Ok(Shelved::Plain(value.clone()));
+            }
+            None if !is_game => return Ok(Shelved::Plain(Value::None)),
+            _ => refuse!("`{cell}` is no game, so it cannot be paired with one"),
+        };
+        let mut places = Vec::<u32>::with_capacity(positions.len());
+        for position in positions {
+            let renumbered =
+                |side: &Side| side.iter().map(|&at| places[at as usize]).sorted().collect();
+            let position = match position {
+                Position::Compact(compact) => Position::Compact(*compact),
+                Position::Options(sides) => {
+                    Position::Options(sides.iter().map(renumbered).collect())
+                }
+            };
+            let bytes = 3 * (size_of::<Position>() as u64 + 16) + position.heap_bytes();
+            let (place, is_new) = self.positions.insert_full(position);
+            self.room.add(u64::from(is_new) * bytes)?;
+            places.push(place as u32);
+        }
+        Ok(Shelved::Game(places[places.len() - 1], representation))
+    }
+
+    /// One value of a row, in a machine's store.
+    pub(super) fn value(
+        &self,
+        (row, column): (usize, usize),
+        machine: &mut Machine<'_>,
+        built: &mut Built,
+    ) -> Result<Value, Limit> {
+        match self.columns[column][row] {
+            Shelved::Plain(ref value) => Ok(value.clone()),
+            Shelved::Game(place, representation) => {
+                self.build(place, representation, machine, built)?;
+                Ok(built[&place].clone())
+            }
+        }
+    }
+
+    fn build(
+        &self,
+        place: u32,
+        representation: Representation,
+        machine: &mut Machine<'_>,
+        built: &mut Built,
+    ) -> Result<(), Limit> {
+        if built.contains_key(&place) {
+            return Ok(());
+        }
+        let game = match &self.positions[place as usize] {
+            Position::Compact(compact) => machine.kernel.store.insert_compact(*compact)?.into(),
+            Position::Options(sides) => {
+                for &option in sides.iter().flatten() {
+                    with_stack(|| self.build(option, representation, machine, built))?;
+                }
+                assemble(machine, representation, sides, |option| &built[&option])?
+            }
+        };
+        built.insert(place, game);
+        Ok(())
+    }
+}

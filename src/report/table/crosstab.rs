@@ -1,0 +1,193 @@
+//! Writing a table by two keys, one down the side and one along the top, in any format.
+
+use std::io::{self, Write};
+use std::iter::{once, repeat_n};
+use std::ops::Range;
+
+use itertools::{Itertools, chain};
+
+use super::aligned::{Aligned, name_cell};
+use super::grid::Grid;
+use super::latex::{
+    Environment, FLOAT_LINES, NARROWEST, Setting, Tabular, height, line, line_width, widest_row,
+};
+use super::style::{Format, Heading, Style};
+use super::tex_cell::TexCell;
+use super::writer::{Table, buffered};
+use crate::language::Cell;
+
+/// `scope` says what the table is exhaustive over.
+pub(crate) fn write_crosstab(
+    out: impl Write,
+    style: &Style,
+    grid: &Grid,
+    scope: &str,
+) -> io::Result<()> {
+    let Grid { rows, columns, kind, header, body, .. } = grid;
+    match style.format {
+        Format::Latex => {
+            let entry = |cell| TexCell::new(cell, style.notation);
+            let header = chain([TexCell::name(&rows.name, style)], header.iter().map(entry));
+            let body = body.iter().map(|row| row.iter().map(entry).collect());
+            let entries = once(header.collect()).chain(body).collect_vec();
+            write_pieces(buffered(out), style, grid, &entries, scope)
+        }
+        Format::Table | Format::Markdown => {
+            let corner = format!("{} \\ {}", rows.name, columns.name);
+            let is_raw = style.is_raw(&rows.name) || style.is_raw(&columns.name);
+            let corner = if is_raw { name_cell(&corner, style) } else { Cell::text(corner) };
+            let flush_right = chain([rows.is_numeric()], repeat_n(true, header.len())).collect();
+            let header = chain([corner], header.iter().cloned()).collect();
+            let mut table = Aligned::with_header(buffered(out), style, header, flush_right);
+            body.iter().try_for_each(|row| table.row(row))?;
+            table.finish()
+        }
+        Format::Tsv | Format::Csv | Format::Json | Format::Jsonl => {
+            let headings = header.iter().map(|key| Heading::new(key.to_string(), *kind));
+            let mut table =
+                Table::new(out, style, chain([rows.clone()], headings).collect(), scope)?;
+            body.iter().try_for_each(|row| table.row(row))?;
+            table.finish()
+        }
+    }
+}
+
+/// Writes the header, the rows and any totals of `grid` in one piece if some setting makes that
+/// fit the line, and otherwise in pieces that each do.
+fn write_pieces(
+    mut out: impl Write,
+    style: &Style,
+    Grid { rows, columns, has_total_row, has_total_column, .. }: &Grid,
+    grid: &[Vec<TexCell>],
+    scope: &str,
+) -> io::Result<()> {
+    let width =
+        |column: usize| grid.iter().map(|row| row[column].width.min(NARROWEST)).fold(0.0, f64::max);
+    let (widths, room) = ((0..grid[0].len()).map(width).collect_vec(), line_width(style));
+    let whole = Setting::to_fit(&widths, room);
+    let setting = whole.unwrap_or(Setting::NORMAL);
+    let pieces = match whole {
+        Some(_) => once(1..widths.len()).collect(),
+        None => {
+            balance(&widths.iter().map(|it| it + setting.gutter).collect_vec(), room - widths[0])
+        }
+    };
+    let piece_width =
+        |range: &Range<usize>| setting.width(&[&widths[..1], &widths[range.clone()]].concat());
+    let width = pieces.iter().map(piece_width).fold(0.0, f64::max);
+    let lines = height(grid, NARROWEST);
+    let is_long = pieces.len() * (lines + 2) > FLOAT_LINES + 6;
+    let environment = Environment {
+        style: style.clone(),
+        scope: scope.into(),
+        is_long,
+        has_boards: false,
+        setting,
+        width,
+    };
+    environment.open(&mut out)?;
+    for (index, range) in pieces.iter().enumerate() {
+        let line = |row: &[TexCell]| line(chain(&row[..1], &row[range.clone()]), NARROWEST);
+        let keys = range.len() - usize::from(*has_total_column && range.end == widths.len());
+        let name =
+            TexCell::name(&columns.name, style).within((room - 2.0 * widths[0]).max(NARROWEST));
+        let span = format!(
+            " & \\multicolumn{{{keys}}}{{c}}{{{name}}} \\\\\n\\cmidrule{{2-{}}}\n",
+            keys + 1
+        );
+        let tabular = Tabular {
+            columns: String::from(if rows.is_numeric() { "r" } else { "l" })
+                + &"r".repeat(range.len()),
+            head: if keys > 0 { span } else { String::new() } + &line(&grid[0]),
+            widest_row: widest_row(grid, chain([0], range.clone()), NARROWEST),
+            is_stretched: pieces.len() > 1,
+        };
+        environment.open_tabular(&mut out, &tabular, index == 0)?;
+        for (number, row) in grid.iter().enumerate().skip(1) {
+            let is_last = number + 1 == grid.len();
+            if is_last && *has_total_row && number > 1 {
+                writeln!(out, "\\midrule")?;
+            }
+            // The star forbids a page break, which would split a tabular that fits on one page.
+            let is_kept = is_long && !is_last && lines <= FLOAT_LINES / 2;
+            writeln!(out, "{}{}", line(row), if is_kept { "*" } else { "" })?;
+        }
+        environment.close_tabular(&mut out, &tabular)?;
+    }
+    environment.close(&mut out)
+}
+
+/// Cuts the columns after the first into the fewest runs that fit `room`, as evenly as may be.
+fn balance(widths: &[f64], mut room: f64) -> Vec<Range<usize>> {
+    let cut = |room: f64| {
+        let (mut runs, mut used) = (Vec::<Range<usize>>::new(), 0.0);
+        for (column, &width) in widths.iter().enumerate().skip(1) {
+            used += width;
+            match runs.last_mut() {
+                Some(run) if used <= room => run.end += 1,
+                _ => {
+                    runs.push(column..column + 1);
+                    used = width;
+                }
+            }
+        }
+        runs
+    };
+    let fewest = cut(room).len();
+    while room > 0.0 && cut(room - 0.25).len() == fewest {
+        room -= 0.25;
+    }
+    cut(room)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::language::{Kind, Scalar};
+    use crate::report::table::writer::tests::{number, style};
+    use num_bigint::BigUint;
+
+    fn print(format: Format, counts: &[(Cell, Cell, BigUint)]) -> String {
+        let (rows, columns) = (Heading::new("day", Kind::Integer), Heading::new("t", Kind::Number));
+        let mut out = Vec::new();
+        let counts = counts.iter().map(|(row, column, count)| ([row, column], count)).collect_vec();
+        let grid = Grid::of_counts([rows, columns], &counts, None, None);
+        write_crosstab(&mut out, &style(format), &grid, "").unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn keys_sort_by_value_and_gaps_are_zero() {
+        let counts = [
+            (10.into(), number(1, 2), 3_u8.into()),
+            (2.into(), number(1, 4), 5_u8.into()),
+            (10.into(), Cell::Number(Scalar::MinusInfinity), 2_u8.into()),
+            (10.into(), number(1, 2), 1_u8.into()),
+        ];
+        let csv = "day,-inf,1/4,1/2,total\n2,0,5,0,5\n10,2,0,4,6\ntotal,2,5,4,11\n";
+        assert_eq!(print(Format::Csv, &counts), csv);
+        assert!(print(Format::Table, &counts).starts_with("day \\ t  -inf  1/4  1/2  total\n"));
+        assert_eq!(print(Format::Csv, &[]), "day,total\ntotal,0\n");
+        assert!(print(Format::Latex, &[]).contains("total & $0$"));
+    }
+
+    #[test]
+    fn a_wide_table_is_set_tighter_before_it_is_cut() {
+        let count = |n: i64| (4.into(), number(2 * n + 1, 4), BigUint::from(10_u8));
+        let table = |columns: i64| print(Format::Latex, &(0..columns).map(count).collect_vec());
+        for (columns, size) in [(10, r"\arraystretch"), (18, r"\small"), (20, r"\footnotesize")] {
+            let text = table(columns);
+            assert!(text.contains(size) && text.matches(r"\toprule").count() == 1, "{text}");
+        }
+        assert_eq!(table(24).matches(r"\toprule").count(), 2);
+    }
+
+    #[test]
+    fn pieces_show_each_column_once() {
+        let count = |n: i64| (4.into(), number(2 * n + 1, 128), BigUint::from(1000_u16));
+        let text = print(Format::Latex, &(0..60).map(count).collect_vec());
+        assert!(text.matches("\\begin{tabular*}").count() > 4);
+        assert!((0..60).all(|n| text.matches(&format!("{{{}}}{{128}}", 2 * n + 1)).count() == 1));
+        assert_eq!(text.matches(r"$60\,000$").count(), 2);
+    }
+}

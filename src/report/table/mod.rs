@@ -1,0 +1,12 @@
+//! Tables, in each format that they are printed in.
+
+pub(super) mod aligned;
+pub(super) mod crosstab;
+pub(super) mod delimited;
+pub(super) mod grid;
+pub(super) mod json;
+pub(super) mod latex;
+pub(super) mod style;
+pub(super) mod tex;
+pub(super) mod tex_cell;
+pub(super) mod writer;

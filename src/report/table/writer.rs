@@ -1,0 +1,174 @@
+//! A table in any text format, written a row at a time.
+//!
+//! This is the one entrance to the writers of the formats. It checks that each row has as many cells
+//! as there are headings, so that they need not.
+
+use std::io::{self, BufWriter, Write};
+
+use super::aligned::Aligned;
+use super::delimited::Delimited;
+use super::json::{Json, JsonShape};
+use super::latex::Latex;
+use super::style::{Format, Heading, Style};
+use super::{aligned, latex};
+use crate::language::{Cell, Kind};
+
+/// Writes rows in constant memory. It buffers its own output, and is whole only once finished.
+pub(crate) struct Table<W: Write> {
+    columns: usize,
+    writer: Writer<W>,
+}
+
+enum Writer<W: Write> {
+    Aligned(Aligned<BufWriter<W>>),
+    Delimited(Box<Delimited<W>>),
+    Json(Json<BufWriter<W>>),
+    Latex(Latex<BufWriter<W>>),
+}
+
+impl<W: Write> Table<W> {
+    /// Starts a table. `scope` says what it is exhaustive over, and becomes a comment in LaTeX.
+    pub(crate) fn new(
+        out: W,
+        style: &Style,
+        headings: Vec<Heading>,
+        scope: &str,
+    ) -> io::Result<Self> {
+        let columns = headings.len();
+        let writer = match style.format {
+            Format::Table | Format::Markdown => {
+                Writer::Aligned(Aligned::new(buffered(out), style, &headings))
+            }
+            Format::Tsv | Format::Csv => {
+                Writer::Delimited(Box::new(Delimited::new(out, style, &headings)?))
+            }
+            Format::Json => Writer::Json(Json::new(buffered(out), JsonShape::Array, &headings)?),
+            Format::Jsonl => Writer::Json(Json::new(buffered(out), JsonShape::Lines, &headings)?),
+            Format::Latex => Writer::Latex(Latex::new(buffered(out), style, headings, scope)),
+        };
+        Ok(Self { columns, writer })
+    }
+
+    /// Adds a row, which has one cell for each heading.
+    pub(crate) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
+        if cells.len() != self.columns {
+            let (found, expected) = (cells.len(), self.columns);
+            return Err(invalid(format!("a row has {found} cells, under {expected} headings")));
+        }
+        match &mut self.writer {
+            Writer::Aligned(writer) => writer.row(cells),
+            Writer::Delimited(writer) => writer.row(cells),
+            Writer::Json(writer) => writer.row(cells),
+            Writer::Latex(writer) => writer.row(cells),
+        }
+    }
+
+    /// Ends the table and flushes it.
+    pub(crate) fn finish(self) -> io::Result<()> {
+        match self.writer {
+            Writer::Aligned(writer) => writer.finish(),
+            Writer::Delimited(writer) => writer.finish(),
+            Writer::Json(writer) => writer.finish(),
+            Writer::Latex(writer) => writer.finish(),
+        }
+    }
+}
+
+/// Writes one row: a lone object in JSON, and a line for each field in the formats for people.
+pub(crate) fn write_record(
+    out: impl Write,
+    style: &Style,
+    fields: Vec<(Heading, Cell)>,
+    scope: &str,
+) -> io::Result<()> {
+    let (headings, cells): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
+    let mut table = match style.format {
+        Format::Table => return aligned::write_record(buffered(out), style, &headings, &cells),
+        Format::Latex => {
+            return latex::write_record(buffered(out), style, &headings, &cells, scope);
+        }
+        Format::Markdown => {
+            let columns = ["name", "value"].map(|name| Heading::new(name, Kind::Text));
+            let mut table = Table::new(out, style, columns.into(), scope)?;
+            for (heading, cell) in headings.into_iter().zip(cells) {
+                table.row(&[Cell::text(heading.name), cell])?;
+            }
+            return table.finish();
+        }
+        Format::Json => {
+            Table::new(out, &Style { format: Format::Jsonl, ..style.clone() }, headings, scope)?
+        }
+        Format::Tsv | Format::Csv | Format::Jsonl => Table::new(out, style, headings, scope)?,
+    };
+    table.row(&cells)?;
+    table.finish()
+}
+
+pub(crate) fn buffered<W: Write>(out: W) -> BufWriter<W> {
+    BufWriter::with_capacity(1 << 16, out)
+}
+
+pub(crate) fn invalid(message: String) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, message)
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+    use crate::games::Rational;
+    use crate::language::Scalar;
+
+    pub(crate) fn number(numerator: i64, denominator: i64) -> Cell {
+        Cell::Number(Scalar::Finite(Rational::new(numerator, denominator).unwrap()))
+    }
+
+    pub(crate) fn game(text: &str) -> Cell {
+        Cell::Game(None, text.into())
+    }
+
+    pub(crate) fn style(format: Format) -> Style {
+        Style { format, ..Style::default() }
+    }
+
+    /// A table with the columns `game`, `t` and `count`.
+    pub(crate) fn print(style: &Style, rows: &[[Cell; 3]]) -> String {
+        let columns = [("game", Kind::Game), ("t", Kind::Number), ("count", Kind::Integer)];
+        let headings = columns.map(|(name, kind)| Heading::new(name, kind)).into();
+        let mut out = Vec::new();
+        let mut table = Table::new(&mut out, style, headings, "day 2\r\\end").unwrap();
+        rows.iter().for_each(|row| table.row(row).unwrap());
+        table.finish().unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    pub(crate) fn sample() -> [[Cell; 3]; 2] {
+        [
+            [game("{1,*|0}"), number(-1, 2), 1474.into()],
+            [game("+-1"), Cell::Number(Scalar::MinusInfinity), Cell::None],
+        ]
+    }
+
+    #[test]
+    fn a_record_is_one_object_or_one_line_a_field() {
+        let record = |format| {
+            let fields = vec![
+                (Heading::new("rows", Kind::Integer), 22.into()),
+                (Heading::new("complete", Kind::Bool), Cell::Bool(true)),
+            ];
+            let mut out = Vec::new();
+            write_record(&mut out, &style(format), fields, "").unwrap();
+            String::from_utf8(out).unwrap()
+        };
+        assert_eq!(record(Format::Json), "{\"rows\":22,\"complete\":true}\n");
+        assert_eq!(record(Format::Table), "rows      22\ncomplete  true\n");
+        assert_eq!(record(Format::Csv), "rows,complete\n22,true\n");
+        assert!(record(Format::Markdown).ends_with("| complete | true  |\n"));
+        assert!(record(Format::Latex).contains("rows & $22$ \\\\\ncomplete & true \\\\\n"));
+    }
+
+    #[test]
+    fn a_row_of_the_wrong_length_is_an_error() {
+        let mut table = Table::new(Vec::new(), &Style::default(), Vec::new(), "").unwrap();
+        assert!(table.row(&[Cell::None]).is_err());
+    }
+}

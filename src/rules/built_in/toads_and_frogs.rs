@@ -1,0 +1,61 @@
+//! Toads and Frogs, in one row. Left's toads go right and Right's frogs go left. Each steps to an
+//! empty cell, or hops to one over a single enemy.
+
+use std::marker::PhantomData;
+
+use crate::games::Player;
+use crate::rules::Ruleset;
+use crate::rules::grid::{Bits, Stones};
+
+#[derive(Default)]
+pub(crate) struct ToadsAndFrogs<B>(PhantomData<B>);
+
+impl<B: Bits> Ruleset for ToadsAndFrogs<B> {
+    type Position = Stones<B>;
+
+    fn moves(&self, row: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
+        let (own, enemy) = (row.stones(player), row.stones(player.opponent()));
+        let step = player.orient(1, -1).0;
+        let ahead = own.shifted(step);
+        for (targets, distance) in [(ahead.and(enemy).shifted(step), 2 * step), (ahead, step)] {
+            moves.extend(targets.and(row.empty()).cells().map(|to| {
+                let from = to.shifted(-distance);
+                let moved = own.without(&from).or(&to);
+                row.with(player, row.empty().without(&to).or(&from), moved, enemy.clone())
+            }));
+        }
+    }
+
+    /// A piece that can neither move again nor be hopped is as good as a wall.
+    fn split(&self, row: &Stones<B>, parts: &mut Vec<Stones<B>>) {
+        let mut alive = row.open();
+        loop {
+            let [empty, toads, frogs] = row.within(&alive).layers;
+            let at_the_end =
+                toads.without(&alive.shifted(-1)).or(&frogs.without(&alive.shifted(1)));
+            // A toad and a frog that face each other, each with a friend or a wall behind it.
+            let jammed = toads
+                .and(&frogs.shifted(-1))
+                .without(&empty.or(&frogs).shifted(1))
+                .without(&empty.or(&toads).shifted(-2));
+            let dead = at_the_end.or(&jammed).or(&jammed.shifted(1));
+            if dead.is_empty() {
+                break;
+            }
+            alive = alive.without(&dead);
+        }
+        let stretches = alive.components(|cells| cells.shifted(1));
+        let playable = |cells: &B| cells.meets(row.empty()) && cells.and(row.empty()) != *cells;
+        parts.extend(stretches.filter(playable).map(|cells| row.within(&cells)));
+    }
+
+    /// A row seen in a mirror, with toads and frogs exchanged, has the negative value.
+    fn representative(&self, part: Stones<B>) -> (Stones<B>, bool) {
+        let start = part.open().first().unwrap_or(0) as i32;
+        let layers = part.layers.map(|layer| layer.shifted(-start));
+        let len = layers.iter().map(B::span).max().unwrap_or(0);
+        let mirrored = [0, 2, 1].map(|layer| layers[layer].reversed(len));
+        let is_mirrored = mirrored < layers;
+        (Stones { layers: layers.min(mirrored), stride: len + 1 }, is_mirrored)
+    }
+}

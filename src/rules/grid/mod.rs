@@ -1,0 +1,130 @@
+//! Positions on a grid, as sets of cells.
+//!
+//! The cell in row `y` and column `x` is place `y * stride + x`. The stride is more than the width,
+//! so a step off either side lands in a column that is in no set, and needs no mask. It is 8
+//! wherever the width allows, since then a reflection is a few operations on one word.
+
+mod bits;
+mod symmetry;
+
+use std::hash::{Hash, Hasher};
+
+pub(super) use bits::Bits;
+pub(super) use symmetry::Symmetries;
+
+use super::{Diagram, Symbol};
+use crate::games::Player;
+
+/// A set of cells for each of the first `N` of [`Symbol::ALL`]. Every other cell is blocked.
+///
+/// The vertices of a graph are held in the same way, with a stride of 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Grid<B, const N: usize> {
+    pub layers: [B; N],
+    pub stride: u32,
+}
+
+/// Empty cells, and nothing else.
+pub(super) type Region<B> = Grid<B, 1>;
+
+/// Empty cells, Left's stones and Right's stones.
+pub(super) type Stones<B> = Grid<B, 3>;
+
+/// The usual stride for a width.
+pub(super) fn stride_for(width: u32) -> u32 {
+    (width + 1).max(8)
+}
+
+impl<B: Hash, const N: usize> Hash for Grid<B, N> {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.stride.hash(hasher);
+        self.layers.iter().for_each(|layer| layer.hash(hasher));
+    }
+}
+
+impl<B: Bits, const N: usize> Grid<B, N> {
+    pub(super) fn of(diagram: &Diagram, stride: u32) -> Self {
+        let mut layers = std::array::from_fn(|_| B::default());
+        for (x, y, symbol) in diagram.cells() {
+            if let Some(layer) = layers.get_mut(symbol as usize) {
+                *layer = B::or(layer, &B::cell(y as u32 * stride + x as u32));
+            }
+        }
+        Self { layers, stride }
+    }
+
+    pub(super) fn diagram(&self, rows: usize, columns: usize) -> Diagram {
+        Diagram::from_fn(rows, columns, |x, y| {
+            let cell = B::cell(y as u32 * self.stride + x as u32);
+            let layer = self.layers.iter().position(|layer| layer.meets(&cell));
+            layer.map_or(Symbol::Blocked, |layer| Symbol::ALL[layer])
+        })
+    }
+
+    #[inline]
+    pub(super) fn empty(&self) -> &B {
+        &self.layers[0]
+    }
+
+    /// The cells that are not blocked.
+    #[inline]
+    pub(super) fn open(&self) -> B {
+        self.layers[1..].iter().fold(self.layers[0].clone(), |open, layer| open.or(layer))
+    }
+
+    /// The same position with every other cell blocked.
+    #[inline]
+    pub(super) fn within(&self, cells: &B) -> Self {
+        Self { layers: self.layers.each_ref().map(|layer| layer.and(cells)), stride: self.stride }
+    }
+
+    /// The steps right, down, left and up.
+    #[inline]
+    pub(super) fn rook_steps(&self) -> [i32; 4] {
+        let down = self.stride as i32;
+        [1, down, -1, -down]
+    }
+
+    #[inline]
+    pub(super) fn queen_steps(&self) -> [i32; 8] {
+        let down = self.stride as i32;
+        [1, down - 1, down, down + 1, -1, 1 - down, -down, -1 - down]
+    }
+
+    /// The places that share an edge with any of these cells.
+    #[inline]
+    pub(super) fn beside(&self, cells: &B) -> B {
+        let down = self.stride as i32;
+        cells.shifted(1).or(&cells.shifted(-1)).or(&cells.shifted(down)).or(&cells.shifted(-down))
+    }
+
+    /// These cells, and the places that share an edge or a corner with any of them.
+    #[inline]
+    pub(super) fn around(&self, cells: &B) -> B {
+        let down = self.stride as i32;
+        let wide = cells.or(&cells.shifted(1)).or(&cells.shifted(-1));
+        wide.or(&wide.shifted(down)).or(&wide.shifted(-down))
+    }
+}
+
+impl<B: Bits> Stones<B> {
+    #[inline]
+    pub(super) fn stones(&self, player: Player) -> &B {
+        &self.layers[1 + player as usize]
+    }
+
+    /// A position on the same board, with its stones given as those of `player` and of the other.
+    #[inline]
+    pub(super) fn with(&self, player: Player, empty: B, own: B, enemy: B) -> Self {
+        let (left, right) = player.orient(own, enemy);
+        Self { layers: [empty, left, right], stride: self.stride }
+    }
+
+    /// The representative under reflecting, turning and changing colours, and whether it negates.
+    #[inline]
+    pub(super) fn least_of_all(&self) -> (Self, bool) {
+        let image = self.least(Symmetries { turns: true, recolours: true });
+        (image.grid, image.is_recoloured)
+    }
+}

@@ -1,0 +1,137 @@
+//! Positions as people write them. What is printed reads back as the same position.
+
+mod diagram;
+mod graph;
+
+use std::fmt;
+use std::ops::Range;
+
+pub(crate) use diagram::{Diagram, Symbol};
+pub(crate) use graph::Graph;
+use itertools::Itertools;
+
+use super::Builtin;
+use super::built_in::Heaps;
+
+/// What is wrong with a text, and which of its bytes are the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Typo {
+    pub span: Range<usize>,
+    pub problem: String,
+    pub help: Option<String>,
+}
+
+impl Typo {
+    pub(super) fn new(span: Range<usize>, problem: impl Into<String>) -> Self {
+        Self { span, problem: problem.into(), help: None }
+    }
+
+    pub(super) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// The same typo, in a text that has this many more bytes in front.
+    pub(crate) fn after(self, bytes: usize) -> Self {
+        Self { span: self.span.start + bytes..self.span.end + bytes, ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Position {
+    Grid(Diagram),
+    /// The diagram is one row, with a symbol for each vertex.
+    Graph(Graph, Diagram),
+    Heaps(Heaps),
+}
+
+impl Position {
+    pub(crate) fn parse(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+        let is_padding = |symbol: char| symbol.is_whitespace() || symbol == '\u{feff}';
+        let rest = text.trim_start_matches(is_padding);
+        let (padding, text) = (text.len() - rest.len(), rest.trim_end());
+        let position = match Diagram::parse(rules, text) {
+            _ if rules.has_heaps() => heaps(text),
+            Ok(diagram) => Ok(Self::Grid(diagram)),
+            // nauty prints graph6 with no prefix.
+            Err(typo) if rules.has_graphs() => match Self::parse_graph(rules, text) {
+                Err(_) if !text.starts_with(Graph::may_begin) => Err(typo),
+                graph => graph,
+            },
+            Err(typo) if text.starts_with(graph::PREFIX) => {
+                Err(Typo::new(0..graph::PREFIX.len(), format!("{rules} is played on no graph"))
+                    .help(typo.help.unwrap_or_default()))
+            }
+            Err(typo) => Err(typo),
+        };
+        position.map_err(|typo| typo.after(padding))
+    }
+
+    /// Reads back a grid or a graph that any ruleset has printed. Snort has all their symbols.
+    pub(crate) fn of_printed(text: &str) -> Option<Self> {
+        Self::parse(&Builtin::Snort, text).ok()
+    }
+
+    fn parse_graph(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+        let (graph, end) = Graph::parse(text)?;
+        let Some(symbols) = text[end..].strip_prefix(':') else {
+            let empty = Diagram::from_fn(1, graph.vertices(), |_, _| Symbol::Empty);
+            return Ok(Self::Graph(graph, empty));
+        };
+        let diagram = Diagram::parse(rules, symbols).map_err(|typo| typo.after(end + 1))?;
+        if (diagram.rows(), diagram.columns()) != (1, graph.vertices()) {
+            let problem = format!("the graph needs one row of {} symbols", graph.vertices());
+            return Err(Typo::new(end + 1..text.len(), problem).help("give one for each vertex"));
+        }
+        Ok(Self::Graph(graph, diagram))
+    }
+
+    pub(crate) fn size_in_words(&self) -> String {
+        let cells = self.cells();
+        match self {
+            Self::Grid(diagram) => {
+                format!(
+                    "this {}x{} board, with {cells} empty cells,",
+                    diagram.rows(),
+                    diagram.columns()
+                )
+            }
+            Self::Graph(..) => format!("this graph, with {cells} empty vertices,"),
+            Self::Heaps(_) => format!("this position, with {cells} counters,"),
+        }
+    }
+
+    /// How many of its cells are empty, or how many counters its heaps have.
+    pub(crate) fn cells(&self) -> u64 {
+        match self {
+            Self::Grid(diagram) | Self::Graph(_, diagram) => {
+                diagram.cells().filter(|cell| cell.2 == Symbol::Empty).count() as u64
+            }
+            Self::Heaps(heaps) => heaps.iter().copied().map(u64::from).sum(),
+        }
+    }
+}
+
+fn heaps(text: &str) -> Result<Position, Typo> {
+    let mut start = 0;
+    let heap = |heap: &str| {
+        let span = start..start + heap.len();
+        start = span.end + 1;
+        heap.trim().parse().map_err(|_| {
+            Typo::new(span, format!("a heap's size is a whole number from 0 to {}", u32::MAX))
+                .help("write, for example, 12, or 3+4 for two heaps")
+        })
+    };
+    text.split('+').map(heap).collect::<Result<_, _>>().map(Position::Heaps)
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Grid(diagram) => diagram.fmt(f),
+            Self::Graph(graph, diagram) if diagram.columns() == 0 => graph.fmt(f),
+            Self::Graph(graph, diagram) => write!(f, "{graph}:{diagram}"),
+            Self::Heaps(heaps) if heaps.is_empty() => f.write_str("0"),
+            Self::Heaps(heaps) => write!(f, "{}", heaps.iter().format("+")),
+        }
+    }
+}

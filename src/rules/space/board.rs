@@ -1,0 +1,63 @@
+//! The board of a job: a rectangle, a graph, or a range of heaps.
+
+use std::fmt;
+
+use crate::rules::notation::Graph;
+use crate::rules::{Builtin, Typo};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Board {
+    Grid { rows: u32, columns: u32 },
+    Graph(Graph),
+    Heaps { first: u32, last: u32 },
+}
+
+impl Board {
+    /// Reads `5x6`, `g6:Dhc` or `0..30`, whichever the ruleset is played on.
+    pub(crate) fn parse(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+        let pair = |(a, b): (&str, &str)| a.trim().parse().ok().zip(b.trim().parse().ok());
+        let wrong = |what: &str, example: &str| {
+            Typo::new(0..text.len(), format!("the board of {rules} is {what}"))
+                .help(format!("write, for example, board = \"{example}\""))
+        };
+        if rules.has_heaps() {
+            let range = text.split_once("..").and_then(pair).filter(|(first, last)| first <= last);
+            let range = range.ok_or_else(|| wrong("a range of heaps, with both ends", "0..30"));
+            return range.map(|(first, last)| Self::Heaps { first, last });
+        } else if rules.has_graphs() && text.starts_with("g6:") {
+            return match Graph::parse(text)? {
+                (graph, end) if end == text.len() => Ok(Self::Graph(graph)),
+                _ => Err(wrong("a graph with no symbols", "g6:Dhc")),
+            };
+        }
+        match text.split_once(['x', 'X', '×']).and_then(pair) {
+            Some((rows @ 1, columns @ 1..)) => Ok(Self::Grid { rows, columns }),
+            _ if *rules == Builtin::ToadsAndFrogs => Err(wrong("one row", "1x10")),
+            Some((rows @ 1.., columns @ 1..)) => Ok(Self::Grid { rows, columns }),
+            _ => Err(wrong("its rows, `x` and its columns", "3x4")),
+        }
+    }
+
+    /// The rows and the columns of its diagram.
+    pub(super) fn size(&self) -> (u32, u32) {
+        match *self {
+            Self::Grid { rows, columns } => (rows, columns),
+            Self::Graph(ref graph) => (1, graph.vertices() as u32),
+            Self::Heaps { .. } => (1, 1),
+        }
+    }
+
+    pub(super) fn cells(&self) -> u64 {
+        u64::from(self.size().0) * u64::from(self.size().1)
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Grid { rows, columns } => write!(f, "{rows}x{columns}"),
+            Self::Graph(graph) => graph.fmt(f),
+            Self::Heaps { first, last } => write!(f, "{first}..{last}"),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Cutting the fillings of a board into units.
+//!
+//! A unit fixes the last few cells, and has every filling of the others. Its stage is how many of the
+//! fixed cells are still in play, since moves use cells up.
+
+use smallvec::SmallVec;
+
+use super::{Board, Positions, UnitSize};
+use crate::rules::Symbol;
+use crate::rules::grid::{Grid, stride_for};
+
+/// A unit has at most this many rows.
+const MOST_UNIT_ROWS: u64 = 1 << 22;
+/// A board with more fillings than this has at least two fixed cells, and so several units.
+const MOST_ROWS_IN_ONE_UNIT: u64 = 1 << 14;
+
+pub(super) struct Cut {
+    symbols: &'static [Symbol],
+    pub columns: u32,
+    /// The stride of the board as a grid of one word.
+    pub stride: u32,
+    pub cells: u32,
+    /// How many cells, from the first, vary within a unit.
+    pub free_cells: u32,
+    /// For each unit of each stage, the code of its first position.
+    pub firsts: Vec<Vec<u64>>,
+}
+
+impl Cut {
+    pub(super) fn new(positions: &Positions) -> Self {
+        let (rows, columns) = positions.board.as_ref().map_or((1, 1), Board::size);
+        let usual = stride_for(columns);
+        let stride = if (rows - 1) * usual + columns <= 64 { usual } else { columns + 1 };
+        let (cells, base) = (rows * columns, positions.rules.symbols().len() as u64);
+        let free_cells = match base.pow(cells) <= MOST_ROWS_IN_ONE_UNIT {
+            true => cells,
+            false => (cells - 2).min(MOST_UNIT_ROWS.ilog(base)),
+        };
+        // In Snort and Col only an empty cell is in play, which is the last symbol.
+        let first_in_play = if positions.rules.has_graphs() { base - 1 } else { 1 };
+        let fixed_cells = cells - free_cells;
+        let mut firsts = vec![Vec::new(); fixed_cells as usize + 1];
+        for unit in 0..base.pow(fixed_cells) {
+            let digits = (0..fixed_cells).map(|cell| unit / base.pow(cell) % base);
+            let stage = digits.filter(|&digit| digit >= first_in_play).count();
+            firsts[stage].push(unit * base.pow(free_cells));
+        }
+        Self { symbols: positions.rules.symbols(), columns, stride, cells, free_cells, firsts }
+    }
+
+    /// The place of a cell in the board's grid.
+    pub(super) fn place(&self, cell: u32) -> u32 {
+        cell / self.columns * self.stride + cell % self.columns
+    }
+
+    /// The fillings in the order of their codes, from this one on.
+    pub(super) fn fillings_from<const N: usize>(
+        &self,
+        code: u64,
+    ) -> impl Iterator<Item = Grid<u64, N>> {
+        let (symbols, base) = (self.symbols, self.symbols.len() as u64);
+        // Puts a digit's symbol on a cell that has none, or takes it off.
+        let toggle = move |grid: &mut Grid<u64, N>, cell: u64, digit: usize| {
+            if let Some(layer) = grid.layers.get_mut(symbols[digit] as usize) {
+                *layer ^= cell;
+            }
+        };
+        let digit = |cell| (1 << self.place(cell), (code / base.pow(cell) % base) as usize);
+        let mut digits: SmallVec<[(u64, usize); 32]> = (0..self.cells).map(digit).collect();
+        let mut next = Grid { layers: [0; N], stride: self.stride };
+        digits.iter().for_each(|&(cell, digit)| toggle(&mut next, cell, digit));
+        std::iter::repeat_with(move || {
+            let filling = next;
+            // The digits turn over as an odometer's do.
+            for (cell, digit) in &mut digits {
+                toggle(&mut next, *cell, *digit);
+                *digit = if *digit + 1 == symbols.len() { 0 } else { *digit + 1 };
+                toggle(&mut next, *cell, *digit);
+                if *digit > 0 {
+                    break;
+                }
+            }
+            filling
+        })
+    }
+
+    /// The units of each stage, given the size of one in that stage.
+    pub(super) fn stages(&self, size: impl Fn(u64) -> UnitSize) -> Vec<Vec<UnitSize>> {
+        (0..).zip(&self.firsts).map(|(stage, units)| vec![size(stage); units.len()]).collect()
+    }
+}

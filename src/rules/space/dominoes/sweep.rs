@@ -1,0 +1,222 @@
+//! Going through the fillings of one unit in order. Most follow from earlier ones.
+//!
+//! The free cells are decided one by one, the last first, so each choice halves a *block* of rows.
+//! The *anchor* is the empty cells that the unit fixes, or if there are none, the last empty cell.
+//! Once some cells are cut off from both the anchor and the undecided cells, every row of the block is
+//! their value plus that of an earlier row: the same row without them. Only the rows that are left at
+//! the end are looked up. If such a row is one new region, most of its options are earlier rows too.
+//!
+//! Blocks are queued, and filled a few at a time, so that their look-ups wait for memory together.
+
+use rustc_hash::FxHashMap;
+
+use super::fillings::Fillings;
+use super::valuer::{Lookup, Valuer};
+use crate::games::{Game, Limit};
+use crate::rules::calculator::Shared;
+use crate::rules::grid::{Bits, Region};
+use crate::rules::recent::Recent;
+use crate::rules::search::game_of;
+use crate::rules::space::{Codes, Solved};
+
+const QUEUE: usize = 128;
+/// Sums with regions of up to this many cells are remembered, for this many places in the palette.
+/// They are most of all sums, and such regions have few values.
+const SMALL_REGION: u32 = 6;
+const EARLY_PLACES: usize = 1 << 16;
+const UNKNOWN: u32 = u32::MAX;
+
+/// How the next rows are found.
+enum Block {
+    /// They are `rows` earlier rows, starting at `from`, each with the `loose` cells added.
+    Sums { from: u32, rows: u32, loose: u64 },
+    /// One row that is one region, apart from any lone cells that the unit fixes.
+    Connected(Lookup),
+    /// One row whose regions all touch the anchor.
+    Anchored(Region<u64>),
+}
+
+impl Block {
+    fn sums(first: u64, rows: u32, loose: u64) -> Self {
+        Self::Sums { from: (first & !loose) as u32, rows, loose }
+    }
+}
+
+struct Sweep<'a, R> {
+    board: &'a Fillings<R>,
+    valuer: Valuer<'a, u64, R>,
+    /// The empty cells among those that the unit fixes.
+    fixed: u64,
+    queue: Vec<Block>,
+    solved: Solved,
+    loose_values: Recent<u64, Game>,
+    /// For the value of a small region and a place in the palette, the place of their sum.
+    small_sums: FxHashMap<Game, Vec<u32>>,
+}
+
+pub(super) fn solve<'a, R: Shared<Position = Region<u64>>>(
+    board: &'a Fillings<R>,
+    valuer: Valuer<'a, u64, R>,
+    fixed: u64,
+) -> Result<Solved, Limit> {
+    let free_cells = board.cut.free_cells;
+    let solved = Solved::new(Codes::From(fixed), 1 << free_cells);
+    let (loose_values, (queue, small_sums)) = (Recent::new(free_cells / 2 + 2), Default::default());
+    let mut sweep = Sweep { board, valuer, fixed, queue, solved, loose_values, small_sums };
+    sweep.divide(0, free_cells)?;
+    sweep.fill_queue()?;
+    Ok(sweep.solved)
+}
+
+impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
+    /// Queues the block whose first row is `first`, and in which so many cells are undecided. None
+    /// of its cells is cut off yet.
+    fn divide(&mut self, first: u64, undecided: u32) -> Result<(), Limit> {
+        let (board, cells, cell) = (self.board, self.fixed | first, undecided - 1);
+        if cell == 0 {
+            let rows = [self.row(first), self.row(first | 1)];
+            self.queue.extend(rows);
+            return if self.queue.len() < QUEUE { Ok(()) } else { self.fill_queue() };
+        }
+        // Blocking the next cell can cut off only a neighbour that touches no other undecided cell.
+        let held = self.anchor(first) | (cells & board.beside((1 << cell) - 1));
+        let loose = match cells & board.beside(1 << cell) & !held {
+            0 => 0,
+            _ => cells & !board.reach(cells, held),
+        };
+        match loose {
+            0 => self.divide(first, cell)?,
+            _ => self.queue.push(Block::sums(first, 1 << cell, loose)),
+        }
+        // Leaving it empty cuts nothing off, since it touches an undecided cell itself.
+        self.divide(first | 1 << cell, cell)
+    }
+
+    #[inline]
+    fn anchor(&self, first: u64) -> u64 {
+        match self.fixed {
+            0 => first.checked_ilog2().map_or(0, |last| 1 << last),
+            fixed => fixed,
+        }
+    }
+
+    /// The block of one row.
+    #[inline]
+    fn row(&self, row: u64) -> Block {
+        let (board, cells, anchor) = (self.board, self.fixed | row, self.anchor(row));
+        let usable = cells & board.beside(cells);
+        let (lone, anchored) = (cells & !usable & !anchor, usable & anchor);
+        if lone != 0 {
+            return Block::sums(row, 1, lone);
+        }
+        let region = board.reach(usable, anchored & anchored.wrapping_neg());
+        if region == usable && usable != 0 {
+            return Block::Connected(self.valuer.look_for(board.grid(usable)));
+        }
+        match usable & !board.reach(usable, region | anchored) {
+            0 => Block::Anchored(board.grid(usable)),
+            loose => Block::sums(row, 1, loose),
+        }
+    }
+
+    #[inline(never)]
+    fn fill_queue(&mut self) -> Result<(), Limit> {
+        let (mut queue, mut batch) = (std::mem::take(&mut self.queue), self.valuer.batch());
+        for block in &queue {
+            if let Block::Anchored(position) = block {
+                batch.push(*position, Game::ZERO);
+            }
+        }
+        self.valuer.value_all(&mut batch)?;
+        let mut anchored = batch.values.iter();
+        for block in queue.drain(..) {
+            match block {
+                Block::Sums { from, rows, loose } => {
+                    self.add(from as usize..(from + rows) as usize, loose)?
+                }
+                Block::Connected(region) => self.connected(region)?,
+                Block::Anchored(_) => {
+                    self.solved.push(0, *anchored.next().expect("each was in the batch"));
+                }
+            }
+        }
+        self.valuer.give_back(batch);
+        self.queue = queue;
+        self.valuer.kernel.poll(QUEUE)
+    }
+
+    /// Appends some earlier rows, each with the loose cells added.
+    #[inline]
+    fn add(&mut self, earlier: std::ops::Range<usize>, loose: u64) -> Result<(), Limit> {
+        let Self { board, valuer, solved, .. } = self;
+        let loose = loose & board.beside(loose);
+        let value = match (loose != 0).then(|| self.loose_values.get(&loose)) {
+            None => Game::ZERO,
+            Some((_, Some(value))) => value,
+            Some((slot, None)) => {
+                self.loose_values.put(slot, loose, valuer.value(board.grid(loose))?)
+            }
+        };
+        if value == Game::ZERO {
+            solved.values.extend_from_within(earlier);
+            return Ok(());
+        }
+        let is_small = loose.count_ones() <= SMALL_REGION;
+        let known =
+            if is_small { self.small_sums.entry(value).or_default() } else { &mut Vec::new() };
+        for row in earlier {
+            let rest = solved.values[row] as usize;
+            let mut place = known.get(rest).copied().unwrap_or(UNKNOWN);
+            if place == UNKNOWN {
+                place = solved.place_of(valuer.add(solved.palette[rest], value)?);
+                if is_small && rest < EARLY_PLACES {
+                    known.resize(known.len().max(rest + 1), UNKNOWN);
+                    known[rest] = place;
+                }
+            }
+            solved.values.push(place);
+        }
+        Ok(())
+    }
+
+    /// Appends a row that is one region.
+    #[inline]
+    fn connected(&mut self, region: Lookup) -> Result<(), Limit> {
+        let Self { board, valuer, fixed, solved, .. } = self;
+        let row = solved.values.len() as u64;
+        let value =
+            valuer.connected(region, |valuer| by_moves(board, valuer, solved, *fixed, row))?;
+        let place = solved.push(0, value);
+        solved.carried.push((row as u32, place));
+        Ok(())
+    }
+}
+
+/// The value of a row from its moves, given the rows before it.
+fn by_moves<R: Shared<Position = Region<u64>>>(
+    board: &Fillings<R>,
+    valuer: &mut Valuer<'_, u64, R>,
+    solved: &Solved,
+    fixed: u64,
+    row: u64,
+) -> Result<Game, Limit> {
+    let (cells, columns, mut batch) = (fixed | row, board.cut.columns, valuer.batch());
+    // The first cell of each domino that fits.
+    let upright = cells & cells >> columns;
+    let flat = cells & (cells & board.later_columns) >> 1;
+    for (firsts, step) in [(upright, columns), (flat, 1)] {
+        for domino in firsts.cells().map(|first| first | first << step) {
+            match domino & fixed {
+                0 => batch.push(board.grid(0), solved.value_of((row ^ domino) as usize)),
+                _ => batch.push(board.grid(cells ^ domino), Game::ZERO),
+            }
+        }
+    }
+    valuer.value_all(&mut batch)?;
+    let is_impartial = board.known.rules.is_impartial();
+    let lefts = if is_impartial { batch.values.len() } else { upright.count_ones() as usize };
+    let (left, right) = batch.values.split_at(lefts);
+    let value = game_of(&mut valuer.kernel, left, right, is_impartial);
+    valuer.give_back(batch);
+    value
+}

@@ -1,0 +1,210 @@
+//! Valuing regions from a [`RegionTable`]. Its slow twin is the general search, which `verify` uses.
+//!
+//! In a large job nearly every look-up misses the processor's caches. So all the options of a region
+//! go through each step together, and their waits for memory overlap.
+
+use std::hint::black_box;
+use std::sync::OnceLock;
+
+use super::table::{Key, RegionTable, Word};
+use crate::games::{Game, Kernel, Limit, Player, Store};
+use crate::rules::calculator::Shared;
+use crate::rules::grid::Region;
+use crate::rules::recent::Recent;
+use crate::rules::search::game_of;
+use crate::rules::sums::{RecentSums, Sums};
+
+/// What all threads share.
+pub(super) struct KnownRegions<B, R> {
+    pub rules: R,
+    /// About how many regions the table will hold. It is allocated when it is first used.
+    regions: u64,
+    table: OnceLock<Result<RegionTable<B>, Limit>>,
+    sums: Sums,
+}
+
+impl<B: Word, R> KnownRegions<B, R> {
+    pub(super) fn new(rules: R, regions: u64) -> Self {
+        Self { rules, regions, table: OnceLock::new(), sums: Sums::default() }
+    }
+
+    pub(super) fn table_bytes(&self) -> u64 {
+        RegionTable::<B>::bytes(self.regions)
+    }
+
+    /// A valuer for one thread.
+    pub(super) fn valuer<'a>(&'a self, store: &'a Store) -> Result<Valuer<'a, B, R>, Limit> {
+        let kernel = Kernel::new(store);
+        let table = self.table.get_or_init(|| RegionTable::new(self.regions, &kernel));
+        let table = table.as_ref().map_err(|limit| *limit)?;
+        let recent_sums = Recent::new((self.regions + 1).ilog2().clamp(4, 16) - 2);
+        Ok(Valuer { known: self, table, kernel, recent_sums, spare: Vec::new() })
+    }
+}
+
+pub(super) struct Valuer<'a, B, R> {
+    known: &'a KnownRegions<B, R>,
+    table: &'a RegionTable<B>,
+    pub kernel: Kernel<'a>,
+    recent_sums: RecentSums,
+    spare: Vec<Batch<B>>,
+}
+
+/// A region that is being looked up.
+#[derive(Clone, Copy)]
+pub(super) struct Lookup {
+    key: Key,
+    is_negated: bool,
+}
+
+/// A connected part of one of a batch's positions.
+struct Part<B> {
+    /// Its least image, and whether that has the negative of its value.
+    image: Region<B>,
+    is_negated: bool,
+    key: Key,
+    /// The place of its position in the batch.
+    position: usize,
+    value: Game,
+}
+
+/// Positions that are valued together.
+#[derive(Default)]
+pub(super) struct Batch<B> {
+    positions: Vec<Region<B>>,
+    /// One for each position. The values of its parts are added to it.
+    pub values: Vec<Game>,
+    pieces: Vec<Region<B>>,
+    parts: Vec<Part<B>>,
+}
+
+impl<B> Batch<B> {
+    /// Adds a position, and a value that is to be added to its own.
+    #[inline]
+    pub(super) fn push(&mut self, position: Region<B>, value: Game) {
+        self.positions.push(position);
+        self.values.push(value);
+    }
+}
+
+impl<B: Word, R: Shared<Position = Region<B>>> Valuer<'_, B, R> {
+    /// An empty batch.
+    #[inline]
+    pub(super) fn batch(&mut self) -> Batch<B> {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    /// Keeps a batch's lists for the next one.
+    #[inline]
+    pub(super) fn give_back(&mut self, mut batch: Batch<B>) {
+        batch.positions.clear();
+        batch.values.clear();
+        self.spare.push(batch);
+    }
+
+    /// Adds the value of each of a batch's positions to its entry in `values`.
+    pub(super) fn value_all(&mut self, batch: &mut Batch<B>) -> Result<(), Limit> {
+        let Batch { positions, values, pieces, parts } = batch;
+        let (rules, table, store) = (&self.known.rules, self.table, self.kernel.store);
+        // In a loop that does nothing else, the processor reads many records at once.
+        let read_records = |parts: &[Part<B>]| {
+            black_box(parts.iter().fold(false, |all, part| all ^ store.is_dicotic(part.value)))
+        };
+        parts.clear();
+        for (position, cells) in positions.iter().enumerate() {
+            rules.split(cells, pieces);
+            for piece in pieces.drain(..) {
+                let (image, is_negated) = rules.representative(piece);
+                let key = table.key(&image);
+                parts.push(Part { image, is_negated, key, position, value: Game::ZERO });
+            }
+        }
+        for part in parts.iter_mut() {
+            part.value = self.find(&part.key, |valuer| valuer.by_moves(&part.image))?;
+        }
+        read_records(parts);
+        for part in parts.iter_mut() {
+            part.value = self.negated_if(part.is_negated, part.value)?;
+        }
+        read_records(parts);
+        for parts in parts.chunk_by_mut(|a, b| a.position == b.position) {
+            // The newest value is likely the largest, so it is added last, and only once.
+            parts.sort_unstable_by_key(|part| part.value.0);
+            let sum = &mut values[parts[0].position];
+            *sum = parts.iter().try_fold(*sum, |sum, part| self.add(sum, part.value))?;
+        }
+        Ok(())
+    }
+
+    /// The value of any position.
+    pub(super) fn value(&mut self, position: Region<B>) -> Result<Game, Limit> {
+        let mut batch = self.batch();
+        batch.push(position, Game::ZERO);
+        self.value_all(&mut batch)?;
+        let value = batch.values[0];
+        self.give_back(batch);
+        Ok(value)
+    }
+
+    /// The value of a position from those of its moves. It is neither looked up nor remembered.
+    #[inline(never)]
+    pub(super) fn by_moves(&mut self, region: &Region<B>) -> Result<Game, Limit> {
+        let (rules, mut batch) = (&self.known.rules, self.batch());
+        rules.moves(region, Player::Left, &mut batch.positions);
+        let lefts = batch.positions.len();
+        if !rules.is_impartial() {
+            rules.moves(region, Player::Right, &mut batch.positions);
+        }
+        batch.values.resize(batch.positions.len(), Game::ZERO);
+        self.value_all(&mut batch)?;
+        let (left, right) = batch.values.split_at(lefts);
+        let value = game_of(&mut self.kernel, left, right, rules.is_impartial());
+        self.give_back(batch);
+        value
+    }
+
+    /// Starts to look a connected region up. The longer before [`Self::connected`], the better.
+    #[inline]
+    pub(super) fn look_for(&self, region: Region<B>) -> Lookup {
+        let (image, is_negated) = self.known.rules.representative(region);
+        Lookup { key: self.table.key(&image), is_negated }
+    }
+
+    /// The value of a connected region. If that is not known, `by_moves` is asked for it.
+    #[inline]
+    pub(super) fn connected(
+        &mut self,
+        Lookup { key, is_negated }: Lookup,
+        by_moves: impl FnOnce(&mut Self) -> Result<Game, Limit>,
+    ) -> Result<Game, Limit> {
+        let value = self.find(&key, |valuer| {
+            let value = by_moves(valuer)?;
+            valuer.negated_if(is_negated, value)
+        })?;
+        self.negated_if(is_negated, value)
+    }
+
+    /// The value under a key. If there is none, `by_moves` is asked for it.
+    #[inline]
+    fn find(
+        &mut self,
+        key: &Key,
+        by_moves: impl FnOnce(&mut Self) -> Result<Game, Limit>,
+    ) -> Result<Game, Limit> {
+        if let Some(value) = self.table.get(key) {
+            return Ok(value);
+        }
+        let value = by_moves(self)?;
+        self.table.insert(key, value, &self.kernel).map(|()| value)
+    }
+
+    #[inline]
+    fn negated_if(&mut self, is_negated: bool, value: Game) -> Result<Game, Limit> {
+        if is_negated { self.kernel.neg(value) } else { Ok(value) }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, g: Game, h: Game) -> Result<Game, Limit> {
+        self.known.sums.add((&mut self.kernel, &mut self.recent_sums), g, h)
+    }
+}

@@ -1,0 +1,84 @@
+//! The positions of a job, cut into stages of units that can be valued on their own.
+//!
+//! A search can always work out whatever it lacks. So stages only save time: a unit *carries* the
+//! values that later stages will look up, and a run that did not value the unit itself is told them.
+//! The invariant: nothing that a unit gives depends on what the search knew, apart from the handles
+//! of its games.
+
+mod board;
+mod cut;
+mod dense;
+mod dominoes;
+mod fillings;
+mod heaps;
+mod positions;
+mod solved;
+
+use std::sync::atomic::AtomicU32;
+
+pub(crate) use board::Board;
+pub(crate) use positions::Positions;
+pub(crate) use solved::{Codes, Solved};
+
+use crate::games::caching::prefer_huge_pages;
+use crate::games::limit::Charge;
+use crate::games::{Game, Kernel, Limit, Store};
+
+/// What a value takes while a job runs: its record, its id, and its share of the thermographs, of
+/// the sums and of the dictionary that is being made. This is the most that was measured.
+const VALUE_BYTES: u64 = 400;
+/// What any search takes.
+const LEAST_BYTES: u64 = 8 << 20;
+
+/// The positions of one job, with all that has been found about them in one store.
+pub(crate) trait Space: Send + Sync {
+    /// The units of each stage. Their number depends on the job alone, and is part of the format.
+    fn stages(&self) -> &[Vec<UnitSize>];
+
+    /// About how much memory its tables of positions will take.
+    fn table_bytes(&self) -> u64;
+
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, Limit>;
+
+    /// Takes in what [`Self::solve`] gave as [`Solved::carried`].
+    fn remember(
+        &self,
+        store: &Store,
+        stage: usize,
+        unit: usize,
+        carried: &[(u32, Game)],
+    ) -> Result<(), Limit>;
+
+    /// A generous estimate of the memory that valuing all its units takes.
+    fn memory(&self) -> u64 {
+        let values: u64 = self.stages().iter().flatten().map(|unit| unit.values).sum();
+        LEAST_BYTES + self.table_bytes() + values * VALUE_BYTES
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct UnitSize {
+    /// Its positions. For regions this is an estimate.
+    pub rows: u64,
+    /// About how many of them it carries.
+    pub carried: u64,
+    /// About how many values it is the first to have.
+    pub values: u64,
+    /// Its time, against that of the other units.
+    pub cost: u64,
+}
+
+/// A table for all threads, and the memory that it is charged.
+type Words = (Box<[AtomicU32]>, Charge);
+
+/// A table of so many bytes, which is charged to the kernel's store.
+fn zeroed_words(bytes: u64, kernel: &Kernel<'_>) -> Result<Words, Limit> {
+    let (bytes, mut charge) = (usize::try_from(bytes).unwrap_or(usize::MAX), Charge::default());
+    if !charge.grow(bytes, &kernel.budget) {
+        return Err(Limit::Memory);
+    }
+    let words = bytemuck::try_zeroed_slice_box(bytes / size_of::<u32>());
+    let mut words = words.map_err(|()| Limit::Memory)?;
+    prefer_huge_pages(&mut words);
+    Ok((words, charge))
+}

@@ -1,0 +1,89 @@
+//! The one accountant of memory.
+//!
+//! Whatever grows with the input or with the threads reserves its bytes here *before* it allocates
+//! them, and holds the [`Reservation`] for as long as the memory lives. The reservations never add
+//! up to more than the budget. Mapped files are not counted, as the system can always drop them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::Engine;
+use crate::runtime::{Error, Result};
+
+/// What is always set aside for the many small things that nobody reserves: buffers, messages,
+/// expressions, and the queues of the threads.
+const SMALL_THINGS: u64 = 4 << 20;
+
+pub(super) struct Accountant {
+    budget: u64,
+    reserved: AtomicU64,
+}
+
+impl Accountant {
+    pub(super) fn new(budget: u64) -> Arc<Self> {
+        Arc::new(Self { budget, reserved: SMALL_THINGS.min(budget).into() })
+    }
+}
+
+/// Bytes of the budget. They return to it when this is dropped.
+#[must_use]
+pub(crate) struct Reservation {
+    accountant: Arc<Accountant>,
+    bytes: u64,
+}
+
+impl Reservation {
+    /// Makes the reservation this large, or returns false and leaves it as it was.
+    #[must_use]
+    pub(crate) fn resize(&mut self, bytes: u64) -> bool {
+        let Accountant { budget, reserved } = &*self.accountant;
+        let with_change =
+            |reserved: u64| (reserved - self.bytes).checked_add(bytes).filter(|sum| sum <= budget);
+        // Relaxed: the sum guards no other data.
+        let fits = reserved.fetch_update(Relaxed, Relaxed, with_change).is_ok();
+        if fits {
+            self.bytes = bytes;
+        }
+        fits
+    }
+
+    /// Like [`Self::resize`], with a refusal in which `what` names the bytes' use.
+    pub(crate) fn resize_for(&mut self, what: impl ToString, bytes: u64) -> Result<()> {
+        if self.resize(bytes) {
+            return Ok(());
+        }
+        Err(Error::OutOfMemory {
+            what: what.to_string(),
+            needed: bytes,
+            budget: self.accountant.budget,
+        })
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.accountant.reserved.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+impl Engine {
+    pub(crate) fn budget(&self) -> u64 {
+        self.memory.budget
+    }
+
+    /// The bytes of the budget that nothing has reserved.
+    pub(crate) fn available(&self) -> u64 {
+        self.memory.budget - self.memory.reserved.load(Relaxed)
+    }
+
+    /// A reservation of no bytes, for something that will grow.
+    pub(crate) fn empty_reservation(&self) -> Reservation {
+        Reservation { accountant: Arc::clone(&self.memory), bytes: 0 }
+    }
+
+    /// Reserves bytes. `what` names their use in the refusal.
+    pub(crate) fn reserve(&self, what: impl ToString, bytes: u64) -> Result<Reservation> {
+        let mut reservation = self.empty_reservation();
+        reservation.resize_for(what, bytes).map(|()| reservation)
+    }
+}

@@ -1,0 +1,154 @@
+//! The means that all long work shares: threads, a memory budget, progress and cancellation.
+//!
+//! Nothing here is process-wide, and nothing here prints or exits. Work stops by returning
+//! [`Error::Cancelled`]. Parallel code must run inside [`Engine::install`] or on [`Workers`], or it
+//! would use rayon's global threads rather than the engine's.
+
+mod memory;
+mod progress;
+mod workers;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::{Error, Result};
+use crate::games::Store;
+use memory::Accountant;
+pub(crate) use memory::Reservation;
+pub use progress::Progress;
+pub(crate) use progress::Task;
+pub(crate) use workers::{Workers, locked};
+
+const DEFAULT_MEMORY: u64 = 2 << 30;
+
+/// Runs jobs, counts and queries. Its clones share its threads, its budget and its cancellation.
+///
+/// ```
+/// use gamecensus::{Engine, Job, Query, Store};
+///
+/// let engine = Engine::new().with_threads(2).with_memory(512 << 20);
+/// let answer = engine.count(&Job::load("day3")?, &Query::new().filter("birthday <= 2"))?;
+/// assert_eq!(answer.rows(&Store::new())?[0][0].number(), Some(&22_u64.into()));
+/// # Ok::<(), gamecensus::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Engine {
+    /// 0 stands for one thread on each core.
+    threads: usize,
+    /// Started on first use, so that a question about one game pays for no threads.
+    pool: Arc<OnceLock<ThreadPool>>,
+    memory: Arc<Accountant>,
+    progress: Arc<dyn Progress>,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Engine {
+    /// An engine with one thread for each core and a budget of 2 GiB, which reports to nobody.
+    pub fn new() -> Self {
+        Self {
+            threads: 0,
+            pool: Arc::default(),
+            memory: Accountant::new(DEFAULT_MEMORY),
+            progress: Arc::new(()),
+            cancelled: Arc::default(),
+        }
+    }
+
+    /// Uses this many threads, or one for each core if it is 0. No answer depends on it.
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, pool: Arc::default(), ..self }
+    }
+
+    /// Keeps the heap that work takes within this many bytes, by using fewer threads or by refusing.
+    pub fn with_memory(self, bytes: u64) -> Self {
+        Self { memory: Accountant::new(bytes), ..self }
+    }
+
+    /// Tells `progress` how far long work is.
+    pub fn with_progress(self, progress: impl Progress + 'static) -> Self {
+        Self { progress: Arc::new(progress), ..self }
+    }
+
+    /// Makes all work, running or later, return [`Error::Cancelled`] until [`Self::reset`].
+    pub fn cancel(&self) {
+        // Relaxed, here and below: the flag guards no other data.
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// Lets work start again after [`Self::cancel`].
+    pub fn reset(&self) {
+        self.cancelled.store(false, Relaxed);
+    }
+
+    /// The same engine for a step whose progress would only confuse that of the whole.
+    pub(crate) fn quiet(&self) -> Self {
+        self.clone().with_progress(())
+    }
+
+    /// Runs `work` on the same engine, but cancels it after some time.
+    pub(crate) fn for_at_most<T>(&self, time: Duration, work: impl FnOnce(&Self) -> T) -> T {
+        let timed = Self { cancelled: Arc::default(), ..self.clone() };
+        let (started, (alive, ended)) = (Instant::now(), crossbeam_channel::bounded::<()>(0));
+        let watch = || {
+            while ended
+                .recv_timeout(Duration::from_millis(50))
+                .is_err_and(|error| error.is_timeout())
+            {
+                if started.elapsed() > time || self.check_cancelled().is_err() {
+                    return timed.cancel();
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            let _alive = alive;
+            // Without its watcher the work only takes longer.
+            drop(std::thread::Builder::new().spawn_scoped(scope, watch));
+            work(&timed)
+        })
+    }
+
+    /// Long loops call this at least every second or so.
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// A store whose computations stop when the engine's do, and take at most `bytes` of heap,
+    /// which the caller has reserved.
+    pub(crate) fn store(&self, bytes: u64) -> Store {
+        Store::with_limits(bytes, Arc::clone(&self.cancelled))
+    }
+
+    /// How many threads it has. This starts none of them.
+    pub(crate) fn threads(&self) -> usize {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        match self.threads {
+            0 => *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from)),
+            threads => threads,
+        }
+    }
+
+    fn pool(&self) -> Result<&ThreadPool> {
+        if let Some(pool) = self.pool.get() {
+            return Ok(pool);
+        }
+        let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
+        let pool =
+            pool.map_err(|error| Error::Failed(format!("cannot start the threads: {error}")))?;
+        Ok(self.pool.get_or_init(|| pool))
+    }
+
+    /// Runs `work` on one of the engine's threads, so that its parallel loops use the others.
+    pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        self.check_cancelled()?;
+        self.pool()?.install(work)
+    }
+}

@@ -1,0 +1,68 @@
+//! Sharing items out among as many threads as memory allows.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+
+use super::{Engine, Reservation};
+use crate::runtime::Result;
+
+/// What a busy thread takes of the heap for itself.
+const THREAD_BYTES: u64 = 64 << 10;
+
+/// Takes a lock. A thread that panicked with it is reported when it is joined, not here.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Some of an engine's threads, with the memory that they need reserved.
+pub(crate) struct Workers<'e> {
+    engine: &'e Engine,
+    pub count: usize,
+    _memory: Reservation,
+}
+
+impl Engine {
+    /// Up to `most` workers that each need `each` bytes for `what`. One is enough, if no more fit.
+    pub(crate) fn workers(&self, what: &str, each: u64, most: usize) -> Result<Workers<'_>> {
+        let each = each + THREAD_BYTES;
+        let affordable = usize::try_from(self.available() / each).unwrap_or(usize::MAX);
+        let count = match affordable.min(most) {
+            0 | 1 => 1,
+            count => count.min(self.pool()?.current_num_threads()),
+        };
+        Ok(Workers { engine: self, count, _memory: self.reserve(what, count as u64 * each)? })
+    }
+}
+
+impl Workers<'_> {
+    /// Calls `work` on each item. Items are begun in order, and none is begun after a failure.
+    pub(crate) fn for_each<T>(
+        &self,
+        items: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let items = Mutex::new(Some(items));
+        let next = || locked(&items).as_mut()?.next();
+        let worker = |_| {
+            let attempt = |item| self.engine.check_cancelled().and_then(|()| work(item));
+            std::iter::from_fn(next).try_for_each(attempt).inspect_err(|_| *locked(&items) = None)
+        };
+        self.engine.install(|| (0..self.count).into_par_iter().with_max_len(1).try_for_each(worker))
+    }
+
+    /// The result of `work` on each item, in the order of the items.
+    pub(crate) fn map<T, U: Send>(
+        &self,
+        items: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<U> + Sync,
+    ) -> Result<Vec<U>> {
+        let results = Mutex::new(Vec::new());
+        self.for_each(items.enumerate(), |(index, item)| {
+            work(item).map(|result| locked(&results).push((index, result)))
+        })?;
+        let mut results = std::mem::take(&mut *locked(&results));
+        results.sort_unstable_by_key(|result| result.0);
+        Ok(results.into_iter().map(|result| result.1).collect())
+    }
+}

@@ -1,0 +1,11 @@
+//! What long work runs on: threads, memory, files and clusters. Nothing here knows of games.
+
+pub(crate) mod engine;
+pub(crate) mod error;
+pub(crate) mod storage;
+pub(crate) mod work;
+
+pub use engine::{Engine, Progress};
+pub(crate) use engine::{Reservation, Workers, locked};
+pub use error::{Error, Misplacement};
+pub(crate) use error::{Result, refuse};
