@@ -172,7 +172,8 @@ pub fn ask(
     resources: Resources,
 ) -> PyResult<Answer> {
     on_engine(py, resources, move |engine| {
-        let (source, query) = (recipe.open(engine)?, question.into());
+        let source = recipe.open(engine)?;
+        let query = question.into();
         Answer::new(engine.query(&*source, &query)?, Some(Rows::Lazy(recipe.into(), query)))
     })
 }
@@ -211,7 +212,9 @@ impl Reader {
     }
 
     fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<Batch>> {
-        let (types, play, with_games) = (Arc::clone(&self.types), self.play, self.with_games);
+        let types = Arc::clone(&self.types);
+        let play = self.play;
+        let with_games = self.with_games;
         Ok(self.worker.next(py)?.map(|columns| Batch { columns, types, play, with_games }))
     }
 }
@@ -240,7 +243,8 @@ impl Batch {
         column: usize,
         entry: usize,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (cells, of_type) = (&self.columns[column], self.types[column]);
+        let cells = &self.columns[column];
+        let of_type = self.types[column];
         let value = match (self.with_games, of_type) {
             (true, _) => cells.value(entry, &STORE).map_err(raise)?,
             (false, ColumnType::Text) => return cells.text(entry).into_bound_py_any(py),

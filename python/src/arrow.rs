@@ -33,7 +33,8 @@ struct Layout {
 
 impl Layout {
     fn new(headings: &[Heading]) -> Self {
-        let (mut fields, mut sources) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut sources = Vec::new();
         for (source, heading) in headings.iter().enumerate() {
             let exact_and_float = vec![DataType::LargeUtf8, DataType::Float64];
             let (depth, leaves) = match heading.of_type {
@@ -240,7 +241,8 @@ impl Stream {
         resources: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
         'attempt: loop {
-            let (layout, mut batches) = (Layout::new(&answer.headings), Vec::new());
+            let layout = Layout::new(&answer.headings);
+            let mut batches = Vec::new();
             let mut worker = answer.start(false, None, resources.extract()?)?;
             while let Some(columns) = worker.next(py)? {
                 widen(&answer.headings, &columns);
@@ -256,7 +258,8 @@ impl Stream {
     /// Finds the first batch now, which settles the types, and the others as they are read.
     pub fn lazy(py: Python<'_>, answer: &Answer, resources: Resources) -> PyResult<Self> {
         let mut worker = answer.start(false, None, resources)?;
-        let (first, headings) = (worker.next(py)?, Arc::clone(&answer.headings));
+        let first = worker.next(py)?;
+        let headings = Arc::clone(&answer.headings);
         first.iter().for_each(|columns| widen(&headings, columns));
         let layout = Layout::new(&headings);
         let first =

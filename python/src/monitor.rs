@@ -50,7 +50,7 @@ struct Task {
 
 /// What the engine has said, and Python has yet to hear.
 #[derive(Clone, Default)]
-struct News {
+struct PendingProgress {
     task: Arc<Mutex<Option<Task>>>,
     hints: Arc<Mutex<Vec<String>>>,
 }
@@ -59,7 +59,7 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Progress for News {
+impl Progress for PendingProgress {
     fn begin(&self, noun: &str, total: u64) {
         *locked(&self.task) = Some(Task { noun: noun.into(), done: 0, total });
     }
@@ -86,7 +86,7 @@ pub struct Worker<T> {
     engine: Engine,
     items: Receiver<Result<T, Error>>,
     thread: Option<JoinHandle<()>>,
-    news: News,
+    news: PendingProgress,
     meter: Py<PyAny>,
     shown: Instant,
 }
@@ -105,7 +105,7 @@ impl<T: Send + 'static> Worker<T> {
         Resources { threads, memory, meter }: Resources,
         work: impl FnOnce(&Engine, &Outlet<T>) -> Result<(), Error> + Send + 'static,
     ) -> PyResult<Self> {
-        let news = News::default();
+        let news = PendingProgress::default();
         let engine = Engine::new().with_threads(threads).with_progress(news.clone());
         let engine = match memory {
             Some(Size::Bytes(bytes)) => engine.with_memory(bytes),
@@ -114,7 +114,8 @@ impl<T: Send + 'static> Worker<T> {
             }
             None => engine,
         };
-        let ((sender, items), its_engine) = (crossbeam_channel::bounded(2), engine.clone());
+        let (sender, items) = crossbeam_channel::bounded(2);
+        let its_engine = engine.clone();
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let outlet = Outlet(sender);
             if let Err(error) = without_panic(|| work(&its_engine, &outlet)) {

@@ -154,8 +154,10 @@ impl Search {
 
     /// Records all that can follow a position, depth first. What it records outlasts an exception.
     fn explore(&self, py: Python<'_>, root: Node, rules: &Rules<'_>) -> PyResult<()> {
-        let (record, mut shown) = (self.0.ruleset(), Instant::now());
-        let (mut steps, mut line) = (vec![Step::Enter(root)], IndexSet::new());
+        let record = self.0.ruleset();
+        let mut shown = Instant::now();
+        let mut steps = vec![Step::Enter(root)];
+        let mut line = IndexSet::new();
         while let Some(step) = steps.pop() {
             match step {
                 Step::Enter(Node::Whole(number)) => {
@@ -216,7 +218,8 @@ impl Search {
         position: &Bound<'py, PyAny>,
         rules: Rules<'py>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, root) = (position.py(), Node::Whole(rules.number(position)?));
+        let py = position.py();
+        let root = Node::Whole(rules.number(position)?);
         self.explore(py, root, &rules)?;
         wrap(py, Position::Game(self.solve(py, root)?))
     }

@@ -38,7 +38,8 @@ impl Engine {
             let keep = job.keep_expression()?;
             give_hints(keep.as_ref(), source.guaranteed_column(), Settings::default(), self);
             if let Shape::Groups(grouping) = &shape {
-                let (filter, settings) = (filter.as_ref(), query.settings);
+                let filter = filter.as_ref();
+                let settings = query.settings;
                 let question = Question { engine: self, job, grouping, filter, settings };
                 let count = || self.install(|| census::count(&question));
                 match question.obstacle()?.is_none().then(count) {
@@ -77,7 +78,8 @@ impl Engine {
             _ => false,
         };
         let (body, memory) = if is_in_order {
-            let (engine, query) = (self.clone(), query.clone());
+            let engine = self.clone();
+            let query = query.clone();
             (Body::Streamed { engine, source, filter, columns, query }, self.empty_reservation())
         } else {
             let (rows, memory) = scan.sorted(&columns.iter().collect_vec(), &order, query.limit)?;
@@ -116,7 +118,8 @@ impl Engine {
         let Shape::Groups(grouping) = query.clone().count().shape(&context, "")? else {
             unreachable!("a count has groups")
         };
-        let (filter, settings) = (filter.as_ref(), query.settings);
+        let filter = filter.as_ref();
+        let settings = query.settings;
         let question = Question { engine: self, job, grouping: &grouping, filter, settings };
         question.obstacle()?.map_or(Ok(()), Err)?;
         let guaranteed = job.family.guaranteed_column();

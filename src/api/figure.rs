@@ -9,7 +9,7 @@ use crate::games::{Dyadic, Game, Kernel, Notation};
 use crate::query::{Query, widest_margin};
 use crate::report;
 use crate::report::{FigureError, Hasse, Label, MOST_BARS, Page, Positions};
-use crate::rules::Builtin;
+use crate::rules::AnyRules;
 use crate::runtime::{Engine, Error, Result, refuse};
 
 /// A drawing that fits the page of a journal. One with too much in it is an [`Error::Input`].
@@ -77,7 +77,7 @@ impl Figure {
 
     /// A position of a built-in ruleset, drawn with its first row at the top.
     pub fn board(ruleset: &str, position: &str) -> Result<Self> {
-        let position = Builtin::read(ruleset)?.read_position(position)?;
+        let position = AnyRules::read(ruleset)?.read_position(position)?;
         Ok(Self(report::boards_figure(&[(position, None)], Page::default())?))
     }
 

@@ -89,8 +89,8 @@ impl Engine {
         ];
         let rows = kept.intervals()?.into_iter().zip(0_u64..).map(|(interval, id)| {
             let covers = itertools::join(&interval.covers, " ");
-            let (negative, down_sets) =
-                (interval.negative as u64, num_bigint::BigUint::from(interval.down_sets));
+            let negative = interval.negative as u64;
+            let down_sets = num_bigint::BigUint::from(interval.down_sets);
             vec![
                 id.into(),
                 Cell::text(interval.game),

@@ -50,7 +50,8 @@ impl Engine {
             },
         };
         let answer = self.query(source, &query)?;
-        let (groups, mut scope) = (answer.groups(), answer.scope().to_owned());
+        let groups = answer.groups();
+        let mut scope = answer.scope().to_owned();
         let [making, laying_out] = self.grid_bytes(groups)?;
         let mut _memory = self.reserve("the table", making)?;
         let headings = [0, 1].map(|axis| answer.headings[axis].clone());
@@ -85,7 +86,8 @@ impl Engine {
                 if let Some((a, b)) =
                     groups.iter().tuple_windows().find(|(a, b)| keys(a) == keys(b))
                 {
-                    let ([row, column], [a, b]) = (keys(a), [&a.keys[2], &b.keys[2]]);
+                    let [row, column] = keys(a);
+                    let [a, b] = [&a.keys[2], &b.keys[2]];
                     refuse!(
                         "`{text}` has several values where {rows} is {row} and {columns} is {column}, such as {a} and {b}\nhelp: ask for an aggregate, such as max({text}) or distinct({text})"
                     );

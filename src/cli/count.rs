@@ -60,8 +60,8 @@ impl Args {
 
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let Self { job, by, select, order, limit, filter, out, part, down_sets, output } = self;
-        let (job, query) =
-            (load_job(&job, "")?, Query { by, select, order, limit, filter, ..output.query() });
+        let job = load_job(&job, "")?;
+        let query = Query { by, select, order, limit, filter, ..output.query() };
         let kept = || engine.kept_count(&job, &query, out.as_deref());
         match (part, &out) {
             (Some(part), _) => {

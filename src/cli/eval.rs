@@ -64,7 +64,8 @@ impl Args {
         let is_lone_input = self.inputs.len() == 1 && self.file.is_none();
         let mut table =
             (!is_bare).then(|| self.output.table(answer.headings.clone(), "")).transpose()?;
-        let (mut failures, mut lacks_memory) = (0, false);
+        let mut failures = 0;
+        let mut lacks_memory = false;
         answer.for_each_batch(|batch| {
             let batch = if is_lone_input { batch.without_failures()? } else { batch };
             let mut bare = io::BufWriter::new(stdout());

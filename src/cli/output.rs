@@ -82,8 +82,8 @@ impl Output {
     pub(super) fn style(&self) -> Style {
         let Self { format, caption, label, standalone, spreadsheet, raw_latex, width, .. } =
             self.clone();
-        let (is_latex, is_delimited) =
-            (format == Format::Latex, matches!(format, Format::Csv | Format::Tsv));
+        let is_latex = format == Format::Latex;
+        let is_delimited = matches!(format, Format::Csv | Format::Tsv);
         let is_data = is_delimited || matches!(format, Format::Json | Format::Jsonl);
         for (flag, is_idle, formats) in [
             ("caption", caption.is_some() && is_data, "table, markdown or latex"),
@@ -178,7 +178,8 @@ pub(super) fn parse_length(text: &str) -> Result<f64, String> {
     };
     let length = units.into_iter().find_map(in_unit);
     length.filter(|length| (Page::SHORTEST..=Page::LONGEST).contains(length)).ok_or_else(|| {
-        let (least, most) = (Page::SHORTEST, Page::LONGEST);
+        let least = Page::SHORTEST;
+        let most = Page::LONGEST;
         format!("write a length from {least}pt to {most}pt, such as 360pt, 12cm, 85mm or 5in")
     })
 }

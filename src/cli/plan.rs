@@ -3,7 +3,7 @@
 use super::count::OfCount;
 use super::meter::duration;
 use super::output::{Output, remark};
-use super::run::{Manner, Target};
+use super::run::{RunFlags, Target};
 use crate::Forecast;
 use crate::games::humanize::{bytes, grouped};
 use crate::language::Cell;
@@ -24,7 +24,7 @@ pub(super) struct Args {
     #[command(flatten)]
     pub of: OfCount,
     #[command(flatten)]
-    manner: Manner,
+    manner: RunFlags,
     #[command(flatten)]
     output: Output,
 }

@@ -125,7 +125,8 @@ mod tests {
 
     #[test]
     fn names_hold_their_latest_values_and_games_are_no_names() {
-        let (store, mut context) = (Store::new(), Context::values());
+        let store = Store::new();
+        let mut context = Context::values();
         let items =
             Expression::list("game, count(x in options: number(x))", &context.clone().with_game())
                 .unwrap();

@@ -6,7 +6,7 @@ use crate::games::multiplayer::Form;
 use crate::games::strategy::Category;
 use crate::games::{Game, Store};
 use crate::language::{Context, Machine, Settings};
-use crate::rules::{Builtin, Position};
+use crate::rules::{AnyRules, Position};
 use crate::runtime::{Engine, Result, refuse};
 
 #[derive(clap::Args)]
@@ -18,8 +18,8 @@ pub(super) struct RulesetFlag {
 }
 
 impl RulesetFlag {
-    pub(super) fn rules(&self) -> Result<Option<Builtin>> {
-        Ok(self.name.as_deref().map(Builtin::read).transpose()?)
+    pub(super) fn rules(&self) -> Result<Option<AnyRules>> {
+        Ok(self.name.as_deref().map(AnyRules::read).transpose()?)
     }
 
     /// The context in which a command's games are read. `usual` is that without the flag.
@@ -32,12 +32,12 @@ impl RulesetFlag {
 
 /// Reads the games on a command line: as expressions, or under `--ruleset` as positions.
 pub(super) struct GameReader<'s> {
-    pub rules: Option<Builtin>,
+    pub rules: Option<AnyRules>,
     pub machine: Machine<'s>,
 }
 
 impl<'s> GameReader<'s> {
-    pub(super) fn new(rules: Option<Builtin>, store: &'s Store, engine: &Engine) -> Self {
+    pub(super) fn new(rules: Option<AnyRules>, store: &'s Store, engine: &Engine) -> Self {
         let mut machine = Machine::new(store, &Context::values(), Settings::default());
         machine.calculator.threads = engine.threads();
         Self { rules, machine }

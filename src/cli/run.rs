@@ -26,7 +26,7 @@ pub(super) struct Args {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
-    manner: Manner,
+    manner: RunFlags,
 }
 
 /// A job, and where and how its database is kept.
@@ -43,7 +43,7 @@ pub(super) struct Target {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Manner {
+pub(super) struct RunFlags {
     /// How to find the games. Both methods give the same database
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub method: Method,
@@ -78,7 +78,7 @@ impl Target {
     }
 }
 
-impl Manner {
+impl RunFlags {
     pub(super) fn apply(&self, run: Run) -> Run {
         Run { part: self.part, ..run.method(self.method) }
     }

@@ -84,7 +84,8 @@ impl Players {
 
 impl FileFlags {
     pub(super) fn opening(&self, Players { players, misere }: Players) -> Opening {
-        let (game_column, encoding) = (self.game_column.clone(), self.encoding.clone());
+        let game_column = self.game_column.clone();
+        let encoding = self.encoding.clone();
         Opening {
             players: players.map(usize::from),
             misere,

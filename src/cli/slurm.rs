@@ -82,7 +82,8 @@ impl Args {
     /// Writes the scripts for any kind of work, and submits them if that is asked for.
     fn spread(&self, runner: Runner<'_>, job_file: &str, resources: &Resources) -> Result<()> {
         let tasks = Tasks { runner, parts: self.parts as usize };
-        let (folder, all) = (tasks.runner.folder, tasks.all());
+        let folder = tasks.runner.folder;
+        let all = tasks.all();
         let submission = Submission::plan(&tasks)?;
         let is_complete = folder.claim(&tasks.runner.work.manifest())?.complete;
         let busy_parts = all.iter().map(|task| task.part + 1).max().unwrap_or(0);
@@ -100,14 +101,16 @@ impl Args {
 
         let program = resources.script.clone().map_or_else(std::env::current_exe, Ok);
         let program = program.map_err(Error::file("find", "this program".as_ref()))?;
-        let (name, requests) = (self.target.name(), self.requests(resources));
+        let name = self.target.name();
+        let requests = self.requests(resources);
         let files = Scripts::new(&name, &program, &tasks, &requests)?.files(&submission);
         let scripts = folder.path.join(CLUSTER_FOLDER);
         std::fs::create_dir_all(&scripts).map_err(Error::file("make the folder", &scripts))?;
         save_if_changed(&scripts.join("job.toml"), job_file)?;
         files.iter().try_for_each(|(file, text)| save_if_changed(&scripts.join(file), text))?;
 
-        let (script, live) = (scripts.join("submit.sh"), submission.live_tasks);
+        let script = scripts.join("submit.sh");
+        let live = submission.live_tasks;
         let mut share = format!("{} of {} tasks", submission.tasks.len(), all.len());
         if live > 0 {
             share += &format!(", beside {live} already in the queue,");

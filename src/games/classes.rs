@@ -107,7 +107,8 @@ impl Reader<'_> {
 
     #[inline(always)]
     pub(crate) fn dyadic(&mut self) -> Option<Dyadic> {
-        let (exponent, zigzag) = (self.number()?, self.number()?);
+        let exponent = self.number()?;
+        let zigzag = self.number()?;
         Dyadic::new((zigzag >> 1) as i128 ^ -((zigzag & 1) as i128), exponent.try_into().ok()?).ok()
     }
 
@@ -123,7 +124,8 @@ impl Reader<'_> {
 
 pub(crate) fn decode(bytes: &[u8], players: usize, blocks: &[Block]) -> Option<Facts> {
     let mut reader = Reader(bytes.iter());
-    let (birthday, flags) = (reader.number()?.try_into().ok()?, reader.number()?);
+    let birthday = reader.number()?.try_into().ok()?;
+    let flags = reader.number()?;
     let outcome = Outcome::ALL[(flags / OUTCOME % 4) as usize];
     let mut facts = Facts::born_on(birthday);
     facts.misere_outcome = (flags & MISERE != 0).then_some(outcome);

@@ -15,7 +15,7 @@ mod value;
 pub(crate) use cell::{Cell, Cells, Kind, Rank, Scalar};
 pub(crate) use check::expression::{Aggregate, Context, Expression, Item, Pitfall, Reads};
 pub(crate) use check::given::Given;
-pub(crate) use check::subexpressions::{Counting, Part};
+pub(crate) use check::subexpressions::{Counting, Subexpression};
 pub use error::SyntaxError;
 pub(crate) use error::{Fault, NoValue};
 pub(crate) use eval::detached::{Detached, Held, Position};

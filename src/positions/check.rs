@@ -46,7 +46,8 @@ struct Round<'a> {
 impl Round<'_> {
     /// What is wrong with a row, given its position and the id of its value.
     fn fault(&mut self, text: &str, id: u32) -> Result<Option<&'static str>> {
-        let (rules, kernel) = (&self.positions.rules, &mut self.kernel);
+        let rules = &self.positions.rules;
+        let kernel = &mut self.kernel;
         let Ok(position) = Position::parse(rules, text) else { return Ok(Some("is no position")) };
         let value = self.calculator.value(kernel.store, rules, &position)?;
         if self.dictionaries.game(id, kernel, &mut self.imported)? != value {
@@ -112,11 +113,13 @@ impl<'a> PositionChecker<'a> {
         }
         let unit = RowUnit::open(archive)?;
         let palette = dictionaries.palette(number, &unit)?;
-        let (mut rows, mut checked) = (self.sample(number, unit.len()).peekable(), 0);
+        let mut rows = self.sample(number, unit.len()).peekable();
+        let mut checked = 0;
         while rows.peek().is_some() {
             let store: Store = engine.store(self.store_bytes);
             let (calculator, imported, sound) = Default::default();
-            let (positions, kernel) = (self.positions, Kernel::new(&store));
+            let positions = self.positions;
+            let kernel = Kernel::new(&store);
             let mut round = Round { positions, dictionaries, kernel, calculator, imported, sound };
             for row in rows.by_ref() {
                 engine.check_cancelled()?;

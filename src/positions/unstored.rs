@@ -7,7 +7,7 @@ use super::valuation::{palette_ids, unit_memory};
 use super::{Valuation, scan as positions};
 use crate::birthday::job::Job;
 use crate::language::{Context, Expression, Settings};
-use crate::query::{Block, Pace, Request, RowSource, Segment, Segments};
+use crate::query::{Block, BlockProgress, Request, RowSource, Segment, Segments};
 use crate::rules::{Positions, Solved, UnitSize};
 use crate::runtime::{Engine, Error, Result, locked};
 
@@ -95,7 +95,8 @@ impl RowSource for UnstoredPositions {
             let first_id = next_id;
             // Ids that nothing can read need only put the rows in order.
             next_id += if self.is_counted() { size.rows } else { 1 << 32 };
-            let (scans, (solved, failure)) = (Arc::clone(&scans), Default::default());
+            let scans = Arc::clone(&scans);
+            let (solved, failure) = Default::default();
             Ok(Box::new(Unit { scans, stage, place, first_id, solved, failure }))
         };
         Ok((Box::new(self.units().map(segment)), self.rows()))
@@ -141,7 +142,7 @@ impl Segment for Unit<'_> {
     fn read(
         &self,
         block: usize,
-        pace: &Pace<'_>,
+        progress: &BlockProgress<'_>,
         visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
     ) -> Result<u64> {
         let Some((solved, palette)) = self.solved() else {
@@ -149,10 +150,10 @@ impl Segment for Unit<'_> {
         };
         let size = self.scans.block_rows;
         let rows = block * size..solved.values.len().min((block + 1) * size);
-        let (positions, values) =
-            (&solved.positions.slice(rows.clone()), &solved.values[rows.clone()]);
+        let positions = &solved.positions.slice(rows.clone());
+        let values = &solved.values[rows.clone()];
         let first_id = self.first_id + rows.start as u64;
-        self.scans.query.visit(&Rows { first_id, positions, values, palette }, pace, visit)?;
+        self.scans.query.visit(&Rows { first_id, positions, values, palette }, progress, visit)?;
         Ok(rows.len() as u64)
     }
 }

@@ -5,7 +5,7 @@ use crate::birthday::job::Job;
 use crate::games::Store;
 use crate::games::humanize::{bytes, grouped};
 use crate::language::Context;
-use crate::query::{Pace, Request};
+use crate::query::{BlockProgress, Request};
 use crate::rules::{Calculator, Positions, Solved, Space, UnitSize};
 use crate::runtime::{Engine, Error, Reservation, Result};
 
@@ -68,7 +68,9 @@ impl Valuation {
         let store_bytes = (engine.available() / 8 * eighths).max(4 << 20);
         let memory = engine.reserve("the values of the positions", store_bytes)?;
         drop(threads);
-        let (job, positions, store) = (job.clone(), positions.clone(), engine.store(store_bytes));
+        let job = job.clone();
+        let positions = positions.clone();
+        let store = engine.store(store_bytes);
         Ok(Self { job, positions, space, store, store_bytes, _memory: memory })
     }
 
@@ -112,11 +114,12 @@ impl Valuation {
     ) -> Result<Solved> {
         let solved = self.space.solve(&self.store, stage, unit)?;
         let Some(keep) = keep else { return Ok(solved) };
-        let (palette, mut kept) = (&palette_ids(keep, &solved)?, Vec::new());
+        let palette = &palette_ids(keep, &solved)?;
+        let mut kept = Vec::new();
         for (first, values) in (0..).step_by(KEEP_BLOCK).zip(solved.values.chunks(KEEP_BLOCK)) {
             let positions = &solved.positions.slice(first..first + values.len());
             let rows = Rows { first_id: 0, positions, values, palette };
-            let selected = keep.visit(&rows, &Pace::default(), |block| block.select());
+            let selected = keep.visit(&rows, &BlockProgress::default(), |block| block.select());
             let selected = selected.map_err(|error| self.job.locate(error))?;
             kept.extend(selected.into_iter().map(|row| first as u32 + row));
         }

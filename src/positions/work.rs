@@ -68,7 +68,8 @@ impl PositionWork<'_> {
             &Valuation::new(job, positions, engine, if job.keep.is_some() { 6 } else { 8 })?;
         let keep = job.keep_expression()?;
         let request = Request::new(engine, keep.as_ref(), Vec::new(), Settings::default());
-        let (mut stages, mut units) = (Vec::new(), 0);
+        let mut stages = Vec::new();
+        let mut units = 0;
         for stage in valuation.space.stages() {
             stages.push(units..units + stage.len());
             units += stage.len() + 1;
@@ -102,18 +103,18 @@ impl PositionWork<'_> {
     /// Takes bytes from the store's share of the memory, for as long as the result is kept.
     fn charge(&self, bytes: usize) -> Result<Charge, Limit> {
         let mut charge = Charge::default();
-        let fits = charge.grow(bytes, &self.valuation.store.new_budget());
+        let fits = charge.grow(bytes, &self.valuation.store.new_step_counter());
         if fits { Ok(charge) } else { Err(Limit::Memory) }
     }
 
     /// The ids of some games, of which those that have none get the next ones.
     fn number(&self, numbered: &mut Numbered, games: &[Game]) -> Result<Vec<u32>, Limit> {
-        let (mut ids, budget) =
-            (Vec::with_capacity(games.len()), self.valuation.store.new_budget());
+        let mut ids = Vec::with_capacity(games.len());
+        let step_counter = self.valuation.store.new_step_counter();
         for games in games.chunks(1 << 8) {
             let before = numbered.values.heap_bytes();
             ids.extend(games.iter().map(|&game| numbered.values.add(game)));
-            if !numbered.charge.grow(numbered.values.heap_bytes() - before, &budget) {
+            if !numbered.charge.grow(numbered.values.heap_bytes() - before, &step_counter) {
                 return Err(Limit::Memory);
             }
         }
@@ -138,8 +139,10 @@ impl PositionWork<'_> {
 
     fn dictionary(&self, stage: usize, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {
         let numbered = &mut *self.numbered.write().unwrap_or_else(PoisonError::into_inner);
-        let (store, first_id) = (&self.valuation.store, numbered.values.games().len());
-        let (mut new_ids, mut charges) = (Vec::new(), Vec::new());
+        let store = &self.valuation.store;
+        let first_id = numbered.values.games().len();
+        let mut new_ids = Vec::new();
+        let mut charges = Vec::new();
         for unit in self.stages[stage].clone() {
             let (games, charge) = match locked(&self.traces[unit].new_values).take() {
                 Some(made_here) => made_here,
@@ -183,7 +186,8 @@ impl PositionWork<'_> {
         let each = self.needs(ShardId::Unit(units.start)).memory;
         let workers = inputs.engine.workers("reading one work unit", each, due.len())?;
         workers.for_each(due.into_iter(), |unit| {
-            let (rows, place) = (RowUnit::open(inputs.archive(unit)?)?, unit - units.start);
+            let rows = RowUnit::open(inputs.archive(unit)?)?;
+            let place = unit - units.start;
             let palette = dictionary.palette(numbered.first_ids[stage], &rows, place)?;
             let carried = rows.carried(&palette, numbered.values.games())?;
             self.valuation.space.remember(&self.valuation.store, stage, place, &carried)?;
@@ -215,7 +219,8 @@ impl Work for PositionWork<'_> {
         let sizes = &space.stages()[stage];
         let Some(place) = place else {
             // A dictionary takes its memory from the store's share. A stage's units are much alike.
-            let (cost, values) = (sizes[0].cost, sizes[0].values);
+            let cost = sizes[0].cost;
+            let values = sizes[0].values;
             let units = sizes.len() as u64;
             return Needs { cost: units * cost / 8, disk: units * 50 * values, ..Needs::default() };
         };
@@ -231,7 +236,8 @@ impl Work for PositionWork<'_> {
     }
 
     fn prepare(&self, runner_stage: usize, inputs: &Inputs<'_>) -> Result<()> {
-        let (stage, is_dictionary) = (runner_stage / 2, runner_stage % 2 == 1);
+        let stage = runner_stage / 2;
+        let is_dictionary = runner_stage % 2 == 1;
         let numbered = &mut *self.numbered.write().unwrap_or_else(PoisonError::into_inner);
         while numbered.first_ids.len() < stage {
             self.read_dictionary(numbered, inputs)?;

@@ -60,7 +60,8 @@ impl Kept {
         seen: &Observation<'_>,
         rows: impl FnOnce() -> Rational,
     ) -> u64 {
-        let (value, before) = (seen.value, self.bytes());
+        let value = seen.value;
+        let before = self.bytes();
         match self {
             _ if *value == Cell::None => {}
             Self::Extreme(best) if is_better(item, value, best) => *best = value.clone(),

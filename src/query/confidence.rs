@@ -5,7 +5,8 @@ const Z: f64 = 1.959_964;
 
 /// The share of `count` in `draws`, and the ends of its 95% Wilson interval.
 pub(crate) fn interval(count: u64, draws: u64) -> [f64; 3] {
-    let (n, share) = (draws as f64, count as f64 / draws as f64);
+    let n = draws as f64;
+    let share = count as f64 / draws as f64;
     let centre = (share + Z * Z / (2.0 * n)) / (1.0 + Z * Z / n);
     let margin = Z * (share * (1.0 - share) / n + Z * Z / (4.0 * n * n)).sqrt() / (1.0 + Z * Z / n);
     [share, (centre - margin).max(0.0), (centre + margin).min(1.0)]

@@ -60,7 +60,8 @@ fn key_bytes(key: &Cell, paid: &mut FxHashSet<usize>) -> u64 {
 
 impl<'a> Groups<'a> {
     pub(crate) fn new(grouping: &'a Grouping, engine: &Engine) -> Self {
-        let (memory, budget) = (engine.empty_reservation(), engine.budget());
+        let memory = engine.empty_reservation();
+        let budget = engine.budget();
         Self {
             grouping,
             tallies: BTreeMap::new(),
@@ -81,7 +82,8 @@ impl<'a> Groups<'a> {
     where
         BigUint: AddAssign<Count>,
     {
-        let (items, before) = (&self.grouping.aggregates, self.bytes);
+        let items = &self.grouping.aggregates;
+        let before = self.bytes;
         let (total, kept) = self.tallies.entry(keys).or_insert_with_key(|keys| {
             self.bytes += GROUP_BYTES
                 + keys.iter().map(|key| key_bytes(key, &mut self.texts)).sum::<u64>()
@@ -202,7 +204,8 @@ impl Scan<'_> {
                 false => {
                     let rows = block.select()?;
                     let columns = (0..values.len()).map(|column| block.cells(column, &rows));
-                    let (columns, weights) = (columns.try_collect()?, vec![1; rows.len()]);
+                    let columns = columns.try_collect()?;
+                    let weights = vec![1; rows.len()];
                     (rows, (columns, weights))
                 }
             };

@@ -26,7 +26,7 @@ pub use list::GameList;
 pub(crate) use list::{FileFormat, answer};
 pub use question::Query;
 pub(crate) use question::{Grouping, Shape, plain_list};
-pub(crate) use request::{Pace, Request, Room, footprint};
+pub(crate) use request::{BlockProgress, Request, Room, footprint};
 pub(crate) use scan::{Batch, Scan};
 pub(crate) use source::{
     Block, MOST_ROWS, RowSource, Segment, Segments, row_by_row, usual_columns,

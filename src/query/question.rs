@@ -99,7 +99,8 @@ impl Query {
         if self.count || self.by.is_some() || has_aggregate {
             let keys = self.by.as_ref().map(|by| plain_list(by, context)).transpose()?;
             let game = Expression::of_type("game", context, context.position())?;
-            let (keys, selected) = (keys.unwrap_or_default(), selected.unwrap_or_default());
+            let keys = keys.unwrap_or_default();
+            let selected = selected.unwrap_or_default();
             let grouping = Grouping::new(keys, selected, order, game)?;
             return Ok(Shape::Groups(Grouping {
                 most_groups: self.most_groups.clone(),

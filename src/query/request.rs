@@ -174,14 +174,14 @@ pub(crate) fn footprint(cell: &Cell) -> u64 {
 
 /// How far one block is. A slow block reports as it goes, and so can be cancelled.
 #[derive(Default)]
-pub(crate) struct Pace<'t> {
+pub(crate) struct BlockProgress<'t> {
     task: Option<&'t Task<'t>>,
     reported: cell::Cell<u64>,
     /// The machine's steps at the last report.
     steps: cell::Cell<u64>,
 }
 
-impl<'t> Pace<'t> {
+impl<'t> BlockProgress<'t> {
     pub(crate) fn of(task: &'t Task<'t>) -> Self {
         Self { task: Some(task), ..Self::default() }
     }

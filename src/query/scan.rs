@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use itertools::Itertools;
 
-use super::request::{Pace, Request, footprint};
+use super::request::{BlockProgress, Request, footprint};
 use super::source::{Block, RowSource, Segment};
 use crate::language::{Cell, Cells, Expression, Settings, SyntaxError};
 use crate::runtime::engine::Task;
@@ -67,11 +67,11 @@ impl<'a> Scan<'a> {
         task: &Task<'_>,
         visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
     ) -> Result<()> {
-        let pace = Pace::of(task);
-        let rows = segment.read(block, &pace, visit);
+        let progress = BlockProgress::of(task);
+        let rows = segment.read(block, &progress, visit);
         // A computation that was cancelled looks like one that failed.
         self.engine.check_cancelled()?;
-        pace.reach(rows?)
+        progress.reach(rows?)
     }
 
     /// Visits every block, on all threads and in no set order. A row that cannot be answered is an
@@ -100,8 +100,8 @@ impl<'a> Scan<'a> {
             })
         };
         // Each thread opens segments of its own while there are any, and then helps with the others'.
-        let (segments, open) =
-            (Mutex::new(segments.fuse()), Mutex::new(Vec::<Weak<Shared<'_>>>::new()));
+        let segments = Mutex::new(segments.fuse());
+        let open = Mutex::new(Vec::<Weak<Shared<'_>>>::new());
         let next = || {
             let mut open = locked(&open);
             open.retain(|shared| shared.strong_count() > 0);
@@ -138,14 +138,16 @@ impl<'a> Scan<'a> {
             .flatten_ok();
         let mut wanted = limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX));
         let evaluate = |block: Result<(usize, Arc<dyn Segment + '_>)>, wanted: usize| {
-            let ((block, segment), mut answered) = (block?, None);
+            let (block, segment) = block?;
+            let mut answered = None;
             self.read((&*segment, block), &task, &mut |block| {
                 batch_of(block, &request, wanted).map(|batch| answered = Some(batch))
             })?;
             Ok::<_, Error>(answered.expect("the block was visited"))
         };
         // Blocks are evaluated in waves. The first alone often fills a limit, and needs no thread.
-        let (mut workers, mut is_first) = (self.engine.workers("reading the rows", each, 1)?, true);
+        let mut workers = self.engine.workers("reading the rows", each, 1)?;
+        let mut is_first = true;
         while wanted > 0 {
             let wave = blocks.by_ref().take(if is_first { 1 } else { 2 * workers.count });
             let batches = match wave.collect_vec() {
@@ -179,7 +181,8 @@ fn batch_of(
     request: &Request<'_>,
     wanted: usize,
 ) -> Result<(Batch, Reservation)> {
-    let (mut rows, mut room) = (block.select()?, request.room());
+    let mut rows = block.select()?;
+    let mut room = request.room();
     rows.truncate(wanted);
     let columns = (0..request.columns.len()).map(|column| block.cells(column, &rows));
     let batch = Batch { columns: columns.try_collect()?, failures: block.take_failures() };

@@ -3,7 +3,7 @@
 //! A *segment* is what must be opened as a whole, such as a shard. A *block* is what one thread
 //! evaluates with one store. Calls through these traits happen once for a block, never for a row.
 
-use super::request::{Pace, Request};
+use super::request::{BlockProgress, Request};
 use crate::birthday::job::Job;
 use crate::games::facts::Representation;
 use crate::games::misere::Universe;
@@ -97,7 +97,7 @@ pub(crate) trait Segment: Send + Sync {
     fn read(
         &self,
         block: usize,
-        pace: &Pace<'_>,
+        progress: &BlockProgress<'_>,
         visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
     ) -> Result<u64>;
 }

@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::Symbol::{Blocked, Empty, Left, Right};
 use super::built_in::{Octal, Subtraction};
-use super::{Symbol, Typo};
+use super::{ParseError, Symbol};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Builtin {
+pub(crate) enum AnyRules {
     Domineering,
     Cram,
     Clobber,
@@ -22,28 +22,28 @@ pub(crate) enum Builtin {
     Octal(Octal),
 }
 
-const ON_BOARDS: [(&str, Builtin); 8] = [
-    ("domineering", Builtin::Domineering),
-    ("cram", Builtin::Cram),
-    ("clobber", Builtin::Clobber),
-    ("konane", Builtin::Konane),
-    ("amazons", Builtin::Amazons),
-    ("toads-and-frogs", Builtin::ToadsAndFrogs),
-    ("snort", Builtin::Snort),
-    ("col", Builtin::Col),
+const ON_BOARDS: [(&str, AnyRules); 8] = [
+    ("domineering", AnyRules::Domineering),
+    ("cram", AnyRules::Cram),
+    ("clobber", AnyRules::Clobber),
+    ("konane", AnyRules::Konane),
+    ("amazons", AnyRules::Amazons),
+    ("toads-and-frogs", AnyRules::ToadsAndFrogs),
+    ("snort", AnyRules::Snort),
+    ("col", AnyRules::Col),
 ];
 const SUBTRACTION: &str = "subtraction(1,3|2,3)";
 const OCTAL: &str = "octal(0.77)";
 
-impl Builtin {
+impl AnyRules {
     /// Reads a name, in any letter case, and with spaces or `_` for its hyphens.
-    pub(crate) fn parse(text: &str) -> Result<Self, Typo> {
+    pub(crate) fn parse(text: &str) -> Result<Self, ParseError> {
         let (name, rest) = text.split_once('(').unwrap_or((text, ""));
         let whole_name = 0..name.len();
         let name = name.trim().to_lowercase().replace([' ', '_'], "-").replace('ō', "o");
         let arguments = rest.trim_end().strip_suffix(')');
         let wrong = |problem: &str, example: &str| {
-            Typo::new(text.len() - rest.len()..text.len(), problem)
+            ParseError::new(text.len() - rest.len()..text.len(), problem)
                 .help(format!("write, for example, {example}"))
         };
         match ON_BOARDS.into_iter().find(|known| known.0.replace('-', "") == name.replace('-', ""))
@@ -63,7 +63,7 @@ impl Builtin {
                 let names = ON_BOARDS.map(|known| known.0).into_iter().chain([SUBTRACTION, OCTAL]);
                 let near = names.clone().find(|known| strsim::jaro_winkler(known, &name) > 0.8);
                 let guess = near.map(|near| format!("did you mean {near}? ")).unwrap_or_default();
-                Err(Typo::new(whole_name, format!("there is no ruleset `{}`", text.trim()))
+                Err(ParseError::new(whole_name, format!("there is no ruleset `{}`", text.trim()))
                     .help(format!("{guess}The rulesets are {}", names.format(", "))))
             }
         }
@@ -110,7 +110,7 @@ impl Builtin {
 }
 
 /// With no `|`, both players have the same amounts.
-fn subtraction(arguments: &str) -> Option<Builtin> {
+fn subtraction(arguments: &str) -> Option<AnyRules> {
     let amounts = |list: &str| -> Option<Vec<u32>> {
         let amounts = list.split(',').filter(|_| !list.trim().is_empty());
         let amounts = amounts.map(|amount| amount.trim().parse().ok().filter(|&amount| amount > 0));
@@ -118,10 +118,10 @@ fn subtraction(arguments: &str) -> Option<Builtin> {
     };
     let (left, right) = arguments.split_once('|').unwrap_or((arguments, arguments));
     let lists = [amounts(left)?, amounts(right)?];
-    lists.iter().any(|list| !list.is_empty()).then_some(Builtin::Subtraction(Subtraction(lists)))
+    lists.iter().any(|list| !list.is_empty()).then_some(AnyRules::Subtraction(Subtraction(lists)))
 }
 
-fn octal(code: &str) -> Option<Builtin> {
+fn octal(code: &str) -> Option<AnyRules> {
     let (whole, fraction) = code.trim().split_once('.')?;
     let first = match whole {
         "" | "0" => 0,
@@ -129,11 +129,11 @@ fn octal(code: &str) -> Option<Builtin> {
         _ => return None,
     };
     let digits = fraction.trim_end_matches('0').chars().map(|digit| Some(digit.to_digit(8)? as u8));
-    Some(Builtin::Octal(Octal([Some(first)].into_iter().chain(digits).collect::<Option<_>>()?)))
+    Some(AnyRules::Octal(Octal([Some(first)].into_iter().chain(digits).collect::<Option<_>>()?)))
 }
 
 /// The one spelling that a database records.
-impl fmt::Display for Builtin {
+impl fmt::Display for AnyRules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Subtraction(Subtraction([left, right])) => {

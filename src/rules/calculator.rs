@@ -12,7 +12,7 @@ use super::built_in::{
 };
 use super::grid::{Bits, Grid, stride_for};
 use super::search::{Known, Search};
-use super::{Builtin, Diagram, Graph, Position, Ruleset, SolveError, forecast};
+use super::{AnyRules, Diagram, Graph, Position, Ruleset, SolveError, forecast};
 use crate::games::{Game, Limit, Store};
 
 /// A ruleset that threads can share.
@@ -27,7 +27,7 @@ pub(super) trait OnGrid<B> {
     fn call<R: Shared<Position = Grid<B, N>>, const N: usize>(self, rules: R) -> Self::Output;
 }
 
-impl Builtin {
+impl AnyRules {
     /// Calls `task` with the ruleset, which is one that is played on a grid or on this graph.
     pub(super) fn on_grid<B: Bits, T: OnGrid<B>>(
         &self,
@@ -72,7 +72,7 @@ pub(super) fn limit_of(error: SolveError) -> Limit {
 #[derive(Default)]
 pub(crate) struct Calculator {
     /// A [`Known`] for each ruleset and width of set. Only the latest graph's is kept.
-    known: Vec<(Builtin, Option<Graph>, Box<dyn Any + Send>)>,
+    known: Vec<(AnyRules, Option<Graph>, Box<dyn Any + Send>)>,
     /// How many threads may work on one board.
     pub threads: usize,
 }
@@ -80,7 +80,7 @@ pub(crate) struct Calculator {
 struct Valuing<'a> {
     calculator: &'a mut Calculator,
     store: &'a Store,
-    builtin: &'a Builtin,
+    builtin: &'a AnyRules,
     graph: Option<&'a Graph>,
 }
 
@@ -89,7 +89,7 @@ impl Calculator {
     pub(crate) fn value(
         &mut self,
         store: &Store,
-        builtin: &Builtin,
+        builtin: &AnyRules,
         position: &Position,
     ) -> Result<Game, Limit> {
         if let Position::Grid(diagram) = position
@@ -100,11 +100,11 @@ impl Calculator {
         let graph = if let Position::Graph(graph, _) = position { Some(graph) } else { None };
         let valuing = Valuing { calculator: self, store, builtin, graph };
         let value = match (builtin, position) {
-            (Builtin::Subtraction(rules), Position::Heaps(heaps)) => {
+            (AnyRules::Subtraction(rules), Position::Heaps(heaps)) => {
                 let most_taken = rules.0.iter().flatten().max().map_or(1, |&most| most as usize);
                 valuing.heaps(rules.clone(), heaps, most_taken)
             }
-            (Builtin::Octal(rules), Position::Heaps(heaps)) => {
+            (AnyRules::Octal(rules), Position::Heaps(heaps)) => {
                 valuing.heaps(rules.clone(), heaps, rules.0.len())
             }
             (_, Position::Heaps(_)) => unreachable!("only a game on heaps reads a heap"),
@@ -160,8 +160,10 @@ impl<B: Bits> OnGrid<B> for (Valuing<'_>, &Diagram) {
 
     fn call<R: Shared<Position = Grid<B, N>>, const N: usize>(self, rules: R) -> Self::Output {
         let (valuing, diagram) = self;
-        let (store, position) = (valuing.store, Grid::<B, N>::of(diagram, stride(diagram)));
-        let (places, threads) = (position.open().span() as usize, valuing.calculator.threads);
+        let store = valuing.store;
+        let position = Grid::<B, N>::of(diagram, stride(diagram));
+        let places = position.open().span() as usize;
+        let threads = valuing.calculator.threads;
         let known = valuing.known(rules, if places > 128 { N * (places / 8 + 16) } else { 0 });
         known.value_on_threads(store, &position, threads)
     }

@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::calculator::{OnGrid, Shared, stride};
 use super::grid::{Grid, stride_for};
 use super::search::Known;
-use super::{Builtin, Diagram, Ruleset, Symbol};
+use super::{AnyRules, Diagram, Ruleset, Symbol};
 use crate::games::{Kernel, Limit, Player, Store};
 
 /// A board whose parts would just fit is refused with a probability below `exp(-CONFIDENCE)`.
@@ -31,7 +31,7 @@ type Board<const N: usize> = Grid<u128, N>;
 
 /// Whether play from a board almost surely meets more parts than a store has memory for.
 pub(super) fn is_far_too_large(
-    rules: &Builtin,
+    rules: &AnyRules,
     diagram: &Diagram,
     store: &Store,
 ) -> Result<bool, Limit> {
@@ -89,10 +89,12 @@ fn has_more_parts_than<R: Ruleset<Position = Board<N>>, const N: usize>(
     most: u64,
     kernel: &mut Kernel<'_>,
 ) -> Result<bool, Limit> {
-    let (mut random, mut list) = (Xoshiro256PlusPlus::seed_from_u64(0), Vec::new());
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut list = Vec::new();
     let Some(start) = largest_part(rules, board, &mut list) else { return Ok(false) };
     let mut draw = || {
-        let (mut part, mut lines) = (start, 1.0);
+        let mut part = start;
+        let mut lines = 1.0;
         for played in 1..=cells(&start) / 5 {
             let player = Player::BOTH[random.random_range(0..2)];
             rules.moves(&part, player, &mut list);

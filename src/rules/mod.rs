@@ -16,9 +16,9 @@ mod sums;
 use std::fmt::Debug;
 use std::hash::Hash;
 
-pub(crate) use builtin::Builtin;
+pub(crate) use builtin::AnyRules;
 pub(crate) use calculator::Calculator;
-pub(crate) use notation::{Diagram, Graph, Position, Symbol, Typo};
+pub(crate) use notation::{Diagram, Graph, ParseError, Position, Symbol};
 pub use solver::{SolveError, Solver};
 pub(crate) use space::{Board, Codes, Positions, Solved, Space, UnitSize};
 

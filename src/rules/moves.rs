@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 
 use super::calculator::{OnGrid, Shared, stride};
 use super::grid::Grid;
-use super::{Builtin, Calculator, Diagram, Position, Ruleset};
+use super::{AnyRules, Calculator, Diagram, Position, Ruleset};
 use crate::games::normal::Games;
 use crate::games::{Game, Kernel, Limit, Player};
 
@@ -18,13 +18,14 @@ impl OnGrid<BigUint> for Moves<'_> {
         self,
         rules: R,
     ) -> Self::Output {
-        let (Self(diagram, player), mut moves) = (self, Vec::new());
+        let Self(diagram, player) = self;
+        let mut moves = Vec::new();
         rules.moves(&Grid::of(diagram, stride(diagram)), player, &mut moves);
         moves.iter().map(|grid| grid.diagram(diagram.rows(), diagram.columns())).collect()
     }
 }
 
-impl Builtin {
+impl AnyRules {
     /// Each position that a player can move to, once.
     pub(crate) fn moves(&self, position: &Position, player: Player) -> Vec<Position> {
         let moves: Vec<_> = match position {
@@ -54,7 +55,7 @@ impl Calculator {
     pub(crate) fn best_moves(
         &mut self,
         kernel: &mut Kernel<'_>,
-        (rules, position): (&Builtin, &Position),
+        (rules, position): (&AnyRules, &Position),
         player: Player,
     ) -> Result<Vec<(Position, Game)>, Limit> {
         let mut moves = Vec::new();

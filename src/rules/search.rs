@@ -156,7 +156,8 @@ impl<'a, R: Ruleset> Search<'a, R> {
     #[inline]
     fn sum_of(&mut self, parts: &mut Vec<R::Position>) -> Result<Game> {
         // The newest value is likely the largest, so it is added last, and only once.
-        let (mut newest, mut others) = (Game::ZERO, Game::ZERO);
+        let mut newest = Game::ZERO;
+        let mut others = Game::ZERO;
         for part in parts.drain(..) {
             let mut value = self.part(part)?;
             if value.0 > newest.0 {

@@ -7,7 +7,7 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
 use super::recent::Recent;
-use crate::games::limit::{Budgeted, Charge};
+use crate::games::limit::{Charge, CountsSteps};
 use crate::games::{Game, Kernel, Limit};
 
 /// A shared table is charged to the store in steps of this many bytes.
@@ -29,7 +29,7 @@ impl SharedCharge {
         let before = self.bytes.fetch_add(bytes, Relaxed);
         let steps = (before + bytes) / CHARGE_STEP - before / CHARGE_STEP;
         let grow = |mut charge: std::sync::MutexGuard<'_, Charge>| {
-            charge.grow(steps * CHARGE_STEP, &kernel.budget)
+            charge.grow(steps * CHARGE_STEP, &kernel.step_counter)
         };
         if steps == 0 || self.charge.lock().is_ok_and(grow) { Ok(()) } else { Err(Limit::Memory) }
     }

@@ -157,7 +157,8 @@ pub(super) fn count<'a>(
             Ok(())
         })
     };
-    let (chunks, most) = (totals.chunks(16), (engine.available() / 2 / TALLY_BYTES) as usize);
+    let chunks = totals.chunks(16);
+    let most = (engine.available() / 2 / TALLY_BYTES) as usize;
     let task = engine.task("", chunks.len() as u64);
     let workers = engine.workers("adding up the classes", TALLY_BYTES, most)?;
     workers.for_each(chunks, |chunk| count_chunk(chunk).and_then(|()| task.advance(1)))?;

@@ -41,7 +41,8 @@ impl EarlierGames {
                 "day {day} is out of reach: this needs all the games born the day before, so it ends at day {LAST_DAY}"
             );
         }
-        let (job, store) = (Job::all(day), Store::new());
+        let job = Job::all(day);
+        let store = Store::new();
         let (base, base_memory) = base_of(&job, engine)?;
         drop(base_memory);
         // The base, its store, the memo of its comparisons, and the poset.

@@ -76,9 +76,11 @@ pub(super) fn refine(
     ledger: &Ledger<'_>,
     only_birthday: bool,
 ) -> Result<Vec<FinerKeys>> {
-    let (question, kinds) = (ledger.question, kinds(ledger));
+    let question = ledger.question;
+    let kinds = kinds(ledger);
     let refine_all = || {
-        let (kinds, mut machine) = (kinds?, ledger.machine(question.settings));
+        let kinds = kinds?;
+        let mut machine = ledger.machine(question.settings);
         let mut constants = Vec::new();
         for (expression, settings) in ledger.expressions() {
             let machine = &mut ledger.machine(settings);
@@ -118,7 +120,8 @@ fn kinds(ledger: &Ledger<'_>) -> Result<Vec<u32>> {
     if readers.is_empty() {
         return Ok(Vec::new());
     }
-    let (mut kinds, mut found) = (Vec::new(), IndexSet::<_, FxBuildHasher>::default());
+    let mut kinds = Vec::new();
+    let mut found = IndexSet::<_, FxBuildHasher>::default();
     for (place, game) in ledger.games.iter().enumerate() {
         let probes =
             readers.iter_mut().map(|(reader, machine)| reader.probes(machine, game.clone()));
@@ -141,7 +144,8 @@ fn refine_sides(
 ) -> Result<FinerKeys> {
     let size = (sides.set.games, sides.set.bound_on_members());
     let alone = |game: usize| Side::from_slice(&[game as u32]);
-    let (longest, kind_count) = (size.0.min(size.1), kinds.iter().unique().count());
+    let longest = size.0.min(size.1);
+    let kind_count = kinds.iter().unique().count();
     let choices = match counting {
         Counting::OptionsOfEachKind => {
             Some(binomial(BigUint::from(longest + kind_count), kind_count.into()))
@@ -152,7 +156,8 @@ fn refine_sides(
         refuse!("the question tells more than {MOST_CHOICES} choices of options apart");
     }
     let single = |game: usize| {
-        let (size, kinds) = (usize::from(counting > Counting::Nothing), kinds.get(game).copied());
+        let size = usize::from(counting > Counting::Nothing);
+        let kinds = kinds.get(game).copied();
         let key = Signature { reached: reached[game], size, kinds: kinds.into_iter().collect() };
         Ok(Exemplified { key, example: alone(game) })
     };

@@ -80,7 +80,8 @@ pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
         kept.run(question.engine, None)?;
         return Ok((kept.answer(question)?, Counted::All));
     }
-    let (job, ledger) = (question.job, Ledger::new(question, 0)?);
+    let job = question.job;
+    let ledger = Ledger::new(question, 0)?;
     let expressions = ledger.expressions().map(|(expression, _)| expression).collect_vec();
     let reads_sides = expressions.iter().any(|it| !it.reads().within(Reads::FACTS));
     let columns = expressions.into_iter().flat_map(Expression::columns).collect_vec();
@@ -115,7 +116,8 @@ pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
 
 /// For a family in which each game is a class of its own: makes the units, and keeps none.
 fn by_listing<'a>(question: &'a Question<'a>) -> Result<Ledger<'a>> {
-    let (engine, ledger) = (question.engine, Ledger::new(question, 0)?);
+    let engine = question.engine;
+    let ledger = Ledger::new(question, 0)?;
     let listing = Listing::new(question.job, Method::Sieve, engine)?;
     let units = 0..listing.unit_count();
     let each = units.clone().map(|unit| listing.needs(ShardId::Unit(unit)).memory).max();

@@ -79,7 +79,8 @@ impl Family for Impartial {
         if !columns.iter().all(|column| ["birthday", "propp", "li"].contains(column)) {
             return Ok(Counted::Nothing);
         }
-        let (mut options, mut before) = (ByWinners::new(), ByWinners::new());
+        let mut options = ByWinners::new();
+        let mut before = ByWinners::new();
         for day in 0..=bounds.day {
             tally.engine().check_cancelled()?;
             let rows = forms_after(&options, bounds)?;
@@ -121,7 +122,8 @@ fn forms_after(options: &ByWinners, bounds: &Bounds) -> Result<ByWinners> {
     }
     let is_within = |small: Reachable, large: Reachable| small.join(large) == large;
     let below = |large| summaries.iter().filter(|&&small| is_within(small, large)).count();
-    let (mut exactly, mut forms) = (Vec::<(Reachable, BigUint)>::new(), ByWinners::new());
+    let mut exactly = Vec::<(Reachable, BigUint)>::new();
+    let mut forms = ByWinners::new();
     for summary in summaries.iter().copied().sorted_by_cached_key(|&summary| below(summary)) {
         let pool =
             options.iter().filter(|(winners, _)| is_within(Reachable::of(**winners), summary));
@@ -176,7 +178,8 @@ impl FamilyRules for Rules {
 }
 
 fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
-    let (players, old) = (0..bounds.players, base.born_before(bounds.day - 1));
+    let players = 0..bounds.players;
+    let old = base.born_before(bounds.day - 1);
     let with_values = if bounds.players == 2 { &Player::BOTH[..] } else { &[] };
     let empty = FactsKey {
         reachable: Reachable::default(),

@@ -182,7 +182,8 @@ impl File<'_> {
                 "use keep, or write family = \"forms\"",
             ));
         }
-        let (store, context) = (Store::new(), job.context());
+        let store = Store::new();
+        let context = job.context();
         let condition = Expression::of_type(text, &context, Type::Bool)?;
         let mut zero = Input(0_u64.into(), context.position());
         let mut machine = Machine::new(&store, &context, Settings::default());

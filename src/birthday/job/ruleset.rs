@@ -5,7 +5,7 @@ use toml::Value;
 
 use super::Job;
 use super::file::File;
-use crate::rules::{Board, Builtin, Positions, Typo};
+use crate::rules::{AnyRules, Board, ParseError, Positions};
 use crate::runtime::Result;
 
 /// The keys that only a ruleset's job has. It may also have `keep`.
@@ -32,7 +32,11 @@ pub(super) fn entries(positions: &Positions) -> [(&'static str, Option<String>);
 
 impl File<'_> {
     /// Reads the text under a key.
-    fn parsed<T>(&self, key: &str, parse: impl Fn(&str) -> Result<T, Typo>) -> Result<Option<T>> {
+    fn parsed<T>(
+        &self,
+        key: &str,
+        parse: impl Fn(&str) -> Result<T, ParseError>,
+    ) -> Result<Option<T>> {
         let read = |value: &Value| {
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);
             parse(text.trim())
@@ -44,7 +48,7 @@ impl File<'_> {
     /// The positions that the file asks for, if it has a ruleset.
     pub(super) fn positions(&self) -> Result<Option<Positions>> {
         let mut keys = self.keys();
-        let Some(rules) = self.parsed("ruleset", Builtin::parse)? else {
+        let Some(rules) = self.parsed("ruleset", AnyRules::parse)? else {
             return keys.find(|key| KEYS.contains(key)).map_or(Ok(None), |key| {
                 let fix = "add a line such as ruleset = \"domineering\", in place of `day`";
                 Err(self.error(key, &format!("`{key}` needs a ruleset"), fix))
@@ -94,7 +98,7 @@ impl Stored {
 
     pub(super) fn job(self) -> Option<Job> {
         let Self { ruleset, board, regions, max_cells, keep } = self;
-        let rules = Builtin::parse(&ruleset).ok()?;
+        let rules = AnyRules::parse(&ruleset).ok()?;
         let board = board.map(|board| Board::parse(&rules, &board)).transpose().ok()?;
         let positions = Positions { rules, board, regions, max_cells };
         (positions.problem().is_none() && positions.excess().is_none()).then(|| Job {

@@ -43,9 +43,10 @@ pub(crate) fn serialize<S: Serializer>(job: &Job, serializer: S) -> Result<S::Ok
         return keys.serialize(serializer);
     }
     let Bounds { players, day, max_options, hereditary } = job.bounds.clone();
-    let (family, keep) = (job.family().into(), job.keep.clone());
-    let (play, every_follower) =
-        (job.is_misere().then_some(Play::Misere), job.every_follower.clone());
+    let family = job.family().into();
+    let keep = job.keep.clone();
+    let play = job.is_misere().then_some(Play::Misere);
+    let every_follower = job.every_follower.clone();
     Keys { players, family, day, max_options, hereditary, keep, play, every_follower }
         .serialize(serializer)
 }

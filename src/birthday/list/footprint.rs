@@ -115,7 +115,8 @@ impl Footprint {
         if self.is_impartial {
             return self.of_pushing(unit, 1);
         }
-        let (rows, fresh) = (unit.rows + unit.doubt, unit.fresh + unit.doubt);
+        let rows = unit.rows + unit.doubt;
+        let fresh = unit.fresh + unit.doubt;
         let tuples = |count: fn(&Variety) -> u64| {
             head_players.iter().map(count).fold(1, u64::saturating_mul).min(heads.count)
         };

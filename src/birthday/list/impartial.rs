@@ -19,7 +19,8 @@ pub(super) fn generate(
     engine: &Engine,
 ) -> Result<Generated> {
     engine.check_cancelled()?;
-    let (players, no_side) = (job.players(), model.pack([0]));
+    let players = job.players();
+    let no_side = model.pack([0]);
     let mut builder = Builder::new(players);
     let mut cursor = Cursor::at(&model.players[0], &heads.first[0]);
     // For each key, the class of its rows, if its sides are rows.

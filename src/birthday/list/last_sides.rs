@@ -64,7 +64,8 @@ impl LastSides {
         }
         let mut next = groups.iter().map(|group| group.1.start).collect_vec();
         let mut by_key = vec![0; groups.last().map_or(0, |group| group.1.end)];
-        let (mut sides, mut facts_keys) = (SideList::default(), Vec::with_capacity(by_key.len()));
+        let mut sides = SideList::default();
+        let mut facts_keys = Vec::with_capacity(by_key.len());
         let mut cursor = Cursor::at(&model.players[model.players.len() - 1], &[]);
         while sides.len() < by_key.len() {
             if let Some(&group) = group_of.get(&cursor.key()) {

@@ -89,10 +89,12 @@ impl<'a> RowChecker<'a> {
 }
 
 fn recompute(job: &Job, base: &Shard, shard: &Shard, rows: &[usize], ordered: bool) -> Result<()> {
-    let (store, context, keep) = (Store::new(), job.context(), job.keep_expression()?);
+    let store = Store::new();
+    let context = job.context();
+    let keep = job.keep_expression()?;
     let mut machine = Machine::new(&store, &context, Settings::default());
-    let (mut importer, mut keep) =
-        (Importer::new(base, job.representation()), keep.as_ref().map(Evaluator::new));
+    let mut importer = Importer::new(base, job.representation());
+    let mut keep = keep.as_ref().map(Evaluator::new);
     let mut previous = None;
     shard.for_each(rows.iter().copied(), |row, sides, facts| {
         let wrong = |problem: &str| Err(shard.damaged(format!("is wrong: row {row} {problem}")));
@@ -134,7 +136,8 @@ mod tests {
     fn recomputing_catches_rows_that_are_wrong_under_sound_checksums() {
         let job = Job::all(2);
         let (base, _memory) = base_of(&job, &Engine::new()).unwrap();
-        let (base_shard, one) = (Rows::of_base(&base, 0..base.len()).into_shard().unwrap(), 2);
+        let base_shard = Rows::of_base(&base, 0..base.len()).into_shard().unwrap();
+        let one = 2;
         let check = |rows: &[([&[u32]; 2], usize)]| {
             let mut builder = RowBuilder::new(2);
             rows.iter().for_each(|(sides, like)| {

@@ -122,7 +122,8 @@ pub(super) fn cut(
     let [left, _] = &model.players[..] else {
         return cut_evenly(keep.is_some(), model, tallies, engine);
     };
-    let (right_tally, left_tally) = (tallies.remove(1), tallies.remove(0));
+    let right_tally = tallies.remove(1);
+    let left_tally = tallies.remove(0);
     let variety = vec![Variety::of(&left_tally), Variety::of(&right_tally)];
     let weights = match keep {
         Some(keep) => weigh_kept(job, keep, model, &left_tally, right_tally, engine)?,
@@ -209,7 +210,8 @@ fn cut_evenly(
     let (head_count, width): (u64, u64) =
         (lists.iter().map(|list| list.len() as u64).product(), live.iter().map(|key| key.1).sum());
     let target = rows_per_unit(head_count * width);
-    let (step, slices) = ((target / width).max(1), width.div_ceil(target) as usize);
+    let step = (target / width).max(1);
+    let slices = width.div_ceil(target) as usize;
     let _units_memory = reserve_units(head_count.div_ceil(step) * slices as u64, engine)?;
     let unit = |(start, slice): (u64, usize)| {
         let mut rest = start;

@@ -45,8 +45,8 @@ pub(super) fn weigh_by_admission(
     right: Vec<(SideKey, u64)>,
     accuracy: RowCount,
 ) -> Weights {
-    let (left_admission_keys, mut right_admission_keys) =
-        (by_admission(left), by_admission(&right));
+    let left_admission_keys = by_admission(left);
+    let mut right_admission_keys = by_admission(&right);
     let sampled = left_admission_keys.len() * right_admission_keys.len() > MAX_PAIRS;
     let margin =
         if sampled { right.iter().map(|key| key.1).sum::<u64>().div_ceil(SAMPLE) } else { 0 };
@@ -89,7 +89,8 @@ pub(super) fn weigh_kept(
     let facts_keys = |tally: &[(SideKey, u64)]| {
         tally.iter().map(|key| key.0.facts as usize + 1).max().unwrap_or(0)
     };
-    let (left_facts_keys, right_facts_keys) = (facts_keys(left), facts_keys(&right));
+    let left_facts_keys = facts_keys(left);
+    let right_facts_keys = facts_keys(&right);
     if left_facts_keys * right_facts_keys > MAX_FACTS_PAIRS
         || left.len() * right.len() > 8 * MAX_PAIRS
     {
@@ -98,8 +99,8 @@ pub(super) fn weigh_kept(
     let decide_row = |left: usize| -> Result<Vec<Option<bool>>> {
         engine.check_cancelled()?;
         let store = engine.store(u64::MAX);
-        let (mut machine, mut keep) =
-            (Machine::new(&store, &job.context(), Settings::default()), Evaluator::new(keep));
+        let mut machine = Machine::new(&store, &job.context(), Settings::default());
+        let mut keep = Evaluator::new(keep);
         (0..right_facts_keys)
             .map(|right| {
                 Ok(keep.decides(&mut machine, &mut &model.facts(&[left as u32, right as u32])?))
@@ -117,7 +118,9 @@ pub(super) fn weigh_kept(
         model.for_each_admitted(&[keys[0].0.admission], &packed, |place| {
             admitted.extend(admission_keys[place])
         });
-        let (mut live, mut undecided, mut rows) = (FxHashSet::default(), false, Vec::new());
+        let mut live = FxHashSet::default();
+        let mut undecided = false;
+        let mut rows = Vec::new();
         for &(key, _) in keys {
             let decision = |other: SideKey| decisions[key.facts as usize][other.facts as usize];
             let kept =

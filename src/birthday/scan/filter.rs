@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Open, StoredBlock, Stretch};
 use crate::birthday::shard::CodeSlice;
-use crate::language::{Evaluator, Expression, Part, Reads};
+use crate::language::{Evaluator, Expression, Reads, Subexpression};
 use crate::runtime::Result;
 
 /// What a filter makes of a class, as a byte that threads share.
@@ -40,7 +40,8 @@ impl<'a> StoredBlock<'a, '_> {
     #[inline(never)]
     fn decide_class(&mut self, filter: &mut Evaluator<'_>, class: u32) -> Result<u8> {
         let Open { shard, first_id, decisions } = self.open;
-        let (facts, ids) = (shard.class(class)?, *first_id..first_id + shard.len() as u64);
+        let facts = shard.class(class)?;
+        let ids = *first_id..first_id + shard.len() as u64;
         let decided = filter.decides(
             &mut self.machine,
             &mut Stretch { summary: shard.summary(), ids, facts: Some(&facts) },
@@ -58,7 +59,7 @@ impl<'a> StoredBlock<'a, '_> {
             return Ok(if decision == Some(true) { all.collect() } else { Vec::new() });
         };
         let conjuncts = filter.conjuncts();
-        let is_by_sides = |&part: &Part| {
+        let is_by_sides = |&part: &Subexpression| {
             filter.reads_in(part).within(Reads::SIDES)
                 && !filter.reads_in(part).within(Reads::FACTS)
         };
@@ -66,8 +67,10 @@ impl<'a> StoredBlock<'a, '_> {
             let mut rows = all.collect();
             return self.keep_where(filter, filter.whole(), &mut rows).map(|()| rows);
         }
-        let (classes, mut evaluator) = (self.classes()?.to_vec(), Evaluator::new(filter));
-        let (mut rows, mut undecided) = (Vec::new(), Vec::new());
+        let classes = self.classes()?.to_vec();
+        let mut evaluator = Evaluator::new(filter);
+        let mut rows = Vec::new();
+        let mut undecided = Vec::new();
         for (row, class) in all.zip(classes) {
             match self.class_decision(&mut evaluator, class)? {
                 HOLDS => rows.push(row),
@@ -90,7 +93,7 @@ impl<'a> StoredBlock<'a, '_> {
     fn keep_where(
         &mut self,
         filter: &'a Expression,
-        part: Part,
+        part: Subexpression,
         rows: &mut Vec<u32>,
     ) -> Result<()> {
         self.values(filter, part, rows).map(|values| values.keep_where_true(rows))
@@ -106,10 +109,12 @@ impl<'a> StoredBlock<'a, '_> {
 
     /// How many rows of each class meet the filter.
     pub(super) fn class_counts(&mut self) -> Result<Vec<u64>> {
-        let (classes, class_count) = (self.classes()?, self.open.shard.class_count());
+        let classes = self.classes()?;
+        let class_count = self.open.shard.class_count();
         let mut filter = self.reading.request.filter.map(Evaluator::new);
         if self.reading.request.filter.is_none_or(|filter| filter.reads().within(Reads::FACTS)) {
-            let (mut counts, mut decided) = (classes.histogram(class_count), true);
+            let mut counts = classes.histogram(class_count);
+            let mut decided = true;
             for (class, count) in (0..).zip(&mut counts).filter(|(_, count)| **count > 0) {
                 let decision = filter
                     .as_mut()

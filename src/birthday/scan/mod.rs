@@ -22,7 +22,7 @@ use crate::language::{
     Cell, Cells, Context, Evaluator, Expression, Machine, Reads, Row, Scalar, Settings,
     SyntaxError, Type,
 };
-use crate::query::{Block, Pace, Request, Room, Segment, Segments, row_by_row};
+use crate::query::{Block, BlockProgress, Request, Room, Segment, Segments, row_by_row};
 use crate::runtime::storage::Summary;
 use crate::runtime::{Engine, Result, locked};
 use kinds::Kinds;
@@ -75,7 +75,7 @@ struct StoredBlock<'a, 's> {
     importer: Importer<'a>,
     facts: FxHashMap<u32, Facts>,
     room: Room,
-    pace: &'a Pace<'a>,
+    progress: &'a BlockProgress<'a>,
     /// How many times an expression has been evaluated on one row.
     evaluations: u64,
 }
@@ -154,7 +154,7 @@ impl<'a> Shards<'a> {
     fn visit<T>(
         &self,
         (open, block): (&Open, usize),
-        pace: &Pace<'_>,
+        progress: &BlockProgress<'_>,
         mut visit: impl FnMut(&mut StoredBlock<'_, '_>) -> Result<T>,
     ) -> Result<T> {
         let start = block * self.block_rows();
@@ -170,7 +170,7 @@ impl<'a> Shards<'a> {
                 importer: Importer::new(self.base, self.context.representation),
                 facts: FxHashMap::default(),
                 room,
-                pace,
+                progress,
                 evaluations: 0,
             })
         })
@@ -191,7 +191,7 @@ pub(crate) fn rows_where(
     let mut kept = Vec::new();
     for block in 0..open.shard.len().div_ceil(reading.block_rows()) {
         let selected =
-            reading.visit((&open, block), &Pace::default(), |block| block.selected_rows());
+            reading.visit((&open, block), &BlockProgress::default(), |block| block.selected_rows());
         engine.check_cancelled()?;
         kept.extend(selected?.into_iter().map(|row| block * reading.block_rows() + row as usize));
     }
@@ -254,12 +254,12 @@ impl<F: Fn() -> Result<(Shard, u64)> + Send + Sync> Segment for StoredSegment<'_
     fn read(
         &self,
         block: usize,
-        pace: &Pace<'_>,
+        progress: &BlockProgress<'_>,
         visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
     ) -> Result<u64> {
         let visit =
             |block: &mut StoredBlock<'_, '_>| visit(block).map(|()| block.rows.len() as u64);
-        self.reading.visit((&*self.open()?, block), pace, visit)
+        self.reading.visit((&*self.open()?, block), progress, visit)
     }
 }
 
@@ -280,7 +280,8 @@ impl Block for StoredBlock<'_, '_> {
 
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {
         let request = self.reading.request;
-        let (expression, ranked) = (request.columns[column], column < request.ranked);
+        let expression = request.columns[column];
+        let ranked = column < request.ranked;
         let is_only_printed = !ranked && !request.settings.keeps_values;
         if is_only_printed && expression.is_column("id") {
             self.room.add((rows.len() * size_of::<Cell>()) as u64)?;

@@ -94,8 +94,8 @@ impl<'a> Signatures<'a> {
         let shard = &block.open.shard;
         let side = |player| -> Result<_> {
             block.room.add(4 * shard.side_count(player) as u64)?;
-            let (codes, known) =
-                (shard.side_codes(player, rows.clone())?, vec![0; shard.side_count(player)]);
+            let codes = shard.side_codes(player, rows.clone())?;
+            let known = vec![0; shard.side_count(player)];
             Ok(SideSignatures { codes, known, ..SideSignatures::default() })
         };
         let sides = (0..shard.players()).map(side).try_collect()?;
@@ -123,7 +123,9 @@ impl<'a> Signatures<'a> {
     #[inline(never)]
     fn learn(&mut self, block: &mut StoredBlock<'_, '_>, player: usize, code: u32) -> Result<u32> {
         let StoredBlock { machine, importer, room, open, .. } = block;
-        let (side, mut mask, mut members) = (&mut self.sides[player], 0, Side::new());
+        let side = &mut self.sides[player];
+        let mut mask = 0;
+        let mut members = Side::new();
         for index in open.shard.side(player, code)? {
             if let Some((kinds, evaluator)) = &mut self.kinds {
                 members.push(kinds.of(index, || {

@@ -40,7 +40,8 @@ impl StoredBlock<'_, '_> {
     /// The cells of the column `game`, for some ascending rows that are two-player values.
     pub(super) fn spelled_games(&mut self, column: &Expression, rows: &[u32]) -> Result<Cells> {
         let Some(&last) = rows.last() else { return Ok(Cells::default()) };
-        let (shard, notation) = (&self.open.shard, self.reading.request.settings.notation);
+        let shard = &self.open.shard;
+        let notation = self.reading.request.settings.notation;
         let span = self.rows.start..self.rows.start + last as usize + 1;
         let codes = [shard.side_codes(0, span.clone())?, shard.side_codes(1, span)?];
         self.room.add(8 * (shard.side_count(0) + shard.side_count(1)) as u64)?;
@@ -50,7 +51,8 @@ impl StoredBlock<'_, '_> {
             places: [0, 1].map(|player| vec![None; shard.side_count(player)]),
             mirrors: IndexSet::default(),
         };
-        let (mut cells, mut text) = (Vec::with_capacity(rows.len()), String::new());
+        let mut cells = Vec::with_capacity(rows.len());
+        let mut text = String::new();
         for &row in rows {
             let left = self.side(&mut sides, column, Player::Left, codes[0][row as usize])?;
             let right = self.side(&mut sides, column, Player::Right, codes[1][row as usize])?;

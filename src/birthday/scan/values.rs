@@ -6,7 +6,9 @@ use super::StoredBlock;
 use super::signatures::Signatures;
 use crate::games::Player;
 use crate::games::facts::Facts;
-use crate::language::{Cells, Evaluator, Expression, Fault, Machine, Part, Reads, Row, Value};
+use crate::language::{
+    Cells, Evaluator, Expression, Fault, Machine, Reads, Row, Subexpression, Value,
+};
 use crate::query::Values;
 use crate::runtime::Result;
 
@@ -49,7 +51,7 @@ impl<'a> StoredBlock<'a, '_> {
             let value = evaluator.value(&mut self.machine, &mut &self.open.shard.class(class)?)?;
             let code = values.code(value, &mut self.room)?;
             values.codes.push(code);
-            self.pace.tick(&mut self.machine, || 0)?;
+            self.progress.tick(&mut self.machine, || 0)?;
         }
         self.print(expression, values, true)
     }
@@ -68,13 +70,14 @@ impl<'a> StoredBlock<'a, '_> {
     pub(super) fn values(
         &mut self,
         expression: &'a Expression,
-        part: Part,
+        part: Subexpression,
         rows: &[u32],
     ) -> Result<Values> {
-        let (reads, mut evaluator) =
-            (expression.reads_in(part), Evaluator::of_part(expression, part));
+        let reads = expression.reads_in(part);
+        let mut evaluator = Evaluator::of_part(expression, part);
         let Some(&last) = rows.last() else { return Ok(Values::for_rows(0)) };
-        let (mut values, mut codes) = (Values::for_rows(0), Vec::with_capacity(rows.len()));
+        let mut values = Values::for_rows(0);
+        let mut codes = Vec::with_capacity(rows.len());
         // Only the pages up to the last row are read, which matters under a small limit.
         let span = self.rows.start..self.rows.start + last as usize + 1;
         let classes = match reads.has(Reads::FACTS) || reads == Reads::NOTHING {
@@ -101,7 +104,8 @@ impl<'a> StoredBlock<'a, '_> {
                 });
             }
         } else if let Some(signatures) = &mut signatures {
-            let (mut known, mut previous) = (FxHashMap::default(), None);
+            let mut known = FxHashMap::default();
+            let mut previous = None;
             for &row in rows {
                 let key = (signatures.of(self, row)?, class_of(row).unwrap_or(0));
                 let code = match previous
@@ -131,7 +135,7 @@ impl<'a> StoredBlock<'a, '_> {
     fn report_progress(&mut self) -> Result<()> {
         self.evaluations += 1;
         let Self { evaluations, reading, rows, .. } = self;
-        self.pace.tick(&mut self.machine, || {
+        self.progress.tick(&mut self.machine, || {
             let builds = |expression: &&Expression| expression.reads().has(Reads::GAME);
             let passes = reading.request.expressions().filter(builds).count().max(1);
             (*evaluations / passes as u64).min(rows.len() as u64)
@@ -145,7 +149,8 @@ impl<'a> StoredBlock<'a, '_> {
         row: u32,
         class: Option<u32>,
     ) -> Result<Value> {
-        let (shard, id) = (&self.open.shard, self.first_id() + u64::from(row));
+        let shard = &self.open.shard;
+        let id = self.first_id() + u64::from(row);
         if let Some(class) = class.filter(|class| !self.facts.contains_key(class)) {
             let facts = shard.class(class)?;
             let corners = facts.value.iter().flat_map(|value| {

@@ -58,7 +58,8 @@ impl ListsBuilder {
     }
 
     fn of_bytes<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Lists {
-        let (mut ends, mut items) = (Vec::new(), Vec::new());
+        let mut ends = Vec::new();
+        let mut items = Vec::new();
         for list in lists {
             items.extend_from_slice(list);
             ends.push(items.len() as u32);
@@ -105,7 +106,8 @@ impl Builder {
 
     /// The code for a class that the next rows will have.
     pub(crate) fn class(&mut self, facts: &Facts) -> u32 {
-        let (mut bytes, blocks) = (classes::Bytes::new(), &mut self.blocks);
+        let mut bytes = classes::Bytes::new();
+        let blocks = &mut self.blocks;
         classes::encode(facts, &mut bytes, |block| {
             blocks.get_index_of(block).unwrap_or_else(|| blocks.insert_full(block.clone()).0)
         });
@@ -146,7 +148,8 @@ impl Builder {
 
     /// One player's column, and the repeat and the phase of its cycle, which are 0 if it has none.
     fn side_column(&self, player: usize) -> (Coded, [u32; 2]) {
-        let (last, entries) = (self.sides.len() - 1, self.sides[player].ends.len());
+        let last = self.sides.len() - 1;
+        let entries = self.sides[player].ends.len();
         let heads = || {
             self.heads
                 .chunks(last)
@@ -261,7 +264,8 @@ impl RowBuilder {
             *codes.entry(side.clone()).or_insert_with(|| builder.new_side(player, side))
         };
         let codes: Side = sides.iter().zip(&mut self.codes).enumerate().map(code).collect();
-        let (class, start) = (builder.class(facts), builder.tail_end());
+        let class = builder.class(facts);
+        let start = builder.tail_end();
         let (head, last) = codes.split_at(codes.len() - 1);
         builder.push_tail(last[0], class);
         match builder.runs.last_mut() {

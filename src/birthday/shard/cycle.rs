@@ -33,7 +33,8 @@ impl Cycle {
         // Only the first stretch and the last can be cut short.
         let first = stretches.next()?.1;
         let repeat = stretches.next().map_or(first, |second| second.1.max(first));
-        let (cycle, mut row) = (Self { repeat, phase: repeat - first, period }, 0);
+        let cycle = Self { repeat, phase: repeat - first, period };
+        let mut row = 0;
         let fits = |(code, len): (u32, usize)| {
             let fits = cycle.code(row) == code && (row + cycle.phase) % repeat + len <= repeat;
             row += len;
@@ -44,7 +45,8 @@ impl Cycle {
 
     /// The cycle of a column that is given as parts of a list, if its code changes with every row.
     pub(super) fn of_tails(list: &[u32], parts: &[Range<u32>], period: usize) -> Option<Self> {
-        let (cycle, mut row) = (Self { repeat: 1, phase: 0, period }, 0);
+        let cycle = Self { repeat: 1, phase: 0, period };
+        let mut row = 0;
         let starts_right = |part: &Range<u32>| {
             row += part.len();
             list[part.start as usize] == cycle.code(row - part.len())
@@ -70,7 +72,8 @@ mod tests {
         for column in
             (1..=7).flat_map(|len| itertools::repeat_n(0..3, len).multi_cartesian_product())
         {
-            let (len, period) = (column.len(), column.iter().unique().count());
+            let len = column.len();
+            let period = column.iter().unique().count();
             let is_right = |cycle: &Cycle| (0..len).all(|row| cycle.code(row) == column[row]);
             let cycles = (1..=len)
                 .flat_map(|repeat| (0..repeat).map(move |phase| Cycle { repeat, phase, period }))

@@ -223,7 +223,8 @@ impl Shard {
         let archive = self.archive.checked()?;
         let mut hasher = blake3::Hasher::new();
         for column in self.body().columns() {
-            let (Range { start, end }, origin) = (column.addresses(), archive.as_ptr().addr());
+            let Range { start, end } = column.addresses();
+            let origin = archive.as_ptr().addr();
             hash_column(&mut hasher, column.len(), &archive[start - origin..end - origin]);
         }
         if hasher.finalize().to_string() != self.summary().digest {

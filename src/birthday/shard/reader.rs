@@ -69,7 +69,8 @@ impl Database {
                 });
             }
         }
-        let (mut entries, mut first_id) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut first_id = 0;
         for unit in units_here {
             let summary = match manifest.shards.get(unit) {
                 Some(summary) => summary.clone(),
@@ -158,7 +159,8 @@ impl Database {
 
     /// What an answer from this database is an answer about.
     pub(crate) fn scope(&self) -> String {
-        let (job, rows) = (self.job(), grouped(self.rows()));
+        let job = self.job();
+        let rows = grouped(self.rows());
         let digest = self.digest().unwrap_or_default();
         match &self.subject.sample {
             _ if !self.complete => format!(

@@ -86,7 +86,8 @@ impl Database {
             ));
         }
         for player in 0..job.bounds.players {
-            let (count, limit) = (machine.options(game, player)?.len(), job.bounds.limit(player));
+            let count = machine.options(game, player)?.len();
+            let limit = job.bounds.limit(player);
             if count > limit {
                 let who = if job.bounds.players == 2 {
                     ["Left", "Right"][player].into()

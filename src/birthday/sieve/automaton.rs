@@ -87,7 +87,8 @@ impl Automaton {
         let states = IndexSet::from_iter([empty]);
         let mut numbering =
             Numbering { states, owned_bytes, memory: engine.empty_reservation(), engine };
-        let (mut singles, mut next) = (Vec::new(), Vec::new());
+        let mut singles = Vec::new();
+        let mut next = Vec::new();
         numbering
             .extend(&mut singles, if limit == 0 { 0 } else { games }, |_, game| single(game))?;
         let width = numbering.states.len();

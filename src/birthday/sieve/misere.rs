@@ -130,7 +130,8 @@ impl Word<'_> {
 
     /// Those of the `open` sides with which `player` likes the form at least as much as `old`.
     fn is_as_good(&self, player: Player, old: usize, mut open: u64) -> u64 {
-        let (Sieve { layout, options, claims, .. }, opponent) = (self.sieve, player.opponent());
+        let Sieve { layout, options, claims, .. } = self.sieve;
+        let opponent = player.opponent();
         if claims[player as usize][old] {
             open &= self.has_claim(player);
         }
@@ -216,7 +217,9 @@ impl FamilyRules for Sieve {
 impl Sieve {
     /// The marks of one game of the base, as an option of the player's.
     fn marks_of(&self, base: &Base, order: &MisereOrder<'_>, game: usize, player: Player) -> Marks {
-        let (layout, opponent, facts) = (self.layout, player.opponent(), base.facts(game));
+        let layout = self.layout;
+        let opponent = player.opponent();
+        let facts = base.facts(game);
         let mut marks = Marks::from_elem(0, layout.words());
         let mut mark = |mark: usize, holds: bool| holds.then(|| bits::put(&mut marks, mark));
         let is_dicot = self.proviso == Proviso::Outcomes;

@@ -95,7 +95,8 @@ impl<'b> MisereOrder<'b> {
 
     /// The games that `player` likes no better than `game`.
     pub(super) fn no_better(&self, game: usize, player: Player) -> Vec<u64> {
-        let (mut set, opponent) = (bits::full(self.len), player.opponent());
+        let mut set = bits::full(self.len);
+        let opponent = player.opponent();
         if !self.proviso.has_claim(self.base, game, player) {
             bits::remove(&mut set, &self.claims[player as usize]);
         }

@@ -90,7 +90,8 @@ impl Model {
     ) -> Result<Self> {
         let sets = [limit, 0].map(|limit| SideSet { games, limit, beside: None });
         super::normal::check_sides(&sets)?;
-        let ([set, no_set], ([admission_keys, facts_keys], rules)) = (sets, keys()?);
+        let [set, no_set] = sets;
+        let ([admission_keys, facts_keys], rules) = keys()?;
         let no_keys = || {
             Automaton::new((0, 0), ((), 0), |_| Ok(()), |_, _| Ok(()), engine).map(|keys| keys.0)
         };

@@ -139,8 +139,8 @@ impl<R> Sieve<R> {
 impl<R: Restriction> FamilyRules for Sieve<R> {
     fn pack(&self, admission_keys: Vec<u32>) -> PackedKeys {
         let old = 64 * self.admission_keys[1][0].reach.len();
-        let (mut reach, mut replies) =
-            (vec![0; old * bits::words(admission_keys.len())], Vec::new());
+        let mut reach = vec![0; old * bits::words(admission_keys.len())];
+        let mut replies = Vec::new();
         for (word, admission_keys) in admission_keys.chunks(64).enumerate() {
             let mut having = BTreeMap::<u32, u64>::new();
             for (bit, admission_key) in admission_keys
@@ -298,7 +298,8 @@ fn facts_keys(
     engine: &Engine,
 ) -> Result<(Automaton, Vec<FactsKey>)> {
     let single = |game: usize| {
-        let (birthday, value) = (base.facts(game).birthday, base.facts(game).two_player());
+        let birthday = base.facts(game).birthday;
+        let value = base.facts(game).two_player();
         let nimbers =
             value.nimber.then(|| 1_u64.checked_shl(birthday).ok_or(Limit::Options)).transpose()?;
         Ok(FactsKey { scaffold: Scaffold::of(value, player)?, dicotic: value.dicotic, nimbers })
@@ -318,7 +319,8 @@ fn facts_keys(
 pub(super) fn check_sides(sets: &[SideSet; 2]) -> Result<()> {
     let widest = if sets[0].limit < sets[1].limit { &sets[1] } else { &sets[0] };
     if widest.count(MAX_SIDES).is_none() {
-        let (sides, games) = (grouped(MAX_SIDES), grouped(widest.games));
+        let sides = grouped(MAX_SIDES);
+        let games = grouped(widest.games);
         refuse!(
             "one player alone has more than {sides} sets of options among the {games} earlier games"
         );
@@ -362,8 +364,8 @@ pub(crate) fn model<R: Restriction>(
             || admission_keys::<R>(members, base, &orders, old, player, engine),
             || facts_keys(members, base, player, engine),
         );
-        let ((admission_keys, admission_meanings), (facts_keys, facts_meanings)) =
-            (admission?, facts?);
+        let (admission_keys, admission_meanings) = admission?;
+        let (facts_keys, facts_meanings) = facts?;
         sieve.admission_keys.push(admission_meanings);
         sieve.facts_keys.push(facts_meanings);
         players.push(PlayerSides { set, admission_keys, facts_keys });

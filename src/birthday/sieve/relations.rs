@@ -80,7 +80,8 @@ impl<'b> Relations<'b> {
             });
         }
         let mut sets = Player::BOTH.map(|player| {
-            let (mut set, opponent) = (bits::full(self.len), player.opponent());
+            let mut set = bits::full(self.len);
+            let opponent = player.opponent();
             for &option in self.base.options(game, opponent as usize) {
                 bits::remove(&mut set, self.row(option as usize, opponent));
             }

@@ -25,7 +25,8 @@ pub(crate) fn subsets(games: &BigUint, limit: usize) -> Option<BigUint> {
             .map(|games| BigUint::one() << games);
     }
     (games.bits().saturating_mul(limit as u64) <= MAX_BITS).then(|| {
-        let (mut choices, mut total) = (BigUint::one(), BigUint::one());
+        let mut choices = BigUint::one();
+        let mut total = BigUint::one();
         for size in 0..limit {
             choices = choices * (games - size) / (size + 1);
             total += &choices;

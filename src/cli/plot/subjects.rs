@@ -7,7 +7,7 @@ use crate::api::Named;
 use crate::cli::selection::{Condition, Players};
 use crate::language::Settings;
 use crate::query::Query;
-use crate::rules::Builtin;
+use crate::rules::AnyRules;
 use crate::runtime::{Engine, Result, refuse};
 
 /// A database, or games.
@@ -24,7 +24,7 @@ pub(super) struct Subjects {
 }
 
 impl Subjects {
-    pub(super) fn rules(&self) -> Result<Option<Builtin>> {
+    pub(super) fn rules(&self) -> Result<Option<AnyRules>> {
         self.condition.file.ruleset.rules()
     }
 

@@ -147,7 +147,8 @@ fn name_of(game: Game, machine: &mut Machine<'_>) -> Cell {
 }
 
 fn screen(fields: Vec<(&str, Cell)>, game: &Value, machine: &mut Machine<'_>) -> Result<String> {
-    let (mut lines, mut kinds) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut kinds = Vec::new();
     for (name, cell) in fields {
         match (name, cell) {
             ("losers", _) | ("id" | "not_in_database" | "why_no_number" | "genus", Cell::None) => {}

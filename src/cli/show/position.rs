@@ -7,7 +7,7 @@ use crate::cli::ruleset::drawing;
 use crate::games::{Game, Player};
 use crate::language::{Cell, Machine};
 use crate::report::strategy::title;
-use crate::rules::{Builtin, Position};
+use crate::rules::{AnyRules, Position};
 use crate::runtime::Result;
 
 /// On the screen, each player has at most this many moves, and a value this many characters.
@@ -15,7 +15,7 @@ const MOST_MOVES: usize = 12;
 const MOST_CHARACTERS: usize = 80;
 
 pub(super) struct Analysis {
-    rules: Builtin,
+    rules: AnyRules,
     position: Position,
     pub value: Game,
     /// Left's, and then Right's.
@@ -23,7 +23,7 @@ pub(super) struct Analysis {
 }
 
 impl Analysis {
-    pub(super) fn new(rules: Builtin, text: &str, machine: &mut Machine<'_>) -> Result<Self> {
+    pub(super) fn new(rules: AnyRules, text: &str, machine: &mut Machine<'_>) -> Result<Self> {
         let (position, value) = machine.read_position(&rules, text)?;
         let Machine { calculator, kernel, .. } = machine;
         let best = |player| calculator.best_moves(kernel, (&rules, &position), player);

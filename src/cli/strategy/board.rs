@@ -7,7 +7,7 @@ use crate::cli::ruleset::drawing;
 use crate::games::{Game, Player, Store};
 use crate::language::Machine;
 use crate::report::strategy::title;
-use crate::rules::{Builtin, Position};
+use crate::rules::{AnyRules, Position};
 use crate::runtime::Result;
 
 fn winner(store: &Store, game: Game, starter: Player) -> Player {
@@ -18,7 +18,7 @@ fn winner(store: &Store, game: Game, starter: Player) -> Player {
 /// The first move that wins, or else the first of all.
 fn choose(
     machine: &mut Machine<'_>,
-    rules: &Builtin,
+    rules: &AnyRules,
     moves: &[Position],
     mover: Player,
 ) -> Result<usize> {
@@ -31,7 +31,7 @@ fn choose(
     Ok(0)
 }
 
-pub(super) fn play(args: &Args, rules: &Builtin, machine: &mut Machine<'_>) -> Result<()> {
+pub(super) fn play(args: &Args, rules: &AnyRules, machine: &mut Machine<'_>) -> Result<()> {
     let (mut position, game) = machine.read_position(rules, &args.game)?;
     let store = machine.kernel.store;
     let (person, mut mover) = args.choose_roles(|starter| Ok(winner(store, game, starter)))?;

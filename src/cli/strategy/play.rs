@@ -62,7 +62,8 @@ impl Args {
         let (person, mut mover) =
             self.choose_roles(|starter| Ok(category.winner(&sum, starter)?))?;
         crate::cli::meter::stop();
-        let (names, out) = (&mut Names::new(Notation::Ascii), &mut io::stdout());
+        let names = &mut Names::new(Notation::Ascii);
+        let out = &mut io::stdout();
         let opening = opening(person, mover, category.winner(&sum, mover)?);
         writeln!(out, "{opening}\n{}", names.sum(category, &sum, None)?)?;
         loop {
@@ -74,7 +75,8 @@ impl Args {
             let step = if mover == person {
                 for (number, step) in (1..).zip(&choices) {
                     let from = names.form(category, sum[step.component])?;
-                    let (to, term) = (names.form(category, step.to)?, step.component + 1);
+                    let to = names.form(category, step.to)?;
+                    let term = step.component + 1;
                     writeln!(out, "{number:>4}. in term {term}, {from} to {to}")?;
                 }
                 match ask(choices.len())? {

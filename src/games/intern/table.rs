@@ -74,7 +74,8 @@ impl Table {
         let hash = hash(key);
         for (level, slots) in self.levels.iter().enumerate() {
             // Acquire pairs with the swap in `insert`, so the record is there to read.
-            let (window, mut entries) = (window(slots.get()?, level, hash), [0; WINDOW]);
+            let window = window(slots.get()?, level, hash);
+            let mut entries = [0; WINDOW];
             // No branch waits for a slot, so the reads of several levels overlap.
             let mut matches = 0_u32;
             for place in 0..WINDOW {

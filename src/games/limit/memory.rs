@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
 
-use super::{Budget, Limit};
+use super::{Limit, StepCounter};
 
 /// A full memo table with this many entries is emptied, unless one operation made them all.
 const MEMO_ENTRIES: usize = 1 << 22;
@@ -62,9 +62,9 @@ pub(crate) struct Charge {
 }
 
 impl Charge {
-    /// Takes more bytes from the budget's allowance if they are free, and says whether they were.
-    pub(crate) fn grow(&mut self, bytes: usize, budget: &Budget) -> bool {
-        let Some(allowance) = &budget.allowance else { return true };
+    /// Takes more bytes from the allowance if they are free, and says whether they were.
+    pub(crate) fn grow(&mut self, bytes: usize, step_counter: &StepCounter) -> bool {
+        let Some(allowance) = &step_counter.allowance else { return true };
         let taken = self.allowance.get_or_insert_with(|| Arc::clone(allowance)).take(bytes);
         self.bytes += if taken { bytes } else { 0 };
         taken
@@ -109,9 +109,14 @@ impl<K: Eq + Hash, V> Memo<K, V> {
     }
 
     #[inline]
-    pub(crate) fn insert(&mut self, key: K, value: V, budget: &Budget) -> Result<(), Limit> {
-        while self.entries.len() == self.entries.capacity() && !self.grow(budget) {
-            self.empty(budget)?;
+    pub(crate) fn insert(
+        &mut self,
+        key: K,
+        value: V,
+        step_counter: &StepCounter,
+    ) -> Result<(), Limit> {
+        while self.entries.len() == self.entries.capacity() && !self.grow(step_counter) {
+            self.empty(step_counter)?;
         }
         self.entries.insert(key, value);
         Ok(())
@@ -123,23 +128,23 @@ impl<K: Eq + Hash, V> Memo<K, V> {
         key: K,
         value: V,
         bytes: usize,
-        budget: &Budget,
+        step_counter: &StepCounter,
     ) -> Result<(), Limit> {
-        self.insert(key, value, budget)?;
-        if self.owned.grow(bytes, budget) { Ok(()) } else { self.empty(budget) }
+        self.insert(key, value, step_counter)?;
+        if self.owned.grow(bytes, step_counter) { Ok(()) } else { self.empty(step_counter) }
     }
 
     /// Doubles the table if that is allowed.
     #[cold]
-    fn grow(&mut self, budget: &Budget) -> bool {
+    fn grow(&mut self, step_counter: &StepCounter) -> bool {
         let len = self.entries.len();
-        if len >= MEMO_ENTRIES && self.emptied_in != Some(budget.operation()) {
+        if len >= MEMO_ENTRIES && self.emptied_in != Some(step_counter.operation()) {
             return false;
         }
         // The standard table fills 7 in 8 of its slots, and has one more byte for each.
         let capacity = (2 * len).max(14);
         let mut slots = Charge::default();
-        if !slots.grow(capacity / 7 * 8 * (size_of::<(K, V)>() + 1) + 32, budget) {
+        if !slots.grow(capacity / 7 * 8 * (size_of::<(K, V)>() + 1) + 32, step_counter) {
             return false;
         }
         self.entries.reserve(capacity - len);
@@ -148,8 +153,8 @@ impl<K: Eq + Hash, V> Memo<K, V> {
     }
 
     #[cold]
-    fn empty(&mut self, budget: &Budget) -> Result<(), Limit> {
-        let operation = Some(budget.operation());
+    fn empty(&mut self, step_counter: &StepCounter) -> Result<(), Limit> {
+        let operation = Some(step_counter.operation());
         let is_second_time = self.emptied_in == operation;
         *self = Self { emptied_in: operation, ..Self::default() };
         if is_second_time { Err(Limit::Memory) } else { Ok(()) }

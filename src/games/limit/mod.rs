@@ -1,10 +1,10 @@
 //! The limits within which every answer is exact. Past one, a computation stops and names it.
 
-mod budget;
 mod memory;
+mod steps;
 
-pub(crate) use budget::{Budget, Budgeted};
 pub(crate) use memory::{Allowance, Charge, Memo};
+pub(crate) use steps::{CountsSteps, StepCounter};
 
 /// A limit that a computation would have had to pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

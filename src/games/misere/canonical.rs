@@ -82,7 +82,7 @@ impl Kernel<'_> {
         };
         for simpler in self.options(tallest, Player::Left) {
             let kept: Games = self.options(simpler, Player::Left).collect();
-            self.budget.spend(options.len())?;
+            self.step_counter.spend(options.len())?;
             let is_kept = |option: &&Game| kept.binary_search_by_key(&option.0, |g| g.0).is_ok();
             let reverses =
                 |&option: &Game| self.options(option, Player::Left).any(|to| to == simpler);

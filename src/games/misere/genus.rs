@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Game, Kernel, Universe};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::{Limit, Player};
 
 /// The nim value of an impartial game in normal play, and the misère nim values of the game plus
@@ -76,12 +76,12 @@ impl Kernel<'_> {
         }
         let genus = self.descend(|kernel| -> Result<Genus, Limit> {
             let options = kernel.options(game, Player::Left);
-            kernel.budget.spend(8 * options.len())?;
+            kernel.step_counter.spend(8 * options.len())?;
             let genera = options.map(|option| kernel.genus_of_impartial(option));
             Ok(Genus::after(&genera.collect::<Result<Vec<_>, _>>()?))
         })?;
         let bytes = size_of_val(&genus.misere[..]);
-        self.genera.insert_owning(game, genus.clone(), bytes, &self.budget)?;
+        self.genera.insert_owning(game, genus.clone(), bytes, &self.step_counter)?;
         Ok(genus)
     }
 }

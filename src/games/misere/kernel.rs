@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Error, Game, Genus, Universe};
-use crate::games::limit::{Budget, Budgeted, MAX_FOLLOWERS, Memo};
+use crate::games::limit::{CountsSteps, MAX_FOLLOWERS, Memo, StepCounter};
 use crate::games::{Limit, Player, Store};
 
 /// One player's options.
@@ -31,12 +31,12 @@ pub struct Kernel<'s> {
     /// See [`Self::wins_beside_waiting`].
     pub(super) waiting: Memo<(Game, u32, [Player; 2]), bool>,
     pub(super) genera: Memo<Game, Genus>,
-    pub(super) budget: Budget,
+    pub(super) step_counter: StepCounter,
 }
 
-impl Budgeted for Kernel<'_> {
-    fn budget(&mut self) -> &mut Budget {
-        &mut self.budget
+impl CountsSteps for Kernel<'_> {
+    fn step_counter(&mut self) -> &mut StepCounter {
+        &mut self.step_counter
     }
 }
 
@@ -50,7 +50,7 @@ impl<'s> Kernel<'s> {
             comparisons: Memo::default(),
             waiting: Memo::default(),
             genera: Memo::default(),
-            budget: store.new_budget(),
+            step_counter: store.new_step_counter(),
         }
     }
 
@@ -158,7 +158,7 @@ impl<'s> Kernel<'s> {
             return Ok(result);
         }
         let result = self.descend(|kernel| kernel.build(side))?;
-        self.results.insert(key, result, &self.budget)?;
+        self.results.insert(key, result, &self.step_counter)?;
         Ok(result)
     }
 }

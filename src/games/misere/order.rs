@@ -7,7 +7,7 @@
 //! Left dead ends are ordered as they are among all games. Impartial games are equal or confused.
 
 use super::{Error, Game, Kernel, Universe};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::{Limit, Player, Relation};
 
 /// Whether some item passes a test that may fail.
@@ -37,7 +37,7 @@ impl Kernel<'_> {
     }
 
     fn ge(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
-        self.budget.spend(1)?;
+        self.step_counter.spend(1)?;
         if g == h || self.universe == Universe::Impartial {
             return Ok(g == h);
         }
@@ -51,7 +51,7 @@ impl Kernel<'_> {
             Ok(kernel.answers_every_move(Player::Right, h, g)?
                 && kernel.answers_every_move(Player::Left, g, h)?)
         })?;
-        self.comparisons.insert((g, h), holds, &self.budget)?;
+        self.comparisons.insert((g, h), holds, &self.step_counter)?;
         Ok(holds)
     }
 
@@ -64,8 +64,8 @@ impl Kernel<'_> {
         worse: Game,
     ) -> Result<bool, Limit> {
         for option in self.options(worse, player) {
-            let (moves, replies) =
-                (self.options(better, player), self.options(option, player.opponent()));
+            let moves = self.options(better, player);
+            let replies = self.options(option, player.opponent());
             if !any(moves, |other| self.is_as_good(player, other, option))?
                 && !any(replies, |reply| self.is_as_good(player, better, reply))?
             {
@@ -121,7 +121,7 @@ impl Kernel<'_> {
                 Ok(!kernel.wins_beside_waiting(game, waits, waiter, mover.opponent())?)
             })
         })?;
-        self.waiting.insert(key, wins, &self.budget)?;
+        self.waiting.insert(key, wins, &self.step_counter)?;
         Ok(wins)
     }
 }

@@ -73,7 +73,7 @@ impl<'s> Kernel<'s> {
         let header = [RecordKind::Misere as u32, self.universe as u32, sides[0].len() as u32];
         let mut key = SmallVec::<[u32; 32]>::from_slice(&header);
         key.extend(sides.iter().flatten().map(|option| option.0));
-        self.budget.spend(key.len())?;
+        self.step_counter.spend(key.len())?;
         let tallest = sides.iter().flatten().map(|&option| self.birthday(option)).max();
         let birthday = tallest.map_or(0, |tallest| tallest + 1);
         self.store.intern(&key, &[birthday, self.traits_from(sides, birthday).0]).map(Game)
@@ -161,7 +161,8 @@ impl<'s> Kernel<'s> {
 
     /// The integer that has this tree, if one does.
     pub(crate) fn as_integer(&self, game: Game) -> Option<i64> {
-        let (traits, size) = (self.traits(game), i64::from(self.birthday(game)));
+        let traits = self.traits(game);
+        let size = i64::from(self.birthday(game));
         let favoured =
             Player::BOTH.into_iter().find(|&player| traits.has_for(Traits::INTEGER, player))?;
         Some(favoured.orient(size, -size).0)

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::form::MemoKey;
 use super::{Error, Form, Forms, MAX_PLAYERS, Vector};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::{Dyadic, Limit};
 
 impl Forms<'_> {
@@ -34,7 +34,7 @@ impl Forms<'_> {
     ) -> Result<Form, Limit> {
         self.descend(|forms| {
             indices.into_iter().try_fold(forms.zero(), |total, index| {
-                forms.budget.spend(4)?;
+                forms.step_counter.spend(4)?;
                 let term = term(forms, index)?;
                 forms.add(total, term)
             })

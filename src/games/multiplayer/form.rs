@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::{Error, MAX_PLAYERS, Verdict, Winners};
 use crate::games::intern::RecordKind;
-use crate::games::limit::{Budget, Budgeted, MAX_FOLLOWERS, Memo};
+use crate::games::limit::{CountsSteps, MAX_FOLLOWERS, Memo, StepCounter};
 use crate::games::normal::Games;
 use crate::games::{Dyadic, Game, Kernel, Limit, Player, Store};
 
@@ -52,12 +52,12 @@ pub struct Forms<'s> {
     values: Memo<Form, Game>,
     pub(super) verdicts: Memo<Form, Arc<Verdict>>,
     pub(super) winners: Memo<Form, Option<Winners>>,
-    pub(super) budget: Budget,
+    pub(super) step_counter: StepCounter,
 }
 
-impl Budgeted for Forms<'_> {
-    fn budget(&mut self) -> &mut Budget {
-        &mut self.budget
+impl CountsSteps for Forms<'_> {
+    fn step_counter(&mut self) -> &mut StepCounter {
+        &mut self.step_counter
     }
 }
 
@@ -79,7 +79,7 @@ impl<'s> Forms<'s> {
             values: Memo::default(),
             verdicts: Memo::default(),
             winners: Memo::default(),
-            budget: store.new_budget(),
+            step_counter: store.new_step_counter(),
         })
     }
 
@@ -119,7 +119,7 @@ impl<'s> Forms<'s> {
         let mut birthday = 0;
         for player in 0..self.players {
             fill(self, player, &mut side)?;
-            self.budget.spend(8 * side.len())?;
+            self.step_counter.spend(8 * side.len())?;
             side.sort_unstable_by_key(|form| form.0);
             side.dedup();
             for option in side.drain(..) {
@@ -174,10 +174,10 @@ impl<'s> Forms<'s> {
             return Ok(result);
         }
         let result = self.descend(|forms| {
-            forms.budget.spend(48)?;
+            forms.step_counter.spend(48)?;
             compute(forms)
         })?;
-        self.results.insert(key, result, &self.budget)?;
+        self.results.insert(key, result, &self.step_counter)?;
         Ok(result)
     }
 
@@ -191,7 +191,7 @@ impl<'s> Forms<'s> {
                 }
                 Ok(())
             })?;
-            forms.values.insert(form, game, &forms.budget)?;
+            forms.values.insert(form, game, &forms.step_counter)?;
             Ok(form)
         })
     }
@@ -208,7 +208,7 @@ impl<'s> Forms<'s> {
             let sides = [side(0)?, side(1)?];
             kernel.canonicalize(sides)
         })?;
-        self.values.insert(form, game, &kernel.budget)?;
+        self.values.insert(form, game, &kernel.step_counter)?;
         Ok(game)
     }
 }

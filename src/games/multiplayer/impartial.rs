@@ -11,7 +11,7 @@
 
 use super::{Form, Forms};
 use crate::games::Limit;
-use crate::games::limit::{Budgeted, MAX_OPTIONS};
+use crate::games::limit::{CountsSteps, MAX_OPTIONS};
 
 /// Who wins an impartial form, by Propp's rule and by Li's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -102,8 +102,9 @@ impl Forms<'_> {
             return Ok(known);
         }
         let winners = self.descend(|forms| -> Result<_, Limit> {
-            let (players, options) = (forms.players(), forms.options(form, 0));
-            forms.budget.spend(players * options.len())?;
+            let players = forms.players();
+            let options = forms.options(form, 0);
+            forms.step_counter.spend(players * options.len())?;
             if !(1..players).all(|player| forms.options(form, player).eq(options.clone())) {
                 return Ok(None);
             }
@@ -114,7 +115,7 @@ impl Forms<'_> {
             }
             Ok(Some(reachable.winners(players)))
         })?;
-        self.winners.insert(form, winners, &self.budget)?;
+        self.winners.insert(form, winners, &self.step_counter)?;
         Ok(winners)
     }
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{Block, Failure, Form, Forms, Losers, MAX_PLAYERS, PlayerSet, Vector, decide};
 use crate::games::Limit;
-use crate::games::limit::{ARC_BYTES, Budgeted};
+use crate::games::limit::{ARC_BYTES, CountsSteps};
 
 /// All that the theory says about who loses a form.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -147,7 +147,7 @@ impl Forms<'_> {
         let parts =
             size_of_val(&*verdict.losers.0) + self.players() * size_of::<crate::games::Dyadic>();
         let bytes = 3 * ARC_BYTES + size_of::<Verdict>() + parts;
-        self.verdicts.insert_owning(form, Arc::clone(&verdict), bytes, &self.budget)?;
+        self.verdicts.insert_owning(form, Arc::clone(&verdict), bytes, &self.step_counter)?;
         Ok(verdict)
     }
 
@@ -158,7 +158,9 @@ impl Forms<'_> {
                 let mut summary = Summary::empty(players, player);
                 for option in forms.options(form, player) {
                     summary = summary.join(&Summary::of(&*forms.verdict(option)?, player), player);
-                    forms.budget.spend(32 + summary.quasi_values.as_ref().map_or(0, Vec::len))?;
+                    forms
+                        .step_counter
+                        .spend(32 + summary.quasi_values.as_ref().map_or(0, Vec::len))?;
                 }
                 Ok(summary)
             };

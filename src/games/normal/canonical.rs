@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::order::{CHEAP_STEPS, le_by_cuts};
 use super::profile::Profile;
-use super::record::{Bearings, Head};
+use super::record::{Head, StopsAndProfile};
 use super::{Game, Games, Kernel, Player};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::number::Cut;
 use crate::games::{Dyadic, Limit};
 
@@ -18,7 +18,7 @@ enum Shape {
     /// It equals the simplest number that fits between its options.
     Number(Dyadic),
     /// It is no number. If all its options have profiles, their envelope comes too.
-    Other(Bearings, Option<Profile>),
+    Other(StopsAndProfile, Option<Profile>),
 }
 
 impl Shape {
@@ -29,7 +29,7 @@ impl Shape {
     }
 }
 
-impl Bearings {
+impl StopsAndProfile {
     #[cold]
     fn is_as_good_by_wide_records(&self, player: Player, other: Head<'_>) -> Option<bool> {
         let (low, high) = player.orient(other.cuts(), self.cuts());
@@ -43,7 +43,7 @@ impl Bearings {
 /// A form that is being simplified. It has no handle yet, and is no number.
 struct Draft {
     sides: [Games; 2],
-    bearings: Bearings,
+    bearings: StopsAndProfile,
     /// Costly comparisons with the form. Simplifying keeps its value, so they stay true.
     known: FxHashMap<(Player, Game), bool>,
 }
@@ -109,7 +109,10 @@ impl<'s> Kernel<'s> {
             return self.shape_of_wide(left, right);
         };
         if !envelope.has_gap() {
-            return Ok(Shape::Other(Bearings::Narrow(envelope.with_coupons()), Some(envelope)));
+            return Ok(Shape::Other(
+                StopsAndProfile::Narrow(envelope.with_coupons()),
+                Some(envelope),
+            ));
         }
         let [low, high] = envelope.cuts();
         Shape::simplest(left.first().map(|_| low), right.first().map(|_| high))
@@ -123,7 +126,10 @@ impl<'s> Kernel<'s> {
             return Shape::simplest(low, high);
         };
         let envelope = self.envelope(left, right, Head::has_profile);
-        Ok(Shape::Other(Bearings::new(cuts.into(), envelope.map(Profile::with_coupons)), envelope))
+        Ok(Shape::Other(
+            StopsAndProfile::new(cuts.into(), envelope.map(Profile::with_coupons)),
+            envelope,
+        ))
     }
 
     /// The envelope of the options' profiles, if each passes a test that implies that it has one.
@@ -189,7 +195,7 @@ impl<'s> Kernel<'s> {
         let slots = options.as_mut_slice();
         'options: for next in 1..slots.len() {
             let option = slots[next];
-            self.budget.spend(2 * kept)?;
+            self.step_counter.spend(2 * kept)?;
             let mut index = 0;
             while index < kept {
                 // For Right the two change places, as less is better.
@@ -219,7 +225,8 @@ impl<'s> Kernel<'s> {
         player: Player,
         mut reverses: impl FnMut(&mut Self, Game) -> Result<bool, Limit>,
     ) -> Result<Option<Games>, Limit> {
-        let (mut kept, mut added) = (Games::new(), Games::new());
+        let mut kept = Games::new();
+        let mut added = Games::new();
         let mut given = options.iter().copied();
         let mut changed = false;
         'options: while let Some(option) = given.next().or_else(|| added.pop()) {
@@ -245,7 +252,7 @@ impl<'s> Kernel<'s> {
     ) -> Result<bool, Limit> {
         let head = self.store.head(other);
         let known = match &draft.bearings {
-            Bearings::Narrow(profile) if head.is_narrow() => {
+            StopsAndProfile::Narrow(profile) if head.is_narrow() => {
                 let other = head.narrow_profile();
                 let (low, high) = player.orient(&other, profile);
                 low.le(high)
@@ -269,7 +276,7 @@ impl<'s> Kernel<'s> {
             return Ok(known);
         }
         let opponent = player.opponent();
-        self.budget.spend(draft.sides[opponent as usize].len())?;
+        self.step_counter.spend(draft.sides[opponent as usize].len())?;
         for &option in &draft.sides[opponent as usize] {
             let (low, high) = player.orient(option, other);
             if self.le(low, high)? {
@@ -277,7 +284,7 @@ impl<'s> Kernel<'s> {
             }
         }
         self.descend(|kernel| {
-            let start = kernel.budget.steps();
+            let start = kernel.step_counter.steps();
             let mut result = true;
             for option in kernel.moves(other, player)? {
                 if kernel.draft_is_as_good(draft, opponent, option)? {
@@ -285,7 +292,7 @@ impl<'s> Kernel<'s> {
                     break;
                 }
             }
-            if kernel.budget.steps() - start > CHEAP_STEPS {
+            if kernel.step_counter.steps() - start > CHEAP_STEPS {
                 draft.known.insert((player, other), result);
             }
             Ok(result)

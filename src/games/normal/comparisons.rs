@@ -3,7 +3,7 @@
 //! Most comparisons are cheap to repeat, so they go in a cache of fixed size that overwrites old
 //! entries. The costly ones go in a map, so that a deep comparison never repeats its work.
 
-use crate::games::limit::{Budget, Charge, Memo};
+use crate::games::limit::{Charge, Memo, StepCounter};
 
 const RECENT_BITS: u32 = 16;
 
@@ -33,14 +33,14 @@ impl Comparisons {
     }
 
     #[inline]
-    pub(super) fn note(&mut self, pair: u64, result: bool, budget: &Budget) {
+    pub(super) fn note(&mut self, pair: u64, result: bool, step_counter: &StepCounter) {
         if self.recent.is_empty() {
             self.unrecorded += 1;
             if self.unrecorded < 2_000 {
                 return;
             }
             self.unrecorded = 0;
-            if !self.recent_bytes.grow(size_of::<u64>() << RECENT_BITS, budget) {
+            if !self.recent_bytes.grow(size_of::<u64>() << RECENT_BITS, step_counter) {
                 return;
             }
             self.recent = vec![0; 1 << RECENT_BITS];

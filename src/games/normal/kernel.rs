@@ -1,4 +1,4 @@
-//! The per-thread state of game arithmetic: memo tables, and the budget of steps.
+//! The per-thread state of game arithmetic: memo tables, and the count of steps.
 //!
 //! A memo table only saves time. Emptying one never changes an answer.
 
@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::comparisons::Comparisons;
 use super::store::Options;
 use super::{Compact, Game, Player, Store};
-use crate::games::limit::{Budget, Budgeted, MAX_FOLLOWERS, Memo};
+use crate::games::limit::{CountsSteps, MAX_FOLLOWERS, Memo, StepCounter};
 use crate::games::{Dyadic, Limit};
 
 /// A short list of games.
@@ -46,13 +46,13 @@ pub struct Kernel<'s> {
     pub(crate) store: &'s Store,
     pub(super) comparisons: Comparisons,
     results: Memo<MemoKey, u32>,
-    pub(crate) budget: Budget,
+    pub(crate) step_counter: StepCounter,
 }
 
-impl Budgeted for Kernel<'_> {
+impl CountsSteps for Kernel<'_> {
     #[inline]
-    fn budget(&mut self) -> &mut Budget {
-        &mut self.budget
+    fn step_counter(&mut self) -> &mut StepCounter {
+        &mut self.step_counter
     }
 }
 
@@ -63,14 +63,14 @@ impl<'s> Kernel<'s> {
             store,
             comparisons: Comparisons::default(),
             results: Memo::default(),
-            budget: store.new_budget(),
+            step_counter: store.new_step_counter(),
         }
     }
 
     /// Accounts for some steps of the caller's own work, and fails if work has been cancelled.
     #[inline]
     pub(crate) fn poll(&mut self, steps: usize) -> Result<(), Limit> {
-        self.descend(|kernel| kernel.budget.spend(steps.min(1 << 20)))
+        self.descend(|kernel| kernel.step_counter.spend(steps.min(1 << 20)))
     }
 
     /// The game equal to a number.
@@ -106,11 +106,11 @@ impl<'s> Kernel<'s> {
         })
     }
 
-    /// A player's options, charged to the budget.
+    /// A player's options, counted as steps.
     #[inline(always)]
     pub(crate) fn moves(&mut self, game: Game, player: Player) -> Result<Options<'s>, Limit> {
         let options = self.store.options(game, player)?;
-        self.budget.spend(options.len())?;
+        self.step_counter.spend(options.len())?;
         Ok(options)
     }
 
@@ -141,10 +141,10 @@ impl<'s> Kernel<'s> {
         }
         let result = self.descend(|kernel| {
             // Storing the entry and its game takes about as long as 32 look-ups.
-            kernel.budget.spend(32)?;
+            kernel.step_counter.spend(32)?;
             compute(kernel)
         })?;
-        self.results.insert(key, result, &self.budget)?;
+        self.results.insert(key, result, &self.step_counter)?;
         Ok(result)
     }
 

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Game, Games, Kernel, Player};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::{Dyadic, Limit};
 
 /// The lattice of one day. The games given to its methods must be born by that day.
@@ -52,7 +52,7 @@ impl Lattice {
 
     /// The least game of the day that is at least `g` and `h`: `{k <| g or k <| h | g <| k and h <| k}`.
     pub(crate) fn join(&self, kernel: &mut Kernel<'_>, g: Game, h: Game) -> Result<Game, Limit> {
-        kernel.budget.spend(4 * self.earlier.len())?;
+        kernel.step_counter.spend(4 * self.earlier.len())?;
         let [mut left, mut right] = [Games::new(), Games::new()];
         for &k in self.earlier.iter().rev() {
             if !kernel.le(g, k)? || !kernel.le(h, k)? {
@@ -77,7 +77,7 @@ impl Lattice {
     /// The length of a chain of covers from the least game, which is the number of
     /// join-irreducibles that are at most this game.
     pub(crate) fn rank(&self, kernel: &mut Kernel<'_>, game: Game) -> Result<u64, Limit> {
-        kernel.budget.spend(2 * self.earlier.len())?;
+        kernel.step_counter.spend(2 * self.earlier.len())?;
         let mut rank = 0;
         for &k in &self.earlier {
             rank += u64::from(!kernel.le(game, k)?) + u64::from(kernel.le(k, game)?);
@@ -88,7 +88,7 @@ impl Lattice {
     /// Each is the join with a least join-irreducible among those that are not at most the game.
     pub(crate) fn upper_covers(&self, kernel: &mut Kernel<'_>, game: Game) -> Result<Games, Limit> {
         kernel.descend(|kernel| {
-            kernel.budget.spend(self.irreducibles.len())?;
+            kernel.step_counter.spend(self.irreducibles.len())?;
             let mut outside = Games::new();
             for &irreducible in &self.irreducibles {
                 if !kernel.le(irreducible, game)? {

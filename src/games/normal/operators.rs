@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Compact, Game, Games, Kernel, MemoKey, Player};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::{Dyadic, Limit, Rational};
 
 impl Kernel<'_> {

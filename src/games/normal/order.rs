@@ -9,7 +9,7 @@ use std::fmt;
 use super::store::Options;
 use super::{Compact, Game, Kernel, Player, Store};
 use crate::games::Limit;
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::number::Cut;
 
 /// How one game compares with another.
@@ -134,7 +134,7 @@ impl<'s> Kernel<'s> {
             return Ok(known);
         }
         let result = self.le_by_options(g, h, pair)?;
-        self.comparisons.note(pair, result, &self.budget);
+        self.comparisons.note(pair, result, &self.step_counter);
         Ok(result)
     }
 
@@ -151,16 +151,16 @@ impl<'s> Kernel<'s> {
             return Ok(difference.at_least_its_number());
         }
         self.descend(|kernel| {
-            let start = kernel.budget.steps();
+            let start = kernel.step_counter.steps();
             let result = kernel.no_move_refutes(
                 g,
                 h,
                 #[inline(always)]
                 |kernel, g, h| kernel.le(g, h),
             )?;
-            if kernel.budget.steps() - start > CHEAP_STEPS {
-                kernel.budget.spend(6)?;
-                kernel.comparisons.costly.insert(pair, result, &kernel.budget)?;
+            if kernel.step_counter.steps() - start > CHEAP_STEPS {
+                kernel.step_counter.spend(6)?;
+                kernel.comparisons.costly.insert(pair, result, &kernel.step_counter)?;
             }
             Ok(result)
         })
@@ -211,7 +211,7 @@ impl<'s> Kernel<'s> {
             store.as_compact(game)
             && le_by_cuts(store.cuts(low), store.cuts(high)) == Some(false)
         {
-            self.budget.spend(4)?;
+            self.step_counter.spend(4)?;
             return store.insert_compact(Compact { nimber: 1, ..compact });
         }
         Ok(game)

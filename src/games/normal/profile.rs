@@ -99,7 +99,8 @@ impl Profile {
     /// Whether `G <= H` for the games with these profiles, if the profiles tell.
     #[inline]
     pub(super) fn le(&self, other: &Self) -> Option<bool> {
-        let ([left, right], [other_left, other_right]) = (self.0, other.0);
+        let [left, right] = self.0;
+        let [other_left, other_right] = other.0;
         if (left.simd_gt(other_left) | right.simd_gt(other_right)).any() {
             Some(false)
         } else {

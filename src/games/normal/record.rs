@@ -35,14 +35,14 @@ const FLAG_BITS: u32 = 8;
 
 /// Where a game stands among the numbers.
 #[derive(Clone, Copy)]
-pub(super) enum Bearings {
+pub(super) enum StopsAndProfile {
     /// A profile that holds the cuts exactly.
     Narrow(Profile),
     /// There is no profile if it, or a form that it was made from, has a stop too large for one.
     Wide([Cut; 2], Option<Profile>),
 }
 
-impl Bearings {
+impl StopsAndProfile {
     pub(super) fn new(cuts: [Cut; 2], profile: Option<Profile>) -> Self {
         match profile {
             Some(profile) if Profile::holds_exactly(cuts) => Self::Narrow(profile),

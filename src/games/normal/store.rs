@@ -16,10 +16,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use smallvec::SmallVec;
 
 use super::profile::Profile;
-use super::record::{Bearings, Head, LEAST_WORDS, dyadic, halves, wide};
+use super::record::{Head, LEAST_WORDS, StopsAndProfile, dyadic, halves, wide};
 use super::{Compact, Player};
 use crate::games::intern::{RecordKind, Table, Word, words_before};
-use crate::games::limit::{Allowance, Budget, MAX_OPTIONS};
+use crate::games::limit::{Allowance, MAX_OPTIONS, StepCounter};
 use crate::games::number::Cut;
 use crate::games::{Dyadic, Limit};
 
@@ -129,9 +129,9 @@ impl Store {
         store
     }
 
-    /// A budget of steps for one thread, which also obeys this store's limits.
-    pub(crate) fn new_budget(&self) -> Budget {
-        Budget::new(&self.allowance)
+    /// A count of steps for one thread, which also obeys this store's limits.
+    pub(crate) fn new_step_counter(&self) -> StepCounter {
+        StepCounter::new(&self.allowance)
     }
 
     /// Whether work that needs none of these games would do better in a new store: this one has
@@ -231,7 +231,7 @@ impl Store {
         if let Some(id) = self.table.find(&key) {
             return Ok(Game(id));
         }
-        let bearings = Bearings::new(compact.cuts(), Profile::of_numberish(compact.cuts()));
+        let bearings = StopsAndProfile::new(compact.cuts(), Profile::of_numberish(compact.cuts()));
         self.insert(
             &key,
             &bearings.payload(compact.birthday(), compact.number == Dyadic::ZERO, true),
@@ -244,7 +244,7 @@ impl Store {
         &self,
         left: &mut [Game],
         right: &mut [Game],
-        bearings: &Bearings,
+        bearings: &StopsAndProfile,
     ) -> Result<Game, Limit> {
         for side in [&mut *left, &mut *right] {
             match side {
@@ -252,7 +252,9 @@ impl Store {
                 _ => side.sort_unstable_by_key(|game| game.0),
             }
         }
-        let (mut short, mut long, len) = ([0; 24], Vec::new(), 1 + left.len() + right.len());
+        let mut short = [0; 24];
+        let mut long = Vec::new();
+        let len = 1 + left.len() + right.len();
         let key = short.get_mut(..len).unwrap_or_else(|| {
             long.resize(len, 0);
             &mut long
@@ -273,9 +275,11 @@ impl Store {
         key: &[u32],
         left: &[Game],
         right: &[Game],
-        bearings: &Bearings,
+        bearings: &StopsAndProfile,
     ) -> Result<Game, Limit> {
-        let (mut birthday, mut is_dicotic, mut are_compact) = (0, true, true);
+        let mut birthday = 0;
+        let mut is_dicotic = true;
+        let mut are_compact = true;
         for &option in left.iter().chain(right) {
             let head = self.head(option);
             birthday = birthday.max(head.birthday() + 1);

@@ -2,7 +2,7 @@
 
 use super::{Game, Kernel, MemoKey, Player};
 use crate::games::Limit;
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 
 /// A multiple is found by doubling while the doubled game has at most this many followers.
 const SMALL: usize = 24;
@@ -19,7 +19,7 @@ impl Kernel<'_> {
         let negative = match self.store.as_compact(game) {
             Some(compact) => self.store.insert_compact(compact.negated())?,
             None => self.descend(|kernel| {
-                kernel.budget.spend(32)?;
+                kernel.step_counter.spend(32)?;
                 let [left, right] =
                     kernel.map_options(game, |kernel, _, option| kernel.neg(option))?;
                 kernel.adopt([right, left])

@@ -6,7 +6,7 @@
 use std::fmt;
 
 use super::{Compact, Game, Kernel, Relation};
-use crate::games::limit::{Budgeted, MAX_DEPTH};
+use crate::games::limit::{CountsSteps, MAX_DEPTH};
 use crate::games::{Dyadic, Limit};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -135,7 +135,8 @@ impl Kernel<'_> {
         while digit.unsigned_abs() <= bound {
             // `2·rest` compares with `x` as `rest - x` does with `-rest`, which is cheaper.
             let opposite = self.neg(*rest)?;
-            let (less, more) = (self.add(*rest, negative)?, self.add(*rest, power)?);
+            let less = self.add(*rest, negative)?;
+            let more = self.add(*rest, power)?;
             (*rest, digit) = match (self.compare(less, opposite)?, self.compare(more, opposite)?) {
                 (Relation::Less, Relation::Greater) => return Ok(Some(digit)),
                 (Relation::Greater, _) if digit >= 0 => (less, digit + 1),

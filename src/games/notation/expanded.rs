@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::Notation;
 use crate::games::Limit;
-use crate::games::limit::{ARC_BYTES, Budget, Budgeted, MAX_LENGTH, Memo};
+use crate::games::limit::{ARC_BYTES, CountsSteps, MAX_LENGTH, Memo, StepCounter};
 use crate::games::multiplayer::{Form, Forms};
 
 /// Prints the forms of one store, and remembers what it has printed.
 #[derive(Default)]
 pub(crate) struct Expander {
     texts: Memo<Form, Arc<str>>,
-    budget: Option<Budget>,
+    step_counter: Option<StepCounter>,
 }
 
 impl Forms<'_> {
@@ -28,9 +28,10 @@ impl Expander {
         form: Form,
         notation: Notation,
     ) -> Result<Arc<str>, Limit> {
-        let mut budget = self.budget.take().unwrap_or_else(|| forms.store.new_budget());
-        let text = self.ascii(forms, &mut budget, form);
-        self.budget = Some(budget);
+        let mut step_counter =
+            self.step_counter.take().unwrap_or_else(|| forms.store.new_step_counter());
+        let text = self.ascii(forms, &mut step_counter, form);
+        self.step_counter = Some(step_counter);
         let text = text?;
         if notation != Notation::Latex {
             return Ok(text);
@@ -42,19 +43,19 @@ impl Expander {
     fn ascii(
         &mut self,
         forms: &Forms<'_>,
-        budget: &mut Budget,
+        step_counter: &mut StepCounter,
         form: Form,
     ) -> Result<Arc<str>, Limit> {
         if let Some(text) = self.texts.get(&form) {
             return Ok(Arc::clone(text));
         }
-        let text: Arc<str> = budget.descend(|budget| {
+        let text: Arc<str> = step_counter.descend(|step_counter| {
             let mut sides = Vec::new();
             let mut length = 0;
             for player in 0..forms.players() {
                 let mut side = Vec::new();
                 for option in forms.options(form, player) {
-                    let text = self.ascii(forms, budget, option)?;
+                    let text = self.ascii(forms, step_counter, option)?;
                     length += text.len() + 1;
                     side.push(text);
                 }
@@ -64,10 +65,10 @@ impl Expander {
                 side.sort_unstable();
                 sides.push(side.join(","));
             }
-            budget.spend(length / 4)?;
+            step_counter.spend(length / 4)?;
             Ok(if length == 0 { "0".into() } else { format!("{{{}}}", sides.join("|")).into() })
         })?;
-        self.texts.insert_owning(form, Arc::clone(&text), text.len() + ARC_BYTES, budget)?;
+        self.texts.insert_owning(form, Arc::clone(&text), text.len() + ARC_BYTES, step_counter)?;
         Ok(text)
     }
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Notation;
-use crate::games::limit::{ARC_BYTES, Budgeted, MAX_LENGTH, Memo};
+use crate::games::limit::{ARC_BYTES, CountsSteps, MAX_LENGTH, Memo};
 use crate::games::misere::{Game, Kernel, Universe};
 use crate::games::{Limit, Player};
 
@@ -106,7 +106,7 @@ impl MiserePrinter {
         }
         .into();
         let bytes = text.len() + ARC_BYTES;
-        self.texts.insert_owning((game, style), Arc::clone(&text), bytes, kernel.budget())?;
+        self.texts.insert_owning((game, style), Arc::clone(&text), bytes, kernel.step_counter())?;
         Ok(text)
     }
 
@@ -124,7 +124,8 @@ impl MiserePrinter {
             (Style::Lists, _) => format!("[{}]", left.join(",")),
             (Style::Short | Style::Expanded, _) => {
                 let right = self.side(kernel, game, Player::Right, style)?;
-                let ((open, close), slash) = (self.notation.braces(), self.notation.slash(1));
+                let (open, close) = self.notation.braces();
+                let slash = self.notation.slash(1);
                 format!("{open}{}{slash}{}{close}", left.join(","), right.join(","))
             }
         })
@@ -138,7 +139,8 @@ impl MiserePrinter {
         player: Player,
         style: Style,
     ) -> Result<Vec<Arc<str>>, Limit> {
-        let (mut side, mut length) = (Vec::new(), 0);
+        let mut side = Vec::new();
+        let mut length = 0;
         for option in kernel.options(game, player) {
             let text = self.spell(kernel, option, style)?;
             length += text.len() + 1;
@@ -147,7 +149,7 @@ impl MiserePrinter {
             }
             side.push((kernel.as_nimber(option).is_some(), kernel.birthday(option), text));
         }
-        kernel.budget().spend(length / 4)?;
+        kernel.step_counter().spend(length / 4)?;
         match style {
             Style::Short => side.sort_unstable_by(|a, b| (a.1, &a.2).cmp(&(b.1, &b.2))),
             Style::Expanded => side.sort_unstable_by(|a, b| a.2.cmp(&b.2)),

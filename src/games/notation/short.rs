@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Notation;
 use super::names::{Name, recognize};
-use crate::games::limit::{ARC_BYTES, Budgeted, MAX_LENGTH, Memo};
+use crate::games::limit::{ARC_BYTES, CountsSteps, MAX_LENGTH, Memo};
 use crate::games::normal::Compact;
 use crate::games::{Dyadic, Game, Kernel, Limit, Player, Store};
 
@@ -47,7 +47,8 @@ impl SpelledSide {
     /// the game's spelling unless it is its own negative, or its [`NameClues`] allow it a name.
     #[inline]
     pub(crate) fn join(&self, right: &Self, notation: Notation, text: &mut String) -> u8 {
-        let ((open, close), bars) = (notation.braces(), 1 + self.bars.max(right.bars));
+        let (open, close) = notation.braces();
+        let bars = 1 + self.bars.max(right.bars);
         for piece in [open, &self.text, notation.slash(bars), &right.text, close] {
             text.push_str(piece);
         }
@@ -129,11 +130,11 @@ impl Printer {
             if text.len() > MAX_LENGTH {
                 return Err(Limit::Length);
             }
-            kernel.budget.spend(text.len() / 4)?;
+            kernel.step_counter.spend(text.len() / 4)?;
             Ok(Spelling { text: text.into(), bars })
         })?;
         let bytes = spelling.text.len() + ARC_BYTES;
-        self.spellings.insert_owning(game, spelling.clone(), bytes, &kernel.budget)?;
+        self.spellings.insert_owning(game, spelling.clone(), bytes, &kernel.step_counter)?;
         Ok(spelling)
     }
 

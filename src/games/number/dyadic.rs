@@ -48,7 +48,8 @@ impl Dyadic {
         }
         let common = numerator.trailing_zeros().min(exponent);
         let shift = FRACTION_BITS.checked_sub(exponent - common).ok_or(Limit::Denominator)?;
-        let (reduced, raw) = (numerator >> common, numerator >> common << shift);
+        let reduced = numerator >> common;
+        let raw = numerator >> common << shift;
         if raw >> shift == reduced { Self::from_raw(raw) } else { Err(Limit::Magnitude) }
     }
 

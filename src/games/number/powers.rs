@@ -20,7 +20,8 @@ pub(crate) fn as_powers_of_two(count: &BigUint, latex: bool) -> Option<String> {
     }
     let term = |bit: u64| (if triple.bit(bit) { 1_i64 } else { -1 }, bit - 1);
     let mut terms = (1..terms.bits()).rev().filter(|&bit| terms.bit(bit)).map(term).peekable();
-    let (mut text, mut rest) = (String::new(), BigInt::ZERO);
+    let mut text = String::new();
+    let mut rest = BigInt::ZERO;
     while let Some((sign, mut power)) = terms.next() {
         if power < LEAST_POWER {
             rest += sign << power;

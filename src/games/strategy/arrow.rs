@@ -93,7 +93,8 @@ impl Category<'_> {
     /// The arrow `A + C -> B + D` from `f: A -> B` and `g: C -> D`.
     pub fn add_arrows(&mut self, f: &Arrow, g: &Arrow) -> Result<Arrow, Error> {
         let both = self.add(&f.strategy, &g.strategy)?;
-        let (start, middle) = (f.target().len(), f.strategy.sum.len());
+        let start = f.target().len();
+        let middle = f.strategy.sum.len();
         let source = [f.source(), g.source()].concat();
         self.swap(&both, start..middle, middle + g.target().len(), &source)
     }
@@ -106,8 +107,8 @@ impl Category<'_> {
 
     /// The arrow `A -> -G + B` from an arrow `G + A -> B`, where `G` has this many components.
     pub fn curry(&mut self, arrow: &Arrow, components: usize) -> Result<Arrow, Error> {
-        let (source, width) =
-            (arrow.source.get(components..).ok_or(TOO_FEW)?, arrow.target().len());
+        let source = arrow.source.get(components..).ok_or(TOO_FEW)?;
+        let width = arrow.target().len();
         self.swap(&arrow.strategy, 0..width, width + components, source)
     }
 

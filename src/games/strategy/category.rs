@@ -1,7 +1,7 @@
 //! The state that all work on strategies shares: forms, their values, nodes and counts.
 //!
 //! Nodes are only ever added, so a strategy stays valid for as long as its category lives. Each
-//! operation has one budget of steps, and fails with an error when that runs out.
+//! operation has one limit on steps, and fails with an error when that runs out.
 
 use std::hash::Hash;
 
@@ -12,7 +12,7 @@ use super::count::with_size_of_sum;
 use super::node::Nodes;
 use super::sum::Sum;
 use super::{Counter, Error, Exchange, Move, Node, Strategy, after};
-use crate::games::limit::{Budget, Budgeted};
+use crate::games::limit::{CountsSteps, StepCounter};
 use crate::games::multiplayer::{Form, Forms};
 use crate::games::{Kernel, Limit, Player, Store};
 
@@ -25,10 +25,10 @@ pub struct Category<'s> {
     pub(super) counter: Counter,
 }
 
-impl Budgeted for Category<'_> {
+impl CountsSteps for Category<'_> {
     /// The arithmetic that guides a search is charged to that search.
-    fn budget(&mut self) -> &mut Budget {
-        &mut self.kernel.budget
+    fn step_counter(&mut self) -> &mut StepCounter {
+        &mut self.kernel.step_counter
     }
 }
 
@@ -89,7 +89,7 @@ impl<'s> Category<'s> {
         Ok(target.iter().copied().chain(self.negative(source)?).collect())
     }
 
-    /// Runs one operation on a sum, within one budget.
+    /// Runs one operation on a sum, within one limit on steps.
     pub(super) fn within_budget<T>(
         &mut self,
         sum: &[Form],
@@ -106,11 +106,11 @@ impl<'s> Category<'s> {
         make: impl FnOnce(&mut Self, &mut Memo<K>) -> Result<Vec<Exchange>, Error>,
     ) -> Result<Node, Error> {
         // Nodes are kept for good, so they are charged for their memory as well as their time.
-        self.budget().spend(24)?;
+        self.step_counter().spend(24)?;
         if let Some(&node) = memo.get(&key) {
             return Ok(node);
         }
-        self.budget().spend(128)?;
+        self.step_counter().spend(128)?;
         let exchanges = self.descend(|category| make(category, memo))?;
         let node = self.nodes.insert(exchanges);
         memo.insert(key, node);

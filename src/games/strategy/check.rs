@@ -9,7 +9,7 @@ use super::category::Memo;
 use super::count::with_size_of_sum;
 use super::sum::Sum;
 use super::{Category, Error, Exchange, Move, Node, Strategy, after, moves};
-use crate::games::limit::{Budget, Budgeted};
+use crate::games::limit::{CountsSteps, StepCounter};
 use crate::games::multiplayer::{Form, Forms};
 use crate::games::{Limit, Player};
 
@@ -37,14 +37,14 @@ struct Checker<'a> {
     forms: &'a Forms<'a>,
     nodes: &'a dyn Fn(Node) -> Option<&'a [Exchange]>,
     winner: Player,
-    budget: Budget,
+    step_counter: StepCounter,
     passed: FxHashSet<(Sum, Node)>,
     line: Vec<Move>,
 }
 
-impl Budgeted for Checker<'_> {
-    fn budget(&mut self) -> &mut Budget {
-        &mut self.budget
+impl CountsSteps for Checker<'_> {
+    fn step_counter(&mut self) -> &mut StepCounter {
+        &mut self.step_counter
     }
 }
 
@@ -57,7 +57,7 @@ impl Checker<'_> {
     ) -> Result<Option<Flaw>, Limit> {
         let Some(&form) = sum.get(step.component) else { return Ok(Some(Flaw::Illegal(step))) };
         let mut options = self.forms.options(form, self.winner as usize);
-        self.budget.spend(sum.len() + options.len() / 16)?;
+        self.step_counter.spend(sum.len() + options.len() / 16)?;
         if !options.any(|option| option == step.to) {
             return Ok(Some(Flaw::Illegal(step)));
         }
@@ -73,7 +73,7 @@ impl Checker<'_> {
         // A short file can describe a sum with billions of moves, so they are paid for first.
         let opponent = self.winner.opponent();
         let widths = sum.iter().map(|&form| self.forms.options(form, opponent as usize).len());
-        self.budget.spend(64 + 16 * widths.sum::<usize>())?;
+        self.step_counter.spend(64 + 16 * widths.sum::<usize>())?;
         let attacks = moves(self.forms, &sum, opponent);
         let mut open: FxHashSet<Move> = attacks.iter().copied().collect();
         for &Exchange { attack, reply, next } in exchanges {
@@ -119,7 +119,7 @@ fn find_losing_line<'a>(
         forms,
         nodes,
         winner,
-        budget: Budget::default(),
+        step_counter: StepCounter::default(),
         passed: FxHashSet::default(),
         line: Vec::new(),
     };

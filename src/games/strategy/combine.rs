@@ -8,7 +8,7 @@ use super::category::Memo;
 use super::sum::Sum;
 use super::{Category, Error, Exchange, Move, Node, Strategy, after, moves};
 use crate::games::Player;
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::multiplayer::Form;
 
 /// Two of Left's strategies that meet in `B`: one in `B - A`, and one in `C - B`.
@@ -131,7 +131,7 @@ impl Category<'_> {
 
     /// Left's strategy in a sum whose second half is the negative of its first: copy each move.
     pub(super) fn copycat(&mut self, memo: &mut Memo<Sum>, sum: &[Form]) -> Result<Node, Error> {
-        self.budget().spend(sum.len())?;
+        self.step_counter().spend(sum.len())?;
         self.remember(memo, sum.into(), |category, memo| {
             let mut exchanges = Vec::new();
             for attack in moves(&category.forms, sum, Player::Right) {
@@ -191,7 +191,7 @@ impl Category<'_> {
         widths: Widths,
     ) -> Result<(Move, Chain), Error> {
         loop {
-            self.budget().spend(8)?;
+            self.step_counter().spend(8)?;
             let (step, component, node, as_reply): (_, _, _, fn(Move) -> Reply) = match reply {
                 Reply::Second(step) if step.component < widths.last => return Ok((step, chain)),
                 Reply::First(step) if step.component >= widths.middle => {

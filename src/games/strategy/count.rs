@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::Error;
 use super::sum::{Sum, sort_key, winner};
 use crate::games::humanize::grouped;
-use crate::games::limit::{Budget, Budgeted, Memo};
+use crate::games::limit::{CountsSteps, Memo, StepCounter};
 use crate::games::multiplayer::{Form, Forms};
 use crate::games::{Kernel, Limit, Player};
 
@@ -143,17 +143,17 @@ impl<P: Position> Sizes<P> {
     fn size(
         &mut self,
         forms: &Forms<'_>,
-        budget: &mut Budget,
+        step_counter: &mut StepCounter,
         position: &P,
         starter: Player,
     ) -> Result<Size, Limit> {
-        budget.spend(position.cost())?;
+        step_counter.spend(position.cost())?;
         if let Some(&size) = self.0[starter as usize].get(position) {
             return Ok(size);
         }
-        let size = self.measure(forms, budget, position, starter)?;
-        budget.spend(48)?;
-        self.0[starter as usize].insert(position.clone(), size, budget)?;
+        let size = self.measure(forms, step_counter, position, starter)?;
+        step_counter.spend(48)?;
+        self.0[starter as usize].insert(position.clone(), size, step_counter)?;
         Ok(size)
     }
 
@@ -161,14 +161,14 @@ impl<P: Position> Sizes<P> {
     fn measure(
         &mut self,
         forms: &Forms<'_>,
-        budget: &mut Budget,
+        step_counter: &mut StepCounter,
         position: &P,
         starter: Player,
     ) -> Result<Size, Limit> {
-        budget.descend(|budget| {
+        step_counter.descend(|step_counter| {
             let mut total = Size::Exact(starter.orient(0, 1).0);
             for (option, copies) in position.options(forms, starter) {
-                let size = self.size(forms, budget, &option, starter.opponent())?;
+                let size = self.size(forms, step_counter, &option, starter.opponent())?;
                 total = match starter {
                     Player::Left => (0..copies).fold(total, |total, _| total.plus(size)),
                     Player::Right if size == Size::ZERO => return Ok(size),
@@ -183,32 +183,34 @@ impl<P: Position> Sizes<P> {
     fn digits(
         &mut self,
         forms: &Forms<'_>,
-        budget: &mut Budget,
+        step_counter: &mut StepCounter,
         known: &mut FxHashMap<(P, Player), BigUint>,
         key: (P, Player),
     ) -> Result<BigUint, Limit> {
-        let (position, starter) = (&key.0, key.1);
-        if let Size::Exact(count) = self.size(forms, budget, position, starter)? {
+        let position = &key.0;
+        let starter = key.1;
+        if let Size::Exact(count) = self.size(forms, step_counter, position, starter)? {
             return Ok(count.into());
         }
         if let Some(count) = known.get(&key) {
             return Ok(count.clone());
         }
         let words = |count: &BigUint| count.bits() as usize / 64 + 1;
-        let count = budget.descend(|budget| -> Result<_, Limit> {
+        let count = step_counter.descend(|step_counter| -> Result<_, Limit> {
             let mut total = BigUint::from(starter.orient(0_u8, 1).0);
             for (option, copies) in position.options(forms, starter) {
-                let count = self.digits(forms, budget, known, (option, starter.opponent()))?;
-                budget.spend(8 + (words(&total) + words(&count)) / 8)?;
+                let count =
+                    self.digits(forms, step_counter, known, (option, starter.opponent()))?;
+                step_counter.spend(8 + (words(&total) + words(&count)) / 8)?;
                 match starter {
                     Player::Left => total += count * copies,
                     Player::Right => {
-                        budget.spend(words(&total) * words(&count) * copies / 64)?;
+                        step_counter.spend(words(&total) * words(&count) * copies / 64)?;
                         total *= count.pow(copies as u32);
                     }
                 }
             }
-            budget.spend(2 * words(&total))?;
+            step_counter.spend(2 * words(&total))?;
             Ok(total)
         })?;
         known.insert(key, count.clone());
@@ -218,13 +220,13 @@ impl<P: Position> Sizes<P> {
     fn count(
         &mut self,
         forms: &Forms<'_>,
-        budget: &mut Budget,
+        step_counter: &mut StepCounter,
         position: P,
         starter: Player,
     ) -> Result<BigUint, Error> {
         self.trim();
         // A caller seldom asks twice, and leaving the answer out keeps the table in the cache.
-        let digits = match self.measure(forms, budget, &position, starter)? {
+        let digits = match self.measure(forms, step_counter, &position, starter)? {
             Size::Exact(count) => return Ok(count.into()),
             Size::Bits(bits) => (bits * LOG10_2).floor() + 1.0,
         };
@@ -237,7 +239,8 @@ impl<P: Position> Sizes<P> {
             )));
         }
         let known = &mut FxHashMap::default();
-        Ok(budget.descend(|budget| self.digits(forms, budget, known, (position, starter)))?)
+        Ok(step_counter
+            .descend(|step_counter| self.digits(forms, step_counter, known, (position, starter)))?)
     }
 
     fn trim(&mut self) {
@@ -269,7 +272,7 @@ impl Counter {
                 return Ok(BigUint::ZERO);
             }
             let difference = Difference { source, target };
-            self.differences.count(forms, &mut kernel.budget, difference, Player::Right)
+            self.differences.count(forms, &mut kernel.step_counter, difference, Player::Right)
         };
         count().map_err(|error| with_size_of_sum(error, forms, &[source, target]))
     }
@@ -290,10 +293,10 @@ impl Counter {
             let (source, target) = match sum.0[..] {
                 [target] => (forms.zero(), target),
                 [target, other] => (forms.inverse(other)?, target),
-                _ => return self.sums.count(forms, &mut kernel.budget, sum, starter),
+                _ => return self.sums.count(forms, &mut kernel.step_counter, sum, starter),
             };
             let difference = Difference { source, target };
-            self.differences.count(forms, &mut kernel.budget, difference, starter)
+            self.differences.count(forms, &mut kernel.step_counter, difference, starter)
         };
         count().map_err(|error| with_size_of_sum(error, forms, sum))
     }
@@ -307,14 +310,16 @@ impl Counter {
     pub(super) fn small_count(
         &mut self,
         forms: &Forms<'_>,
-        budget: &mut Budget,
+        step_counter: &mut StepCounter,
         sum: &[Form],
         starter: Player,
     ) -> Result<Option<u64>, Limit> {
-        Ok(match self.sums.size(forms, budget, &Multiset::new(forms, sum.into()), starter)? {
-            Size::Exact(count) => Some(count),
-            Size::Bits(_) => None,
-        })
+        Ok(
+            match self.sums.size(forms, step_counter, &Multiset::new(forms, sum.into()), starter)? {
+                Size::Exact(count) => Some(count),
+                Size::Bits(_) => None,
+            },
+        )
     }
 }
 
@@ -325,7 +330,8 @@ pub(super) fn with_size_of_sum(error: Error, forms: &Forms<'_>, sum: &[Form]) ->
     if error != Error::Limit(Limit::Steps) {
         return error;
     }
-    let (mut logarithm, mut visited) = (0.0, 0);
+    let mut logarithm = 0.0;
+    let mut visited = 0;
     for (&form, copies) in sum.iter().counts() {
         let Ok(followers) = forms.followers(form) else { return error };
         // The size only informs, so it is not worth a long wait.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::category::Memo;
 use super::sum::{Sum, negated_rest, winner};
 use super::{Category, Error, Exchange, Move, Node, Strategy, after, moves};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::multiplayer::Form;
 use crate::games::{Limit, Player};
 
@@ -67,7 +67,7 @@ impl Category<'_> {
     }
 
     fn small_count(&mut self, sum: &[Form], starter: Player) -> Result<Option<u64>, Limit> {
-        self.counter.small_count(&self.forms, &mut self.kernel.budget, sum, starter)
+        self.counter.small_count(&self.forms, &mut self.kernel.step_counter, sum, starter)
     }
 
     /// The winner has a strategy with this index. Only Left's may have an index above 0.
@@ -132,13 +132,14 @@ impl Category<'_> {
         mut index: u64,
     ) -> Result<Option<(Move, u64)>, Limit> {
         let mut candidates = moves(&self.forms, sum, player);
-        self.budget().spend(2 * sum.len() + 6 * candidates.len())?;
+        self.step_counter().spend(2 * sum.len() + 6 * candidates.len())?;
         // The moves that shorten the game most come first, so that the first strategy is a small one.
         let day = |form| i64::from(self.forms.birthday(form));
         candidates.sort_by_cached_key(|step| day(step.to) - day(sum[step.component]));
         let mut negated_rests = vec![None; sum.len()];
         for step in candidates {
-            let (kernel, forms) = (&mut self.kernel, &mut self.forms);
+            let kernel = &mut self.kernel;
+            let forms = &mut self.forms;
             let rest = match &mut negated_rests[step.component] {
                 Some(known) => *known,
                 unknown => *unknown.insert(negated_rest(kernel, forms, sum, step.component)?),

@@ -49,7 +49,7 @@ pub(super) fn negated_rest(
     sum: &[Form],
     component: usize,
 ) -> Result<Game, Limit> {
-    kernel.budget.spend(4 * sum.len())?;
+    kernel.step_counter.spend(4 * sum.len())?;
     let mut total = Game::ZERO;
     for &form in sum[..component].iter().chain(&sum[component + 1..]) {
         let value = forms.game(kernel, form)?;
@@ -66,7 +66,8 @@ pub(super) fn winner(
     starter: Player,
 ) -> Result<Player, Limit> {
     let Some(&first) = sum.first() else { return Ok(starter.opponent()) };
-    let (first, rest) = (forms.game(kernel, first)?, negated_rest(kernel, forms, sum, 0)?);
+    let first = forms.game(kernel, first)?;
+    let rest = negated_rest(kernel, forms, sum, 0)?;
     let (low, high) = starter.orient(first, rest);
     Ok(if kernel.le(low, high)? { starter.opponent() } else { starter })
 }

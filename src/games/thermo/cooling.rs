@@ -1,7 +1,7 @@
 //! Cooling, which taxes every move, and heating and overheating, which reward every move.
 
 use super::Temperature;
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::normal::MemoKey;
 use crate::games::{Dyadic, Game, Kernel, Limit};
 

@@ -74,7 +74,8 @@ pub(super) struct Rising(SmallVec<[Corner; 16]>);
 /// Each temperature up to [`FAR`] at which either function has a corner, and their values there.
 #[inline]
 fn together<'a>(a: &'a [Corner], b: &'a [Corner]) -> impl Iterator<Item = [i32; 3]> + 'a {
-    let (mut passed, mut now) = ([1, 1], Some([MINUS_ONE, a[0].1, b[0].1]));
+    let mut passed = [1, 1];
+    let mut now = Some([MINUS_ONE, a[0].1, b[0].1]);
     std::iter::from_fn(move || {
         let [t, x, y] = now?;
         let (a_time, a_value) = a.get(passed[0]).copied().unwrap_or((FAR, x));
@@ -104,7 +105,8 @@ impl Rising {
             *self = wall;
             return;
         }
-        let (mut best, mut last) = (Self::default(), [MINUS_ONE, 0, 0]);
+        let mut best = Self::default();
+        let mut last = [MINUS_ONE, 0, 0];
         for [t, x, y] in together(&self.0, &wall.0).take_while(|&[t, ..]| t < FAR) {
             let lead = last[1] - last[2];
             if lead.signum() * (x - y).signum() < 0 {
@@ -157,7 +159,8 @@ mod tests {
         let store = Store::new();
         let mut kernel = Kernel::new(&store);
         let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(2);
-        let (mut ids, mut narrow) = (FxHashMap::default(), 0);
+        let mut ids = FxHashMap::default();
+        let mut narrow = 0;
         for (largest, exponent) in [(12, 2), (260, 2), (900, 8), (40, 9), (3000, 10)] {
             let mut number = || Dyadic::new(random.random_range(-largest..=largest), exponent);
             let mut games: Vec<Game> =

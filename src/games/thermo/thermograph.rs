@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{Wall, narrow};
 use crate::games::intern::{RecordKind, Word};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::normal::Compact;
 use crate::games::number::Cut;
 use crate::games::{Dyadic, Game, Kernel, Limit, Player};
@@ -195,7 +195,7 @@ impl Kernel<'_> {
                     Thermograph::meet(&left, &right)?.key()
                 }
             };
-            kernel.budget.spend(64 + key.len())?;
+            kernel.step_counter.spend(64 + key.len())?;
             let known = kernel.store.table.find(&key);
             Ok(note.note(known.map_or_else(|| kernel.store.intern(&key, &[]), Ok)?))
         })

@@ -61,7 +61,7 @@ impl Comparator {
             }
             _ => {}
         }
-        machine.kernel.budget.spend(a.steps_to_compare() + b.steps_to_compare())?;
+        machine.kernel.step_counter.spend(a.steps_to_compare() + b.steps_to_compare())?;
         let equal = match (a, b) {
             (Value::List(a), Value::List(b)) => {
                 FxHashSet::from_iter(&**a) == FxHashSet::from_iter(&**b)

@@ -6,7 +6,7 @@
 use super::checker::Checker;
 use super::read::parse;
 use crate::games::Limit;
-use crate::games::limit::{Budgeted, with_stack};
+use crate::games::limit::{CountsSteps, with_stack};
 use crate::games::multiplayer::Form;
 use crate::games::strategy::Category;
 use crate::language::library::strategies::canonical_form;
@@ -27,8 +27,8 @@ impl Category<'_> {
                 let mut reader = Reader { syntax, context: &context, machine };
                 let mut components = Vec::new();
                 // All the trees of one text are built in one operation, which ends with the reader.
-                reader.machine.kernel.budget.enter();
-                reader.machine.forms.budget().enter();
+                reader.machine.kernel.step_counter.enter();
+                reader.machine.forms.step_counter().enter();
                 reader.sum(root, false, &mut components)?;
                 Ok(components)
             },

@@ -16,7 +16,7 @@ use crate::language::library::columns::Column;
 use crate::language::library::signature::Function;
 use crate::language::syntax::tree::{Comparator, Id};
 use crate::language::{Fault, SyntaxError, Type, Value};
-use crate::rules::Builtin;
+use crate::rules::AnyRules;
 
 /// What the names in an expression refer to.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub(crate) struct Context {
     /// The columns that the rows' source gives.
     pub given: Vec<Given>,
     /// The ruleset whose positions the rows are. An input is then read as one of them.
-    pub ruleset: Option<Builtin>,
+    pub ruleset: Option<AnyRules>,
 }
 
 impl Context {

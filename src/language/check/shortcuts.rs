@@ -33,7 +33,8 @@ fn is_own_negative(facts: &ValueFacts) -> Option<bool> {
 
 /// A game that is not hot reduces to a number.
 fn is_reduced(facts: &ValueFacts) -> Option<bool> {
-    let (temperature, zero) = (facts.thermograph.temperature(), Temperature::Finite(Dyadic::ZERO));
+    let temperature = facts.thermograph.temperature();
+    let zero = Temperature::Finite(Dyadic::ZERO);
     (temperature <= zero).then_some(temperature < zero)
 }
 

@@ -17,7 +17,7 @@ use crate::language::{Expression, Reads, Type, Value};
 
 /// One term of an expression, with all that is under it.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Part(pub(crate) Id);
+pub(crate) struct Subexpression(pub(crate) Id);
 
 /// What an expression counts among a row's options. Each variant tells more than those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,32 +91,33 @@ impl Operation {
 }
 
 impl Expression {
-    pub(crate) fn whole(&self) -> Part {
-        Part(self.root)
+    pub(crate) fn whole(&self) -> Subexpression {
+        Subexpression(self.root)
     }
 
     pub(crate) fn counting(&self) -> Counting {
         self.counting
     }
 
-    pub(crate) fn reads_in(&self, part: Part) -> Reads {
+    pub(crate) fn reads_in(&self, part: Subexpression) -> Reads {
         self.terms[part.0].reads
     }
 
     /// The conditions that `and` joins, in order. It holds exactly when they all do.
-    pub(crate) fn conjuncts(&self) -> Vec<Part> {
-        let (mut conjuncts, mut open) = (Vec::new(), vec![self.root]);
+    pub(crate) fn conjuncts(&self) -> Vec<Subexpression> {
+        let mut conjuncts = Vec::new();
+        let mut open = vec![self.root];
         while let Some(id) = open.pop() {
             match self.terms[id].operation {
                 Operation::And(first, second) => open.extend([second, first]),
-                _ => conjuncts.push(Part(id)),
+                _ => conjuncts.push(Subexpression(id)),
             }
         }
         conjuncts
     }
 
     /// The part as a plain comparison of two games, if it is one.
-    pub(crate) fn as_comparison(&self, part: Part) -> Option<Comparison> {
+    pub(crate) fn as_comparison(&self, part: Subexpression) -> Option<Comparison> {
         let (test, operands) = match &self.terms[part.0].operation {
             &Operation::Compare(comparator, g, h) => (Test::Holds(comparator), [g, h]),
             Operation::Call(function, parts) => match (function.name, &parts[..]) {
@@ -137,7 +138,8 @@ impl Expression {
 
     /// The probes of a loop's body, or `None` if a loop within it keeps them from standing alone.
     fn probes_of(&self, body: Id) -> Option<Vec<Id>> {
-        let (mut probes, mut open) = (Vec::new(), vec![body]);
+        let mut probes = Vec::new();
+        let mut open = vec![body];
         while let Some(id) = open.pop() {
             let term = &self.terms[id];
             match term.operation {

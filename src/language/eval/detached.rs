@@ -157,7 +157,8 @@ impl Detached {
             Self::Plain(value) => Ok(value.clone()),
             Self::List(items) => items.iter().map(|item| item.attach(store)).collect(),
             Self::Game(positions) => {
-                let (mut kernel, mut games) = (Kernel::new(store), Vec::<Game>::new());
+                let mut kernel = Kernel::new(store);
+                let mut games = Vec::<Game>::new();
                 for position in positions {
                     games.push(match position {
                         Position::Compact(compact) => store.insert_compact(*compact)?,
@@ -169,7 +170,8 @@ impl Detached {
                 Ok(games.pop().into())
             }
             Self::Misere(universe, positions) => {
-                let (mut kernel, mut built) = (misere::Kernel::new(store, *universe), Vec::new());
+                let mut kernel = misere::Kernel::new(store, *universe);
+                let mut built = Vec::new();
                 for position in positions {
                     let Position::Options(sides) = position else { continue };
                     built.push(kernel.adopt([0, 1].map(|player| {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::games::facts::Facts;
-use crate::games::limit::{Budgeted, with_stack};
+use crate::games::limit::{CountsSteps, with_stack};
 use crate::games::normal::Games;
 use crate::games::{Game, Limit, Store};
 use crate::language::check::expression::{Operation, Quantifier};
@@ -18,8 +18,8 @@ use crate::language::check::membership::Members;
 use crate::language::library::misere;
 use crate::language::syntax::tree::{Comparator, Id};
 use crate::language::{
-    Cell, Context, Expression, Fault, Machine, NoValue, Part, Reads, Scalar, Settings, SyntaxError,
-    Type, Value,
+    Cell, Context, Expression, Fault, Machine, NoValue, Reads, Scalar, Settings, Subexpression,
+    SyntaxError, Type, Value,
 };
 
 /// Evaluating one term takes about as long as this many look-ups, and so does each item of a list.
@@ -104,7 +104,7 @@ impl Expression {
 
 /// Evaluates one expression on many rows, with one machine. Constant parts are computed once.
 ///
-/// Each row has one budget of steps, for all the terms and all the turns of any loop.
+/// Each row has one limit on steps, for all the terms and all the turns of any loop.
 pub(crate) struct Evaluator<'e> {
     expression: &'e Expression,
     /// The part of it that is evaluated.
@@ -119,7 +119,7 @@ impl<'e> Evaluator<'e> {
         Self::of_part(expression, expression.whole())
     }
 
-    pub(crate) fn of_part(expression: &'e Expression, part: Part) -> Self {
+    pub(crate) fn of_part(expression: &'e Expression, part: Subexpression) -> Self {
         Self {
             expression,
             root: part.0,
@@ -278,7 +278,7 @@ impl<'e> Evaluator<'e> {
                     arguments if arguments.contains(&Value::None) => Value::None,
                     arguments => {
                         let steps = arguments.iter().map(Value::steps_to_compare).sum();
-                        machine.kernel.budget.spend(steps)?;
+                        machine.kernel.step_counter.spend(steps)?;
                         (function.call)(machine, &arguments)?
                     }
                 }
@@ -316,7 +316,7 @@ impl<'e> Evaluator<'e> {
                 match (self.term(list, machine, row)?, self.term(item, machine, row)?) {
                     (Value::Players(set), Value::Players(part)) => set.0 & part.0 == part.0,
                     (Value::List(items), item) => {
-                        machine.kernel.budget.spend(items.len() / 4)?;
+                        machine.kernel.step_counter.spend(items.len() / 4)?;
                         items.contains(&item)
                     }
                     _ => false,
@@ -328,7 +328,7 @@ impl<'e> Evaluator<'e> {
                 _ => Value::None,
             },
         };
-        machine.kernel.budget.spend(TERM_STEPS * (1 + value.items()))?;
+        machine.kernel.step_counter.spend(TERM_STEPS * (1 + value.items()))?;
         Ok(value)
     }
 
@@ -421,14 +421,15 @@ impl<'e> Evaluator<'e> {
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
     ) -> Result<Value, NoValue> {
-        let (mut count, mut best) = (0_u64, None);
+        let mut count = 0_u64;
+        let mut best = None;
         for item in items {
-            machine.kernel.budget.spend(TERM_STEPS)?;
+            machine.kernel.step_counter.spend(TERM_STEPS)?;
             machine.variables.push(item.clone());
             let value = self.term(body, machine, row);
             machine.variables.pop();
             let value = value?;
-            machine.kernel.budget.spend(value.steps_to_compare())?;
+            machine.kernel.step_counter.spend(value.steps_to_compare())?;
             let is_true = value == Value::Bool(true);
             match (quantifier, value) {
                 (Quantifier::Any, _) if is_true => return Ok(true.into()),

@@ -22,7 +22,7 @@ impl Machine<'_> {
         self.long_lists.0.retain(|(list, _)| Arc::strong_count(list) > 1);
         // Whatever uses the list may make one like it, as a conversion does.
         let mut charge = Charge::default();
-        if !charge.grow(2 * games.len() * size_of::<Value>(), &self.kernel.budget) {
+        if !charge.grow(2 * games.len() * size_of::<Value>(), &self.kernel.step_counter) {
             return Err(Limit::Memory);
         }
         let list: Arc<[Value]> = games.into_iter().map(Into::into).collect();

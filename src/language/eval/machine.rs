@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::lists::LongLists;
 use crate::games::facts::{Facts, Representation, ValueFacts};
-use crate::games::limit::{Budgeted, Memo};
+use crate::games::limit::{CountsSteps, Memo};
 use crate::games::multiplayer::{Forms, PlayerSet, Vector, Verdict};
 use crate::games::normal::Lattice;
 use crate::games::notation::{Expander, MiserePrinter, Printer};
@@ -87,23 +87,25 @@ impl<'s> Machine<'s> {
         }
     }
 
-    /// Runs `f` as one operation, so that all it computes shares one budget of steps.
+    /// Runs `f` as one operation, so that all it computes shares one limit on steps.
     #[inline]
     pub(crate) fn within_one_budget<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
-        self.kernel.budget.enter();
-        self.forms.budget().enter();
-        self.misere.budget().enter();
+        self.kernel.step_counter.enter();
+        self.forms.step_counter().enter();
+        self.misere.step_counter().enter();
         let result = f(self);
-        self.misere.budget().leave();
-        self.forms.budget().leave();
-        self.kernel.budget.leave();
+        self.misere.step_counter().leave();
+        self.forms.step_counter().leave();
+        self.kernel.step_counter.leave();
         result
     }
 
     /// A count that only grows. The difference of two is the work done between them.
     #[inline]
     pub(crate) fn steps(&mut self) -> u64 {
-        self.kernel.budget.steps() + self.forms.budget().steps() + self.misere.budget().steps()
+        self.kernel.step_counter.steps()
+            + self.forms.step_counter().steps()
+            + self.misere.step_counter().steps()
     }
 
     /// The facts about a game or a form, as the general kernel finds them.

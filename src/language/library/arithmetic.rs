@@ -86,7 +86,7 @@ pub(crate) static OPERATORS: &[Function] = &[
 ];
 
 /// Reducing a fraction takes time that grows as the square of its length. So the length is
-/// limited, and that time is charged to the budget.
+/// limited, and that time is counted as steps.
 fn operand<'n>(machine: &mut Machine<'_>, number: &'n Rational) -> Result<&'n Rational, Fault> {
     let bits = number.bits() as usize;
     if bits > 1 << 15 {
@@ -94,7 +94,11 @@ fn operand<'n>(machine: &mut Machine<'_>, number: &'n Rational) -> Result<&'n Ra
             "this number is too long to compute with: the limit is 32,768 bits",
         ));
     }
-    machine.kernel.budget.spend(if bits <= 64 { 1 } else { 4 * bits + bits * bits / 1024 })?;
+    machine.kernel.step_counter.spend(if bits <= 64 {
+        1
+    } else {
+        4 * bits + bits * bits / 1024
+    })?;
     Ok(number)
 }
 
@@ -144,7 +148,8 @@ pub(crate) fn multiply(machine: &mut Machine<'_>, a: &Scalar, b: &Scalar) -> Res
 
 /// `n·G`: copies of the game for an integer `n`, and otherwise the Norton product.
 fn norton(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
-    let (count, unit) = (arguments[0].game()?, arguments[1].game()?);
+    let count = arguments[0].game()?;
+    let unit = arguments[1].game()?;
     let kernel = &mut machine.kernel;
     if kernel.as_integer(count).is_none() && kernel.store.outcome(unit) != Outcome::Left {
         return Err(Fault::new(
@@ -159,7 +164,8 @@ fn norton(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault
 fn ordinal_sum(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
     let side = |side: &Value| side.list()?.iter().map(Value::game).collect::<Result<Games, _>>();
     let typed = [side(&arguments[0])?, side(&arguments[1])?];
-    let (kernel, branch) = (&mut machine.kernel, arguments[2].game()?);
+    let kernel = &mut machine.kernel;
+    let branch = arguments[2].game()?;
     let base = kernel.canonicalize(typed.clone())?;
     let sum = kernel.ordinal_sum(base, branch)?;
     if kernel.ordinal_sum_of_form(&typed, branch, &mut Default::default())? != sum {

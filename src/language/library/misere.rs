@@ -76,7 +76,8 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         Ok(m.misere.game(&options, &options)?.into())
     }),
     function("^*", &[N, N, N], M, |m, a| {
-        let (ups, nimber) = (a[1].integer()?, a[2].integer()?.unsigned_abs());
+        let ups = a[1].integer()?;
+        let nimber = a[2].integer()?.unsigned_abs();
         let value = m.kernel.number_up_star(a[0].dyadic()?, ups, nimber)?;
         Ok(m.misere.tree_of(value)?.into())
     }),
@@ -91,12 +92,14 @@ fn relation(machine: &mut Machine<'_>, games: &[Value]) -> Result<Relation, Faul
 }
 
 fn copies(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
-    let (count, mut game) = (arguments[0].integer()?, arguments[1].misere()?);
+    let count = arguments[0].integer()?;
+    let mut game = arguments[1].misere()?;
     let kernel = &mut machine.misere;
     if count < 0 {
         game = kernel.conjugate(game)?;
     }
-    let (count, mut sum) = (count.unsigned_abs(), kernel.game(&[], &[])?);
+    let count = count.unsigned_abs();
+    let mut sum = kernel.game(&[], &[])?;
     for bit in (0..u64::BITS - count.leading_zeros()).rev() {
         sum = kernel.add(sum, sum)?;
         if count >> bit & 1 == 1 {
@@ -152,7 +155,8 @@ impl Checker<'_> {
 
     /// A name such as `*2` or `1/2^*`, as the tree of its normal-play canonical form.
     pub(crate) fn misere_name(&mut self, node: Id) -> Checked {
-        let (mut parts, mut rest) = ([const { Rational::ZERO }; 3], Some(node));
+        let mut parts = [const { Rational::ZERO }; 3];
+        let mut rest = Some(node);
         while let Some(next) = rest.take() {
             let piece = match self.syntax.nodes[next].0 {
                 Node::Binary(Binary::Beside, first, last) => {
@@ -203,7 +207,9 @@ impl Checker<'_> {
     /// other term.
     pub(crate) fn arithmetic_of_trees(&mut self, term: Id) -> Option<Checked> {
         let Operation::Call(function, parts) = &self.out.terms[term].operation else { return None };
-        let (name, parts, span) = (function.name, parts.clone(), &self.out.terms[term].span);
+        let name = function.name;
+        let parts = parts.clone();
+        let span = &self.out.terms[term].span;
         let node = self.syntax.nodes.iter().rposition(|node| node.1 == *span)?;
         let redo = |checker: &mut Self| match (name, &parts[..]) {
             ("-", &[only]) => checker.conjugate_term(only, node),

@@ -4,11 +4,11 @@ use crate::games::facts::Representation;
 use crate::games::{Game, Limit};
 use crate::language::check::expression::Operation;
 use crate::language::{Context, Expression, Fault, Machine, SyntaxError, Type, Value};
-use crate::rules::{Builtin, Position, Typo};
+use crate::rules::{AnyRules, ParseError, Position};
 
 const POSITION: &str = "position";
 
-impl Typo {
+impl ParseError {
     /// The error, with its caret in the text that was read.
     fn in_text(self, text: &str) -> SyntaxError {
         let error = SyntaxError::new(&text.into(), self.span, self.problem);
@@ -16,7 +16,7 @@ impl Typo {
     }
 }
 
-impl Builtin {
+impl AnyRules {
     /// The ruleset with this name.
     pub(crate) fn read(name: &str) -> Result<Self, SyntaxError> {
         Self::parse(name).map_err(|typo| typo.in_text(name))
@@ -30,13 +30,13 @@ impl Builtin {
 
 impl Context {
     /// Adds the columns that a position gives: its text, and then its empty cells.
-    pub(crate) fn with_positions(self, rules: &Builtin) -> Self {
+    pub(crate) fn with_positions(self, rules: &AnyRules) -> Self {
         let context = Self { ruleset: Some(rules.clone()), ..self };
         context.with_given(POSITION, Type::Text).with_given("cells", Type::Integer)
     }
 
     /// The same context, in which each input is a position.
-    pub(crate) fn reading_positions(self, rules: Builtin) -> Result<Self, &'static str> {
+    pub(crate) fn reading_positions(self, rules: AnyRules) -> Result<Self, &'static str> {
         match self.representation {
             Representation::Values => Ok(Self { ruleset: Some(rules), ..self }),
             _ => Err("a ruleset's positions are valued for two players, in normal play"),
@@ -62,13 +62,14 @@ impl Machine<'_> {
     /// A typed position, and its value.
     pub(crate) fn read_position(
         &mut self,
-        rules: &Builtin,
+        rules: &AnyRules,
         text: &str,
     ) -> Result<(Position, Game), SyntaxError> {
         let position = rules.read_position(text)?;
         let blame = |limit: Limit| {
             let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &limit.into());
-            let (size, small) = (position.size_in_words(), rules.small_board());
+            let size = position.size_in_words();
+            let small = rules.small_board();
             match limit {
                 Limit::Memory => error.help(format!("{size} is too large; try {small}")),
                 _ => error,
@@ -82,13 +83,13 @@ impl Machine<'_> {
 /// A search has no limit on its steps, only on its memory.
 pub(crate) fn position(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
     let [Value::Text(name), Value::Text(text)] = arguments else { return Err(Fault::Unknown) };
-    let rules = Builtin::parse(name).map_err(|typo| fault(name, typo))?;
+    let rules = AnyRules::parse(name).map_err(|typo| fault(name, typo))?;
     let position = Position::parse(&rules, text).map_err(|typo| fault(text, typo))?;
     Ok(machine.calculator.value(machine.kernel.store, &rules, &position)?.into())
 }
 
 /// The caret of a fault is under the whole call, so its message says where in the text it is.
-fn fault(text: &str, Typo { span, problem, help }: Typo) -> Fault {
+fn fault(text: &str, ParseError { span, problem, help }: ParseError) -> Fault {
     let place = text[..text.floor_char_boundary(span.start)].chars().count() + 1;
     let help = help.map(|help| format!("; {help}")).unwrap_or_default();
     Fault::new(format_args!("{problem} (at character {place} of the text){help}"))

@@ -42,7 +42,8 @@ pub(crate) fn arrows(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<V
     {
         return Ok(0_u64.into());
     }
-    let (source, target) = (form(machine, &arguments[0])?, form(machine, &arguments[1])?);
+    let source = form(machine, &arguments[0])?;
+    let target = form(machine, &arguments[1])?;
     let Machine { counter, kernel, forms, .. } = machine;
     Ok(Rational::from(counter.arrows(kernel, forms, source, target)?).into())
 }

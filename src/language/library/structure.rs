@@ -5,7 +5,7 @@ use std::fmt::Write;
 use num_bigint::BigUint;
 use num_traits::One;
 
-use crate::games::limit::{Budgeted, MAX_DEPTH, with_stack};
+use crate::games::limit::{CountsSteps, MAX_DEPTH, with_stack};
 use crate::games::normal::{Compact, Lattice, Uptimal};
 use crate::games::{Game, Kernel, Limit, Notation, Rational};
 use crate::language::{Fault, Machine, Value};
@@ -17,7 +17,8 @@ pub(crate) fn in_lattice<T: Into<Value>>(
     ask: impl FnOnce(&Lattice, &mut Kernel<'_>, &[Game]) -> Result<T, Limit>,
 ) -> Result<Value, Fault> {
     let (day, games) = arguments.split_last().expect("the day is an argument");
-    let (day, last) = (day.integer()?, Lattice::LAST_DAY);
+    let day = day.integer()?;
+    let last = Lattice::LAST_DAY;
     if !(0..=last.into()).contains(&day) {
         return Err(Fault::new(format_args!(
             "there is a lattice for each day from 0 to {last}, and none here for day {day}"
@@ -98,7 +99,7 @@ fn count_nodes(machine: &mut Machine<'_>, game: &Value, depth: u32) -> Result<Bi
     for player in 0..machine.forms.players() {
         for option in machine.options(game, player)? {
             total += with_stack(|| count_nodes(machine, &option, depth + 1))?;
-            machine.kernel.budget().spend(4 + total.bits() as usize / 512)?;
+            machine.kernel.step_counter().spend(4 + total.bits() as usize / 512)?;
         }
     }
     let bytes = total.bits().div_ceil(64) as usize * 8;
@@ -106,7 +107,7 @@ fn count_nodes(machine: &mut Machine<'_>, game: &Value, depth: u32) -> Result<Bi
         game.clone(),
         total.clone(),
         bytes,
-        &machine.kernel.budget,
+        &machine.kernel.step_counter,
     )?;
     Ok(total)
 }

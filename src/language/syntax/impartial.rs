@@ -36,7 +36,9 @@ impl Parser<'_> {
     /// How many tokens, from this many places on, are written together as a game with a `#`.
     fn run_with_sharp(&self, from: usize) -> Option<usize> {
         self.representation.universe()?;
-        let (mut depth, mut has_sharp, mut length) = (0_usize, false, None);
+        let mut depth = 0_usize;
+        let mut has_sharp = false;
+        let mut length = None;
         for place in from.. {
             match if place == 0 { Some(self.peek()) } else { self.touching(place) } {
                 Some(Digits(_)) => {}
@@ -98,7 +100,8 @@ impl Parser<'_> {
         self.nested(|parser| {
             let mut options = Vec::new();
             while parser.next < end && parser.peek() != Mark(')') {
-                let (from, symbol) = (parser.here().start, parser.peek());
+                let from = parser.here().start;
+                let symbol = parser.peek();
                 parser.next += 1;
                 match (symbol, options.last().copied()) {
                     (Digits(digits), _) => {

@@ -112,7 +112,7 @@ impl<'a> Definition<'a> {
 }
 
 impl Machine<'_> {
-    /// The value of one input, and its type. All of it shares one budget of steps.
+    /// The value of one input, and its type. All of it shares one limit on steps.
     pub(crate) fn read(
         &mut self,
         text: &str,

@@ -103,7 +103,8 @@ impl Parser<'_> {
 
     /// The proper fraction that makes a mixed number of `whole`, if one follows.
     fn fractional_part(&mut self, whole: &Rational) -> Result<Option<Rational>, SyntaxError> {
-        let (before, start) = (self.next, self.here().start);
+        let before = self.next;
+        let start = self.here().start;
         let part = match self.peek() {
             _ if *whole == Rational::ZERO => None,
             Symbol::Fraction => match self.stacked_fraction().map(|part| self.node(part))? {

@@ -96,7 +96,8 @@ impl QuickReader {
             ];
             kernel.canonicalize(sides).ok()?
         } else {
-            let (mut len, mut key) = (0, 0);
+            let mut len = 0;
+            let mut key = 0;
             while let Some(&byte @ (b'0'..=b'9' | b'/' | b'^' | b'v' | b'*' | b'-')) = text.get(len)
                 && (byte != b'-' || len == 0)
             {
@@ -107,7 +108,7 @@ impl QuickReader {
                 Some(&game) => game,
                 None => {
                     let game = name(kernel, spelling)?;
-                    self.names.insert(key, game, &kernel.budget).ok()?;
+                    self.names.insert(key, game, &kernel.step_counter).ok()?;
                     game
                 }
             }
@@ -145,20 +146,18 @@ mod tests {
 
     #[test]
     fn whatever_it_reads_the_full_parser_reads_alike() {
-        let (store, mut random) =
-            (Store::new(), rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1));
-        let (kernel, mut quick) = (&mut Kernel::new(&store), QuickReader::default());
+        let store = Store::new();
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+        let kernel = &mut Kernel::new(&store);
+        let mut quick = QuickReader::default();
         for line in include_str!("../../../data/reference/expressions.tsv").lines().skip(1) {
             let text = line.split('\t').next().unwrap();
             assert_eq!(quick.read(kernel, text), kernel.parse(text).ok(), "{text}");
         }
-        let (pieces, mut read) = (
-            [
-                "{", "}", "|", "{0|", "|1}", ",", " ", "+", "-", "/", "^", "v", "*", "0", "1", "2",
-                "4",
-            ],
-            0,
-        );
+        let pieces = [
+            "{", "}", "|", "{0|", "|1}", ",", " ", "+", "-", "/", "^", "v", "*", "0", "1", "2", "4",
+        ];
+        let mut read = 0;
         for _ in 0..300_000 {
             let text: String = (0..random.random_range(1..8))
                 .map(|_| *pieces.choose(&mut random).unwrap())

@@ -11,7 +11,7 @@ use crate::language::{
     Cell, Cells, Evaluator, Expression, Machine, Reads, SyntaxError, Type, Value,
 };
 use crate::positions::shard::Imported;
-use crate::query::{Block, Pace, Room};
+use crate::query::{Block, BlockProgress, Room};
 use crate::runtime::Result;
 
 const NO_EXAMPLE: u32 = u32::MAX;
@@ -22,7 +22,7 @@ pub(super) struct PositionBlock<'a, 'r, 's, 't> {
     pub machine: Machine<'s>,
     pub imported: Imported,
     pub room: Room,
-    pub pace: &'a Pace<'t>,
+    pub progress: &'a BlockProgress<'t>,
 }
 
 impl<'r> PositionBlock<'_, 'r, '_, '_> {
@@ -96,8 +96,9 @@ impl<'r> PositionBlock<'_, 'r, '_, '_> {
 
     /// As much of a row as an expression reads, and as is known at a level.
     fn row(&mut self, row: u32, expression: &Expression, level: Level) -> Result<PositionRow<'r>> {
-        self.pace.tick(&mut self.machine, || 0)?;
-        let (id, values) = (self.value_id(row), &self.scan.values);
+        self.progress.tick(&mut self.machine, || 0)?;
+        let id = self.value_id(row);
+        let values = &self.scan.values;
         let kernel = &mut self.machine.kernel;
         let facts = match expression.reads().has(Reads::FACTS) {
             true => Some(values.facts(id, kernel)?),
@@ -154,7 +155,8 @@ impl<'r> PositionBlock<'_, 'r, '_, '_> {
 
     /// Whether each of some rows meets the filter, where its value alone decides that.
     fn decisions(&mut self, filter: &Expression, rows: &[u32]) -> Result<Vec<Option<bool>>> {
-        let (scan, mut evaluator) = (self.scan, Evaluator::new(filter));
+        let scan = self.scan;
+        let mut evaluator = Evaluator::new(filter);
         let mut decisions = vec![None; rows.len()];
         for (level, answers) in [Level::Class, Level::Value].into_iter().zip(&scan.decisions) {
             let open = decisions.iter().positions(Option::is_none).collect_vec();
@@ -192,9 +194,11 @@ impl<'r> PositionBlock<'_, 'r, '_, '_> {
 
     /// The cells of a column, for rows that already differ as far as it can tell.
     fn column(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {
-        let (scan, level) = (self.scan, self.level_of(column));
+        let scan = self.scan;
+        let level = self.level_of(column);
         let expression = scan.request.columns[column];
-        let (ranked, mut evaluator) = (column < scan.request.ranked, Evaluator::new(expression));
+        let ranked = column < scan.request.ranked;
+        let mut evaluator = Evaluator::new(expression);
         let is_small = expression.result().is_number() || expression.result() == Type::Bool;
         if level == Level::Class || level == Level::Value && is_small {
             let keys = self.keys(rows, level)?;
@@ -241,7 +245,8 @@ impl Block for PositionBlock<'_, '_, '_, '_> {
     }
 
     fn weighted_cells(&mut self) -> Result<(Vec<Cells>, Vec<u64>)> {
-        let (filter, columns) = (self.scan.request.filter, 0..self.scan.request.columns.len());
+        let filter = self.scan.request.filter;
+        let columns = 0..self.scan.request.columns.len();
         let level = columns.clone().map(|column| self.level_of(column)).max();
         let level = level.unwrap_or(Level::Class).max(Level::Value);
         let (examples, weights) = match filter {

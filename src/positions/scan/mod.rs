@@ -17,7 +17,7 @@ pub(crate) use values::{LiveValues, Values};
 
 use crate::games::Store;
 use crate::language::{Context, Machine};
-use crate::query::{Block, Pace, Request};
+use crate::query::{Block, BlockProgress, Request};
 use crate::rules::{Codes, Positions};
 use crate::runtime::Result;
 
@@ -81,13 +81,14 @@ impl<'a> PositionScan<'a> {
     pub(crate) fn visit<T>(
         &self,
         rows: &Rows<'_>,
-        pace: &Pace<'_>,
+        progress: &BlockProgress<'_>,
         mut visit: impl FnMut(&mut dyn Block) -> Result<T>,
     ) -> Result<T> {
         let mut in_store = |store: &Store| {
             let machine = Machine::new(store, &self.context, self.request.settings);
-            let (imported, room) = (Default::default(), self.request.room());
-            visit(&mut PositionBlock { scan: self, rows, machine, imported, room, pace })
+            let imported = Default::default();
+            let room = self.request.room();
+            visit(&mut PositionBlock { scan: self, rows, machine, imported, room, progress })
         };
         match &self.values {
             Values::Stored(_) => self.request.with_store(in_store),

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::{PositionScan, ROW_BYTES, Rows, Values, block_rows};
 use crate::birthday::shard::{Database, Entry};
 use crate::positions::shard::RowUnit;
-use crate::query::{Block, Pace, Request, Segment, Segments};
+use crate::query::{Block, BlockProgress, Request, Segment, Segments};
 use crate::rules::Positions;
 use crate::runtime::{Result, locked};
 
@@ -38,7 +38,8 @@ pub(crate) fn segments<'a>(
     let values = Values::Stored(database.dictionaries(request.engine)?);
     let scan = Arc::new(PositionScan::new(positions, database.context(), request, values));
     let segment = move |entry| -> Result<Box<dyn Segment>> {
-        let (scan, open) = (Arc::clone(&scan), Mutex::default());
+        let scan = Arc::clone(&scan);
+        let open = Mutex::default();
         Ok(Box::new(StoredSegment { scan, database, entry, open }))
     };
     let entries = database.entries.iter().filter(|entry| entry.summary.rows > 0);
@@ -68,15 +69,17 @@ impl Segment for StoredSegment<'_> {
     fn read(
         &self,
         block: usize,
-        pace: &Pace<'_>,
+        progress: &BlockProgress<'_>,
         visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
     ) -> Result<u64> {
-        let (open, size) = (self.open()?, block_rows(self.scan.request));
+        let open = self.open()?;
+        let size = block_rows(self.scan.request);
         let (unit, palette) = &*open;
         let rows = block * size..unit.len().min((block + 1) * size);
-        let (positions, values) = (&unit.positions(rows.clone())?, &unit.values(rows.clone())?);
+        let positions = &unit.positions(rows.clone())?;
+        let values = &unit.values(rows.clone())?;
         let first_id = self.entry.first_id + rows.start as u64;
-        self.scan.visit(&Rows { first_id, positions, values, palette }, pace, visit)?;
+        self.scan.visit(&Rows { first_id, positions, values, palette }, progress, visit)?;
         Ok(rows.len() as u64)
     }
 }

@@ -33,7 +33,8 @@ impl Writer {
         largest: u128,
         numbers: impl ExactSizeIterator<Item = u128>,
     ) {
-        let (len, width) = (numbers.len(), largest.checked_ilog2().unwrap_or(0) as usize / 8 + 1);
+        let len = numbers.len();
+        let width = largest.checked_ilog2().unwrap_or(0) as usize / 8 + 1;
         let bytes = match width {
             1 => narrowed::<1>(numbers),
             2 => narrowed::<2>(numbers),
@@ -155,7 +156,8 @@ impl<const N: usize> Columns<N> {
         let end = columns.archive.unchecked().len();
         let directory_start = end.checked_sub(16 * N).ok_or_else(|| columns.malformed())?;
         let entries = Numbers { bytes: columns.checked(directory_start..end)?, width: 8 };
-        let (mut directory, mut start) = (columns.directory, 0_usize);
+        let mut directory = columns.directory;
+        let mut start = 0_usize;
         for (column, (len, width)) in directory.iter_mut().zip(entries.iter().tuples()) {
             *column = Column { start, len: len as usize, width: (width as usize).clamp(1, WIDEST) };
             start = start.saturating_add(column.len.saturating_mul(column.width));

@@ -32,14 +32,19 @@ pub(crate) struct Dictionaries {
 impl Dictionaries {
     /// Those that a folder has so far, up to the first that is missing.
     pub(crate) fn open(folder: &Folder, manifest: &Manifest, engine: &Engine) -> Result<Self> {
-        let (mut volumes, mut memory) = (Vec::new(), engine.empty_reservation());
-        let (mut first_unit, mut first_id, mut first_class, mut bytes) = (0, 0_u32, 0_u32, 0);
+        let mut volumes = Vec::new();
+        let mut memory = engine.empty_reservation();
+        let mut first_unit = 0;
+        let mut first_id = 0_u32;
+        let mut first_class = 0_u32;
+        let mut bytes = 0;
         for unit in dictionary_units(folder, manifest)? {
             let Some(stored) = folder.inspect(manifest, ShardId::Unit(unit))? else { break };
             bytes += stored.heap_bytes;
             memory.resize_for("the unpacked dictionaries of values", bytes)?;
             let dictionary = Dictionary::open(folder.archive(manifest, ShardId::Unit(unit))?)?;
-            let (values, classes) = (dictionary.len() as u32, dictionary.classes() as u32);
+            let values = dictionary.len() as u32;
+            let classes = dictionary.classes() as u32;
             volumes.push(Volume { dictionary, units: first_unit..unit, first_id, first_class });
             first_unit = unit + 1;
             first_id += values;

@@ -42,7 +42,8 @@ impl Numbering {
     /// The id of a game, which gets the next one if it has none.
     #[inline]
     pub(crate) fn add(&mut self, game: Game) -> u32 {
-        let (page, place) = (game.slot() / PAGE, game.slot() % PAGE);
+        let page = game.slot() / PAGE;
+        let place = game.slot() % PAGE;
         if page >= self.pages.len() {
             self.pages.resize(page + 1, None);
         }
@@ -79,7 +80,8 @@ impl NewValues {
         store: &Store,
     ) -> Result<Self, Limit> {
         let is_new = |game: &Game| known.id(*game).is_none();
-        let (mut new_ids, mut found) = (FxHashMap::<Game, u32>::default(), Vec::new());
+        let mut new_ids = FxHashMap::<Game, u32>::default();
+        let mut found = Vec::new();
         let mut due = palette.clone().filter(is_new).collect_vec();
         while let Some(game) = due.pop() {
             if new_ids.insert(game, NO_ID).is_some() {
@@ -98,7 +100,8 @@ impl NewValues {
 
         let id =
             |game, new_ids: &FxHashMap<Game, u32>| known.id(game).unwrap_or_else(|| new_ids[&game]);
-        let (mut games, mut spellings) = (Vec::with_capacity(found.len()), Vec::new());
+        let mut games = Vec::with_capacity(found.len());
+        let mut spellings = Vec::new();
         for same_day in found.chunk_by(|a, b| a.0 == b.0) {
             let mut spelled = Vec::with_capacity(same_day.len());
             for &(_, game) in same_day {

@@ -45,7 +45,8 @@ impl Spelling {
     pub(super) fn read(reader: &mut Reader<'_>, id: u32) -> Option<Self> {
         let lefts = reader.number()?;
         if lefts == 0 {
-            let (number, zigzag) = (reader.dyadic()?, u64::try_from(reader.number()?).ok()?);
+            let number = reader.dyadic()?;
+            let zigzag = u64::try_from(reader.number()?).ok()?;
             let ups = (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64);
             return Some(Self::Compact { number, ups, nimber: reader.number()?.try_into().ok()? });
         }
@@ -85,7 +86,8 @@ pub(super) fn read_all(
     earlier: &[Game],
     store: &Store,
 ) -> Result<Option<Vec<Game>>, Limit> {
-    let (mut reader, mut kernel) = (Reader(spellings.iter()), Kernel::new(store));
+    let mut reader = Reader(spellings.iter());
+    let mut kernel = Kernel::new(store);
     let mut games = Vec::new();
     while reader.0.len() > 0 {
         let id = (earlier.len() + games.len()) as u32;

@@ -9,7 +9,7 @@ use crate::games::{Limit, Store};
 use crate::language::{
     Cell, Cells, Evaluator, Expression, Fault, Machine, Row, SyntaxError, Type, Value, words,
 };
-use crate::query::request::{Pace, Request};
+use crate::query::request::{BlockProgress, Request};
 use crate::query::source::{Block, RowSource, Segment, row_by_row};
 use crate::runtime::{Error, Result};
 
@@ -83,7 +83,7 @@ impl Segment for ListSegment<'_> {
     fn read(
         &self,
         block: usize,
-        pace: &Pace<'_>,
+        progress: &BlockProgress<'_>,
         visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
     ) -> Result<u64> {
         let Self { list, request, .. } = *self;
@@ -131,9 +131,9 @@ impl Segment for ListSegment<'_> {
                         });
                     }
                 }
-                pace.tick(&mut answerer.machine, || row as u64 + 1)?;
+                progress.tick(&mut answerer.machine, || row as u64 + 1)?;
                 if was_too_small || store.is_large() {
-                    pace.reach(row as u64 + 1)?;
+                    progress.reach(row as u64 + 1)?;
                     break;
                 }
             }

@@ -25,7 +25,7 @@ use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
 use crate::language::{Context, Detached, Expression, Type, definition};
 use crate::positions::scan as positions;
-use crate::rules::Builtin;
+use crate::rules::AnyRules;
 use crate::runtime::{Engine, Error, Reservation, Result};
 use labels::Label;
 pub(super) use labels::PREFIX as LABEL_PREFIX;
@@ -99,7 +99,7 @@ impl GameList {
     /// Reads each text as a position of a built-in ruleset, such as `domineering` or `octal(0.77)`.
     /// The rows then have the columns `position` and `cells`.
     pub fn with_ruleset(self, name: &str) -> Result<Self> {
-        let context = self.context.reading_positions(Builtin::read(name)?);
+        let context = self.context.reading_positions(AnyRules::read(name)?);
         Ok(Self { context: context.map_err(|problem| Error::Input(problem.into()))?, ..self })
     }
 

@@ -108,12 +108,15 @@ impl<'a> Scope<'a> {
         place: u64,
         machine: &mut Machine<'_>,
     ) -> Result<(Value, Type), SyntaxError> {
-        let (names, defined) = (self.names, definition(text));
-        let (mut context, mut variables) = (self.context.clone(), Vec::new());
+        let names = self.names;
+        let defined = definition(text);
+        let mut context = self.context.clone();
+        let mut variables = Vec::new();
         for name in words(defined.as_ref().map_or(text, |defined| defined.value)).unique() {
             let Some(&(earlier, ref its_text)) = names.latest(name, place) else { continue };
             let (value, of_type) = self.defined(its_text, earlier, machine).map_err(|limit| {
-                let (source, whole) = (text.into(), 0..text.len());
+                let source = text.into();
+                let whole = 0..text.len();
                 match limit {
                     Some(limit) => SyntaxError::of_fault(&source, whole, &limit.into()),
                     None => {

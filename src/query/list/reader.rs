@@ -63,7 +63,8 @@ pub(super) fn read(
     let mut text =
         BufReader::with_capacity(1 << 16, decoding(file, format.encoding, longest)).take(0);
 
-    let (mut top, mut line) = (String::new(), String::new());
+    let mut top = String::new();
+    let mut line = String::new();
     for number in 1..=TITLE_LINES as u64 {
         if top.len() < TITLE_BYTES && reader.next_line(&mut text, &mut line, number)? {
             top += &line;
@@ -182,7 +183,9 @@ impl Reader<'_> {
     }
 
     fn read_lines(&mut self, text: impl BufRead) -> Result<()> {
-        let (mut text, mut line, mut number) = (text.take(0), String::new(), 1);
+        let mut text = text.take(0);
+        let mut line = String::new();
+        let mut number = 1;
         while self.next_line(&mut text, &mut line, number)? {
             if let Some(game) = self.list.context.content(&line) {
                 let problem = if is_text(game) { "" } else { NOT_TEXT };
@@ -195,7 +198,8 @@ impl Reader<'_> {
     }
 
     fn read_table(&mut self, text: impl Read, header: &Header) -> Result<()> {
-        let (width, file) = (header.headings.len(), self.list.file.clone());
+        let width = header.headings.len();
+        let file = self.list.file.clone();
         let label_columns = (0..width).filter(|&column| column != header.game).collect_vec();
         let mut context = self.list.context();
         for &column in &label_columns {
@@ -205,7 +209,8 @@ impl Reader<'_> {
         }
         let ending = format!("\n{LAST_ROW}\n");
         let mut rows = table(text.chain(ending.as_bytes()).take(0), header.delimiter);
-        let (mut record, mut line) = (csv::StringRecord::new(), header.line as u64 + 1);
+        let mut record = csv::StringRecord::new();
+        let mut line = header.line as u64 + 1;
         loop {
             rows.get_mut().set_limit(self.longest);
             if !rows.read_record(&mut record).map_err(|error| unreadable(&file, error))? {

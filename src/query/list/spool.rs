@@ -146,7 +146,8 @@ impl Spool {
             file.write_all(bytemuck::cast_slice(&block.lines))?;
             file.write_all(bytemuck::cast_slice(&block.ends))?;
             file.write_all(block.text.as_bytes())?;
-            let (entries, text) = (block.len(), block.text.len());
+            let entries = block.len();
+            let text = block.text.len();
             let Entries { first, width, .. } = block;
             self.spilled.push(Spilled { offset, first, entries, width, text });
         }
@@ -158,7 +159,8 @@ impl Spool {
             return Ok(Cow::Borrowed(&self.held[block - self.spilled.len()]));
         };
         let Spilled { offset, first, entries, width, text } = *spilled;
-        let (mut lines, mut ends) = (vec![0; entries], vec![0; entries * width]);
+        let mut lines = vec![0; entries];
+        let mut ends = vec![0; entries * width];
         let mut text = vec![0; text];
         let mut file = locked(file);
         file.seek(SeekFrom::Start(offset))?;

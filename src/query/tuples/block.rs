@@ -9,13 +9,14 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::Product;
-use super::partners::{Built, Shelf};
+use super::partners::{Built, PartnerRows};
 use crate::games::{Game, Store};
 use crate::language::{
-    Cells, Evaluator, Expression, Fault, Machine, Part, Reads, Row, Scalar, SyntaxError, Value,
+    Cells, Evaluator, Expression, Fault, Machine, Reads, Row, Scalar, Subexpression, SyntaxError,
+    Value,
 };
 use crate::query::coded::Values;
-use crate::query::request::{Pace, Request, Room};
+use crate::query::request::{BlockProgress, Request, Room};
 use crate::query::source::{Block, row_by_row};
 use crate::runtime::{Error, Result};
 
@@ -37,7 +38,7 @@ pub(super) struct TupleBlock<'a, 's> {
     sources: Vec<Members>,
     machine: Machine<'s>,
     room: Room,
-    pace: &'a Pace<'a>,
+    progress: &'a BlockProgress<'a>,
 }
 
 struct Tuple<'a> {
@@ -82,10 +83,10 @@ impl<'a, 's> TupleBlock<'a, 's> {
     pub(super) fn new(
         product: &'a Product,
         request: &'a Request<'a>,
-        first: &Shelf,
+        first: &PartnerRows,
         (first_id, tuples): (u64, Range<u64>),
         store: &'s Store,
-        pace: &'a Pace<'a>,
+        progress: &'a BlockProgress<'a>,
     ) -> Result<Self> {
         let mut block = Self {
             product,
@@ -94,7 +95,7 @@ impl<'a, 's> TupleBlock<'a, 's> {
             sources: Vec::new(),
             machine: Machine::new(store, &product.context, request.settings),
             room: request.room(),
-            pace,
+            progress,
         };
         let mut run = first.len() * product.tuples_per_row();
         for shelf in [first].into_iter().chain(product.partners.iter().map(|it| &it.shelf)) {
@@ -106,7 +107,7 @@ impl<'a, 's> TupleBlock<'a, 's> {
     }
 
     /// The members of the next source, each row of which is in `run` tuples on end.
-    fn members(&mut self, shelf: &Shelf, run: u64, tuples: &Range<u64>) -> Result<Members> {
+    fn members(&mut self, shelf: &PartnerRows, run: u64, tuples: &Range<u64>) -> Result<Members> {
         let runs = tuples.start / run..tuples.end.div_ceil(run);
         let count = shelf.len().min(runs.end - runs.start);
         let mut of_tuple = Vec::with_capacity((tuples.end - tuples.start) as usize);
@@ -114,7 +115,9 @@ impl<'a, 's> TupleBlock<'a, 's> {
             let end = tuples.end.min((number + 1) * run) - tuples.start;
             of_tuple.resize(end as usize, member);
         }
-        let (source, request, origins) = (self.sources.len(), self.request, &self.product.origins);
+        let source = self.sources.len();
+        let request = self.request;
+        let origins = &self.product.origins;
         let is_read = |column: usize| {
             request.expressions().any(|expression| {
                 expression.given().any(|place| origins[place] == (source, column))
@@ -123,7 +126,8 @@ impl<'a, 's> TupleBlock<'a, 's> {
                         && expression.reads().has(Reads::ID)
             })
         };
-        let (mut columns, mut built) = (vec![Vec::new(); shelf.width()], Built::default());
+        let mut columns = vec![Vec::new(); shelf.width()];
+        let mut built = Built::default();
         for column in (0..shelf.width()).filter(|&column| column == 0 || is_read(column)) {
             self.room.add(count * (size_of::<Value>() as u64 + 16))?;
             columns[column].reserve_exact(count as usize);
@@ -142,7 +146,12 @@ impl<'a, 's> TupleBlock<'a, 's> {
         Ok(Members { of_tuple, columns })
     }
 
-    fn values(&mut self, expression: &Expression, part: Part, rows: &[u32]) -> Result<Values> {
+    fn values(
+        &mut self,
+        expression: &Expression,
+        part: Subexpression,
+        rows: &[u32],
+    ) -> Result<Values> {
         let mut values = Values::for_rows(rows.len());
         if let Some(comparison) = expression.as_comparison(part) {
             // The code of each answer is its place among them.
@@ -159,7 +168,7 @@ impl<'a, 's> TupleBlock<'a, 's> {
                 let [g, h] = [&first, &second].map(|(of, games)| games[of[row as usize] as usize]);
                 let answer = comparison.answer(&mut self.machine.kernel, g, h);
                 values.codes.push(answer.map_err(|limit| expression.blame(limit))?);
-                self.pace.tick(&mut self.machine, || row.into())?;
+                self.progress.tick(&mut self.machine, || row.into())?;
             }
             return Ok(values);
         }
@@ -179,8 +188,8 @@ impl<'a, 's> TupleBlock<'a, 's> {
     }
 
     fn value(&mut self, evaluator: &mut Evaluator<'_>, row: u32) -> Result<Value> {
-        let Self { product, sources, machine, pace, .. } = self;
-        pace.tick(machine, || row.into())?;
+        let Self { product, sources, machine, progress, .. } = self;
+        progress.tick(machine, || row.into())?;
         let tuple = &mut Tuple { product, sources, row };
         evaluator.value(machine, tuple).or_else(|error| {
             let names = ["game"].into_iter().chain(product.partners.iter().map(|it| &*it.name));
@@ -214,7 +223,8 @@ impl Block for TupleBlock<'_, '_> {
     }
 
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {
-        let (expression, ranked) = (self.request.columns[column], column < self.request.ranked);
+        let expression = self.request.columns[column];
+        let ranked = column < self.request.ranked;
         let values = self.values(expression, expression.whole(), rows)?;
         values.into_cells(expression, ranked, &mut self.machine, &mut self.room)
     }

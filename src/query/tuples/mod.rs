@@ -14,13 +14,13 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::Scan;
-use super::request::{Pace, Request};
+use super::request::{BlockProgress, Request};
 use super::source::{Block, MOST_ROWS, RowSource, Segment, Segments};
 use crate::games::humanize::grouped;
 use crate::language::{Context, Expression, Given, Reads, Settings, Type};
 use crate::runtime::{Engine, Result, locked, refuse};
 use block::TupleBlock;
-use partners::Shelf;
+use partners::PartnerRows;
 
 /// Tuples in a block, and in one whose expressions cost next to nothing for each tuple.
 const BLOCK: usize = 1 << 14;
@@ -42,7 +42,7 @@ pub(crate) struct Product {
 struct Partner {
     name: String,
     scope: String,
-    shelf: Shelf,
+    shelf: PartnerRows,
 }
 
 /// All that a source knows of a row: its game, its given columns, and last its id if it has one.
@@ -118,7 +118,7 @@ impl Product {
             self.context.given.push(Given { name, of_type: column.result(), reads });
             self.origins.push((self.partners.len() + 1, place));
         }
-        let mut shelf = Shelf::new(&columns, engine);
+        let mut shelf = PartnerRows::new(&columns, engine);
         let scan = Scan { engine, source, filter: None, settings: with_values() };
         scan.stream(&columns.iter().collect_vec(), None, |batch| {
             shelf.extend(&batch.without_failures()?.columns)
@@ -199,7 +199,8 @@ impl RowSource for Product {
     }
 
     fn memory(&self, request: &Request<'_>) -> Result<u64> {
-        let (inner, sources) = (first_request(request), 1 + self.partners.len());
+        let inner = first_request(request);
+        let sources = 1 + self.partners.len();
         let each_row = 24 + 4 * (sources + request.columns.len());
         Ok(self.first.memory(inner)?
             + inner.store_bytes
@@ -213,7 +214,8 @@ impl RowSource for Product {
             (0..segment.blocks()).map(move |block| (Arc::clone(&segment), block))
         });
         let segment = move |(first, number): (Result<_>, u64)| -> Result<Box<dyn Segment>> {
-            let (first, shelf) = (first?, Mutex::default());
+            let first = first?;
+            let shelf = Mutex::default();
             Ok(Box::new(TupleSegment { product: self, request, first, number, shelf }))
         };
         Ok((Box::new(blocks.flatten_ok().zip(0..).map(segment)), self.expected_rows))
@@ -227,18 +229,19 @@ struct TupleSegment<'a> {
     first: (Arc<dyn Segment + 'a>, usize),
     number: u64,
     /// The first thread that needs those rows reads them.
-    shelf: Mutex<Option<Arc<Shelf>>>,
+    shelf: Mutex<Option<Arc<PartnerRows>>>,
 }
 
 impl TupleSegment<'_> {
-    fn shelf(&self) -> Result<Arc<Shelf>> {
+    fn shelf(&self) -> Result<Arc<PartnerRows>> {
         let mut known = locked(&self.shelf);
         if let Some(shelf) = &*known {
             return Ok(Arc::clone(shelf));
         }
-        let ((segment, block), columns) = (&self.first, self.product.first_columns.len());
-        let mut shelf = Shelf::new(&self.product.first_columns, self.request.engine);
-        segment.read(*block, &Pace::default(), &mut |block| {
+        let (segment, block) = &self.first;
+        let columns = self.product.first_columns.len();
+        let mut shelf = PartnerRows::new(&self.product.first_columns, self.request.engine);
+        segment.read(*block, &BlockProgress::default(), &mut |block| {
             block.take_failures().into_iter().next().map_or(Ok(()), Err)?;
             let rows = block.select()?;
             let cells: Vec<_> =
@@ -248,7 +251,7 @@ impl TupleSegment<'_> {
         Ok(Arc::clone(known.insert(shelf.into())))
     }
 
-    fn tuples(&self, shelf: &Shelf) -> u64 {
+    fn tuples(&self, shelf: &PartnerRows) -> u64 {
         shelf.len() * self.product.tuples_per_row()
     }
 }
@@ -263,16 +266,17 @@ impl Segment for TupleSegment<'_> {
     fn read(
         &self,
         block: usize,
-        pace: &Pace<'_>,
+        progress: &BlockProgress<'_>,
         visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
     ) -> Result<u64> {
         let Self { product, request, number, .. } = *self;
-        let (shelf, length) = (self.shelf()?, product.block_rows(request) as u64);
+        let shelf = self.shelf()?;
+        let length = product.block_rows(request) as u64;
         let start = block as u64 * length;
         let tuples = start..self.tuples(&shelf).min(start + length);
         request.with_store(|store| {
             let place = (number << SEGMENT_SHIFT, tuples.clone());
-            visit(&mut TupleBlock::new(product, request, &shelf, place, store, pace)?)
+            visit(&mut TupleBlock::new(product, request, &shelf, place, store, progress)?)
         })?;
         Ok(tuples.end - tuples.start)
     }

@@ -23,7 +23,7 @@ enum Shelved {
     Plain(Value),
 }
 
-pub(super) struct Shelf {
+pub(super) struct PartnerRows {
     positions: IndexSet<Position, FxBuildHasher>,
     /// For each column, the value of each row. The first column is the game.
     columns: Vec<Vec<Shelved>>,
@@ -35,9 +35,10 @@ pub(super) struct Shelf {
 /// The positions of a shelf that one machine has built, by their places.
 pub(super) type Built = FxHashMap<u32, Value>;
 
-impl Shelf {
+impl PartnerRows {
     pub(super) fn new(columns: &[Expression], engine: &Engine) -> Self {
-        let (position, columns) = (columns[0].result(), vec![Vec::new(); columns.len()]);
+        let position = columns[0].result();
+        let columns = vec![Vec::new(); columns.len()];
         let room = Room::new(engine, "the games that each row is paired with");
         Self { positions: IndexSet::default(), columns, position, room }
     }

@@ -117,7 +117,8 @@ pub(crate) fn inline_board(position: &Position, room: f64) -> Option<(String, Po
     }
     let mut canvas = Canvas::default();
     draw(&mut canvas, position, (0.0, 0.0), cell);
-    let (size, source) = (canvas.size(), canvas.finish(1.0).tikz(false));
+    let size = canvas.size();
+    let source = canvas.finish(1.0).tikz(false);
     let picture = source.lines().filter(|line| !line.starts_with('%')).join("\n");
     Some((format!("\\raisebox{{\\dimexpr0.6ex-0.5\\height\\relax}}{{{picture}}}"), size))
 }
@@ -139,9 +140,11 @@ pub(crate) fn boards_figure(
         let least_slot = widest(cell);
         let slots = label_widths.iter().map(|width| width.max(least_slot) + GAP);
         let mut waiting = boards.iter().zip(slots).peekable();
-        let (mut canvas, mut top) = (Canvas::default(), 0.0);
+        let mut canvas = Canvas::default();
+        let mut top = 0.0;
         while let Some(first) = waiting.next() {
-            let (mut used, mut row) = (first.1, vec![first]);
+            let mut used = first.1;
+            let mut row = vec![first];
             while let Some(next) = waiting.next_if(|(_, slot)| used + slot <= room + GAP) {
                 used += next.1;
                 row.push(next);
@@ -169,10 +172,10 @@ mod tests {
     use super::*;
     use crate::report::figure::geometry::Shape;
     use crate::report::figure::tests::legible_texts;
-    use crate::rules::Builtin;
+    use crate::rules::AnyRules;
 
     fn position(text: &str) -> Position {
-        Position::parse(&Builtin::Snort, text).unwrap()
+        Position::parse(&AnyRules::Snort, text).unwrap()
     }
 
     #[test]

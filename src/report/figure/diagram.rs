@@ -125,13 +125,15 @@ impl Diagram<'_> {
             (x, if self.labels[label].plain.is_empty() { y } else { y + side * CLEARANCE })
         };
 
-        let (mut canvas, mut edge_labels) = (Canvas::default(), Vec::<(&Label, Point)>::new());
+        let mut canvas = Canvas::default();
+        let mut edge_labels = Vec::<(&Label, Point)>::new();
         for (edge, path) in self.edges.iter().zip(&layout.paths) {
             let mut points = vec![end(edge.low, 1.0)];
             for (below, &bend, above) in path.iter().tuple_windows() {
                 // An edge and its image share a slot on level 0. They cross there, in plain view.
                 let heading = if bend.1 == 0 { centres[above.0] - centres[below.0] } else { 0.0 };
-                let ((x, y), slant) = (place(bend), heading.clamp(-2.0, 2.0));
+                let (x, y) = place(bend);
+                let slant = heading.clamp(-2.0, 2.0);
                 points.extend([(x - slant, y - CLEARANCE), (x + slant, y + CLEARANCE)]);
             }
             points.push(end(edge.high, -1.0));

@@ -66,9 +66,11 @@ pub(super) struct Text {
 
 impl Text {
     pub(super) fn bounds(&self) -> Rectangle {
-        let ((x, y), width) = (self.at, self.label.width());
+        let (x, y) = self.at;
+        let width = self.label.width();
         let start = -width * f64::from(self.align as u8) / 2.0;
-        let (end, half) = (start + width, LINE / 2.0);
+        let end = start + width;
+        let half = LINE / 2.0;
         if self.is_turned {
             Rectangle { low: (x - half, y + start), high: (x + half, y + end) }
         } else {
@@ -78,7 +80,8 @@ impl Text {
 
     /// Where the baseline passes the position.
     pub(super) fn base(&self) -> Point {
-        let ((x, y), drop) = (self.at, 0.3 * FONT);
+        let (x, y) = self.at;
+        let drop = 0.3 * FONT;
         if self.is_turned { (x + drop, y) } else { (x, y - drop) }
     }
 }
@@ -173,7 +176,8 @@ impl Canvas {
 
     /// An arrow whose tip is at `to`.
     pub(super) fn arrow(&mut self, from: Point, to: Point, pen: Pen) {
-        let (length, head) = (distance(from, to), 3.5 + 2.5 * pen.width);
+        let length = distance(from, to);
+        let head = 3.5 + 2.5 * pen.width;
         if length < 0.01 {
             return;
         }
@@ -217,7 +221,8 @@ impl Canvas {
     }
 
     pub(super) fn finish(mut self, scale: f64) -> Figure {
-        let (low, size) = (self.bounds().low, self.size());
+        let low = self.bounds().low;
+        let size = self.size();
         let shift = |(x, y): Point| (x - low.0 + MARGIN, y - low.1 + MARGIN);
         for shape in &mut self.0 {
             match shape {
@@ -255,10 +260,13 @@ pub(super) fn rounded(length: f64) -> f64 {
 pub(super) fn spread(things: &[(f64, f64)]) -> Vec<f64> {
     // Less the room that its predecessors take, each position must be at least the one before.
     // That is isotonic regression, which pooling adjacent violators solves.
-    let (mut offsets, mut pools, mut used) = (Vec::new(), Vec::<(f64, usize)>::new(), 0.0);
+    let mut offsets = Vec::new();
+    let mut pools = Vec::<(f64, usize)>::new();
+    let mut used = 0.0;
     for &(wanted, size) in things {
         offsets.push(used + size / 2.0);
-        let (mut sum, mut count) = (wanted - used - size / 2.0, 1);
+        let mut sum = wanted - used - size / 2.0;
+        let mut count = 1;
         while let Some(last) = pools.pop_if(|last| last.0 / last.1 as f64 > sum / count as f64) {
             (sum, count) = (sum + last.0, count + last.1);
         }

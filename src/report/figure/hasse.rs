@@ -47,7 +47,8 @@ impl Hasse {
         // A game has more above it than any greater game has, so this order extends theirs.
         let mut rising = (0..games.len()).collect_vec();
         rising.sort_by_cached_key(|&game| above[game].iter().filter(|&&is| !is).count());
-        let (mut levels, mut covers) = (vec![0; games.len()], Vec::new());
+        let mut levels = vec![0; games.len()];
+        let mut covers = Vec::new();
         for &low in &rising {
             let first = covers.len();
             for &high in rising.iter().filter(|&&high| above[low][high]) {

@@ -87,11 +87,13 @@ impl Histogram<'_> {
             axis.draw(&mut canvas, floor, height);
             for bar in run {
                 let x = (slots[bar] - slots[first] + 0.75) * pitch;
-                let (half, top) = (0.38 * pitch, floor + axis.height(&counts[bar]) * height);
+                let half = 0.38 * pitch;
+                let top = floor + axis.height(&counts[bar]) * height;
                 let outline = Rectangle { low: (x - half, floor), high: (x + half, top) };
                 canvas.area(outline.corners(), INK);
                 canvas.line([(x, floor), (x, floor - 2.5)], Pen::THIN);
-                let (key, count) = (key_labels[bar].clone(), count_labels[bar].clone());
+                let key = key_labels[bar].clone();
+                let count = count_labels[bar].clone();
                 if let Some(nudges) = &flat_keys {
                     canvas.text(key, (x + nudges[bar], floor - 4.0 - LINE / 2.0), Align::Middle);
                 } else {

@@ -101,7 +101,8 @@ impl Layers {
                     (mean(near.map(|&other| before[other])).unwrap_or(0.0), widths[node])
                 };
                 let places = spread(&layer.iter().map(wanted).collect_vec());
-                let (mut leftmost, slack) = (-reach, 2.0 * reach - width_of(layer));
+                let mut leftmost = -reach;
+                let slack = 2.0 * reach - width_of(layer);
                 for (&node, x) in layer.iter().zip(places) {
                     let least = leftmost + widths[node] / 2.0;
                     centres[node] = x.clamp(least, least + slack);

@@ -111,9 +111,11 @@ mod tests {
     #[test]
     fn space_is_given_up_before_the_size_of_type() {
         let width = |figure: &Figure| (figure.size.0 * figure.scale).round();
-        let (small, snug) = (fit(Page::default(), 46.0), fit(Page::default(), 300.0));
+        let small = fit(Page::default(), 46.0);
+        let snug = fit(Page::default(), 300.0);
         assert_eq!([small.scale, width(&small), snug.scale, width(&snug)], [1., 250., 1., 340.]);
-        let (shrunk, tiny) = (fit(Page::default(), 400.0), fit(Page::default(), 20_000.0));
+        let shrunk = fit(Page::default(), 400.0);
+        let tiny = fit(Page::default(), 20_000.0);
         assert_eq!([width(&shrunk), width(&tiny)], [340.0; 2]);
         assert!(shrunk.scale > 0.83 && shrunk.illegible().is_none());
         assert!(tiny.illegible().unwrap().type_size < 0.2);

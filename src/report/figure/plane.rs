@@ -67,8 +67,8 @@ impl Grid {
     /// The lead that so many steps make.
     fn lead(self, steps: i32) -> String {
         let halvings = (-self.power).clamp(0, steps.trailing_zeros() as i32);
-        let (steps, power) =
-            (BigUint::from(steps.unsigned_abs() >> halvings), self.power + halvings);
+        let steps = BigUint::from(steps.unsigned_abs() >> halvings);
+        let power = self.power + halvings;
         match power.unsigned_abs() {
             places if power < 0 => format!("{steps}/{}", BigUint::from(1_u8) << places),
             places => (steps << places).to_string(),
@@ -140,7 +140,8 @@ fn background(canvas: &mut Canvas, Grid { rings, radius, .. }: Grid) -> Vec<Rect
     }
     let mut taken = Vec::new();
     for player in 0..3 {
-        let (number, tip) = (player + 1, point(player, [1.0 + 8.0 / radius, 0.0, 0.0]));
+        let number = player + 1;
+        let tip = point(player, [1.0 + 8.0 / radius, 0.0, 0.0]);
         canvas.arrow((0.0, 0.0), tip, Pen { width: 0.6, ..Pen::THIN });
         taken.extend(along((0.0, 0.0), tip));
         let axis = Label::maths(format!("v{}", ['₁', '₂', '₃'][player]), format!("v_{number}"));
@@ -160,19 +161,22 @@ fn background(canvas: &mut Canvas, Grid { rings, radius, .. }: Grid) -> Vec<Rect
 /// Numbers the lines of the grid where they meet the hexagon's upright edges, and returns the room
 /// that this takes. On the left edge they are lines of `v_1 - v_3`, and on the right of `v_1 - v_2`.
 fn scales(canvas: &mut Canvas, grid: Grid) -> Vec<Rectangle> {
-    let (step, mut taken) = (grid.radius / f64::from(grid.rings), Vec::new());
+    let step = grid.radius / f64::from(grid.rings);
+    let mut taken = Vec::new();
     let stride = (LINE / step).ceil() as usize;
     for (side, align, name) in [
         (-1.0, Align::End, Label::maths("v₁ − v₃", "v_1-v_3")),
         (1.0, Align::Start, Label::maths("v₁ − v₂", "v_1-v_2")),
     ] {
-        let (x, mut widest) = (side * grid.radius * 3_f64.sqrt() / 2.0, 0.0_f64);
+        let x = side * grid.radius * 3_f64.sqrt() / 2.0;
+        let mut widest = 0.0_f64;
         for ring in (0..grid.rings).step_by(stride).skip(1) {
             let y = step * f64::from(ring) - grid.radius / 2.0;
             // Each tick carries its line on, which runs down towards the edge.
             let end = (x + side * 3.5, y - 2.0);
             canvas.line([(x, y), end], Pen::THIN);
-            let (label, at) = (Label::number(grid.lead(ring)), (end.0 + side * 1.5, end.1));
+            let label = Label::number(grid.lead(ring));
+            let at = (end.0 + side * 1.5, end.1);
             widest = widest.max(label.width());
             canvas.text(label, at, align);
         }
@@ -244,7 +248,8 @@ mod tests {
             [([0, 2, 3], "player 1"), ([3, 0, 2], "player 2"), ([2, 3, 0], "player 3")]
         {
             let figure = plane_figure(&[(vector(&leads), Mark::Value)], Page::default()).unwrap();
-            let (mut dot, mut regions) = ((0.0, 0.0), Vec::new());
+            let mut dot = (0.0, 0.0);
+            let mut regions = Vec::new();
             for shape in &figure.shapes {
                 match shape {
                     Shape::Disc(centre, ..) => dot = *centre,
@@ -260,7 +265,8 @@ mod tests {
     #[test]
     fn the_scales_read_off_the_differences() {
         let figure = plane_figure(&[(vector(&[2, 0, 3]), Mark::Value)], Page::default()).unwrap();
-        let (mut dot, mut tick) = ((0.0, 0.0), (0.0, 0.0));
+        let mut dot = (0.0, 0.0);
+        let mut tick = (0.0, 0.0);
         for shape in &figure.shapes {
             match shape {
                 Shape::Disc(centre, ..) => dot = *centre,

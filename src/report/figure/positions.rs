@@ -77,12 +77,14 @@ impl Positions {
         moves_from: impl Fn(T) -> Result<Vec<Move<T>>, Limit>,
         spell: impl FnMut(T) -> Result<(String, Label), Limit>,
     ) -> Result<Self, FigureError> {
-        let (mut found, mut moves) = (IndexSet::from([root]), Vec::<Vec<Move<usize>>>::new());
+        let mut found = IndexSet::from([root]);
+        let mut moves = Vec::<Vec<Move<usize>>>::new();
         while let Some(&position) = found.get_index(moves.len()) {
             let number = |(player, to)| (player, found.insert_full(to).0);
             moves.push(moves_from(position)?.into_iter().map(number).collect());
             if found.len() > MOST_POSITIONS {
-                let (size, limit) = (found.len() as u64, MOST_POSITIONS);
+                let size = found.len() as u64;
+                let limit = MOST_POSITIONS;
                 return Err(
                     TooLarge { what: "distinct positions", size, is_exact: false, limit }.into()
                 );
@@ -115,7 +117,8 @@ impl Positions {
             let below = self.moves[position].iter().map(|it| sizes[it.1]);
             sizes[position] = below.fold(1, u64::saturating_add);
         }
-        let (size, limit) = (sizes[0], MOST_POSITIONS);
+        let size = sizes[0];
+        let limit = MOST_POSITIONS;
         if size > limit as u64 {
             return Err(
                 TooLarge { what: "positions", size, is_exact: size < u64::MAX, limit }.into()
@@ -147,7 +150,8 @@ impl Positions {
         let node = |position: usize| order.get_index_of(&position).expect("the root reaches all");
         let pen = |player: usize| Pen { width: 0.7, ..Pen::SERIES[player % Pen::SERIES.len()] };
         let several = Pen { colour: BLACK, width: 1.3, dashes: &[] };
-        let (mut levels, mut edges) = (vec![0; order.len()], Vec::new());
+        let mut levels = vec![0; order.len()];
+        let mut edges = Vec::new();
         for (high, &position) in order.iter().enumerate() {
             let moves = self.moves[position].iter().map(|&(player, to)| (node(to), player));
             for (low, movers) in &moves.sorted().chunk_by(|it| it.0) {

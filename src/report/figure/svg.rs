@@ -35,7 +35,9 @@ impl Figure {
         };
         match shape {
             Shape::Line(points, pen) => {
-                let (points, colour, width) = (list(points), hex(pen.colour), pen.width);
+                let points = list(points);
+                let colour = hex(pen.colour);
+                let width = pen.width;
                 let dashes = match pen.dashes {
                     [] => String::new(),
                     dashes => format!(r#" stroke-dasharray="{}""#, dashes.iter().join(" ")),

@@ -163,7 +163,8 @@ fn temperature_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Ite
         canvas.line([(0.0, y), (-3.0, y), (-tick_length, place)], Pen::THIN);
         canvas.text(Label::number(t), (-tick_length - 2.0, place), Align::End);
     }
-    let ((width, height), zero) = (scale.size, scale.y(Dyadic::ZERO));
+    let (width, height) = scale.size;
+    let zero = scale.y(Dyadic::ZERO);
     canvas.arrow((0.0, 0.0), (0.0, height), Pen::THIN);
     canvas.text(Label::maths("t", "t"), (0.0, height + LINE / 2.0), Align::Middle);
     if zero > 0.0 {
@@ -196,7 +197,8 @@ fn value_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dy
         }
     }
     canvas.line([(0.0, 0.0), (scale.size.0, 0.0)], Pen::THIN);
-    let (middle, y) = (scale.size.0 / 2.0, canvas.bounds().low.1 - LINE / 2.0 - 1.0);
+    let middle = scale.size.0 / 2.0;
+    let y = canvas.bounds().low.1 - LINE / 2.0 - 1.0;
     canvas.arrow((middle - 3.0, y), (middle - 23.0, y), Pen::THIN);
     canvas.text(Label::text("value"), (middle, y), Align::Start);
 }
@@ -246,7 +248,8 @@ mod tests {
         let store = Store::new();
         let mut kernel = Kernel::new(&store);
         let huge = kernel.game(&[number(&kernel, 1_000_000_000, 0)], &[Game::ZERO]).unwrap();
-        let (tiny, far) = (number(&kernel, 1, 31), number(&kernel, 1 << 60, 0));
+        let tiny = number(&kernel, 1, 31);
+        let far = number(&kernel, 1 << 60, 0);
         for (game, tick) in [(huge, "500000000"), (tiny, "−1/2147483648"), (far, "−1")] {
             assert!(legible_texts(&draw(&mut kernel, &[game]).unwrap()).contains(&tick));
         }

@@ -30,7 +30,9 @@ pub(crate) struct Edge {
 /// Draws a tree. If only Left and Right move, their moves slant left and right. Otherwise each
 /// player has a pen.
 pub(crate) fn tree_figure(tree: &Tree, page: Page) -> Result<Figure, FigureError> {
-    let (mut waiting, mut positions, mut is_slanted) = (vec![tree], 0, true);
+    let mut waiting = vec![tree];
+    let mut positions = 0;
+    let mut is_slanted = true;
     while let Some(Tree { children, .. }) = waiting.pop() {
         positions += 1;
         is_slanted &= children.iter().all(|(edge, _)| edge.player < 2);
@@ -38,9 +40,11 @@ pub(crate) fn tree_figure(tree: &Tree, page: Page) -> Result<Figure, FigureError
     }
     TooLarge::check(positions, MOST_POSITIONS, "positions")?;
     Ok(page.fit(|zoom| {
-        let (look, mut drops) = (Look { is_slanted, zoom }, Vec::new());
+        let look = Look { is_slanted, zoom };
+        let mut drops = Vec::new();
         let root = Placed::new(tree, 0, look, &mut drops);
-        let (mut canvas, mut edge_labels) = (Canvas::default(), Vec::new());
+        let mut canvas = Canvas::default();
+        let mut edge_labels = Vec::new();
         root.draw(&mut canvas, (0.0, 0.0), &drops, is_slanted, &mut edge_labels);
         edge_labels.into_iter().for_each(|(label, at)| canvas.text_on(WHITE, label, at));
         canvas
@@ -85,9 +89,11 @@ impl<'a> Placed<'a> {
     /// Packs the subtrees as closely as their contours allow, after Reingold and Tilford.
     /// `drops` gathers the height that the edges under each level need.
     fn new(tree: &'a Tree, depth: usize, look: Look, drops: &mut Vec<f64>) -> Self {
-        let (space, slant) = (look.space(), look.slant());
+        let space = look.space();
+        let slant = look.slant();
         drops.resize(drops.len().max(depth + 1), 0.0);
-        let (mut children, mut contour) = (Vec::<(&Edge, f64, Self)>::new(), Vec::<Point>::new());
+        let mut children = Vec::<(&Edge, f64, Self)>::new();
+        let mut contour = Vec::<Point>::new();
         for (edge, child) in tree.children.iter().sorted_by_key(|(edge, _)| edge.player) {
             let mut child = Self::new(child, depth + 1, look, drops);
             if let Some(label) = &edge.label {

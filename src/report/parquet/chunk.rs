@@ -155,7 +155,8 @@ impl Chunk {
         }
         self.page.codes.truncate(start);
         for (row, &code) in codes.iter().enumerate() {
-            let (place, cell) = (&mut places[code as usize], &cells[code as usize]);
+            let place = &mut places[code as usize];
+            let cell = &cells[code as usize];
             if *place == NO_PLACE {
                 if matches!(cell, Cell::None) {
                     self.page.nulls.push(self.page.rows + row);
@@ -334,7 +335,8 @@ impl Chunk {
 
     /// Text has none, since its least and greatest spellings say little.
     fn statistics(&self) -> Option<Statistics> {
-        let ((least, greatest), nulls) = (self.integer_range.unzip(), Some(self.nulls));
+        let (least, greatest) = self.integer_range.unzip();
+        let nulls = Some(self.nulls);
         Some(match self.content {
             Content::Bool => {
                 let [least, greatest] = [least, greatest].map(|bit| bit.map(|bit| bit == 1));

@@ -25,7 +25,8 @@ pub(super) fn bit_width(largest: u64) -> u32 {
 /// Appends numbers of `width` bits each, lowest bit first, and then zeros up to `count` numbers.
 fn pack(out: &mut Vec<u8>, numbers: impl Iterator<Item = u64>, width: u32, count: usize) {
     let end = out.len() + (count * width as usize).div_ceil(8);
-    let (mut pending, mut bits) = (0_u64, 0);
+    let mut pending = 0_u64;
+    let mut bits = 0;
     for number in numbers {
         pending |= number << bits;
         bits += width;

@@ -40,7 +40,8 @@ pub(crate) struct ParquetWriter<W: Write + Send> {
 impl<W: Write + Send> ParquetWriter<W> {
     /// Starts a file, with `scope` in its metadata under the key `gamecensus.scope`.
     pub(crate) fn new(out: W, headings: &[Heading], scope: &str) -> io::Result<Self> {
-        let (mut names, mut contents) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut contents = Vec::new();
         for (source, Heading { name, kind, .. }) in headings.iter().enumerate() {
             let content = match kind {
                 Kind::Bool => Content::Bool,
@@ -55,7 +56,8 @@ impl<W: Write + Send> ParquetWriter<W> {
                 contents.push((source, Content::Float));
             }
         }
-        let (mut fields, mut columns) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut columns = Vec::new();
         for (name, (source, content)) in distinct(names).into_iter().zip(contents) {
             let (physical, logical) = match content {
                 Content::Bool => (Physical::BOOLEAN, None),
@@ -122,7 +124,8 @@ impl<W: Write + Send> ParquetWriter<W> {
 
 /// The crate reads from memory only through a type that it does not export, but a page lends one.
 fn readable(bytes: Vec<u8>) -> impl ChunkReader {
-    let (buf, encoding) = (bytes.into(), Encoding::PLAIN);
+    let buf = bytes.into();
+    let encoding = Encoding::PLAIN;
     Page::DictionaryPage { buf, num_values: 0, encoding, is_sorted: false }.buffer().clone()
 }
 
@@ -190,13 +193,15 @@ mod tests {
         };
         for seed in 0..24 {
             let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
-            let (mut out, mut expected) = (Vec::new(), kinds.map(|_| Vec::new()));
+            let mut out = Vec::new();
+            let mut expected = kinds.map(|_| Vec::new());
             let mut writer = ParquetWriter::new(&mut out, &headings, "").unwrap();
             for _ in 0..4 {
                 let most = [2, 40, 300, 20_000][seed as usize % 4];
                 let rows = random.random_range(0..most);
                 let batch = [0, 1, 2, 3].map(|column| {
-                    let (shift, run) = (random.random_range(0..64), 1 << random.random_range(0..8));
+                    let shift = random.random_range(0..64);
+                    let run = 1 << random.random_range(0..8);
                     let nulls = [0.0, 0.2, 1.0][random.random_range(0..3)];
                     let (cells, fields): (Vec<_>, Vec<_>) = (0..random.random_range(1..most))
                         .map(|_| match random.random_bool(nulls) {

@@ -120,7 +120,8 @@ pub(crate) fn to_json(
     source: &[Form],
     strategy: &Strategy,
 ) -> Result<String, strategy::Error> {
-    let (names, forms) = (&mut Names::new(Notation::Ascii), &mut Numbered::default());
+    let names = &mut Names::new(Notation::Ascii);
+    let forms = &mut Numbered::default();
     let mut places =
         |sum: &[Form]| sum.iter().map(|&form| place(&category.forms, forms, form)).collect_vec();
     let source = places(source);
@@ -134,7 +135,8 @@ pub(crate) fn to_json(
     let mut nodes = Vec::new();
     while let Some(&node) = reached.get_index(nodes.len()) {
         let mut exchanges = category.nodes.exchanges(node).iter().map(|exchange| {
-            let (attack, reply) = (entry(exchange.attack), entry(exchange.reply));
+            let attack = entry(exchange.attack);
+            let reply = entry(exchange.reply);
             let next = reached.insert_full(exchange.next).0;
             format!(r#"{{"move": {attack}, "reply": {reply}, "next": {next}}}"#)
         });
@@ -217,7 +219,8 @@ impl Document {
                 category.forms.form(&sides).map_err(|it| FileError::Invalid(it.to_string()))?,
             );
         }
-        let (source, target) = (look_up(&forms, &self.source)?, look_up(&forms, &self.target)?);
+        let source = look_up(&forms, &self.source)?;
+        let target = look_up(&forms, &self.target)?;
         let sum = category.difference(&source, &target)?;
 
         // A move to no listed form is put in no component, where the checker finds it illegal.
@@ -263,7 +266,8 @@ fn describe(
         "the strategy does not win, as this line of play shows\n  {}",
         names.sum(category, start, None)?
     );
-    let (mut sum, mut mover) = (start.to_vec(), Player::Right);
+    let mut sum = start.to_vec();
+    let mut mover = Player::Right;
     let skipped = losing.line.len().saturating_sub(LONGEST_LINE);
     if skipped > 0 {
         text += &format!("\n  ({} moves are left out)", grouped(skipped));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::multiplayer::Form;
 use crate::games::notation::Printer;
 use crate::games::strategy::{Category, Move};

@@ -63,7 +63,8 @@ fn write_pieces(
 ) -> io::Result<()> {
     let width =
         |column: usize| grid.iter().map(|row| row[column].width.min(NARROWEST)).fold(0.0, f64::max);
-    let (widths, room) = ((0..grid[0].len()).map(width).collect_vec(), line_width(style));
+    let widths = (0..grid[0].len()).map(width).collect_vec();
+    let room = line_width(style);
     let whole = Setting::to_fit(&widths, room);
     let setting = whole.unwrap_or(Setting::NORMAL);
     let pieces = match whole {
@@ -120,7 +121,8 @@ fn write_pieces(
 /// Cuts the columns after the first into the fewest runs that fit `room`, as evenly as may be.
 fn balance(widths: &[f64], mut room: f64) -> Vec<Range<usize>> {
     let cut = |room: f64| {
-        let (mut runs, mut used) = (Vec::<Range<usize>>::new(), 0.0);
+        let mut runs = Vec::<Range<usize>>::new();
+        let mut used = 0.0;
         for (column, &width) in widths.iter().enumerate().skip(1) {
             used += width;
             match runs.last_mut() {

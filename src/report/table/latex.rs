@@ -82,7 +82,8 @@ pub(crate) struct Tabular {
 impl Environment {
     pub(crate) fn open(&self, out: &mut impl Write) -> io::Result<()> {
         write!(out, "{}", tex::comment(&self.scope))?;
-        let (room, tikz) = (line_width(&self.style), if self.has_boards { ",tikz" } else { "" });
+        let room = line_width(&self.style);
+        let tikz = if self.has_boards { ",tikz" } else { "" };
         if self.style.standalone {
             // A table that is too wide in small type turns the page, and then widens it.
             let wide =
@@ -323,7 +324,8 @@ mod tests {
 
     #[test]
     fn a_short_table_is_a_float() {
-        let (caption, label) = (Some("5% of it".into()), Some("tab:a".into()));
+        let caption = Some("5% of it".into());
+        let label = Some("tab:a".into());
         let expected = r"% day 2
 % \end
 % Needs \usepackage{booktabs}

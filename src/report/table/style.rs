@@ -90,7 +90,8 @@ pub(crate) fn distinct(names: Vec<String>) -> Vec<String> {
     let given: FxHashSet<String> = names.iter().cloned().collect();
     let mut used = FxHashSet::default();
     let rename = |name: String| {
-        let (mut renamed, mut copy) = (name.clone(), 1);
+        let mut renamed = name.clone();
+        let mut copy = 1;
         while (copy > 1 && given.contains(&renamed)) || !used.insert(renamed.clone()) {
             copy += 1;
             renamed = format!("{name}_{copy}");

@@ -100,7 +100,8 @@ fn group_digits(integer: &str) -> String {
 
 /// About how many ems maths source takes up. It errs on the wide side.
 pub(crate) fn maths_width(source: &str) -> f64 {
-    let (mut width, mut rest) = (0.0, source);
+    let mut width = 0.0;
+    let mut rest = source;
     while let Some(symbol) = rest.chars().next() {
         rest = &rest[symbol.len_utf8()..];
         width += match symbol {

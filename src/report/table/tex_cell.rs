@@ -92,7 +92,8 @@ impl TexCell {
         {
             return vec![self.within(most)];
         }
-        let (mut lines, mut used) = (vec![String::new()], 0.0);
+        let mut lines = vec![String::new()];
+        let mut used = 0.0;
         for piece in self.pieces(most) {
             let width = self.width_of(piece);
             if used + width > most && used > 0.0 {
@@ -162,7 +163,8 @@ fn cut_anywhere(text: &str, mut is_place: impl FnMut(char, char) -> bool) -> Vec
 
 /// The same for maths source, which is never cut within a group or a command.
 fn cut_outside_braces(source: &str, is_place: fn(char, char) -> bool) -> Vec<&str> {
-    let (mut depth, mut is_escaped) = (0, false);
+    let mut depth = 0;
+    let mut is_escaped = false;
     cut_anywhere(source, |before, after| {
         match before {
             '{' if !is_escaped => depth += 1,

@@ -52,7 +52,8 @@ impl<W: Write> Table<W> {
     /// Adds a row, which has one cell for each heading.
     pub(crate) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
         if cells.len() != self.columns {
-            let (found, expected) = (cells.len(), self.columns);
+            let found = cells.len();
+            let expected = self.columns;
             return Err(invalid(format!("a row has {found} cells, under {expected} headings")));
         }
         match &mut self.writer {

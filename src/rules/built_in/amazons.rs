@@ -27,11 +27,12 @@ impl<B: Bits> Ruleset for Amazons<B> {
     type Position = Stones<B>;
 
     fn moves(&self, board: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
-        let (own, enemy) = (board.stones(player), board.stones(player.opponent()));
+        let own = board.stones(player);
+        let enemy = board.stones(player.opponent());
         for from in own.cells() {
             for to in queen_reach(&from, board.empty(), board.queen_steps()).cells() {
-                let (empty, moved) =
-                    (board.empty().or(&from).without(&to), own.without(&from).or(&to));
+                let empty = board.empty().or(&from).without(&to);
+                let moved = own.without(&from).or(&to);
                 for arrow in queen_reach(&to, &empty, board.queen_steps()).cells() {
                     moves.push(board.with(
                         player,

@@ -13,7 +13,8 @@ impl<B: Bits> Ruleset for Clobber<B> {
     type Position = Stones<B>;
 
     fn moves(&self, board: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
-        let (own, enemy) = (board.stones(player), board.stones(player.opponent()));
+        let own = board.stones(player);
+        let enemy = board.stones(player.opponent());
         for step in board.rook_steps() {
             for to in own.shifted(step).and(enemy).cells() {
                 let from = to.shifted(-step);

@@ -40,7 +40,8 @@ impl<B: Bits> Map<B> {
         [player, avoided]: [Player; 2],
         moves: &mut Vec<Stones<B>>,
     ) {
-        let (own, enemy) = (board.stones(player), board.stones(player.opponent()));
+        let own = board.stones(player);
+        let enemy = board.stones(player.opponent());
         moves.extend(board.empty().without(&self.touched(board, avoided)).cells().map(|cell| {
             board.with(player, board.empty().without(&cell), own.or(&cell), enemy.without(&cell))
         }));

@@ -12,7 +12,8 @@ pub(crate) struct Domineering<B>(PhantomData<B>);
 /// Adds each way to cover a cell and the one `step` places after it.
 #[inline]
 pub(super) fn cover<B: Bits>(region: &Region<B>, step: u32, moves: &mut Vec<Region<B>>) {
-    let (empty, step) = (region.empty(), step as i32);
+    let empty = region.empty();
+    let step = step as i32;
     moves.extend(empty.and(&empty.shifted(-step)).cells().map(|cell| Region {
         layers: [empty.without(&cell).without(&cell.shifted(step))],
         stride: region.stride,

@@ -14,11 +14,13 @@ impl<B: Bits> Ruleset for Konane<B> {
     type Position = Stones<B>;
 
     fn moves(&self, board: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
-        let (own, enemy) = (board.stones(player), board.stones(player.opponent()));
+        let own = board.stones(player);
+        let enemy = board.stones(player.opponent());
         for step in board.rook_steps() {
             let landing = |from: &B| from.shifted(step).and(enemy).shifted(step).and(board.empty());
             for mut to in landing(own).cells() {
-                let (from, mut taken) = (to.shifted(-2 * step), B::default());
+                let from = to.shifted(-2 * step);
+                let mut taken = B::default();
                 while !to.is_empty() {
                     taken = taken.or(&to.shifted(-step));
                     let empty = board.empty().or(&from).or(&taken).without(&to);

@@ -14,7 +14,8 @@ impl<B: Bits> Ruleset for ToadsAndFrogs<B> {
     type Position = Stones<B>;
 
     fn moves(&self, row: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
-        let (own, enemy) = (row.stones(player), row.stones(player.opponent()));
+        let own = row.stones(player);
+        let enemy = row.stones(player.opponent());
         let step = player.orient(1, -1).0;
         let ahead = own.shifted(step);
         for (targets, distance) in [(ahead.and(enemy).shifted(step), 2 * step), (ahead, step)] {

@@ -115,7 +115,8 @@ impl<B: Bits, const N: usize> Grid<B, N> {
         }
         let open = open.low_word();
         let columns = [32, 16, 8].into_iter().fold(open, |rows, half| rows | rows >> half) as u8;
-        let (left, top) = (columns.trailing_zeros(), open.trailing_zeros() / 8);
+        let left = columns.trailing_zeros();
+        let top = open.trailing_zeros() / 8;
         let size = (8 - columns.leading_zeros() - left, 8 - open.leading_zeros() / 8 - top);
         let layers = self.layers.each_ref().map(|layer| layer.low_word() >> (8 * top + left));
         symmetries.of_words(layers, size)
@@ -124,9 +125,13 @@ impl<B: Bits, const N: usize> Grid<B, N> {
     #[inline(never)]
     fn least_by_cells(&self, symmetries: Symmetries) -> Image<B, N> {
         let mut cells = SmallVec::<[(usize, u32, u32); 32]>::new();
-        let (mut left, mut top, mut right, mut bottom) = (u32::MAX, u32::MAX, 0, 0);
+        let mut left = u32::MAX;
+        let mut top = u32::MAX;
+        let mut right = 0;
+        let mut bottom = 0;
         for (layer, set) in self.layers.iter().enumerate() {
-            let (mut y, mut row_start) = (0, 0);
+            let mut y = 0;
+            let mut row_start = 0;
             for place in set.places() {
                 while place - row_start >= self.stride {
                     (y, row_start) = (y + 1, row_start + self.stride);
@@ -157,7 +162,8 @@ impl<B: Bits, const N: usize> Grid<B, N> {
             let half_turn = |image: &[B; N]| {
                 image.each_ref().map(|layer| layer.reversed((height - 1) * stride + width))
             };
-            let ([c, d], [a, b]) = (images.each_ref().map(half_turn), images);
+            let [c, d] = images.each_ref().map(half_turn);
+            let [a, b] = images;
             symmetries.least([a, b, c, d], is_turned)
         });
         let width = if is_turned { size.1 } else { size.0 };

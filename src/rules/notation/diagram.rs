@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 
 use itertools::Itertools;
 
-use super::Typo;
-use crate::rules::Builtin;
+use super::ParseError;
+use crate::rules::AnyRules;
 
 /// No grid may have more places, so that a step across one fits in 32 bits.
 const MOST_CELLS: usize = 1 << 24;
@@ -26,14 +26,14 @@ impl Symbol {
     }
 
     /// Reads our letters, and those of other programs.
-    fn of(letter: char, rules: &Builtin) -> Option<Self> {
+    fn of(letter: char, rules: &AnyRules) -> Option<Self> {
         let symbol = match letter {
             '.' => Self::Empty,
             '#' => Self::Blocked,
             'x' | 'X' => Self::Left,
             'o' | 'O' => Self::Right,
-            't' | 'T' if *rules == Builtin::ToadsAndFrogs => Self::Left,
-            'f' | 'F' if *rules == Builtin::ToadsAndFrogs => Self::Right,
+            't' | 'T' if *rules == AnyRules::ToadsAndFrogs => Self::Left,
+            'f' | 'F' if *rules == AnyRules::ToadsAndFrogs => Self::Right,
             _ => return None,
         };
         rules.reads(symbol).then_some(symbol)
@@ -77,17 +77,18 @@ impl Diagram {
     }
 
     /// A row may also end with its line, and may have spaces between all its cells.
-    pub(crate) fn parse(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+    pub(crate) fn parse(rules: &AnyRules, text: &str) -> Result<Self, ParseError> {
         let letters = Symbol::ALL.into_iter().filter(|&symbol| rules.reads(symbol));
         let how = || {
             let rows =
-                if *rules == Builtin::ToadsAndFrogs { "one row" } else { "rows joined by |" };
+                if *rules == AnyRules::ToadsAndFrogs { "one row" } else { "rows joined by |" };
             format!(
                 "{rules} has {rows}, of the symbols {}",
                 letters.clone().map(Symbol::letter).join(" ")
             )
         };
-        let (mut diagram, mut start) = (Self { rows: 0, symbols: Vec::new() }, 0);
+        let mut diagram = Self { rows: 0, symbols: Vec::new() };
+        let mut start = 0;
         for row in text.split(['|', '\n']) {
             let before = diagram.symbols.len();
             for (at, letter) in row.char_indices().filter(|(_, letter)| !letter.is_whitespace()) {
@@ -95,8 +96,11 @@ impl Diagram {
                 let (read, copies) = if letter == '…' { ('.', 3) } else { (letter, 1) };
                 let symbol = Symbol::of(read, rules).ok_or_else(|| {
                     let span = start + at..start + at + letter.len_utf8();
-                    Typo::new(span, format!("`{}` is no symbol of {rules}", letter.escape_debug()))
-                        .help(how())
+                    ParseError::new(
+                        span,
+                        format!("`{}` is no symbol of {rules}", letter.escape_debug()),
+                    )
+                    .help(how())
                 })?;
                 diagram.symbols.extend(std::iter::repeat_n(symbol, copies));
             }
@@ -106,17 +110,17 @@ impl Diagram {
                 _ if before + cells > MOST_CELLS => {
                     Some(format!("a board has at most {MOST_CELLS} cells"))
                 }
-                _ if is_grouped(row) && *rules != Builtin::ToadsAndFrogs => {
+                _ if is_grouped(row) && *rules != AnyRules::ToadsAndFrogs => {
                     Some("a space or a tab does not end a row".into())
                 }
-                Some(_) if *rules == Builtin::ToadsAndFrogs => Some("this is a second row".into()),
+                Some(_) if *rules == AnyRules::ToadsAndFrogs => Some("this is a second row".into()),
                 Some(width) if width != cells => Some(format!(
                     "the board is ragged: the first row has {width} cells, and this one {cells}"
                 )),
                 _ => None,
             };
             if let Some(problem) = problem {
-                return Err(Typo::new(start..start + row.len(), problem).help(how()));
+                return Err(ParseError::new(start..start + row.len(), problem).help(how()));
             }
             (diagram.rows, start) = (diagram.rows + 1, start + row.len() + 1);
         }

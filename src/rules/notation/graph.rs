@@ -7,7 +7,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Typo;
+use super::ParseError;
 
 pub(super) const PREFIX: &str = "g6:";
 /// What nauty may put at the start of a file.
@@ -28,12 +28,12 @@ impl Graph {
     }
 
     /// Reads a graph up to any `:` that follows it, and says where it ends.
-    pub(crate) fn parse(whole: &str) -> Result<(Self, usize), Typo> {
+    pub(crate) fn parse(whole: &str) -> Result<(Self, usize), ParseError> {
         let rest = whole.strip_prefix(PREFIX).unwrap_or(whole);
         let rest = rest.strip_prefix(HEADER).unwrap_or(rest);
         let start = whole.len() - rest.len();
         let wrong = |span: std::ops::Range<usize>, problem: String| {
-            Err(Typo::new(span, problem).help(EXAMPLE).after(start))
+            Err(ParseError::new(span, problem).help(EXAMPLE).after(start))
         };
         if rest.starts_with([':', '&']) {
             return wrong(0..1, "this is sparse6 or digraph6, and only graph6 is read".into());

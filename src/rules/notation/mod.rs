@@ -10,18 +10,18 @@ pub(crate) use diagram::{Diagram, Symbol};
 pub(crate) use graph::Graph;
 use itertools::Itertools;
 
-use super::Builtin;
+use super::AnyRules;
 use super::built_in::Heaps;
 
 /// What is wrong with a text, and which of its bytes are the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Typo {
+pub(crate) struct ParseError {
     pub span: Range<usize>,
     pub problem: String,
     pub help: Option<String>,
 }
 
-impl Typo {
+impl ParseError {
     pub(super) fn new(span: Range<usize>, problem: impl Into<String>) -> Self {
         Self { span, problem: problem.into(), help: None }
     }
@@ -45,10 +45,11 @@ pub(crate) enum Position {
 }
 
 impl Position {
-    pub(crate) fn parse(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+    pub(crate) fn parse(rules: &AnyRules, text: &str) -> Result<Self, ParseError> {
         let is_padding = |symbol: char| symbol.is_whitespace() || symbol == '\u{feff}';
         let rest = text.trim_start_matches(is_padding);
-        let (padding, text) = (text.len() - rest.len(), rest.trim_end());
+        let padding = text.len() - rest.len();
+        let text = rest.trim_end();
         let position = match Diagram::parse(rules, text) {
             _ if rules.has_heaps() => heaps(text),
             Ok(diagram) => Ok(Self::Grid(diagram)),
@@ -57,10 +58,11 @@ impl Position {
                 Err(_) if !text.starts_with(Graph::may_begin) => Err(typo),
                 graph => graph,
             },
-            Err(typo) if text.starts_with(graph::PREFIX) => {
-                Err(Typo::new(0..graph::PREFIX.len(), format!("{rules} is played on no graph"))
-                    .help(typo.help.unwrap_or_default()))
-            }
+            Err(typo) if text.starts_with(graph::PREFIX) => Err(ParseError::new(
+                0..graph::PREFIX.len(),
+                format!("{rules} is played on no graph"),
+            )
+            .help(typo.help.unwrap_or_default())),
             Err(typo) => Err(typo),
         };
         position.map_err(|typo| typo.after(padding))
@@ -68,10 +70,10 @@ impl Position {
 
     /// Reads back a grid or a graph that any ruleset has printed. Snort has all their symbols.
     pub(crate) fn of_printed(text: &str) -> Option<Self> {
-        Self::parse(&Builtin::Snort, text).ok()
+        Self::parse(&AnyRules::Snort, text).ok()
     }
 
-    fn parse_graph(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+    fn parse_graph(rules: &AnyRules, text: &str) -> Result<Self, ParseError> {
         let (graph, end) = Graph::parse(text)?;
         let Some(symbols) = text[end..].strip_prefix(':') else {
             let empty = Diagram::from_fn(1, graph.vertices(), |_, _| Symbol::Empty);
@@ -80,7 +82,9 @@ impl Position {
         let diagram = Diagram::parse(rules, symbols).map_err(|typo| typo.after(end + 1))?;
         if (diagram.rows(), diagram.columns()) != (1, graph.vertices()) {
             let problem = format!("the graph needs one row of {} symbols", graph.vertices());
-            return Err(Typo::new(end + 1..text.len(), problem).help("give one for each vertex"));
+            return Err(
+                ParseError::new(end + 1..text.len(), problem).help("give one for each vertex")
+            );
         }
         Ok(Self::Graph(graph, diagram))
     }
@@ -111,13 +115,13 @@ impl Position {
     }
 }
 
-fn heaps(text: &str) -> Result<Position, Typo> {
+fn heaps(text: &str) -> Result<Position, ParseError> {
     let mut start = 0;
     let heap = |heap: &str| {
         let span = start..start + heap.len();
         start = span.end + 1;
         heap.trim().parse().map_err(|_| {
-            Typo::new(span, format!("a heap's size is a whole number from 0 to {}", u32::MAX))
+            ParseError::new(span, format!("a heap's size is a whole number from 0 to {}", u32::MAX))
                 .help("write, for example, 12, or 3+4 for two heaps")
         })
     };

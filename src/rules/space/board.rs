@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::rules::notation::Graph;
-use crate::rules::{Builtin, Typo};
+use crate::rules::{AnyRules, ParseError};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Board {
@@ -14,10 +14,10 @@ pub(crate) enum Board {
 
 impl Board {
     /// Reads `5x6`, `g6:Dhc` or `0..30`, whichever the ruleset is played on.
-    pub(crate) fn parse(rules: &Builtin, text: &str) -> Result<Self, Typo> {
+    pub(crate) fn parse(rules: &AnyRules, text: &str) -> Result<Self, ParseError> {
         let pair = |(a, b): (&str, &str)| a.trim().parse().ok().zip(b.trim().parse().ok());
         let wrong = |what: &str, example: &str| {
-            Typo::new(0..text.len(), format!("the board of {rules} is {what}"))
+            ParseError::new(0..text.len(), format!("the board of {rules} is {what}"))
                 .help(format!("write, for example, board = \"{example}\""))
         };
         if rules.has_heaps() {
@@ -32,7 +32,7 @@ impl Board {
         }
         match text.split_once(['x', 'X', '×']).and_then(pair) {
             Some((rows @ 1, columns @ 1..)) => Ok(Self::Grid { rows, columns }),
-            _ if *rules == Builtin::ToadsAndFrogs => Err(wrong("one row", "1x10")),
+            _ if *rules == AnyRules::ToadsAndFrogs => Err(wrong("one row", "1x10")),
             Some((rows @ 1.., columns @ 1..)) => Ok(Self::Grid { rows, columns }),
             _ => Err(wrong("its rows, `x` and its columns", "3x4")),
         }

@@ -31,7 +31,8 @@ impl Cut {
         let (rows, columns) = positions.board.as_ref().map_or((1, 1), Board::size);
         let usual = stride_for(columns);
         let stride = if (rows - 1) * usual + columns <= 64 { usual } else { columns + 1 };
-        let (cells, base) = (rows * columns, positions.rules.symbols().len() as u64);
+        let cells = rows * columns;
+        let base = positions.rules.symbols().len() as u64;
         let free_cells = match base.pow(cells) <= MOST_ROWS_IN_ONE_UNIT {
             true => cells,
             false => (cells - 2).min(MOST_UNIT_ROWS.ilog(base)),
@@ -58,7 +59,8 @@ impl Cut {
         &self,
         code: u64,
     ) -> impl Iterator<Item = Grid<u64, N>> {
-        let (symbols, base) = (self.symbols, self.symbols.len() as u64);
+        let symbols = self.symbols;
+        let base = self.symbols.len() as u64;
         // Puts a digit's symbol on a cell that has none, or takes it off.
         let toggle = move |grid: &mut Grid<u64, N>, cell: u64, digit: usize| {
             if let Some(layer) = grid.layers.get_mut(symbols[digit] as usize) {

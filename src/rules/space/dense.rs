@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::cut::Cut;
 use super::{Codes, Positions, Solved, Space, UnitSize, Words, zeroed_words};
 use crate::games::{Game, Kernel, Limit, Player, Store};
-use crate::rules::Builtin;
+use crate::rules::AnyRules;
 use crate::rules::built_in::{Konane, ToadsAndFrogs};
 use crate::rules::calculator::Shared;
 use crate::rules::grid::Stones;
@@ -24,7 +24,7 @@ const FEW_OPTIONS: usize = 3;
 pub(super) fn space(positions: &Positions) -> Box<dyn Space> {
     // The figures are the fewest rows that were measured for each value.
     match positions.rules {
-        Builtin::Konane => Box::new(Dense::new(Konane::default(), Cut::new(positions), 300)),
+        AnyRules::Konane => Box::new(Dense::new(Konane::default(), Cut::new(positions), 300)),
         _ => Box::new(Dense::new(ToadsAndFrogs::default(), Cut::new(positions), 40)),
     }
 }
@@ -43,7 +43,8 @@ impl<R: Shared<Position = Stones<u64>>> Dense<R> {
     fn new(rules: R, cut: Cut, rows_for_each_value: u64) -> Self {
         let mut powers = vec![[0; 256]; cut.place(cut.cells - 1) as usize / 8 + 1];
         for cell in 0..cut.cells {
-            let (byte, bit) = (cut.place(cell) as usize / 8, cut.place(cell) % 8);
+            let byte = cut.place(cell) as usize / 8;
+            let bit = cut.place(cell) % 8;
             for set in (0..256).filter(|set| set >> bit & 1 == 1) {
                 powers[byte][set] += 3_u64.pow(cell);
             }
@@ -93,7 +94,8 @@ impl<R: Shared<Position = Stones<u64>>> Valuer<'_, R> {
 
     /// No game on a job's board lasts more than a few hundred moves, so this recursion is shallow.
     fn by_moves(&mut self, position: &Stones<u64>) -> Result<Game, Limit> {
-        let (start, mut options) = (self.moves.len(), SmallVec::<[Game; 16]>::new());
+        let start = self.moves.len();
+        let mut options = SmallVec::<[Game; 16]>::new();
         self.dense.rules.moves(position, Player::Left, &mut self.moves);
         let lefts = self.moves.len() - start;
         self.dense.rules.moves(position, Player::Right, &mut self.moves);
@@ -126,9 +128,12 @@ impl<R: Shared<Position = Stones<u64>>> Space for Dense<R> {
     }
 
     fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, Limit> {
-        let (first, rows) = (self.cut.firsts[stage][unit], self.stages[stage][unit].rows);
+        let first = self.cut.firsts[stage][unit];
+        let rows = self.stages[stage][unit].rows;
         let kernel = Kernel::new(store);
-        let (values, moves, forms) = (self.values(&kernel)?, Vec::new(), Recent::new(12));
+        let values = self.values(&kernel)?;
+        let moves = Vec::new();
+        let forms = Recent::new(12);
         let mut valuer = Valuer { dense: self, values, kernel, moves, forms };
         let mut solved = Solved::new(Codes::From(first), rows as usize);
         for (row, position) in (0..rows as u32).zip(self.cut.fillings_from(first)) {

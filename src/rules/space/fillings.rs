@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::cut::Cut;
 use super::{Board, Codes, Positions, Solved, Space, UnitSize};
 use crate::games::{Game, Limit, Store};
-use crate::rules::Builtin;
+use crate::rules::AnyRules;
 use crate::rules::calculator::{OnGrid, Shared, limit_of};
 use crate::rules::grid::{Bits, Grid, Symmetries};
 use crate::rules::search::{Known, Search};
@@ -31,17 +31,18 @@ impl OnGrid<u64> for &Positions {
         let rows = (self.rules.symbols().len() as u64).pow(cut.free_cells);
         let values = rows / rows_for_each(&self.rules).1;
         let size = |stage| UnitSize { rows, carried: rows, values, cost: rows * (2 + stage) };
-        let (stages, known) = (cut.stages(size), Known::new(rules, 0));
+        let stages = cut.stages(size);
+        let known = Known::new(rules, 0);
         Box::new(Fillings { known, positions: self.clone(), cut, stages })
     }
 }
 
 /// The fewest rows that were measured for each part that the search remembers, and for each value.
-fn rows_for_each(rules: &Builtin) -> (u64, u64) {
+fn rows_for_each(rules: &AnyRules) -> (u64, u64) {
     match rules {
-        Builtin::Snort => (30, 300),
-        Builtin::Col => (30, 1000),
-        Builtin::Amazons => (8, 100),
+        AnyRules::Snort => (30, 300),
+        AnyRules::Col => (30, 1000),
+        AnyRules::Amazons => (8, 100),
         _ => (8, 25),
     }
 }
@@ -50,11 +51,11 @@ impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Fillings<R> {
     /// Whether a position is connected, and is the one that stands for its shifts and reflections.
     fn is_region(&self, grid: &Grid<u64, N>) -> bool {
         let cells = match self.positions.rules {
-            Builtin::Clobber => grid.open() & !grid.empty(),
+            AnyRules::Clobber => grid.open() & !grid.empty(),
             _ => grid.open(),
         };
         let neighbours = |cells: &u64| match self.positions.rules {
-            Builtin::Amazons => grid.around(cells),
+            AnyRules::Amazons => grid.around(cells),
             _ => grid.beside(cells),
         };
         if cells.components(neighbours).next() != Some(cells)
@@ -87,7 +88,8 @@ impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Space for Fillings<R> {
     }
 
     fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, Limit> {
-        let (first, rows) = (self.cut.firsts[stage][unit], self.stages[stage][unit].rows);
+        let first = self.cut.firsts[stage][unit];
+        let rows = self.stages[stage][unit].rows;
         let mut solved = match self.positions.regions {
             true => Solved::new(Codes::Listed(Vec::new()), 0),
             false => Solved::new(Codes::From(first), rows as usize),
@@ -113,8 +115,10 @@ impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Space for Fillings<R> {
         unit: usize,
         carried: &[(u32, Game)],
     ) -> Result<(), Limit> {
-        let (first, mut search) = (self.cut.firsts[stage][unit], Search::new(store, &self.known));
-        let (mut fillings, mut next_row) = (self.cut.fillings_from(first), 0);
+        let first = self.cut.firsts[stage][unit];
+        let mut search = Search::new(store, &self.known);
+        let mut fillings = self.cut.fillings_from(first);
+        let mut next_row = 0;
         for &(row, value) in carried {
             let grid = fillings.nth((row - next_row) as usize).expect("the fillings have no end");
             search.remember(&grid, value).map_err(limit_of)?;

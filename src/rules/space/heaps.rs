@@ -22,7 +22,8 @@ impl<R: Shared<Position = Heaps>> HeapRange<R> {
     pub(super) fn new(rules: R, sizes: RangeInclusive<u32>) -> Self {
         let mut range = Self { known: Known::new(rules, 0), sizes, stages: Vec::new() };
         for stage in 0..=(range.sizes.end() - range.sizes.start()) / UNIT_HEAPS {
-            let (heaps, mut moves) = (range.heaps(stage as usize), Vec::new());
+            let heaps = range.heaps(stage as usize);
+            let mut moves = Vec::new();
             let middle = heaps.start().midpoint(*heaps.end()).min(1 << 16);
             range.known.rules.moves(&smallvec![middle], crate::games::Player::Left, &mut moves);
             let rows = heaps.count() as u64;
@@ -52,7 +53,8 @@ impl<R: Shared<Position = Heaps>> Space for HeapRange<R> {
     }
 
     fn solve(&self, store: &Store, stage: usize, _: usize) -> Result<Solved, Limit> {
-        let (heaps, mut search) = (self.heaps(stage), Search::new(store, &self.known));
+        let heaps = self.heaps(stage);
+        let mut search = Search::new(store, &self.known);
         // Going up in steps keeps the search shallow.
         for heap in (0..*heaps.start()).step_by(1000) {
             search.value(&smallvec![heap]).map_err(limit_of)?;
@@ -72,7 +74,8 @@ impl<R: Shared<Position = Heaps>> Space for HeapRange<R> {
         _: usize,
         carried: &[(u32, Game)],
     ) -> Result<(), Limit> {
-        let (first, mut search) = (*self.heaps(stage).start(), Search::new(store, &self.known));
+        let first = *self.heaps(stage).start();
+        let mut search = Search::new(store, &self.known);
         let remember = |&(row, value)| search.remember(&smallvec![first + row], value);
         carried.iter().try_for_each(remember).map_err(limit_of)
     }

@@ -73,8 +73,9 @@ type Words = (Box<[AtomicU32]>, Charge);
 
 /// A table of so many bytes, which is charged to the kernel's store.
 fn zeroed_words(bytes: u64, kernel: &Kernel<'_>) -> Result<Words, Limit> {
-    let (bytes, mut charge) = (usize::try_from(bytes).unwrap_or(usize::MAX), Charge::default());
-    if !charge.grow(bytes, &kernel.budget) {
+    let bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
+    let mut charge = Charge::default();
+    if !charge.grow(bytes, &kernel.step_counter) {
         return Err(Limit::Memory);
     }
     let words = bytemuck::try_zeroed_slice_box(bytes / size_of::<u32>());

@@ -1,7 +1,7 @@
 //! Which positions a job has, and the number that stands for each of them.
 //!
 //! ```text
-//! a filling of a board:  a digit for each cell, the first cell's lowest, in the order of Builtin::symbols
+//! a filling of a board:  a digit for each cell, the first cell's lowest, in the order of AnyRules::symbols
 //! a region of dominoes:  | its cells, row by row with no gaps | width: 7 bits | turned: 1 bit |
 //! a heap:                its size
 //! ```
@@ -12,7 +12,7 @@ use smallvec::smallvec;
 
 use super::heaps::HeapRange;
 use super::{Board, Space, dense, dominoes, fillings};
-use crate::rules::{Builtin, Diagram, Position, Symbol};
+use crate::rules::{AnyRules, Diagram, Position, Symbol};
 
 /// No board may have more fillings than 2 to this power.
 const MOST_FILLINGS_BITS: f64 = 40.0;
@@ -26,7 +26,7 @@ const MOST_HEAP: u32 = 10_000_000;
 /// Invariant, once [`Self::problem`] finds none: only regions of dominoes can lack a board.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Positions {
-    pub rules: Builtin,
+    pub rules: AnyRules,
     pub board: Option<Board>,
     /// Whether it has only connected positions, one of each set of shifts and reflections.
     pub regions: bool,
@@ -37,7 +37,7 @@ impl Positions {
     /// The key that is at odds with the others, why, and what to write.
     pub(crate) fn problem(&self) -> Option<(&'static str, String, &'static str)> {
         let Self { rules, board, regions, max_cells } = self;
-        let has_regions = !matches!(rules, Builtin::Konane | Builtin::ToadsAndFrogs)
+        let has_regions = !matches!(rules, AnyRules::Konane | AnyRules::ToadsAndFrogs)
             && !rules.has_heaps()
             && !matches!(board, Some(Board::Graph(_)));
         if *regions && !has_regions {
@@ -49,7 +49,7 @@ impl Positions {
         } else if board.is_none() && !(max_cells.is_some() && rules.has_dominoes()) {
             let fix = match rules {
                 _ if rules.has_heaps() => "add a line such as board = \"0..30\"",
-                Builtin::ToadsAndFrogs => "add a line such as board = \"1x10\"",
+                AnyRules::ToadsAndFrogs => "add a line such as board = \"1x10\"",
                 _ => "add a line such as board = \"3x3\"",
             };
             Some(("ruleset", format!("a job of {rules} needs the key `board`"), fix))
@@ -116,15 +116,15 @@ impl Positions {
     /// Cuts the positions into units. They must have no [`Self::excess`].
     pub(crate) fn space(&self) -> Box<dyn Space> {
         match (&self.rules, &self.board) {
-            (Builtin::Subtraction(rules), &Some(Board::Heaps { first, last })) => {
+            (AnyRules::Subtraction(rules), &Some(Board::Heaps { first, last })) => {
                 Box::new(HeapRange::new(rules.clone(), first..=last))
             }
-            (Builtin::Octal(rules), &Some(Board::Heaps { first, last })) => {
+            (AnyRules::Octal(rules), &Some(Board::Heaps { first, last })) => {
                 Box::new(HeapRange::new(rules.clone(), first..=last))
             }
             _ if self.are_grown() => dominoes::regions(self),
             (rules, _) if rules.has_dominoes() => dominoes::fillings(self),
-            (Builtin::Konane | Builtin::ToadsAndFrogs, _) => dense::space(self),
+            (AnyRules::Konane | AnyRules::ToadsAndFrogs, _) => dense::space(self),
             _ => fillings::space(self),
         }
     }
@@ -149,7 +149,8 @@ impl Positions {
     }
 
     fn digits(&self, code: u128) -> impl Iterator<Item = Symbol> + use<> {
-        let (symbols, mut rest) = (self.rules.symbols(), code as u64);
+        let symbols = self.rules.symbols();
+        let mut rest = code as u64;
         (0..self.board.as_ref().map_or(0, Board::cells)).map(move |_| {
             let digit = rest % symbols.len() as u64;
             rest /= symbols.len() as u64;

@@ -97,7 +97,8 @@ impl Engine {
     /// Runs `work` on the same engine, but cancels it after some time.
     pub(crate) fn for_at_most<T>(&self, time: Duration, work: impl FnOnce(&Self) -> T) -> T {
         let timed = Self { cancelled: Arc::default(), ..self.clone() };
-        let (started, (alive, ended)) = (Instant::now(), crossbeam_channel::bounded::<()>(0));
+        let started = Instant::now();
+        let (alive, ended) = crossbeam_channel::bounded::<()>(0);
         let watch = || {
             while ended
                 .recv_timeout(Duration::from_millis(50))

@@ -204,7 +204,8 @@ mod tests {
 
     #[test]
     fn a_draft_that_another_run_clears_away_is_still_published() {
-        let (folder, publisher) = (tempfile::tempdir().unwrap(), Publisher::default());
+        let folder = tempfile::tempdir().unwrap();
+        let publisher = Publisher::default();
         let path = folder.path().join("file");
         let draft = publisher.draft(path.clone(), |out| out.write_all(b"rows")).unwrap();
         fs::remove_file(draft.file.path()).unwrap();
@@ -215,7 +216,8 @@ mod tests {
 
     #[test]
     fn only_a_draft_whose_writer_is_surely_gone_is_abandoned() {
-        let (folder, publisher) = (tempfile::tempdir().unwrap(), Publisher::default());
+        let folder = tempfile::tempdir().unwrap();
+        let publisher = Publisher::default();
         let draft = publisher.draft(folder.path().join("file"), |_| Ok(())).unwrap();
         assert!(!is_abandoned(draft.file.path()));
         let unlocked = draft.file.into_temp_path();

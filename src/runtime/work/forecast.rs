@@ -56,14 +56,17 @@ impl Runner<'_> {
     /// Rehearses some of these shards, and keeps nothing. With `for_rows`, the number of rows is in
     /// doubt, so it goes on for as long as time allows.
     pub(crate) fn rehearse(&self, shards: &[ShardId], for_rows: bool) -> Result<Rehearsal> {
-        let (started, manifest) = (Instant::now(), self.work.manifest());
-        let (engine, advance) = (&self.engine.quiet(), &|_| self.engine.check_cancelled());
+        let started = Instant::now();
+        let manifest = self.work.manifest();
+        let engine = &self.engine.quiet();
+        let advance = &|_| self.engine.check_cancelled();
         let inputs = Inputs { engine, folder: self.folder, manifest: &manifest, advance };
         self.engine.install(|| self.work.prepare(0, &inputs))?;
         let preparing = started.elapsed().as_secs_f64();
 
         let stages = self.by_stage(shards);
-        let (mut workers, mut memory) = (1, 0);
+        let mut workers = 1;
+        let mut memory = 0;
         for due in stages.iter().rev() {
             workers = self.workers(self.engine, due)?.count;
             memory = memory.max(workers as u64 * self.memory_for_each(due));
@@ -104,7 +107,8 @@ impl Runner<'_> {
 
     /// Makes up to `most` of the shards, within the time allowed.
     fn try_some(&self, inputs: &Inputs<'_>, shards: &[ShardId], most: usize) -> Result<Seen> {
-        let (started, seen) = (Instant::now(), &Mutex::new(Seen::default()));
+        let started = Instant::now();
+        let seen = &Mutex::new(Seen::default());
         let chosen = spread(shards).take(most).take_while(|_| started.elapsed() < LAST_START);
         let outcome = inputs.engine.for_at_most(DEADLINE, |engine| {
             make_and_wait(&self.workers(engine, shards)?, chosen, |shard| {

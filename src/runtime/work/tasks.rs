@@ -33,8 +33,8 @@ pub(crate) struct Tasks<'a> {
 impl Tasks<'_> {
     /// Each shard, with the task that answers for it. A part with no unit in a stage has no task.
     fn shards(&self) -> Vec<(ShardId, Task)> {
-        let (work, mut shards) =
-            (self.runner.work, vec![(ShardId::Base, Task { stage: 0, part: 0 })]);
+        let work = self.runner.work;
+        let mut shards = vec![(ShardId::Base, Task { stage: 0, part: 0 })];
         let owners = owners(work, self.parts);
         for (stage, units) in work.stages().into_iter().enumerate() {
             shards.extend(
@@ -64,7 +64,8 @@ impl Tasks<'_> {
 
     /// Refuses work that will not fit the disk as a whole, or of which a unit will not fit the budget.
     pub(crate) fn check_room(&self) -> Result<()> {
-        let (runner, missing) = (&self.runner, self.runner.missing()?);
+        let runner = &self.runner;
+        let missing = self.runner.missing()?;
         drop(runner.engine.reserve("making one work unit", runner.memory_for_each(&missing))?);
         runner.check_space(&missing)
     }
@@ -83,7 +84,8 @@ impl Tasks<'_> {
         let of_stage = |shards: Vec<ShardId>| {
             runner.by_stage(&shards).get(task.stage).map(|it| it.to_vec()).unwrap_or_default()
         };
-        let (own, missing) = (of_stage(runner.shards()), of_stage(runner.missing()?));
+        let own = of_stage(runner.shards());
+        let missing = of_stage(runner.missing()?);
         let units = |shards: &[ShardId]| shards.iter().filter(|&&it| it != ShardId::Base).count();
         runner.engine.note(&format!(
             "{} of this task's {} work units to do",

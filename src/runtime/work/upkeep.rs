@@ -32,8 +32,13 @@ impl<'a> Inventory<'a> {
     }
 
     pub(crate) fn of(folder: &'a Folder, manifest: &'a Manifest, shards: Vec<ShardId>) -> Self {
-        let (mut units_done, mut rows, mut bytes, mut largest) = (0, 0, 0, 0);
-        let (mut packed, mut unpacked, mut fault) = (Vec::new(), Vec::new(), None);
+        let mut units_done = 0;
+        let mut rows = 0;
+        let mut bytes = 0;
+        let mut largest = 0;
+        let mut packed = Vec::new();
+        let mut unpacked = Vec::new();
+        let mut fault = None;
         for &shard in &shards {
             match folder.inspect(manifest, shard) {
                 Ok(Some(stored)) => {

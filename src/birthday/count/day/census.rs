@@ -42,7 +42,8 @@ impl WholeDay {
         subject: &CountSubject,
         entries: &[Entry],
     ) -> Result<Census, String> {
-        let (order, scaffolds) = (&self.earlier.order, self.scaffolds.thresholds.len());
+        let order = &self.earlier.order;
+        let scaffolds = self.scaffolds.thresholds.len();
         // With this, no sum of entries can wrap.
         entries
             .iter()
@@ -86,7 +87,8 @@ impl WholeDay {
         by_join: &[BTreeMap<usize, u128>],
         wanted: Option<&[bool]>,
     ) -> FxHashMap<(Outcome, usize), BigUint> {
-        let (order, negative) = (&self.earlier.order, &self.earlier.negative);
+        let order = &self.earlier.order;
+        let negative = &self.earlier.negative;
         // The base lists games by birthday, so 0 is the first.
         let is_nonnegative = |x: usize| order.le(0, x);
         let mut games = FxHashMap::<_, BigUint>::default();

@@ -30,7 +30,8 @@ const LANDMARKS: [(char, &str); 12] = [
 
 /// The name of each earlier game's fibre.
 pub(super) fn names(earlier: &EarlierGames) -> Result<Vec<String>> {
-    let (store, context) = (Store::new(), earlier.job.context());
+    let store = Store::new();
+    let context = earlier.job.context();
     let mut machine = Machine::new(&store, &context, Settings::default());
     let games = earlier.import(&mut machine)?;
     let mut names = vec![String::new(); games.len()];
@@ -62,7 +63,8 @@ pub(super) fn search<'a>(poset: &Poset, names: &'a [String]) -> Result<(Vec<&'a 
 
 /// Day 4 has its order on file. For earlier days the search takes no time.
 pub(super) fn order(earlier: &EarlierGames) -> Result<Order> {
-    let (poset, names) = (&earlier.order, names(earlier)?);
+    let poset = &earlier.order;
+    let names = names(earlier)?;
     let text = match earlier.job.day() {
         4 => include_str!("order.txt").into(),
         _ => search(poset, &names)?.0.join("\n"),

@@ -13,12 +13,14 @@ const FEW_GAMES: usize = 128;
 
 /// Tests the identities, and gives for each `x` the number of down-sets of the games `<= x`.
 pub(super) fn check(earlier: &EarlierGames, with_join: &[u128]) -> Result<Vec<u128>, String> {
-    let (order, negative) = (&earlier.order, &earlier.negative);
+    let order = &earlier.order;
+    let negative = &earlier.negative;
     let require = |holds: bool, broken: &str| holds.then_some(()).ok_or(broken.to_string());
     require(!with_join.contains(&0), "some game is the join of no down-set")?;
 
     // Negating and complementing pairs the down-sets that contain `j` with those that omit `-j`.
-    let (irreducibles, all) = (order.irreducibles(), with_join.iter().sum::<u128>());
+    let irreducibles = order.irreducibles();
+    let all = with_join.iter().sum::<u128>();
     let containing = |j: usize| order.above(j).iter().map(|x| with_join[x]).sum::<u128>();
     let mut pairs = irreducibles.iter().filter(|&&j| irreducibles.contains(&negative[j]));
     let are_paired = pairs.all(|&j| containing(j) == all - containing(negative[j]));

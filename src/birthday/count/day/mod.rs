@@ -187,7 +187,8 @@ impl WholeDay {
         let Some(within) = self.census(folder, &folder.manifest()?)?.within else {
             refuse!("{} does not count every game", folder.path.display())
         };
-        let (EarlierGames { order, negative, job, .. }, store) = (&self.earlier, Store::new());
+        let EarlierGames { order, negative, job, .. } = &self.earlier;
+        let store = Store::new();
         let mut machine = Machine::new(&store, &job.context(), Settings::default());
         let games = self.earlier.import(&mut machine)?.into_iter().enumerate();
         let interval = |(x, game)| {

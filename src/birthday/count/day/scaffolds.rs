@@ -51,7 +51,8 @@ impl Scaffolds {
         thresholds.push(BitSet::from_fn(len, |_| true));
         thresholds.sort_by_key(BitSet::count);
 
-        let (mut lefts, mut rights) = (Vec::new(), Vec::new());
+        let mut lefts = Vec::new();
+        let mut rights = Vec::new();
         for threshold in &thresholds {
             let options = (0..len)
                 .filter(|&x| !threshold.contains(x))
@@ -62,7 +63,8 @@ impl Scaffolds {
             rights
                 .push(Thermograph::envelope(options.into_iter().map(thermograph), Player::Right)?);
         }
-        let (mut thermographs, mut pairs) = (IndexSet::default(), Vec::new());
+        let mut thermographs = IndexSet::default();
+        let mut pairs = Vec::new();
         for left in &lefts {
             let row = rights
                 .iter()

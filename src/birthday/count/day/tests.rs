@@ -57,8 +57,8 @@ fn the_order_of_day_4_counts_small_intervals_as_the_frontier_programme_does() {
         cell.outside = BitSet::from_fn(poset.len(), |x| !cell.inside.contains(x));
         cell.inside = cell.inside.difference(&set);
         let needs = forecaster.needs(&Tree::Count(0), &cell).unwrap();
-        let (part, allowance) =
-            (poset.induced(&set), &mut Allowance { bytes: 1 << 30, work: u64::MAX });
+        let part = poset.induced(&set);
+        let allowance = &mut Allowance { bytes: 1 << 30, work: u64::MAX };
         let expected = count_down_sets::<u128>(&part, &part.ascending(), allowance).unwrap();
         assert_eq!(
             counter.count(&Tree::Count(0), &cell, &needs, &|_| true),

@@ -61,7 +61,8 @@ pub(crate) struct DayCount {
 
 impl DayCount {
     pub(crate) fn new(day: &WholeDay, subject: CountSubject, engine: &Engine) -> Result<Self> {
-        let (poset, wanted) = (&day.earlier.order, subject.wanted());
+        let poset = &day.earlier.order;
+        let wanted = subject.wanted();
         let scaffolds =
             wanted.as_ref().map_or(vec![0], |wanted| day.scaffolds.distinguished(wanted));
         let thresholds =
@@ -110,7 +111,8 @@ impl DayCount {
 
 /// For each kind of down-set, a player whose scaffold it gives in some wanted game, if there is one.
 fn roles(day: &WholeDay, kinds: &[Kind], wanted: &[bool]) -> Vec<Option<Player>> {
-    let (earlier, scaffolds) = (&day.earlier, &day.scaffolds);
+    let earlier = &day.earlier;
+    let scaffolds = &day.scaffolds;
     let mut partners = vec![BitSet::empty(scaffolds.thresholds.len()); earlier.order.len()];
     for kind in kinds.iter().unique() {
         let allowed = earlier.order.below(earlier.negative[kind.join]);
@@ -131,7 +133,8 @@ fn cut(counter: &Counter, tree: &Tree, engine: &Engine) -> Result<Vec<Piece>> {
         .reserve("cutting the count into units", 100 * (counter.poset.len() as u64).pow(2))?;
     let mut forecaster = Forecaster::new(counter)?;
     let mut open = counter.branches(tree, Cell::whole(&counter.poset), EARLY_STEPS - 1);
-    let (task, mut pieces) = (engine.task("", open.len() as u64), Vec::new());
+    let task = engine.task("", open.len() as u64);
+    let mut pieces = Vec::new();
     let total = open.len();
     while let Some((tree, cell)) = open.pop() {
         task.reach(total.saturating_sub(open.len()) as u64)?;
@@ -190,7 +193,8 @@ impl Work for DayCount {
 
     fn needs(&self, shard: ShardId) -> Needs {
         let ShardId::Unit(unit) = shard else { return Needs::default() };
-        let (pieces, disk) = (&self.units[unit], self.kinds.len() as u64 * BYTES_PER_COUNT);
+        let pieces = &self.units[unit];
+        let disk = self.kinds.len() as u64 * BYTES_PER_COUNT;
         Needs {
             size: pieces.iter().map(|piece| piece.needs.reads).sum(),
             cost: pieces.iter().map(Piece::cost).sum(),

@@ -61,10 +61,8 @@ impl FormCounts {
                 old.len()
             );
         }
-        let (mut by_value, new) = (
-            BTreeMap::new(),
-            if old.is_empty() { Vec::new() } else { values_born_next(&old, engine)? },
-        );
+        let mut by_value = BTreeMap::new();
+        let new = if old.is_empty() { Vec::new() } else { values_born_next(&old, engine)? };
         for value in new.into_iter().map(|found| found.0).chain(old) {
             engine.check_cancelled()?;
             let mut forms = BigUint::from(1_u8);
@@ -124,7 +122,8 @@ impl FormCounts {
 pub(super) fn count(bounds: &Bounds, values: bool, tally: &mut dyn Tally) -> Result<Counted> {
     // Only the columns that the formulas give are ever read.
     let facts = |birthday, set: PlayerSet, value: Option<&Vector>| {
-        let (loser_set, losers) = (Some(set).filter(|set| set.0 != 0), Losers([].into()));
+        let loser_set = Some(set).filter(|set| set.0 != 0);
+        let losers = Losers([].into());
         let verdict = Verdict {
             loser_set,
             losers,

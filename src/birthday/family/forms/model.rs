@@ -109,7 +109,8 @@ impl FamilyRules for AllForms {
 
 /// The value of each form of a two-player base.
 fn values(base: &Base, store: &Store) -> Result<Vec<Game>, Limit> {
-    let (mut kernel, mut values) = (Kernel::new(store), Vec::with_capacity(base.len()));
+    let mut kernel = Kernel::new(store);
+    let mut values = Vec::with_capacity(base.len());
     for form in 0..base.len() {
         let sides = [0, 1].map(|player| {
             base.options(form, player).iter().map(|&option| values[option as usize]).collect()

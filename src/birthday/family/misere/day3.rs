@@ -48,7 +48,8 @@ impl Member {
 /// The games of day 2. Every form of that day is canonical.
 fn day2(kernel: &mut Kernel<'_>) -> Result<Vec<Member>, misere::Error> {
     let zero = kernel.game(&[], &[])?;
-    let (one, minus_one) = (kernel.game(&[zero], &[])?, kernel.game(&[], &[zero])?);
+    let one = kernel.game(&[zero], &[])?;
+    let minus_one = kernel.game(&[], &[zero])?;
     let star = kernel.game(&[zero], &[zero])?;
     let side = |set: usize| -> Vec<Game> {
         (0..4)
@@ -102,11 +103,12 @@ fn set_of(test: impl Fn(usize) -> bool) -> Set {
 /// For each set of properties, how many antichains that are not empty have just those throughout.
 fn sides_by_type(members: &[Member], beside: &[Set], tally: &dyn Tally) -> Result<Vec<u128>> {
     let ends = members.iter().positions(Member::is_end).collect_vec();
-    let (grid, mut counter) = (set_of(|game| !members[game].is_end()), Counter::default());
+    let grid = set_of(|game| !members[game].is_end());
+    let mut counter = Counter::default();
     let mut sides = Vec::new();
     for wanted in 0..=EVERY_PROPERTY {
-        let (having, mut counts) =
-            (set_of(|game| members[game].properties & wanted == wanted), FxHashMap::default());
+        let having = set_of(|game| members[game].properties & wanted == wanted);
+        let mut counts = FxHashMap::default();
         extend(&ends, having, beside, &mut counts, &grid);
         let mut antichains = 0;
         for (open, ways) in counts {

@@ -253,8 +253,10 @@ impl Slice {
     /// The ways to fill in the two fibres that depend on one edge of the cycle, by the classes at
     /// its ends.
     fn edge(&self, from: usize, classes: &Classes) -> Vec<u32> {
-        let (p, q) = (CYCLE[from % 4], CYCLE[(from + 1) % 4]);
-        let (single, triple) = (&self.ways[p & q], &self.ways[p | q]);
+        let p = CYCLE[from % 4];
+        let q = CYCLE[(from + 1) % 4];
+        let single = &self.ways[p & q];
+        let triple = &self.ways[p | q];
         let mut edge = Vec::with_capacity(classes.seen.len().pow(2));
         for x in &classes.seen {
             edge.extend(classes.seen.iter().map(|y| {
@@ -270,15 +272,19 @@ impl Slice {
     /// Opposite edges have the same classes. The matrices are multiplied over the fewer classes,
     /// and the other two edges are first summed into those.
     fn trace(&self, [a, b]: [Fibre; 2]) -> u128 {
-        let (even, odd) = (self.classes(a, b), self.classes(b, a));
+        let even = self.classes(a, b);
+        let odd = self.classes(b, a);
         let (start, few, many) =
             if even.seen.len() <= odd.seen.len() { (0, even, odd) } else { (1, odd, even) };
-        let (size, wide) = (few.seen.len(), many.seen.len());
+        let size = few.seen.len();
+        let wide = many.seen.len();
         let factors = [start, start + 2].map(|from| {
             let [near, far] = [from + 1, from + 2].map(|place| place % 4);
-            let (edge, mut summed) = (self.edge(near, &many), vec![0_u32; size * size]);
+            let edge = self.edge(near, &many);
+            let mut summed = vec![0_u32; size * size];
             for (&row, &source) in few.of[near].iter().zip(&many.of[near]) {
-                let (row, source) = (&mut summed[row * size..], &edge[source * wide..]);
+                let row = &mut summed[row * size..];
+                let source = &edge[source * wide..];
                 for (&column, &entry) in few.of[far].iter().zip(&many.of[far]) {
                     // There are at most 168^2 terms, each at most 168^2.
                     row[column] = row[column].wrapping_add(source[entry]);

@@ -43,7 +43,8 @@ impl FamilyRules for Rules {
 }
 
 pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
-    let (old, limit) = (base.born_before(bounds.day - 1), bounds.narrowest_limit());
+    let old = base.born_before(bounds.day - 1);
+    let limit = bounds.narrowest_limit();
     let options = |game: u32| base.options(game as usize, 0);
     // A set that reduces to `H` has more members than `H` has options.
     let has_room = |&game: &u32| options(game).len() < limit;
@@ -56,7 +57,8 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
         AdmissionKey { fresh, kept, wins: wins && simpler.contains(&0), simpler: Some(simpler) }
     };
     let single = |game: usize| {
-        let (wins, member) = (base.facts(game).of_misere() == Outcome::Previous, game as u32);
+        let wins = base.facts(game).of_misere() == Outcome::Previous;
+        let member = game as u32;
         let below = options(member).iter().copied().filter(has_room);
         let simpler = below.chain(parents.get(&member).into_iter().flatten().copied()).collect();
         Ok(key(game >= old, simpler, Side::from_slice(&[member]), wins))

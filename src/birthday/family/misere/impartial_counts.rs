@@ -146,7 +146,8 @@ pub(super) fn count(bounds: &Bounds, tally: &mut dyn Tally) -> Result<Counted> {
         );
     }
     for (day, (before, now)) in (0..).zip(born_by.iter().tuple_windows()) {
-        let (all, next) = (&now.all - &before.all, &now.next - &before.next);
+        let all = &now.all - &before.all;
+        let next = &now.next - &before.next;
         tally.add(&Facts::misere(day, Outcome::Previous), &(all - &next))?;
         tally.add(&Facts::misere(day, Outcome::Next), &next)?;
     }

@@ -102,7 +102,8 @@ pub(crate) fn values_born_next(old: &[Vector], engine: &Engine) -> Result<Vec<(V
     if let Some(reason) = too_many_to_try(leads.len() as f64, players) {
         refuse!("{reason}");
     }
-    let (search, known) = (Search { old, by_lead, leads }, old.iter().collect::<FxHashSet<_>>());
+    let search = Search { old, by_lead, leads };
+    let known = old.iter().collect::<FxHashSet<_>>();
     let from_second = |&lead: &Dyadic| -> Result<_> {
         let mut found = Vec::new();
         engine.check_cancelled()?;
@@ -139,17 +140,17 @@ impl Search<'_> {
 
     /// Options that give a form this value, if there are any: one for each need not yet met.
     fn options_for(&self, value: &Vector) -> Result<Option<Sides>, Limit> {
-        let (players, mut sides) = (value.players(), Sides::new());
+        let players = value.players();
+        let mut sides = Sides::new();
         for player in 0..players {
-            let (mut side, mut met) = (Side::new(), PlayerSet::default());
+            let mut side = Side::new();
+            let mut met = PlayerSet::default();
             for other_player in value.needs(player)?.players() {
                 if met.contains(other_player) {
                     continue;
                 }
-                let (lead, candidates) = (
-                    value.difference(player, other_player)?,
-                    &self.by_lead[player * players + other_player],
-                );
+                let lead = value.difference(player, other_player)?;
+                let candidates = &self.by_lead[player * players + other_player];
                 let parent = lead.parents()?.0;
                 let mut candidates = candidates
                     [candidates.partition_point(|pair| Some(pair.0) < parent)..]

@@ -138,7 +138,8 @@ impl Prefixes {
 /// The games in which the lesser of the two types is one of `lesser`, for each outcome.
 #[multiversion(targets("x86_64+popcnt"))]
 fn band(day: &Day, prefixes: &[Prefixes], lesser: Range<usize>) -> [u64; 4] {
-    let (mut counts, zero) = ([0; 4], day.zero());
+    let mut counts = [0; 4];
+    let zero = day.zero();
     for t in lesser.start..prefixes.len() {
         for s in lesser.start..lesser.end.min(t + 1) {
             let games = prefixes[s].within(day.first_above(t, s))

@@ -95,7 +95,8 @@ impl Search<'_> {
             side.push(game);
         };
         // Whatever precedes an old game is dominated by an old game, so those stand for the rest.
-        let (mut side, mut sides) = (Side::new(), Vec::new());
+        let mut side = Side::new();
+        let mut sides = Vec::new();
         let held = old_places[..of_type].iter().map(|&place| games[place]);
         held.filter(stays).for_each(|game| add(&mut side, game));
         let start = of_type.checked_sub(1).map_or(0, |last| old_places[last] + 1);

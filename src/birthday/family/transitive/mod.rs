@@ -12,7 +12,7 @@ use num_bigint::BigUint;
 use super::{Construction, Counted, Family, Purpose, Size, Tally};
 use crate::birthday::sieve::{Bounds, Scaffold};
 use crate::games::facts::{Facts, Representation, ValueFacts};
-use crate::games::limit::Budgeted;
+use crate::games::limit::CountsSteps;
 use crate::games::{Game, Kernel, Limit, Outcome, Player};
 use crate::language::{Machine, Value};
 use crate::runtime::Result;

@@ -156,7 +156,8 @@ impl Run<'_> {
         cell: &Cell,
         input: Input,
     ) -> Result<(), ExactError> {
-        let (counter, last) = (self.counter, phase.steps.end - 1);
+        let counter = self.counter;
+        let last = phase.steps.end - 1;
         let step = &counter.steps[last];
         let mut totals = Vec::new();
         for (tree, cell) in counter.branches(tree, cell.clone(), last) {
@@ -256,8 +257,8 @@ impl Run<'_> {
         step: usize,
         work: impl FnOnce(&mut Sweep) -> Result<(), ExactError>,
     ) -> Result<(), ExactError> {
-        let (layouts, scratch) =
-            (&mut *self.layouts[step].borrow_mut(), &mut *self.scratch.borrow_mut());
+        let layouts = &mut *self.layouts[step].borrow_mut();
+        let scratch = &mut *self.scratch.borrow_mut();
         work(&mut Sweep { step: &self.counter.steps[step], layouts, scratch })?;
         (self.watcher)(scratch.take_reads()).then_some(()).ok_or(ExactError::Cancelled)
     }

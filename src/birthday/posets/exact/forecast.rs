@@ -82,7 +82,8 @@ impl<'a> Forecaster<'a> {
         }
         // Totals go on from the smallest up, and each is given back when it is done.
         totals.sort_by_key(|(total, _)| total.weights);
-        let (mut waiting, mut most) = (0, 0);
+        let mut waiting = 0;
+        let mut most = 0;
         for equals in totals.chunk_by(|a, b| a.0.weights == b.0.weights).rev() {
             waiting += equals.iter().map(|(total, _)| total.bytes()).sum::<u64>();
             most = equals.iter().map(|(_, bytes)| waiting + bytes).fold(most, u64::max);
@@ -177,7 +178,8 @@ impl Sizes {
         let members = |variables: &[Variable]| {
             variables.iter().flat_map(|v| v.elements.clone()).collect_vec()
         };
-        let (kept, fresh) = (members(&step.kept), members(&step.fresh));
+        let kept = members(&step.kept);
+        let fresh = members(&step.fresh);
         let le = |a, b| poset.le(a, b);
         // A row answers every query that its scope allows, so it has no use for
         // any other relation between a kept element and a fresh one.

@@ -81,7 +81,8 @@ unsafe fn make_as<const FROM: usize, const TO: usize>(
     registers: &mut Vec<Vector>,
     out: &mut [u64],
 ) -> bool {
-    let (program, width) = (rows.program, rows.lanes.len());
+    let program = rows.program;
+    let width = rows.lanes.len();
     if registers.len() < TO * program.registers {
         registers.resize(TO * program.registers, Vector::default());
     }

@@ -34,7 +34,8 @@ impl Order {
     /// that hold a fibre, and `end` ends one. A `#` starts a comment.
     pub fn read(text: &str, fibres: impl Fn(&[&str]) -> Vec<usize>) -> Result<Self, ExactError> {
         let unmatched = || ExactError::BadOrder { rule: "each run of steps has one end" };
-        let (mut order, mut open) = (Self::default(), Vec::new());
+        let mut order = Self::default();
+        let mut open = Vec::new();
         for line in text.lines() {
             let words =
                 line.split_whitespace().take_while(|word| !word.starts_with('#')).collect_vec();

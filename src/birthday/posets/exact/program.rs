@@ -133,7 +133,8 @@ struct Sums<'a> {
 impl Sums<'_> {
     /// The sum over the down-sets that add any down-set of `undecided` to `inside`.
     fn over(&mut self, inside: Mask, undecided: Mask) -> Result<u32, ExactError> {
-        let (order, inside) = (&self.step.order, inside & self.step.input_mask);
+        let order = &self.step.order;
+        let inside = inside & self.step.input_mask;
         if (undecided & self.step.input_mask).is_empty() {
             // Every term is the same input.
             return match order.count(undecided, &mut self.known) {

@@ -33,7 +33,7 @@ const MAX_KEYS: usize = 1 << 26;
 /// Where a weight is in a table. Each field is a mixed-radix number with a digit for each variable,
 /// so the address of a down-set is the sum of the addresses of its parts.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Address {
+pub(crate) struct Address {
     pub block: u32,
     pub lane: u32,
     pub fresh: u32,
@@ -54,7 +54,7 @@ impl std::ops::Add for Address {
 
 /// How addresses vary across the lanes of a step, which decides what must be looked up for each.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Pattern {
+pub(crate) enum Pattern {
     /// Lanes are the source's own, whose rows all have the same slots.
     Lanes,
     /// Lanes differ only in their queries, which are the same for every input.
@@ -65,7 +65,7 @@ pub(super) enum Pattern {
 }
 
 /// Some elements, and their down-sets.
-pub(super) struct Variable {
+pub(crate) struct Variable {
     pub elements: Vec<usize>,
     /// The down-sets, by the positions of their members in `elements`.
     pub values: Vec<Mask>,

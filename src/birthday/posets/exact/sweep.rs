@@ -38,14 +38,17 @@ struct Visit {
 impl Sweep<'_> {
     /// Appends the blocks of `cell` to `out`. Fails with `Overflow` if its weights are too narrow.
     pub fn fill(&mut self, cell: &Cell, from: Readable, out: &mut Table) -> Result<(), ExactError> {
-        let (step, source) = (self.step, self.source(from));
-        let (scratch, is_wide) = (&mut *self.scratch, out.is_wide);
+        let step = self.step;
+        let source = self.source(from);
+        let scratch = &mut *self.scratch;
+        let is_wide = out.is_wide;
         for_each_block(step, self.layouts, cell, &mut |layouts, visit| {
             let shared =
                 (!step.lanes_differ).then(|| layouts.compile(step, visit.scope)).transpose()?;
             let layout =
                 layouts.layout(step, visit.lanes, step.lanes_differ.then_some(visit.scope))?;
-            let (layout, start) = (&layouts.layouts[layout], out.len);
+            let layout = &layouts.layouts[layout];
+            let start = out.len;
             out.blocks_mut()[visit.key] =
                 [index(start)?, layout.lanes, shared.unwrap_or_default().slots];
             for group in &layout.groups {
@@ -70,7 +73,8 @@ impl Sweep<'_> {
         total.is_wide = true;
         for_each_block(step, self.layouts, cell, &mut |layouts, visit| {
             let layout = layouts.layout(step, visit.lanes, None)?;
-            let (layout, start) = (&layouts.layouts[layout], index(total.len)?);
+            let layout = &layouts.layouts[layout];
+            let start = index(total.len)?;
             total.blocks_mut()[visit.key] = [start, layout.lanes, 0];
             total.len += layout.groups[0].values.len();
             index(total.len).map(drop)
@@ -86,7 +90,9 @@ impl Sweep<'_> {
         total: &mut Table,
         kept: &Layouts,
     ) -> Result<(), ExactError> {
-        let (step, source, scratch) = (self.step, self.source(from), &mut *self.scratch);
+        let step = self.step;
+        let source = self.source(from);
+        let scratch = &mut *self.scratch;
         let mut line = vec![[0; 2]; step.lanes().values.len() + LANES];
         for_each_block(step, self.layouts, slice, &mut |layouts, visit| {
             let shared =

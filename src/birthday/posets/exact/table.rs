@@ -239,7 +239,8 @@ impl Layouts {
         if let Some(number) = self.layouts.get_index_of(&(lanes, scope)) {
             return Ok(number);
         }
-        let (variable, effects) = (step.lanes(), &step.effects[step.kept.len() - 1][0]);
+        let variable = step.lanes();
+        let effects = &step.effects[step.kept.len() - 1][0];
         let mut sorted = IndexMap::<_, Vec<u16>, FxBuildHasher>::default();
         for value in variable.allowed(lanes) {
             let forced = scope.map(|forced| forced | effects[value]);
@@ -248,10 +249,12 @@ impl Layouts {
 
         let first = self.lanes.len();
         self.lanes.resize(first + variable.values.len(), Lane::default());
-        let (mut groups, mut offset) = (Vec::new(), 0);
+        let mut groups = Vec::new();
+        let mut offset = 0;
         for (forced, values) in sorted {
             let compiled = forced.map(|forced| self.compile(step, forced)).transpose()?;
-            let (slots, width) = (compiled.unwrap_or_default().slots, index(values.len())?);
+            let slots = compiled.unwrap_or_default().slots;
+            let width = index(values.len())?;
             for (column, &value) in values.iter().enumerate() {
                 self.lanes[first + usize::from(value)] =
                     Lane { offset: index(offset + column)?, slots, width };

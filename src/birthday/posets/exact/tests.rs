@@ -84,7 +84,8 @@ fn label_of(tree: &Tree, set: &BitSet) -> Option<usize> {
 
 #[test]
 fn any_order_counts_any_cells_as_brute_force_does() {
-    let (mut phases, mut chains) = (0, 0);
+    let mut phases = 0;
+    let mut chains = 0;
     for seed in 0..150 {
         let random = &mut Random::seed_from_u64(seed);
         let poset = random_poset(random.random_range(1..22), seed);
@@ -157,7 +158,8 @@ fn reads_the_weights_that_it_forecasts_and_stops_when_told() {
     let poset = boolean_lattice(5);
     let mut order = plain((0..32).collect_vec().chunks(4).map(<[_]>::to_vec).collect());
     order.phases.push(Hold { steps: 1..5, elements: order.steps[4].clone() });
-    let (counter, tree) = (Counter::new(poset, order).unwrap(), Tree::Count(0));
+    let counter = Counter::new(poset, order).unwrap();
+    let tree = Tree::Count(0);
     let cell = Cell::whole(&counter.poset);
     let needs = Forecaster::new(&counter).unwrap().needs(&tree, &cell).unwrap();
     let reads = Tally::new(0);

@@ -91,12 +91,14 @@ impl<'a> Sum<'a> {
 
     /// Counts ever larger pieces, until all are exact or the budget ends.
     fn tighten(&mut self, bytes: u64, progress: &(dyn Fn(f64) -> bool + Sync)) {
-        let (budget, mut spent) = (bytes / BYTES_PER_WORK, 0);
+        let budget = bytes / BYTES_PER_WORK;
+        let mut spent = 0;
         while spent < budget && progress(spent as f64 / budget as f64) {
             let batch = self.most_rewarding();
             let attempts: Vec<_> =
                 batch.par_iter().map(|&id| self.attempt(id, bytes / BATCH as u64)).collect();
-            let (mut counts, mut stop) = (Vec::new(), batch.is_empty());
+            let mut counts = Vec::new();
+            let mut stop = batch.is_empty();
             for (id, (outcome, work)) in batch.into_iter().zip(attempts) {
                 spent += work;
                 match outcome {
@@ -136,7 +138,8 @@ impl<'a> Sum<'a> {
     /// Tries to count a piece at not much more than its guessed cost. Also returns the work done.
     fn attempt(&self, id: PieceId, bytes: u64) -> (Result<u128, Refusal>, u64) {
         let poset = self.base.induced(&self.pieces[id].members);
-        let (cost, trial_work) = (self.cost(id), 2 * poset.len() as u64);
+        let cost = self.cost(id);
+        let trial_work = 2 * poset.len() as u64;
         let trials = (cost / 10 / trial_work).min(3000);
         let schedule = schedule(&poset, trials as usize);
         let planning = (trials + 1) * trial_work;

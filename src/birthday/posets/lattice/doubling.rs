@@ -42,7 +42,8 @@ impl<'a> Doubling<'a> {
 
     /// Left's options are the greatest `k <| G`, and Right's the least `k` with `G <| k`.
     pub fn options(&self, game: &BitSet) -> Options {
-        let (base, n) = (self.base, self.base.len());
+        let base = self.base;
+        let n = self.base.len();
         let for_left = |k: usize| game.contains(k);
         let for_right = |k: usize| !game.contains(n + k);
         Options {
@@ -68,7 +69,8 @@ fn doubled(base: &Poset) -> Poset {
 
 /// Checks that `negative` reverses the order of `base` and undoes itself.
 pub(super) fn check_negation(base: &Poset, negative: &[usize]) -> Result<(), LatticeError> {
-    let (expected, found) = (base.len(), negative.len());
+    let expected = base.len();
+    let found = negative.len();
     if found != expected {
         return Err(LatticeError::NegativesMissing { expected, found });
     }

@@ -81,7 +81,8 @@ fn estimate_down_sets(
         };
         let runs: Vec<f64> = surveys.par_iter_mut().map(advance).collect();
         steps += STEPS_PER_ROUND;
-        let (log10, log10_standard_error) = (mean(&runs), standard_error(&runs));
+        let log10 = mean(&runs);
+        let log10_standard_error = standard_error(&runs);
         let estimate = Estimate { log10, log10_standard_error, runs: RUNS, steps };
         if enough(&estimate) {
             return estimate;

@@ -84,7 +84,8 @@ pub(super) struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// Spreads the walkers evenly over the sizes.
     pub fn new(poset: &Poset, diagram: &'a Diagram, rng: Xoshiro256PlusPlus) -> Self {
-        let (len, ranks) = (poset.len(), poset.ranks());
+        let len = poset.len();
+        let ranks = poset.ranks();
         let walkers = Walkers::new(diagram, |lane, x| ranks[x] < lane * (len + 1) / LANES);
         Self {
             sizes: walkers.sizes(),
@@ -133,7 +134,8 @@ impl<'a> Survey<'a> {
     fn propose(&mut self) {
         let direction = if self.rng.random() { Direction::Forward } else { Direction::Backward };
         self.walkers.sweep(direction, 1, &mut self.rng);
-        let (proposed, ln_count) = (self.walkers.sizes(), &self.weights.0);
+        let proposed = self.walkers.sizes();
+        let ln_count = &self.weights.0;
         let slack = TETHER_START + TETHER_GROWTH * self.steps as f64;
         let accepted = Lanes::from_fn(|lane| {
             let stretch = |size: usize| size.abs_diff(self.homes[lane]) as f64 / slack;

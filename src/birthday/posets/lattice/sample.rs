@@ -59,7 +59,8 @@ impl<'a> Sampler<'a> {
     /// Draws a batch. Even lanes start from the empty down-set, and odd ones from the lowest
     /// third of the poset, which on day 4 is on the far side of the lower peak.
     fn draw(&self, mut rng: Xoshiro256PlusPlus) -> Vec<Draw> {
-        let (poset, ranks) = (&self.day.doubled, self.day.doubled.ranks());
+        let poset = &self.day.doubled;
+        let ranks = self.day.doubled.ranks();
         let mut walkers =
             Walkers::new(&self.diagram, |lane, x| lane % 2 == 1 && ranks[x] < poset.len() / 3);
         walkers.sweep(Direction::Forward, self.sweeps / 2, &mut rng);
@@ -146,7 +147,8 @@ mod tests {
 
     #[test]
     fn the_seed_alone_decides_the_games() {
-        let (one, (base, negative)) = (draw(3, 600, 1), base_of_day(3));
+        let one = draw(3, 600, 1);
+        let (base, negative) = base_of_day(3);
         let sampler = Sampler::new(&base, &negative, 1).unwrap();
         let second = sampler.batches(1..2).flatten().map(|draw| draw.options).collect_vec();
         assert_eq!(second, one.games[BATCH..2 * BATCH]);

@@ -48,7 +48,9 @@ pub(super) fn schedule(poset: &Poset, trials: usize) -> Schedule {
 fn forecast(poset: &Poset, order: &[usize]) -> f64 {
     let mut reached = vec![false; poset.len()];
     let mut widths = vec![0_usize; poset.len()];
-    let (mut size, mut squares, mut work) = (0, 0, 0.0);
+    let mut size = 0;
+    let mut squares = 0;
+    let mut work = 0.0;
     for &x in order {
         if reached[x] {
             let width = &mut widths[poset.height(x)];

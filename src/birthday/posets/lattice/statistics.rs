@@ -39,6 +39,7 @@ pub(super) fn z_score(a: &[f64], b: &[f64]) -> f64 {
 }
 
 fn comoment(a: &[f64], b: &[f64]) -> f64 {
-    let (mean_a, mean_b) = (mean(a), mean(b));
+    let mean_a = mean(a);
+    let mean_b = mean(b);
     a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum()
 }

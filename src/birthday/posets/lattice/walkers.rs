@@ -43,7 +43,8 @@ impl Lanes {
 
     #[inline(always)]
     fn zip(self, other: Self, op: impl Fn(u64, u64) -> u64) -> Self {
-        let (Self([a, b, c, d]), Self([e, f, g, h])) = (self, other);
+        let Self([a, b, c, d]) = self;
+        let Self([e, f, g, h]) = other;
         Self([op(a, e), op(b, f), op(c, g), op(d, h)])
     }
 }
@@ -88,10 +89,12 @@ impl Diagram {
             |x| (poset.height(x) % 2, poset.lower_covers(x).len(), poset.upper_covers(x).len());
         let elements = (0..poset.len()).sorted_by_key(|&x| shape(x)).collect_vec();
         let site_of = (0..poset.len()).sorted_by_key(|&site| elements[site]).collect_vec();
-        let (mut covers, mut spans) = (Vec::new(), Vec::new());
+        let mut covers = Vec::new();
+        let mut spans = Vec::new();
         for &x in &elements {
-            let (start, lower, upper) =
-                (covers.len(), poset.lower_covers(x), poset.upper_covers(x));
+            let start = covers.len();
+            let lower = poset.lower_covers(x);
+            let upper = poset.upper_covers(x);
             covers.extend(lower.iter().chain(upper).map(|&y| site_of[y]));
             spans.push([start, start + lower.len(), covers.len()]);
         }
@@ -201,7 +204,8 @@ fn settle(held: &mut [Lanes], saved: &mut [Lanes], accepted: Lanes) {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn moves(diagram: &Diagram, held: &[Lanes]) -> [Vec<Lanes>; 2] {
-    let (mut addable, mut removable) = (held.to_vec(), held.to_vec());
+    let mut addable = held.to_vec();
+    let mut removable = held.to_vec();
     for (site, (addable, removable)) in addable.iter_mut().zip(&mut removable).enumerate() {
         let free = diagram.free(site, held);
         *addable = free & !*addable;
@@ -243,7 +247,8 @@ mod tests {
     #[test]
     fn every_lane_sweeps_as_one_walker_would() {
         let poset = random_poset(70, 1);
-        let (diagram, ranks) = (Diagram::new(&poset), poset.ranks());
+        let diagram = Diagram::new(&poset);
+        let ranks = poset.ranks();
         let mut rng = streams(1).next().unwrap();
         let mut walkers = Walkers::new(&diagram, |lane, x| ranks[x] < lane % 71);
         for direction in [Direction::Forward, Direction::Backward, Direction::Forward] {
@@ -277,7 +282,8 @@ mod tests {
         let mut walkers = Walkers::new(&diagram, |_, _| false);
         walkers.sweep(Direction::Forward, 20, &mut streams(1).next().unwrap());
         walkers.settle(Lanes::from_fn(|lane| lane % 3 > 0));
-        let (sizes, [addable, removable]) = (walkers.sizes(), walkers.moves());
+        let sizes = walkers.sizes();
+        let [addable, removable] = walkers.moves();
         for lane in 0..LANES {
             let set = walkers.down_set(lane);
             let free = (0..poset.len()).filter(|&x| toggled(&poset, &set, x).is_some());

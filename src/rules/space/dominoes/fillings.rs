@@ -5,7 +5,7 @@
 use super::sweep;
 use super::valuer::KnownRegions;
 use crate::games::{Game, Limit, Store};
-use crate::rules::Builtin;
+use crate::rules::AnyRules;
 use crate::rules::built_in::{Cram, Domineering};
 use crate::rules::calculator::Shared;
 use crate::rules::grid::{Bits, Region};
@@ -14,7 +14,7 @@ use crate::rules::space::{Positions, Solved, Space, UnitSize};
 
 pub(in crate::rules::space) fn fillings(positions: &Positions) -> Box<dyn Space> {
     match positions.rules {
-        Builtin::Cram => Box::new(Fillings::new(Cram::default(), Cut::new(positions))),
+        AnyRules::Cram => Box::new(Fillings::new(Cram::default(), Cut::new(positions))),
         _ => Box::new(Fillings::new(Domineering::default(), Cut::new(positions))),
     }
 }
@@ -40,7 +40,8 @@ fn connected_share(cut: &Cut) -> f64 {
 
 impl<R: Shared<Position = Region<u64>>> Fillings<R> {
     fn new(rules: R, cut: Cut) -> Self {
-        let (rows, share) = (1 << cut.free_cells, connected_share(&cut));
+        let rows = 1 << cut.free_cells;
+        let share = connected_share(&cut);
         let carried = (rows as f64 * share) as u64;
         let values = if rules.is_impartial() { 0 } else { carried / 16 };
         let stages =
@@ -68,7 +69,8 @@ impl<R: Shared<Position = Region<u64>>> Fillings<R> {
     #[inline]
     pub(super) fn grid(&self, mut cells: u64) -> Region<u64> {
         let Cut { columns, stride, .. } = self.cut;
-        let (mut spread, mut shift) = (0, 0);
+        let mut spread = 0;
+        let mut shift = 0;
         while cells != 0 {
             spread |= (cells & ((1 << columns) - 1)) << shift;
             cells >>= columns;
@@ -88,7 +90,8 @@ impl<R: Shared<Position = Region<u64>>> Space for Fillings<R> {
     }
 
     fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, Limit> {
-        let (fixed, valuer) = (self.cut.firsts[stage][unit], self.known.valuer(store)?);
+        let fixed = self.cut.firsts[stage][unit];
+        let valuer = self.known.valuer(store)?;
         let mut solved = sweep::solve(self, valuer, fixed)?;
         if stage + 1 == self.stages.len() {
             solved.carried.clear();
@@ -103,7 +106,8 @@ impl<R: Shared<Position = Region<u64>>> Space for Fillings<R> {
         unit: usize,
         carried: &[(u32, Game)],
     ) -> Result<(), Limit> {
-        let (fixed, mut valuer) = (self.cut.firsts[stage][unit], self.known.valuer(store)?);
+        let fixed = self.cut.firsts[stage][unit];
+        let mut valuer = self.known.valuer(store)?;
         for &(row, value) in carried {
             let cells = fixed | u64::from(row);
             let region = valuer.look_for(self.grid(cells & self.beside(cells)));

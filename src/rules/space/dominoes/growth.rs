@@ -70,7 +70,8 @@ fn child<B: Bits>(parent: &B, cell: B, stride: u32) -> Option<Region<B>> {
 
 /// Adds the children of a region, which is a least image, that fit in the frame.
 pub(super) fn grow<B: Bits>(parent: &Region<B>, frame: Frame, children: &mut Vec<Region<B>>) {
-    let (start, (width, height)) = (children.len(), size(parent));
+    let start = children.len();
+    let (width, height) = size(parent);
     let mut try_cells = |parent: &B, cells: B, stride: u32| {
         for child in cells.cells().filter_map(|cell| child(parent, cell, stride)) {
             // A symmetrical parent has the same child more than once.
@@ -83,7 +84,9 @@ pub(super) fn grow<B: Bits>(parent: &Region<B>, frame: Frame, children: &mut Vec
         rows.zip(0..)
             .fold(B::default(), |set, (row, y)| set.or(&B::from(row).shifted(y * stride as i32)))
     };
-    let (cells, stride, full_row) = (parent.empty(), parent.stride, (1 << width) - 1);
+    let cells = parent.empty();
+    let stride = parent.stride;
+    let full_row = (1 << width) - 1;
     let can_be_taller = frame.holds_either_way(width, height + 1);
     let room = stack(&mut (0..height + u32::from(can_be_taller)).map(|_| full_row), stride);
     try_cells(cells, parent.beside(cells).and(&room).without(cells), stride);
@@ -109,7 +112,8 @@ pub(super) fn one_cell<B: Bits>() -> Region<B> {
 /// A job's units are cut by these figures, so they are part of the format.
 pub(super) fn estimate<B: Bits>(frame: Frame, most_cells: u32) -> Vec<u64> {
     const SAMPLE: usize = 1 << 13;
-    let (mut sample, mut counts) = (vec![one_cell::<B>()], vec![1_u64]);
+    let mut sample = vec![one_cell::<B>()];
+    let mut counts = vec![1_u64];
     while counts.len() < most_cells as usize {
         let mut children = Vec::new();
         sample.iter().for_each(|parent| grow(parent, frame, &mut children));

@@ -18,7 +18,7 @@ use crate::rules::built_in::{Cram, Domineering};
 use crate::rules::calculator::Shared;
 use crate::rules::grid::{Bits, Region, Symmetries};
 use crate::rules::space::{Board, Codes, Positions, Solved, Space, UnitSize};
-use crate::rules::{Builtin, Diagram, Symbol};
+use crate::rules::{AnyRules, Diagram, Symbol};
 
 /// The first stage ends before the first size that has more regions than this.
 const MOST_IN_FIRST_STAGE: u64 = 20_000;
@@ -49,7 +49,7 @@ pub(in crate::rules::space) fn regions(positions: &Positions) -> Box<dyn Space> 
     let most = rows.saturating_mul(columns).min(positions.max_cells.unwrap_or(u32::MAX));
     let frame = Frame { rows: rows.min(most), columns: columns.min(most) };
     let fits_one_word = frame.rows.max(frame.columns) <= 7;
-    match (positions.rules == Builtin::Cram, fits_one_word) {
+    match (positions.rules == AnyRules::Cram, fits_one_word) {
         (false, true) => Box::new(Regions::new(Domineering::<u64>::default(), frame, most)),
         (false, false) => Box::new(Regions::new(Domineering::<u128>::default(), frame, most)),
         (true, _) => Box::new(Regions::new(Cram::<u128>::default(), frame, most)),
@@ -69,7 +69,8 @@ pub(in crate::rules::space) fn cells(code: u128) -> u32 {
 
 /// The region with this code.
 pub(in crate::rules::space) fn diagram(code: u128) -> Diagram {
-    let (cells, width) = (code >> CODE_HEADER, usize::from(code as u8 >> 1).max(1));
+    let cells = code >> CODE_HEADER;
+    let width = usize::from(code as u8 >> 1).max(1);
     let height = (cells.span() as usize).div_ceil(width).max(1);
     let symbol = |x: usize, y: usize| match cells.unbounded_shr((y * width + x) as u32) & 1 {
         0 => Symbol::Blocked,
@@ -130,7 +131,8 @@ impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
     }
 
     fn small_regions(&self) -> Vec<Region<B>> {
-        let (mut regions, mut next) = (vec![growth::one_cell()], 0);
+        let mut regions = vec![growth::one_cell()];
+        let mut next = 0;
         while let Some(&parent) = regions.get(next).filter(|it| cells_of(it) < self.small_cells) {
             grow(&parent, self.frame, &mut regions);
             next += 1;
@@ -160,7 +162,7 @@ impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
         }
         regions.shrink_to_fit();
         let mut charge = Charge::default();
-        if !charge.grow(size_of_val(&regions[..]), &kernel.budget) {
+        if !charge.grow(size_of_val(&regions[..]), &kernel.step_counter) {
             return Err(Limit::Memory);
         }
         kernel.poll(regions.len())?;

@@ -61,7 +61,8 @@ pub(super) fn solve<'a, R: Shared<Position = Region<u64>>>(
 ) -> Result<Solved, Limit> {
     let free_cells = board.cut.free_cells;
     let solved = Solved::new(Codes::From(fixed), 1 << free_cells);
-    let (loose_values, (queue, small_sums)) = (Recent::new(free_cells / 2 + 2), Default::default());
+    let loose_values = Recent::new(free_cells / 2 + 2);
+    let (queue, small_sums) = Default::default();
     let mut sweep = Sweep { board, valuer, fixed, queue, solved, loose_values, small_sums };
     sweep.divide(0, free_cells)?;
     sweep.fill_queue()?;
@@ -72,7 +73,9 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
     /// Queues the block whose first row is `first`, and in which so many cells are undecided. None
     /// of its cells is cut off yet.
     fn divide(&mut self, first: u64, undecided: u32) -> Result<(), Limit> {
-        let (board, cells, cell) = (self.board, self.fixed | first, undecided - 1);
+        let board = self.board;
+        let cells = self.fixed | first;
+        let cell = undecided - 1;
         if cell == 0 {
             let rows = [self.row(first), self.row(first | 1)];
             self.queue.extend(rows);
@@ -103,9 +106,12 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
     /// The block of one row.
     #[inline]
     fn row(&self, row: u64) -> Block {
-        let (board, cells, anchor) = (self.board, self.fixed | row, self.anchor(row));
+        let board = self.board;
+        let cells = self.fixed | row;
+        let anchor = self.anchor(row);
         let usable = cells & board.beside(cells);
-        let (lone, anchored) = (cells & !usable & !anchor, usable & anchor);
+        let lone = cells & !usable & !anchor;
+        let anchored = usable & anchor;
         if lone != 0 {
             return Block::sums(row, 1, lone);
         }
@@ -121,7 +127,8 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
 
     #[inline(never)]
     fn fill_queue(&mut self) -> Result<(), Limit> {
-        let (mut queue, mut batch) = (std::mem::take(&mut self.queue), self.valuer.batch());
+        let mut queue = std::mem::take(&mut self.queue);
+        let mut batch = self.valuer.batch();
         for block in &queue {
             if let Block::Anchored(position) = block {
                 batch.push(*position, Game::ZERO);
@@ -200,7 +207,9 @@ fn by_moves<R: Shared<Position = Region<u64>>>(
     fixed: u64,
     row: u64,
 ) -> Result<Game, Limit> {
-    let (cells, columns, mut batch) = (fixed | row, board.cut.columns, valuer.batch());
+    let cells = fixed | row;
+    let columns = board.cut.columns;
+    let mut batch = valuer.batch();
     // The first cell of each domino that fits.
     let upright = cells & cells >> columns;
     let flat = cells & (cells & board.later_columns) >> 1;

@@ -67,8 +67,8 @@ impl<B: Word> RegionTable<B> {
 
     pub(super) fn new(regions: u64, kernel: &Kernel<'_>) -> Result<Self, Limit> {
         let (words, charge) = zeroed_words(Self::bytes(regions), kernel)?;
-        let (starts, (overflow, overflow_charge)) =
-            (words.len() / Self::SLOT - WINDOW, Default::default());
+        let starts = words.len() / Self::SLOT - WINDOW;
+        let (overflow, overflow_charge) = Default::default();
         Ok(Self { words, starts, overflow, overflow_charge, _charge: charge, _width: PhantomData })
     }
 
@@ -145,7 +145,8 @@ mod tests {
             |n: u32| table.key(&Region { layers: [u128::from(n / 2) << 70], stride: 8 + n % 2 });
         std::thread::scope(|scope| {
             for step in [1, 3, 7, 9] {
-                let (store, table) = (&store, &table);
+                let store = &store;
+                let table = &table;
                 scope.spawn(move || {
                     for n in (0..REGIONS).map(|n| n * step % REGIONS) {
                         match table.get(&key(n)) {

@@ -105,7 +105,9 @@ impl<B: Word, R: Shared<Position = Region<B>>> Valuer<'_, B, R> {
     /// Adds the value of each of a batch's positions to its entry in `values`.
     pub(super) fn value_all(&mut self, batch: &mut Batch<B>) -> Result<(), Limit> {
         let Batch { positions, values, pieces, parts } = batch;
-        let (rules, table, store) = (&self.known.rules, self.table, self.kernel.store);
+        let rules = &self.known.rules;
+        let table = self.table;
+        let store = self.kernel.store;
         // In a loop that does nothing else, the processor reads many records at once.
         let read_records = |parts: &[Part<B>]| {
             black_box(parts.iter().fold(false, |all, part| all ^ store.is_dicotic(part.value)))
@@ -149,7 +151,8 @@ impl<B: Word, R: Shared<Position = Region<B>>> Valuer<'_, B, R> {
     /// The value of a position from those of its moves. It is neither looked up nor remembered.
     #[inline(never)]
     pub(super) fn by_moves(&mut self, region: &Region<B>) -> Result<Game, Limit> {
-        let (rules, mut batch) = (&self.known.rules, self.batch());
+        let rules = &self.known.rules;
+        let mut batch = self.batch();
         rules.moves(region, Player::Left, &mut batch.positions);
         let lefts = batch.positions.len();
         if !rules.is_impartial() {

@@ -41,7 +41,8 @@ impl Work for Sums {
 
 #[test]
 fn a_part_waits_for_the_stage_before_and_parts_together_are_the_whole() {
-    let (scratch, engine) = (tempfile::tempdir().unwrap(), Engine::new());
+    let scratch = tempfile::tempdir().unwrap();
+    let engine = Engine::new();
     let folder = Folder::new(scratch.path());
     let run = |part: Option<&str>| {
         let part = part.map(|part| part.parse().unwrap());
@@ -58,7 +59,8 @@ fn a_part_waits_for_the_stage_before_and_parts_together_are_the_whole() {
 
 #[test]
 fn a_budget_too_small_for_one_unit_is_refused_before_anything_is_written() {
-    let (scratch, engine) = (tempfile::tempdir().unwrap(), Engine::new().with_memory(1 << 20));
+    let scratch = tempfile::tempdir().unwrap();
+    let engine = Engine::new().with_memory(1 << 20);
     let folder = Folder::new(scratch.path().join("sums"));
     let refusal = Runner::new(&engine, &Sums, &folder).run("sums");
     assert!(matches!(refusal, Err(Error::OutOfMemory { .. })) && !folder.path.exists());

@@ -46,7 +46,9 @@ impl Queue {
     /// Reads the records among the `scripts`, and asks Slurm about their jobs if there are any.
     /// Live tasks of any other number of `parts` are an error, as new ones would share their units.
     pub(crate) fn read(scripts: &Path, parts: usize) -> Result<Self> {
-        let (mut queue, mut jobs, mut users) = (Self::default(), BTreeMap::new(), Vec::new());
+        let mut queue = Self::default();
+        let mut jobs = BTreeMap::new();
+        let mut users = Vec::new();
         for (number, path) in records(scripts)? {
             let text = std::fs::read_to_string(&path).map_err(Error::file("read", &path))?;
             if read_record(&text, &mut jobs, &mut users).is_none() {

@@ -56,7 +56,8 @@ impl<'a> Scripts<'a> {
         tasks: &crate::runtime::work::Tasks<'_>,
         requests: &'a Requests,
     ) -> Result<Self> {
-        let (program, folder) = (word(program)?, word(&tasks.runner.folder.path)?);
+        let program = word(program)?;
+        let folder = word(&tasks.runner.folder.path)?;
         Ok(Self {
             name,
             program,
@@ -120,7 +121,8 @@ resources=(--threads "$threads")
             submission.arrays().into_iter().next().filter(|it| (it.stage, it.offset) == (0, 0));
         let opening =
             self.opening("", "part-%A-%a.log", first.map(|it| it.indices + &self.throttle()));
-        let (parts, packed) = (self.parts, if self.packed { " --packed" } else { "" });
+        let parts = self.parts;
+        let packed = if self.packed { " --packed" } else { "" };
         format!(
             r#"#!/bin/bash
 # Makes one part of one stage of the work, and verifies it.
@@ -133,7 +135,8 @@ exec "$gamecensus" task "$database" "${{resources[@]}}"{packed} \
     }
 
     fn finish(&self) -> String {
-        let (opening, parts) = (self.opening("-finish", "finish-%j.log", None), self.parts);
+        let opening = self.opening("-finish", "finish-%j.log", None);
+        let parts = self.parts;
         format!(
             r#"#!/bin/bash
 # Completes the database, once every task has made and verified its part.
@@ -152,7 +155,9 @@ exec "$gamecensus" task "$database" "${{resources[@]}}" --parts {parts} --finish
             return "#!/bin/bash\necho 'Nothing was left to submit when this was written.'\n"
                 .into();
         }
-        let (folder, parts, record) = (&self.folder, self.parts, record_name(submission.record));
+        let folder = &self.folder;
+        let parts = self.parts;
+        let record = record_name(submission.record);
         let commands = self.commands(submission).join("\n");
         format!(
             r#"#!/bin/bash
@@ -236,7 +241,8 @@ sed -n 's/^array \([0-9]*\).*/Submitted the array \1/p; s/^finish /Submitted bat
             let previous = place.checked_sub(1).filter(|&previous| {
                 self.requests.most_running.is_some() && arrays[previous].stage == *stage
             });
-            let (wait, throttle) = (dependency(*stage, previous), self.throttle());
+            let wait = dependency(*stage, previous);
+            let throttle = self.throttle();
             commands.push(format!(
                 "submit 'array {stage} {offset}'{wait} --array={indices}{throttle} parts.sbatch {offset} {stage}"
             ));

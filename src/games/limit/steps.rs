@@ -1,7 +1,7 @@
 //! Counting the depth and the steps of a computation, and stopping it when asked.
 //!
 //! An *operation* is an outermost call: one sum, say, or one whole line of input. Each has its own
-//! budget of steps. A step is about the cost of one look-up in a table.
+//! limit on steps. A step is about the cost of one look-up in a table.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
 
 /// The depth and the steps that one thread's operation has used.
 #[derive(Debug, Default)]
-pub(crate) struct Budget {
+pub(crate) struct StepCounter {
     depth: u32,
     /// All steps so far, in this operation and earlier ones.
     steps: u64,
@@ -23,7 +23,7 @@ pub(crate) struct Budget {
     pub(super) allowance: Option<Arc<Allowance>>,
 }
 
-impl Budget {
+impl StepCounter {
     pub(crate) fn new(allowance: &Arc<Allowance>) -> Self {
         Self { allowance: Some(Arc::clone(allowance)), ..Self::default() }
     }
@@ -73,9 +73,9 @@ impl Budget {
     }
 }
 
-/// Something that recurses through games within a [`Budget`].
-pub(crate) trait Budgeted: Sized {
-    fn budget(&mut self) -> &mut Budget;
+/// Something that recurses through games within a [`StepCounter`].
+pub(crate) trait CountsSteps: Sized {
+    fn step_counter(&mut self) -> &mut StepCounter;
 
     /// Runs `f` one move deeper. The outermost call is an operation.
     #[inline]
@@ -83,21 +83,21 @@ pub(crate) trait Budgeted: Sized {
         &mut self,
         f: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        let budget = self.budget();
-        if budget.depth >= MAX_DEPTH {
+        let step_counter = self.step_counter();
+        if step_counter.depth >= MAX_DEPTH {
             return Err(Limit::Depth.into());
         }
-        budget.spend(1)?;
-        budget.enter();
+        step_counter.spend(1)?;
+        step_counter.enter();
         // Sixteen frames fit easily in the margin that `with_stack` keeps.
-        let result = if budget.depth % 16 == 4 { with_stack(|| f(self)) } else { f(self) };
-        self.budget().leave();
+        let result = if step_counter.depth % 16 == 4 { with_stack(|| f(self)) } else { f(self) };
+        self.step_counter().leave();
         result
     }
 }
 
-impl Budgeted for Budget {
-    fn budget(&mut self) -> &mut Budget {
+impl CountsSteps for StepCounter {
+    fn step_counter(&mut self) -> &mut StepCounter {
         self
     }
 }
