@@ -61,9 +61,7 @@ mod api;
 pub mod cli;
 
 pub use api::*;
-pub use birthday::job::Job;
-pub use birthday::list::{Depth, Method};
-pub use birthday::shard::{Database, Lookup};
+pub use birthday::shard::Lookup;
 pub use games::humanize::parse_size;
 pub use games::{
     Dyadic, Game, Kernel, Limit, Notation, Outcome, Player, Rational, Relation, Store, Temperature,
@@ -71,7 +69,7 @@ pub use games::{
 };
 pub use language::SyntaxError;
 pub use query::{GameList, Query};
-pub use runtime::work::{Completion, Part};
+pub use runtime::work::{Completion, Depth, Method, Part};
 pub use runtime::{Engine, Error, Misplacement, Progress};
 
 /// Rulesets: games given by their moves, such as Domineering, and the values of their positions.

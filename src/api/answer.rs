@@ -10,7 +10,8 @@ use crate::games::number::as_powers_of_two;
 use crate::games::{Notation, Store};
 use crate::language::{Aggregate, Cell, Cells, Context, Expression, Item, Kind, Settings};
 use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan, interval};
-use crate::report::{Heading, ParquetWriter};
+use crate::report::Heading;
+use crate::report::arrow::ParquetWriter;
 use crate::runtime::storage::save;
 use crate::runtime::{Engine, Reservation, Result};
 

@@ -3,17 +3,13 @@
 use itertools::Itertools;
 
 use super::answer::{Answer, Body};
-use super::{ColumnType, Play, Source};
+use super::kinds::JobKind;
+use super::{ColumnType, Job, Play, Source};
+use crate::birthday;
 use crate::birthday::count::{self as census, Counts, Question};
 use crate::birthday::family::Counted;
-use crate::birthday::job::Job;
-use crate::birthday::shard::{Database, Lookup};
-use crate::games::Store;
-use crate::language::{Context, Expression, Machine, Settings};
-use crate::query::{
-    Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints, widest_margin,
-};
-use crate::runtime::{Engine, Error, Result};
+use crate::query::{Grouping, Query, Scan, Shape, give_hints, give_label_hints, widest_margin};
+use crate::runtime::{Engine, Error, Result, refuse};
 
 /// The lines of an answer's scope that are not empty.
 fn scope(about: String, remark: Option<String>, query: &Query) -> String {
@@ -28,15 +24,15 @@ fn scope(about: String, remark: Option<String>, query: &Query) -> String {
 impl Engine {
     /// Answers a query. Groups and sorted rows are found at once, and other rows as they are read.
     pub fn query<'a>(&self, source: &'a dyn Source, query: &Query) -> Result<Answer<'a>> {
-        let source: &dyn RowSource = source;
+        let unlisted = source.unlisted_job().and_then(Job::by_birthday);
+        let source = source.row_source();
         let context = source.context();
         let filter = query.checked_filter(&context)?;
         give_hints(filter.as_ref(), source.guaranteed_column(), query.settings, self);
         give_label_hints(query, &context, self);
         let shape = query.shape(&context, &source.usual_columns())?;
-        if let Some(job) = source.unlisted_job() {
-            let keep = job.keep_expression()?;
-            give_hints(keep.as_ref(), source.guaranteed_column(), Settings::default(), self);
+        if let Some(job) = unlisted {
+            job.give_hints(self)?;
             if let Shape::Groups(grouping) = &shape {
                 let filter = filter.as_ref();
                 let settings = query.settings;
@@ -98,7 +94,7 @@ impl Engine {
     /// All of day 4 takes minutes or more, and needs a budget of 4 GiB. It keeps its work under
     /// `data/`, as [`Self::count_in`] does in any folder.
     pub fn count(&self, job: &Job, query: &Query) -> Result<Answer<'static>> {
-        if job.positions.is_none() {
+        if job.by_birthday().is_some() {
             return self.count_by(job, query, census::count);
         }
         let source = self.unstored(job.clone())?;
@@ -113,6 +109,7 @@ impl Engine {
         query: &Query,
         work: impl FnOnce(&Question<'_>) -> Result<T> + Send,
     ) -> Result<(T, Grouping)> {
+        let job = counted_job(job)?;
         let context = job.context();
         let filter = query.checked_filter(&context)?;
         let Shape::Groups(grouping) = query.clone().count().shape(&context, "")? else {
@@ -122,9 +119,8 @@ impl Engine {
         let settings = query.settings;
         let question = Question { engine: self, job, grouping: &grouping, filter, settings };
         question.obstacle()?.map_or(Ok(()), Err)?;
-        let guaranteed = job.family.guaranteed_column();
-        give_hints(job.keep_expression()?.as_ref(), guaranteed, Settings::default(), self);
-        give_hints(filter, guaranteed, settings, self);
+        job.give_hints(self)?;
+        give_hints(filter, job.family.guaranteed_column(), settings, self);
         let done = self.install(|| work(&question)).map_err(|error| job.locate(error))?;
         Ok((done, grouping))
     }
@@ -137,14 +133,24 @@ impl Engine {
         count: impl FnOnce(&Question<'_>) -> Result<(Counts, Counted)> + Send,
     ) -> Result<Answer<'static>> {
         let (counts, grouping) = self.with_question(job, query, count)?;
-        Ok(answer_of(counts, &grouping, job, query))
+        Ok(answer_of(counts, &grouping, counted_job(job)?, query))
+    }
+}
+
+/// Refuses a job whose games cannot be counted by class.
+fn counted_job(job: &Job) -> Result<&birthday::Job> {
+    match job.by_birthday() {
+        Some(job) => Ok(job),
+        None => refuse!(
+            "only a count of all the games of day 2, 3 or 4 keeps its work in a folder, and this job is {job}"
+        ),
     }
 }
 
 fn answer_of(
     ((mut groups, memory), counted): (Counts, Counted),
     grouping: &Grouping,
-    job: &Job,
+    job: &birthday::Job,
     query: &Query,
 ) -> Answer<'static> {
     grouping.arrange(&mut groups, query.limit);
@@ -156,16 +162,4 @@ fn answer_of(
     // Programs read the counts of the first format's jobs as digits, and the library's as numbers.
     let is_for_reading = job.format_version() > 1 && !query.settings.keeps_values;
     if is_for_reading { answer.with_powers_of_two(query.settings.notation) } else { answer }
-}
-
-impl Database {
-    /// Finds a game, given as text, by binary search. Among n-player numbers it finds its value.
-    pub fn find(&self, game: &str) -> Result<Lookup, Error> {
-        let context = Context::new(self.job().representation());
-        let store = Store::new();
-        let mut machine = Machine::new(&store, &context, Settings::default());
-        let game =
-            Expression::of_type(game, &context, context.position())?.constant(&mut machine)?;
-        self.look_up(&mut machine, &game)
-    }
 }

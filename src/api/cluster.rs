@@ -4,9 +4,9 @@
 use std::path::Path;
 
 use super::Info;
-use super::kind::Kind;
-use crate::birthday::list::Depth;
+use super::contents::FolderContents;
 use crate::runtime::storage::Folder;
+use crate::runtime::work::Depth;
 use crate::runtime::work::{Inventory, Runner, Task, Tasks};
 use crate::runtime::{Engine, Error, Result};
 
@@ -24,28 +24,37 @@ impl Engine {
     ) -> Result<()> {
         let folder = Folder::new(path);
         let manifest = folder.manifest()?;
-        let kind = Kind::of(&folder, &manifest)?;
-        kind.with_work(&folder, self, |work| {
-            let runner = Runner { packed, ..Runner::new(self, work, &folder) };
-            Tasks { runner, parts }.run(task, |shards| {
-                let inventory = Inventory::of(&folder, &manifest, shards.to_vec());
-                let (rows, faults) = kind.check(&inventory, DEPTH, self)?;
-                if !faults.is_empty() {
-                    let problems = faults.iter().map(|(_, fault)| fault.to_string()).collect();
-                    return Err(Error::Unverified { path: path.into(), problems });
-                }
-                self.note(&format!("verified {} shards, and recomputed {rows} rows", shards.len()));
-                Ok(())
-            })
-        })
+        let contents = FolderContents::of(&folder, &manifest)?;
+        contents.with_work(
+            &folder,
+            self,
+            Box::new(|work| {
+                let runner = Runner { packed, ..Runner::new(self, work, &folder) };
+                Tasks { runner, parts }.run(task, |shards| {
+                    let inventory = Inventory::of(&folder, &manifest, shards.to_vec());
+                    let (rows, faults) = contents.check(&inventory, DEPTH, self)?;
+                    if !faults.is_empty() {
+                        let problems = faults.iter().map(|(_, fault)| fault.to_string()).collect();
+                        return Err(Error::Unverified { path: path.into(), problems });
+                    }
+                    self.note(&format!(
+                        "verified {} shards, and recomputed {rows} rows",
+                        shards.len()
+                    ));
+                    Ok(())
+                })
+            }),
+        )
     }
 
     /// Completes a folder whose tasks have all been made and verified.
     pub(crate) fn finish_tasks(&self, path: &Path, parts: usize) -> Result<Info> {
         let folder = Folder::new(path);
-        Kind::of(&folder, &folder.manifest()?)?.with_work(&folder, self, |work| {
-            Tasks { runner: Runner::new(self, work, &folder), parts }.finish()
-        })?;
+        FolderContents::of(&folder, &folder.manifest()?)?.with_work(
+            &folder,
+            self,
+            Box::new(|work| Tasks { runner: Runner::new(self, work, &folder), parts }.finish()),
+        )?;
         Info::of(path)
     }
 }

@@ -1,66 +1,84 @@
-//! A database as a source of rows. How they are read depends on its layout.
+//! An open database, of any kind of job.
 
-use crate::birthday::scan as stored;
-use crate::birthday::shard::{Database, Layout};
-use crate::language::{Context, Expression};
-use crate::positions::scan as positions;
-use crate::query::{Request, RowSource, Segments, usual_columns};
-use crate::runtime::Result;
+use std::path::Path;
 
-impl RowSource for Database {
-    fn context(&self) -> Context {
-        self.context()
+use super::Job;
+use super::contents::FolderContents;
+use super::kinds::StoredRows;
+use crate::birthday;
+use crate::birthday::shard::Lookup;
+use crate::games::Store;
+use crate::language::{Context, Expression, Machine, Settings};
+use crate::runtime::storage::{FinishedUnits, Folder};
+use crate::runtime::{Result, refuse};
+
+/// The rows that a run or a sample has stored in a folder.
+pub struct Database {
+    job: Job,
+    pub(crate) stored: Box<dyn StoredRows>,
+}
+
+impl Database {
+    /// Opens a database, and refuses one that lacks any rows.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(path.as_ref(), false)
     }
 
-    fn scope(&self) -> String {
-        self.scope()
+    /// Opens the rows that a database has so far. Unless that is all of them, they have no ids.
+    pub fn open_partial(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(path.as_ref(), true)
     }
 
-    fn usual_columns(&self) -> String {
-        match self.layout {
-            Layout::Sides(_) => {
-                [if self.complete { "id," } else { "" }, usual_columns(&self.context())].concat()
+    fn new(path: &Path, partial: bool) -> Result<Self> {
+        let folder = Folder::new(path);
+        let manifest = folder.manifest()?;
+        let contents = FolderContents::of(&folder, &manifest)?;
+        let job = contents.job();
+        let units = || FinishedUnits::open(folder, manifest, partial);
+        let stored = match contents {
+            FolderContents::Rows(job) => job.0.stored(units()?)?,
+            FolderContents::Sample(job, sample) => {
+                Box::new(birthday::Database::new(job, Some(sample), units()?)?)
             }
-            Layout::Positions(_) => positions::usual_columns(&self.context()),
-        }
+            FolderContents::Count(_) => {
+                refuse!("{} holds work that is no list of games", path.display())
+            }
+        };
+        Ok(Self { job, stored })
     }
 
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        self.job().family.guaranteed_column()
+    /// The job whose games it holds, or was drawn from.
+    pub fn job(&self) -> &Job {
+        &self.job
     }
 
-    fn is_ordered_by(&self, column: &Expression) -> bool {
-        let is_by_birthday = matches!(self.layout, Layout::Sides(_)) && !self.is_sample();
-        column.is_column("id") || column.is_column("birthday") && is_by_birthday
+    /// Whether its rows are random draws, rather than all the games of its job.
+    pub fn is_sample(&self) -> bool {
+        self.stored.is_sample()
     }
 
-    fn known_rows(&self) -> Option<u64> {
-        Some(self.rows())
+    /// The hash of its rows, which is the same however they were made. A partial database has none.
+    pub fn digest(&self) -> Option<&str> {
+        self.stored.units().digest()
     }
 
-    fn is_sample(&self) -> bool {
-        self.is_sample()
+    /// How many rows it has.
+    pub fn rows(&self) -> u64 {
+        self.stored.units().rows()
     }
 
-    fn is_partial(&self) -> bool {
-        !self.complete
+    /// What an answer from it is an answer about, with its digest.
+    pub fn scope(&self) -> String {
+        self.stored.scope()
     }
 
-    fn shares_cells(&self, request: &Request<'_>) -> bool {
-        matches!(self.layout, Layout::Positions(_)) && positions::shares_cells(request)
-    }
-
-    fn memory(&self, request: &Request<'_>) -> Result<u64> {
-        match &self.layout {
-            Layout::Sides(base) => stored::memory(self, base, request),
-            Layout::Positions(_) => positions::memory(self, request),
-        }
-    }
-
-    fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
-        match &self.layout {
-            Layout::Sides(base) => stored::segments(self, base, request),
-            Layout::Positions(listed) => positions::segments(self, listed, request),
-        }
+    /// Finds a game, given as text, by binary search. Among n-player numbers it finds its value.
+    pub fn find(&self, game: &str) -> Result<Lookup> {
+        let context = Context::new(self.stored.context().representation);
+        let store = Store::new();
+        let mut machine = Machine::new(&store, &context, Settings::default());
+        let game =
+            Expression::of_type(game, &context, context.position())?.constant(&mut machine)?;
+        self.stored.look_up(&mut machine, &game)
     }
 }

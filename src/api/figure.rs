@@ -130,6 +130,7 @@ impl Engine {
             keys => refuse!("a histogram is by one expression, and these are {}", keys.len()),
         };
         let bars: Vec<_> = answer.groups().iter().map(bar).try_collect()?;
+        let source = source.row_source();
         let caveat: String = match source.known_rows().filter(|_| source.is_sample()) {
             _ if source.is_partial() => " (partial database)".into(),
             Some(draws) => {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::kind::Kind;
-use crate::birthday::job::Job;
-use crate::birthday::list::Depth;
+use super::Job;
+use super::contents::FolderContents;
 use crate::runtime::storage::{Existing, Folder, ShardId};
+use crate::runtime::work::Depth;
 use crate::runtime::work::{Inventory, Runner, repack};
 use crate::runtime::{Engine, Error, Result};
 
@@ -54,16 +54,16 @@ impl Info {
     pub fn of(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = Folder::new(folder.as_ref());
         let manifest = folder.manifest()?;
-        let kind = Kind::of(&folder, &manifest)?;
-        Self::new(&kind, Inventory::of_all(&folder, &manifest))
+        let contents = FolderContents::of(&folder, &manifest)?;
+        Self::new(&contents, Inventory::of_all(&folder, &manifest))
     }
 
-    fn new(kind: &Kind, inventory: Inventory<'_>) -> Result<Self> {
+    fn new(contents: &FolderContents, inventory: Inventory<'_>) -> Result<Self> {
         let Inventory { manifest, rows, units_done, bytes, unpacked, .. } =
             inventory.without_faults()?;
         Ok(Self {
-            job: kind.job().clone(),
-            kind: kind.name(),
+            job: contents.job(),
+            kind: contents.name(),
             rows,
             units_done,
             units: manifest.identity.units,
@@ -71,7 +71,7 @@ impl Info {
             packed: unpacked.is_empty() && bytes > 0,
             format_version: manifest.format_version,
             digest: manifest.digest.clone(),
-            figures: kind.figures(),
+            figures: contents.figures(),
         })
     }
 }
@@ -82,9 +82,9 @@ impl Engine {
     pub fn verify(&self, folder: impl AsRef<Path>, depth: Depth) -> Result<Verification> {
         let folder = Folder::new(folder.as_ref());
         let manifest = folder.manifest()?;
-        let kind = Kind::of(&folder, &manifest)?;
+        let contents = FolderContents::of(&folder, &manifest)?;
         let inventory = Inventory::of_all(&folder, &manifest);
-        let (rows_recomputed, faults) = kind.check(&inventory, depth, self)?;
+        let (rows_recomputed, faults) = contents.check(&inventory, depth, self)?;
         let strays = folder
             .shards()?
             .into_iter()
@@ -103,7 +103,7 @@ impl Engine {
             return Err(Error::Unverified { path: folder.path.clone(), problems });
         }
         Ok(Verification {
-            info: Info::new(&kind, inventory)?,
+            info: Info::new(&contents, inventory)?,
             rows_recomputed,
             repaired: Vec::new(),
         })
@@ -113,19 +113,23 @@ impl Engine {
     pub fn repair(&self, folder: impl AsRef<Path>, depth: Depth) -> Result<Verification> {
         let folder = Folder::new(folder.as_ref());
         let manifest = folder.recover_manifest()?;
-        let kind = Kind::of(&folder, &manifest)?;
+        let contents = FolderContents::of(&folder, &manifest)?;
         let inventory = Inventory::of_all(&folder, &manifest);
-        let faults = kind.check(&inventory, depth, self)?.1;
+        let faults = contents.check(&inventory, depth, self)?.1;
         let faulty = faults.into_iter().map(|(shard, _)| shard).collect_vec();
         let mut repaired = faulty.iter().map(|&shard| folder.path_of(shard)).collect_vec();
         repaired.extend((!manifest.complete).then(|| folder.path.join("manifest.json")));
         if !repaired.is_empty() {
             let packed = inventory.packed.len() > inventory.unpacked.len();
-            kind.with_work(&folder, self, |work| {
-                Runner { packed, ..Runner::new(self, work, &folder) }
-                    .make(&faulty, Existing::Replace)
-                    .map(drop)
-            })?;
+            contents.with_work(
+                &folder,
+                self,
+                Box::new(|work| {
+                    Runner { packed, ..Runner::new(self, work, &folder) }
+                        .make(&faulty, Existing::Replace)
+                        .map(drop)
+                }),
+            )?;
         }
         Ok(Verification { repaired, ..self.verify(&folder.path, depth)? })
     }

@@ -9,11 +9,12 @@ use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
 use crate::games::notation::Expander;
 use crate::games::{Limit, Notation, Store};
+use crate::language as expr;
 use crate::language::{
     Context, Detached, Expression, Fault, Machine, Position, Scalar, Settings, Type,
 };
+use crate::query::GameList;
 use crate::runtime::{Error, Result, refuse};
-use crate::{GameList, language as expr};
 
 /// Past this many, the expressions that were checked before are forgotten.
 const MOST_EXPRESSIONS: usize = 1 << 10;

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::ColumnType::{Integer, Text};
+use super::Job;
 use super::answer::{Answer, Body};
 use super::{Forecast, Play};
 use crate::birthday::count::{KeptCount, is_whole_day};
 use crate::birthday::family::Counted;
-use crate::birthday::job::Job;
 use crate::language::{Cell, Kind};
 use crate::query::Query;
 use crate::report::Heading;
@@ -21,7 +21,7 @@ const DAY_4_MEMORY: u64 = 4 << 30;
 impl Job {
     /// The budget that counting its games takes, if an engine's usual one is too small.
     pub fn memory_to_count(&self) -> Option<u64> {
-        (is_whole_day(self) && self.day() == 4).then_some(DAY_4_MEMORY)
+        (is_whole_day(self.by_birthday()?) && self.day() == 4).then_some(DAY_4_MEMORY)
     }
 }
 
@@ -69,11 +69,8 @@ impl Engine {
     pub(crate) fn plan_count(&self, kept: &KeptCount, part: Option<Part>) -> Result<Forecast> {
         let started = Instant::now();
         let work = kept.work(self)?;
-        let forecast = Forecast::of(
-            &Runner { part, ..Runner::new(self, &work, &kept.folder) },
-            started,
-            None,
-        )?;
+        let forecast =
+            Forecast::of(&Runner { part, ..Runner::new(self, &work, &kept.folder) }, started)?;
         Ok(Forecast { rows: None, rows_are_exact: false, ..forecast })
     }
 

@@ -4,23 +4,11 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
-use crate::birthday::job::Job;
-use crate::birthday::list::Unstored;
-use crate::birthday::shard::Database;
+use super::source::{Rows, Source};
+use super::{Database, Job};
 use crate::games::misere::Universe;
-use crate::positions::UnstoredPositions;
-use crate::query::{FileFormat, GameList, Product, RowSource};
+use crate::query::{FileFormat, GameList, Product};
 use crate::runtime::{Engine, Error, Result, refuse};
-
-/// What a [`Query`](crate::Query) can be put to. [`Engine::open`] gives one for any path.
-#[expect(private_bounds, reason = "the trait is sealed, so that how rows are read can change")]
-pub trait Source: RowSource + Send {}
-
-impl Source for Database {}
-impl Source for GameList {}
-impl Source for Product {}
-impl Source for Unstored {}
-impl Source for UnstoredPositions {}
 
 /// The choices that [`Engine::open`] cannot make from a path. Each is for one kind of source, and
 /// the other kinds ignore it.
@@ -163,16 +151,14 @@ impl Engine {
         first: Box<dyn Source>,
         partners: &[(&str, &dyn Source)],
     ) -> Result<Box<dyn Source>> {
-        let partners = partners.iter().map(|&(name, source)| (name, source as &dyn RowSource));
-        Ok(Box::new(Product::new(first, &partners.collect::<Vec<_>>(), self)?))
+        let partners = partners.iter().map(|&(name, source)| (name, source.row_source()));
+        let product = Product::new(first.into_row_source(), &partners.collect::<Vec<_>>(), self)?;
+        Ok(Box::new(Rows { rows: Box::new(product), unlisted_job: None }))
     }
 
     /// A job as a source, with no database: a query counts its games, or makes them and keeps none.
     pub fn unstored(&self, job: Job) -> Result<Box<dyn Source>> {
-        Ok(match &job.positions {
-            Some(positions) => Box::new(UnstoredPositions::new(&job, positions, self)?),
-            None => Box::new(Unstored::new(job, self)),
-        })
+        Ok(Box::new(Rows { rows: job.0.unstored(self)?, unlisted_job: Some(job) }))
     }
 
     fn open_job(&self, path: &Path) -> Result<Box<dyn Source>> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::birthday::job::Job;
+use super::Job;
 use crate::games::notation::decode;
 use crate::runtime::{Error, Result, refuse};
 

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use crate::birthday::job::Job;
-use crate::birthday::list::{Listing, Method, RowCount};
+use super::contents::FolderContents;
+use super::{Database, Job};
+use crate::birthday;
 use crate::birthday::sample::Draws;
-use crate::birthday::shard::{Database, Sample, Subject};
-use crate::language::Settings;
-use crate::positions::PositionWork;
-use crate::query::give_hints;
+use crate::birthday::shard::Sample;
 use crate::runtime::storage::{Folder, ShardId};
+use crate::runtime::work::Method;
+use crate::runtime::work::RowCount;
 use crate::runtime::work::{Completion, Part, Runner, Work};
 use crate::runtime::{Engine, Result, refuse};
 
@@ -43,15 +43,6 @@ impl Run {
     pub fn part(self, part: Part) -> Self {
         Self { part: Some(part), ..self }
     }
-
-    pub(crate) fn runner<'a>(
-        &self,
-        engine: &'a Engine,
-        work: &'a dyn Work,
-        folder: &'a Folder,
-    ) -> Runner<'a> {
-        Runner { engine, work, folder, part: self.part, packed: self.packed }
-    }
 }
 
 /// What a run will cost. Its bytes and its time are estimates, from rehearsing a few work units.
@@ -81,13 +72,9 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    /// Rehearses a runner's work, whose setting up began at `started`. `expected` are the rows
-    /// that the work itself foresees, if its figure is better than a rehearsal's.
-    pub(crate) fn of(
-        runner: &Runner<'_>,
-        started: Instant,
-        expected: Option<RowCount>,
-    ) -> Result<Self> {
+    /// Rehearses a runner's work, whose setting up began at `started`.
+    pub(crate) fn of(runner: &Runner<'_>, started: Instant) -> Result<Self> {
+        let expected = runner.work.row_count(runner.part.is_some());
         let setup = started.elapsed().as_secs_f64();
         let shards = runner.shards();
         let rehearsal = runner.rehearse(&shards, expected.is_none())?;
@@ -99,6 +86,7 @@ impl Forecast {
             Some(_) => (Some(foreseen()), false),
             None => (rehearsal.rows, false),
         };
+        let reserved = runner.engine.budget() - runner.engine.available();
         Ok(Self {
             rows,
             rows_are_exact,
@@ -107,7 +95,7 @@ impl Forecast {
             rows_rehearsed: rehearsal.rows_seen,
             bytes: rehearsal.bytes,
             free_bytes: runner.folder.free_space(),
-            memory: runner.engine.budget() - runner.engine.available() + rehearsal.memory,
+            memory: reserved - runner.work.spare_memory() + rehearsal.memory,
             threads: rehearsal.workers,
             seconds: setup + rehearsal.seconds,
         })
@@ -129,54 +117,23 @@ impl Engine {
         run: &Run,
         task: impl FnOnce(Runner<'_>) -> Result<T>,
     ) -> Result<T> {
-        let folder = self.folder_for(job, run)?;
-        let task = |work: &dyn Work| task(run.runner(self, work, &folder));
-        let outcome = match &job.positions {
-            Some(positions) => {
-                PositionWork::with(job, positions, run.method, self, |work| task(work))
-            }
-            None => Listing::new(job, run.method, self).and_then(|listing| task(&listing)),
+        let folder = Folder::new(&run.folder);
+        FolderContents::Rows(job.clone()).check_folder(&folder)?;
+        job.0.give_hints(self)?;
+        let Run { part, packed, method, .. } = *run;
+        let mut outcome = None;
+        let run_task = |work: &dyn Work| {
+            outcome = Some(task(Runner { engine: self, work, folder: &folder, part, packed })?);
+            Ok(())
         };
-        outcome.map_err(|error| job.locate(error))
+        job.0.with_work(method, self, Box::new(run_task))?;
+        Ok(outcome.expect("a job that does not fail runs the task"))
     }
 
     /// Says what [`Self::run`] would cost, in a few seconds and without keeping anything.
     pub fn plan(&self, job: &Job, run: &Run) -> Result<Forecast> {
         let started = Instant::now();
-        let folder = self.folder_for(job, run)?;
-        if let Some(positions) = &job.positions {
-            let rows = if positions.is_counted() { RowCount::Exact } else { RowCount::Estimate };
-            return PositionWork::with(job, positions, run.method, self, |work| {
-                let runner = run.runner(self, work, &folder);
-                let forecast = Forecast::of(&runner, started, job.keep.is_none().then_some(rows))?;
-                // The store is given all the memory that is left, and may need much less.
-                Ok(Forecast { memory: forecast.memory - work.spare_memory(), ..forecast })
-            });
-        }
-        let listing = Listing::new(job, run.method, self).map_err(|error| job.locate(error))?;
-        let expected = match listing.accuracy {
-            // With more than two players, only the sum over all units is known beforehand.
-            RowCount::Exact if run.part.is_some() && job.players() > 2 => Some(RowCount::Estimate),
-            RowCount::Exact => Some(RowCount::Exact),
-            // Any other figure leaves the job's `keep` out of account.
-            _ if job.condition().is_some() => None,
-            accuracy => Some(accuracy),
-        };
-        Forecast::of(&run.runner(self, &listing, &folder), started, expected)
-            .map_err(|error| job.locate(error))
-    }
-
-    /// The folder of a run, which is free or holds this same job.
-    fn folder_for(&self, job: &Job, run: &Run) -> Result<Folder> {
-        let folder = Folder::new(&run.folder);
-        Subject { job: job.clone(), sample: None }.check_folder(&folder)?;
-        give_hints(
-            job.keep_expression()?.as_ref(),
-            job.family.guaranteed_column(),
-            Settings::default(),
-            self,
-        );
-        Ok(folder)
+        self.with_runner(job, run, |runner| Forecast::of(&runner, started))
     }
 
     /// Draws `count` approximately uniform games born by a day up to 4, with replacement, into a
@@ -192,11 +149,8 @@ impl Engine {
             refuse!("a sample needs at least one draw");
         }
         let folder = Folder::new(folder.as_ref());
-        let subject = Subject {
-            job: Job::all(day),
-            sample: Some(Sample { count, seed, evidence: Vec::new() }),
-        };
-        subject.check_folder(&folder)?;
+        let sample = Sample { count, seed, evidence: Vec::new() };
+        FolderContents::Sample(birthday::Job::all(day), sample).check_folder(&folder)?;
         let draw = || {
             Runner::new(self, &Draws::new(day, count, seed, &folder, self)?, &folder)
                 .run("the sample")

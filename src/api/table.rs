@@ -43,11 +43,15 @@ impl Engine {
         let by = format!("{rows}, {columns}");
         let query = match entries {
             Entries::Counts { .. } => query.group_by(by),
-            Entries::Values(value) => match &Expression::list(value, &source.context())?[..] {
-                [only] if only.aggregate.is_some() => query.group_by(by).select(value),
-                [_] => query.group_by(format!("{by}, {value}")),
-                several => refuse!("a cell holds one expression, and these are {}", several.len()),
-            },
+            Entries::Values(value) => {
+                match &Expression::list(value, &source.row_source().context())?[..] {
+                    [only] if only.aggregate.is_some() => query.group_by(by).select(value),
+                    [_] => query.group_by(format!("{by}, {value}")),
+                    several => {
+                        refuse!("a cell holds one expression, and these are {}", several.len())
+                    }
+                }
+            }
         };
         let answer = self.query(source, &query)?;
         let groups = answer.groups();

@@ -21,3 +21,6 @@ pub(crate) mod sample;
 pub(crate) mod scan;
 pub(crate) mod shard;
 pub(crate) mod sieve;
+
+pub(crate) use job::Job;
+pub(crate) use shard::Database;

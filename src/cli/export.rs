@@ -48,7 +48,7 @@ impl Args {
         let (source, query) =
             self.selection.open(engine, self.convention.settings(self.notation))?;
         // The stored columns take the place of those that a query would show of the game.
-        let context = source.context();
+        let context = source.row_source().context();
         let stored = match context.representation {
             Representation::Values | Representation::Forms(2) => TWO_PLAYER,
             Representation::Forms(_) => FORMS,
@@ -56,7 +56,7 @@ impl Args {
                 usual_columns(&context)
             }
         };
-        let usual = source.usual_columns().replace(usual_columns(&context), stored);
+        let usual = source.row_source().usual_columns().replace(usual_columns(&context), stored);
         let answer = engine.query(&*source, &query.select(self.select.unwrap_or(usual)))?;
         let rows = answer.export(&self.out)?;
         remark!("{}\nWrote {} rows to {}", answer.scope(), grouped(rows), self.out.display());

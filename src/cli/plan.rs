@@ -57,7 +57,7 @@ impl Args {
         ];
         self.output.record(fields, &job.to_string())?;
         remark!("{}", in_words(&forecast, self.of.count));
-        if job.condition().is_some() && !self.of.count && !forecast.rows_are_exact {
+        if job.has_condition() && !self.of.count && !forecast.rows_are_exact {
             remark!(
                 "`keep` was tried on {} of the {} work units, and left {} rows there. If it holds only in a few units, the estimate can be far off.",
                 grouped(forecast.units_rehearsed),

@@ -120,7 +120,7 @@ impl Args {
 
 fn summarize(folder: &Path, took: &str, engine: &Engine) -> Result<()> {
     let database = Database::open(folder)?;
-    let (key, question) = match database.job().representation() {
+    let (key, question) = match database.stored.context().representation {
         Representation::Values | Representation::Forms(2) => {
             ("temperature", "--order 'temperature desc' --limit 5")
         }

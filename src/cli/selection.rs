@@ -124,7 +124,7 @@ impl Condition {
         }
         let mut source = engine.open(path, &opening)?;
         if let Some(universe) = players.misere
-            && source.context().representation.universe() != Some(universe)
+            && source.row_source().context().representation.universe() != Some(universe)
         {
             refuse!(
                 "--misere {universe} does not fit {}\nhelp: it is for files of games; a job file says play = \"misere\"",
@@ -132,7 +132,7 @@ impl Condition {
             );
         }
         if let Some(rules) = self.file.ruleset.rules()?
-            && source.context().ruleset.as_ref() != Some(&rules)
+            && source.row_source().context().ruleset.as_ref() != Some(&rules)
         {
             refuse!(
                 "--ruleset {rules} does not fit {}\nhelp: it is for files of positions; a job file says ruleset = \"{rules}\"",
@@ -141,8 +141,10 @@ impl Condition {
         }
         if !self.partners.is_empty() {
             // Files that are paired with games for three or more players, or in misère play, hold such games too.
-            let players = opening.players.or(Some(source.context().players()).filter(|&it| it > 2));
-            let misere = source.context().representation.universe();
+            let players = opening
+                .players
+                .or(Some(source.row_source().context().players()).filter(|&it| it > 2));
+            let misere = source.row_source().context().representation.universe();
             let opening = Opening { players, misere, ..opening };
             let opened: Vec<_> = paths.map(|path| engine.open(path, &opening)).try_collect()?;
             let names = self.partners.iter().map(|(name, _)| &**name);

@@ -39,8 +39,8 @@ impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let Self { selection, rows, columns, cell, cumulative, percent, output } = self;
         let (source, query) = selection.open(engine, output.settings())?;
-        check_single("--rows", &rows, &source.context())?;
-        check_single("--columns", &columns, &source.context())?;
+        check_single("--rows", &rows, &source.row_source().context())?;
+        check_single("--columns", &columns, &source.row_source().context())?;
         let entries =
             cell.as_deref().map_or(Entries::Counts { cumulative, percent }, Entries::Values);
         let table = engine.table(&*source, query, [&rows, &columns], entries)?;

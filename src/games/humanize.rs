@@ -15,6 +15,14 @@ pub(crate) fn bytes(size: u64) -> String {
     format!("{scaled:.places$} {}", ["B", "kB", "MB", "GB", "TB", "PB", "EB"][power as usize])
 }
 
+/// The known name that a typed one was most likely meant to be, if any is close.
+pub(crate) fn closest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let similarity = |name: &str| strsim::jaro_winkler(name, &typed);
+    let best = known.max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
+    best.filter(|best| similarity(best) > 0.75)
+}
+
 /// Reads a memory budget, such as `500M` or `8GiB`, as bytes. `K`, `M`, `G` and `T` are powers of
 /// 1024, as in Slurm, with or without `B` or `iB`.
 pub fn parse_size(text: &str) -> Result<u64, String> {

@@ -18,6 +18,7 @@ pub(crate) use check::given::Given;
 pub(crate) use check::subexpressions::{Counting, Subexpression};
 pub use error::SyntaxError;
 pub(crate) use error::{Fault, NoValue};
+pub(crate) use eval::assemble::assemble;
 pub(crate) use eval::detached::{Detached, Held, Position};
 pub(crate) use eval::evaluator::{Evaluator, Input, Row, braces};
 pub(crate) use eval::machine::{Machine, Settings};

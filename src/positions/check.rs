@@ -8,11 +8,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashSet;
 
 use super::shard::{Dictionaries, Imported, RowUnit};
-use crate::birthday::list::Depth;
 use crate::games::facts::Facts;
 use crate::games::{Kernel, Store};
 use crate::rules::{Calculator, Position, Positions};
-use crate::runtime::storage::{Archive, Folder, Manifest, ShardId};
+use crate::runtime::storage::{Archive, Folder, ShardId};
+use crate::runtime::work::{Depth, Inventory};
 use crate::runtime::{Engine, Error, Result};
 
 /// A large position takes as long to value afresh as thousands of games by birthday do to check. So
@@ -62,10 +62,11 @@ impl Round<'_> {
 impl<'a> PositionChecker<'a> {
     pub(crate) fn new(
         positions: &'a Positions,
-        (folder, manifest): (&'a Folder, &Manifest),
+        inventory: &Inventory<'a>,
         depth: Depth,
         engine: &Engine,
     ) -> Result<Self> {
+        let Inventory { folder, manifest, .. } = *inventory;
         let (rows_each, seed) = match depth {
             Depth::Checksums => (0, 0),
             Depth::All => (u64::MAX, 0),

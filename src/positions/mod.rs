@@ -4,13 +4,16 @@
 //! [`UnstoredPositions`] hands them to a scan.
 
 mod check;
-pub(crate) mod scan;
-pub(crate) mod shard;
+mod job;
+mod scan;
+mod shard;
 mod unstored;
 mod valuation;
 mod work;
 
 pub(crate) use check::PositionChecker;
+pub(crate) use job::Job;
+pub(crate) use scan::Database;
 pub(crate) use unstored::UnstoredPositions;
 use valuation::Valuation;
 pub(crate) use work::PositionWork;

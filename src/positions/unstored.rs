@@ -2,13 +2,15 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::Job;
 use super::scan::{PositionScan, ROW_BYTES, Rows, block_rows};
 use super::valuation::{palette_ids, unit_memory};
 use super::{Valuation, scan as positions};
-use crate::birthday::job::Job;
 use crate::language::{Context, Expression, Settings};
-use crate::query::{Block, BlockProgress, Request, RowSource, Segment, Segments};
-use crate::rules::{Positions, Solved, UnitSize};
+use crate::query::{
+    Block, BlockProgress, Request, RowSource, Segment, Segments, usual_position_columns,
+};
+use crate::rules::{Solved, UnitSize};
 use crate::runtime::{Engine, Error, Result, locked};
 
 pub(crate) struct UnstoredPositions {
@@ -17,9 +19,9 @@ pub(crate) struct UnstoredPositions {
 }
 
 impl UnstoredPositions {
-    pub(crate) fn new(job: &Job, positions: &Positions, engine: &Engine) -> Result<Self> {
+    pub(crate) fn new(job: &Job, engine: &Engine) -> Result<Self> {
         // The rest of the memory is for the query.
-        let valuation = Valuation::new(job, positions, engine, 5)?;
+        let valuation = Valuation::new(job, engine, 5)?;
         Ok(Self { valuation, keep: job.keep_expression()? })
     }
 
@@ -37,7 +39,7 @@ impl UnstoredPositions {
 
     /// Whether each unit's rows are known before it is valued.
     fn is_counted(&self) -> bool {
-        self.valuation.positions.is_counted() && self.keep.is_none()
+        self.valuation.job.positions.is_counted() && self.keep.is_none()
     }
 }
 
@@ -52,7 +54,7 @@ impl RowSource for UnstoredPositions {
     }
 
     fn usual_columns(&self) -> String {
-        positions::usual_columns(&self.context())
+        usual_position_columns(&self.context())
     }
 
     fn is_ordered_by(&self, column: &Expression) -> bool {

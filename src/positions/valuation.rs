@@ -1,7 +1,7 @@
 //! A job's positions, the one store into which all threads put their values, and its memory.
 
+use super::Job;
 use super::scan::{LiveValues, PositionScan, ROW_BYTES, Rows, Values};
-use crate::birthday::job::Job;
 use crate::games::Store;
 use crate::games::humanize::{bytes, grouped};
 use crate::language::Context;
@@ -14,7 +14,6 @@ const THREAD_BYTES: u64 = 10 << 20;
 
 pub(super) struct Valuation {
     pub job: Job,
-    pub positions: Positions,
     pub space: Box<dyn Space>,
     pub store: Store,
     pub store_bytes: u64,
@@ -22,7 +21,8 @@ pub(super) struct Valuation {
 }
 
 /// The refusal of a job, with the largest like it that would fit.
-fn too_large(job: &Job, positions: &Positions, engine: &Engine, reason: String) -> Error {
+fn too_large(job: &Job, engine: &Engine, reason: String) -> Error {
+    let positions = &job.positions;
     let fits = |smaller: &Positions| {
         smaller.excess().is_none() && smaller.space().memory() <= engine.budget() / 2
     };
@@ -40,14 +40,10 @@ fn too_large(job: &Job, positions: &Positions, engine: &Engine, reason: String) 
 impl Valuation {
     /// Refuses a job that cannot finish. Of the memory that the threads will not need, the store
     /// gets `eighths`.
-    pub(super) fn new(
-        job: &Job,
-        positions: &Positions,
-        engine: &Engine,
-        eighths: u64,
-    ) -> Result<Self> {
+    pub(super) fn new(job: &Job, engine: &Engine, eighths: u64) -> Result<Self> {
+        let positions = &job.positions;
         if let Some(reason) = positions.excess() {
-            return Err(too_large(job, positions, engine, reason));
+            return Err(too_large(job, engine, reason));
         }
         let space = positions.space();
         let units = || space.stages().iter().flatten();
@@ -60,7 +56,7 @@ impl Valuation {
                 bytes(space.memory()),
                 bytes(engine.budget())
             );
-            return Err(too_large(job, positions, engine, reason));
+            return Err(too_large(job, engine, reason));
         }
         let each = units().map(|unit| unit_memory(job, unit)).max().unwrap_or(0) + (5 << 20);
         let spare = engine.available().saturating_sub(space.memory()).max(engine.available() / 8);
@@ -69,9 +65,8 @@ impl Valuation {
         let memory = engine.reserve("the values of the positions", store_bytes)?;
         drop(threads);
         let job = job.clone();
-        let positions = positions.clone();
         let store = engine.store(store_bytes);
-        Ok(Self { job, positions, space, store, store_bytes, _memory: memory })
+        Ok(Self { job, space, store, store_bytes, _memory: memory })
     }
 
     /// A scan of rows whose values are in this store.
@@ -81,7 +76,7 @@ impl Valuation {
         request: &'a Request<'a>,
     ) -> PositionScan<'a> {
         let values = Values::Live(LiveValues::new(&self.store, request.engine));
-        PositionScan::new(&self.positions, context, request, values)
+        PositionScan::new(&self.job.positions, context, request, values)
     }
 
     /// The scan that decides the job's `keep`, which is the request's filter, if there is one.
@@ -93,8 +88,8 @@ impl Valuation {
     pub(super) fn cross_check(&self, solved: &Solved) -> Result<()> {
         let mut calculator = Calculator::default();
         for row in 0..solved.values.len() {
-            let position = self.positions.position(solved.positions.get(row));
-            if calculator.value(&self.store, &self.positions.rules, &position)?
+            let position = self.job.positions.position(solved.positions.get(row));
+            if calculator.value(&self.store, &self.job.positions.rules, &position)?
                 != solved.value_of(row)
             {
                 return Err(Error::Failed(format!(
@@ -120,7 +115,7 @@ impl Valuation {
             let positions = &solved.positions.slice(first..first + values.len());
             let rows = Rows { first_id: 0, positions, values, palette };
             let selected = keep.visit(&rows, &BlockProgress::default(), |block| block.select());
-            let selected = selected.map_err(|error| self.job.locate(error))?;
+            let selected = selected.map_err(|error| self.job.places.locate(error))?;
             kept.extend(selected.into_iter().map(|row| first as u32 + row));
         }
         Ok(solved.keeping(&kept))
@@ -138,9 +133,8 @@ pub(super) fn palette_ids(scan: &PositionScan<'_>, solved: &Solved) -> Result<Ve
 
 /// An upper bound on the heap that valuing and writing a unit takes, outside the store's share.
 pub(super) fn unit_memory(job: &Job, unit: &UnitSize) -> u64 {
-    let has_regions = job.positions.as_ref().is_some_and(|positions| positions.regions);
     // A row has its value, and then its bytes. A row that is listed has its position too.
-    let each = match (has_regions, &job.keep) {
+    let each = match (job.positions.regions, &job.keep) {
         (false, None) => 8,
         (false, Some(_)) => 48,
         // The rows of regions are only estimated, and their lists double.

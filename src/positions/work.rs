@@ -9,20 +9,18 @@ use std::sync::{Mutex, PoisonError, RwLock};
 
 use itertools::Itertools;
 
+use super::Job;
 use super::scan::PositionScan;
 use super::shard::{Dictionary, NewValues, Numbering, RowUnit};
 use super::valuation::unit_memory;
 use super::{Valuation, shard as positions};
-use crate::birthday::job::Job;
-use crate::birthday::list::Method;
-use crate::birthday::shard::Subject;
 use crate::games::limit::Charge;
 use crate::games::{Game, Limit};
 use crate::language::Settings;
 use crate::query::Request;
-use crate::rules::Positions;
 use crate::runtime::storage::{Contents, Manifest, ShardId};
 use crate::runtime::work::{Inputs, Needs, Work};
+use crate::runtime::work::{Method, RowCount};
 use crate::runtime::{Engine, Result, locked};
 
 pub(crate) struct PositionWork<'a> {
@@ -55,17 +53,15 @@ struct Trace {
 }
 
 impl PositionWork<'_> {
-    /// Calls `run` on the work of a job with these positions.
+    /// Calls `run` on the work of a job.
     pub(crate) fn with<T>(
         job: &Job,
-        positions: &Positions,
         method: Method,
         engine: &Engine,
         run: impl FnOnce(&PositionWork<'_>) -> Result<T>,
     ) -> Result<T> {
         // A `keep` needs some memory of its own, for its answers.
-        let valuation =
-            &Valuation::new(job, positions, engine, if job.keep.is_some() { 6 } else { 8 })?;
+        let valuation = &Valuation::new(job, engine, if job.keep.is_some() { 6 } else { 8 })?;
         let keep = job.keep_expression()?;
         let request = Request::new(engine, keep.as_ref(), Vec::new(), Settings::default());
         let mut stages = Vec::new();
@@ -82,12 +78,6 @@ impl PositionWork<'_> {
             numbered: RwLock::default(),
             traces: std::iter::repeat_with(Trace::default).take(units).collect(),
         })
-    }
-
-    /// The part of the store's memory that the search is not expected to need.
-    pub(crate) fn spare_memory(&self) -> u64 {
-        let keeping = if self.keep.is_some() { 3 } else { 2 };
-        self.valuation.store_bytes.saturating_sub(self.valuation.space.memory() / 2 * keeping)
     }
 
     /// A unit's stage of positions, and its place in that unless it is the dictionary.
@@ -200,8 +190,7 @@ impl PositionWork<'_> {
 impl Work for PositionWork<'_> {
     fn manifest(&self) -> Manifest {
         let ends = self.dictionary_units().into_iter().flat_map(|unit| (unit as u64).to_le_bytes());
-        let subject = Subject { job: self.valuation.job.clone(), sample: None };
-        subject.manifest(self.traces.len(), crc32fast::hash(&ends.collect_vec()))
+        self.valuation.job.manifest(self.traces.len(), crc32fast::hash(&ends.collect_vec()))
     }
 
     fn stages(&self) -> Vec<Range<usize>> {
@@ -214,7 +203,8 @@ impl Work for PositionWork<'_> {
 
     fn needs(&self, shard: ShardId) -> Needs {
         let ShardId::Unit(unit) = shard else { return Needs::default() };
-        let Valuation { job, positions, space, .. } = self.valuation;
+        let Valuation { job, space, .. } = self.valuation;
+        let positions = &job.positions;
         let (stage, place) = self.locate(unit);
         let sizes = &space.stages()[stage];
         let Some(place) = place else {
@@ -233,6 +223,18 @@ impl Work for PositionWork<'_> {
         let carried = if positions.regions || job.keep.is_some() { 3 * size.carried } else { 0 };
         let disk = row_bytes * size.rows + size.rows / 8 + carried + 40 * size.values;
         Needs { size: size.rows, cost: size.cost, memory: unit_memory(job, &size), disk }
+    }
+
+    fn row_count(&self, _of_one_part: bool) -> Option<RowCount> {
+        let Job { positions, keep, .. } = &self.valuation.job;
+        let count = if positions.is_counted() { RowCount::Exact } else { RowCount::Estimate };
+        keep.is_none().then_some(count)
+    }
+
+    /// The part of the store's memory that the search is not expected to need.
+    fn spare_memory(&self) -> u64 {
+        let keeping = if self.keep.is_some() { 3 } else { 2 };
+        self.valuation.store_bytes.saturating_sub(self.valuation.space.memory() / 2 * keeping)
     }
 
     fn prepare(&self, runner_stage: usize, inputs: &Inputs<'_>) -> Result<()> {

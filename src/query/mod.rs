@@ -30,5 +30,6 @@ pub(crate) use request::{BlockProgress, Request, Room, footprint};
 pub(crate) use scan::{Batch, Scan};
 pub(crate) use source::{
     Block, MOST_ROWS, RowSource, Segment, Segments, row_by_row, usual_columns,
+    usual_position_columns,
 };
 pub(crate) use tuples::Product;

@@ -4,7 +4,6 @@
 //! evaluates with one store. Calls through these traits happen once for a block, never for a row.
 
 use super::request::{BlockProgress, Request};
-use crate::birthday::job::Job;
 use crate::games::facts::Representation;
 use crate::games::misere::Universe;
 use crate::language::{Cells, Context, Expression, SyntaxError};
@@ -15,7 +14,7 @@ pub(crate) const MOST_ROWS: u64 = 10_000_000_000;
 
 pub(crate) type Segments<'a> = Box<dyn Iterator<Item = Result<Box<dyn Segment + 'a>>> + Send + 'a>;
 
-pub(crate) trait RowSource: Sync {
+pub(crate) trait RowSource: Send + Sync {
     /// What expressions about its rows may mention.
     fn context(&self) -> Context;
 
@@ -53,11 +52,6 @@ pub(crate) trait RowSource: Sync {
         false
     }
 
-    /// The job whose rows it would have to make, so that a count of classes is better.
-    fn unlisted_job(&self) -> Option<&Job> {
-        None
-    }
-
     /// Whether most rows share their cells with others, whatever [`Request::reads`] suggests.
     fn shares_cells(&self, _request: &Request<'_>) -> bool {
         false
@@ -87,6 +81,11 @@ pub(crate) fn usual_columns(context: &Context) -> &'static str {
         Representation::Misere(Universe::Impartial) => "game,birthday,outcome,genus",
         Representation::Misere(_) => "game,birthday,outcome",
     }
+}
+
+/// The same for the positions of a ruleset.
+pub(crate) fn usual_position_columns(context: &Context) -> String {
+    format!("position,cells,{}", usual_columns(context))
 }
 
 pub(crate) trait Segment: Send + Sync {

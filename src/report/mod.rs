@@ -3,12 +3,11 @@
 //! Nothing here computes a result or opens a file. Exact numbers are written with all their digits,
 //! and a user's text is escaped for each format, so that it is never taken for markup.
 
+pub(crate) mod arrow;
 mod figure;
-mod parquet;
 pub(crate) mod strategy;
 mod table;
 
-pub(crate) use self::parquet::ParquetWriter;
 pub(crate) use figure::{
     Figure, FigureError, Hasse, Illegible, Label, MOST_BARS, MOST_BOARDS, Mark, Page, Positions,
     boards_figure, histogram_figure, plane_figure, thermograph_figure, thermograph_text,

@@ -2,6 +2,7 @@
 
 pub(crate) mod engine;
 pub(crate) mod error;
+pub(crate) mod job_file;
 pub(crate) mod storage;
 pub(crate) mod work;
 

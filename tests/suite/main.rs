@@ -28,6 +28,7 @@ mod released;
 mod released_api;
 #[cfg(unix)]
 mod resuming;
+mod rooms;
 mod rulesets;
 mod sources;
 mod strategy;

@@ -5,10 +5,11 @@ use itertools::Itertools;
 use super::tally::{Counts, Ledger, TALLY_BYTES};
 use super::{KeptCount, Question, by_keys, is_whole_day};
 use crate::birthday::family::{Construction, Counted, Tally, count_too_long};
-use crate::birthday::list::{Listing, Method};
+use crate::birthday::list::Listing;
 use crate::games::facts::Representation;
 use crate::language::{Cell, Expression, Fault, Reads};
 use crate::runtime::storage::ShardId;
+use crate::runtime::work::Method;
 use crate::runtime::work::Work;
 use crate::runtime::{Error, Result};
 

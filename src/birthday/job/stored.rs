@@ -4,7 +4,6 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Job;
-use super::ruleset::Stored;
 use crate::birthday::family;
 use crate::birthday::sieve::Bounds;
 use crate::games::multiplayer::MAX_PLAYERS;
@@ -31,17 +30,7 @@ enum Play {
     Misere,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum AnyKeys {
-    Birthday(Keys),
-    Ruleset(Stored),
-}
-
 pub(crate) fn serialize<S: Serializer>(job: &Job, serializer: S) -> Result<S::Ok, S::Error> {
-    if let Some(keys) = Stored::of(job) {
-        return keys.serialize(serializer);
-    }
     let Bounds { players, day, max_options, hereditary } = job.bounds.clone();
     let family = job.family().into();
     let keep = job.keep.clone();
@@ -52,14 +41,10 @@ pub(crate) fn serialize<S: Serializer>(job: &Job, serializer: S) -> Result<S::Ok
 }
 
 pub(crate) fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Job, D::Error> {
-    let job = match AnyKeys::deserialize(deserializer)? {
-        AnyKeys::Birthday(keys) => by_birthday(keys),
-        AnyKeys::Ruleset(keys) => keys.job(),
-    };
-    job.ok_or_else(|| D::Error::custom("there is no such job"))
+    job_of(Keys::deserialize(deserializer)?).ok_or_else(|| D::Error::custom("there is no such job"))
 }
 
-fn by_birthday(keys: Keys) -> Option<Job> {
+fn job_of(keys: Keys) -> Option<Job> {
     let Keys { players, family, day, max_options, hereditary, keep, play, every_follower } = keys;
     let has_sound_bounds = (2..=MAX_PLAYERS).contains(&players)
         && max_options.as_ref().is_none_or(|limits| limits.len() == players);
@@ -71,9 +56,8 @@ fn by_birthday(keys: Keys) -> Option<Job> {
     Some(Job {
         family,
         bounds: Bounds { players, day, max_options, hereditary },
-        positions: None,
         keep,
         every_follower,
-        places: Vec::new(),
+        places: Default::default(),
     })
 }

@@ -2,13 +2,14 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::listing::{Listing, Method};
+use super::listing::Listing;
 use super::size;
 use crate::birthday::family::{Construction, Purpose};
 use crate::birthday::job::Job;
 use crate::birthday::sieve::{Base, Model};
 use crate::games::humanize::grouped;
 use crate::runtime::storage::ShardId;
+use crate::runtime::work::Method;
 use crate::runtime::work::Work;
 use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 

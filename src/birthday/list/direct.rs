@@ -11,10 +11,11 @@ use rayon::prelude::*;
 use super::units::Heads;
 use crate::birthday::job::Job;
 use crate::birthday::shard::{RowBuilder, Rows};
-use crate::birthday::sieve::{Base, Model, Walker, advance_all, assemble};
+use crate::birthday::sieve::{Base, Model, Walker, advance_all};
 use crate::games::facts::{Facts, Representation, Side, Sides};
 use crate::games::normal::Games;
 use crate::games::{Limit, Player, misere};
+use crate::language::assemble;
 use crate::language::{Evaluator, Expression, Machine, Settings, Value};
 use crate::runtime::{Engine, Result, locked};
 

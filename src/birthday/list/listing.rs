@@ -13,7 +13,6 @@ use super::generate::generate;
 use super::last_sides::LastSides;
 use super::units;
 use super::units::{Span, Unit};
-use super::weights::RowCount;
 use crate::birthday::family::Construction;
 use crate::birthday::job::Job;
 use crate::birthday::scan::rows_where;
@@ -23,6 +22,8 @@ use crate::games::Limit;
 use crate::games::facts::{Facts, Side, Sides};
 use crate::language::Expression;
 use crate::runtime::storage::{Contents, Manifest, ShardId};
+use crate::runtime::work::Method;
+use crate::runtime::work::RowCount;
 use crate::runtime::work::{Inputs, Needs, Work};
 use crate::runtime::{Engine, Reservation, Result};
 
@@ -32,18 +33,6 @@ const MOST_BYTES_PER_ROW: u64 = 64;
 const KEEP_BYTES: u64 = 16 << 20;
 /// What the method `intern` allows for each game in its table, memo tables included.
 const BYTES_PER_CANDIDATE: u64 = 2_000;
-
-/// How a day's games are found. Both ways give the same database.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Method {
-    /// Decide whole kinds of option sets at once.
-    #[default]
-    Sieve,
-    /// Canonicalize every candidate into the interning table. Far slower, and independent.
-    Intern,
-}
 
 /// What the rows born on the last day are made from.
 enum LastDay {
@@ -269,6 +258,17 @@ impl Listing {
 }
 
 impl Work for Listing {
+    fn row_count(&self, of_one_part: bool) -> Option<RowCount> {
+        match self.accuracy {
+            // With more than two players, only the sum over all units is known beforehand.
+            RowCount::Exact if of_one_part && self.job.players() > 2 => Some(RowCount::Estimate),
+            RowCount::Exact => Some(RowCount::Exact),
+            // Any other figure leaves the job's `keep` out of account.
+            _ if self.job.condition().is_some() => None,
+            accuracy => Some(accuracy),
+        }
+    }
+
     fn manifest(&self) -> Manifest {
         let subject = Subject { job: self.job.clone(), sample: None };
         subject.manifest(self.units.len(), units::checksum(&self.units))

@@ -20,8 +20,5 @@ mod weights;
 
 pub(crate) use days::{base_of, model_of};
 pub(crate) use listing::Listing;
-pub use listing::Method;
-pub use recompute::Depth;
 pub(crate) use recompute::RowChecker;
 pub(crate) use unstored::Unstored;
-pub(crate) use weights::RowCount;

@@ -9,29 +9,12 @@ use crate::birthday::job::Job;
 use crate::birthday::shard::{Importer, Shard, Subject};
 use crate::games::Store;
 use crate::language::{Evaluator, Input, Machine, Settings};
-use crate::runtime::storage::{Archive, Folder, Manifest, ShardId};
+use crate::runtime::storage::{Archive, ShardId};
+use crate::runtime::work::{Depth, Faults, Inventory};
 use crate::runtime::{Engine, Result};
 
 /// A store serves this many rows.
 const BATCH: usize = 1 << 14;
-
-/// How deeply to check a database. Every byte is always checked against its checksum.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Depth {
-    /// No row is computed again.
-    #[default]
-    Checksums,
-    /// Some random rows are computed again, by another method than the one that stored them.
-    Sample {
-        /// About how many.
-        rows: u64,
-        /// Which ones.
-        seed: u64,
-    },
-    /// Every row is computed again.
-    All,
-}
 
 /// Checks the shards of one database of games.
 pub(crate) struct RowChecker<'a> {
@@ -42,25 +25,25 @@ pub(crate) struct RowChecker<'a> {
     depth: Depth,
 }
 
-impl<'a> RowChecker<'a> {
-    pub(crate) fn new(
-        subject: &'a Subject,
-        folder: &Folder,
-        manifest: &Manifest,
+impl RowChecker<'_> {
+    /// Checks some shards. Returns how many rows were computed again, and the faulty shards.
+    pub(crate) fn check_all(
+        subject: &Subject,
+        inventory: &Inventory<'_>,
         depth: Depth,
-    ) -> Self {
+        engine: &Engine,
+    ) -> Result<(u64, Faults)> {
+        let Inventory { folder, manifest, .. } = inventory;
         let base =
             folder.archive(manifest, ShardId::Base).and_then(Shard::new).and_then(Shard::verified);
-        Self { subject, base: base.ok(), shards: manifest.identity.units as u64 + 1, depth }
-    }
-
-    /// The heap that checking one shard takes, beside the shard itself.
-    pub(crate) fn memory(&self) -> u64 {
-        if self.depth == Depth::Checksums { 1 << 20 } else { 24 << 20 }
+        let shards = manifest.identity.units as u64 + 1;
+        let checker = RowChecker { subject, base: base.ok(), shards, depth };
+        let memory = if depth == Depth::Checksums { 1 << 20 } else { 24 << 20 };
+        inventory.check(engine, memory, |shard, archive| checker.check(shard, archive, engine))
     }
 
     /// Checks one shard, and returns how many of its rows were computed again.
-    pub(crate) fn check(&self, id: ShardId, archive: Archive, engine: &Engine) -> Result<u64> {
+    fn check(&self, id: ShardId, archive: Archive, engine: &Engine) -> Result<u64> {
         let shard = Shard::new(archive)?.verified()?;
         let Some(base) = &self.base else { return Ok(0) };
         let (job, number) = match id {

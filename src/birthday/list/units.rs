@@ -10,12 +10,13 @@ use itertools::Itertools;
 use super::footprint::Variety;
 use super::size::MAX_ROWS;
 use super::stretches::for_each_stretch;
-use super::weights::{RowCount, weigh_by_admission, weigh_kept};
+use super::weights::{weigh_by_admission, weigh_kept};
 use crate::birthday::job::Job;
 use crate::birthday::sieve::{Cursor, Model, SideKey};
 use crate::games::facts::{Side, Sides};
 use crate::games::humanize::grouped;
 use crate::language::Expression;
+use crate::runtime::work::RowCount;
 use crate::runtime::{Engine, Reservation, Result, refuse};
 
 /// Passing over this many heads that have no rows takes about as long as writing one row.

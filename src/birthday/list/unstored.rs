@@ -4,8 +4,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use super::listing::{Listing, Method};
-use super::weights::RowCount;
+use super::listing::Listing;
 use crate::birthday::job::Job;
 use crate::birthday::scan::Shards;
 use crate::birthday::shard::{Rows, Shard};
@@ -13,6 +12,8 @@ use crate::games::humanize::grouped;
 use crate::language::{Context, Expression, Reads};
 use crate::query::{MOST_ROWS, Request, RowSource, Segments, usual_columns};
 use crate::runtime::storage::ShardId;
+use crate::runtime::work::Method;
+use crate::runtime::work::RowCount;
 use crate::runtime::work::Work;
 use crate::runtime::{Engine, Error, Result, locked};
 
@@ -111,10 +112,6 @@ impl RowSource for Unstored {
 
     fn expected_rows(&self) -> Result<u64> {
         Ok(self.ready()?.listing.rows())
-    }
-
-    fn unlisted_job(&self) -> Option<&Job> {
-        Some(&self.job)
     }
 
     fn memory(&self, request: &Request<'_>) -> Result<u64> {

@@ -8,21 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::birthday::job::Job;
 use crate::birthday::sieve::{Model, SideKey};
 use crate::language::{Evaluator, Expression, Machine, Settings};
+use crate::runtime::work::RowCount;
 use crate::runtime::{Engine, Result};
 
 /// Past this many pairs of keys, a head's rows are estimated from a sample of last sides.
 const MAX_PAIRS: usize = 1 << 29;
 const MAX_FACTS_PAIRS: usize = 1 << 21;
 const SAMPLE: u64 = 512;
-/// What is known of a number of rows before they are made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RowCount {
-    Exact,
-    /// The job's `keep` may drop some.
-    AtMost,
-    Estimate,
-}
-
 /// How many rows a Left side with each pair of keys heads.
 pub(super) struct Weights {
     pub rows: FxHashMap<SideKey, u64>,

@@ -3,6 +3,7 @@
 //! A condition is tried at each level in turn, and goes down only where it is still undecided:
 //! the ranges of a shard, the class of a row, the [`signatures`] of its sides, and last the game itself. Most queries therefore never build a game.
 
+mod database;
 mod filter;
 mod kinds;
 mod signatures;
@@ -16,13 +17,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::shard::{Database, Entry, Importer, Shard};
+use super::shard::{Importer, Shard};
 use crate::games::facts::Facts;
 use crate::language::{
-    Cell, Cells, Context, Evaluator, Expression, Machine, Reads, Row, Scalar, Settings,
-    SyntaxError, Type,
+    Cell, Cells, Context, Expression, Machine, Reads, Row, Scalar, Settings, SyntaxError, Type,
 };
-use crate::query::{Block, BlockProgress, Request, Room, Segment, Segments, row_by_row};
+use crate::query::{Block, BlockProgress, Request, Room, Segment, row_by_row};
 use crate::runtime::storage::Summary;
 use crate::runtime::{Engine, Result, locked};
 use kinds::Kinds;
@@ -196,39 +196,6 @@ pub(crate) fn rows_where(
         kept.extend(selected?.into_iter().map(|row| block * reading.block_rows() + row as usize));
     }
     Ok((open.shard, kept))
-}
-
-pub(crate) fn memory(database: &Database, base: &Shard, request: &Request<'_>) -> Result<u64> {
-    let rows = database.entries.iter().map(|entry| entry.summary.rows).max().unwrap_or(0);
-    let shards: u64 = database.heap_bytes()?.iter().sum();
-    Ok(shards + Shards::new(base, database.context(), request).block_bytes(rows))
-}
-
-pub(crate) fn segments<'a>(
-    database: &'a Database,
-    base: &'a Shard,
-    request: &'a Request<'a>,
-) -> Result<(Segments<'a>, u64)> {
-    let reading = Shards::new(base, database.context(), request);
-    let store = request.engine.store(request.store_bytes);
-    let mut machine = Machine::new(&store, &reading.context, request.settings);
-    let mut filter = request.filter.map(Evaluator::new);
-    let may_hold = |entry: &&Entry| {
-        let ids = entry.first_id..entry.first_id + entry.summary.rows;
-        let mut stretch = Stretch { summary: &entry.summary, ids, facts: None };
-        filter
-            .as_mut()
-            .is_none_or(|filter| filter.decides(&mut machine, &mut stretch) != Some(false))
-    };
-    let entries = database.entries.iter().filter(may_hold).collect_vec();
-    let rows = entries.iter().map(|entry| entry.summary.rows).sum();
-    let [_, planned] = database.heap_bytes()?;
-    let segment = move |entry: &'a Entry| {
-        let opener =
-            move || Ok((database.shard_within(entry, planned, request.engine)?, entry.first_id));
-        Ok(reading.segment(Some(entry.summary.rows), opener))
-    };
-    Ok((Box::new(entries.into_iter().map(segment)), rows))
 }
 
 impl<F: Fn() -> Result<(Shard, u64)>> StoredSegment<'_, F> {

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Shard, Side};
-use crate::birthday::sieve::assemble;
 use crate::games::facts::Representation;
+use crate::language::assemble;
 use crate::language::{Machine, Value};
 use crate::runtime::Result;
 

@@ -2,8 +2,8 @@
 //!
 //! The base holds the games that rows have as options, and each other shard holds the rows of one
 //! work unit. A row is a side for each player and a class, each a code into the shard's own
-//! dictionaries. Equal rows give equal bytes, however they were made. The [`positions`] of a ruleset
-//! have a layout of their own. `docs/database.md` has the format.
+//! dictionaries. Equal rows give equal bytes, however they were made.
+//! `docs/database.md` has the format.
 
 mod builder;
 mod columns;
@@ -18,8 +18,7 @@ pub(crate) use builder::{Builder, RowBuilder, Rows};
 pub(crate) use columns::CodeSlice;
 pub(crate) use import::Importer;
 pub(crate) use layout::Shard;
-pub use reader::Database;
-pub(crate) use reader::{Entry, Layout};
+pub(crate) use reader::Database;
 pub use search::Lookup;
 pub(crate) use subject::{Sample, Subject};
 

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Database, Layout, Shard, Side, Sides};
+use super::{Database, Shard, Side, Sides};
 use crate::language::{Machine, Value};
-use crate::runtime::{Result, refuse};
+use crate::runtime::Result;
 
 /// Where a game is in a database.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,19 +44,9 @@ fn birthday(machine: &Machine<'_>, game: &Value) -> u64 {
 }
 
 impl Database {
-    fn base(&self) -> Result<&Shard> {
-        match &self.layout {
-            Layout::Sides(base) => Ok(base),
-            Layout::Positions(_) => refuse!(
-                "a database of positions has no one row for a game\nhelp: query it with a condition on `game` or on `position`"
-            ),
-        }
-    }
-
     /// The id of a game, or why it has none. Among n-player numbers, the id of its value.
     pub(crate) fn look_up(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Lookup> {
-        let job = self.job();
-        self.base()?;
+        let job = &self.job;
         let absent = |reason: String| Ok(Lookup::Absent(reason));
         if let Some(reason) = job.family.exclusion(machine, game)? {
             return absent(reason.into());
@@ -113,7 +103,7 @@ impl Database {
         };
         match self.row_with(&key)? {
             Some(id) => Ok(Lookup::Found(id)),
-            None if self.is_sample() => absent("it was not drawn in this sample".into()),
+            None if self.sample.is_some() => absent("it was not drawn in this sample".into()),
             None => absent(format!(
                 "it fails the job's {}, {}",
                 if job.every_follower.is_some() { "condition" } else { "keep" },
@@ -130,12 +120,12 @@ impl Database {
         found: &mut FxHashMap<Value, u32>,
     ) -> Result<Option<Key>> {
         let mut sides = Sides::new();
-        for player in 0..self.job().players() {
+        for player in 0..self.job.players() {
             let mut side = Side::new();
             for option in machine.options(game, player)? {
                 if !found.contains_key(&option) {
                     let Some(key) = self.key(machine, &option, found)? else { return Ok(None) };
-                    let Some(index) = find_in(self.base()?, &key)? else { return Ok(None) };
+                    let Some(index) = find_in(&self.base, &key)? else { return Ok(None) };
                     found.insert(option.clone(), index as u32);
                 }
                 side.push(found[&option]);
@@ -147,11 +137,12 @@ impl Database {
     }
 
     fn row_with(&self, key: &Key) -> Result<Option<u64>> {
-        if self.is_sample() {
+        if self.sample.is_some() {
             return self.scan(|sides, _| *sides == key.1);
         }
         let wanted = (key.0, key.1.iter().map(|side| side.to_vec()).collect());
         let entry = self
+            .units
             .entries
             .iter()
             .rfind(|entry| entry.summary.first.as_ref().is_some_and(|first| *first <= wanted));
@@ -165,7 +156,7 @@ impl Database {
         wanted: impl Fn(&Sides, &crate::games::facts::Facts) -> bool,
     ) -> Result<Option<u64>> {
         let mut found = None;
-        for entry in &self.entries {
+        for entry in &self.units.entries {
             let shard = self.shard(entry)?;
             shard.for_each(0..shard.len(), |row, sides, facts| {
                 found = found.or(wanted(&sides, facts).then_some(entry.first_id + row as u64));

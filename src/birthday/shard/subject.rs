@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::birthday::job::Job;
-use crate::runtime::storage::{Folder, Identity, Manifest};
-use crate::runtime::{Result, refuse};
+use crate::runtime::storage::{Identity, Manifest};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,38 +22,17 @@ pub(crate) struct Sample {
     pub evidence: Vec<(String, String)>,
 }
 
-impl Subject {
-    pub(crate) fn of(folder: &Folder, manifest: &Manifest) -> Result<Self> {
-        match manifest.identity.subject() {
-            Some(subject) => Ok(subject),
-            None => refuse!("{} holds work that is no list of games", folder.path.display()),
-        }
+impl Job {
+    /// The job that a manifest records, if it lists all the games of a job by birthday.
+    pub(crate) fn of_manifest(manifest: &Manifest) -> Option<Self> {
+        let Subject { job, sample } = manifest.identity.subject()?;
+        sample.is_none().then_some(job)
     }
+}
 
+impl Subject {
     /// The manifest that its database begins with.
     pub(crate) fn manifest(&self, units: usize, cuts: u32) -> Manifest {
         Manifest::begun(self.job.format_version(), Identity::new(self, units, cuts))
-    }
-
-    /// Refuses a folder that holds anything else, before any time is spent on the work.
-    /// Returns the manifest of one that holds this.
-    pub(crate) fn check_folder(&self, folder: &Folder) -> Result<Option<Manifest>> {
-        let Some(manifest) = folder.existing_manifest()? else { return Ok(None) };
-        let draws =
-            |subject: &Self| subject.sample.as_ref().map(|sample| (sample.count, sample.seed));
-        let differences = match manifest.identity.subject::<Self>() {
-            Some(old) if old.job == self.job && draws(&old) == draws(self) => {
-                return Ok(Some(manifest));
-            }
-            Some(Self { job, sample: Some(Sample { count, seed, .. }) }) => {
-                format!("  it is a sample of {count} from {job}, with seed {seed}")
-            }
-            Some(old) if self.sample.is_some() => format!("  it lists {}", old.job),
-            Some(old) => old.job.differences(&self.job),
-            None => "  it is no list of games".into(),
-        };
-        Err(folder.occupied(format!(
-            "holds the database of another job, so nothing was touched\n{differences}"
-        )))
     }
 }

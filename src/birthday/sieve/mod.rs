@@ -20,7 +20,7 @@ mod sets;
 mod tally;
 
 pub(crate) use automaton::Automaton;
-pub(crate) use base::{Base, SideList, assemble};
+pub(crate) use base::{Base, SideList};
 pub(crate) use bounds::Bounds;
 pub(crate) use misere::Moves;
 pub(crate) use misere_order::Proviso;

@@ -39,7 +39,7 @@ impl Args {
                 (list, Query::new())
             }
         };
-        let Some(rules) = source.context().ruleset else {
+        let Some(rules) = source.row_source().context().ruleset else {
             refuse!(
                 "only positions have boards\nhelp: give --ruleset, or the job or the database of a ruleset"
             );

@@ -27,7 +27,7 @@ pub(super) fn draw(
     let (games, scope): (Vec<Game>, _) = match subjects.selection(None, engine)? {
         Some((source, query)) => {
             // A list has no ids, an incomplete database has none yet, and positions share values.
-            let context = source.context();
+            let context = source.row_source().context();
             let has_ids = context.has_id && context.ruleset.is_none();
             let query = match context.ruleset {
                 Some(_) => query.group_by("game"),

@@ -211,7 +211,7 @@ impl Args {
                 let notation =
                     if is_tikz(&target.out)? { Notation::Latex } else { Notation::Unicode };
                 let (source, query) = selection.open(engine, convention.settings(notation))?;
-                check_single("--by", &by, &source.context())?;
+                check_single("--by", &by, &source.row_source().context())?;
                 let label = |name: &str| lettering.label(name, &target);
                 let (figure, scope) = engine.draw_histogram(
                     &*source,

@@ -61,7 +61,7 @@ fn value_points(
     query: Query,
     engine: &Engine,
 ) -> Result<(Vec<(Vector, Mark)>, String)> {
-    let players = source.context().players();
+    let players = source.row_source().context().players();
     if players != 3 {
         refuse!("the plane is that of three players, and these games have {players}");
     }

@@ -59,14 +59,16 @@ impl Args {
         let context = match (&database, self.players.context()) {
             (Some(database), asked)
                 if let Some(flag) = self.players.flag()
-                    && !asked.representation.reads_like(database.context().representation) =>
+                    && !asked
+                        .representation
+                        .reads_like(database.stored.context().representation) =>
             {
                 refuse!(
                     "{flag} does not fit this database of {}\nhelp: leave it out",
                     database.job()
                 );
             }
-            (Some(database), _) => Context::new(database.context().representation),
+            (Some(database), _) => Context::new(database.stored.context().representation),
             (None, asked) => asked,
         };
         let rules = self.ruleset.context(context.clone())?.ruleset;
@@ -118,7 +120,7 @@ impl Args {
             ));
         }
         if let Some(database) = &database {
-            let (id, absence) = match database.look_up(&mut machine, &game)? {
+            let (id, absence) = match database.stored.look_up(&mut machine, &game)? {
                 Lookup::Found(id) => (id.into(), Cell::None),
                 Lookup::Absent(reason) => (Cell::None, Cell::text(reason)),
             };

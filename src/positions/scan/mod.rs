@@ -12,7 +12,7 @@ mod values;
 use answers::Answers;
 use block::PositionBlock;
 use level::Level;
-pub(crate) use stored::{memory, segments};
+pub(crate) use stored::Database;
 pub(crate) use values::{LiveValues, Values};
 
 use crate::games::Store;
@@ -44,11 +44,6 @@ pub(crate) struct PositionScan<'a> {
     decisions: [Answers; 2],
     /// The cells of each column that has a small one for each class, or for each value.
     columns: Vec<Answers>,
-}
-
-/// The columns of a query that names none.
-pub(crate) fn usual_columns(context: &Context) -> String {
-    format!("position,cells,{}", crate::query::usual_columns(context))
 }
 
 /// Whether the rows that share a value and a number of cells share all that a request asks for, and

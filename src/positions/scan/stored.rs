@@ -2,11 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{PositionScan, ROW_BYTES, Rows, Values, block_rows};
-use crate::birthday::shard::{Database, Entry};
-use crate::positions::shard::RowUnit;
-use crate::query::{Block, BlockProgress, Request, Segment, Segments};
-use crate::rules::Positions;
+use super::{PositionScan, ROW_BYTES, Rows, Values, block_rows, shares_cells};
+use crate::language::{Context, Expression};
+use crate::positions::Job;
+use crate::positions::shard::{Dictionaries, RowUnit, dictionary_units};
+use crate::query::{
+    Block, BlockProgress, Request, RowSource, Segment, Segments, usual_position_columns,
+};
+use crate::runtime::storage::{Entry, FinishedUnits, ShardId};
 use crate::runtime::{Result, locked};
 
 /// What a value in a unit's palette takes while the unit is opened.
@@ -17,33 +20,78 @@ type Open = Arc<(RowUnit, Vec<u32>)>;
 
 struct StoredSegment<'a> {
     scan: Arc<PositionScan<'a>>,
-    database: &'a Database,
+    units: &'a FinishedUnits,
     entry: &'a Entry,
     /// The first thread to read a block opens it.
     open: Mutex<Option<Open>>,
 }
 
-pub(crate) fn memory(database: &Database, request: &Request<'_>) -> Result<u64> {
-    let rows = database.entries.iter().map(|entry| entry.summary.rows).max().unwrap_or(0);
-    let block = rows.min(block_rows(request) as u64);
-    let shards: u64 = database.heap_bytes()?.iter().sum();
-    Ok(shards + PALETTE_BYTES * rows.max(1 << 16) + ROW_BYTES * block)
+/// The positions that a run has stored.
+pub(crate) struct Database {
+    job: Job,
+    pub units: FinishedUnits,
 }
 
-pub(crate) fn segments<'a>(
-    database: &'a Database,
-    positions: &'a Positions,
-    request: &'a Request<'a>,
-) -> Result<(Segments<'a>, u64)> {
-    let values = Values::Stored(database.dictionaries(request.engine)?);
-    let scan = Arc::new(PositionScan::new(positions, database.context(), request, values));
-    let segment = move |entry| -> Result<Box<dyn Segment>> {
-        let scan = Arc::clone(&scan);
-        let open = Mutex::default();
-        Ok(Box::new(StoredSegment { scan, database, entry, open }))
-    };
-    let entries = database.entries.iter().filter(|entry| entry.summary.rows > 0);
-    Ok((Box::new(entries.map(segment)), database.rows()))
+impl Database {
+    pub(crate) fn new(job: Job, mut units: FinishedUnits) -> Result<Self> {
+        // Until a unit's stage has its dictionary, its values have no ids.
+        let is_finished = |unit: &usize| units.entries.iter().any(|entry| entry.unit == *unit);
+        let dictionaries = dictionary_units(&units.folder, &units.manifest)?;
+        let last = dictionaries.into_iter().take_while(is_finished).last();
+        units.entries.retain(|entry| last.is_some_and(|last| entry.unit <= last));
+        Ok(Self { job, units })
+    }
+}
+
+impl RowSource for Database {
+    fn context(&self) -> Context {
+        Context { has_id: self.units.complete, ..self.job.context() }
+    }
+
+    fn scope(&self) -> String {
+        self.units.scope(&self.job)
+    }
+
+    fn usual_columns(&self) -> String {
+        usual_position_columns(&self.context())
+    }
+
+    fn is_ordered_by(&self, column: &Expression) -> bool {
+        column.is_column("id")
+    }
+
+    fn known_rows(&self) -> Option<u64> {
+        Some(self.units.rows())
+    }
+
+    fn is_partial(&self) -> bool {
+        !self.units.complete
+    }
+
+    fn shares_cells(&self, request: &Request<'_>) -> bool {
+        shares_cells(request)
+    }
+
+    fn memory(&self, request: &Request<'_>) -> Result<u64> {
+        let rows = self.units.entries.iter().map(|entry| entry.summary.rows).max().unwrap_or(0);
+        let block = rows.min(block_rows(request) as u64);
+        let shards: u64 = self.units.heap_bytes()?.iter().sum();
+        Ok(shards + PALETTE_BYTES * rows.max(1 << 16) + ROW_BYTES * block)
+    }
+
+    fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
+        let units = &self.units;
+        let dictionaries = Dictionaries::open(&units.folder, &units.manifest, request.engine)?;
+        let values = Values::Stored(dictionaries);
+        let scan =
+            Arc::new(PositionScan::new(&self.job.positions, self.context(), request, values));
+        let segment = move |entry| -> Result<Box<dyn Segment>> {
+            let scan = Arc::clone(&scan);
+            Ok(Box::new(StoredSegment { scan, units, entry, open: Mutex::default() }))
+        };
+        let entries = units.entries.iter().filter(|entry| entry.summary.rows > 0);
+        Ok((Box::new(entries.map(segment)), units.rows()))
+    }
 }
 
 impl StoredSegment<'_> {
@@ -55,7 +103,7 @@ impl StoredSegment<'_> {
         let Values::Stored(dictionaries) = &self.scan.values else {
             unreachable!("a stored segment's scan has stored values")
         };
-        let unit = self.database.row_unit(self.entry)?;
+        let unit = RowUnit::open(self.units.archive(ShardId::Unit(self.entry.unit))?)?;
         let palette = dictionaries.palette(self.entry.unit, &unit)?;
         Ok(Arc::clone(open.insert(Arc::new((unit, palette)))))
     }

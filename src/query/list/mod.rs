@@ -17,14 +17,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::request::Request;
-use super::source::{RowSource, Segment, Segments, usual_columns};
+use super::source::{RowSource, Segment, Segments, usual_columns, usual_position_columns};
 use crate::games::Store;
 use crate::games::facts::Representation;
 use crate::games::humanize::grouped;
 use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
 use crate::language::{Context, Detached, Expression, Type, definition};
-use crate::positions::scan as positions;
 use crate::rules::AnyRules;
 use crate::runtime::{Engine, Error, Reservation, Result};
 use labels::Label;
@@ -169,7 +168,7 @@ impl RowSource for GameList {
 
     fn usual_columns(&self) -> String {
         let computed = match self.context.ruleset {
-            Some(_) => positions::usual_columns(&self.context),
+            Some(_) => usual_position_columns(&self.context),
             None => usual_columns(&self.context).into(),
         };
         if self.file.is_empty() {

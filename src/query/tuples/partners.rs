@@ -7,10 +7,10 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::birthday::sieve::assemble;
 use crate::games::Limit;
 use crate::games::facts::{Representation, Side};
 use crate::games::limit::with_stack;
+use crate::language::assemble;
 use crate::language::{Cell, Cells, Detached, Expression, Machine, Position, Type, Value};
 use crate::query::request::{Room, footprint};
 use crate::runtime::{Engine, Result, refuse};

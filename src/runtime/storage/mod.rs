@@ -6,6 +6,7 @@
 
 mod archive;
 mod claim;
+mod finished;
 mod folder;
 mod frame;
 mod manifest;
@@ -14,6 +15,7 @@ mod publish;
 
 pub(crate) use archive::{Archive, Blob, Contents};
 pub(crate) use claim::SCRATCH;
+pub(crate) use finished::{Entry, FinishedUnits};
 pub(crate) use folder::Folder;
 pub(crate) use manifest::{Identity, Manifest, ShardId, Summary};
 pub(crate) use publish::{Existing, abandon_drafts, save};

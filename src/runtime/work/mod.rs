@@ -7,6 +7,7 @@
 //! The invariant that all else rests on: the units and their bytes depend on the work alone, and
 //! never on the threads, the memory, the parts or the order in which they are made.
 
+mod choices;
 mod forecast;
 mod part;
 mod runner;
@@ -16,6 +17,7 @@ mod upkeep;
 
 use std::ops::Range;
 
+pub use choices::{Depth, Method};
 pub use part::Part;
 use part::owners;
 pub use runner::Completion;
@@ -45,12 +47,32 @@ pub(crate) trait Work: Sync {
         false
     }
 
+    /// How well the sizes in [`Self::needs`] foresee the rows of the whole work, or of one part.
+    /// `None` leaves a forecast to estimate the rows from its rehearsal.
+    fn row_count(&self, _of_one_part: bool) -> Option<RowCount> {
+        None
+    }
+
+    /// Bytes that it has reserved, and does not expect to need.
+    fn spare_memory(&self) -> u64 {
+        0
+    }
+
     /// Does before a stage what its first unit would otherwise do for all.
     fn prepare(&self, _stage: usize, _inputs: &Inputs<'_>) -> Result<()> {
         Ok(())
     }
 
     fn produce(&self, shard: ShardId, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>>;
+}
+
+/// What is known of a number of rows before they are made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RowCount {
+    Exact,
+    /// The job's `keep` may drop some.
+    AtMost,
+    Estimate,
 }
 
 /// What making one shard takes.

@@ -6,9 +6,9 @@ use super::units::decode;
 use super::{CountSubject, DayCount, WholeDay, is_whole_day};
 use crate::birthday::count::Question;
 use crate::birthday::count::tally::Counts;
-use crate::birthday::list::Depth;
 use crate::games::humanize::{bytes, grouped};
 use crate::runtime::storage::{Folder, ShardId};
+use crate::runtime::work::Depth;
 use crate::runtime::work::{Completion, Faults, Inventory, Part, Runner, Work};
 use crate::runtime::{Engine, Result, refuse};
 

@@ -1,0 +1,120 @@
+//! A job of any kind, as users hold it.
+
+use std::any::Any;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::kinds::{self, JobKind};
+use crate::birthday;
+use crate::runtime::job_file::JobFile;
+use crate::runtime::{Error, Result};
+
+/// The games that a run lists or a count counts. `docs/jobs.md` explains the keys of its text.
+///
+/// ```
+/// let job: gamecensus::Job = "day = 4\nmax_options = [2, 1]".parse()?;
+/// assert_eq!(job, gamecensus::Job::load("day4-2x1")?);
+/// # Ok::<(), gamecensus::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Job(pub(super) Arc<dyn JobKind>);
+
+impl Job {
+    /// Reads the text of a job file. `name` is for messages.
+    pub(super) fn read(name: &str, text: &str) -> Result<Self> {
+        kinds::read(&JobFile::parse(name, text)?).map(Self)
+    }
+
+    pub(super) fn of_kind(job: impl JobKind) -> Self {
+        Self(Arc::new(job))
+    }
+
+    /// Only a job by birthday can be counted without valuing its rows.
+    pub(super) fn by_birthday(&self) -> Option<&birthday::Job> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// How many players its games have.
+    pub fn players(&self) -> usize {
+        self.0.context().players()
+    }
+
+    /// The day that its games are born by. It is 0 for a ruleset's job.
+    pub fn day(&self) -> u32 {
+        self.by_birthday().map_or(0, birthday::Job::day)
+    }
+
+    /// The name of its family, such as `dicotic`. It is `all` for a ruleset's job.
+    pub fn family(&self) -> &'static str {
+        self.by_birthday().map_or("all", birthday::Job::family)
+    }
+
+    /// Whether play is misère, so that a player who cannot move wins.
+    pub fn is_misere(&self) -> bool {
+        self.0.context().representation.universe().is_some()
+    }
+
+    /// The name of its ruleset, if it lists positions rather than games by birthday.
+    pub fn ruleset(&self) -> Option<String> {
+        self.text_under("ruleset")
+    }
+
+    /// Whether it has a `keep` or an `every_follower`, so that it leaves some rows out.
+    pub fn has_condition(&self) -> bool {
+        self.text_under("keep").or(self.text_under("every_follower")).is_some()
+    }
+
+    fn text_under(&self, key: &str) -> Option<String> {
+        let (_, value) = self.0.entries().into_iter().find(|entry| entry.0 == key)?;
+        value?.as_str().map(String::from)
+    }
+
+    /// The text of a job file that reads back as this job.
+    pub fn to_toml(&self) -> String {
+        let entries = self.0.entries().into_iter();
+        entries.filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect()
+    }
+
+    /// One line for each key on which a new job differs from this one.
+    pub(super) fn differences(&self, new: &Self) -> String {
+        let [old, new] = [self, new].map(|job| job.0.entries());
+        if !old.iter().map(|entry| entry.0).eq(new.iter().map(|entry| entry.0)) {
+            return format!("  it lists {self}");
+        }
+        let spell =
+            |value: Option<toml::Value>| value.map_or("not set".into(), |it| it.to_string());
+        let changed = old.into_iter().zip(new).filter(|(old, new)| old != new);
+        changed
+            .map(|((key, old), (_, new))| {
+                format!("  {key}: was {}, is now {}", spell(old), spell(new))
+            })
+            .join("\n")
+    }
+}
+
+/// Reads the text of a job file.
+impl FromStr for Job {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read("the job", text)
+    }
+}
+
+impl PartialEq for Job {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.entries() == other.0.entries()
+    }
+}
+
+impl Eq for Job {}
+
+/// Says in words what the rows are.
+impl fmt::Display for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
+    }
+}

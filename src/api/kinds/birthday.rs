@@ -1,0 +1,65 @@
+//! Games by birthday, as a kind of job.
+
+use super::{JobKind, StoredRows, WorkTask};
+pub(super) use crate::birthday::Job;
+use crate::birthday::list::{Listing, RowChecker, Unstored};
+use crate::birthday::shard::{Database, Lookup, Subject};
+use crate::language::{Context, Machine, Settings, Value};
+use crate::query::{RowSource, give_hints};
+use crate::runtime::job_file::Entries;
+use crate::runtime::storage::FinishedUnits;
+use crate::runtime::work::{Depth, Faults, Inventory, Method};
+use crate::runtime::{Engine, Result};
+
+impl JobKind for Job {
+    fn entries(&self) -> Entries {
+        self.entries()
+    }
+
+    fn context(&self) -> Context {
+        self.context()
+    }
+
+    fn give_hints(&self, engine: &Engine) -> Result<()> {
+        let keep = self.keep_expression()?;
+        give_hints(keep.as_ref(), self.family.guaranteed_column(), Settings::default(), engine);
+        Ok(())
+    }
+
+    fn with_work(&self, method: Method, engine: &Engine, run: WorkTask<'_>) -> Result<()> {
+        let listing = Listing::new(self, method, engine);
+        listing.and_then(|listing| run(&listing)).map_err(|error| self.locate(error))
+    }
+
+    fn check(
+        &self,
+        inventory: &Inventory<'_>,
+        depth: Depth,
+        engine: &Engine,
+    ) -> Result<(u64, Faults)> {
+        RowChecker::check_all(
+            &Subject { job: self.clone(), sample: None },
+            inventory,
+            depth,
+            engine,
+        )
+    }
+
+    fn stored(&self, units: FinishedUnits) -> Result<Box<dyn StoredRows>> {
+        Ok(Box::new(Database::new(self.clone(), None, units)?))
+    }
+
+    fn unstored(&self, engine: &Engine) -> Result<Box<dyn RowSource>> {
+        Ok(Box::new(Unstored::new(self.clone(), engine)))
+    }
+}
+
+impl StoredRows for Database {
+    fn units(&self) -> &FinishedUnits {
+        &self.units
+    }
+
+    fn look_up(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Lookup> {
+        self.look_up(machine, game)
+    }
+}

@@ -1,0 +1,81 @@
+//! The kinds of job. This is the one place that knows which there are.
+//!
+//! A new kind has a room of its own beside `birthday` and `positions`. It implements [`JobKind`] in
+//! a file here, and is named in [`read`] and in [`of_manifest`].
+
+mod birthday;
+mod positions;
+
+use std::any::Any;
+use std::fmt::{Debug, Display};
+use std::sync::Arc;
+
+use crate::birthday::shard::Lookup;
+use crate::language::{Context, Machine, Value};
+use crate::query::RowSource;
+use crate::runtime::job_file::{Entries, JobFile, choices};
+use crate::runtime::storage::{FinishedUnits, Manifest};
+use crate::runtime::work::{Depth, Faults, Inventory, Method, Work};
+use crate::runtime::{Engine, Result};
+
+/// All that the rest of the library needs of a job.
+pub(crate) trait JobKind: Any + Debug + Display + Send + Sync {
+    /// Its keys, in normal form: jobs are equal just when these are.
+    fn entries(&self) -> Entries;
+
+    /// What expressions about its rows may mention.
+    fn context(&self) -> Context;
+
+    /// Warns of a condition in it that is probably a mistake.
+    fn give_hints(&self, engine: &Engine) -> Result<()>;
+
+    /// Calls `run` on the work that makes its database.
+    fn with_work(&self, method: Method, engine: &Engine, run: WorkTask<'_>) -> Result<()>;
+
+    /// Checks some of its shards. Returns how many rows were computed again, and the faulty shards.
+    fn check(
+        &self,
+        inventory: &Inventory<'_>,
+        depth: Depth,
+        engine: &Engine,
+    ) -> Result<(u64, Faults)>;
+
+    /// Its rows, as a run has stored them.
+    fn stored(&self, units: FinishedUnits) -> Result<Box<dyn StoredRows>>;
+
+    /// Its rows, made as a query reads them.
+    fn unstored(&self, engine: &Engine) -> Result<Box<dyn RowSource>>;
+}
+
+/// Something to do with a piece of work, which may borrow from the frame that made it.
+pub(crate) type WorkTask<'a> = Box<dyn FnOnce(&dyn Work) -> Result<()> + 'a>;
+
+/// The rows of a database.
+pub(crate) trait StoredRows: RowSource {
+    fn units(&self) -> &FinishedUnits;
+
+    /// The id of a game's row, or why it has none.
+    fn look_up(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Lookup>;
+}
+
+/// The job that a file describes. Its keys tell its kind.
+pub(super) fn read(file: &JobFile<'_>) -> Result<Arc<dyn JobKind>> {
+    let known = [birthday::Job::KEYS, positions::Job::KEYS].concat();
+    if let Some(key) = file.keys().find(|key| !known.contains(key)) {
+        let fix = choices(key, known.iter().copied());
+        return Err(file.error(key, &format!("there is no key `{key}`"), &fix));
+    }
+    if file.keys().any(|key| positions::Job::KEYS.contains(&key)) {
+        Ok(Arc::new(positions::Job::read(file)?))
+    } else {
+        Ok(Arc::new(birthday::Job::read(file)?))
+    }
+}
+
+/// The job that a folder lists, if it lists one.
+pub(super) fn of_manifest(manifest: &Manifest) -> Option<Arc<dyn JobKind>> {
+    if let Some(job) = positions::Job::of_manifest(manifest) {
+        return Some(Arc::new(job));
+    }
+    Some(Arc::new(birthday::Job::of_manifest(manifest)?))
+}

@@ -1,0 +1,63 @@
+//! The positions of a ruleset, as a kind of job.
+
+use super::{JobKind, StoredRows, WorkTask};
+use crate::birthday::shard::Lookup;
+use crate::language::{Context, Machine, Settings, Value};
+pub(super) use crate::positions::Job;
+use crate::positions::{Database, PositionChecker, PositionWork, UnstoredPositions};
+use crate::query::{RowSource, give_hints};
+use crate::runtime::job_file::Entries;
+use crate::runtime::storage::FinishedUnits;
+use crate::runtime::work::{Depth, Faults, Inventory, Method};
+use crate::runtime::{Engine, Result, refuse};
+
+impl JobKind for Job {
+    fn entries(&self) -> Entries {
+        self.entries()
+    }
+
+    fn context(&self) -> Context {
+        self.context()
+    }
+
+    fn give_hints(&self, engine: &Engine) -> Result<()> {
+        give_hints(self.keep_expression()?.as_ref(), None, Settings::default(), engine);
+        Ok(())
+    }
+
+    fn with_work(&self, method: Method, engine: &Engine, run: WorkTask<'_>) -> Result<()> {
+        PositionWork::with(self, method, engine, |work| run(work))
+            .map_err(|error| self.places.locate(error))
+    }
+
+    fn check(
+        &self,
+        inventory: &Inventory<'_>,
+        depth: Depth,
+        engine: &Engine,
+    ) -> Result<(u64, Faults)> {
+        let checker = PositionChecker::new(&self.positions, inventory, depth, engine)?;
+        let check = |shard, archive| checker.check(shard, archive, engine);
+        inventory.check(engine, checker.memory(), check)
+    }
+
+    fn stored(&self, units: FinishedUnits) -> Result<Box<dyn StoredRows>> {
+        Ok(Box::new(Database::new(self.clone(), units)?))
+    }
+
+    fn unstored(&self, engine: &Engine) -> Result<Box<dyn RowSource>> {
+        Ok(Box::new(UnstoredPositions::new(self, engine)?))
+    }
+}
+
+impl StoredRows for Database {
+    fn units(&self) -> &FinishedUnits {
+        &self.units
+    }
+
+    fn look_up(&self, _: &mut Machine<'_>, _: &Value) -> Result<Lookup> {
+        refuse!(
+            "a database of positions has no one row for a game\nhelp: query it with a condition on `game` or on `position`"
+        )
+    }
+}

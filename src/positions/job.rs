@@ -1,0 +1,147 @@
+//! A ruleset's job: its keys as a file has them, and as a manifest records them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use toml::Value;
+
+use crate::games::facts::Representation;
+use crate::language::{Context, Expression, SyntaxError, Type};
+use crate::rules::{AnyRules, Board, ParseError, Positions};
+use crate::runtime::Result;
+use crate::runtime::job_file::{Entries, JobFile, Places};
+use crate::runtime::storage::{Identity, Manifest};
+
+/// The first version of the format that holds positions.
+const FORMAT_VERSION: u32 = 2;
+
+/// Some positions of one ruleset, and the condition that its rows must meet.
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    pub positions: Positions,
+    pub keep: Option<String>,
+    pub places: Places,
+}
+
+/// What a manifest says that it holds. The keys and their order are the format's.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Subject {
+    job: StoredKeys,
+    /// Always null, as positions are never sampled.
+    sample: (),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredKeys {
+    ruleset: String,
+    board: Option<String>,
+    regions: bool,
+    max_cells: Option<u32>,
+    keep: Option<String>,
+}
+
+/// Reads the text under a key.
+fn parsed<T>(
+    file: &JobFile<'_>,
+    key: &str,
+    parse: impl Fn(&str) -> Result<T, ParseError>,
+) -> Result<Option<T>> {
+    let Some(value) = file.get(key) else { return Ok(None) };
+    let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+    match parse(text.trim()) {
+        Ok(parsed) => Ok(Some(parsed)),
+        Err(error) => Err(file.error(key, &error.problem, &error.help.unwrap_or_default())),
+    }
+}
+
+impl Job {
+    /// The keys that only a ruleset's job has. It may also have `keep`.
+    pub(crate) const KEYS: &[&str] = &["ruleset", "board", "regions", "max_cells"];
+
+    /// Reads a file that has some of [`Self::KEYS`].
+    pub(crate) fn read(file: &JobFile<'_>) -> Result<Self> {
+        let Some(rules) = parsed(file, "ruleset", AnyRules::parse)? else {
+            let key = file.keys().find(|key| Self::KEYS.contains(key)).unwrap_or_default();
+            let fix = "add a line such as ruleset = \"domineering\", in place of `day`";
+            return Err(file.error(key, &format!("`{key}` needs a ruleset"), fix));
+        };
+        if let Some(key) = file.keys().find(|key| !Self::KEYS.contains(key) && *key != "keep") {
+            let problem = format!("`{key}` is for games by birthday, and this job has a ruleset");
+            return Err(file.error(key, &problem, "remove this line"));
+        }
+        let regions = file.flag("regions")?;
+        let max_cells = match file.get("max_cells") {
+            Some(cells) => Some(file.whole("max_cells", cells, 1..=10_000, "12")? as u32),
+            None => None,
+        };
+        let board = parsed(file, "board", |text| Board::parse(&rules, text))?;
+        let positions = Positions { rules, board, regions, max_cells };
+        if let Some((key, problem, fix)) = positions.problem() {
+            return Err(file.error(key, &problem, fix));
+        }
+        let keep = file.condition("keep", "temperature >= 2")?;
+        let job = Self { places: file.places(&[("keep", &keep)]), positions, keep };
+        job.keep_expression().map_err(|error| job.places.locate(error.into()))?;
+        Ok(job)
+    }
+
+    pub(crate) fn entries(&self) -> Entries {
+        let StoredKeys { ruleset, board, regions, max_cells, keep } = self.stored_keys();
+        vec![
+            ("ruleset", Some(ruleset.into())),
+            ("board", board.map(Value::from)),
+            ("regions", Some(regions.into())),
+            ("max_cells", max_cells.map(Value::from)),
+            ("keep", keep.map(Value::from)),
+        ]
+    }
+
+    fn stored_keys(&self) -> StoredKeys {
+        StoredKeys {
+            ruleset: self.positions.rules.to_string(),
+            board: self.positions.board.as_ref().map(Board::to_string),
+            regions: self.positions.regions,
+            max_cells: self.positions.max_cells,
+            keep: self.keep.clone(),
+        }
+    }
+
+    /// The manifest that its database begins with.
+    pub(super) fn manifest(&self, units: usize, cuts: u32) -> Manifest {
+        let subject = Subject { job: self.stored_keys(), sample: () };
+        Manifest::begun(FORMAT_VERSION, Identity::new(&subject, units, cuts))
+    }
+
+    /// The job that a manifest records, if it is a ruleset's.
+    pub(crate) fn of_manifest(manifest: &Manifest) -> Option<Self> {
+        let subject: Subject = manifest.identity.subject()?;
+        let StoredKeys { ruleset, board, regions, max_cells, keep } = subject.job;
+        let rules = AnyRules::parse(&ruleset).ok()?;
+        let board = board.map(|board| Board::parse(&rules, &board)).transpose().ok()?;
+        let positions = Positions { rules, board, regions, max_cells };
+        let can_be_run = positions.problem().is_none() && positions.excess().is_none();
+        can_be_run.then(|| Self { positions, keep, places: Places::default() })
+    }
+
+    /// What expressions about its rows may mention.
+    pub(crate) fn context(&self) -> Context {
+        Context::new(Representation::Values).with_game().with_positions(&self.positions.rules)
+    }
+
+    pub(crate) fn keep_expression(&self) -> Result<Option<Expression>, SyntaxError> {
+        let check = |keep: &String| Expression::of_type(keep, &self.context(), Type::Bool);
+        self.keep.as_ref().map(check).transpose()
+    }
+}
+
+/// Says in words what the rows are.
+impl fmt::Display for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.keep {
+            Some(keep) => write!(f, "{}, keeping only {keep}", self.positions),
+            None => self.positions.fmt(f),
+        }
+    }
+}
