@@ -13,6 +13,8 @@ use crate::runtime::{Error, Result};
 /// What is always set aside for the many small things that nobody reserves: buffers, messages,
 /// expressions, and the queues of the threads.
 const SMALL_THINGS: u64 = 4 << 20;
+/// [`Reservation::add`] reserves this far ahead, so that threads seldom meet at the accountant.
+const HEADROOM: u64 = 1 << 16;
 
 pub(super) struct Accountant {
     budget: u64,
@@ -30,6 +32,8 @@ impl Accountant {
 pub(crate) struct Reservation {
     accountant: Arc<Accountant>,
     bytes: u64,
+    /// How many of those bytes were reserved ahead, and hold nothing yet.
+    unused: u64,
 }
 
 impl Reservation {
@@ -43,6 +47,7 @@ impl Reservation {
         let fits = reserved.fetch_update(Relaxed, Relaxed, with_change).is_ok();
         if fits {
             self.bytes = bytes;
+            self.unused = 0;
         }
         fits
     }
@@ -57,6 +62,18 @@ impl Reservation {
             needed: bytes,
             budget: self.accountant.budget,
         })
+    }
+
+    /// Grows by some bytes. This is cheap enough to call for each row.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn add(&mut self, what: &str, bytes: u64) -> Result<()> {
+        if bytes > self.unused {
+            self.resize_for(what, self.bytes - self.unused + bytes + HEADROOM)?;
+            self.unused = bytes + HEADROOM;
+        }
+        self.unused -= bytes;
+        Ok(())
     }
 }
 
@@ -78,7 +95,7 @@ impl Engine {
 
     /// A reservation of no bytes, for something that will grow.
     pub(crate) fn empty_reservation(&self) -> Reservation {
-        Reservation { accountant: Arc::clone(&self.memory), bytes: 0 }
+        Reservation { accountant: Arc::clone(&self.memory), bytes: 0, unused: 0 }
     }
 
     /// Reserves bytes. `what` names their use in the refusal.
