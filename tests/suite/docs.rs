@@ -41,13 +41,25 @@ fn run_page(path: &std::path::Path) -> usize {
     commands
 }
 
+/// The Markdown files in a folder and in all the folders below it.
+fn pages_in(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
+    let mut pages = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            pages.extend(pages_in(&path));
+        } else if path.extension().is_some_and(|extension| extension == "md") {
+            pages.push(path);
+        }
+    }
+    pages
+}
+
 #[test]
 fn the_manual_says_what_the_commands_do() {
-    let pages = std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .chain([project("README.md")]);
-    assert!(pages.map(|page| run_page(&page)).sum::<usize>() > 40);
+    let mut pages = pages_in(&project("docs"));
+    pages.push(project("README.md"));
+    assert!(pages.iter().map(|page| run_page(page)).sum::<usize>() > 40);
 }
 
 #[test]
