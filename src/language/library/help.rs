@@ -72,8 +72,8 @@ mod tests {
     fn every_column_and_function_is_in_the_help_and_in_the_manual() {
         let help = help();
         let manual = [
-            include_str!("../../../docs/expressions.md"),
-            include_str!("../../../docs/multiplayer.md"),
+            include_str!("../../../docs/reference/expressions.md"),
+            include_str!("../../../docs/guide/multiplayer.md"),
         ]
         .concat()
         .to_lowercase();
@@ -83,7 +83,7 @@ mod tests {
         }
         for column in misere::COLUMNS {
             assert!(help.contains(column.about), "{}", column.name);
-            let manual = include_str!("../../../docs/misere.md");
+            let manual = include_str!("../../../docs/guide/misere.md");
             assert!(manual.contains(&format!("`{}`", column.name)), "{}", column.name);
         }
         for function in FUNCTIONS {
