@@ -15,6 +15,23 @@ const ROUNDS: usize = 5;
 const ENOUGH_SECONDS: f64 = 6.0;
 const LINES: usize = 100_000;
 
+/// `stored` is the database of `day4-2x1`. `db` is removed before each run.
+const WORKLOADS: &[&str] = &[
+    "run day4-2x1 --out db",
+    "count day4-4x4",
+    "query stored --where 'mean > 0' --by temperature,outcome",
+    "query stored --by 'birthday, game > ^'",
+    "query stored --where 'game > ^' --by temperature",
+    "export stored --out stored.parquet",
+    "eval --file forms.txt --select game,temperature --format tsv",
+    // These two spend their time in the kernel: on sums, and on canonical forms.
+    "eval --file sums.txt --select temperature --format tsv",
+    "run day4-1x1 --method intern --out db",
+    // Dominoes have a route of their own, and Clobber stands for the other rulesets.
+    "run domineering-5x5 --out db",
+    "run clobber.toml --out db",
+];
+
 /// The processor time of all children that have ended.
 fn children_seconds() -> f64 {
     // SAFETY: all zeros is a valid `rusage`, and the call only fills it in.
@@ -29,21 +46,21 @@ fn children_seconds() -> f64 {
         .sum()
 }
 
-/// What a command prints, and its processor time.
-fn run(program: &Path, folder: &Path, line: &str) -> (String, f64) {
+/// What a command prints, and its processor time. `None` if it fails.
+fn run(program: &Path, folder: &Path, line: &str) -> Option<(String, f64)> {
     drop(std::fs::remove_dir_all(folder.join("db")));
     let before = children_seconds();
     let mut command = Command::new(program);
     command.args(shlex::split(line).unwrap()).args(["--threads", "1"]).current_dir(folder);
     let output = command.stderr(Stdio::null()).output().unwrap();
-    assert!(output.status.success(), "{command:?}");
-    (String::from_utf8(output.stdout).unwrap(), children_seconds() - before)
+    let seconds = children_seconds() - before;
+    output.status.success().then(|| (String::from_utf8(output.stdout).unwrap(), seconds))
 }
 
 /// Writes seeded lines: forms with two games of day 3 a side, and sums of two such games.
 fn write_inputs(program: &Path, folder: &Path) {
-    run(program, folder, "run day3 --out day3");
-    let table = run(program, folder, "query day3 --select game --format tsv").0;
+    run(program, folder, "run day3 --out day3").unwrap();
+    let table = run(program, folder, "query day3 --select game --format tsv").unwrap().0;
     let games: Vec<&str> = table.lines().skip(1).collect();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let (mut forms, mut sums) = (String::new(), String::new());
@@ -54,6 +71,20 @@ fn write_inputs(program: &Path, folder: &Path) {
     }
     std::fs::write(folder.join("forms.txt"), forms).unwrap();
     std::fs::write(folder.join("sums.txt"), sums).unwrap();
+    std::fs::write(folder.join("clobber.toml"), "ruleset = 'clobber'\nboard = '3x4'").unwrap();
+}
+
+/// The least time of this build and of the other. `None` if the other cannot run the command.
+fn least_times([this, other]: [&Path; 2], folder: &Path, line: &str) -> Option<[f64; 2]> {
+    let mut least = [f64::INFINITY; 2];
+    let started = children_seconds();
+    for _ in (0..ROUNDS).take_while(|_| children_seconds() - started < ENOUGH_SECONDS) {
+        let ours = run(this, folder, line).expect(line);
+        let theirs = run(other, folder, line)?;
+        assert!(ours.0 == theirs.0, "the two builds answer differently: {line}");
+        least = [least[0].min(ours.1), least[1].min(theirs.1)];
+    }
+    Some(least)
 }
 
 fn main() {
@@ -65,25 +96,13 @@ fn main() {
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let folder = scratch.path();
     write_inputs(&other, folder);
-    run(&other, folder, "run day4-2x1 --out stored");
-    for line in [
-        "run day4-2x1 --out db",
-        "count day4-4x4",
-        "query stored --where 'mean > 0' --by temperature,outcome",
-        "query stored --by 'birthday, game > ^'",
-        "eval --file forms.txt --select game,temperature --format tsv",
-        // These two spend their time in the kernel: on sums, and on canonical forms.
-        "eval --file sums.txt --select temperature --format tsv",
-        "run day4-1x1 --method intern --out db",
-    ] {
-        let mut least = [f64::INFINITY; 2];
-        let started = children_seconds();
-        for _ in (0..ROUNDS).take_while(|_| children_seconds() - started < ENOUGH_SECONDS) {
-            let [ours, theirs] = programs.map(|program| run(program, folder, line));
-            assert!(ours.0 == theirs.0, "the two builds answer differently: {line}");
-            least = [least[0].min(ours.1), least[1].min(theirs.1)];
+    run(&other, folder, "run day4-2x1 --out stored").unwrap();
+    for line in WORKLOADS {
+        match least_times(programs, folder, line) {
+            Some([ours, theirs]) => {
+                println!("{line}: {ours:.3} s against {theirs:.3} s: {:.2} times", ours / theirs);
+            }
+            None => println!("{line}: the other build cannot run it"),
         }
-        let [ours, theirs] = least;
-        println!("{line}: {ours:.3} s against {theirs:.3} s: {:.2} times", ours / theirs);
     }
 }
