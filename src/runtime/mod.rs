@@ -1,4 +1,4 @@
-//! What long work runs on: threads, memory, files and clusters. Nothing here knows of games.
+//! What long work runs on: threads, memory, files and clusters. It does no mathematics.
 
 pub(crate) mod engine;
 pub(crate) mod error;

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use crossbeam_channel::RecvTimeoutError;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Error, Result};
@@ -100,16 +101,14 @@ impl Engine {
         let started = Instant::now();
         let (alive, ended) = crossbeam_channel::bounded::<()>(0);
         let watch = || {
-            while ended
-                .recv_timeout(Duration::from_millis(50))
-                .is_err_and(|error| error.is_timeout())
-            {
+            while ended.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
                 if started.elapsed() > time || self.check_cancelled().is_err() {
                     return timed.cancel();
                 }
             }
         };
         std::thread::scope(|scope| {
+            // Dropping this tells the watcher that the work has ended.
             let _alive = alive;
             // Without its watcher the work only takes longer.
             drop(std::thread::Builder::new().spawn_scoped(scope, watch));

@@ -34,9 +34,9 @@ impl Folder {
         let is_our_scratch = |name: &str| {
             name == SCRATCH && Self::new(self.path.join(name)).existing_manifest().is_ok()
         };
-        let counts =
+        let is_content =
             |name: &String| !is_draft(name) && !LITTER.contains(&&**name) && !is_our_scratch(name);
-        let Some(other) = self.names()?.into_iter().find(counts) else { return Ok(None) };
+        let Some(other) = self.names()?.into_iter().find(is_content) else { return Ok(None) };
         match self.manifest() {
             Err(Error::NotADatabase { .. }) => Err(self.occupied(format!(
                 "holds something that is no database ({other}), so nothing was touched"
@@ -104,9 +104,9 @@ impl Folder {
         let drafts =
             names.into_iter().filter(|name| is_draft(name)).map(|name| self.path.join(name));
         // One that cannot be removed does no harm, as nothing reads it.
-        drafts
-            .filter(|path| publish::is_abandoned(path))
-            .for_each(|path| drop(fs::remove_file(path)));
+        for path in drafts.filter(|path| publish::is_abandoned(path)) {
+            drop(fs::remove_file(path));
+        }
         Ok(())
     }
 }

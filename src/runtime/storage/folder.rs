@@ -13,6 +13,12 @@ use crate::runtime::{Engine, Error, Result};
 
 pub(super) const MANIFEST: &str = "manifest.json";
 
+/// The folder that work of this name is kept in, unless its user chooses another.
+#[allow(dead_code)]
+pub fn usual_folder(name: impl AsRef<Path>) -> PathBuf {
+    Path::new("data").join(name)
+}
+
 pub(crate) struct Folder {
     pub path: PathBuf,
     pub publisher: Publisher,

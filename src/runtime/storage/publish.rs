@@ -8,7 +8,7 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use tempfile::NamedTempFile;
@@ -16,7 +16,7 @@ use tempfile::NamedTempFile;
 use crate::runtime::{Error, Result, locked};
 
 const SUFFIX: &str = ".tmp";
-/// A run on this host can take a draft for abandoned in the moment before it is locked.
+/// Another run may remove a new draft in the moment before it is locked, so publishing is retried.
 const ATTEMPTS: usize = 8;
 /// A draft is written in seconds. One that has not changed for this long has no writer.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3_600);
@@ -25,9 +25,23 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3_600);
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// Removes this process's drafts and blocks any new one. Only a process about to end calls this.
-pub(crate) fn abandon_drafts() {
-    let drafts = locked(&DRAFTS);
-    drafts.iter().for_each(|path| drop(fs::remove_file(path)));
+pub fn abandon_drafts() {
+    remove_for_good(locked(&DRAFTS));
+}
+
+/// As [`abandon_drafts`], for a thread that may itself be starting a draft. It then removes none.
+#[allow(dead_code)]
+pub fn try_abandon_drafts() {
+    if let Ok(drafts) = DRAFTS.try_lock() {
+        remove_for_good(drafts);
+    }
+}
+
+fn remove_for_good(drafts: MutexGuard<'_, Vec<PathBuf>>) {
+    for path in drafts.iter() {
+        drop(fs::remove_file(path));
+    }
+    // The lock stays taken, so that no new draft is begun.
     std::mem::forget(drafts);
 }
 

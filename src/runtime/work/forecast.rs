@@ -48,13 +48,13 @@ struct Seen {
 /// The shards, in an order whose every beginning is spread evenly over them.
 fn spread(shards: &[ShardId]) -> impl Iterator<Item = ShardId> + Send {
     const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-    let turn = |place: &usize| (*place as u32 + 1).wrapping_mul(GOLDEN_RATIO);
-    (0..shards.len()).sorted_by_key(turn).map(|place| shards[place])
+    let scattered = |place: &usize| (*place as u32 + 1).wrapping_mul(GOLDEN_RATIO);
+    (0..shards.len()).sorted_by_key(scattered).map(|place| shards[place])
 }
 
 impl Runner<'_> {
-    /// Rehearses some of these shards, and keeps nothing. With `for_rows`, the number of rows is in
-    /// doubt, so it goes on for as long as time allows.
+    /// Rehearses some of these shards, and keeps nothing. With `for_rows`, it must also estimate
+    /// the number of rows, so it goes on for as long as time allows.
     pub(crate) fn rehearse(&self, shards: &[ShardId], for_rows: bool) -> Result<Rehearsal> {
         let started = Instant::now();
         let manifest = self.work.manifest();
@@ -72,27 +72,28 @@ impl Runner<'_> {
             memory = memory.max(workers as u64 * self.memory_for_each(due));
         }
         // The base and the first unit are often like no other, so they stand only for themselves.
-        let (odd, typical) =
+        let (unusual, typical) =
             stages[0].split_at(stages[0].partition_point(|&shard| shard <= ShardId::Unit(0)));
         let later = stages[1..].concat();
-        let first = self.try_some(&inputs, odd, odd.len())?;
+        let first = self.try_some(&inputs, unusual, unusual.len())?;
         let sample =
             self.try_some(&inputs, typical, if for_rows { usize::MAX } else { ROUNDS * workers })?;
 
         let cost: f64 = typical.iter().chain(&later).map(|&shard| self.cost(shard)).sum();
         let later_bytes: u64 = later.iter().map(|&shard| self.work.needs(shard).disk).sum();
-        let is_measured = first.shards == odd.len() && (sample.shards > 0 || typical.is_empty());
+        let is_measured =
+            first.shards == unusual.len() && (sample.shards > 0 || typical.is_empty());
         let scaled = |seen: u64| {
             (u128::from(seen) * typical.len() as u128 / sample.shards.max(1) as u128) as u64
         };
-        let pace = if typical.is_empty() { first } else { sample };
+        let timed = if typical.is_empty() { first } else { sample };
         Ok(Rehearsal {
             units_seen: first.units + sample.units,
             rows_seen: first.rows + sample.rows,
             rows: is_measured.then(|| first.rows + scaled(sample.rows)),
             bytes: is_measured.then(|| first.bytes + scaled(sample.bytes) + later_bytes),
             seconds: match is_measured {
-                true => preparing + first.seconds + pace.seconds * cost / pace.cost.max(1.0),
+                true => preparing + first.seconds + timed.seconds * cost / timed.cost.max(1.0),
                 false => started.elapsed().as_secs_f64(),
             },
             workers,

@@ -35,8 +35,8 @@ pub(crate) struct Runner<'a> {
     pub packed: bool,
 }
 
-/// Calls `make` on each shard. What that returns only waits for the disk, so an idle waiter takes
-/// it over if there is one, and the worker goes on to its next shard.
+/// Calls `make` on each shard. It returns a closure that waits for the disk to take the shard.
+/// An idle waiter thread runs that closure if there is one, so that the worker can go on at once.
 pub(super) fn make_and_wait<Wait: FnOnce() -> Result<()> + Send>(
     workers: &Workers<'_>,
     shards: impl Iterator<Item = ShardId> + Send,
@@ -46,7 +46,9 @@ pub(super) fn make_and_wait<Wait: FnOnce() -> Result<()> + Send>(
     let (sender, receiver) = crossbeam_channel::bounded::<Wait>(0);
     let (report, failures) = crossbeam_channel::unbounded();
     let waiter = || {
-        receiver.iter().filter_map(|wait| wait().err()).for_each(|error| drop(report.send(error)))
+        for error in receiver.iter().filter_map(|wait| wait().err()) {
+            drop(report.send(error));
+        }
     };
     let check_waiters = || failures.try_recv().map_or(Ok(()), Err);
     thread::scope(|scope| {

@@ -65,7 +65,7 @@ impl Tasks<'_> {
     /// Refuses work that will not fit the disk as a whole, or of which a unit will not fit the budget.
     pub(crate) fn check_room(&self) -> Result<()> {
         let runner = &self.runner;
-        let missing = self.runner.missing()?;
+        let missing = runner.missing()?;
         drop(runner.engine.reserve("making one work unit", runner.memory_for_each(&missing))?);
         runner.check_space(&missing)
     }

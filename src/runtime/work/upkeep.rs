@@ -32,30 +32,39 @@ impl<'a> Inventory<'a> {
     }
 
     pub(crate) fn of(folder: &'a Folder, manifest: &'a Manifest, shards: Vec<ShardId>) -> Self {
-        let mut units_done = 0;
-        let mut rows = 0;
-        let mut bytes = 0;
-        let mut largest = 0;
-        let mut packed = Vec::new();
-        let mut unpacked = Vec::new();
-        let mut fault = None;
-        for &shard in &shards {
-            match folder.inspect(manifest, shard) {
-                Ok(Some(stored)) => {
-                    if stored.packed { &mut packed } else { &mut unpacked }.push(shard);
-                    bytes += stored.file_bytes;
-                    largest = stored.heap_bytes.max(largest);
-                    if shard != ShardId::Base {
-                        rows += stored.summary.rows;
-                        units_done += 1;
-                    }
-                }
-                Ok(None) if !manifest.complete => {}
-                Ok(None) => fault = fault.or_else(|| Some(folder.missing(shard))),
-                Err(error) => fault = fault.or(Some(error)),
+        let mut inventory = Self {
+            folder,
+            manifest,
+            shards: shards.clone(),
+            units_done: 0,
+            rows: 0,
+            bytes: 0,
+            packed: Vec::new(),
+            unpacked: Vec::new(),
+            largest: 0,
+            fault: None,
+        };
+        for shard in shards {
+            if let Err(fault) = inventory.add(shard) {
+                inventory.fault.get_or_insert(fault);
             }
         }
-        Self { folder, manifest, shards, units_done, rows, bytes, packed, unpacked, largest, fault }
+        inventory
+    }
+
+    fn add(&mut self, shard: ShardId) -> Result<()> {
+        let Some(stored) = self.folder.inspect(self.manifest, shard)? else {
+            return if self.manifest.complete { Err(self.folder.missing(shard)) } else { Ok(()) };
+        };
+        let alike = if stored.packed { &mut self.packed } else { &mut self.unpacked };
+        alike.push(shard);
+        self.bytes += stored.file_bytes;
+        self.largest = self.largest.max(stored.heap_bytes);
+        if shard != ShardId::Base {
+            self.rows += stored.summary.rows;
+            self.units_done += 1;
+        }
+        Ok(())
     }
 
     /// The inventory, or else the first fault that the labels have shown.
