@@ -83,3 +83,19 @@ fn published_digests_stay_the_same() {
         assert_eq!(desk.digest(&format!("data/{}", row["job"])), row["digest"], "{row:?}");
     }
 }
+
+/// The fixture is one part of the first stage, so this build must read values that it did not find.
+#[test]
+fn a_rulesets_job_that_version_2_began_is_finished() {
+    let desk = Desk::new();
+    let begun = project("tests/fixtures/v2/ruleset-begun");
+    desk.write("job.toml", std::fs::read(begun.with_extension("toml")).unwrap());
+    std::fs::create_dir(desk.path("db")).unwrap();
+    for file in std::fs::read_dir(begun).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), desk.path("db").join(file.file_name())).unwrap();
+    }
+    assert!(desk.ok("run job.toml --out db").err.contains("8 of 12 work units"));
+    let digest = "7402dd52e6604d082f725d388131ec692da0569e86fbe209adfd032789d40079";
+    assert_eq!(desk.digest("db"), digest);
+    desk.ok("verify db --deep");
+}
