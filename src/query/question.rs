@@ -13,12 +13,18 @@ use crate::runtime::{Error, Misplacement, Result};
 /// row for each group: the keys, the count, and then the aggregates. Otherwise it lists rows.
 #[derive(Clone, Debug)]
 pub struct Query {
-    pub(crate) filter: Option<String>,
-    pub(crate) select: Option<String>,
-    pub(crate) by: Option<String>,
-    pub(crate) order: Option<String>,
-    pub(crate) count: bool,
-    pub(crate) limit: Option<u64>,
+    /// The condition that rows must meet.
+    pub filter: Option<String>,
+    /// The columns, or for groups, the aggregates.
+    pub select: Option<String>,
+    /// The keys of the groups.
+    pub by: Option<String>,
+    /// The keys to sort by.
+    pub order: Option<String>,
+    /// Whether rows are counted rather than listed.
+    pub count: bool,
+    /// The most rows of the answer.
+    pub limit: Option<u64>,
     pub(crate) settings: Settings,
     /// The most groups that are of any use, and what to say as soon as a scan finds more.
     pub(crate) most_groups: Option<(usize, String)>,
