@@ -35,9 +35,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// What only the command uses, such as figures, is checked for dead code in the default build.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 // Each room uses only those listed above it, and `tests/suite/rooms.rs` holds them to that.
 mod games;
 
@@ -57,20 +54,32 @@ mod positions;
 
 mod api;
 
-#[cfg(feature = "cli")]
+// The command is written as an outside crate. `main.rs` compiles it as one, which keeps it to the
+// public API, and Python's extension takes this copy.
+#[cfg(feature = "embedded-cli")]
+extern crate self as gamecensus;
+#[cfg(feature = "embedded-cli")]
 pub mod cli;
 
 pub use api::*;
 pub use birthday::shard::Lookup;
-pub use games::humanize::parse_size;
 pub use games::{
     Dyadic, Game, Kernel, Limit, Notation, Outcome, Player, Rational, Relation, Store, Temperature,
     Thermograph, Wall, misere, multiplayer, strategy,
 };
 pub use language::SyntaxError;
 pub use query::{GameList, Query};
+pub use report::{Axis, Figure, Format, Illegible, Style, Whole};
+pub use runtime::error::{Result, Spelling};
+pub use runtime::storage::{abandon_drafts, try_abandon_drafts, usual_folder};
+pub use runtime::work::slurm::{Slurm, SlurmScripts};
 pub use runtime::work::{Completion, Depth, Method, Part};
 pub use runtime::{Engine, Error, Misplacement, Progress};
+
+/// Large figures, as people read and write them.
+pub mod humanize {
+    pub use crate::games::humanize::{SizeError, bytes, grouped, parse_size};
+}
 
 /// Rulesets: games given by their moves, such as Domineering, and the values of their positions.
 ///

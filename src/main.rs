@@ -1,8 +1,10 @@
 //! The `gamecensus` command.
 
+mod cli;
+
 #[global_allocator]
-static ALLOCATOR: gamecensus::cli::CountingAllocator = gamecensus::cli::CountingAllocator;
+static ALLOCATOR: cli::CountingAllocator = cli::CountingAllocator;
 
 fn main() -> std::process::ExitCode {
-    gamecensus::cli::main()
+    cli::main()
 }

@@ -15,14 +15,12 @@ from . import _native
 JobLike: TypeAlias = "Job | str | os.PathLike[str] | Mapping[str, Any]"
 
 
-def _toml(value: Any) -> str:
-    """JSON spells texts, truth values and whole numbers as TOML does."""
-    if isinstance(value, (str, bool, float)):
-        return json.dumps(value, ensure_ascii=False)
+def _plain(value: Any) -> int | list[Any]:
+    """A whole number or a list of a type that `json` does not know, such as NumPy's."""
     if hasattr(type(value), "__index__") and not getattr(value, "ndim", 0):
-        return str(operator.index(value))
+        return operator.index(value)
     if isinstance(value, Iterable):
-        return f"[{', '.join(map(_toml, value))}]"
+        return list(value)
     raise TypeError(f"a job's key takes text, a whole number, True, False or a list, not {value!r}")
 
 
@@ -36,21 +34,20 @@ class Job:
     """
 
     _text: str
-    _words: str
 
     def __init__(self, job: JobLike | None = None, /, **keys: Any) -> None:
         if isinstance(job, Mapping):
             keys, job = {**job, **keys}, None
         if job is None and not keys:
             raise TypeError("a job needs a name such as 'day3', a file, or keys such as day=3")
-        name, text = None, ""
+        name = None
         if isinstance(job, Job):
-            name, text = job.name, job._text
+            name, self._text = job.name, job._text
         elif job is not None:
-            name, text = Path(job).stem, _native.load_job(job)
-        lines = [line for line in text.splitlines() if line.partition(" = ")[0] not in keys]
-        lines += [f"{key} = {_toml(value)}" for key, value in keys.items() if value is not None]
-        self._text, self._words = _native.describe("\n".join(lines))
+            name, self._text = Path(job).stem, _native.load_job(job)
+        if keys:
+            merged = keys if job is None else {**self.keys, **keys}
+            self._text = _native.job_of_keys(json.dumps(merged, default=_plain))
         self._name: str | None = None if keys else name
 
     @property
@@ -65,8 +62,7 @@ class Job:
     @property
     def keys(self) -> dict[str, Any]:
         """Its keys, with those that were left to their defaults."""
-        pairs = (line.partition(" = ") for line in self._text.splitlines())
-        return {key: json.loads(value) for key, _, value in pairs}
+        return dict(json.loads(_native.describe(self._text)[0]))
 
     def __eq__(self, other: object) -> bool:
         return self._text == other._text if isinstance(other, Job) else NotImplemented
@@ -75,7 +71,7 @@ class Job:
         return hash(self._text)
 
     def __str__(self) -> str:
-        return self._words
+        return _native.describe(self._text)[1]
 
     def __repr__(self) -> str:
         return f"Job({', '.join(f'{key}={value!r}' for key, value in self.keys.items())})"
@@ -83,5 +79,5 @@ class Job:
 
 def job_of_text(text: str) -> Job:
     job = Job.__new__(Job)
-    (job._text, job._words), job._name = _native.describe(text), None
+    job._text, job._name = text, None
     return job

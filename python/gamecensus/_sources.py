@@ -207,7 +207,7 @@ def open(source: SourceLike | None = None, /, **options: Any) -> Source:
         if names_job(path):
             # By its path, a job is read from its database under data/ if it has one.
             return Source(Recipe(str(path.absolute() if path.is_file() else path)), str(Job(path)))
-        is_file = not path.is_dir() and (path.exists() or path.suffix)
+        is_file = _native.named(path) == "file"
         return _open_file(path, **options) if is_file else Database(path, **options)
     if isinstance(source, Result) and "game" in source.columns:
         return _open_games((row.game for row in source), **options)
@@ -218,13 +218,7 @@ def names_job(source: Any) -> TypeGuard[JobLike | None]:
     """Whether a source is a job, or is `None` because keys will give one."""
     if not isinstance(source, (str, os.PathLike)):
         return source is None or isinstance(source, (Job, Mapping))
-    path = Path(source)
-    if path.suffix.lower() == ".toml" or path.exists():
-        return path.suffix.lower() == ".toml" and not path.is_dir()
-    try:
-        return bool(Job(path))
-    except InputError:
-        return False
+    return _native.named(source) == "job"
 
 
 def query(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, SupportsIndex
 
 from . import _native
@@ -81,7 +80,7 @@ def run(
     job = Job(job, **keys)
     if out is None and job.name is None:
         raise TypeError("a job that is given by its keys has no name, so it needs a folder as out=")
-    out = Path("data", job.name or "") if out is None else out
+    out = _native.usual_folder(job.name or "") if out is None else out
     with Settings(threads, memory, progress).watch() as resources:
         _native.run(Target(job.to_toml(), out, packed, method, part), resources)
     return Database(out, partial=part is not None)
@@ -102,7 +101,7 @@ def plan(
 ) -> Plan:
     """Says what `run` would cost with the same arguments, in a few seconds, and keeps nothing."""
     job = Job(job, **keys)
-    out = Path("data", job.name or "unnamed-job") if out is None else out
+    out = _native.usual_folder(job.name or "unnamed-job") if out is None else out
     with Settings(threads, memory, progress).watch() as resources:
         return Plan(**_native.plan(Target(job.to_toml(), out, packed, method, part), resources))
 

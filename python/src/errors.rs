@@ -1,6 +1,6 @@
 //! The library's errors as Python's exceptions, with advice in the words of Python's arguments.
 
-use gamecensus::{Error, Limit, Misplacement};
+use gamecensus::{Error, Limit, Spelling};
 use pyo3::import_exception;
 use pyo3::prelude::*;
 
@@ -14,33 +14,43 @@ import_exception!(gamecensus._errors, MemoryBudgetError);
 import_exception!(gamecensus._errors, DatabaseError);
 import_exception!(gamecensus._errors, CycleError);
 
-/// A few of the library's own messages name a flag of the command.
-const FLAGS: [(&str, &str); 3] = [
-    ("pass --players ", "give a Form or a source players="),
-    ("with --game-column", "with game_column="),
-    ("--encoding utf-16le", "encoding=\"utf-16le\""),
-];
-
-pub fn limit_of(error: &Error) -> Option<Limit> {
-    match error {
-        Error::Limit(limit) => Some(*limit),
-        Error::Syntax(error) => error.limit(),
-        _ => None,
-    }
-}
+const ARGUMENTS: Spelling = Spelling {
+    memory: "memory=",
+    filter: "where=",
+    by: "by=",
+    select: "select=",
+    order: "order=",
+    limit: "limit=",
+    out: "out=",
+    packed: "packed=True",
+    partial: "partial=True",
+    parts: "parts",
+    game_column: "game_column=",
+    encoding: "encoding=",
+    merge: "merge=True",
+    json: "an arrow's to_json()",
+    write_arrow: "an arrow's to_json()",
+    run: "run()",
+    repair: "verify(folder, repair=True)",
+    repair_folder: |folder| format!("verify({folder:?}, repair=True)"),
+};
 
 pub fn raise(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let message = match advice(&error) {
-        Some(advice) => format!("{error}\nhelp: {advice}"),
-        None => error.to_string(),
+    let message = match error.advice(&ARGUMENTS) {
+        // Most limits are met in the one store of games, whose budget no argument sets.
+        Some(advice) if error.limit().is_none() => format!("{error}\nhelp: {advice}"),
+        _ => error.to_string(),
     };
-    let message = FLAGS.iter().fold(message, |text, (flag, argument)| text.replace(flag, argument));
+    // The parser's help is part of its message, and for ambiguous bars it names the command's flag.
+    let message = message.replace("pass --players ", "give a Form or a source players=");
     match error {
-        _ if limit_of(&error) == Some(Limit::Memory) => MemoryBudgetError::new_err(message),
-        _ if limit_of(&error).is_some() => LimitError::new_err(message),
+        _ if error.limit() == Some(Limit::Memory) => MemoryBudgetError::new_err(message),
+        _ if error.limit().is_some() => LimitError::new_err(message),
         Error::Syntax(_) | Error::Misplaced { .. } => ExpressionError::new_err(message),
-        Error::Input(_) | Error::Occupied { .. } => InputError::new_err(message),
+        Error::Input(_) | Error::Advised { .. } | Error::Occupied { .. } => {
+            InputError::new_err(message)
+        }
         Error::OutOfMemory { .. }
         | Error::TooManyGroups { .. }
         | Error::TooManyToSort { .. }
@@ -59,25 +69,4 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
         | Error::NewerFormat { .. } => DatabaseError::new_err(message),
         _ => base::Error::new_err(message),
     }
-}
-
-fn advice(error: &Error) -> Option<String> {
-    Some(match error {
-        Error::Misplaced { item, problem: Misplacement::VariesInGroup } => {
-            format!("add it to by=, or ask for min({item}), max({item}) or distinct({item})")
-        }
-        Error::Misplaced { problem: Misplacement::OrdersOnlyGroups, .. } => "add by=".into(),
-        Error::TooLarge { advice, over_budget: true, .. } => format!("raise memory=, or {advice}"),
-        Error::TooLarge { advice, .. } => advice.clone(),
-        Error::OutOfMemory { .. } => "raise memory=".into(),
-        Error::TooManyGroups { .. } => "group by fewer values, narrow where=, or raise memory=".into(),
-        Error::TooManyToSort { .. } => "add limit=, narrow where=, or raise memory=".into(),
-        Error::TooManyToMake { .. } => "run() the job and query its database, or ask what count() can answer".into(),
-        Error::DiskFull { .. } => "free some space, give out= a folder on a larger disk, or pass packed=True".into(),
-        Error::NotADatabase { .. } => "run() makes one from a job. A source may also be a job file, a ready job such as \"day3\", a file of games, or a list of them".into(),
-        Error::Occupied { .. } => "give out= a new or empty folder".into(),
-        Error::Incomplete { .. } => "run() its job again to finish it, or open() it with partial=True".into(),
-        Error::Damaged { .. } | Error::Unverified { .. } => "verify(folder, repair=True) makes again what is damaged or missing".into(),
-        _ => return None,
-    })
 }

@@ -16,7 +16,7 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyDict;
 
 use crate::convert::{Argument, PlayName, fraction, play_of, to_python};
-use crate::errors::{InputError, limit_of, raise};
+use crate::errors::{InputError, raise};
 use crate::interrupt::{compute, should_stop};
 
 /// What the store and all memo tables may take together.
@@ -43,7 +43,7 @@ fn interpret<T: Send>(
             idle.map_or_else(|| Interpreter::new(&STORE, play).map(Box::new), Ok)?;
         let result = work(&mut interpreter);
         // If its tables have filled the memory, they must go.
-        if result.as_ref().err().and_then(limit_of) != Some(Limit::Memory) {
+        if result.as_ref().err().and_then(Error::limit) != Some(Limit::Memory) {
             INTERPRETERS.with_borrow_mut(|idle| idle.push((play, interpreter)));
         }
         result

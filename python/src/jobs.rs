@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gamecensus::{Database, Depth, Info, Job, Lookup, Method, Run};
+use gamecensus::{Database, Depth, Info, Job, Lookup, Method, Named, Run};
 use pyo3::prelude::*;
 
 use crate::errors::{InputError, raise};
@@ -14,11 +14,32 @@ pub fn load_job(path: PathBuf) -> PyResult<String> {
     Ok(Job::load(path).map_err(raise)?.to_toml())
 }
 
-/// Checks the text of a job, and gives it in its usual form and in words.
+/// The text of the job with the keys of a JSON object.
+#[pyfunction]
+pub fn job_of_keys(py: Python<'_>, json: &str) -> PyResult<String> {
+    Ok(py.detach(|| Job::from_json(json)).map_err(raise)?.to_toml())
+}
+
+/// A job's keys as a JSON object, and the job in words.
 #[pyfunction]
 pub fn describe(py: Python<'_>, job: &str) -> PyResult<(String, String)> {
     let job: Job = py.detach(|| job.parse()).map_err(raise)?;
-    Ok((job.to_toml(), job.to_string()))
+    Ok((job.to_json(), job.to_string()))
+}
+
+/// What a path names, if it names anything.
+#[pyfunction]
+pub fn named(path: PathBuf) -> Option<&'static str> {
+    Some(match Named::by(&path)? {
+        Named::Folder => "folder",
+        Named::Job => "job",
+        Named::File => "file",
+    })
+}
+
+#[pyfunction]
+pub fn usual_folder(name: &str) -> PathBuf {
+    gamecensus::usual_folder(name)
 }
 
 /// `gamecensus._work.Target`.
@@ -42,10 +63,9 @@ impl Target {
                 )));
             }
         };
-        let run = Run::into_folder(self.out).method(method);
-        let run = if self.packed { run.packed() } else { run };
         let part = self.part.map(|part| part.parse()).transpose().map_err(raise)?;
-        Ok((self.job.parse().map_err(raise)?, part.into_iter().fold(run, Run::part)))
+        let run = Run { folder: self.out, packed: self.packed, method, part };
+        Ok((self.job.parse().map_err(raise)?, run))
     }
 }
 
@@ -72,18 +92,16 @@ pub struct Plan {
 pub fn plan(py: Python<'_>, target: Target, resources: Resources) -> PyResult<Plan> {
     let (job, run) = target.read()?;
     let forecast = on_engine(py, resources, move |engine| engine.plan(&job, &run))?;
-    let gamecensus::Forecast {
-        rows,
-        rows_are_exact,
-        units,
-        bytes,
-        free_bytes,
-        memory,
-        threads,
-        seconds,
-        ..
-    } = forecast;
-    Ok(Plan { rows, rows_are_exact, units, bytes, free_bytes, memory, threads, seconds })
+    Ok(Plan {
+        rows: forecast.rows,
+        rows_are_exact: forecast.rows_are_exact,
+        units: forecast.units,
+        bytes: forecast.bytes,
+        free_bytes: forecast.free_bytes,
+        memory: forecast.memory,
+        threads: forecast.threads,
+        seconds: forecast.seconds,
+    })
 }
 
 #[pyfunction]

@@ -28,7 +28,7 @@ static ALLOCATOR: gamecensus::cli::CountingAllocator = gamecensus::cli::Counting
 /// Runs the `gamecensus` command, which takes the process over, and returns its exit status.
 #[pyfunction]
 fn command(script: PathBuf, arguments: Vec<OsString>) -> u8 {
-    gamecensus::cli::main_of_script(script, arguments)
+    gamecensus::cli::run([vec!["gamecensus".into()], arguments].concat(), Some(script))
 }
 
 #[pymodule]
@@ -40,7 +40,10 @@ mod _native {
         command,
         figures::{Drawing, draw_board, draw_hasse, draw_histogram, draw_thermographs, draw_tree},
         games::{Handle, evaluate, read, vocabulary, with_options},
-        jobs::{describe, find, info, load_job, pack, plan, run, sample, verify},
+        jobs::{
+            describe, find, info, job_of_keys, load_job, named, pack, plan, run, sample,
+            usual_folder, verify,
+        },
         ruleset::Search,
         strategy::{ArrowHandle, StrategyHandle, components, count_arrows, count_strategies},
     };

@@ -10,6 +10,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use gamecensus::humanize::parse_size;
 use gamecensus::{Engine, Error, Progress};
 use pyo3::prelude::*;
 
@@ -86,7 +87,7 @@ pub struct Worker<T> {
     engine: Engine,
     items: Receiver<Result<T, Error>>,
     thread: Option<JoinHandle<()>>,
-    news: PendingProgress,
+    pending: PendingProgress,
     meter: Py<PyAny>,
     shown: Instant,
 }
@@ -105,13 +106,13 @@ impl<T: Send + 'static> Worker<T> {
         Resources { threads, memory, meter }: Resources,
         work: impl FnOnce(&Engine, &Outlet<T>) -> Result<(), Error> + Send + 'static,
     ) -> PyResult<Self> {
-        let news = PendingProgress::default();
-        let engine = Engine::new().with_threads(threads).with_progress(news.clone());
+        let pending = PendingProgress::default();
+        let engine = Engine::new().with_threads(threads).with_progress(pending.clone());
         let engine = match memory {
             Some(Size::Bytes(bytes)) => engine.with_memory(bytes),
-            Some(Size::Text(text)) => {
-                engine.with_memory(gamecensus::parse_size(&text).map_err(InputError::new_err)?)
-            }
+            Some(Size::Text(text)) => engine.with_memory(
+                parse_size(&text).map_err(|error| InputError::new_err(error.to_string()))?,
+            ),
             None => engine,
         };
         let (sender, items) = crossbeam_channel::bounded(2);
@@ -122,7 +123,7 @@ impl<T: Send + 'static> Worker<T> {
                 drop(outlet.0.send(Err(error)));
             }
         })?;
-        Ok(Self { engine, items, thread: Some(thread), news, meter, shown: Instant::now() })
+        Ok(Self { engine, items, thread: Some(thread), pending, meter, shown: Instant::now() })
     }
 
     /// Waits for the next item. After an exception the work has ended, and its files are whole.
@@ -159,11 +160,11 @@ impl<T: Send + 'static> Worker<T> {
 
     fn show(&mut self, py: Python<'_>, has_ended: bool) -> PyResult<()> {
         self.shown = Instant::now();
-        let hints = std::mem::take(&mut *locked(&self.news.hints));
+        let hints = std::mem::take(&mut *locked(&self.pending.hints));
         for hint in hints {
             self.meter.call_method1(py, "hint", (hint,))?;
         }
-        let task = locked(&self.news.task).clone();
+        let task = locked(&self.pending.task).clone();
         if task.is_some() || !has_ended {
             let Task { noun, done, total } = task.unwrap_or_default();
             self.meter.call_method1(py, "update", (done, total, noun))?;

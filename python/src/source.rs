@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use gamecensus::{Engine, Error, GameList, Interpreter, Opening, Play, Query, Source, Value};
+use gamecensus::{Engine, Error, Interpreter, Opening, Play, Query, Source, Value};
 use pyo3::prelude::*;
 
 use crate::convert::{Argument, PlayName, play_of};
@@ -47,15 +47,7 @@ impl<'py> FromPyObject<'_, 'py> for Recipe {
         let play = play_of(play)?;
         let origin = match (path, job) {
             (Some(path), _) => {
-                let opening = match play {
-                    Play::Forms(players) => Opening::new().players(players),
-                    Play::Misere(universe) => Opening::new().misere(universe),
-                    _ => Opening::new(),
-                };
-                let opening = if partial { opening.partial() } else { opening };
-                let opening = ruleset.into_iter().fold(opening, Opening::ruleset);
-                let opening = game_column.into_iter().fold(opening, Opening::game_column);
-                Origin::Path(path, encoding.into_iter().fold(opening, Opening::encoding))
+                Origin::Path(path, Opening { partial, play, ruleset, game_column, encoding })
             }
             (None, Some(job)) => Origin::Job(job),
             (None, None) => Origin::List(
@@ -75,7 +67,10 @@ impl Recipe {
             Origin::Job(text) => engine.unstored(text.parse()?)?,
             Origin::List(play, ruleset, games) => {
                 let list = Interpreter::new(&STORE, *play)?.list(games)?;
-                Box::new(ruleset.as_deref().into_iter().try_fold(list, GameList::with_ruleset)?)
+                match ruleset {
+                    Some(name) => Box::new(list.with_ruleset(name)?),
+                    None => Box::new(list),
+                }
             }
         };
         if self.partners.is_empty() {
@@ -101,12 +96,13 @@ pub struct Question {
 
 impl From<Question> for Query {
     fn from(question: Question) -> Self {
-        let query = question.filter.into_iter().fold(Self::new(), Self::filter);
-        let query = question.select.into_iter().fold(query, Self::select);
-        let query = question.by.into_iter().fold(query, Self::group_by);
-        let query = question.order.into_iter().fold(query, Self::order_by);
-        let query = question.limit.into_iter().fold(query, Self::limit);
-        let query = if question.counts { query.count() } else { query };
+        let mut query = Self::new();
+        query.filter = question.filter;
+        query.select = question.select;
+        query.by = question.by;
+        query.order = question.order;
+        query.limit = question.limit;
+        query.count = question.counts;
         if question.integers_at_minus_one { query.integers_at_minus_one() } else { query }
     }
 }

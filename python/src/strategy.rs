@@ -4,7 +4,7 @@ use std::sync::{LazyLock, Mutex};
 
 use gamecensus::multiplayer::Form;
 use gamecensus::strategy::{Arrow, Category, Strategy};
-use gamecensus::{Error, Player};
+use gamecensus::{Error, Notation, Player, Plot};
 use num_bigint::BigUint;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -119,15 +119,15 @@ impl StrategyHandle {
     }
 
     fn claim(&self, py: Python<'_>, source: Sum) -> PyResult<String> {
-        in_category(py, |category| category.claim(&source.0, &self.0))
+        in_category(py, |category| category.claim(&source.0, &self.0, Notation::Ascii))
     }
 
     fn outline(&self, py: Python<'_>) -> PyResult<String> {
-        in_category(py, |category| category.outline(&self.0))
+        in_category(py, |category| category.outline(&self.0, Notation::Ascii))
     }
 
     fn draw(&self, py: Python<'_>) -> PyResult<Drawing> {
-        in_category(py, |category| category.figure(&self.0)).map(Drawing)
+        in_category(py, |category| Plot::default().strategy(category, &self.0)).map(Drawing)
     }
 }
 
@@ -153,7 +153,7 @@ impl ArrowHandle {
     }
 
     fn to_json(&self, py: Python<'_>) -> PyResult<String> {
-        in_category(py, |category| category.write_arrow(&self.0))
+        in_category(py, |category| category.to_json(self.0.source(), self.0.strategy()))
     }
 
     fn source<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {

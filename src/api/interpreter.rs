@@ -3,27 +3,28 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{ColumnType, Value};
+use super::{ColumnType, Opening, Value};
 use crate::games::facts::Representation;
 use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
 use crate::games::notation::Expander;
-use crate::games::{Limit, Notation, Store};
+use crate::games::{Game, Limit, Notation, Store};
 use crate::language as expr;
 use crate::language::{
     Context, Detached, Expression, Fault, Machine, Position, Scalar, Settings, Type,
 };
 use crate::query::GameList;
-use crate::runtime::{Error, Result, refuse};
+use crate::runtime::{Engine, Error, Result, refuse};
 
 /// Past this many, the expressions that were checked before are forgotten.
 const MOST_EXPRESSIONS: usize = 1 << 10;
 
 /// What a typed game stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Play {
     /// A two-player value in normal play.
+    #[default]
     Normal,
     /// A tree for this many players, with nothing simplified.
     Forms(usize),
@@ -42,12 +43,14 @@ impl Play {
         }
     }
 
-    fn context(self) -> Context {
-        Context::new(match self {
+    pub(super) fn context(self) -> Result<Context> {
+        Ok(Context::new(match self {
             Self::Normal => Representation::Values,
-            Self::Forms(players) => Representation::Forms(players),
+            Self::Forms(players) => {
+                Representation::Forms(Forms::new(&Store::new(), players)?.players())
+            }
             Self::Misere(universe) => Representation::Misere(universe),
-        })
+        }))
     }
 }
 
@@ -82,8 +85,8 @@ struct Checked {
 /// # Ok::<(), gamecensus::Error>(())
 /// ```
 pub struct Interpreter<'s> {
-    machine: Machine<'s>,
-    context: Context,
+    pub(super) machine: Machine<'s>,
+    pub(super) context: Context,
     checked: FxHashMap<String, Vec<Checked>>,
 }
 
@@ -114,13 +117,37 @@ fn error_of(fault: Fault) -> Error {
     }
 }
 
+impl Engine {
+    /// A store for a few typed games, whose computations keep to the budget and can be cancelled.
+    pub fn store_for(&self, opening: &Opening) -> Store {
+        // A search of positions needs little else.
+        let eighths = if opening.ruleset.is_some() { 7 } else { 4 };
+        self.store(self.available() / 8 * eighths)
+    }
+
+    /// An interpreter that reads games or positions as `opening` says, on the engine's threads.
+    pub fn interpreter<'s>(&self, store: &'s Store, opening: &Opening) -> Result<Interpreter<'s>> {
+        let context = opening.context()?;
+        let machine = self.machine(store, &context, Settings::default());
+        Ok(Interpreter { machine, context, checked: FxHashMap::default() })
+    }
+
+    pub(super) fn machine<'s>(
+        &self,
+        store: &'s Store,
+        context: &Context,
+        settings: Settings,
+    ) -> Machine<'s> {
+        let mut machine = Machine::new(store, context, settings);
+        machine.calculator.threads = self.threads();
+        machine
+    }
+}
+
 impl<'s> Interpreter<'s> {
     /// An interpreter that remembers nothing yet.
     pub fn new(store: &'s Store, play: Play) -> Result<Self> {
-        if let Play::Forms(players) = play {
-            Forms::new(store, players).map_err(|error| Error::Input(error.to_string()))?;
-        }
-        let context = play.context();
+        let context = play.context()?;
         let machine = Machine::new(store, &context, Settings::default());
         Ok(Self { machine, context, checked: FxHashMap::default() })
     }
@@ -130,11 +157,27 @@ impl<'s> Interpreter<'s> {
         expr::vocabulary()
     }
 
-    /// Reads a game, or any expression whose value is one.
+    /// A page that lists every column and function, with what each means.
+    pub fn help() -> String {
+        expr::help()
+    }
+
+    /// Reads a game, or any expression whose value is one. Under a ruleset, it values a position.
     pub fn read(&mut self, text: &str) -> Result<Value> {
+        if let Some(rules) = &self.context.ruleset {
+            return Ok(Value::Game(self.machine.read_position(rules, text)?.1));
+        }
         self.machine.variables.clear();
         let expression = Expression::of_type(text, &self.context, self.context.position())?;
         Ok(Value::of_attached(&expression.constant(&mut self.machine)?))
+    }
+
+    /// As [`Self::read`], for a text that must give a two-player value.
+    pub fn read_game(&mut self, text: &str) -> Result<Game> {
+        match self.read(text.trim_start())? {
+            Value::Game(game) => Ok(game),
+            _ => refuse!("`{}` is no two-player value", text.trim()),
+        }
     }
 
     /// The value of an expression in which these names have these values, and its type. A list of
@@ -178,10 +221,7 @@ impl<'s> Interpreter<'s> {
 
     /// The game with one list of options for each player.
     pub fn with_options(&mut self, sides: &[Vec<Value>]) -> Result<Value> {
-        self.machine
-            .forms
-            .check_entries(sides.len())
-            .map_err(|error| Error::Input(error.to_string()))?;
+        self.machine.forms.check_entries(sides.len())?;
         let side = |side: &Vec<Value>| side.iter().map(|option| self.position(option)).collect();
         let sides: Vec<_> = sides.iter().map(side).collect::<Result<_>>()?;
         let game = expr::braces(&mut self.machine, &sides, self.context.position());

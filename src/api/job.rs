@@ -78,6 +78,26 @@ impl Job {
         entries.filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect()
     }
 
+    /// Its keys as a JSON object, with those that were left to their defaults.
+    pub fn to_json(&self) -> String {
+        let entries = self.0.entries().into_iter();
+        let set = entries.filter_map(|(key, value)| Some((key, serde_json::json!(value?))));
+        serde_json::Value::from_iter(set).to_string()
+    }
+
+    /// The job with the keys of a JSON object. A key that is null is not set.
+    pub fn from_json(json: &str) -> Result<Self> {
+        let invalid =
+            |error: serde_json::Error| Error::Input(format!("these are no keys of a job: {error}"));
+        let keys: serde_json::Map<_, _> = serde_json::from_str(json).map_err(invalid)?;
+        let mut text = String::new();
+        for (key, value) in keys.into_iter().filter(|(_, value)| !value.is_null()) {
+            let value: toml::Value = serde_json::from_value(value).map_err(invalid)?;
+            text += &format!("{key} = {value}\n");
+        }
+        text.parse()
+    }
+
     /// One line for each key on which a new job differs from this one.
     pub(super) fn differences(&self, new: &Self) -> String {
         let [old, new] = [self, new].map(|job| job.0.entries());

@@ -12,6 +12,7 @@ use crate::birthday::family::Counted;
 use crate::language::{Cell, Kind};
 use crate::query::Query;
 use crate::report::Heading;
+use crate::runtime::work::slurm::{Slurm, SlurmScripts};
 use crate::runtime::work::{Completion, Part, Runner};
 use crate::runtime::{Engine, Result};
 
@@ -53,30 +54,52 @@ impl Engine {
         folder: impl AsRef<Path>,
         part: Part,
     ) -> Result<Completion> {
-        self.kept_count(job, query, Some(folder.as_ref()))?.run(self, Some(part))
+        self.day_count(job, query, Some(folder.as_ref()))?.run_part(self, part)
     }
 
-    /// The work that a count needs, in `folder` or else under `data/`.
-    pub(crate) fn kept_count(
-        &self,
-        job: &Job,
-        query: &Query,
-        folder: Option<&Path>,
-    ) -> Result<KeptCount> {
-        Ok(self.with_question(job, query, |question| KeptCount::new(question, folder))?.0)
+    /// The work that a count of a whole day needs, in `folder` or else under `data/`.
+    pub fn day_count(&self, job: &Job, query: &Query, folder: Option<&Path>) -> Result<DayCount> {
+        let (kept, _) =
+            self.with_question(job, query, |question| KeptCount::new(question, folder))?;
+        Ok(DayCount { job: job.clone(), kept })
+    }
+}
+
+/// The work of counting a whole day, which [`Engine::day_count`] gives. None of it is done yet.
+pub struct DayCount {
+    job: Job,
+    kept: KeptCount,
+}
+
+impl DayCount {
+    /// Where the work is kept.
+    pub fn folder(&self) -> &Path {
+        &self.kept.folder.path
     }
 
-    pub(crate) fn plan_count(&self, kept: &KeptCount, part: Option<Part>) -> Result<Forecast> {
+    /// Does one part of it.
+    pub fn run_part(&self, engine: &Engine, part: Part) -> Result<Completion> {
+        self.kept.run(engine, Some(part))
+    }
+
+    /// As [`Engine::plan`], for all of it or for one part.
+    pub fn plan(&self, engine: &Engine, part: Option<Part>) -> Result<Forecast> {
         let started = Instant::now();
-        let work = kept.work(self)?;
-        let forecast =
-            Forecast::of(&Runner { part, ..Runner::new(self, &work, &kept.folder) }, started)?;
-        Ok(Forecast { rows: None, rows_are_exact: false, ..forecast })
+        let work = self.kept.work(engine)?;
+        let runner = Runner { part, ..Runner::new(engine, &work, &self.kept.folder) };
+        Ok(Forecast { rows: None, rows_are_exact: false, ..Forecast::of(&runner, started)? })
     }
 
-    /// The counts that the total of a day is made from, one for each game of the day before.
-    pub(crate) fn intervals(&self, kept: &KeptCount) -> Result<Answer<'static>> {
-        kept.run(self, None)?;
+    /// As [`Engine::slurm`].
+    pub fn slurm(&self, engine: &Engine, slurm: &Slurm) -> Result<SlurmScripts> {
+        let work = self.kept.work(engine)?;
+        slurm.write(Runner::new(engine, &work, &self.kept.folder), &self.job.to_toml())
+    }
+
+    /// Does the work, and gives the counts that the day's total is made from: one for each game of
+    /// the day before.
+    pub fn down_sets(&self, engine: &Engine) -> Result<Answer<'static>> {
+        self.kept.run(engine, None)?;
         let headings = [
             ("id", Kind::Integer),
             ("game", Kind::Text),
@@ -84,7 +107,7 @@ impl Engine {
             ("covers", Kind::Text),
             ("down_sets", Kind::Integer),
         ];
-        let rows = kept.intervals()?.into_iter().zip(0_u64..).map(|(interval, id)| {
+        let rows = self.kept.intervals()?.into_iter().zip(0_u64..).map(|(interval, id)| {
             let covers = itertools::join(&interval.covers, " ");
             let negative = interval.negative as u64;
             let down_sets = num_bigint::BigUint::from(interval.down_sets);
@@ -102,7 +125,7 @@ impl Engine {
             play: Play::Normal,
             scope: "For each game of the day before, the number of down-sets of the games at or below it".into(),
             body: Body::Sorted(rows.collect()),
-            _memory: self.empty_reservation(),
+            _memory: engine.empty_reservation(),
         })
     }
 }

@@ -1,14 +1,15 @@
 //! What a program can ask of an [`Engine`](crate::Engine). The command line is one such program.
 //!
-//! These files only put the modules above them together. All that is public here stays supported,
-//! so it is kept small: fields are read through structs that may grow, and choices go in builders.
+//! These files only put the modules above them together.
 
+mod advice;
 mod answer;
 mod ask;
 mod cluster;
 mod column;
 mod contents;
 mod database;
+mod describe;
 mod estimate;
 mod figure;
 mod folder;
@@ -17,25 +18,31 @@ mod job;
 mod kept;
 mod kinds;
 mod open;
+mod play;
 mod ready;
 mod run;
+mod session;
 mod source;
 mod strategy;
 mod table;
 mod value;
+mod write;
 
 pub use answer::Answer;
 pub use column::{Column, ColumnType};
 pub use database::Database;
+pub use describe::{Analysis, BestMove, Description};
 pub use estimate::Estimate;
-pub use figure::Figure;
-pub(crate) use figure::check_some;
+pub use figure::{Hasse, Plot};
 pub use folder::{Info, Verification};
 pub use interpreter::{Interpreter, Node, Play};
 pub use job::Job;
-pub(crate) use open::Named;
-pub use open::Opening;
+pub use kept::DayCount;
+pub use open::{Named, Opening};
+pub use play::Match;
 pub use run::{Forecast, Run};
+pub use session::Session;
 pub use source::Source;
-pub(crate) use table::Entries;
+pub use table::{CrossTable, Entries};
 pub use value::Value;
+pub use write::{Field, save};

@@ -5,21 +5,28 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use super::source::{Rows, Source};
-use super::{Database, Job};
+use super::{Database, Job, Play};
 use crate::games::misere::Universe;
+use crate::language::Context;
 use crate::query::{FileFormat, GameList, Product};
+use crate::rules::AnyRules;
+use crate::runtime::storage::usual_folder;
 use crate::runtime::{Engine, Error, Result, refuse};
 
 /// The choices that [`Engine::open`] cannot make from a path. Each is for one kind of source, and
 /// the other kinds ignore it.
 #[derive(Clone, Debug, Default)]
 pub struct Opening {
-    pub(crate) partial: bool,
-    pub(crate) players: Option<usize>,
-    pub(crate) misere: Option<Universe>,
-    pub(crate) ruleset: Option<String>,
-    pub(crate) game_column: Option<String>,
-    pub(crate) encoding: Option<String>,
+    /// Whether to take the rows that an incomplete database has so far.
+    pub partial: bool,
+    /// What the games of a file are.
+    pub play: Play,
+    /// The built-in ruleset whose positions they are, if they are positions.
+    pub ruleset: Option<String>,
+    /// The heading of the games in a table, if it is not the usual one.
+    pub game_column: Option<String>,
+    /// The encoding of a file, such as `utf-16le`, if it is not to be guessed.
+    pub encoding: Option<String>,
 }
 
 impl Opening {
@@ -28,47 +35,47 @@ impl Opening {
         Self::default()
     }
 
-    /// Takes the rows that an incomplete database has so far.
-    pub fn partial(self) -> Self {
-        Self { partial: true, ..self }
-    }
-
-    /// Reads the games of a file as forms for 2 to 6 players, with nothing simplified.
-    pub fn players(self, players: usize) -> Self {
-        Self { players: Some(players), misere: None, ..self }
-    }
-
     /// Reads the games of a file in misère play, in this universe.
     pub fn misere(self, universe: Universe) -> Self {
-        Self { misere: Some(universe), players: None, ..self }
+        Self { play: Play::Misere(universe), ..self }
     }
 
-    /// Reads each game of a file as a position of this built-in ruleset.
-    pub fn ruleset(self, name: impl Into<String>) -> Self {
-        Self { ruleset: Some(name.into()), ..self }
+    fn rules(&self) -> Result<Option<AnyRules>> {
+        Ok(self.ruleset.as_deref().map(AnyRules::read).transpose()?)
     }
 
-    /// Reads a file as a table whose games are under this heading.
-    pub fn game_column(self, heading: impl Into<String>) -> Self {
-        Self { game_column: Some(heading.into()), ..self }
+    /// The name of its ruleset as [`Source::ruleset`] would give it. An unknown one is an error.
+    pub fn ruleset_name(&self) -> Result<Option<String>> {
+        Ok(self.rules()?.map(|rules| rules.to_string()))
     }
 
-    /// Reads a file that has no byte order mark in this encoding, such as `utf-16le`.
-    pub fn encoding(self, name: impl Into<String>) -> Self {
-        Self { encoding: Some(name.into()), ..self }
+    /// Whether it has a ruleset, and this text is one of its positions.
+    pub fn is_position(&self, text: &str) -> Result<bool> {
+        Ok(self.rules()?.is_some_and(|rules| rules.read_position(text).is_ok()))
+    }
+
+    /// The context in which it reads a typed game.
+    pub(super) fn context(&self) -> Result<Context> {
+        self.with_rules(self.play.context()?)
+    }
+
+    pub(super) fn with_rules(&self, context: Context) -> Result<Context> {
+        match self.rules()? {
+            Some(rules) => context.reading_positions(rules).or_else(|problem| refuse!("{problem}")),
+            None => Ok(context),
+        }
     }
 
     /// A list of these texts, and then of the games in a file, if there is one.
-    pub(crate) fn list(
-        &self,
-        texts: &[String],
-        file: Option<&Path>,
-        engine: &Engine,
-    ) -> Result<GameList> {
-        let list =
-            self.players.into_iter().try_fold(GameList::new(texts), GameList::with_players)?;
-        let list = self.misere.into_iter().fold(list, GameList::with_misere);
-        let list = self.ruleset.as_deref().into_iter().try_fold(list, GameList::with_ruleset)?;
+    pub fn list(&self, texts: &[String], file: Option<&Path>, engine: &Engine) -> Result<GameList> {
+        let mut list = match self.play {
+            Play::Normal => GameList::new(texts),
+            Play::Forms(players) => GameList::new(texts).with_players(players)?,
+            Play::Misere(universe) => GameList::new(texts).with_misere(universe),
+        };
+        if let Some(ruleset) = &self.ruleset {
+            list = list.with_ruleset(ruleset)?;
+        }
         let Some(file) = file else { return Ok(list) };
         let named = |name: &String| {
             Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
@@ -84,16 +91,19 @@ impl Opening {
 }
 
 /// The three things that a path can name.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Named {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Named {
+    /// A folder, which may hold a database.
     Folder,
+    /// A job file, or a ready job.
     Job,
+    /// A file of games, or stdin.
     File,
 }
 
 impl Named {
     /// What a path names, if it names anything.
-    pub(crate) fn by(path: &Path) -> Option<Self> {
+    pub fn by(path: &Path) -> Option<Self> {
         let has = |wanted: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
         if path.is_dir() {
             Some(Self::Folder)
@@ -163,7 +173,7 @@ impl Engine {
 
     fn open_job(&self, path: &Path) -> Result<Box<dyn Source>> {
         let job = Job::load(path)?;
-        match Database::open(Path::new("data").join(path.file_stem().unwrap_or_default())) {
+        match Database::open(usual_folder(path.file_stem().unwrap_or_default())) {
             Ok(stored) if *stored.job() == job && !stored.is_sample() => Ok(Box::new(stored)),
             _ => self.unstored(job),
         }

@@ -17,10 +17,14 @@ use crate::runtime::{Engine, Result, refuse};
 /// Where and how work is run. None of this changes what the work gives.
 #[derive(Clone, Debug)]
 pub struct Run {
-    pub(crate) folder: PathBuf,
-    pub(crate) packed: bool,
-    pub(crate) method: Method,
-    pub(crate) part: Option<Part>,
+    /// The database's folder.
+    pub folder: PathBuf,
+    /// Whether shards are compressed.
+    pub packed: bool,
+    /// How the games are found.
+    pub method: Method,
+    /// The part to do, if it is not all.
+    pub part: Option<Part>,
 }
 
 impl Run {
@@ -103,6 +107,11 @@ impl Forecast {
 }
 
 impl Engine {
+    /// Its memory budget, in bytes.
+    pub fn memory(&self) -> u64 {
+        self.budget()
+    }
+
     /// Lists a job's games in a database, or finishes one that was begun.
     ///
     /// A run may be cancelled or killed at any moment. The next one keeps every finished work unit.

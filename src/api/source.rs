@@ -1,12 +1,50 @@
 //! What a query can be put to.
 
-use super::{Database, Job};
-use crate::query::{GameList, RowSource};
+use super::{Database, Job, Play};
+use crate::games::facts::Representation;
+use crate::query::{GameList, RowSource, plain_list, usual_columns};
+use crate::runtime::Result;
+
+const STORED_OF_TWO: &str = "game,birthday,outcome,temperature,mean,left_stop,right_stop,integer,number,nimber,numberish,infinitesimal,dicotic";
+const STORED_OF_FORMS: &str = "game,birthday,loser_set,losers,value,quasi_value,number_game";
 
 /// What a [`Query`](crate::Query) can be put to. [`Engine::open`](crate::Engine::open) gives one
 /// for any path.
 #[expect(private_bounds, reason = "the trait is sealed, so that how rows are read can change")]
-pub trait Source: HasRows + Send + Sync {}
+pub trait Source: HasRows + Send + Sync {
+    /// What its games are.
+    fn play(&self) -> Play {
+        Play::of(&self.row_source().context())
+    }
+
+    /// The name of the ruleset whose positions its rows are, if they are positions.
+    fn ruleset(&self) -> Option<String> {
+        self.row_source().context().ruleset.map(|rules| rules.to_string())
+    }
+
+    /// How many rows it has, if that is known without making them.
+    fn row_count(&self) -> Option<u64> {
+        self.row_source().known_rows()
+    }
+
+    /// Checks a list of expressions about its rows, with no aggregate in it, and gives their names.
+    fn column_names(&self, list: &str) -> Result<Vec<String>> {
+        let items = plain_list(list, &self.row_source().context())?;
+        Ok(items.into_iter().map(|item| item.name).collect())
+    }
+
+    /// A selection for an export: the usual columns, with all that a database stores but the walls.
+    fn stored_columns(&self) -> String {
+        let context = self.row_source().context();
+        let usual = self.row_source().usual_columns();
+        let stored = match context.representation {
+            Representation::Values | Representation::Forms(2) => STORED_OF_TWO,
+            Representation::Forms(_) => STORED_OF_FORMS,
+            Representation::ImpartialForms(_) | Representation::Misere(_) => return usual,
+        };
+        usual.replace(usual_columns(&context), stored)
+    }
+}
 
 impl Source for Database {}
 impl Source for GameList {}

@@ -1,30 +1,59 @@
 //! Answering a query as a table by two keys.
 
+use std::io::Write;
+
 use itertools::Itertools;
 
 use super::Source;
 use crate::games::humanize::grouped;
 use crate::language::{Cell, Expression};
 use crate::query::{Group, Query, footprint};
-use crate::report::{Axis, Grid, Whole};
-use crate::runtime::{Engine, Reservation, Result, refuse};
+use crate::report::{Axis, Grid, Style, Whole, write_crosstab};
+use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 
 const MOST_CELLS: usize = 4_000_000;
 /// What a cell costs beside its text: while the grid is made, and then until it is laid out.
 const CELL_BYTES: [u64; 2] = [128, 320];
 
 /// What a table shows for each pair of keys.
-pub(crate) enum Entries<'a> {
-    /// How many rows have them. Each choice is `Some(None)` if it is made with no direction.
-    Counts { cumulative: Option<Option<Axis>>, percent: Option<Option<Whole>> },
+#[derive(Clone, Copy, Debug)]
+pub enum Entries<'a> {
+    /// How many rows have them, with totals.
+    Counts {
+        /// The direction of running totals. [`Axis::of_days`] gives the usual one.
+        cumulative: Option<Axis>,
+        /// What each count is shown in percent of.
+        percent: Option<Whole>,
+    },
     /// An aggregate over those rows, or an expression on which they all agree.
     Values(&'a str),
 }
 
-pub(crate) struct CrossTable {
-    pub grid: Grid,
-    pub scope: String,
+impl Axis {
+    /// The usual direction of running totals: across if the columns are birthdays, and else down.
+    /// The literature counts the games born by each day, wherever the days are.
+    pub fn of_days(columns: &str) -> Self {
+        if columns.trim().eq_ignore_ascii_case("birthday") { Self::Columns } else { Self::Rows }
+    }
+}
+
+/// A table by two keys, which [`Engine::table`] makes.
+pub struct CrossTable {
+    grid: Grid,
+    scope: String,
     _memory: Reservation,
+}
+
+impl CrossTable {
+    /// What it is about, and what its entries are.
+    pub fn scope(&self) -> &str {
+        &self.scope
+    }
+
+    /// Writes it. The style should be that which its query was [`styled`](Query::styled) with.
+    pub fn write(&self, out: impl Write, style: &Style) -> Result<()> {
+        Ok(write_crosstab(out, style, &self.grid, &self.scope)?)
+    }
 }
 
 fn keys(group: &Group) -> [&Cell; 2] {
@@ -33,13 +62,32 @@ fn keys(group: &Group) -> [&Cell; 2] {
 
 impl Engine {
     /// Groups the rows of a query by two expressions, one for the rows and one for the columns.
-    pub(crate) fn table(
+    ///
+    /// ```
+    /// use gamecensus::{Engine, Entries, Format, Opening, Query, Style};
+    ///
+    /// let engine = Engine::new();
+    /// let source = engine.open("day2", &Opening::new())?;
+    /// let counts = Entries::Counts { cumulative: None, percent: None };
+    /// let table = engine.table(&*source, &Query::new(), "birthday", "number", counts)?;
+    /// let mut text = Vec::new();
+    /// table.write(&mut text, &Style { format: Format::Csv, ..Style::default() })?;
+    /// assert!(text.ends_with(b"total,15,7,22\n"));
+    /// # Ok::<(), gamecensus::Error>(())
+    /// ```
+    pub fn table(
         &self,
         source: &dyn Source,
-        query: Query,
-        [rows, columns]: [&str; 2],
+        query: &Query,
+        rows: &str,
+        columns: &str,
         entries: Entries<'_>,
     ) -> Result<CrossTable> {
+        if source.column_names(rows)?.len() != 1 || source.column_names(columns)?.len() != 1 {
+            refuse!("a table's rows and its columns are each by one expression");
+        }
+        let mut query = Query { select: None, order: None, ..query.clone() };
+        query.settings.keeps_values = false;
         let by = format!("{rows}, {columns}");
         let query = match entries {
             Entries::Counts { .. } => query.group_by(by),
@@ -65,25 +113,17 @@ impl Engine {
         };
         let grid = match entries {
             Entries::Counts { cumulative, percent } => {
-                // The literature counts the games born by each day, wherever the days are.
-                let is_across = columns.trim().eq_ignore_ascii_case("birthday");
-                let usual = if is_across { Axis::Columns } else { Axis::Rows };
-                let cumulative = cumulative.map(|axis| axis.unwrap_or(usual));
-                let usual =
-                    if cumulative == Some(Axis::Columns) { Whole::Column } else { Whole::Row };
-                let whole = percent.map(|whole| whole.unwrap_or(usual));
-                scope.extend(cumulative.map(|axis| {
-                    format!(
-                        "\nCumulative: up to and including each {}",
-                        headings[axis as usize].name
-                    )
-                }));
-                scope.extend(whole.map(|whole| match whole {
-                    Whole::Row => "\nIn percent of each row's total",
-                    Whole::Column => "\nIn percent of each column's total",
-                    Whole::All => "\nIn percent of the total",
-                }));
-                counts(cumulative, whole)
+                if let Some(axis) = cumulative {
+                    let key = &headings[axis as usize].name;
+                    scope += &format!("\nCumulative: up to and including each {key}");
+                }
+                scope += match percent {
+                    None => "",
+                    Some(Whole::Row) => "\nIn percent of each row's total",
+                    Some(Whole::Column) => "\nIn percent of each column's total",
+                    Some(Whole::All) => "\nIn percent of the total",
+                };
+                counts(cumulative, percent)
             }
             Entries::Values(_) if groups.first().and_then(value).is_none() => counts(None, None),
             Entries::Values(text) => {
@@ -116,10 +156,15 @@ impl Engine {
             keys.fold((0, 0), |(count, bytes), key| (count + 1, bytes + footprint(key)))
         });
         if height * width > MOST_CELLS {
-            refuse!(
-                "a table of {height} rows and {width} columns is too large: the limit is {} cells\nhelp: `query --by` lists only the cells that are not empty",
-                grouped(MOST_CELLS)
-            );
+            return Err(Error::Advised {
+                problem: format!(
+                    "a table of {height} rows and {width} columns is too large: the limit is {} cells",
+                    grouped(MOST_CELLS)
+                ),
+                advice: |names| {
+                    format!("`query {}` lists only the cells that are not empty", names.by)
+                },
+            });
         }
         // Under running totals, any count can be about as long as the longest.
         let longest = groups.iter().map(|group| group.count.bits()).max().unwrap_or(0);

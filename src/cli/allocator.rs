@@ -6,11 +6,11 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::io::IsTerminal;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::time::Duration;
 
-use super::output::remark;
-use crate::games::humanize::bytes;
+use gamecensus::humanize::bytes;
 
 /// A thread takes bytes from the shared count this many at a time, and serves small requests from
 /// them. So the count is never below the true heap, and is seldom touched.
@@ -23,6 +23,8 @@ static TAKEN: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
 static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
 static IS_ENDING: AtomicBool = AtomicBool::new(false);
+/// The message is written out beforehand, since the allocator cannot format one.
+static LAST_WORDS: OnceLock<String> = OnceLock::new();
 
 thread_local! {
     /// Bytes that this thread has taken and not used. It has no destructor, so it is always there.
@@ -31,7 +33,6 @@ thread_local! {
 
 /// The system's allocator, counted. Only the binary and Python's extension, which both hold the
 /// command, install it. It limits nothing until the command starts.
-#[doc(hidden)]
 pub struct CountingAllocator;
 
 #[inline]
@@ -47,7 +48,7 @@ fn take(size: usize) {
     let more = (size - SPARE.replace(STEP)).saturating_add(STEP);
     let taken = TAKEN.fetch_add(more, Relaxed).saturating_add(more);
     if taken > LIMIT.load(Relaxed) {
-        end_over_budget(size);
+        end_over_budget();
     }
     PEAK.fetch_max(taken, Relaxed);
 }
@@ -61,22 +62,20 @@ fn refund(size: usize) {
     SPARE.set(if spare > 2 * STEP { STEP } else { spare });
 }
 
-/// Ends the process. It returns only to grant a small request, which ending itself may have made.
-fn end_over_budget(size: usize) {
-    if !IS_ENDING.swap(true, Relaxed) {
-        // This thread may hold any lock, so another one clears up.
-        drop(std::thread::Builder::new().spawn(|| {
-            super::signals::clear_up();
-            let budget = bytes(LIMIT.load(Relaxed) as u64);
-            remark!("error: stopped, as the heap was about to pass the memory budget of {budget}");
-            remark!("help: raise --memory, or lower --threads; any finished work is kept");
-            std::process::exit(2);
-        }));
-    } else if size <= STEP {
+/// Ends the process. This thread may hold any lock, so it waits for none and runs no exit handler.
+/// A call that is not the first returns, and so grants its request in the moment that is left.
+fn end_over_budget() {
+    if IS_ENDING.swap(true, Relaxed) {
         return;
     }
-    std::thread::sleep(Duration::from_secs(5));
-    std::process::exit(2);
+    // Any draft that this misses is harmless: nothing reads one, and the next run removes it.
+    gamecensus::try_abandon_drafts();
+    let message = LAST_WORDS.get().map_or("", String::as_str);
+    // SAFETY: the pointer and the length are those of one string, and `_exit` has no conditions.
+    unsafe {
+        libc::write(2, message.as_ptr().cast(), message.len() as _);
+        libc::_exit(2)
+    }
 }
 
 // SAFETY: each call is passed on to the system's allocator unchanged, and counting never unwinds.
@@ -113,7 +112,16 @@ unsafe impl GlobalAlloc for CountingAllocator {
 }
 
 pub(super) fn limit_heap(budget: u64) {
-    LIMIT.store(usize::try_from(budget).unwrap_or(usize::MAX).max(LEAST_LIMIT), Relaxed);
+    let limit = usize::try_from(budget).unwrap_or(usize::MAX).max(LEAST_LIMIT);
+    let erase_bar = if std::io::stderr().is_terminal() { "\r\x1b[K" } else { "" };
+    LAST_WORDS.get_or_init(|| {
+        format!(
+            "{erase_bar}error: stopped, as the heap was about to pass the memory budget of {}\n\
+             help: raise --memory, or lower --threads; any finished work is kept\n",
+            bytes(limit as u64)
+        )
+    });
+    LIMIT.store(limit, Relaxed);
 }
 
 /// The most heap that the process has held so far. It is 0 under another allocator.

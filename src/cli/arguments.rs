@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches};
+use gamecensus::Engine;
+use gamecensus::humanize::parse_size;
 
 use super::Cli;
 use super::meter::Meter;
-use crate::parse_size;
-use crate::runtime::Engine;
 
 const COMMANDS_THAT_TAKE_GAMES: [&str; 4] = ["eval", "show", "plot", "strategy"];
 
@@ -19,7 +19,7 @@ pub(super) struct Resources {
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
     /// The budget for anything that could outgrow memory, such as 500M or 8GiB [default: 2GiB]
-    #[arg(long, alias = "mem", global = true, value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
     pub memory: Option<u64>,
     /// What starts the command, if that is not this process's own executable.
     #[arg(skip)]
@@ -30,21 +30,21 @@ impl Resources {
     pub(super) fn engine(&self) -> Engine {
         let engine =
             Engine::new().with_progress(Meter).with_threads(self.threads.map_or(0, usize::from));
-        self.memory.into_iter().fold(engine, Engine::with_memory)
+        match self.memory {
+            Some(bytes) => engine.with_memory(bytes),
+            None => engine,
+        }
     }
 }
 
 /// Lets every flag's value begin with `-`, and lists the flags that take a value.
 fn loosen(command: clap::Command, flags: &mut Vec<String>) -> clap::Command {
-    let loosen_flag = |argument: clap::Arg| match argument
-        .get_long()
-        .filter(|_| argument.get_action().takes_values())
-    {
-        Some(long) => {
+    let loosen_flag = |argument: clap::Arg| match argument.get_long() {
+        Some(long) if argument.get_action().takes_values() => {
             flags.push(format!("--{long}"));
             argument.allow_hyphen_values(true)
         }
-        None => argument,
+        _ => argument,
     };
     command.mut_args(loosen_flag).mut_subcommands(|subcommand| loosen(subcommand, flags))
 }

@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use gamecensus::{DayCount, Engine, Job, Part, Query, Result};
+
 use super::output::Output;
 use super::run::{load_job, report_part};
-use crate::birthday::count::KeptCount;
-use crate::query::Query;
-use crate::runtime::{Engine, Result};
-use crate::{Job, Part};
 
 /// Count a job's games exactly, without listing them
 ///
@@ -61,15 +59,20 @@ impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let Self { job, by, select, order, limit, filter, out, part, down_sets, output } = self;
         let job = load_job(&job, "")?;
-        let query = Query { by, select, order, limit, filter, ..output.query() };
-        let kept = || engine.kept_count(&job, &query, out.as_deref());
+        let mut query = output.query();
+        query.by = by;
+        query.select = select;
+        query.order = order;
+        query.limit = limit;
+        query.filter = filter;
+        let day_count = || engine.day_count(&job, &query, out.as_deref());
         match (part, &out) {
             (Some(part), _) => {
-                let kept = kept()?;
-                report_part(part, kept.run(engine, Some(part))?, &kept.folder.path);
+                let count = day_count()?;
+                report_part(part, count.run_part(engine, part)?, count.folder());
                 Ok(())
             }
-            _ if down_sets => output.print(&engine.intervals(&kept()?)?),
+            _ if down_sets => output.print(&day_count()?.down_sets(engine)?),
             (None, Some(out)) => output.print(&engine.count_in(&job, &query, out)?),
             (None, None) => output.print(&engine.count(&job, &query)?),
         }
@@ -91,9 +94,11 @@ pub(super) struct OfCount {
 }
 
 impl OfCount {
-    pub(super) fn kept(&self, engine: &Engine, job: &Job, out: Option<&Path>) -> Result<KeptCount> {
-        let query = Query { by: self.by.clone(), filter: self.filter.clone(), ..Query::new() };
-        engine.kept_count(job, &query, out)
+    pub(super) fn work(&self, engine: &Engine, job: &Job, out: Option<&Path>) -> Result<DayCount> {
+        let mut query = Query::new();
+        query.by = self.by.clone();
+        query.filter = self.filter.clone();
+        engine.day_count(job, &query, out)
     }
 }
 

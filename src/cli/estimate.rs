@@ -1,8 +1,8 @@
 //! `gamecensus estimate`.
 
+use gamecensus::{Engine, Field, Result};
+
 use super::output::{Output, remark};
-use crate::language::Cell;
-use crate::runtime::{Engine, Result};
 
 /// Estimate how many games are born by a day, and prove an upper bound
 ///
@@ -29,15 +29,16 @@ impl Args {
         let estimate = engine.estimate(self.day, self.seconds, self.seed)?;
         // The logarithm is rounded up, so that it too is a bound.
         let log10_bound = (estimate.upper_bound.to_f64().log10() * 1e6).ceil() / 1e6;
-        let fields = vec![
+        let rounded = |number: f64| Field::decimal(&format!("{number:.6}"));
+        let fields = [
             ("day", u64::from(self.day).into()),
-            ("estimate", Cell::Decimal(format!("{:.3e}", 10_f64.powf(estimate.log10)).into())),
-            ("log10_estimate", Cell::decimal(estimate.log10, 6)),
-            ("log10_standard_error", Cell::decimal(estimate.log10_standard_error, 6)),
+            ("estimate", Field::decimal(&format!("{:.3e}", 10_f64.powf(estimate.log10)))),
+            ("log10_estimate", rounded(estimate.log10)),
+            ("log10_standard_error", rounded(estimate.log10_standard_error)),
             ("independent_runs", (estimate.runs as u64).into()),
             ("seed", self.seed.into()),
-            ("upper_bound", Cell::Integer(estimate.upper_bound)),
-            ("log10_upper_bound", Cell::decimal(log10_bound, 6)),
+            ("upper_bound", Field::integer(estimate.upper_bound)),
+            ("log10_upper_bound", rounded(log10_bound)),
             ("bound_terms", (estimate.bound_terms as u64).into()),
             ("bound_largest_piece", (estimate.bound_largest_piece as u64).into()),
         ];
@@ -45,7 +46,7 @@ impl Args {
             "Games born by day {}: the estimate is statistical, and the upper bound is rigorous",
             self.day
         );
-        self.output.record(fields, &scope)?;
+        self.output.record(&fields, &scope)?;
         remark!("{scope}");
         Ok(())
     }

@@ -1,16 +1,13 @@
 //! `gamecensus eval`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use gamecensus::{Engine, Limit, Result, Session, Source, Style};
+
+use super::advice::refuse;
 use super::output::{Output, remark, stdout};
-use super::selection::FileFlags;
-pub(super) use super::selection::Players;
-use crate::GameList;
-use crate::games::Limit;
-use crate::query::{RowSource, plain_list};
-use crate::report::Format;
-use crate::runtime::{Engine, Result, refuse};
+use super::selection::{FileFlags, Players};
 
 /// Evaluate games and expressions. With no input on a terminal, start a prompt
 #[derive(clap::Args)]
@@ -44,49 +41,38 @@ impl Args {
         self.inputs.is_empty() && self.file.is_none() && io::stdin().is_terminal()
     }
 
-    fn list(&self, engine: &Engine) -> Result<GameList> {
-        let file = self.file.as_deref().or(self.inputs.is_empty().then_some("-".as_ref()));
-        self.file_flags.opening(self.players).list(&self.inputs, file, engine)
-    }
-
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let select = self.select.as_deref().unwrap_or("game");
+        let opening = self.file_flags.opening(self.players);
         if self.is_prompt() {
-            let items = plain_list(select, &self.players.context().with_game())?;
-            let context = self.file_flags.ruleset.context(self.players.context())?;
-            return super::prompt::run(engine, context, &items, self.output.settings());
+            return super::prompt::run(Session::new(
+                engine,
+                &opening,
+                select,
+                &self.output.style(),
+            )?);
         }
-        let list = self.list(engine)?;
-        plain_list(select, &list.context())?;
+        let file = self.file.as_deref().or(self.inputs.is_empty().then_some("-".as_ref()));
+        let list = opening.list(&self.inputs, file, engine)?;
+        list.column_names(select)?;
         let answer = engine.query(&list, &self.output.query().select(select))?;
         // A calculator's plain answers need no heading.
-        let is_bare = self.select.is_none() && self.output.format == Format::Table;
-        let is_lone_input = self.inputs.len() == 1 && self.file.is_none();
-        let mut table =
-            (!is_bare).then(|| self.output.table(answer.headings.clone(), "")).transpose()?;
+        let style = Style { bare: self.select.is_none(), ..self.output.checked_style() };
+        if self.inputs.len() == 1 && self.file.is_none() {
+            return answer.write(stdout(), &style);
+        }
         let mut failures = 0;
         let mut lacks_memory = false;
-        answer.for_each_batch(|batch| {
-            let batch = if is_lone_input { batch.without_failures()? } else { batch };
-            let mut bare = io::BufWriter::new(stdout());
-            for row in 0..batch.rows() {
-                match &mut table {
-                    Some(table) => table.row(&batch.row(row).cloned().collect::<Vec<_>>())?,
-                    None => batch.row(row).try_for_each(|cell| writeln!(bare, "{cell}"))?,
-                }
-            }
-            bare.flush()?;
-            failures += batch.failures.len();
-            lacks_memory |= batch.failures.iter().any(|it| it.limit() == Some(Limit::Memory));
-            batch.failures.iter().for_each(|failure| remark!("error: {failure}"));
-            Ok(())
+        answer.write_past_failures(stdout(), &style, |failure| {
+            remark!("error: {failure}");
+            failures += 1;
+            lacks_memory |= failure.limit() == Some(Limit::Memory);
         })?;
-        table.map_or(Ok(()), |table| table.finish())?;
         if failures > 0 {
             let help = if lacks_memory { "\nhelp: raise --memory" } else { "" };
             refuse!(
                 "{failures} of the {} inputs could not be answered{help}",
-                list.known_rows().unwrap_or_default()
+                list.row_count().unwrap_or_default()
             );
         }
         Ok(())

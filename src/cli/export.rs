@@ -2,16 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::output::{Convention, remark};
-use super::selection::Selection;
-use crate::games::Notation;
-use crate::games::facts::Representation;
-use crate::games::humanize::grouped;
-use crate::query::usual_columns;
-use crate::runtime::{Engine, Result, refuse};
+use gamecensus::humanize::grouped;
+use gamecensus::{Engine, Notation, Result};
 
-const TWO_PLAYER: &str = "game,birthday,outcome,temperature,mean,left_stop,right_stop,integer,number,nimber,numberish,infinitesimal,dicotic";
-const FORMS: &str = "game,birthday,loser_set,losers,value,quasi_value,number_game";
+use super::advice::refuse;
+use super::output::{Convention, has_extension, remark};
+use super::selection::Selection;
 
 /// Write rows to a Parquet file, for DuckDB, pandas or R
 ///
@@ -38,26 +34,16 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
-        if !self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet"))
-        {
+        if !has_extension(&self.out, "parquet") {
             refuse!(
                 "{} does not end in .parquet\nhelp: for CSV and other text, use `query --format`",
                 self.out.display()
             );
         }
-        let (source, query) =
-            self.selection.open(engine, self.convention.settings(self.notation))?;
-        // The stored columns take the place of those that a query would show of the game.
-        let context = source.row_source().context();
-        let stored = match context.representation {
-            Representation::Values | Representation::Forms(2) => TWO_PLAYER,
-            Representation::Forms(_) => FORMS,
-            Representation::ImpartialForms(_) | Representation::Misere(_) => {
-                usual_columns(&context)
-            }
-        };
-        let usual = source.row_source().usual_columns().replace(usual_columns(&context), stored);
-        let answer = engine.query(&*source, &query.select(self.select.unwrap_or(usual)))?;
+        let (source, query) = self.selection.open(engine)?;
+        let select = self.select.unwrap_or_else(|| source.stored_columns());
+        let query = query.select(select).styled(&self.convention.style(self.notation));
+        let answer = engine.query(&*source, &query)?;
         let rows = answer.export(&self.out)?;
         remark!("{}\nWrote {} rows to {}", answer.scope(), grouped(rows), self.out.display());
         Ok(())

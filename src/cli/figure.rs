@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::output::{parse_length, remark, save_text};
-use crate::report::{Figure, Illegible, Page};
-use crate::runtime::{Result, refuse};
+use gamecensus::{Figure, Plot, Result, save};
+
+use super::advice::refuse;
+use super::output::{has_extension, parse_length, remark};
 
 #[derive(clap::Args)]
 pub(super) struct Look {
@@ -17,10 +18,6 @@ pub(super) struct Look {
     /// The figure's greatest height [default: 480pt, or more for a wider figure]
     #[arg(long, value_name = "LENGTH", value_parser = parse_length)]
     height: Option<f64>,
-}
-
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// Whether a figure's file is TikZ rather than SVG.
@@ -36,25 +33,25 @@ pub(super) fn is_tikz(path: &Path) -> Result<bool> {
 }
 
 impl Look {
-    pub(super) fn page(&self) -> Page {
-        Page { width: self.width, height: self.height }
+    pub(super) fn plot(&self) -> Plot {
+        Plot { width: self.width, height: self.height, ..Plot::default() }
     }
 
     /// Writes the figure, and warns if it is too small to read.
     pub(super) fn save(&self, figure: &Figure, path: &Path) -> Result<()> {
-        save_text(path, &if is_tikz(path)? { figure.tikz(self.standalone) } else { figure.svg() })?;
+        save(path, &if is_tikz(path)? { figure.tikz(self.standalone) } else { figure.svg() })?;
         remark!("Wrote {}", path.display());
-        if let Some(Illegible { type_size, full_size: (width, height) }) = figure.illegible() {
-            remark!(
-                "warning: to fit, its type was shrunk to {type_size:.1}pt, which is not legible"
-            );
-            let [width, height] =
-                [width, height].map(|side| (side + 1.0).ceil().max(Page::SHORTEST));
-            if width.max(height) <= Page::LONGEST {
-                remark!(
-                    "help: draw less, or give it room with --width {width}pt --height {height}pt"
-                );
-            }
+        let Some(illegible) = figure.illegible() else { return Ok(()) };
+        let size = illegible.type_size;
+        remark!("warning: to fit, its type was shrunk to {size:.1}pt, which is not legible");
+        let (width, height) = illegible.full_size;
+        let [width, height] =
+            [width, height].map(|side| (side + 1.0).ceil().max(*Plot::SIDES.start()));
+        if Plot::SIDES.contains(&width.max(height)) {
+            remark!("help: draw less, or give it room with --width {width}pt --height {height}pt");
+        }
+        if illegible.is_worth_merging {
+            remark!("help: --merge draws each position only once");
         }
         Ok(())
     }

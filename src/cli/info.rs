@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
+use gamecensus::{Field, Info, Result};
+
 use super::output::{Output, remark};
-use crate::Info;
-use crate::language::Cell;
-use crate::runtime::Result;
 
 /// Describe a database: its job, rows and digest, and how far a running or stopped job is
 #[derive(clap::Args)]
@@ -24,34 +23,41 @@ impl Args {
     }
 }
 
+pub(super) fn digest(info: &Info) -> Field {
+    info.digest.as_ref().map_or(Field::NONE, Field::text)
+}
+
 pub(super) fn describe(info: &Info, output: &Output) -> Result<()> {
     let job = &info.job;
     let mut fields = vec![
-        ("job", Cell::text(job)),
-        ("kind", Cell::text(info.kind)),
+        ("job", Field::text(job)),
+        ("kind", Field::text(info.kind)),
         ("players", (job.players() as u64).into()),
-        ("family", Cell::text(job.family())),
+        ("family", Field::text(job.family())),
         ("day", u64::from(job.day()).into()),
         ("rows", info.rows.into()),
-        ("complete", Cell::Bool(info.digest.is_some())),
+        ("complete", info.digest.is_some().into()),
         ("units_done", (info.units_done as u64).into()),
         ("units", (info.units as u64).into()),
         ("bytes", info.bytes.into()),
-        ("packed", Cell::Bool(info.packed)),
+        ("packed", info.packed.into()),
         ("format_version", u64::from(info.format_version).into()),
-        ("digest", info.digest.as_ref().map_or(Cell::None, Cell::text)),
+        ("digest", digest(info)),
     ];
     if let Some(ruleset) = job.ruleset() {
         fields.retain(|(name, _)| !["family", "day"].contains(name));
-        fields.push(("ruleset", Cell::text(ruleset)));
+        fields.push(("ruleset", Field::text(ruleset)));
     }
-    fields.extend(job.is_misere().then(|| ("play", Cell::text("misere"))));
-    fields.extend(info.figures.iter().map(|(name, text)| match (&**name, text.parse::<u64>()) {
-        ("seed", Ok(seed)) => ("seed", seed.into()),
-        (name, _) if text == "-" => (name, Cell::None),
-        (name, _) => (name, Cell::Decimal(text.as_str().into())),
-    }));
-    output.record(fields, &job.to_string())?;
+    if job.is_misere() {
+        fields.push(("play", Field::text("misere")));
+    }
+    for (name, text) in &info.figures {
+        fields.push(match text.parse::<u64>() {
+            Ok(seed) if name == "seed" => (name, seed.into()),
+            _ => (name, Field::decimal(text)),
+        });
+    }
+    output.record(&fields, &job.to_string())?;
     if info.digest.is_none() {
         let percent = 100 * info.units_done / info.units.max(1);
         remark!(

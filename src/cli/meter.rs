@@ -2,16 +2,15 @@
 //!
 //! One thread draws it by the clock, so it shows even while the work has nothing to report.
 
-use std::io::{IsTerminal, stderr};
-use std::sync::Mutex;
+use std::io::{IsTerminal, Write, stderr};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use gamecensus::Progress;
+use gamecensus::humanize::grouped;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::remark;
-use crate::Progress;
-use crate::games::humanize::grouped;
-use crate::runtime::locked;
 
 const TICK: Duration = Duration::from_millis(150);
 /// Work that ends sooner than this shows nothing, on a terminal and in a log.
@@ -36,17 +35,21 @@ struct Task {
     started: Instant,
 }
 
+fn lock_state() -> MutexGuard<'static, Option<State>> {
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Hears from the engine.
 pub(super) struct Meter;
 
 /// Starts showing progress. If its thread cannot be started, the work goes on without it.
 pub(super) fn start() {
     let started = Instant::now();
-    *locked(&STATE) = Some(State { started, task: None, next_log: started + LOG_DELAY, bar: None });
+    *lock_state() = Some(State { started, task: None, next_log: started + LOG_DELAY, bar: None });
     drop(std::thread::Builder::new().spawn(|| {
         loop {
             std::thread::sleep(TICK);
-            let Some(state) = &mut *locked(&STATE) else { return };
+            let Some(state) = &mut *lock_state() else { return };
             state.show();
         }
     }));
@@ -54,14 +57,18 @@ pub(super) fn start() {
 
 /// Stops showing progress for good.
 pub(super) fn stop() {
-    locked(&STATE).take().iter_mut().for_each(State::clear);
+    if let Some(mut state) = lock_state().take() {
+        state.clear();
+    }
 }
 
 /// Writes a line to stderr, clear of the bar. A terminal that has gone is no reason to stop work.
 pub(super) fn write_line(text: &str) {
-    let mut state = locked(&STATE);
-    state.iter_mut().for_each(State::clear);
-    drop(std::io::Write::write_all(&mut stderr(), format!("{text}\n").as_bytes()));
+    let mut state = lock_state();
+    if let Some(state) = &mut *state {
+        state.clear();
+    }
+    drop(stderr().write_all(format!("{text}\n").as_bytes()));
 }
 
 fn stamped(text: &str) -> String {
@@ -103,7 +110,9 @@ fn status(noun: &str, done: u64, total: u64, elapsed: Duration) -> String {
 
 impl State {
     fn clear(&mut self) {
-        self.bar.take().inspect(|bar| bar.finish_and_clear());
+        if let Some(bar) = self.bar.take() {
+            bar.finish_and_clear();
+        }
     }
 
     fn show(&mut self) {
@@ -114,19 +123,19 @@ impl State {
         if !stderr().is_terminal() {
             if Instant::now() >= self.next_log {
                 self.next_log = Instant::now() + LOG_INTERVAL;
-                drop(std::io::Write::write_all(&mut stderr(), (stamped(&text) + "\n").as_bytes()));
+                drop(stderr().write_all((stamped(&text) + "\n").as_bytes()));
             }
         } else if self.started.elapsed() >= BAR_DELAY {
             let template = if self.task.is_some() { "{bar:24} {msg}" } else { "{spinner} {msg}" };
             let style = ProgressStyle::with_template(template)
                 .unwrap_or_else(|_| ProgressStyle::default_bar());
             let bar = self.bar.get_or_insert_with(|| ProgressBar::no_length().with_style(style));
-            self.task.iter().for_each(|task| {
+            if let Some(task) = &self.task {
                 bar.update(|bar| {
                     bar.set_len(task.total);
                     bar.set_pos(task.done);
-                })
-            });
+                });
+            }
             bar.set_message(text);
             bar.tick();
         }
@@ -134,7 +143,7 @@ impl State {
 }
 
 fn set_task(task: Option<Task>) {
-    if let Some(state) = &mut *locked(&STATE) {
+    if let Some(state) = &mut *lock_state() {
         state.clear();
         state.task = task;
     }
@@ -146,7 +155,7 @@ impl Progress for Meter {
     }
 
     fn advance(&self, done: u64) {
-        if let Some(State { task: Some(task), .. }) = &mut *locked(&STATE) {
+        if let Some(State { task: Some(task), .. }) = &mut *lock_state() {
             task.done = task.done.max(done);
         }
     }

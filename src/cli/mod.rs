@@ -18,7 +18,6 @@ mod plan;
 mod plot;
 mod prompt;
 mod query;
-mod ruleset;
 mod run;
 mod sample;
 mod selection;
@@ -36,8 +35,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use gamecensus::{Engine, Error, Interpreter, Result};
 
-use crate::runtime::{Engine, Error, Result};
 pub use allocator::CountingAllocator;
 use arguments::Resources;
 use output::remark;
@@ -87,7 +86,7 @@ enum Command {
     Estimate(estimate::Args),
     Strategy(strategy::Args),
     /// List every column and function of the expression language
-    #[command(after_help = crate::language::help() + "\n\nExample:\n  gamecensus help expressions")]
+    #[command(after_help = Interpreter::help() + "\n\nExample:\n  gamecensus help expressions")]
     Expressions,
     /// Print the script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  gamecensus completions bash")]
@@ -102,22 +101,15 @@ pub fn main() -> ExitCode {
     run(std::env::args_os().collect(), None).into()
 }
 
-/// Runs the command in a process that a script has started for it, and returns the exit status.
-/// `script` is what starts it again. As [`main`] does, it takes over the signals, and may exit.
-#[doc(hidden)]
-pub fn main_of_script(script: PathBuf, arguments: Vec<OsString>) -> u8 {
-    let status = run([vec!["gamecensus".into()], arguments].concat(), Some(script));
-    drop(io::stdout().flush());
-    status
-}
-
-fn run(words: Vec<OsString>, script: Option<PathBuf>) -> u8 {
+/// Runs a command line, and returns the exit status. It takes over the signals, and may exit.
+/// `script` is what starts the command again, if that is not this process's own executable.
+pub fn run(words: Vec<OsString>, script: Option<PathBuf>) -> u8 {
     allocator::keep_freed_memory();
     let Cli { command, mut resources } = arguments::parse(words);
     resources.script = script;
     resources.memory = resources.memory.or_else(|| count::usual_memory(command.counted_job()?));
     let engine = resources.engine();
-    allocator::limit_heap(engine.budget());
+    allocator::limit_heap(engine.memory());
     let resumes = command.resumes();
     let started = match &command {
         // The prompt keeps Ctrl-C for itself, and has no long work to show.
@@ -126,17 +118,14 @@ fn run(words: Vec<OsString>, script: Option<PathBuf>) -> u8 {
     };
     let outcome = started.and_then(|()| dispatch(command, &engine, &resources));
     meter::stop();
+    drop(io::stdout().flush());
     if std::env::var_os("GAMECENSUS_PEAK_HEAP").is_some() {
         remark!("peak heap: {} bytes", allocator::peak_heap());
     }
     match outcome {
         Ok(()) => 0,
         Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => 0,
-        Err(error) => {
-            remark!("error: {error}");
-            advice::advice(&error, resumes).inspect(|advice| remark!("help: {advice}"));
-            advice::exit_status(&error)
-        }
+        Err(error) => advice::report(&error, resumes),
     }
 }
 
@@ -181,7 +170,7 @@ fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<
         Command::Sample(args) => args.run(engine),
         Command::Estimate(args) => args.run(engine),
         Command::Strategy(args) => args.run(engine),
-        Command::Expressions => Ok(writeln!(output::stdout(), "{}", crate::language::help())?),
+        Command::Expressions => Ok(writeln!(output::stdout(), "{}", Interpreter::help())?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(

@@ -1,15 +1,9 @@
 //! The flags that shape a result, and the ways that results leave the program.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use crate::Answer;
-use crate::games::Notation;
-use crate::language::{Cell, Kind, Settings};
-use crate::query::Query;
-use crate::report::{Format, Heading, Page, Style, Table, write_record};
-use crate::runtime::Result;
-use crate::runtime::storage::save;
+use gamecensus::{Answer, Field, Format, Notation, Plot, Query, Result, Style};
 
 /// Writes a line to stderr.
 macro_rules! remark {
@@ -27,9 +21,9 @@ pub(super) struct Output {
     pub format: Format,
     /// How to spell games [default: ascii, or latex with --format latex]
     #[arg(long, value_enum, ignore_case = true)]
-    pub notation: Option<Notation>,
+    notation: Option<Notation>,
     #[command(flatten)]
-    pub convention: Convention,
+    convention: Convention,
     /// A caption for a LaTeX or Markdown table
     #[arg(long, value_name = "TEXT")]
     caption: Option<String>,
@@ -44,7 +38,7 @@ pub(super) struct Output {
     label: Option<String>,
     /// Make LaTeX a whole document
     #[arg(long)]
-    pub standalone: bool,
+    standalone: bool,
     /// Quote CSV and TSV cells, so that a spreadsheet keeps +-1 and 1/2 as text
     #[arg(long)]
     spreadsheet: bool,
@@ -58,99 +52,63 @@ pub(super) struct Convention {
 }
 
 impl Convention {
-    pub(super) fn settings(&self, notation: Notation) -> Settings {
-        Settings {
-            notation,
-            integers_at_minus_one: self.integer_temperature.as_deref() == Some("-1"),
-            keeps_values: false,
-            keeps_members: false,
-        }
+    pub(super) fn style(&self, notation: Notation) -> Style {
+        let integers_at_minus_one = self.integer_temperature.as_deref() == Some("-1");
+        Style { notation, integers_at_minus_one, ..Style::default() }
     }
 }
 
 impl Output {
-    pub(super) fn settings(&self) -> Settings {
-        let usual = if self.format == Format::Latex { Notation::Latex } else { Notation::Ascii };
-        self.convention.settings(self.notation.unwrap_or(usual))
-    }
-
-    /// A query for every row, whose cells are spelled as these flags ask.
-    pub(super) fn query(&self) -> Query {
-        Query { settings: self.settings(), ..Query::new() }
-    }
-
     pub(super) fn style(&self) -> Style {
-        let Self { format, caption, label, standalone, spreadsheet, raw_latex, width, .. } =
-            self.clone();
-        let is_latex = format == Format::Latex;
-        let is_delimited = matches!(format, Format::Csv | Format::Tsv);
-        let is_data = is_delimited || matches!(format, Format::Json | Format::Jsonl);
+        let usual = if self.format == Format::Latex { Notation::Latex } else { Notation::Ascii };
+        Style {
+            format: self.format,
+            caption: self.caption.clone(),
+            label: self.label.clone(),
+            standalone: self.standalone,
+            spreadsheet: self.spreadsheet,
+            raw_latex: self.raw_latex,
+            width: self.width,
+            too_wide: Some(warn_of_width),
+            ..self.convention.style(self.notation.unwrap_or(usual))
+        }
+    }
+
+    /// The style, with a warning for each flag that its format has no use for.
+    pub(super) fn checked_style(&self) -> Style {
+        let is_latex = self.format == Format::Latex;
+        let is_typeset = is_latex || self.format == Format::Markdown;
+        let is_for_people = is_typeset || self.format == Format::Table;
+        let is_delimited = matches!(self.format, Format::Csv | Format::Tsv);
         for (flag, is_idle, formats) in [
-            ("caption", caption.is_some() && is_data, "table, markdown or latex"),
-            ("label", label.is_some() && !is_latex, "latex"),
-            (
-                "raw-latex",
-                raw_latex && !is_latex && format != Format::Markdown,
-                "latex or markdown",
-            ),
-            ("width", width.is_some() && !is_latex, "latex"),
-            ("standalone", standalone && !is_latex, "latex"),
-            ("spreadsheet", spreadsheet && !is_delimited, "csv or tsv"),
+            ("caption", self.caption.is_some() && !is_for_people, "table, markdown or latex"),
+            ("label", self.label.is_some() && !is_latex, "latex"),
+            ("raw-latex", self.raw_latex && !is_typeset, "latex or markdown"),
+            ("width", self.width.is_some() && !is_latex, "latex"),
+            ("standalone", self.standalone && !is_latex, "latex"),
+            ("spreadsheet", self.spreadsheet && !is_delimited, "csv or tsv"),
         ] {
             if is_idle {
                 remark!("warning: --{flag} has no effect without --format {formats}");
             }
         }
-        Style {
-            format,
-            notation: self.settings().notation,
-            caption,
-            label,
-            standalone,
-            spreadsheet,
-            raw_latex,
-            width,
-            too_wide: Some(warn_of_width),
-        }
+        self.style()
     }
 
-    pub(super) fn table(
-        &self,
-        headings: Vec<Heading>,
-        scope: &str,
-    ) -> io::Result<Table<io::StdoutLock<'static>>> {
-        Table::new(stdout(), &self.style(), headings, scope)
+    /// A query for every row, whose cells are spelled as these flags ask.
+    pub(super) fn query(&self) -> Query {
+        Query::new().styled(&self.style())
     }
 
     /// Prints an answer, and then says on stderr what it was about.
     pub(super) fn print(&self, answer: &Answer<'_>) -> Result<()> {
-        let mut table = self.table(answer.headings.clone(), answer.scope())?;
-        let mut row = Vec::new();
-        answer.for_each_batch(|batch| {
-            let batch = batch.without_failures()?;
-            (0..batch.rows()).try_for_each(|index| {
-                row.clear();
-                row.extend(batch.row(index).cloned());
-                Ok(table.row(&row)?)
-            })
-        })?;
-        table.finish()?;
+        answer.write(stdout(), &self.checked_style())?;
         remark!("{}", answer.scope());
         Ok(())
     }
 
-    /// Prints named figures as one row.
-    pub(super) fn record(&self, fields: Vec<(&str, Cell)>, scope: &str) -> Result<()> {
-        let field = |(name, cell): (&str, Cell)| {
-            let kind = match cell {
-                Cell::Integer(_) => Kind::Integer,
-                Cell::Decimal(_) => Kind::Decimal,
-                Cell::Game(..) => Kind::Game,
-                _ => Kind::Text,
-            };
-            (Heading::new(name, kind), cell)
-        };
-        Ok(write_record(stdout(), &self.style(), fields.into_iter().map(field).collect(), scope)?)
+    pub(super) fn record(&self, fields: &[(&str, Field)], scope: &str) -> Result<()> {
+        self.checked_style().write_record(stdout(), fields, scope)
     }
 }
 
@@ -177,15 +135,14 @@ pub(super) fn parse_length(text: &str) -> Result<f64, String> {
         Some(text.strip_suffix(unit)?.trim_end().parse::<f64>().ok()? * points)
     };
     let length = units.into_iter().find_map(in_unit);
-    length.filter(|length| (Page::SHORTEST..=Page::LONGEST).contains(length)).ok_or_else(|| {
-        let least = Page::SHORTEST;
-        let most = Page::LONGEST;
+    length.filter(|length| Plot::SIDES.contains(length)).ok_or_else(|| {
+        let (least, most) = Plot::SIDES.into_inner();
         format!("write a length from {least}pt to {most}pt, such as 360pt, 12cm, 85mm or 5in")
     })
 }
 
-pub(super) fn save_text(path: &Path, text: &str) -> Result<()> {
-    save(path, |mut file| Ok(file.write_all(text.as_bytes())?))
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// A word that a POSIX shell reads back as exactly this text. No path or argument holds a nul.

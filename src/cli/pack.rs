@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use gamecensus::humanize::bytes;
+use gamecensus::{Engine, Result};
+
 use super::output::remark;
-use crate::games::humanize::bytes;
-use crate::runtime::{Engine, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -1,13 +1,12 @@
 //! `gamecensus plan`.
 
+use gamecensus::humanize::{bytes, grouped};
+use gamecensus::{Engine, Field, Forecast, Result};
+
 use super::count::OfCount;
 use super::meter::duration;
 use super::output::{Output, remark};
 use super::run::{RunFlags, Target};
-use crate::Forecast;
-use crate::games::humanize::{bytes, grouped};
-use crate::language::Cell;
-use crate::runtime::{Engine, Result};
 
 /// Say what a job will cost, before any work: rows, bytes, work units, memory and time
 ///
@@ -24,7 +23,7 @@ pub(super) struct Args {
     #[command(flatten)]
     pub of: OfCount,
     #[command(flatten)]
-    manner: RunFlags,
+    run_flags: RunFlags,
     #[command(flatten)]
     output: Output,
 }
@@ -32,11 +31,11 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let (job, run) = self.target.load()?;
-        let run = self.manner.apply(run);
-        let mut forecast = match self.of.count {
-            true => engine
-                .plan_count(&self.of.kept(engine, &job, self.target.out.as_deref())?, run.part)?,
-            false => engine.plan(&job, &run)?,
+        let run = self.run_flags.apply(run);
+        let mut forecast = if self.of.count {
+            self.of.work(engine, &job, self.target.out.as_deref())?.plan(engine, run.part)?
+        } else {
+            engine.plan(&job, &run)?
         };
         // A run sets its work up as this process has just done.
         forecast.memory = forecast.memory.max(super::allocator::peak_heap());
@@ -45,17 +44,17 @@ impl Args {
             Some(_) => "an estimate",
             None => "unknown",
         };
-        let fields = vec![
-            ("job", Cell::text(&job)),
-            ("rows", forecast.rows.map_or(Cell::None, Cell::from)),
-            ("rows_are", Cell::text(rows_are)),
+        let fields = [
+            ("job", Field::text(&job)),
+            ("rows", forecast.rows.map_or(Field::NONE, Field::from)),
+            ("rows_are", Field::text(rows_are)),
             ("units", (forecast.units as u64).into()),
-            ("bytes", forecast.bytes.map_or(Cell::None, Cell::from)),
+            ("bytes", forecast.bytes.map_or(Field::NONE, Field::from)),
             ("memory_bytes", forecast.memory.into()),
             ("threads", (forecast.threads as u64).into()),
-            ("seconds", Cell::decimal(forecast.seconds, 2)),
+            ("seconds", Field::decimal(&format!("{:.2}", forecast.seconds))),
         ];
-        self.output.record(fields, &job.to_string())?;
+        self.output.record(&fields, &job.to_string())?;
         remark!("{}", in_words(&forecast, self.of.count));
         if job.has_condition() && !self.of.count && !forecast.rows_are_exact {
             remark!(

@@ -1,9 +1,9 @@
 //! `gamecensus query`.
 
+use gamecensus::{Engine, Result};
+
 use super::output::Output;
 use super::selection::Selection;
-use crate::query::Query;
-use crate::runtime::{Engine, Result};
 
 /// List, count or group the rows of a database, a job or a file of games
 #[derive(clap::Args)]
@@ -20,13 +20,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "LIST")]
     select: Option<String>,
     /// Count the rows for each value of these expressions
-    #[arg(long, alias = "group-by", value_name = "LIST")]
+    #[arg(long, value_name = "LIST")]
     by: Option<String>,
     /// Print only how many rows there are
     #[arg(long)]
     count: bool,
     /// Sort by these expressions, each of which may end in `desc`
-    #[arg(long, aliases = ["sort", "order-by"], value_name = "LIST")]
+    #[arg(long, value_name = "LIST")]
     order: Option<String>,
     /// Print at most this many rows
     #[arg(long, value_name = "N")]
@@ -37,8 +37,12 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
-        let Self { selection, select, by, count, order, limit, output } = self;
-        let (source, query) = selection.open(engine, output.settings())?;
-        output.print(&engine.query(&*source, &Query { select, by, count, order, limit, ..query })?)
+        let (source, mut query) = self.selection.open(engine)?;
+        query.select = self.select;
+        query.by = self.by;
+        query.count = self.count;
+        query.order = self.order;
+        query.limit = self.limit;
+        self.output.print(&engine.query(&*source, &query.styled(&self.output.style()))?)
     }
 }

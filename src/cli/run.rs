@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use gamecensus::humanize::{bytes, grouped};
+use gamecensus::{
+    Completion, Database, Engine, Info, Job, Method, Part, Play, Query, Result, Run, Source, Style,
+    usual_folder,
+};
+
+use super::advice::refuse;
 use super::meter::{duration, log};
 use super::output::{quoted_path, remark};
-use crate::games::facts::Representation;
-use crate::games::humanize::{bytes, grouped};
-use crate::language::Settings;
-use crate::query::Query;
-use crate::report::{Style, Table};
-use crate::runtime::{Engine, Result, refuse};
-use crate::{Completion, Database, Info, Job, Method, Part, Run};
 
 /// Past this, the closing summary would take a noticeable time to scan.
 const MOST_ROWS_SUMMARIZED: u64 = 2_000_000_000;
@@ -26,7 +26,7 @@ pub(super) struct Args {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
-    manner: RunFlags,
+    run_flags: RunFlags,
 }
 
 /// A job, and where and how its database is kept.
@@ -70,11 +70,10 @@ impl Target {
     }
 
     pub(super) fn load(&self) -> Result<(Job, Run)> {
-        let folder = self.out.clone().unwrap_or_else(|| Path::new("data").join(self.name()));
-        Ok((
-            load_job(&self.job, ". To work on it, name its job and give the folder to --out")?,
-            Run { packed: self.packed, ..Run::into_folder(folder) },
-        ))
+        let folder = self.out.clone().unwrap_or_else(|| usual_folder(self.name()));
+        let job =
+            load_job(&self.job, ". To work on it, name its job and give the folder to --out")?;
+        Ok((job, Run { packed: self.packed, ..Run::into_folder(folder) }))
     }
 }
 
@@ -90,7 +89,7 @@ pub(super) fn report_part(part: Part, completion: Completion, folder: &Path) {
         Completion::WaitingForParts => remark!(
             "Part {part} is done up to a stage that needs the other parts. Once those are as far, run it again."
         ),
-        Completion::PartDone | Completion::Complete => remark!(
+        _ => remark!(
             "Part {part} is done. Once all parts are in {}, a run without --part completes it.",
             folder.display()
         ),
@@ -101,7 +100,7 @@ impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let started = Instant::now();
         let (job, run) = self.target.load()?;
-        let run = self.manner.apply(run);
+        let run = self.run_flags.apply(run);
         let completion = engine.run(&job, &run)?;
         let took = duration(started.elapsed().as_secs_f64());
         log(&format!("finished in {took}"));
@@ -120,23 +119,17 @@ impl Args {
 
 fn summarize(folder: &Path, took: &str, engine: &Engine) -> Result<()> {
     let database = Database::open(folder)?;
-    let (key, question) = match database.stored.context().representation {
-        Representation::Values | Representation::Forms(2) => {
-            ("temperature", "--order 'temperature desc' --limit 5")
-        }
-        Representation::Forms(_) => ("loser_set", "--by birthday,number_game"),
-        Representation::ImpartialForms(_) => ("propp", "--by birthday,li"),
-        Representation::Misere(_) => ("outcome", "--by birthday,outcome"),
+    let (key, question) = match database.play() {
+        Play::Misere(_) => ("outcome", "--by birthday,outcome"),
+        Play::Forms(_) if database.job().family() == "impartial" => ("propp", "--by birthday,li"),
+        Play::Forms(3..) => ("loser_set", "--by birthday,number_game"),
+        _ => ("temperature", "--order 'temperature desc' --limit 5"),
     };
     if database.rows() <= MOST_ROWS_SUMMARIZED {
-        let query = Query { settings: Settings::default(), ..Query::new().group_by(key) };
-        let answer = engine.quiet().query(&database, &query)?;
+        let style = Style::default();
+        let query = Query::new().group_by(key).styled(&style);
         let mut text = Vec::new();
-        let mut table = Table::new(&mut text, &Style::default(), answer.headings.clone(), "")?;
-        for group in answer.groups() {
-            table.row(&[group.keys[0].clone(), group.count.clone().into()])?;
-        }
-        table.finish()?;
+        engine.clone().with_progress(()).query(&database, &query)?.write(&mut text, &style)?;
         remark!("{}", String::from_utf8_lossy(&text));
     }
     let size = bytes(Info::of(folder)?.bytes);

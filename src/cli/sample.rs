@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use gamecensus::{Engine, Info, Result};
+
 use super::output::{Output, quoted_path, remark};
-use crate::Info;
-use crate::runtime::{Engine, Result};
 
 /// Draw approximately uniform random games born by a day, into a database
 ///

@@ -2,15 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use gamecensus::misere::Universe;
+use gamecensus::{Engine, Opening, Play, Query, Result, Source};
 use itertools::Itertools;
 
-use super::ruleset::RulesetFlag;
-use crate::games::facts::Representation;
-use crate::games::misere::Universe;
-use crate::language::{Context, Settings};
-use crate::query::{Query, plain_list};
-use crate::runtime::{Engine, Result, refuse};
-use crate::{Opening, Source};
+use super::advice::refuse;
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
@@ -23,7 +19,7 @@ pub(super) struct Selection {
     condition: Condition,
 }
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub(super) struct Players {
     /// Read forms for this many players, as they are. Bars then only separate players
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..=6))]
@@ -58,7 +54,15 @@ pub(super) struct FileFlags {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     #[command(flatten)]
-    pub ruleset: RulesetFlag,
+    ruleset: RulesetFlag,
+}
+
+#[derive(clap::Args)]
+pub(super) struct RulesetFlag {
+    /// Read each game as a position of domineering, cram, clobber, konane, amazons,
+    /// toads-and-frogs, snort, col, node-kayles, subtraction(1,3|2,3) or octal(0.77)
+    #[arg(long = "ruleset", global = true, value_name = "NAME")]
+    name: Option<String>,
 }
 
 fn parse_partner(text: &str) -> Result<(String, PathBuf), &'static str> {
@@ -67,11 +71,11 @@ fn parse_partner(text: &str) -> Result<(String, PathBuf), &'static str> {
 }
 
 impl Players {
-    pub(super) fn context(&self) -> Context {
+    pub(super) fn play(&self) -> Play {
         match (self.players, self.misere) {
-            (Some(players), _) => Context::forms(players.into()),
-            (None, Some(universe)) => Context::new(Representation::Misere(universe)),
-            (None, None) => Context::values(),
+            (Some(players), _) => Play::Forms(players.into()),
+            (None, Some(universe)) => Play::Misere(universe),
+            (None, None) => Play::Normal,
         }
     }
 
@@ -82,29 +86,26 @@ impl Players {
     }
 }
 
+impl RulesetFlag {
+    pub(super) fn opening(&self, players: Players) -> Opening {
+        Opening { play: players.play(), ruleset: self.name.clone(), ..Opening::new() }
+    }
+}
+
 impl FileFlags {
-    pub(super) fn opening(&self, Players { players, misere }: Players) -> Opening {
-        let game_column = self.game_column.clone();
-        let encoding = self.encoding.clone();
+    pub(super) fn opening(&self, players: Players) -> Opening {
         Opening {
-            players: players.map(usize::from),
-            misere,
-            ruleset: self.ruleset.name.clone(),
-            game_column,
-            encoding,
-            ..Opening::new()
+            game_column: self.game_column.clone(),
+            encoding: self.encoding.clone(),
+            ..self.ruleset.opening(players)
         }
     }
 }
 
 impl Selection {
     /// The source, and a query for the selected rows.
-    pub(super) fn open(
-        &self,
-        engine: &Engine,
-        settings: Settings,
-    ) -> Result<(Box<dyn Source>, Query)> {
-        self.condition.open(&self.source, self.players, engine, settings)
+    pub(super) fn open(&self, engine: &Engine) -> Result<(Box<dyn Source>, Query)> {
+        self.condition.open(&self.source, self.players, engine)
     }
 }
 
@@ -115,24 +116,23 @@ impl Condition {
         path: &Path,
         players: Players,
         engine: &Engine,
-        settings: Settings,
     ) -> Result<(Box<dyn Source>, Query)> {
-        let opening = Opening { partial: self.partial, ..self.file.opening(players) };
+        let mut opening = Opening { partial: self.partial, ..self.file.opening(players) };
         let paths = self.partners.iter().map(|(_, path)| &**path);
         if paths.clone().chain([path]).filter(|path| path.as_os_str() == "-").count() > 1 {
             refuse!("stdin can be only one of the sources\nhelp: save the games in a file");
         }
         let mut source = engine.open(path, &opening)?;
         if let Some(universe) = players.misere
-            && source.row_source().context().representation.universe() != Some(universe)
+            && source.play() != opening.play
         {
             refuse!(
                 "--misere {universe} does not fit {}\nhelp: it is for files of games; a job file says play = \"misere\"",
                 path.display()
             );
         }
-        if let Some(rules) = self.file.ruleset.rules()?
-            && source.row_source().context().ruleset.as_ref() != Some(&rules)
+        if let Some(rules) = opening.ruleset_name()?
+            && source.ruleset().as_ref() != Some(&rules)
         {
             refuse!(
                 "--ruleset {rules} does not fit {}\nhelp: it is for files of positions; a job file says ruleset = \"{rules}\"",
@@ -140,25 +140,27 @@ impl Condition {
             );
         }
         if !self.partners.is_empty() {
-            // Files that are paired with games for three or more players, or in misère play, hold such games too.
-            let players = opening
-                .players
-                .or(Some(source.row_source().context().players()).filter(|&it| it > 2));
-            let misere = source.row_source().context().representation.universe();
-            let opening = Opening { players, misere, ..opening };
+            // Files that are paired with games in misère play, or for three or more players, hold such games too.
+            if let (_, play @ Play::Misere(_)) | (None, play @ Play::Forms(3..)) =
+                (players.players, source.play())
+            {
+                opening.play = play;
+            }
             let opened: Vec<_> = paths.map(|path| engine.open(path, &opening)).try_collect()?;
             let names = self.partners.iter().map(|(name, _)| &**name);
             source =
                 engine.product(source, &names.zip(opened.iter().map(Box::as_ref)).collect_vec())?;
         }
-        Ok((source, Query { filter: self.filter.clone(), settings, ..Query::new() }))
+        let mut query = Query::new();
+        query.filter = self.filter.clone();
+        Ok((source, query))
     }
 }
 
-/// Checks that a flag was given just one plain expression.
-pub(super) fn check_single(flag: &str, text: &str, context: &Context) -> Result<()> {
-    match plain_list(text, context)?.len() {
-        1 => Ok(()),
-        count => refuse!("{flag} takes one expression, but was given {count}"),
+/// Checks that a flag was given just one plain expression, and gives its name.
+pub(super) fn check_single(flag: &str, text: &str, source: &dyn Source) -> Result<String> {
+    match &source.column_names(text)?[..] {
+        [name] => Ok(name.clone()),
+        names => refuse!("{flag} takes one expression, but was given {}", names.len()),
     }
 }

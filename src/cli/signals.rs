@@ -1,20 +1,13 @@
 //! Stopping on a signal. Every published file is whole, so stopping needs no orderly retreat: the
 //! drafts are removed, and the process ends.
 
-use crate::runtime::Result;
-
-/// Leaves no draft on the disk and no bar on the screen, for a process that is about to end.
-pub(super) fn clear_up() {
-    crate::runtime::storage::abandon_drafts();
-    super::meter::stop();
-}
+use gamecensus::Result;
 
 /// Watches for the signals that end a process. `resumes` says whether finished work is kept.
 #[cfg(unix)]
 pub(super) fn watch(resumes: bool) -> Result<()> {
-    unix::watch(resumes).map_err(|error| {
-        crate::runtime::Error::Failed(format!("cannot watch for signals: {error}"))
-    })
+    unix::watch(resumes)
+        .map_err(|error| gamecensus::Error::Failed(format!("cannot watch for signals: {error}")))
 }
 
 #[cfg(not(unix))]
@@ -53,7 +46,8 @@ mod unix {
         let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(others))?;
         std::thread::Builder::new().spawn(move || {
             let Some(signal) = signals.forever().next() else { return };
-            super::clear_up();
+            gamecensus::abandon_drafts();
+            crate::cli::meter::stop();
             let kept = if resumes {
                 " Finished work is kept: run the same command to resume."
             } else {

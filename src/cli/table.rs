@@ -1,10 +1,9 @@
 //! `gamecensus table`.
 
+use gamecensus::{Axis, Engine, Entries, Result, Whole};
+
 use super::output::{Output, remark, stdout};
 use super::selection::{Selection, check_single};
-use crate::api::Entries;
-use crate::report::{Axis, Whole, write_crosstab};
-use crate::runtime::{Engine, Result};
 
 /// Count rows by two expressions, with totals, or tabulate a third
 #[derive(clap::Args)]
@@ -38,14 +37,18 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let Self { selection, rows, columns, cell, cumulative, percent, output } = self;
-        let (source, query) = selection.open(engine, output.settings())?;
-        check_single("--rows", &rows, &source.row_source().context())?;
-        check_single("--columns", &columns, &source.row_source().context())?;
+        let (source, query) = selection.open(engine)?;
+        check_single("--rows", &rows, &*source)?;
+        check_single("--columns", &columns, &*source)?;
+        let cumulative = cumulative.map(|axis| axis.unwrap_or(Axis::of_days(&columns)));
+        let usual = if cumulative == Some(Axis::Columns) { Whole::Column } else { Whole::Row };
+        let percent = percent.map(|whole| whole.unwrap_or(usual));
         let entries =
             cell.as_deref().map_or(Entries::Counts { cumulative, percent }, Entries::Values);
-        let table = engine.table(&*source, query, [&rows, &columns], entries)?;
-        write_crosstab(stdout(), &output.style(), &table.grid, &table.scope)?;
-        remark!("{}", table.scope);
+        let table =
+            engine.table(&*source, &query.styled(&output.style()), &rows, &columns, entries)?;
+        table.write(stdout(), &output.checked_style())?;
+        remark!("{}", table.scope());
         Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! `gamecensus task`, which the scripts of `gamecensus slurm` run.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use gamecensus::{Engine, Part, Result};
+
+use super::info::digest;
 use super::output::Output;
-use crate::language::Cell;
-use crate::runtime::work::Task;
-use crate::runtime::{Engine, Result};
 
 /// Do one job of those that `slurm` submits
 #[derive(clap::Args)]
@@ -14,8 +15,8 @@ pub(super) struct Args {
     #[arg(value_name = "DB")]
     folder: PathBuf,
     /// How many parts the work is split into
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    parts: u32,
+    #[arg(long, value_name = "N")]
+    parts: NonZeroUsize,
     /// The part to make and verify, counted from 0
     #[arg(long, value_name = "I", required_unless_present = "finish")]
     part: Option<usize>,
@@ -32,21 +33,13 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
-        let parts = self.parts as usize;
         if let Some(part) = self.part {
-            return engine.run_task(
-                &self.folder,
-                parts,
-                Task { stage: self.stage, part },
-                self.packed,
-            );
+            let part = Part::new(part, self.parts.get())?;
+            return engine.run_task(&self.folder, part, self.stage, self.packed);
         }
-        let info = engine.finish_tasks(&self.folder, parts)?;
-        let fields = vec![
-            ("verified", Cell::Bool(true)),
-            ("rows", info.rows.into()),
-            ("digest", info.digest.map_or(Cell::None, Cell::text)),
-        ];
-        Output::default().record(fields, "")
+        let info = engine.finish_tasks(&self.folder, self.parts)?;
+        let fields =
+            [("verified", true.into()), ("rows", info.rows.into()), ("digest", digest(&info))];
+        Output::default().record(&fields, "")
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use gamecensus::{Depth, Engine, Result, Verification};
+
+use super::info::digest;
 use super::output::{Output, remark};
-use crate::language::Cell;
-use crate::runtime::{Engine, Result};
-use crate::{Depth, Verification};
 
 const MOST_REPAIRS_SHOWN: usize = 20;
 
@@ -45,20 +45,19 @@ impl Args {
             (_, true) => Depth::Sample { rows: self.rows, seed: self.seed },
             _ => Depth::Checksums,
         };
-        let Verification { info, rows_recomputed, repaired } = match self.repair {
+        let Verification { info, rows_recomputed, repaired, .. } = match self.repair {
             true => engine.repair(&self.database, depth)?,
             false => engine.verify(&self.database, depth)?,
         };
-        repaired
-            .iter()
-            .take(MOST_REPAIRS_SHOWN)
-            .for_each(|file| remark!("Repaired {}", file.display()));
-        let fields = vec![
-            ("verified", Cell::Bool(true)),
+        for file in repaired.iter().take(MOST_REPAIRS_SHOWN) {
+            remark!("Repaired {}", file.display());
+        }
+        let fields = [
+            ("verified", true.into()),
             ("rows", info.rows.into()),
             ("rows_recomputed", rows_recomputed.into()),
-            ("digest", info.digest.map_or(Cell::None, Cell::text)),
+            ("digest", digest(&info)),
         ];
-        self.output.record(fields, &info.job.to_string())
+        self.output.record(&fields, &info.job.to_string())
     }
 }

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 /// A count with its digits in threes: `17,593,913`.
-pub(crate) fn grouped(count: impl ToString) -> String {
+pub fn grouped(count: impl ToString) -> String {
     count.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 /// A size in decimal units: `141 MB`.
-pub(crate) fn bytes(size: u64) -> String {
+pub fn bytes(size: u64) -> String {
     let power = size.max(1).ilog10() / 3;
     let scaled = size as f64 / 1000_f64.powi(power as i32);
     let places = usize::from(power > 0 && scaled < 100.0);
@@ -23,27 +23,30 @@ pub(crate) fn closest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> 
     best.filter(|best| similarity(best) > 0.75)
 }
 
+/// Why a text is no size.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SizeError {
+    /// It is this small number, with no unit.
+    #[error("a bare number counts bytes; write its unit, such as {0}M for MiB")]
+    NoUnit(String),
+    /// It is not a number and a unit, or it is less than 1 KiB, or absurdly large.
+    #[error("write a size with its unit, such as 500M or 8GiB")]
+    Invalid,
+}
+
 /// Reads a memory budget, such as `500M` or `8GiB`, as bytes. `K`, `M`, `G` and `T` are powers of
 /// 1024, as in Slurm, with or without `B` or `iB`.
-pub fn parse_size(text: &str) -> Result<u64, String> {
+pub fn parse_size(text: &str) -> Result<u64, SizeError> {
     let text = text.trim().to_ascii_uppercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let number: f64 = digits.trim().parse().map_err(|_| SizeError::Invalid)?;
     // Slurm would read such a number as MiB, and nobody means a budget of so few bytes.
-    if unit.is_empty() && number.parse::<f64>().is_ok_and(|number| number < f64::from(16 << 20)) {
-        return Err(format!(
-            "a bare number counts bytes; write its unit, such as {number}M for MiB"
-        ));
+    if unit.is_empty() && number < f64::from(16 << 20) {
+        return Err(SizeError::NoUnit(digits.into()));
     }
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|&known| known == unit.trim_end_matches('B').trim_end_matches('I'));
-    let size = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .zip(power)
-        .map(|(number, power)| number * 1024_f64.powi(power as i32));
-    let size = size.filter(|size| (1024.0..1e18).contains(size));
-    size.map(|size| size as u64)
-        .ok_or_else(|| "write a size with its unit, such as 500M or 8GiB".into())
+    let prefix = unit.trim_end_matches('B').trim_end_matches('I');
+    let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == prefix);
+    let size = number * 1024_f64.powi(power.ok_or(SizeError::Invalid)? as i32);
+    if (1024.0..1e18).contains(&size) { Ok(size as u64) } else { Err(SizeError::Invalid) }
 }

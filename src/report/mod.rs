@@ -8,12 +8,14 @@ mod figure;
 pub(crate) mod strategy;
 mod table;
 
+pub use figure::{Figure, Illegible};
 pub(crate) use figure::{
-    Figure, FigureError, Hasse, Illegible, Label, MOST_BARS, MOST_BOARDS, Mark, Page, Positions,
-    boards_figure, histogram_figure, plane_figure, thermograph_figure, thermograph_text,
-    tree_figure,
+    FigureError, Hasse, Label, MOST_BARS, MOST_BOARDS, Mark, Page, Positions, boards_figure,
+    histogram_figure, plane_figure, thermograph_figure, thermograph_text, tree_figure,
 };
 pub(crate) use table::crosstab::write_crosstab;
-pub(crate) use table::grid::{Axis, Grid, Whole};
-pub(crate) use table::style::{Format, Heading, Style, distinct, looks_like_latex};
+pub(crate) use table::grid::Grid;
+pub use table::grid::{Axis, Whole};
+pub use table::style::{Format, Style};
+pub(crate) use table::style::{Heading, distinct, looks_like_latex};
 pub(crate) use table::writer::{Table, write_record};

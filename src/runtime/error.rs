@@ -1,15 +1,17 @@
 //! What can go wrong with jobs, databases and queries.
 //!
-//! A message says what happened, and names no flag. The command line adds the advice that does.
+//! A message says what happened, and names no flag. [`Error::advice`] names them, as each front end
+//! spells them.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::games::humanize::{bytes, grouped};
-use crate::games::{Limit, strategy};
+use crate::games::{Limit, multiplayer, strategy};
 use crate::language::SyntaxError;
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+/// The result of anything that an [`Engine`](crate::Engine) is asked.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an [`Engine`](crate::Engine) could not do what it was asked.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +21,9 @@ pub enum Error {
     /// The request is wrong in a way that has no variant of its own.
     #[error("{0}")]
     Input(String),
+    /// As [`Self::Input`], with advice that names a flag or an argument.
+    #[error("{problem}")]
+    Advised { problem: String, advice: fn(&Spelling) -> String },
     /// The request is right, and failed in a way that has no variant of its own.
     #[error("{0}")]
     Failed(String),
@@ -73,12 +78,44 @@ pub enum Error {
     /// A later release wrote this file.
     #[error("{} has format version {found}, which is newer than this gamecensus reads (up to version {newest})", path.display())]
     NewerFormat { path: PathBuf, found: u64, newest: u32 },
+    /// Slurm did not take the jobs of this script. None of them is left in its queue.
+    #[error("{} failed", script.display())]
+    NotSubmitted { script: PathBuf },
     /// The system refused an action on a file.
     #[error("cannot {action} {}: {source}", path.display())]
     File { action: &'static str, path: PathBuf, source: io::Error },
     /// An answer could not be written out.
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
+}
+
+/// What a front end calls the things that advice names: its flags, or its arguments.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "most fields are named after the command's flags")]
+pub struct Spelling {
+    pub memory: &'static str,
+    pub filter: &'static str,
+    pub by: &'static str,
+    pub select: &'static str,
+    pub order: &'static str,
+    pub limit: &'static str,
+    pub out: &'static str,
+    pub packed: &'static str,
+    pub partial: &'static str,
+    pub parts: &'static str,
+    pub game_column: &'static str,
+    pub encoding: &'static str,
+    pub merge: &'static str,
+    /// How to ask for a strategy as JSON.
+    pub json: &'static str,
+    /// What writes the file of an arrow.
+    pub write_arrow: &'static str,
+    /// What runs a job.
+    pub run: &'static str,
+    /// What repairs a folder.
+    pub repair: &'static str,
+    /// The same, for one folder.
+    pub repair_folder: fn(&Path) -> String,
 }
 
 /// What is wrong with the place of an entry in a query.
@@ -130,7 +167,38 @@ impl From<strategy::Error> for Error {
     }
 }
 
+impl From<multiplayer::Error> for Error {
+    fn from(error: multiplayer::Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
 impl Error {
+    /// The limit that a computation would have passed, if that is what went wrong.
+    pub fn limit(&self) -> Option<Limit> {
+        match self {
+            Self::Limit(limit) => Some(*limit),
+            Self::Syntax(error) => error.limit(),
+            _ => None,
+        }
+    }
+
+    /// Whether a sound request failed. Any other error is a request that is wrong or asks too much.
+    pub fn is_failure(&self) -> bool {
+        matches!(
+            self,
+            Self::Failed(_)
+                | Self::Cancelled
+                | Self::DiskFull { .. }
+                | Self::Incomplete { .. }
+                | Self::Damaged { .. }
+                | Self::Unverified { .. }
+                | Self::NotSubmitted { .. }
+                | Self::File { .. }
+                | Self::Output(_)
+        )
+    }
+
     pub(crate) fn damaged(path: &Path, problem: impl ToString) -> Self {
         Self::Damaged { path: path.into(), problem: problem.to_string() }
     }

@@ -161,7 +161,7 @@ fn a_task_fails_on_a_damaged_shard_and_is_not_counted_as_done() {
 #[test]
 fn what_could_never_run_is_refused_before_anything_is_written() {
     let desk = Desk::new();
-    desk.fails("slurm day3 --parts 2 --mem 64000", 2, &["64000M"]);
+    desk.fails("slurm day3 --parts 2 --memory 64000", 2, &["64000M"]);
     assert_ne!(desk.run("slurm day4-1x1 --parts 2 --memory 1M").status, Some(0));
     assert!(!desk.path("data").exists());
 }

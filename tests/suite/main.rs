@@ -25,7 +25,6 @@ mod operations;
 mod pasted;
 mod queries;
 mod released;
-mod released_api;
 #[cfg(unix)]
 mod resuming;
 mod rooms;

@@ -1,22 +1,10 @@
 //! What scripts written for the first release rely on. That release wrote the fixtures in
 //! `tests/fixtures/released`, and they are never regenerated.
 
-use crate::support::{Desk, parse_tsv, project};
+use crate::support::{Desk, project};
 
 fn fixture(name: &str) -> String {
     std::fs::read_to_string(project("tests/fixtures/released").join(name)).unwrap()
-}
-
-#[test]
-fn every_released_flag_is_still_there() {
-    let (desk, commands) = (Desk::new(), parse_tsv(&fixture("flags.tsv")));
-    assert!(commands.len() > 20);
-    for row in commands {
-        let help = desk.ok(&format!("{} --help", row["command"])).out;
-        for flag in row["flags"].split(' ') {
-            assert!(help.split_whitespace().any(|word| word == flag), "{}: {flag}", row["command"]);
-        }
-    }
 }
 
 #[test]

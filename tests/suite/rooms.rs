@@ -48,6 +48,12 @@ fn every_folder_is_a_room_or_the_command() {
     }
 }
 
+/// The compiler keeps the command to the public API, as long as it names the library from outside.
+#[test]
+fn the_command_names_no_room() {
+    assert_uses_only("cli", &["cli"]);
+}
+
 #[test]
 fn the_kinds_of_job_do_not_know_each_other() {
     assert_uses_only("positions", &[&ROOMS[..6], &["positions"]].concat());

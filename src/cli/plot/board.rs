@@ -1,13 +1,9 @@
 //! `gamecensus plot board`.
 
+use gamecensus::{Engine, Kernel, Opening, Plot, Query, Result, Source, Value};
+
 use super::{Subjects, Target};
-use crate::api::check_some;
-use crate::cli::selection::Players;
-use crate::games::Kernel;
-use crate::query::Query;
-use crate::report::{Label, MOST_BOARDS, boards_figure};
-use crate::runtime::{Engine, Result, refuse};
-use crate::{Source, Value};
+use crate::cli::advice::refuse;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -27,52 +23,37 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn draw(self, kernel: &mut Kernel<'_>, engine: &Engine) -> Result<()> {
+    pub(super) fn draw(self, engine: &Engine) -> Result<()> {
         let Self { subjects, order, limit, under, target } = self;
-        let (source, query) = match subjects.selection(None, engine)? {
+        let (source, mut query) = match subjects.selection(None, engine)? {
             Some(selection) => selection,
             None => {
-                let opening =
-                    subjects.condition.file.opening(Players { players: None, misere: None });
-                let list: Box<dyn Source> =
-                    Box::new(opening.list(&subjects.subjects, None, engine)?);
-                (list, Query::new())
+                let list = subjects.opening().list(&subjects.subjects, None, engine)?;
+                (Box::new(list) as Box<dyn Source>, Query::new())
             }
         };
-        let Some(rules) = source.row_source().context().ruleset else {
+        let Some(ruleset) = source.ruleset() else {
             refuse!(
                 "only positions have boards\nhelp: give --ruleset, or the job or the database of a ruleset"
             );
         };
-        let limit = limit.unwrap_or(u64::MAX).min(MOST_BOARDS as u64 + 1);
-        let query = Query { order, ..query }.select(format!("position,{under}")).limit(limit);
-        let answer = engine.query(&*source, &query)?;
+        let most = Plot::MOST_BOARDS;
+        query.order = order;
+        query.limit = Some(limit.unwrap_or(u64::MAX).min(most as u64 + 1));
+        let answer = engine.query(&*source, &query.select(format!("position,{under}")))?;
+        let store = engine.store_for(&Opening::new());
+        let rows = answer.rows(&store)?;
         let mut boards = Vec::new();
-        for row in answer.rows(kernel.store)? {
+        for row in &rows {
             let [Value::Text(position), label] = &row[..] else {
                 refuse!("--under takes one expression");
             };
-            boards.push((rules.read_position(position)?, label_of(label, kernel)?));
+            boards.push((&**position, label));
         }
-        if boards.len() > MOST_BOARDS {
-            refuse!(
-                "a figure has at most {MOST_BOARDS} boards\nhelp: narrow it with --where or --limit"
-            );
+        if boards.len() > most {
+            refuse!("a figure has at most {most} boards\nhelp: narrow it with --where or --limit");
         }
-        check_some(&boards)?;
-        let scope = Some(answer.scope()).filter(|scope| !scope.is_empty());
-        target.save(boards_figure(&boards, target.look.page())?, scope)
+        let figure = target.look.plot().boards(&mut Kernel::new(&store), &ruleset, &boards)?;
+        target.save(&figure.with_note(answer.scope()))
     }
-}
-
-fn label_of(value: &Value, kernel: &mut Kernel<'_>) -> Result<Option<Label>> {
-    Ok(Some(match value {
-        Value::None => return Ok(None),
-        &Value::Game(game) => Label::game(kernel, game)?,
-        Value::Number(number) => Label::number(number),
-        Value::MinusInfinity => Label::number("-inf"),
-        Value::Outcome(outcome) => Label::text(&outcome.to_string()),
-        Value::Text(text) => Label::text(text),
-        _ => refuse!("--under takes a game, a number, an outcome or a text"),
-    }))
 }

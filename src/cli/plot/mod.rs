@@ -1,22 +1,20 @@
 //! `gamecensus plot`.
 
 mod board;
-mod hasse;
-mod plane;
 mod subjects;
 
 use std::path::PathBuf;
 
-use super::eval::Players;
+use gamecensus::multiplayer::Forms;
+use gamecensus::{
+    Dyadic, Engine, Figure, Game, Hasse, Kernel, Notation, Opening, Play, Plot, Result, Store, save,
+};
+use itertools::Itertools;
+
+use super::advice::refuse;
 use super::figure::{Look, is_tikz};
-use super::output::{Convention, remark};
-use super::ruleset::{GameReader, RulesetFlag, own_store};
-use super::selection::{Selection, check_single};
-use crate::games::multiplayer::Forms;
-use crate::games::{Dyadic, Kernel, Notation};
-use crate::report;
-use crate::report::{Figure, Label, Positions};
-use crate::runtime::{Engine, Error, Result, refuse};
+use super::output::{Convention, has_extension, remark};
+use super::selection::{Players, RulesetFlag, Selection, check_single};
 use subjects::Subjects;
 
 /// Draw a figure, as SVG or TikZ
@@ -111,9 +109,6 @@ enum Kind {
     Plane {
         #[command(flatten)]
         subjects: Subjects,
-        /// The plane is always that of three players
-        #[arg(long, value_name = "N", value_parser = ["3"], hide = true)]
-        players: Option<String>,
         #[command(flatten)]
         target: Target,
     },
@@ -135,40 +130,36 @@ struct Lettering {
     raw_latex: bool,
 }
 
-impl Lettering {
-    fn label(&self, name: &str, target: &Target) -> Result<Label> {
-        if !(self.raw_latex && report::looks_like_latex(name)) {
-            return Ok(Label::text(name));
+impl Target {
+    /// How to draw a figure with these names in it. Only TikZ can take them as LaTeX.
+    fn plot(&self, lettering: &Lettering, names: &[String]) -> Result<Plot> {
+        let plot = Plot { raw_latex: lettering.raw_latex, ..self.look.plot() };
+        if is_tikz(&self.out)? {
+            return Ok(plot);
         }
-        if !is_tikz(&target.out)? {
+        for name in names.iter().filter(|name| plot.is_latex(name)) {
             remark!("warning: SVG cannot set LaTeX, so {name} is shown as it is typed");
-            return Ok(Label::text(name));
         }
-        Ok(Label::raw_latex(name))
+        Ok(self.look.plot())
+    }
+
+    fn save(&self, figure: &Figure) -> Result<()> {
+        report_scope(figure.note());
+        self.look.save(figure, &self.out)
     }
 }
 
-impl Target {
-    /// `scope` says what the rows behind the figure were, if it is drawn from rows.
-    fn save(&self, figure: Figure, scope: Option<&str>) -> Result<()> {
-        scope.inspect(|scope| remark!("{scope}"));
-        self.look.save(&scope.into_iter().fold(figure, Figure::with_note), &self.out)
+/// Says what the rows behind a figure were, if it is drawn from rows.
+fn report_scope(scope: &str) {
+    if !scope.is_empty() {
+        remark!("{scope}");
     }
 }
 
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
-        let rules = match &self.kind {
-            Kind::Thermograph { ruleset, .. } => ruleset.rules()?,
-            Kind::Tree { ruleset, players, .. } => ruleset.context(players.context())?.ruleset,
-            Kind::Hasse { subjects, .. } => subjects.rules()?,
-            Kind::Board(_) | Kind::Histogram { .. } | Kind::Plane { .. } => None,
-        };
-        let store = own_store(engine, rules.is_some());
-        let reader = &mut GameReader::new(rules, &store, engine);
-        let kernel = &mut Kernel::new(&store);
         match self.kind {
-            Kind::Thermograph { games, names, lowest_temperature, lettering, target, .. } => {
+            Kind::Thermograph { games, names, lowest_temperature, ruleset, lettering, target } => {
                 if !names.is_empty() && names.len() != games.len() {
                     refuse!(
                         "--name is given for {} of {} games\nhelp: give it once for each game; an empty name leaves a game out of the legend",
@@ -176,79 +167,105 @@ impl Args {
                         games.len()
                     );
                 }
-                let mut graphs = Vec::new();
-                for (index, text) in games.iter().enumerate() {
-                    let game = reader.game(text)?;
-                    let label = match names.get(index) {
-                        Some(name) => lettering.label(name, &target)?,
-                        None => Label::game(kernel, game)?,
-                    };
-                    graphs.push((label, kernel.thermograph(game)?));
-                }
-                let lowest = temperature(kernel, &lowest_temperature)?;
-                target.save(report::thermograph_figure(&graphs, lowest, target.look.page())?, None)
+                let opening = ruleset.opening(Players::default());
+                let store = engine.store_for(&opening);
+                let kernel = &mut Kernel::new(&store);
+                let games = read_games(&games, &opening, &store, engine)?;
+                let name = |index| names.get(index).map(String::as_str);
+                let named = games.into_iter().zip((0..).map(name)).collect_vec();
+                let lowest_temperature = Some(temperature(&store, &lowest_temperature)?);
+                let plot = Plot { lowest_temperature, ..target.plot(&lettering, &names)? };
+                target.save(&plot.thermographs(kernel, &named)?)
             }
-            Kind::Tree { game, merge, players, target, .. } => {
-                if players.misere.is_some() {
-                    refuse!(
-                        "a tree is labelled with normal-play values\nhelp: for the bare tree, give the `form` that `eval --misere` prints to --players 2"
-                    );
-                }
-                let positions = match players.players {
-                    Some(players) => {
-                        let mut forms = Forms::new(&store, players.into())
-                            .map_err(|error| Error::Input(error.to_string()))?;
-                        let form = forms.parse(game.trim_start())?;
-                        Positions::of_form(&forms, form)?
-                    }
-                    None => Positions::of_game(kernel, reader.game(&game)?)?,
-                };
-                tree(&positions, merge, &target)
+            Kind::Tree { game, merge, ruleset, players, target } => {
+                let plot = Plot { merged: merge, ..target.look.plot() };
+                target.save(&tree(&game, &ruleset.opening(players), plot, engine)?)
             }
-            Kind::Board(args) => args.draw(kernel, engine),
-            Kind::Hasse { subjects, target } => hasse::draw(reader, &subjects, &target, engine),
+            Kind::Board(args) => args.draw(engine),
+            Kind::Hasse { subjects, target } => hasse(&subjects, &target, engine),
             Kind::Histogram { selection, by, log, convention, lettering, target } => {
                 let notation =
                     if is_tikz(&target.out)? { Notation::Latex } else { Notation::Unicode };
-                let (source, query) = selection.open(engine, convention.settings(notation))?;
-                check_single("--by", &by, &source.row_source().context())?;
-                let label = |name: &str| lettering.label(name, &target);
-                let (figure, scope) = engine.draw_histogram(
-                    &*source,
-                    query.group_by(by),
-                    label,
-                    log,
-                    target.look.page(),
-                )?;
-                target.save(figure, Some(&scope))
+                let (source, query) = selection.open(engine)?;
+                let name = check_single("--by", &by, &*source)?;
+                let query = query.group_by(by).styled(&convention.style(notation));
+                let plot = Plot { log_scale: log, ..target.plot(&lettering, &[name])? };
+                target.save(&plot.histogram(engine, &*source, &query, notation)?)
             }
-            Kind::Plane { subjects, target, .. } => plane::draw(&store, &subjects, &target, engine),
+            Kind::Plane { subjects, target } => {
+                target.save(&plane(&subjects, target.look.plot(), engine)?)
+            }
         }
     }
 }
 
-fn temperature(kernel: &mut Kernel<'_>, text: &str) -> Result<Dyadic> {
-    let game = kernel.parse(text)?;
-    match kernel.store.as_number(game) {
-        Some(number) if number >= Dyadic::MINUS_ONE => Ok(number),
+fn read_games(
+    texts: &[String],
+    opening: &Opening,
+    store: &Store,
+    engine: &Engine,
+) -> Result<Vec<Game>> {
+    let mut interpreter = engine.interpreter(store, opening)?;
+    texts.iter().map(|text| interpreter.read_game(text)).collect()
+}
+
+fn temperature(store: &Store, text: &str) -> Result<Dyadic> {
+    match store.as_number(Kernel::new(store).parse(text)?) {
+        Some(number) if number >= Dyadic::new(-1, 0)? => Ok(number),
         _ => refuse!("--lowest-temperature must be a number that is at least -1, and not {text}"),
     }
 }
 
-fn tree(positions: &Positions, merge: bool, target: &Target) -> Result<()> {
-    const ADVICE: &str = "help: --merge draws each position only once";
-    let page = target.look.page();
-    if merge {
-        return target.save(positions.merged(page)?, None);
+fn tree(text: &str, opening: &Opening, plot: Plot, engine: &Engine) -> Result<Figure> {
+    let store = engine.store_for(opening);
+    let mut interpreter = engine.interpreter(&store, opening)?;
+    match opening.play {
+        Play::Misere(_) => refuse!(
+            "a tree is labelled with normal-play values\nhelp: for the bare tree, give the `form` that `eval --misere` prints to --players 2"
+        ),
+        Play::Forms(players) => {
+            let mut forms = Forms::new(&store, players)?;
+            let form = forms.parse(text.trim_start())?;
+            plot.tree_of_form(&forms, form)
+        }
+        _ => plot.tree(&mut Kernel::new(&store), interpreter.read_game(text)?),
     }
-    let figure = match positions.tree(page) {
-        Err(error) if positions.is_worth_merging() => refuse!("{error}\n{ADVICE}"),
-        other => other?,
+}
+
+fn hasse(subjects: &Subjects, target: &Target, engine: &Engine) -> Result<()> {
+    let opening = subjects.opening();
+    let store = engine.store_for(&opening);
+    let kernel = &mut Kernel::new(&store);
+    let hasse = match subjects.selection(None, engine)? {
+        Some((source, query)) => Hasse::of_rows(engine, &*source, &query, kernel)?,
+        None => Hasse::new(kernel, &read_games(&subjects.subjects, &opening, &store, engine)?)?,
     };
-    let is_illegible = figure.illegible().is_some();
-    target.save(figure, None)?;
-    if is_illegible && positions.is_worth_merging() {
-        remark!("{ADVICE}");
+    if !has_extension(&target.out, "dot") {
+        return target.save(&target.look.plot().hasse(&hasse)?);
     }
+    report_scope(hasse.scope());
+    save(&target.out, &hasse.dot())?;
+    remark!("Wrote {}", target.out.display());
     Ok(())
+}
+
+fn plane(subjects: &Subjects, plot: Plot, engine: &Engine) -> Result<Figure> {
+    let opening = subjects.opening();
+    if opening.ruleset_name()?.is_some() {
+        refuse!("the plane is that of three players, and a ruleset has two");
+    }
+    if let Some((source, query)) = subjects.selection(Some(3), engine)? {
+        return plot.plane(engine, &*source, &query);
+    }
+    let [text] = &subjects.subjects[..] else {
+        refuse!("the plane shows one game, or one database")
+    };
+    let store = engine.store_for(&opening);
+    let mut forms = Forms::new(&store, 3)?;
+    let form = forms.parse(text.trim_start())?;
+    let figure = plot.plane_of_form(&mut forms, form)?;
+    if let Some(reason) = forms.why_no_number(form)? {
+        remark!("This is only a quasi number game, and is drawn at its quasi value: {reason}");
+    }
+    Ok(figure)
 }

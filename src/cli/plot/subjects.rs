@@ -2,13 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Source;
-use crate::api::Named;
+use gamecensus::{Engine, Named, Opening, Query, Result, Source};
+
+use crate::cli::advice::refuse;
 use crate::cli::selection::{Condition, Players};
-use crate::language::Settings;
-use crate::query::Query;
-use crate::rules::AnyRules;
-use crate::runtime::{Engine, Result, refuse};
 
 /// A database, or games.
 #[derive(clap::Args)]
@@ -20,12 +17,12 @@ pub(super) struct Subjects {
     #[arg(long, value_name = "SOURCE")]
     db: Option<PathBuf>,
     #[command(flatten)]
-    pub condition: Condition,
+    condition: Condition,
 }
 
 impl Subjects {
-    pub(super) fn rules(&self) -> Result<Option<AnyRules>> {
-        self.condition.file.ruleset.rules()
+    pub(super) fn opening(&self) -> Opening {
+        self.condition.file.opening(Players::default())
     }
 
     /// The source and a query for its selected rows, or `None` if the subjects are games.
@@ -36,7 +33,7 @@ impl Subjects {
     ) -> Result<Option<(Box<dyn Source>, Query)>> {
         let path = match &self.subjects[..] {
             // `.` and `..` are positions before they are folders.
-            [only] if self.rules()?.is_some_and(|rules| rules.read_position(only).is_ok()) => None,
+            [only] if self.opening().is_position(only)? => None,
             [only] if Named::by(only.as_ref()).is_some() || self.condition.filter.is_some() => {
                 Some(Path::new(only))
             }
@@ -45,10 +42,7 @@ impl Subjects {
         if path.is_none() && self.condition.filter.is_some() {
             refuse!("--where needs one database, job or file of games");
         }
-        let settings = Settings { keeps_values: true, ..Settings::default() };
-        path.map(|path| {
-            self.condition.open(path, Players { players, misere: None }, engine, settings)
-        })
-        .transpose()
+        let players = Players { players, misere: None };
+        path.map(|path| self.condition.open(path, players, engine)).transpose()
     }
 }

@@ -1,19 +1,13 @@
 //! `gamecensus strategy compose`.
 
-use std::fs::File;
-use std::io::{self, Read};
-
+use gamecensus::strategy::{Arrow, Category};
+use gamecensus::{Error, Result};
 use itertools::Itertools;
 
+use super::SumReader;
 use super::display::Display;
+use crate::cli::advice::refuse;
 use crate::cli::output::{quoted, remark};
-use crate::cli::ruleset::GameReader;
-use crate::games::Notation;
-use crate::games::humanize::grouped;
-use crate::games::notation::decode;
-use crate::games::strategy::{Arrow, Category};
-use crate::report::strategy::{FileError, MOST_BYTES, Names, read_arrow};
-use crate::runtime::{Error, Result, refuse};
 
 /// Compose an arrow from A to B with one from B to C, by Joyal's construction
 #[derive(clap::Args)]
@@ -35,11 +29,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(
-        self,
-        category: &mut Category<'_>,
-        reader: &mut GameReader<'_>,
-    ) -> Result<()> {
+    pub(super) fn run(self, category: &mut Category<'_>, reader: &mut SumReader<'_>) -> Result<()> {
         self.display.validate()?;
         let (first, second) = match self.operands.iter().map(|it| it.trim_start()).collect_vec()[..]
         {
@@ -50,11 +40,10 @@ impl Args {
             }
         };
         if first.target() != second.source() {
-            let mut names = Names::new(Notation::Ascii);
             refuse!(
                 "the first arrow ends at {}, but the second starts at {}\nhelp: they must meet in the same forms, in the same order; equal values are not enough",
-                names.sum(category, first.target(), None)?,
-                names.sum(category, second.source(), None)?
+                category.name(first.target())?,
+                category.name(second.source())?
             );
         }
         let composite = category.compose(&first, &second)?;
@@ -66,41 +55,30 @@ impl Args {
 
 /// Reads an arrow from a file, or from stdin for `-`.
 fn read(category: &mut Category<'_>, path: &str) -> Result<Arrow> {
-    let mut bytes = Vec::new();
-    let mut fill = |input: &mut dyn Read| input.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
-    let (name, filled) = match path {
-        "-" => ("stdin", fill(&mut io::stdin())),
-        _ => (path, File::open(path).and_then(|mut file| fill(&mut file))),
-    };
-    if let Err(error) = filled {
-        refuse!("cannot read {name}: {error}\nhelp: give two strategy files, or three games");
-    }
-    if bytes.len() > MOST_BYTES {
-        refuse!("{name} is too large: the limit is {} bytes", grouped(MOST_BYTES));
-    }
-    match read_arrow(category, &decode(&bytes)) {
-        Ok(arrow) => Ok(arrow),
-        Err(error @ FileError::Malformed(_)) => refuse!(
-            "{name}: {error}\nhelp: `gamecensus strategy show G H --format json` writes one"
-        ),
-        Err(error) => refuse!("{name}: {error}"),
+    match category.load_arrow(path) {
+        Err(error @ Error::File { .. }) => {
+            refuse!("{error}\nhelp: give two strategy files, or three games")
+        }
+        arrow => arrow,
     }
 }
 
 fn find(
     category: &mut Category<'_>,
-    reader: &mut GameReader<'_>,
+    reader: &mut SumReader<'_>,
     source: &str,
     target: &str,
 ) -> Result<Arrow> {
-    let sums = (reader.sum(source, category)?, reader.sum(target, category)?);
-    let flag =
-        reader.rules.iter().map(|it| format!("--ruleset {} ", quoted(&it.to_string()))).join("");
-    category.arrow(&sums.0, &sums.1)?.ok_or_else(|| {
-        Error::Input(format!(
-            "there is no arrow from {source} to {target}, as {source} <= {target} is false\nhelp: `gamecensus strategy show {flag}{} {}` shows Right's refutation",
-            quoted(source),
-            quoted(target)
-        ))
-    })
+    let from = reader.sum(source, category)?;
+    let to = reader.sum(target, category)?;
+    if let Some(arrow) = category.arrow(&from, &to)? {
+        return Ok(arrow);
+    }
+    let flag = reader.ruleset.as_ref().map(|name| format!("--ruleset {} ", quoted(name)));
+    refuse!(
+        "there is no arrow from {source} to {target}, as {source} <= {target} is false\nhelp: `gamecensus strategy show {}{} {}` shows Right's refutation",
+        flag.unwrap_or_default(),
+        quoted(source),
+        quoted(target)
+    )
 }

@@ -1,12 +1,10 @@
 //! `gamecensus strategy count`.
 
-use crate::cli::output::Output;
-use crate::cli::ruleset::GameReader;
-use crate::games::Player;
-use crate::games::strategy::Category;
-use crate::language::Kind;
-use crate::report::Heading;
-use crate::runtime::Result;
+use gamecensus::strategy::Category;
+use gamecensus::{Field, Player, Result};
+
+use super::SumReader;
+use crate::cli::output::{Output, stdout};
 
 /// Count the arrows from G to H, or Left's winning strategies in G
 ///
@@ -28,32 +26,22 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(
-        self,
-        category: &mut Category<'_>,
-        reader: &mut GameReader<'_>,
-    ) -> Result<()> {
+    pub(super) fn run(self, category: &mut Category<'_>, reader: &mut SumReader<'_>) -> Result<()> {
         let text = self.game.trim_start();
         let game = reader.sum(text, category)?;
         let (counts, scope) = match self.target.as_deref().map(str::trim_start) {
             Some(target_text) => {
                 let target = reader.sum(target_text, category)?;
-                let count = category.count_arrows(&game, &target)?;
+                let count = Field::integer(category.count_arrows(&game, &target)?);
                 (vec![("count", count)], format!("All arrows from {text} to {target_text}"))
             }
             None => {
-                let second = category.count(&game, Player::Right)?;
-                let first = category.count(&game, Player::Left)?;
+                let second = Field::integer(category.count(&game, Player::Right)?);
+                let first = Field::integer(category.count(&game, Player::Left)?);
                 let scope = format!("All of Left's winning strategies in {text}");
                 (vec![("S0", second), ("S1", first)], scope)
             }
         };
-        let (headings, cells): (_, Vec<_>) = counts
-            .into_iter()
-            .map(|(name, count)| (Heading::new(name, Kind::Integer), count.into()))
-            .unzip();
-        let mut table = self.output.table(headings, &scope)?;
-        table.row(&cells)?;
-        Ok(table.finish()?)
+        self.output.checked_style().write_row(stdout(), &counts, &scope)
     }
 }

@@ -3,20 +3,18 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::cli::figure::{Look, has_extension, is_tikz};
-use crate::cli::output::{remark, save_text};
-use crate::games::Notation;
-use crate::games::multiplayer::Form;
-use crate::games::strategy::{self, Category, Strategy};
-use crate::report::strategy::{Names, claim, outline, to_json, tree};
-use crate::report::tree_figure;
-use crate::runtime::{Error, Result, refuse};
+use gamecensus::multiplayer::Form;
+use gamecensus::strategy::{Category, Strategy};
+use gamecensus::{Error, Notation, Result, save};
+
+use crate::cli::advice::refuse;
+use crate::cli::figure::{Look, is_tikz};
+use crate::cli::output::{has_extension, remark, stdout};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 enum StrategyFormat {
     /// One move a line, indented
     #[default]
-    #[value(alias = "table", alias = "text")]
     Tree,
     /// A file that `strategy compose` reads
     Json,
@@ -42,15 +40,6 @@ fn is_json(path: &Path) -> bool {
     has_extension(path, "json")
 }
 
-fn advise_json(error: strategy::Error) -> Error {
-    match error {
-        strategy::Error::TooLarge(problem) => Error::Input(format!(
-            "{problem}\nhelp: --format json shares the parts that repeat, so it holds far more"
-        )),
-        other => other.into(),
-    }
-}
-
 impl Display {
     /// Refuses a file of no known kind, before any work is done.
     pub(super) fn validate(&self) -> Result<()> {
@@ -74,25 +63,23 @@ impl Display {
         strategy: &Strategy,
     ) -> Result<()> {
         let is_unicode = self.notation.as_deref() == Some("unicode");
-        let names = &mut Names::new(if is_unicode { Notation::Unicode } else { Notation::Ascii });
-        let claim = claim(category, names, source, strategy)?;
+        let notation = if is_unicode { Notation::Unicode } else { Notation::Ascii };
+        let claim = category.claim(source, strategy, notation)?;
         if !category.check(strategy)? {
             return Err(Error::Failed("this strategy failed its check, which is a bug".into()));
         }
         match self.out.as_deref() {
             None if self.format == StrategyFormat::Tree => {
-                let outline = outline(category, names, strategy).map_err(advise_json)?;
-                return Ok(writeln!(crate::cli::output::stdout(), "{claim}\n{outline}")?);
+                let outline = category.outline(strategy, notation)?;
+                return Ok(writeln!(stdout(), "{claim}\n{outline}")?);
             }
-            None => crate::cli::output::stdout()
-                .write_all(to_json(category, source, strategy)?.as_bytes())?,
+            None => stdout().write_all(category.to_json(source, strategy)?.as_bytes())?,
             Some(path) if is_json(path) => {
-                save_text(path, &to_json(category, source, strategy)?)?;
+                save(path, &category.to_json(source, strategy)?)?;
                 remark!("Wrote {}", path.display());
             }
             Some(path) => {
-                let figure =
-                    tree_figure(&tree(category, strategy).map_err(advise_json)?, self.look.page())?;
+                let figure = self.look.plot().strategy(category, strategy)?;
                 self.look.save(&figure.with_note(&claim), path)?;
             }
         }

@@ -1,16 +1,16 @@
 //! `gamecensus strategy`.
 
-mod board;
 mod compose;
 mod count;
 mod display;
 mod play;
 mod show;
 
-use super::ruleset::{GameReader, RulesetFlag, own_store};
-use crate::games::Player;
-use crate::games::strategy::Category;
-use crate::runtime::{Engine, Result};
+use gamecensus::multiplayer::Form;
+use gamecensus::strategy::Category;
+use gamecensus::{Engine, Interpreter, Player, Result};
+
+use super::selection::{Players, RulesetFlag};
 
 /// Count, show, compose and play winning strategies
 ///
@@ -42,19 +42,33 @@ enum Command {
 
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
-        let rules = self.ruleset.rules()?;
-        let store = own_store(engine, rules.is_some());
-        let reader = &mut GameReader::new(rules, &store, engine);
+        let opening = self.ruleset.opening(Players::default());
+        let store = engine.store_for(&opening);
+        let interpreter = engine.interpreter(&store, &opening)?;
+        let reader = &mut SumReader { ruleset: opening.ruleset_name()?, interpreter };
         let category = &mut Category::new(&store);
         match self.command {
             Command::Count(args) => args.run(category, reader),
             Command::Show(args) => args.run(category, reader),
             Command::Compose(args) => args.run(category, reader),
-            Command::Play(args) => match &reader.rules {
-                Some(rules) => board::play(&args, rules, &mut reader.machine),
-                None => args.run(category),
-            },
+            Command::Play(args) => args.run(&mut reader.interpreter),
         }
+    }
+}
+
+/// Reads the sums on a command line.
+struct SumReader<'s> {
+    ruleset: Option<String>,
+    interpreter: Interpreter<'s>,
+}
+
+impl SumReader<'_> {
+    /// The summands as they are typed. A position stands for its canonical form.
+    fn sum(&mut self, text: &str, category: &mut Category<'_>) -> Result<Vec<Form>> {
+        Ok(match self.ruleset {
+            Some(_) => vec![category.forms().canonical_form(self.interpreter.read_game(text)?)?],
+            None => category.parse(text.trim_start())?,
+        })
     }
 }
 

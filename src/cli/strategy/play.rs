@@ -2,12 +2,10 @@
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
+use gamecensus::{Error, Interpreter, Match, Player, Result};
+
 use super::PlayerName;
 use crate::cli::output::remark;
-use crate::games::strategy::{Category, moves};
-use crate::games::{Notation, Player};
-use crate::report::strategy::{Names, title};
-use crate::runtime::{Error, Result};
 
 /// A longer line of input is read in pieces.
 const LONGEST_INPUT: u64 = 1 << 12;
@@ -24,7 +22,7 @@ const LONGEST_INPUT: u64 = 1 << 12;
 pub(super) struct Args {
     /// A game or a sum of games, taken as typed
     #[arg(value_name = "G")]
-    pub game: String,
+    game: String,
     /// Who starts [default: you, unless that would let you win]
     #[arg(long, value_enum, value_name = "PLAYER", ignore_case = true)]
     first: Option<PlayerName>,
@@ -35,10 +33,7 @@ pub(super) struct Args {
 
 impl Args {
     /// Whom the person plays, and who starts. The person loses, if the flags allow it.
-    pub(super) fn choose_roles(
-        &self,
-        mut winner: impl FnMut(Player) -> Result<Player>,
-    ) -> Result<(Player, Player)> {
+    fn choose_roles(&self, game: &mut dyn Match) -> Result<(Player, Player)> {
         let sides = self.side.map_or(vec![Player::Right, Player::Left], |side| vec![side.into()]);
         let mut allowed = Vec::new();
         for person_starts in [true, false] {
@@ -50,62 +45,55 @@ impl Args {
             }
         }
         for &(person, starter) in &allowed {
-            if winner(starter)? != person {
+            if game.winner(starter)? != person {
                 return Ok((person, starter));
             }
         }
         Ok(allowed[0])
     }
 
-    pub(super) fn run(self, category: &mut Category<'_>) -> Result<()> {
-        let mut sum = category.parse(self.game.trim_start())?;
-        let (person, mut mover) =
-            self.choose_roles(|starter| Ok(category.winner(&sum, starter)?))?;
+    pub(super) fn run(self, interpreter: &mut Interpreter<'_>) -> Result<()> {
+        let mut game = interpreter.start_match(&self.game)?;
+        let (person, mut mover) = self.choose_roles(&mut *game)?;
         crate::cli::meter::stop();
-        let names = &mut Names::new(Notation::Ascii);
         let out = &mut io::stdout();
-        let opening = opening(person, mover, category.winner(&sum, mover)?);
-        writeln!(out, "{opening}\n{}", names.sum(category, &sum, None)?)?;
+        let [you, starter, winner] = [person, mover, game.winner(mover)?].map(title);
+        writeln!(out, "You are {you}, and {starter} starts. With best play, {winner} wins.")?;
+        writeln!(out, "{}", game.position()?)?;
         loop {
-            let choices = moves(&category.forms, &sum, mover);
-            let choices = names.sort_moves(category, choices, |&step| step)?;
-            let Some(&fallback) = choices.last() else {
-                return Ok(writeln!(out, "{}", ending(person, mover))?);
-            };
-            let step = if mover == person {
-                for (number, step) in (1..).zip(&choices) {
-                    let from = names.form(category, sum[step.component])?;
-                    let to = names.form(category, step.to)?;
-                    let term = step.component + 1;
-                    writeln!(out, "{number:>4}. in term {term}, {from} to {to}")?;
+            let moves = game.moves(mover)?;
+            if moves.is_empty() {
+                let verdict = if mover == person { "you lose" } else { "you win" };
+                let [loser, winner] = [mover, mover.opponent()].map(title);
+                return Ok(writeln!(out, "{loser} has no move. {winner} wins: {verdict}.")?);
+            }
+            let choice = if mover == person {
+                if let Some(drawing) = game.drawing() {
+                    writeln!(out, "\n{drawing}\n")?;
                 }
-                match ask(choices.len())? {
-                    Some(choice) => choices[choice],
+                for (number, text) in (1..).zip(&moves) {
+                    writeln!(out, "{number:>4}. {text}")?;
+                }
+                match ask(moves.len())? {
+                    Some(choice) => choice,
                     None => return Ok(writeln!(out, "The game is left unfinished.")?),
                 }
             } else {
-                category.winning_move(&sum, mover)?.unwrap_or(fallback)
+                game.best_move(mover)?
             };
-            sum[step.component] = step.to;
-            let reached = names.sum(category, &sum, Some(step.component))?;
-            writeln!(out, "{}: {reached}", title(mover))?;
+            game.play(mover, choice)?;
+            writeln!(out, "{}: {}", title(mover), game.position()?)?;
             mover = mover.opponent();
         }
     }
 }
 
-pub(super) fn opening(person: Player, starter: Player, winner: Player) -> String {
-    let [person, starter, winner] = [person, starter, winner].map(title);
-    format!("You are {person}, and {starter} starts. With best play, {winner} wins.")
-}
-
-pub(super) fn ending(person: Player, loser: Player) -> String {
-    let verdict = if loser == person { "you lose" } else { "you win" };
-    format!("{} has no move. {} wins: {verdict}.", title(loser), title(loser.opponent()))
+fn title(player: Player) -> &'static str {
+    if player == Player::Left { "Left" } else { "Right" }
 }
 
 /// The place of the move that the person picks, or `None` if they stop or the input ends.
-pub(super) fn ask(choices: usize) -> Result<Option<usize>> {
+fn ask(choices: usize) -> Result<Option<usize>> {
     let is_terminal = io::stdin().is_terminal();
     loop {
         if is_terminal {
@@ -114,7 +102,7 @@ pub(super) fn ask(choices: usize) -> Result<Option<usize>> {
         }
         let mut line = Vec::new();
         let length = (io::stdin().lock().take(LONGEST_INPUT).read_until(b'\n', &mut line))
-            .map_err(Error::file("read", "stdin".as_ref()))?;
+            .map_err(|source| Error::File { action: "read", path: "stdin".into(), source })?;
         if length == 0 && is_terminal {
             writeln!(io::stdout())?;
         }

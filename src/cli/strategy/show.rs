@@ -1,12 +1,12 @@
 //! `gamecensus strategy show`.
 
-use super::PlayerName;
+use gamecensus::humanize::grouped;
+use gamecensus::strategy::Category;
+use gamecensus::{Player, Result};
+
 use super::display::Display;
-use crate::cli::ruleset::GameReader;
-use crate::games::Player;
-use crate::games::humanize::grouped;
-use crate::games::strategy::Category;
-use crate::runtime::{Result, refuse};
+use super::{PlayerName, SumReader};
+use crate::cli::advice::refuse;
 
 /// Show a winning strategy in H - G, or Right's refutation of G <= H
 ///
@@ -36,18 +36,14 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(
-        self,
-        category: &mut Category<'_>,
-        reader: &mut GameReader<'_>,
-    ) -> Result<()> {
+    pub(super) fn run(self, category: &mut Category<'_>, reader: &mut SumReader<'_>) -> Result<()> {
         self.display.validate()?;
         let game = reader.sum(&self.game, category)?;
         let (source, target) = match &self.target {
             Some(target) => (game, reader.sum(target, category)?),
             None => (Vec::new(), game),
         };
-        let sum = category.difference(&source, &target)?;
+        let sum = category.subtract(&target, &source)?;
         let starter = self.first.map_or(Player::Right, Player::from);
         let strategy = match self.nth {
             None => category.solve(&sum, starter)?,

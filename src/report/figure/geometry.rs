@@ -125,20 +125,28 @@ pub(super) enum Shape {
     Text(Text),
 }
 
-/// A finished drawing, with its lower left corner at the origin.
+/// A finished drawing, to be written as SVG or TikZ. A [`Plot`](crate::Plot) draws one.
 #[derive(Clone, Debug)]
-pub(crate) struct Figure {
+pub struct Figure {
+    /// The lower left corner of them all is at the origin.
     pub(super) shapes: Vec<Shape>,
     pub(super) size: Point,
     /// What every length, and the size of type, is multiplied by in a file. It is at most 1.
     pub(super) scale: f64,
     pub(super) note: String,
+    /// Whether it is a tree that would be smaller with each position drawn once.
+    pub(super) is_worth_merging: bool,
 }
 
 impl Figure {
     /// The same figure, with a comment in its source that says what it is exhaustive over.
-    pub(crate) fn with_note(self, scope: &str) -> Self {
+    pub fn with_note(self, scope: &str) -> Self {
         Self { note: scope.to_owned(), ..self }
+    }
+
+    /// That comment. A figure of rows has their scope.
+    pub fn note(&self) -> &str {
+        &self.note
     }
 }
 
@@ -232,7 +240,7 @@ impl Canvas {
                 Shape::Disc(at, ..) | Shape::Text(Text { at, .. }) => *at = shift(*at),
             }
         }
-        Figure { shapes: self.0, size, scale, note: String::new() }
+        Figure { shapes: self.0, size, scale, note: String::new(), is_worth_merging: false }
     }
 }
 

@@ -13,9 +13,6 @@ use super::svg::printable;
 use super::{Figure, FigureError, Label, Page, TooLarge};
 use crate::games::{Game, Kernel};
 
-/// Every pair is compared, and Graphviz must lay the result out.
-const MOST_GAMES: usize = 2000;
-
 /// The covering relation of a set of games.
 #[derive(Debug)]
 pub(crate) struct Hasse {
@@ -30,10 +27,13 @@ pub(crate) struct Hasse {
 }
 
 impl Hasse {
+    /// Every pair is compared, and Graphviz must lay the result out.
+    pub(crate) const MOST_GAMES: usize = 2000;
+
     /// Compares the games. Their order does not matter, nor do repeats.
     pub(crate) fn new(kernel: &mut Kernel<'_>, games: &[Game]) -> Result<Self, FigureError> {
         let games = games.iter().copied().unique().collect_vec();
-        TooLarge::check(games.len(), MOST_GAMES, "games")?;
+        TooLarge::check(games.len(), Self::MOST_GAMES, "games")?;
         let named =
             games.into_iter().map(|game| Label::game(kernel, game).map(|name| (name, game)));
         let mut named: Vec<_> = named.try_collect()?;

@@ -22,11 +22,12 @@ mod tree;
 
 pub(super) use board::inline_board;
 pub(crate) use board::{MOST_BOARDS, boards_figure};
-pub(crate) use geometry::Figure;
+pub use geometry::Figure;
 pub(crate) use hasse::Hasse;
 pub(crate) use histogram::{MOST_BARS, histogram_figure};
 pub(crate) use label::{Label, in_common_fonts};
-pub(crate) use page::{Illegible, Page};
+pub use page::Illegible;
+pub(crate) use page::Page;
 pub(crate) use plane::{Mark, plane_figure};
 pub(crate) use positions::Positions;
 pub(crate) use terminal::thermograph_text;

@@ -80,17 +80,25 @@ fn largest(most: f64, fits: impl Fn(f64) -> bool) -> f64 {
 
 /// A figure had to be shrunk until its type is too small to read.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Illegible {
+#[non_exhaustive]
+pub struct Illegible {
     /// The size of its type, in points.
     pub type_size: f64,
     /// The width and the height at which its type would be of full size.
-    pub full_size: Point,
+    pub full_size: (f64, f64),
+    /// Whether it is a tree that would be smaller with each position drawn once.
+    pub is_worth_merging: bool,
 }
 
 impl Figure {
-    pub(crate) fn illegible(&self) -> Option<Illegible> {
+    /// How small its type is, if that is too small to read.
+    pub fn illegible(&self) -> Option<Illegible> {
         let type_size = FONT * self.scale;
-        (type_size < LEGIBLE).then_some(Illegible { type_size, full_size: self.size })
+        (type_size < LEGIBLE).then_some(Illegible {
+            type_size,
+            full_size: self.size,
+            is_worth_merging: self.is_worth_merging,
+        })
     }
 }
 

@@ -124,7 +124,8 @@ impl Positions {
                 TooLarge { what: "positions", size, is_exact: size < u64::MAX, limit }.into()
             );
         }
-        tree_figure(&self.subtree(0), page)
+        let is_worth_merging = self.is_worth_merging();
+        Ok(Figure { is_worth_merging, ..tree_figure(&self.subtree(0), page)? })
     }
 
     fn subtree(&self, position: usize) -> Tree {

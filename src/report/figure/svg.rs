@@ -11,7 +11,7 @@ const FONTS: &str = "'Latin Modern Math','STIX Two Math','Cambria Math','Times N
 
 impl Figure {
     /// A whole SVG file, on a white background.
-    pub(crate) fn svg(&self) -> String {
+    pub fn svg(&self) -> String {
         let (width, height) = (rounded(self.size.0), rounded(self.size.1));
         let printed = [self.size.0, self.size.1].map(|length| rounded(length * self.scale));
         let mut lines = vec![format!(

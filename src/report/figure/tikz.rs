@@ -25,7 +25,7 @@ const CLOSING: &str = r"\end{lrbox}
 
 impl Figure {
     /// A `tikzpicture`, or a whole document for pdflatex that holds only that picture.
-    pub(crate) fn tikz(&self, standalone: bool) -> String {
+    pub fn tikz(&self, standalone: bool) -> String {
         let mut colours = IndexSet::new();
         let commands: String =
             self.shapes.iter().map(|shape| command(shape, self.scale, &mut colours)).collect();

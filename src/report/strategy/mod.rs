@@ -8,5 +8,6 @@ mod names;
 mod outline;
 
 pub(crate) use file::{FileError, MOST_BYTES, read_arrow, to_json};
-pub(crate) use names::{Names, title};
+pub(crate) use names::Names;
+use names::title;
 pub(crate) use outline::{claim, outline, tree};

@@ -11,7 +11,7 @@ use crate::language::{Cell, Kind};
 /// One direction of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Axis {
+pub enum Axis {
     /// Down the table: each row includes those above it
     Rows,
     /// Across the table: each column includes those before it
@@ -21,7 +21,7 @@ pub(crate) enum Axis {
 /// What makes 100 percent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Whole {
+pub enum Whole {
     /// The total of each row
     Row,
     /// The total of each column

@@ -8,7 +8,8 @@ use crate::language::Kind;
 /// A way to print a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Format {
+#[non_exhaustive]
+pub enum Format {
     /// Aligned columns, for a terminal.
     #[default]
     Table,
@@ -21,19 +22,23 @@ pub(crate) enum Format {
     /// One object a line.
     Jsonl,
     /// A pipe table.
-    #[cfg_attr(feature = "cli", value(alias = "md"))]
     Markdown,
     /// A booktabs table.
-    #[cfg_attr(feature = "cli", value(alias = "tex"))]
     Latex,
 }
 
-/// How a table is to look.
+/// How results are written.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Style {
+pub struct Style {
+    /// The format of a table.
     pub format: Format,
-    /// The notation that the game cells are already spelled in.
+    /// How games are spelled. An answer follows this if its query was [`styled`](crate::Query::styled).
     pub notation: Notation,
+    /// Whether an integer's temperature is -1, rather than minus infinity. The same holds of this.
+    pub integers_at_minus_one: bool,
+    /// Whether [`Format::Table`] has no heading, and each cell on a line of its own.
+    pub bare: bool,
+    /// The caption of a table for people.
     pub caption: Option<String>,
     /// The key for LaTeX's `\ref`.
     pub label: Option<String>,

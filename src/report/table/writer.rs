@@ -20,6 +20,7 @@ pub(crate) struct Table<W: Write> {
 }
 
 enum Writer<W: Write> {
+    Bare(BufWriter<W>),
     Aligned(Aligned<BufWriter<W>>),
     Delimited(Box<Delimited<W>>),
     Json(Json<BufWriter<W>>),
@@ -36,6 +37,7 @@ impl<W: Write> Table<W> {
     ) -> io::Result<Self> {
         let columns = headings.len();
         let writer = match style.format {
+            Format::Table if style.bare => Writer::Bare(buffered(out)),
             Format::Table | Format::Markdown => {
                 Writer::Aligned(Aligned::new(buffered(out), style, &headings))
             }
@@ -57,6 +59,7 @@ impl<W: Write> Table<W> {
             return Err(invalid(format!("a row has {found} cells, under {expected} headings")));
         }
         match &mut self.writer {
+            Writer::Bare(out) => cells.iter().try_for_each(|cell| writeln!(out, "{cell}")),
             Writer::Aligned(writer) => writer.row(cells),
             Writer::Delimited(writer) => writer.row(cells),
             Writer::Json(writer) => writer.row(cells),
@@ -64,9 +67,15 @@ impl<W: Write> Table<W> {
         }
     }
 
+    /// Flushes a bare table, whose lines need not wait for those after them.
+    pub(crate) fn flush_bare(&mut self) -> io::Result<()> {
+        if let Writer::Bare(out) = &mut self.writer { out.flush() } else { Ok(()) }
+    }
+
     /// Ends the table and flushes it.
     pub(crate) fn finish(self) -> io::Result<()> {
         match self.writer {
+            Writer::Bare(mut out) => out.flush(),
             Writer::Aligned(writer) => writer.finish(),
             Writer::Delimited(writer) => writer.finish(),
             Writer::Json(writer) => writer.finish(),

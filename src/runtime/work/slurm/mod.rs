@@ -4,6 +4,7 @@
 //! the folder. No task is submitted while a copy of it is queued or running. Nothing depends on
 //! that for its result, since a task makes only what is missing and refuses to run out of turn.
 
+mod prepare;
 mod queue;
 mod scripts;
 
@@ -13,18 +14,18 @@ use itertools::Itertools;
 
 use super::{CLUSTER_FOLDER, Task, Tasks};
 use crate::runtime::Result;
+pub use prepare::{Slurm, SlurmScripts};
 use queue::Queue;
-pub(crate) use scripts::{Requests, Scripts};
 
 /// What one submission is to do.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Submission {
+struct Submission {
     /// The tasks to submit. A finishing job follows them.
-    pub tasks: BTreeSet<Task>,
+    tasks: BTreeSet<Task>,
     /// How many tasks are left to earlier submissions, which still have them queued or running.
-    pub live_tasks: usize,
+    live_tasks: usize,
     /// Whether earlier submissions have everything in hand, the finishing job included.
-    pub is_needless: bool,
+    is_needless: bool,
     /// The arrays of those live tasks, each with its stage.
     live_arrays: BTreeSet<(usize, u64)>,
     /// Earlier jobs that wait for a task which has failed, and so can never run.
@@ -35,7 +36,7 @@ pub(crate) struct Submission {
 
 impl Submission {
     /// Looks at the queue and at the folder, and checks that there is room for what is left to do.
-    pub(crate) fn plan(tasks: &Tasks<'_>) -> Result<Self> {
+    fn plan(tasks: &Tasks<'_>) -> Result<Self> {
         let manifest = tasks.runner.folder.existing_manifest()?;
         if manifest.is_some_and(|it| it.complete) && tasks.runner.missing()?.is_empty() {
             return Ok(Self { is_needless: true, ..Self::default() });
@@ -71,13 +72,12 @@ impl Submission {
     /// The tasks to submit, cut into arrays.
     fn arrays(&self) -> Vec<Array> {
         let start = |task: &&Task| (task.stage, task.part / ARRAY_LENGTH * ARRAY_LENGTH);
-        let groups = self.tasks.iter().chunk_by(start);
-        let array = |((stage, offset), tasks): ((usize, usize), _)| Array {
-            stage,
-            offset,
-            indices: index_list(Iterator::map(tasks, |task: &Task| task.part - offset)),
-        };
-        groups.into_iter().map(array).collect()
+        let mut arrays = Vec::new();
+        for ((stage, offset), tasks) in &self.tasks.iter().chunk_by(start) {
+            let indices = tasks.map(|task| task.part - offset).collect_vec();
+            arrays.push(Array { stage, offset, indices: index_list(&indices) });
+        }
+        arrays
     }
 }
 
@@ -93,20 +93,17 @@ struct Array {
 }
 
 /// Slurm's spelling of a set of indices: `0-3,7`.
-fn index_list(indices: impl Iterator<Item = usize>) -> String {
-    let join = |a: (usize, usize), b: (usize, usize)| match a.1 + 1 == b.0 {
-        true => Ok((a.0, b.1)),
-        false => Err((a, b)),
+fn index_list(indices: &[usize]) -> String {
+    let spell = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
     };
-    let spell = |(first, last): (usize, usize)| match first == last {
-        true => first.to_string(),
-        false => format!("{first}-{last}"),
-    };
-    indices.map(|index| (index, index)).coalesce(join).map(spell).join(",")
+    indices.chunk_by(|a, b| a + 1 == *b).map(spell).join(",")
 }
 
 #[cfg(test)]
 mod tests {
+    use super::scripts::Scripts;
     use super::*;
 
     fn tasks(list: &[(usize, usize)]) -> BTreeSet<Task> {
@@ -121,12 +118,10 @@ mod tests {
 
     fn script(submission: &Submission, most_running: Option<u32>) -> Vec<String> {
         let scripts = Scripts {
-            name: "x",
+            slurm: &Slurm { parts: 4, most_running, ..Slurm::default() },
             program: "gamecensus".into(),
             folder: "db".into(),
-            parts: 4,
             packed: false,
-            requests: &Requests { most_running, ..Requests::default() },
         };
         let text = scripts.submit(submission);
         let commands =

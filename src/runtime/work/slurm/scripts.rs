@@ -6,37 +6,21 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::Submission;
 use super::queue::record_name;
-use crate::runtime::work::CLUSTER_FOLDER;
+use super::{Slurm, Submission};
+use crate::runtime::work::{CLUSTER_FOLDER, Runner};
 use crate::runtime::{Error, Result};
 
 /// Slurm's limit on memory also counts its own daemon, which takes up to 200 MiB, and this
 /// program's code and stacks. An eighth of the budget is added for what the allocator wastes.
 const HEADROOM_MIB: u64 = 320;
 
-/// What each job asks of Slurm. What is not given is left to the site.
-#[derive(Default)]
-pub(crate) struct Requests {
-    pub partition: Option<String>,
-    pub account: Option<String>,
-    pub time: Option<String>,
-    pub cpus: Option<u16>,
-    /// The budget of a task, in bytes. Slurm is asked for more.
-    pub memory: Option<u64>,
-    /// The most tasks of a submission that may run at once.
-    pub most_running: Option<u32>,
-}
-
-pub(crate) struct Scripts<'a> {
-    /// What the jobs are called in the queue.
-    pub(super) name: &'a str,
+pub(super) struct Scripts<'a> {
+    pub slurm: &'a Slurm,
     /// These two are absolute paths, quoted for a shell.
-    pub(super) program: String,
-    pub(super) folder: String,
-    pub(super) parts: usize,
-    pub(super) packed: bool,
-    pub(super) requests: &'a Requests,
+    pub program: String,
+    pub folder: String,
+    pub packed: bool,
 }
 
 /// An absolute path as one word of a script.
@@ -49,27 +33,13 @@ fn word(path: &Path) -> Result<String> {
 }
 
 impl<'a> Scripts<'a> {
-    /// Scripts in which `program`, the command, does these tasks.
-    pub(crate) fn new(
-        name: &'a str,
-        program: &Path,
-        tasks: &crate::runtime::work::Tasks<'_>,
-        requests: &'a Requests,
-    ) -> Result<Self> {
-        let program = word(program)?;
-        let folder = word(&tasks.runner.folder.path)?;
-        Ok(Self {
-            name,
-            program,
-            folder,
-            parts: tasks.parts,
-            packed: tasks.runner.packed,
-            requests,
-        })
+    pub(super) fn new(slurm: &'a Slurm, runner: &Runner<'_>) -> Result<Self> {
+        let program = word(&slurm.program)?;
+        Ok(Self { slurm, program, folder: word(&runner.folder.path)?, packed: runner.packed })
     }
 
     /// Each script's name and text.
-    pub(crate) fn files(&self, submission: &Submission) -> [(&'static str, String); 3] {
+    pub(super) fn files(&self, submission: &Submission) -> [(&'static str, String); 3] {
         [
             ("parts.sbatch", self.task(submission)),
             ("finish.sbatch", self.finish()),
@@ -79,8 +49,8 @@ impl<'a> Scripts<'a> {
 
     /// A job's directives, and the variables that its command uses.
     fn opening(&self, suffix: &str, log: &str, array: Option<String>) -> String {
-        let Requests { partition, account, time, cpus, memory, .. } = self.requests;
-        let name = self.name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '-', "_");
+        let Slurm { name, partition, account, time, cpus, memory, .. } = self.slurm;
+        let name = name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '-', "_");
         let with_headroom = |budget: u64| (budget + budget / 8).div_ceil(1 << 20) + HEADROOM_MIB;
         let directives = [
             ("job-name", Some(name + suffix)),
@@ -121,7 +91,7 @@ resources=(--threads "$threads")
             submission.arrays().into_iter().next().filter(|it| (it.stage, it.offset) == (0, 0));
         let opening =
             self.opening("", "part-%A-%a.log", first.map(|it| it.indices + &self.throttle()));
-        let parts = self.parts;
+        let parts = self.slurm.parts;
         let packed = if self.packed { " --packed" } else { "" };
         format!(
             r#"#!/bin/bash
@@ -136,7 +106,7 @@ exec "$gamecensus" task "$database" "${{resources[@]}}"{packed} \
 
     fn finish(&self) -> String {
         let opening = self.opening("-finish", "finish-%j.log", None);
-        let parts = self.parts;
+        let parts = self.slurm.parts;
         format!(
             r#"#!/bin/bash
 # Completes the database, once every task has made and verified its part.
@@ -147,7 +117,7 @@ exec "$gamecensus" task "$database" "${{resources[@]}}" --parts {parts} --finish
     }
 
     fn throttle(&self) -> String {
-        self.requests.most_running.map(|most| format!("%{most}")).unwrap_or_default()
+        self.slurm.most_running.map(|most| format!("%{most}")).unwrap_or_default()
     }
 
     pub(super) fn submit(&self, submission: &Submission) -> String {
@@ -156,7 +126,7 @@ exec "$gamecensus" task "$database" "${{resources[@]}}" --parts {parts} --finish
                 .into();
         }
         let folder = &self.folder;
-        let parts = self.parts;
+        let parts = self.slurm.parts;
         let record = record_name(submission.record);
         let commands = self.commands(submission).join("\n");
         format!(
@@ -239,7 +209,7 @@ sed -n 's/^array \([0-9]*\).*/Submitted the array \1/p; s/^finish /Submitted bat
         for (place, super::Array { stage, offset, indices }) in arrays.iter().enumerate() {
             // A throttle holds for one array, so the arrays of a stage then go one after another.
             let previous = place.checked_sub(1).filter(|&previous| {
-                self.requests.most_running.is_some() && arrays[previous].stage == *stage
+                self.slurm.most_running.is_some() && arrays[previous].stage == *stage
             });
             let wait = dependency(*stage, previous);
             let throttle = self.throttle();

@@ -1,0 +1,135 @@
+//! A calculator that answers one line at a time, and remembers the values that are given names.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use itertools::Itertools;
+
+use super::Opening;
+use crate::games::Store;
+use crate::language::{
+    Context, Definition, Detached, Evaluator, Input, Item, Machine, Settings, SyntaxError, Value,
+};
+use crate::query::{answer, plain_list};
+use crate::report::Style;
+use crate::runtime::{Engine, Error, Result};
+
+/// A calculator. Each line is an expression, or `name = expression`.
+///
+/// ```
+/// use gamecensus::{Engine, Opening, Session, Style};
+///
+/// let mut session = Session::new(&Engine::new(), &Opening::new(), "game,mean", &Style::default())?;
+/// session.answer("g = {1|0}")?;
+/// assert_eq!(session.answer("g + g")?, ["1*", "1"]);
+/// # Ok::<(), gamecensus::Error>(())
+/// ```
+pub struct Session {
+    engine: Engine,
+    context: Context,
+    settings: Settings,
+    columns: Vec<Item>,
+    store: Store,
+    /// The value of each name in the context. Their games are in `store`.
+    named: Vec<Value>,
+    interrupt: Arc<AtomicBool>,
+}
+
+fn new_store(engine: &Engine, interrupt: &Arc<AtomicBool>) -> Store {
+    Store::with_limits(engine.available() / 2, Arc::clone(interrupt))
+}
+
+impl Session {
+    /// Each line is read as `opening` says, and is then `game` in the expressions of `columns`.
+    pub fn new(engine: &Engine, opening: &Opening, columns: &str, style: &Style) -> Result<Self> {
+        let interrupt = Arc::default();
+        Ok(Self {
+            engine: engine.clone(),
+            columns: plain_list(columns, &opening.play.context()?.with_game())?,
+            context: opening.context()?,
+            settings: style.settings(),
+            store: new_store(engine, &interrupt),
+            named: Vec::new(),
+            interrupt,
+        })
+    }
+
+    /// A flag that a signal's handler or another thread may set, to cancel the line in progress.
+    pub fn interrupt(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.interrupt)
+    }
+
+    /// A line without its comment, unless that leaves nothing.
+    pub fn content<'a>(&self, line: &'a str) -> Option<&'a str> {
+        self.context.content(line).map(str::trim)
+    }
+
+    /// The text of each column for one line. After an error, the session goes on.
+    pub fn answer(&mut self, line: &str) -> Result<Vec<String>> {
+        self.interrupt.store(false, Relaxed);
+        if self.store.is_large() {
+            self.renew_store()?;
+        }
+        let mut machine = self.engine.machine(&self.store, &self.context, self.settings);
+        machine.variables = std::mem::take(&mut self.named);
+        let texts = machine
+            .within_one_budget(|machine| respond(line, &mut self.context, &self.columns, machine));
+        self.named = std::mem::take(&mut machine.variables);
+        match texts {
+            Err(_) if self.interrupt.load(Relaxed) => Err(Error::Cancelled),
+            texts => Ok(texts?),
+        }
+    }
+
+    /// A store never frees a game, so the named values move to a new one.
+    fn renew_store(&mut self) -> Result<()> {
+        let machine = Machine::new(&self.store, &self.context, self.settings);
+        let detached: Vec<_> =
+            self.named.iter().map(|value| Detached::new(&machine, value)).try_collect()?;
+        drop(machine);
+        let store = new_store(&self.engine, &self.interrupt);
+        self.named = detached.iter().map(|value| value.attach(&store)).try_collect()?;
+        self.store = store;
+        Ok(())
+    }
+}
+
+fn respond(
+    line: &str,
+    context: &mut Context,
+    columns: &[Item],
+    machine: &mut Machine<'_>,
+) -> Result<Vec<String>, SyntaxError> {
+    let (value, of_type) = match Definition::at_prompt(line) {
+        Some(definition) => machine.define(context, &definition)?,
+        None => machine.read(line, context)?,
+    };
+    let expressions = columns.iter().map(|column| &column.expression);
+    let mut columns = expressions.map(|it| (it, Evaluator::new(it))).collect_vec();
+    let row = &mut Input(value.clone(), context.position());
+    let cells = answer(row, (&value, of_type), &mut columns, 0, machine)
+        .map_err(|fault| SyntaxError::of_fault(&line.into(), 0..line.len(), &fault))?;
+    Ok(cells.iter().map(ToString::to_string).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_hold_their_latest_values_and_games_are_no_names() {
+        let session =
+            |columns| Session::new(&Engine::new(), &Opening::new(), columns, &Style::default());
+        let mut wide = session("game, count(x in options: number(x))").unwrap();
+        assert_eq!(wide.answer("g = {1|0}").unwrap(), ["{1|0}", "2"]);
+        assert_eq!(wide.answer("g = g + g + *").unwrap(), ["1*", "1"]);
+        let mut session = session("game").unwrap();
+        session.answer("g = 1*").unwrap();
+        session.renew_store().unwrap();
+        assert_eq!(session.answer("t = temperature(g)").unwrap(), ["0"]);
+        assert_eq!(session.answer("g == 1* + t").unwrap(), ["true"]);
+        assert_eq!(session.answer("v == -^").unwrap(), ["true"]);
+        assert_eq!(session.answer("let h = -g").unwrap(), ["-1*"]);
+        assert!(session.answer("v = 3").is_err());
+    }
+}

@@ -1,0 +1,163 @@
+//! Writing answers and single records as text, in any [`Format`](crate::Format).
+
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+
+use super::Answer;
+use crate::games::Rational;
+use crate::language::{Cell, Kind, Settings, SyntaxError};
+use crate::query::{Batch, Query};
+use crate::report::{Heading, Style, Table, write_record};
+use crate::runtime::{Result, storage};
+
+impl Style {
+    pub(super) fn settings(&self) -> Settings {
+        let Self { notation, integers_at_minus_one, .. } = *self;
+        Settings { notation, integers_at_minus_one, ..Settings::default() }
+    }
+
+    /// Writes named fields: as one object in JSON, and one to a line in the formats for people.
+    /// `scope` says what they are about, and becomes a comment in LaTeX.
+    pub fn write_record(
+        &self,
+        out: impl Write,
+        fields: &[(&str, Field)],
+        scope: &str,
+    ) -> Result<()> {
+        Ok(write_record(out, self, fields.iter().map(headed).collect(), scope)?)
+    }
+
+    /// Writes named fields as a table of one row.
+    pub fn write_row(&self, out: impl Write, fields: &[(&str, Field)], scope: &str) -> Result<()> {
+        let (headings, cells): (_, Vec<_>) = fields.iter().map(headed).unzip();
+        let mut table = Table::new(out, self, headings, scope)?;
+        table.row(&cells)?;
+        Ok(table.finish()?)
+    }
+}
+
+fn headed((name, Field(cell)): &(&str, Field)) -> (Heading, Cell) {
+    let kind = match cell {
+        Cell::Integer(_) => Kind::Integer,
+        Cell::Decimal(_) => Kind::Decimal,
+        Cell::Game(..) => Kind::Game,
+        _ => Kind::Text,
+    };
+    (Heading::new(*name, kind), cell.clone())
+}
+
+/// One entry of a record, ready to print.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field(pub(super) Cell);
+
+impl Field {
+    /// The entry of a thing that is not there.
+    pub const NONE: Self = Self(Cell::None);
+
+    /// Plain text.
+    pub fn text(text: impl ToString) -> Self {
+        Self(Cell::text(text))
+    }
+
+    /// An estimate, written as in `0.25` or `1.5e9`. Any text that is no finite number gives none.
+    pub fn decimal(text: &str) -> Self {
+        match text.parse() {
+            Ok(number) if f64::is_finite(number) => Self(Cell::Decimal(text.into())),
+            _ => Self::NONE,
+        }
+    }
+
+    /// A whole number of any size.
+    pub fn integer(integer: impl Into<Rational>) -> Self {
+        Self(Cell::Integer(integer.into()))
+    }
+
+    /// Its truth value, if it is one.
+    pub fn truth(&self) -> Option<bool> {
+        if let Cell::Bool(truth) = self.0 { Some(truth) } else { None }
+    }
+}
+
+impl From<bool> for Field {
+    fn from(truth: bool) -> Self {
+        Self(Cell::Bool(truth))
+    }
+}
+
+impl From<u64> for Field {
+    fn from(count: u64) -> Self {
+        Self::integer(count)
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Query {
+    /// Prepares its answer to be written in this style. That is many times as fast, as the answer
+    /// then has its games only as text.
+    pub fn styled(self, style: &Style) -> Self {
+        Self { settings: style.settings(), ..self }
+    }
+}
+
+impl Answer<'_> {
+    /// Writes it as a table, in constant memory.
+    ///
+    /// ```
+    /// use gamecensus::{Engine, Format, Job, Query, Style};
+    ///
+    /// let style = Style { format: Format::Csv, ..Style::default() };
+    /// let query = Query::new().group_by("birthday").styled(&style);
+    /// let mut text = Vec::new();
+    /// Engine::new().count(&Job::load("day2")?, &query)?.write(&mut text, &style)?;
+    /// assert_eq!(text, b"birthday,count\n0,1\n1,3\n2,18\n");
+    /// # Ok::<(), gamecensus::Error>(())
+    /// ```
+    pub fn write(&self, out: impl Write, style: &Style) -> Result<()> {
+        let mut table = Table::new(out, style, self.headings.clone(), self.scope())?;
+        self.for_each_batch(|batch| write_batch(&mut table, batch.without_failures()?))?;
+        Ok(table.finish()?)
+    }
+
+    /// As [`Self::write`], but goes on past each entry of a list that cannot be answered, and tells
+    /// `failed` why. The table then claims no scope.
+    pub fn write_past_failures(
+        &self,
+        out: impl Write,
+        style: &Style,
+        mut failed: impl FnMut(SyntaxError),
+    ) -> Result<()> {
+        let mut table = Table::new(out, style, self.headings.clone(), "")?;
+        self.for_each_batch(|mut batch| {
+            let failures = std::mem::take(&mut batch.failures);
+            write_batch(&mut table, batch)?;
+            table.flush_bare()?;
+            failures.into_iter().for_each(&mut failed);
+            Ok(())
+        })?;
+        Ok(table.finish()?)
+    }
+}
+
+fn write_batch(table: &mut Table<impl Write>, mut batch: Batch) -> Result<()> {
+    for column in &mut batch.columns {
+        column.cells.iter_mut().for_each(Cell::drop_value);
+    }
+    let mut row = Vec::new();
+    for index in 0..batch.rows() {
+        row.clear();
+        row.extend(batch.row(index).cloned());
+        table.row(&row)?;
+    }
+    Ok(())
+}
+
+/// Writes a file whole or not at all, so that a failure leaves any older file as it was.
+pub fn save(path: impl AsRef<Path>, text: &str) -> Result<()> {
+    storage::save(path.as_ref(), |mut file| Ok(file.write_all(text.as_bytes())?))
+}
