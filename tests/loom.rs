@@ -90,15 +90,15 @@ fn a_reader_sees_a_whole_record_or_none() {
 }
 
 #[test]
-fn a_record_that_a_note_names_can_be_read() {
+fn a_record_whose_id_is_cached_can_be_read() {
     loom::model(|| {
         let table = Arc::new(Table::default());
         let first = table.insert(&[1], &[0], |_| true).unwrap();
         let writer = Arc::clone(&table);
         let thread = loom::thread::spawn(move || {
-            writer.payload::<1>(first)[0].note(insert(&writer, 2));
+            writer.payload::<1>(first)[0].cache(insert(&writer, 2));
         });
-        if let Some(id) = table.payload::<1>(first)[0].noted() {
+        if let Some(id) = table.payload::<1>(first)[0].cached() {
             assert_eq!(table.payload::<1>(id)[0].get(), 102);
         }
         thread.join().unwrap();

@@ -19,7 +19,9 @@ pub(crate) fn put(set: &mut [u64], bit: usize) {
 /// The set of the numbers below `len` that pass a test.
 pub(crate) fn those(len: usize, test: impl Fn(usize) -> bool) -> Vec<u64> {
     let mut set = vec![0; words(len)];
-    (0..len).filter(|&bit| test(bit)).for_each(|bit| put(&mut set, bit));
+    for bit in (0..len).filter(|&bit| test(bit)) {
+        put(&mut set, bit);
+    }
     set
 }
 

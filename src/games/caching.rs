@@ -12,7 +12,7 @@ pub(crate) fn prefetch<T>(_address: *const T) {
     }
 }
 
-/// A large table is read at random, so with small pages much of its time goes on finding them.
+/// Asks for huge pages. Random reads of a large table otherwise wait mostly on TLB misses.
 #[cfg(target_os = "linux")]
 pub(crate) fn prefer_huge_pages<T>(items: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;

@@ -1,4 +1,4 @@
-//! The bytes of a class. Every integer is a LEB128 varint.
+//! The bytes of the [`Facts`] that a class of rows shares. Every integer is a LEB128 varint.
 //!
 //! ```text
 //! class:    birthday, flags, [wall, wall], [loser set, block for each player, [dyadic for each]],
@@ -39,42 +39,48 @@ pub(crate) fn put_dyadic(bytes: &mut Bytes, dyadic: Dyadic) {
     put(bytes, ((numerator << 1) ^ (numerator >> 127)) as u128);
 }
 
+fn put_wall(bytes: &mut Bytes, wall: &Wall) {
+    put(bytes, wall.corners().len() as u128);
+    for &(t, value) in wall.corners() {
+        put_dyadic(bytes, t);
+        put_dyadic(bytes, value);
+    }
+}
+
+fn flags(facts: &Facts) -> u128 {
+    let flag = |set: bool, flag: u128| u128::from(set) * flag;
+    let mut flags = flag(facts.winners.is_some(), WINNERS);
+    if let Some(value) = &facts.value {
+        flags |= VALUE | flag(value.nimber, NIMBER) | flag(value.dicotic, DICOTIC);
+        flags |= value.outcome as u128 * OUTCOME;
+    }
+    if let Some(verdict) = &facts.verdict {
+        flags |= VERDICT | flag(verdict.quasi_value.is_some(), QUASI);
+        flags |= flag(verdict.number_game, NUMBER_GAME);
+    }
+    if let Some(outcome) = facts.misere_outcome {
+        flags |= MISERE | (outcome as u128 * OUTCOME);
+    }
+    flags
+}
+
 /// Appends a class. `block_code` gives each block of losers its place in the shard's dictionary.
 pub(crate) fn encode(
     facts: &Facts,
     bytes: &mut Bytes,
     mut block_code: impl FnMut(&Block) -> usize,
 ) {
-    let flag = |set: bool, flag: u128| u128::from(set) * flag;
-    let value = facts.value.as_ref().map_or(0, |value| {
-        VALUE
-            | flag(value.nimber, NIMBER)
-            | flag(value.dicotic, DICOTIC)
-            | (value.outcome as u128 * OUTCOME)
-    });
-    let verdict = facts.verdict.as_ref().map_or(0, |verdict| {
-        VERDICT
-            | flag(verdict.quasi_value.is_some(), QUASI)
-            | flag(verdict.number_game, NUMBER_GAME)
-    });
     put(bytes, facts.birthday.into());
-    let misere = facts.misere_outcome.map_or(0, |outcome| MISERE | (outcome as u128 * OUTCOME));
-    put(bytes, value | verdict | misere | flag(facts.winners.is_some(), WINNERS));
-    for wall in facts.value.iter().flat_map(|value| &value.thermograph.0) {
-        put(bytes, wall.corners().len() as u128);
-        for &(t, value) in wall.corners() {
-            put_dyadic(bytes, t);
-            put_dyadic(bytes, value);
-        }
+    put(bytes, flags(facts));
+    if let Some(value) = &facts.value {
+        value.thermograph.0.iter().for_each(|wall| put_wall(bytes, wall));
     }
     if let Some(verdict) = &facts.verdict {
         put(bytes, verdict.loser_set.unwrap_or_default().0.into());
         verdict.losers.0.iter().for_each(|block| put(bytes, block_code(block) as u128));
-        verdict
-            .quasi_value
-            .iter()
-            .flat_map(|value| &*value.0)
-            .for_each(|&lead| put_dyadic(bytes, lead));
+        if let Some(value) = &verdict.quasi_value {
+            value.0.iter().for_each(|&lead| put_dyadic(bytes, lead));
+        }
     }
     if let Some(winners) = facts.winners {
         put(bytes, winners.propp.into());
@@ -149,8 +155,8 @@ pub(crate) fn decode(bytes: &[u8], players: usize, blocks: &[Block]) -> Option<F
             Some(Verdict { loser_set, losers, quasi_value, number_game: flags & NUMBER_GAME != 0 });
     }
     if flags & WINNERS != 0 {
-        let mut turn = || Some(reader.number().filter(|&turn| turn <= players as u128)? as u8);
-        facts.winners = Some(Winners { players: players as u8, propp: turn()?, li: turn()? });
+        let mut winner = || Some(reader.number().filter(|&n| n <= players as u128)? as u8);
+        facts.winners = Some(Winners { players: players as u8, propp: winner()?, li: winner()? });
     }
     Some(facts)
 }

@@ -1,4 +1,4 @@
-//! What a database stores about a row, apart from the interpreter that computes with it.
+//! What a database stores about a row.
 //!
 //! A row is one [`Side`] for each player, and its [`Facts`]: the properties that are cheap to keep.
 //! Rows with equal facts form a *class*, and a shard stores the facts of each class once.
@@ -15,8 +15,7 @@ pub(crate) type Sides = smallvec::SmallVec<[Side; 2]>;
 
 /// What a game is taken to be, which decides the mathematics that applies to it.
 ///
-/// Match on this with no wildcard arm, so that the compiler names each place that a new variant
-/// must answer for.
+/// Match on this with no wildcard arm, so that the compiler finds each place to handle a new variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Representation {
     /// A two-player value in normal play, held as its canonical form.
@@ -45,6 +44,14 @@ impl Representation {
         }
     }
 
+    /// Whether a game is kept as the tree that was given, with nothing simplified.
+    pub(crate) fn is_forms(self) -> bool {
+        match self {
+            Self::Forms(_) | Self::ImpartialForms(_) => true,
+            Self::Values | Self::Misere(_) => false,
+        }
+    }
+
     /// Whether every player has the same options.
     pub(crate) fn is_impartial(self) -> bool {
         matches!(self, Self::ImpartialForms(_) | Self::Misere(Universe::Impartial))
@@ -52,11 +59,7 @@ impl Representation {
 
     /// Whether a text stands for the same game in both.
     pub(crate) fn reads_like(self, other: Self) -> bool {
-        let as_read = |representation| match representation {
-            Self::ImpartialForms(players) => Self::Forms(players),
-            Self::Values | Self::Forms(_) | Self::Misere(_) => representation,
-        };
-        as_read(self) == as_read(other)
+        self == other || self.is_forms() && other.is_forms() && self.players() == other.players()
     }
 
     /// Whether each game has a two-player value in normal play, with all that follows from one.
@@ -105,17 +108,17 @@ impl Facts {
         Self { misere_outcome: Some(outcome), ..Self::born_on(birthday) }
     }
 
-    /// For code that runs only on two-player jobs.
+    /// The facts of the value. It panics unless the row is for two players in normal play.
     pub(crate) fn two_player(&self) -> &ValueFacts {
         self.value.as_ref().expect("every two-player row has a value")
     }
 
-    /// For code that runs only on jobs in misère play.
+    /// The outcome. It panics unless the row is in misère play.
     pub(crate) fn of_misere(&self) -> Outcome {
         self.misere_outcome.expect("every misère row has an outcome")
     }
 
-    /// For code that runs only on jobs that list forms.
+    /// The verdict. It panics unless the row is a form.
     pub(crate) fn of_form(&self) -> &Verdict {
         self.verdict.as_ref().expect("every form has a verdict")
     }

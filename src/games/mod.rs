@@ -1,4 +1,11 @@
 //! The mathematics: exact numbers, and games in each kind of play. Nothing here reads a file.
+//!
+//! - [`number`] has dyadics and rationals.
+//! - [`normal`] has two-player values and the [`Store`], and [`thermo`] their temperatures.
+//! - [`misere`], [`multiplayer`] and [`strategy`] each have a kernel of their own on that store.
+//! - [`notation`] prints games.
+//! - [`intern`] is the table under the store, and [`limit`] bounds time, depth and memory.
+//! - [`facts`] is what a database keeps about a game, and [`classes`] is its bytes.
 
 pub(crate) mod bits;
 pub(crate) mod caching;
@@ -12,8 +19,9 @@ pub mod multiplayer;
 pub(crate) mod normal;
 pub(crate) mod notation;
 pub(crate) mod number;
+mod reachable;
 pub mod strategy;
-pub(crate) mod thermo;
+mod thermo;
 
 pub use limit::Limit;
 pub use normal::{Game, Kernel, Outcome, Player, Relation, Store};

@@ -15,7 +15,7 @@ use super::lazy_slice::LazySlice;
 use super::platform::{AtomicU32, FIRST_SEGMENT_BITS, SEGMENTS, zeroed};
 
 const OFFSET_BITS: u32 = 25;
-/// The words that an offset counts in.
+/// Offsets count in units of this many words.
 const UNIT: usize = 4;
 const LARGEST_SEGMENT_BITS: u32 = OFFSET_BITS + UNIT.ilog2();
 const PAYLOAD_LENGTH_BITS: u32 = 8;
@@ -39,16 +39,16 @@ impl Word {
         self.0.load(Relaxed)
     }
 
-    /// The id that [`Self::note`] has put in a word of a payload, which began as 0.
+    /// The id that [`Self::cache`] has put in this word of a payload, if any. The word began as 0.
     #[inline]
-    pub(crate) fn noted(&self) -> Option<u32> {
-        // Acquire pairs with `note`, so the record with that id is there to read.
+    pub(crate) fn cached(&self) -> Option<u32> {
+        // Acquire pairs with `cache`, so the record with that id is there to read.
         Some(self.0.load(Acquire)).filter(|&id| id != 0)
     }
 
-    /// Notes an id, and returns it. Threads that race here must all have the same one.
+    /// Caches an id, and returns it. Threads that race here must all have the same one.
     #[inline]
-    pub(crate) fn note(&self, id: u32) -> u32 {
+    pub(crate) fn cache(&self, id: u32) -> u32 {
         self.0.store(id, Release);
         id
     }
@@ -115,11 +115,11 @@ impl Arena {
         let id = self.reserve((1 + payload.len() + key.len()).div_ceil(UNIT))?;
         let (segment, offset) = split(id);
         let mut words = &self.segments[segment].get_or_allocate(zeroed, may_allocate)?[offset..];
-        for part in [&[lengths], payload, key] {
-            for (word, &value) in words.iter().zip(part) {
+        for piece in [&[lengths], payload, key] {
+            for (word, &value) in words.iter().zip(piece) {
                 word.0.store(value, Relaxed);
             }
-            words = &words[part.len()..];
+            words = &words[piece.len()..];
         }
         Some(id)
     }

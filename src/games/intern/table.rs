@@ -68,7 +68,7 @@ fn window(slots: &[AtomicU64], level: usize, hash: u64) -> &[AtomicU64; WINDOW] 
 }
 
 impl Table {
-    /// The id of a key that some finished call has inserted.
+    /// The id of a key. An insert that another thread has not finished may be missed.
     #[inline]
     pub(crate) fn find(&self, key: &[u32]) -> Option<u32> {
         let hash = hash(key);
@@ -76,7 +76,7 @@ impl Table {
             // Acquire pairs with the swap in `insert`, so the record is there to read.
             let window = window(slots.get()?, level, hash);
             let mut entries = [0; WINDOW];
-            // No branch waits for a slot, so the reads of several levels overlap.
+            // This loop has no branch, so the processor can overlap the reads of several levels.
             let mut matches = 0_u32;
             for place in 0..WINDOW {
                 entries[place] = window[place].load(Acquire);

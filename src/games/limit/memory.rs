@@ -17,7 +17,7 @@ use super::{Limit, StepCounter};
 /// A full memo table with this many entries is emptied, unless one operation made them all.
 const MEMO_ENTRIES: usize = 1 << 22;
 
-/// What the owner of a store allows every computation on it.
+/// A store's cap on memory, and its test for cancellation. All its kernels share them.
 ///
 /// Relaxed order is enough throughout, as the counter publishes no other data.
 pub(crate) struct Allowance {
@@ -66,7 +66,9 @@ impl Charge {
     pub(crate) fn grow(&mut self, bytes: usize, step_counter: &StepCounter) -> bool {
         let Some(allowance) = &step_counter.allowance else { return true };
         let taken = self.allowance.get_or_insert_with(|| Arc::clone(allowance)).take(bytes);
-        self.bytes += if taken { bytes } else { 0 };
+        if taken {
+            self.bytes += bytes;
+        }
         taken
     }
 }
@@ -88,13 +90,18 @@ pub(crate) struct Memo<K, V> {
     slots: Charge,
     /// What the keys and values own outside the table.
     owned: Charge,
+    /// The last operation during which it was emptied.
     emptied_in: Option<u64>,
 }
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
-        let (entries, slots, owned) = Default::default();
-        Self { entries, slots, owned, emptied_in: None }
+        Self {
+            entries: FxHashMap::default(),
+            slots: Charge::default(),
+            owned: Charge::default(),
+            emptied_in: None,
+        }
     }
 }
 

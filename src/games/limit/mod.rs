@@ -46,8 +46,8 @@ pub enum Limit {
 }
 
 pub(crate) const MAX_DEPTH: u32 = 50_000;
-pub(crate) const MAX_OPTIONS: u64 = 1 << 20;
-pub(crate) const MAX_FOLLOWERS: usize = 1 << 20;
+pub(super) const MAX_OPTIONS: u64 = 1 << 20;
+pub(super) const MAX_FOLLOWERS: usize = 1 << 20;
 pub(crate) const MAX_LENGTH: usize = 1 << 24;
 /// What an `Arc` takes besides its contents, with padding.
 pub(crate) const ARC_BYTES: usize = 24;

@@ -17,7 +17,7 @@ impl Kernel<'_> {
             Universe::Impartial => return self.reduce(tree, &sides[0]),
             Universe::All | Universe::Dicotic | Universe::LeftDeadEnds => {}
         }
-        // No step changes the value, so every test of a reply is against the first tree.
+        // No step changes the value, so each reply can be compared with the original tree.
         for (player, side) in Player::BOTH.into_iter().zip(&mut sides) {
             self.remove_dominated(player, side)?;
             while self.reverse_one(tree, player, side)? {

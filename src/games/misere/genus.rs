@@ -13,7 +13,7 @@ use crate::games::{Limit, Player};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Genus {
     normal: u32,
-    /// As few as can be, and at least two.
+    /// The misère nim values, up to the first two that repeat forever.
     misere: Vec<u32>,
 }
 
@@ -29,8 +29,8 @@ impl Genus {
         self.misere[if twos < cycle { twos } else { cycle + (twos - cycle) % 2 }]
     }
 
-    /// The genus of a game whose options have these.
-    fn after(options: &[Self]) -> Self {
+    /// The genus of a game, from the genera of its options.
+    fn from_options(options: &[Self]) -> Self {
         let at = |twos: usize| options.iter().map(move |option| option.misere(twos));
         let settled = options.iter().map(|option| option.misere.len()).max().unwrap_or(2);
         let mut misere = vec![if options.is_empty() { 1 } else { mex(at(0)) }];
@@ -78,7 +78,7 @@ impl Kernel<'_> {
             let options = kernel.options(game, Player::Left);
             kernel.step_counter.spend(8 * options.len())?;
             let genera = options.map(|option| kernel.genus_of_impartial(option));
-            Ok(Genus::after(&genera.collect::<Result<Vec<_>, _>>()?))
+            Ok(Genus::from_options(&genera.collect::<Result<Vec<_>, _>>()?))
         })?;
         let bytes = size_of_val(&genus.misere[..]);
         self.genera.insert_owning(game, genus.clone(), bytes, &self.step_counter)?;

@@ -1,12 +1,10 @@
-//! One thread's means to compute with misère games: making them, adding them, and conjugating.
+//! The kernel of misère games: making them, adding them, and conjugating.
 //!
 //! Every game that leaves a kernel is in its universe, and canonical there if that is defined.
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-
 use super::{Error, Game, Genus, Universe};
-use crate::games::limit::{CountsSteps, MAX_FOLLOWERS, Memo, StepCounter};
+use crate::games::limit::{CountsSteps, Memo, StepCounter};
+use crate::games::reachable::reachable;
 use crate::games::{Limit, Player, Store};
 
 /// One player's options.
@@ -28,7 +26,7 @@ pub struct Kernel<'s> {
     results: Memo<MemoKey, Game>,
     /// Whether the first game is at least the second.
     pub(super) comparisons: Memo<(Game, Game), bool>,
-    /// See [`Self::wins_beside_waiting`].
+    /// The results of `wins_beside_waiting`, by its arguments.
     pub(super) waiting: Memo<(Game, u32, [Player; 2]), bool>,
     pub(super) genera: Memo<Game, Genus>,
     pub(super) step_counter: StepCounter,
@@ -88,9 +86,9 @@ impl<'s> Kernel<'s> {
 
     /// The sum, in which a player moves in either game.
     pub fn add(&mut self, g: Game, h: Game) -> Result<Game, Error> {
-        let (g, h) = (self.import(g)?, self.import(h)?);
-        let (g, h) =
-            if (self.birthday(g), g.0) <= (self.birthday(h), h.0) { (g, h) } else { (h, g) };
+        let mut pair = [self.import(g)?, self.import(h)?];
+        pair.sort_unstable_by_key(|&game| (self.birthday(game), game.0));
+        let [g, h] = pair;
         if self.birthday(g) == 0 {
             return Ok(h);
         }
@@ -110,17 +108,11 @@ impl<'s> Kernel<'s> {
 
     /// The game and every position that moves can reach from it, once each.
     pub fn followers(&self, game: Game) -> Result<Vec<Game>, Limit> {
-        let mut found = IndexSet::<Game, FxBuildHasher>::from_iter([game]);
-        let mut next = 0;
-        while let Some(&follower) = found.get_index(next) {
-            if found.len() > MAX_FOLLOWERS {
-                return Err(Limit::Followers);
-            }
-            found
-                .extend(Player::BOTH.into_iter().flat_map(|player| self.options(follower, player)));
-            next += 1;
-        }
-        Ok(found.into_iter().collect())
+        reachable(game, |follower, found| {
+            found.extend(self.options(follower, Player::Left));
+            found.extend(self.options(follower, Player::Right));
+            Ok(())
+        })
     }
 
     /// The tree with these options, which the caller knows to be a canonical form of this universe.

@@ -2,7 +2,7 @@
 //!
 //! 1. each `G^R` has some `H^R <= G^R`, or some `G^RL >= H`;
 //! 2. each `H^L` has some `G^L >= H^L`, or some `H^LR <= G`;
-//! 3. the universe's *proviso* holds, which is what the first two cannot see about the ends.
+//! 3. the universe's *proviso* holds: a condition for when a player has no move in `G` or `H`.
 //!
 //! Left dead ends are ordered as they are among all games. Impartial games are equal or confused.
 
@@ -26,7 +26,8 @@ pub(super) fn any<T>(
 impl Kernel<'_> {
     /// How `g` compares with `h` in this universe.
     pub fn compare(&mut self, g: Game, h: Game) -> Result<Relation, Error> {
-        let (g, h) = (self.import(g)?, self.import(h)?);
+        let g = self.import(g)?;
+        let h = self.import(h)?;
         Ok(Relation::new(self.ge(h, g)?, self.ge(g, h)?))
     }
 
@@ -100,7 +101,7 @@ impl Kernel<'_> {
 
     /// Whether `mover`, moving first, wins `game + W(waits)`. In `W(n)` only `waiter` can move,
     /// to 0 or to `W(n - 1)`, and `W(0)` is 0.
-    pub(super) fn wins_beside_waiting(
+    fn wins_beside_waiting(
         &mut self,
         game: Game,
         waits: u32,

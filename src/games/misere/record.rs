@@ -23,8 +23,8 @@ use crate::games::{Limit, Outcome, Player};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Game(pub(super) u32);
 
-/// What is true of a tree, as a set of bits. Where there is one for each player, Right's is next
-/// above Left's.
+/// What is true of a tree, as a set of bits. The first three traits each have Left's bit and then
+/// Right's.
 #[derive(Clone, Copy)]
 pub(super) struct Traits(u32);
 
@@ -50,16 +50,6 @@ impl Traits {
 
     pub(super) fn wins_first(self, player: Player) -> bool {
         self.has_for(Self::WINS_FIRST, player)
-    }
-
-    pub(super) fn is_in(self, universe: Universe) -> bool {
-        match universe {
-            Universe::All => true,
-            Universe::Dicotic => self.has(Self::DICOTIC),
-            Universe::DeadEnding => self.has(Self::DEAD_ENDING),
-            Universe::Impartial => self.has(Self::IMPARTIAL),
-            Universe::LeftDeadEnds => self.has_for(Self::DEAD_END, Player::Left),
-        }
     }
 }
 
@@ -151,7 +141,14 @@ impl<'s> Kernel<'s> {
 
     /// Whether the game's tree belongs to a universe.
     pub fn is_in(&self, game: Game, universe: Universe) -> bool {
-        self.traits(game).is_in(universe)
+        let traits = self.traits(game);
+        match universe {
+            Universe::All => true,
+            Universe::Dicotic => traits.has(Traits::DICOTIC),
+            Universe::DeadEnding => traits.has(Traits::DEAD_ENDING),
+            Universe::Impartial => traits.has(Traits::IMPARTIAL),
+            Universe::LeftDeadEnds => traits.has_for(Traits::DEAD_END, Player::Left),
+        }
     }
 
     /// The size of the heap of Nim that has this tree, if one does.

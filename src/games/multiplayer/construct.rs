@@ -10,8 +10,10 @@ use crate::games::{Dyadic, Limit};
 impl Forms<'_> {
     /// The sum: a player moves in either form.
     pub fn add(&mut self, g: Form, h: Form) -> Result<Form, Limit> {
-        if g == self.zero() || h == self.zero() {
-            return Ok(if g == self.zero() { h } else { g });
+        if g == self.zero() {
+            return Ok(h);
+        } else if h == self.zero() {
+            return Ok(g);
         }
         self.remember(MemoKey::Add(g, h), |forms| {
             forms.build(|forms, player, side| {
@@ -90,8 +92,10 @@ impl Forms<'_> {
             }
             let (less, more) = moves.parents()?;
             forms.build(|forms, player, side| {
-                let left_with = if player == leader { less } else { more.map(|more| -more) };
-                side.extend(left_with.map(|moves| forms.lead_form(player, moves)).transpose()?);
+                let remaining = if player == leader { less } else { more.map(|more| -more) };
+                if let Some(remaining) = remaining {
+                    side.push(forms.lead_form(player, remaining)?);
+                }
                 Ok(())
             })
         })

@@ -7,14 +7,13 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Error, MAX_PLAYERS, Verdict, Winners};
 use crate::games::intern::RecordKind;
-use crate::games::limit::{CountsSteps, MAX_FOLLOWERS, Memo, StepCounter};
+use crate::games::limit::{CountsSteps, Memo, StepCounter};
 use crate::games::normal::Games;
+use crate::games::reachable::reachable;
 use crate::games::{Dyadic, Game, Kernel, Limit, Player, Store};
 
 /// A game tree: a handle to one set of forms for each player. Identical trees have equal handles.
@@ -96,10 +95,18 @@ impl<'s> Forms<'s> {
     /// The form with one list of options for each player. Repeats in a list count once.
     pub fn form(&mut self, options: &[impl AsRef<[Form]>]) -> Result<Form, Error> {
         self.check_entries(options.len())?;
-        Ok(self.build(|_, player, side| {
-            side.extend_from_slice(options[player].as_ref());
+        Ok(self.with_options(|player| options[player].as_ref().iter().copied())?)
+    }
+
+    /// The form in which each player has the options that `options` gives for them.
+    pub(crate) fn with_options<I: Iterator<Item = Form>>(
+        &mut self,
+        options: impl Fn(usize) -> I,
+    ) -> Result<Form, Limit> {
+        self.build(|_, player, side| {
+            side.extend(options(player));
             Ok(())
-        })?)
+        })
     }
 
     pub(crate) fn check_entries(&self, found: usize) -> Result<(), Error> {
@@ -152,16 +159,10 @@ impl<'s> Forms<'s> {
 
     /// The form and every position that moves can reach from it, once each.
     pub fn followers(&self, form: Form) -> Result<Vec<Form>, Limit> {
-        let mut found = IndexSet::<Form, FxBuildHasher>::from_iter([form]);
-        let mut next = 0;
-        while let Some(&follower) = found.get_index(next) {
-            if found.len() > MAX_FOLLOWERS {
-                return Err(Limit::Followers);
-            }
+        reachable(form, |follower, found| {
             found.extend((0..self.players).flat_map(|player| self.options(follower, player)));
-            next += 1;
-        }
-        Ok(found.into_iter().collect())
+            Ok(())
+        })
     }
 
     /// The remembered result for `key`, which `compute` finds if there is none.

@@ -22,10 +22,10 @@ pub struct Winners {
     pub(crate) li: u8,
 }
 
-/// All that matters about the options of an impartial form.
+/// The outcomes among the options of an impartial form, which decide its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Reachable {
-    /// The outcomes that occur among them, as sets of bits.
+    /// Each field has one bit for each outcome that occurs.
     propp: u8,
     li: u8,
 }
@@ -43,7 +43,8 @@ impl Reachable {
 
     /// The winners of the form with these options.
     pub(crate) fn winners(self, players: usize) -> Winners {
-        let (players, previous) = (players as u8, players as u8 - 1);
+        let players = players as u8;
+        let previous = players - 1;
         let next_after = |outcomes: u8| outcomes.trailing_zeros() as u8 + 1;
         let propp = match self.propp {
             0 => return Winners { players, propp: previous, li: 0 },
@@ -76,10 +77,7 @@ impl Winners {
 impl Forms<'_> {
     /// The form in which every player has these options.
     pub fn impartial(&mut self, options: &[Form]) -> Result<Form, Limit> {
-        self.build(|_, _, side| {
-            side.extend_from_slice(options);
-            Ok(())
-        })
+        self.with_options(|_| options.iter().copied())
     }
 
     /// A heap of Nim, which any player may reduce to any smaller heap.

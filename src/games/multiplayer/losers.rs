@@ -41,7 +41,7 @@ impl fmt::Display for PlayerSet {
 /// Every order of play, in lexicographic order.
 pub(crate) struct Orders {
     pub list: Vec<Vec<usize>>,
-    /// For each order, where to find it once its first player has moved to the end.
+    /// For each order with its first player moved to the end: its block, and its index in that.
     rotated: Vec<(usize, usize)>,
 }
 
@@ -60,19 +60,22 @@ pub(crate) fn orders(players: usize) -> &'static Orders {
 
 /// The losers under the orders that begin with one player. Only that player's options matter.
 ///
-/// Six players make it 120 bytes, and it is hashed for every class of row, so it keeps its hash.
+/// It stores its hash, as it is hashed for every class of row and may be 120 bytes long.
 #[derive(Clone, Debug, Eq)]
-pub(crate) struct Block(Arc<[u8]>, u64);
+pub(crate) struct Block {
+    sets: Arc<[u8]>,
+    hash: u64,
+}
 
 impl PartialEq for Block {
     fn eq(&self, other: &Self) -> bool {
-        self.1 == other.1 && self.0 == other.0
+        self.hash == other.hash && self.sets == other.sets
     }
 }
 
 impl Hash for Block {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u64(self.1);
+        hasher.write_u64(self.hash);
     }
 }
 
@@ -81,11 +84,11 @@ impl Block {
     pub(crate) fn new(sets: impl IntoIterator<Item = u8>) -> Self {
         let sets: Arc<[u8]> = sets.into_iter().collect();
         let hash = FxBuildHasher.hash_one(&sets);
-        Self(sets, hash)
+        Self { sets, hash }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
-        &self.0
+        &self.sets
     }
 
     /// For a player with no option.
@@ -95,15 +98,15 @@ impl Block {
 
     /// For a player whose only option has these losers.
     pub(super) fn after(option: &Losers, player: usize) -> Self {
-        let len = option.0[0].0.len();
+        let len = option.0[0].sets.len();
         let rotated = &orders(option.0.len()).rotated[player * len..][..len];
-        Self::new(rotated.iter().map(|&(first, index)| option.0[first].0[index]))
+        Self::new(rotated.iter().map(|&(first, index)| option.0[first].sets[index]))
     }
 
     /// For a player who may choose from two sets of options.
     pub(super) fn join(&self, other: &Self, player: usize) -> Self {
         let own = 1 << player;
-        Self::new(self.0.iter().zip(&*other.0).map(|(a, b)| (a | b) & !own | a & b))
+        Self::new(self.sets.iter().zip(&*other.sets).map(|(a, b)| (a | b) & !own | a & b))
     }
 }
 
@@ -118,13 +121,13 @@ impl Losers {
     pub fn under(&self, order: &[usize]) -> Option<PlayerSet> {
         let index =
             orders(self.0.len()).list.binary_search_by(|other| other[..].cmp(order)).ok()?;
-        let block = &self.0[order[0]].0;
+        let block = &self.0[order[0]].sets;
         Some(PlayerSet(block[index % block.len()]))
     }
 
     /// The losers under every order, with the orders taken lexicographically.
     pub fn iter(&self) -> impl Iterator<Item = PlayerSet> {
-        self.0.iter().flat_map(|block| block.0.iter().copied().map(PlayerSet))
+        self.0.iter().flat_map(|block| block.sets.iter().copied().map(PlayerSet))
     }
 }
 

@@ -56,15 +56,17 @@ impl Vector {
     /// The players `j` for whom an option of `player` to the value `option` is anti-`j`: those
     /// other players to whom the move gives least.
     pub fn anti(&self, player: usize, option: &Self) -> Result<PlayerSet, Limit> {
-        let mut least = (None, PlayerSet::default());
+        let mut least_gain = None;
+        let mut anti = PlayerSet::default();
         for other in (0..self.players()).filter(|&other| other != player) {
             let gain = option.0[other].checked_sub(self.0[other])?;
-            if least.0.is_none_or(|least| gain < least) {
-                least = (Some(gain), PlayerSet::default());
+            if least_gain.is_none_or(|least| gain < least) {
+                least_gain = Some(gain);
+                anti = PlayerSet::default();
             }
-            least.1.0 |= u8::from(least.0 == Some(gain)) << other;
+            anti.0 |= u8::from(least_gain == Some(gain)) << other;
         }
-        Ok(least.1)
+        Ok(anti)
     }
 
     /// Whether `player` may move from this value to `option`: the move costs them most.
@@ -77,8 +79,8 @@ impl Vector {
         Ok(true)
     }
 
-    /// The players against whom `player` needs an option, for a form to have this value: those
-    /// over whom the lead, as a number, has a Left option.
+    /// The players `j` for whom a form of this value must give `player` an anti-`j` option. They
+    /// are those for whom the lead of `player` over `j`, as a number, has a Left option.
     pub(crate) fn needs(&self, player: usize) -> Result<PlayerSet, Limit> {
         let mut needs = PlayerSet::default();
         for other in 0..self.players() {
@@ -87,8 +89,8 @@ impl Vector {
         Ok(needs)
     }
 
-    /// The players `j`, among those of [`Self::needs`], that this option serves for: it is anti-`j`,
-    /// and leaves a lead over `j` of at least the Left option of the present lead.
+    /// Which of [`Self::needs`] this option meets. It meets `j` if it is anti-`j`, and its lead over
+    /// `j` is at least the Left option of the present lead.
     pub(crate) fn meets(&self, player: usize, option: &Self) -> Result<PlayerSet, Limit> {
         let mut met = PlayerSet::default();
         for other in self.anti(player, option)?.players() {
@@ -167,7 +169,7 @@ pub(crate) fn decide(options: &[&[Vector]]) -> Result<(Option<Vector>, Option<Fa
     for pair in pairs() {
         let (low, high) = lead_bounds(options, pair, None)?;
         let Some(lead) = simplest(low, high)? else {
-            let (low, high) = (low.unwrap_or_default(), high.unwrap_or_default());
+            let (low, high) = low.zip(high).expect("only two bounds can leave no gap");
             return Ok((None, Some(Failure::NoGap { pair, low, high })));
         };
         if pair.0 == 0 {
@@ -201,9 +203,12 @@ fn lead_bounds(
     let best = |mover: usize, other: usize| -> Result<Option<Dyadic>, Limit> {
         let mut best = None;
         for option in options[mover] {
-            if value.map_or(Ok(true), |value| Ok(value.anti(mover, option)?.contains(other)))? {
-                best = best.max(Some(option.difference(mover, other)?));
+            if let Some(value) = value
+                && !value.anti(mover, option)?.contains(other)
+            {
+                continue;
             }
+            best = best.max(Some(option.difference(mover, other)?));
         }
         Ok(best)
     };

@@ -9,8 +9,8 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::{Block, Failure, Form, Forms, Losers, MAX_PLAYERS, PlayerSet, Vector, decide};
-use crate::games::Limit;
 use crate::games::limit::{ARC_BYTES, CountsSteps};
+use crate::games::{Dyadic, Limit};
 
 /// All that the theory says about who loses a form.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -59,10 +59,8 @@ impl Verdict {
     /// If some option has no quasi value, then neither has the form, and this is its loser set (empty
     /// if it has none). Otherwise `None`.
     pub(crate) fn loser_set_if_valueless(sides: &[&Summary]) -> Option<PlayerSet> {
-        sides
-            .iter()
-            .any(|side| side.quasi_values.is_none())
-            .then(|| loser_set(sides).unwrap_or_default())
+        let is_valueless = sides.iter().any(|side| side.quasi_values.is_none());
+        is_valueless.then(|| loser_set(sides).unwrap_or_default())
     }
 }
 
@@ -144,9 +142,8 @@ impl Forms<'_> {
         }
         let sides = self.summaries(form)?;
         let verdict = Arc::new(Verdict::new(&sides.iter().collect_vec())?);
-        let parts =
-            size_of_val(&*verdict.losers.0) + self.players() * size_of::<crate::games::Dyadic>();
-        let bytes = 3 * ARC_BYTES + size_of::<Verdict>() + parts;
+        let lists = size_of_val(&*verdict.losers.0) + self.players() * size_of::<Dyadic>();
+        let bytes = 3 * ARC_BYTES + size_of::<Verdict>() + lists;
         self.verdicts.insert_owning(form, Arc::clone(&verdict), bytes, &self.step_counter)?;
         Ok(verdict)
     }
@@ -158,9 +155,8 @@ impl Forms<'_> {
                 let mut summary = Summary::empty(players, player);
                 for option in forms.options(form, player) {
                     summary = summary.join(&Summary::of(&*forms.verdict(option)?, player), player);
-                    forms
-                        .step_counter
-                        .spend(32 + summary.quasi_values.as_ref().map_or(0, Vec::len))?;
+                    let values = summary.quasi_values.as_ref().map_or(0, Vec::len);
+                    forms.step_counter.spend(32 + values)?;
                 }
                 Ok(summary)
             };

@@ -43,7 +43,7 @@ impl StopsAndProfile {
 /// A form that is being simplified. It has no handle yet, and is no number.
 struct Draft {
     sides: [Games; 2],
-    bearings: StopsAndProfile,
+    stops: StopsAndProfile,
     /// Costly comparisons with the form. Simplifying keeps its value, so they stay true.
     known: FxHashMap<(Player, Game), bool>,
 }
@@ -51,13 +51,12 @@ struct Draft {
 impl<'s> Kernel<'s> {
     /// The game `{left | right}`. The options may repeat, and may be dominated or reversible.
     pub fn game(&mut self, left: &[Game], right: &[Game]) -> Result<Game, Limit> {
-        let (bearings, envelope) = match self.shape(left, right)? {
-            Shape::Other(bearings, envelope) => (bearings, envelope),
+        let (stops, envelope) = match self.shape(left, right)? {
+            Shape::Other(stops, envelope) => (stops, envelope),
             Shape::Number(number) => return self.number(number),
         };
         self.descend(|kernel| {
-            let mut draft =
-                Draft { sides: Default::default(), bearings, known: Default::default() };
+            let mut draft = Draft { sides: Default::default(), stops, known: Default::default() };
             for (player, options) in [(Player::Left, left), (Player::Right, right)] {
                 let side = &mut draft.sides[player as usize];
                 for &option in options {
@@ -74,10 +73,11 @@ impl<'s> Kernel<'s> {
                 }
             }
             let [left, right] = &mut draft.sides;
-            kernel.store.insert_canonical(left, right, &draft.bearings)
+            kernel.store.insert_canonical(left, right, &draft.stops)
         })
     }
 
+    /// Bypasses all of `player`'s reversible options in the draft.
     #[inline(never)]
     fn bypass_in(&mut self, draft: &mut Draft, player: Player) -> Result<(), Limit> {
         let options = Games::from_slice(&draft.sides[player as usize]);
@@ -96,9 +96,7 @@ impl<'s> Kernel<'s> {
     /// The game of a form that is known to be canonical already.
     pub(crate) fn adopt(&mut self, [mut left, mut right]: [Games; 2]) -> Result<Game, Limit> {
         match self.shape(&left, &right)? {
-            Shape::Other(bearings, _) => {
-                self.store.insert_canonical(&mut left, &mut right, &bearings)
-            }
+            Shape::Other(stops, _) => self.store.insert_canonical(&mut left, &mut right, &stops),
             Shape::Number(number) => self.number(number),
         }
     }
@@ -109,10 +107,8 @@ impl<'s> Kernel<'s> {
             return self.shape_of_wide(left, right);
         };
         if !envelope.has_gap() {
-            return Ok(Shape::Other(
-                StopsAndProfile::Narrow(envelope.with_coupons()),
-                Some(envelope),
-            ));
+            let stops = StopsAndProfile::Narrow(envelope.with_coupons());
+            return Ok(Shape::Other(stops, Some(envelope)));
         }
         let [low, high] = envelope.cuts();
         Shape::simplest(left.first().map(|_| low), right.first().map(|_| high))
@@ -126,13 +122,12 @@ impl<'s> Kernel<'s> {
             return Shape::simplest(low, high);
         };
         let envelope = self.envelope(left, right, Head::has_profile);
-        Ok(Shape::Other(
-            StopsAndProfile::new(cuts.into(), envelope.map(Profile::with_coupons)),
-            envelope,
-        ))
+        let stops = StopsAndProfile::new(cuts.into(), envelope.map(Profile::with_coupons));
+        Ok(Shape::Other(stops, envelope))
     }
 
-    /// The envelope of the options' profiles, if each passes a test that implies that it has one.
+    /// The envelope of the options' profiles, or `None` unless all the options are usable. A usable
+    /// option must have a profile.
     #[inline(always)]
     fn envelope(
         &self,
@@ -174,7 +169,7 @@ impl<'s> Kernel<'s> {
     /// Keeps the options that no other dominates, once each.
     #[inline]
     pub(crate) fn keep_best(&mut self, options: &mut Games, player: Player) -> Result<(), Limit> {
-        // Passed by its name, `le` would be called through a wrapper that is not inlined.
+        // The closure is needed: `Self::le` would be called through a wrapper that is not inlined.
         self.remove_dominated(
             options,
             player,
@@ -251,13 +246,13 @@ impl<'s> Kernel<'s> {
         other: Game,
     ) -> Result<bool, Limit> {
         let head = self.store.head(other);
-        let known = match &draft.bearings {
+        let known = match &draft.stops {
             StopsAndProfile::Narrow(profile) if head.is_narrow() => {
                 let other = head.narrow_profile();
                 let (low, high) = player.orient(&other, profile);
                 low.le(high)
             }
-            bearings => bearings.is_as_good_by_wide_records(player, head),
+            stops => stops.is_as_good_by_wide_records(player, head),
         };
         match known {
             Some(known) => Ok(known),
@@ -265,6 +260,7 @@ impl<'s> Kernel<'s> {
         }
     }
 
+    /// The same by recursion, for when cuts and profiles do not tell.
     #[inline(never)]
     fn draft_is_as_good_when_close(
         &mut self,

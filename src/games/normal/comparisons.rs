@@ -9,7 +9,7 @@ const RECENT_BITS: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Comparisons {
-    /// An entry is 0, or a pair's hash less two bits that its slot tells, a set bit, and the answer.
+    /// An entry is 0, or `| low 62 bits of the pair's hash | 1 | answer |`. The slot gives the rest.
     /// It is allocated only after 2,000 comparisons, so that a short-lived kernel stays cheap.
     recent: Vec<u64>,
     recent_bytes: Charge,
@@ -18,7 +18,7 @@ pub(super) struct Comparisons {
 }
 
 impl Comparisons {
-    /// The slot of a pair, and its entry if the answer is no. No two pairs have both the same.
+    /// A pair's slot, and its entry for the answer no. The two together identify the pair.
     #[inline]
     fn place(pair: u64) -> (usize, u64) {
         let hash = pair.wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -33,7 +33,7 @@ impl Comparisons {
     }
 
     #[inline]
-    pub(super) fn note(&mut self, pair: u64, result: bool, step_counter: &StepCounter) {
+    pub(super) fn insert_recent(&mut self, pair: u64, result: bool, step_counter: &StepCounter) {
         if self.recent.is_empty() {
             self.unrecorded += 1;
             if self.unrecorded < 2_000 {

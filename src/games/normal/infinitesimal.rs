@@ -30,7 +30,7 @@ impl Kernel<'_> {
     ///
     /// Nobody moves in δ while a hot game is left, so the usual recursion holds, with this order
     /// and the strict one taking turns. No difference is ever built.
-    pub(crate) fn nearly_le(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
+    fn nearly_le(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
         if let Some((high, low)) = self.facing_stops(g, h) {
             return Ok(high <= low);
         }

@@ -2,14 +2,13 @@
 //!
 //! A memo table only saves time. Emptying one never changes an answer.
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::comparisons::Comparisons;
 use super::store::Options;
 use super::{Compact, Game, Player, Store};
 use crate::games::limit::{CountsSteps, MAX_FOLLOWERS, Memo, StepCounter};
+use crate::games::reachable::reachable;
 use crate::games::{Dyadic, Limit};
 
 /// A short list of games.
@@ -91,18 +90,14 @@ impl<'s> Kernel<'s> {
     /// The game and every position that moves can reach from it, once each.
     pub fn followers(&mut self, game: Game) -> Result<Vec<Game>, Limit> {
         self.descend(|kernel| {
-            let mut found = IndexSet::<Game, FxBuildHasher>::from_iter([game]);
-            let mut next = 0;
-            while let Some(&follower) = found.get_index(next) {
-                if found.len().max(kernel.store.birthday(follower) as usize) > MAX_FOLLOWERS {
+            reachable(game, |follower, found| {
+                if kernel.store.birthday(follower) as usize > MAX_FOLLOWERS {
                     return Err(Limit::Followers);
                 }
-                for player in Player::BOTH {
-                    found.extend(kernel.moves(follower, player)?);
-                }
-                next += 1;
-            }
-            Ok(found.into_iter().collect())
+                found.extend(kernel.moves(follower, Player::Left)?);
+                found.extend(kernel.moves(follower, Player::Right)?);
+                Ok(())
+            })
         })
     }
 
@@ -131,7 +126,7 @@ impl<'s> Kernel<'s> {
 
     /// The remembered result for `key`, which `compute` finds if there is none.
     #[inline]
-    pub(crate) fn remember_word(
+    pub(super) fn remember_word(
         &mut self,
         key: MemoKey,
         compute: impl FnOnce(&mut Self) -> Result<u32, Limit>,

@@ -3,11 +3,9 @@
 //! Everything here is found from the games born by the day before, so day 4 needs only the 1,474
 //! games of day 3. Below, `k` is any of those earlier games, and `a <| b` means that `a >= b` fails.
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-
 use super::{Game, Games, Kernel, Player};
 use crate::games::limit::CountsSteps;
+use crate::games::reachable::reachable;
 use crate::games::{Dyadic, Limit};
 
 /// The lattice of one day. The games given to its methods must be born by that day.
@@ -20,7 +18,7 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    /// The next day would need a list of all the games born by day 4.
+    /// The last day that has a lattice here. The next would need a list of all the games born by day 4.
     pub(crate) const LAST_DAY: u8 = 4;
 
     /// The lattice of day 0, which is the one game 0.
@@ -32,13 +30,10 @@ impl Lattice {
     pub(crate) fn next(&self, kernel: &mut Kernel<'_>) -> Result<Self, Limit> {
         let least = kernel.number(Dyadic::from(-i32::from(self.day)))?;
         // Every game of this day is reached from the least by a chain of covers.
-        let mut games = IndexSet::<Game, FxBuildHasher>::from_iter([least]);
-        let mut done = 0;
-        while let Some(&game) = games.get_index(done) {
-            games.extend(self.upper_covers(kernel, game)?);
-            done += 1;
-        }
-        let earlier: Vec<Game> = games.into_iter().collect();
+        let earlier = reachable(least, |game, found| {
+            found.extend(self.upper_covers(kernel, game)?);
+            Ok(())
+        })?;
         let mut irreducibles = earlier.clone();
         for &game in &earlier {
             irreducibles.push(kernel.game(&[game], &[least])?);
@@ -53,7 +48,8 @@ impl Lattice {
     /// The least game of the day that is at least `g` and `h`: `{k <| g or k <| h | g <| k and h <| k}`.
     pub(crate) fn join(&self, kernel: &mut Kernel<'_>, g: Game, h: Game) -> Result<Game, Limit> {
         kernel.step_counter.spend(4 * self.earlier.len())?;
-        let [mut left, mut right] = [Games::new(), Games::new()];
+        let mut left = Games::new();
+        let mut right = Games::new();
         for &k in self.earlier.iter().rev() {
             if !kernel.le(g, k)? || !kernel.le(h, k)? {
                 left.push(k);
@@ -65,12 +61,13 @@ impl Lattice {
             }
         }
         // The earlier games ascend, so each side lists its best first, and the rest are soon dropped.
-        kernel.canonicalize([left, right])
+        kernel.game(&left, &right)
     }
 
     pub(crate) fn meet(&self, kernel: &mut Kernel<'_>, g: Game, h: Game) -> Result<Game, Limit> {
-        let negatives = (kernel.neg(g)?, kernel.neg(h)?);
-        let join = self.join(kernel, negatives.0, negatives.1)?;
+        let minus_g = kernel.neg(g)?;
+        let minus_h = kernel.neg(h)?;
+        let join = self.join(kernel, minus_g, minus_h)?;
         kernel.neg(join)
     }
 
@@ -85,7 +82,8 @@ impl Lattice {
         Ok(rank)
     }
 
-    /// Each is the join with a least join-irreducible among those that are not at most the game.
+    /// The games just above this one. Take the join-irreducibles that are not at most the game:
+    /// the covers are its joins with the minimal ones.
     pub(crate) fn upper_covers(&self, kernel: &mut Kernel<'_>, game: Game) -> Result<Games, Limit> {
         kernel.descend(|kernel| {
             kernel.step_counter.spend(self.irreducibles.len())?;

@@ -64,8 +64,9 @@ impl Kernel<'_> {
                 for a in kernel.moves(g, of_g)? {
                     for b in kernel.moves(h, of_h)? {
                         // The option is aH + Gb - ab.
-                        let parts = (kernel.conway_product(a, h)?, kernel.conway_product(g, b)?);
-                        let sum = kernel.add(parts.0, parts.1)?;
+                        let a_h = kernel.conway_product(a, h)?;
+                        let g_b = kernel.conway_product(g, b)?;
+                        let sum = kernel.add(a_h, g_b)?;
                         let overlap = kernel.conway_product(a, b)?;
                         sides[owner as usize].push(kernel.sub(sum, overlap)?);
                     }

@@ -78,7 +78,7 @@ impl fmt::Display for Outcome {
 
 /// A comparison that took more steps than this is kept in a table that does not overwrite.
 pub(super) const CHEAP_STEPS: u64 = 96;
-/// From this nimber on, it pays to rule options out all together.
+/// For a nimber this large, it pays to rule out all its options at once: see `stand_in`.
 const LARGE_NIMBER: u64 = 9;
 
 /// Whether `G <= H`, where their cuts tell.
@@ -128,13 +128,13 @@ impl<'s> Kernel<'s> {
 
     /// Whether `g <= h`, for two different games whose cuts leave that open.
     #[inline(never)]
-    pub(super) fn le_when_close(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
+    fn le_when_close(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
         let pair = u64::from(g.0) << 32 | u64::from(h.0);
         if let Some(known) = self.comparisons.recent(pair) {
             return Ok(known);
         }
         let result = self.le_by_options(g, h, pair)?;
-        self.comparisons.note(pair, result, &self.step_counter);
+        self.comparisons.insert_recent(pair, result, &self.step_counter);
         Ok(result)
     }
 

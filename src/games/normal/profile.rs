@@ -47,7 +47,7 @@ impl Profile {
     pub(super) const NO_OPTIONS: Self =
         Self([i16x8::from_array([i16::MIN; 8]), i16x8::from_array([i16::MAX; 8])]);
 
-    /// Whether the codes of these cuts lose nothing.
+    /// Whether these cuts can be coded with no rounding.
     pub(super) fn holds_exactly(cuts: [Cut; 2]) -> bool {
         cuts.into_iter().all(|cut| matches!(code(cut), Some((_, true))))
     }
@@ -88,7 +88,8 @@ impl Profile {
     /// Whether another option in this envelope is better for `player` than `option`, by a number.
     #[inline]
     pub(super) fn outclasses(&self, player: Player, option: &Self) -> bool {
-        // An option's own cuts are at most one code apart the wrong way, as those of a number are.
+        // A number's Right cut is one code above its Left cut. Without this margin, a number
+        // would outclass itself.
         let one = i16x8::splat(1);
         match player {
             Player::Left => self.0[0].simd_gt(option.0[0] + one).any(),

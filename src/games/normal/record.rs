@@ -7,7 +7,7 @@
 //! ```
 //!
 //! A game is *narrow* if its head holds its cuts and its birthday exactly, as nearly every head
-//! does. The negative, the thermograph and the lists are notes: 0 until some thread has found them,
+//! does. The negative, the thermograph and the lists are caches: 0 until some thread has found them,
 //! and then the id of a record.
 
 use smallvec::SmallVec;
@@ -33,12 +33,13 @@ const NARROW: u32 = 32;
 const NUMBER: u32 = 64;
 const FLAG_BITS: u32 = 8;
 
-/// Where a game stands among the numbers.
+/// A game's cuts and its profile, which decide most comparisons with it.
 #[derive(Clone, Copy)]
 pub(super) enum StopsAndProfile {
     /// A profile that holds the cuts exactly.
     Narrow(Profile),
-    /// There is no profile if it, or a form that it was made from, has a stop too large for one.
+    /// The cuts in full. There is no profile if the game, or a form that it was made from, has a
+    /// stop too large for one.
     Wide([Cut; 2], Option<Profile>),
 }
 
@@ -66,7 +67,7 @@ impl StopsAndProfile {
         }
     }
 
-    /// The payload of a game with these bearings.
+    /// The payload of a game with these stops and this profile.
     pub(super) fn payload(
         &self,
         birthday: u64,
@@ -157,7 +158,11 @@ impl<'s> Head<'s> {
 
     #[inline]
     pub(super) fn birthday(self) -> u64 {
-        if self.is_narrow() { (self.flags >> FLAG_BITS).into() } else { wide(&self.tail()[8..]) }
+        if self.is_narrow() {
+            (self.flags >> FLAG_BITS).into()
+        } else {
+            read_u64(&self.tail()[8..])
+        }
     }
 
     #[inline]
@@ -165,7 +170,8 @@ impl<'s> Head<'s> {
         if self.is_narrow() {
             return self.narrow_profile().cuts();
         }
-        let cut = |at: &[Word], flag: u32| Cut { at: dyadic(at), above: self.flags & flag != 0 };
+        let cut =
+            |at: &[Word], flag: u32| Cut { at: Dyadic::read(at), above: self.flags & flag != 0 };
         [cut(&self.tail()[..4], LEFT_CUT_ABOVE), cut(&self.tail()[4..8], RIGHT_CUT_ABOVE)]
     }
 
@@ -174,7 +180,7 @@ impl<'s> Head<'s> {
         &self.record.payload::<{ HEAD + TAIL }>()[HEAD..]
     }
 
-    /// The note of a compact game that names the list of a player's options.
+    /// Where a compact game caches the id of the list of a player's options.
     #[inline(always)]
     pub(super) fn list(self, player: Player) -> &'s Word {
         &self.record.payload::<{ HEAD + TAIL + 2 }>()[HEAD + TAIL + player as usize]
@@ -189,11 +195,7 @@ impl<'s> Head<'s> {
     }
 }
 
-pub(super) fn dyadic(words: &[Word]) -> Dyadic {
-    Dyadic::from_words(std::array::from_fn(|i| words[i].get()))
-}
-
-pub(super) fn wide(words: &[Word]) -> u64 {
+pub(super) fn read_u64(words: &[Word]) -> u64 {
     u64::from(words[0].get()) | u64::from(words[1].get()) << 32
 }
 

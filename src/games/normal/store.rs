@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use smallvec::SmallVec;
 
 use super::profile::Profile;
-use super::record::{Head, LEAST_WORDS, StopsAndProfile, dyadic, halves, wide};
+use super::record::{Head, LEAST_WORDS, StopsAndProfile, halves, read_u64};
 use super::{Compact, Player};
 use crate::games::intern::{RecordKind, Table, Word, words_before};
 use crate::games::limit::{Allowance, MAX_OPTIONS, StepCounter};
@@ -48,7 +48,7 @@ impl Game {
 /// The games and forms made so far. Any number of threads may share it, and none takes a lock.
 pub struct Store {
     pub(crate) table: Table,
-    /// A note of each one's handle.
+    /// Caches the handles of the [`COMMON_NUMBERS`].
     common_numbers: Box<[Word]>,
     allowance: Arc<Allowance>,
 }
@@ -134,8 +134,8 @@ impl Store {
         StepCounter::new(&self.allowance)
     }
 
-    /// Whether work that needs none of these games would do better in a new store: this one has
-    /// used half of its memory, or some tens of megabytes.
+    /// Whether it has used half of its memory, or some tens of megabytes. Work that needs none of
+    /// its games then does better in a new store.
     pub(crate) fn is_large(&self) -> bool {
         self.table.words_used() > 1 << 23 || self.allowance.is_half_used()
     }
@@ -202,9 +202,9 @@ impl Store {
         head.is_compact().then(|| {
             let key = head.key();
             Compact {
-                number: dyadic(&key[1..5]),
-                ups: wide(&key[5..7]) as i64,
-                nimber: wide(&key[7..9]),
+                number: Dyadic::read(&key[1..5]),
+                ups: read_u64(&key[5..7]) as i64,
+                nimber: read_u64(&key[7..9]),
             }
         })
     }
@@ -216,9 +216,9 @@ impl Store {
             _ => -1,
         };
         match usize::try_from(place).ok().and_then(|place| self.common_numbers.get(place)) {
-            Some(note) if let Some(id) = note.noted() => Ok(Game(id)),
+            Some(slot) if let Some(id) = slot.cached() => Ok(Game(id)),
             Some(_) if compact.number == Dyadic::ZERO => Ok(Game::ZERO),
-            Some(note) => self.intern_compact(compact).map(|game| Game(note.note(game.0))),
+            Some(slot) => self.intern_compact(compact).map(|game| Game(slot.cache(game.0))),
             None => self.intern_compact(compact),
         }
     }
@@ -231,11 +231,9 @@ impl Store {
         if let Some(id) = self.table.find(&key) {
             return Ok(Game(id));
         }
-        let bearings = StopsAndProfile::new(compact.cuts(), Profile::of_numberish(compact.cuts()));
-        self.insert(
-            &key,
-            &bearings.payload(compact.birthday(), compact.number == Dyadic::ZERO, true),
-        )
+        let stops = StopsAndProfile::new(compact.cuts(), Profile::of_numberish(compact.cuts()));
+        let is_dicotic = compact.number == Dyadic::ZERO;
+        self.intern(&key, &stops.payload(compact.birthday(), is_dicotic, true)).map(Game)
     }
 
     /// Interns a form that is known to be canonical and no number.
@@ -244,7 +242,7 @@ impl Store {
         &self,
         left: &mut [Game],
         right: &mut [Game],
-        bearings: &StopsAndProfile,
+        stops: &StopsAndProfile,
     ) -> Result<Game, Limit> {
         for side in [&mut *left, &mut *right] {
             match side {
@@ -265,7 +263,7 @@ impl Store {
         }
         match self.table.find(key) {
             Some(id) => Ok(Game(id)),
-            None => self.insert_new(key, left, right, bearings),
+            None => self.insert_new(key, left, right, stops),
         }
     }
 
@@ -275,7 +273,7 @@ impl Store {
         key: &[u32],
         left: &[Game],
         right: &[Game],
-        bearings: &StopsAndProfile,
+        stops: &StopsAndProfile,
     ) -> Result<Game, Limit> {
         let mut birthday = 0;
         let mut is_dicotic = true;
@@ -286,7 +284,7 @@ impl Store {
             is_dicotic &= head.is_dicotic();
             are_compact &= head.is_compact();
         }
-        if are_compact && bearings.cuts()[0].at == bearings.cuts()[1].at {
+        if are_compact && stops.cuts()[0].at == stops.cuts()[1].at {
             let compacts = |side: &[Game]| -> SmallVec<[Compact; 4]> {
                 side.iter().filter_map(|&game| self.as_compact(game)).collect()
             };
@@ -294,11 +292,7 @@ impl Store {
                 return self.insert_compact(compact);
             }
         }
-        self.insert(key, &bearings.payload(birthday, is_dicotic, false))
-    }
-
-    fn insert(&self, key: &[u32], payload: &[u32]) -> Result<Game, Limit> {
-        self.intern(key, payload).map(Game)
+        self.intern(key, &stops.payload(birthday, is_dicotic, false)).map(Game)
     }
 
     /// How many options the canonical form gives `player`. Nothing is expanded.
@@ -322,9 +316,9 @@ impl Store {
         if !head.is_compact() {
             return Ok(Self::side(head, player));
         }
-        let list = match head.list(player).noted() {
+        let list = match head.list(player).cached() {
             Some(id) => id,
-            None => head.list(player).note(self.list_options(game, player)?),
+            None => head.list(player).cache(self.list_options(game, player)?),
         };
         Ok(Options(self.table.key(list)[1..].iter()))
     }

@@ -12,8 +12,8 @@ const MOST_ADDITIONS: u64 = 1 << 12;
 impl Kernel<'_> {
     /// `-game`: the players swap roles.
     pub fn neg(&mut self, game: Game) -> Result<Game, Limit> {
-        let note = self.store.head(game).negative();
-        if let Some(known) = note.noted() {
+        let slot = self.store.head(game).negative();
+        if let Some(known) = slot.cached() {
             return Ok(Game(known));
         }
         let negative = match self.store.as_compact(game) {
@@ -25,8 +25,8 @@ impl Kernel<'_> {
                 kernel.adopt([right, left])
             })?,
         };
-        self.store.head(negative).negative().note(game.0);
-        Ok(Game(note.note(negative.0)))
+        self.store.head(negative).negative().cache(game.0);
+        Ok(Game(slot.cache(negative.0)))
     }
 
     /// The disjunctive sum `g + h`.
@@ -92,19 +92,20 @@ impl Kernel<'_> {
     /// The sum of `copies` copies of the game, or of its negative if `copies` is negative.
     pub fn times(&mut self, copies: i64, game: Game) -> Result<Game, Limit> {
         self.descend(|kernel| {
-            let mut part = if copies < 0 { kernel.neg(game)? } else { game };
+            let mut term = if copies < 0 { kernel.neg(game)? } else { game };
             let mut copies = copies.unsigned_abs();
             let mut total = Game::ZERO;
             // Doubling pairs each follower with every other, so it pays only while they are few.
-            // After that, adding one part to the total finds nearly all its work done already.
-            while copies > MOST_ADDITIONS || copies > 1 && kernel.is_small(part)? {
+            // After that, adding one term at a time finds nearly all its sums in the memo table.
+            while copies > MOST_ADDITIONS || copies > 1 && kernel.is_small(term)? {
                 if copies % 2 == 1 {
-                    total = kernel.add(total, part)?;
+                    total = kernel.add(total, term)?;
                 }
-                (part, copies) = (kernel.add(part, part)?, copies / 2);
+                term = kernel.add(term, term)?;
+                copies /= 2;
             }
             for _ in 0..copies {
-                total = kernel.add(total, part)?;
+                total = kernel.add(total, term)?;
             }
             Ok(total)
         })

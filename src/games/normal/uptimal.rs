@@ -67,10 +67,11 @@ impl Kernel<'_> {
             return Err(Limit::Depth);
         }
         let star = self.number_up_star(Dyadic::ZERO, 0, 1)?;
-        self.descend(|kernel| match starred {
-            false => (0..n).try_fold(Game::ZERO, |game, _| kernel.game(&[game], &[star])),
-            true => {
+        self.descend(|kernel| {
+            if starred {
                 (0..n).try_fold(star, |game, _| kernel.game(&[Game::ZERO, game], &[Game::ZERO]))
+            } else {
+                (0..n).try_fold(Game::ZERO, |game, _| kernel.game(&[game], &[star]))
             }
         })
     }

@@ -5,10 +5,7 @@
 //! is this": `*[2#0]` has the options `{*2}` and 0. `CGSuite` reads that game as `*[[2],0]`, and a
 //! heap of ten or more needs that spelling too.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
-
-use itertools::Itertools;
 
 use super::Notation;
 use crate::games::limit::{ARC_BYTES, CountsSteps, MAX_LENGTH, Memo};
@@ -64,7 +61,7 @@ impl MiserePrinter {
         }
         let has_large_heap = kernel.birthday(game) > 10
             && kernel.followers(game)?.into_iter().any(|heap| kernel.as_nimber(heap) > Some(9));
-        let star = self.star();
+        let star = self.notation.star();
         if has_large_heap || self.notation == Notation::Cgsuite {
             let lists = self.spell(kernel, game, Style::Lists)?;
             // `*[12]` would look like two options, and a repeated option changes nothing.
@@ -75,16 +72,8 @@ impl MiserePrinter {
         }
         let text = self.spell(kernel, game, Style::RunTogether)?;
         let has_one_option = kernel.options(game, Player::Left).len() == 1;
-        Ok(format!("{star}[{}]", if has_one_option { &text } else { &text[1..text.len() - 1] })
-            .into())
-    }
-
-    fn star(&self) -> &'static str {
-        match self.notation {
-            Notation::Ascii | Notation::Cgsuite => "*",
-            Notation::Unicode => "∗",
-            Notation::Latex => "{\\ast}",
-        }
+        let options = if has_one_option { &text } else { &text[1..text.len() - 1] };
+        Ok(format!("{star}[{options}]").into())
     }
 
     fn spell(
@@ -99,8 +88,8 @@ impl MiserePrinter {
         let text: Arc<str> = match (style, kernel.as_nimber(game), kernel.as_integer(game)) {
             (_, Some(0), _) => "0".into(),
             (Style::RunTogether | Style::Lists, Some(heap), _) => heap.to_string(),
-            (Style::Short, Some(1), _) => self.star().into(),
-            (Style::Short, Some(heap), _) => format!("{}{heap}", self.star()),
+            (Style::Short, Some(1), _) => self.notation.star().into(),
+            (Style::Short, Some(heap), _) => format!("{}{heap}", self.notation.star()),
             (Style::Short, _, Some(integer)) => self.notation.number(integer),
             _ => kernel.descend(|kernel| self.by_options(kernel, game, style))?,
         }
@@ -147,19 +136,16 @@ impl MiserePrinter {
             if length > MAX_LENGTH / 2 {
                 return Err(Limit::Length);
             }
-            side.push((kernel.as_nimber(option).is_some(), kernel.birthday(option), text));
+            let is_heap = kernel.as_nimber(option).is_some();
+            side.push((is_heap, kernel.birthday(option), text));
         }
         kernel.step_counter().spend(length / 4)?;
-        match style {
-            Style::Short => side.sort_unstable_by(|a, b| (a.1, &a.2).cmp(&(b.1, &b.2))),
-            Style::Expanded => side.sort_unstable_by(|a, b| a.2.cmp(&b.2)),
+        side.sort_unstable_by(|(a_is_heap, a_day, a), (b_is_heap, b_day, b)| match style {
+            Style::Short => (a_day, a).cmp(&(b_day, b)),
+            Style::Expanded => a.cmp(b),
             // The books put the heaps last, and the tallest first.
-            Style::RunTogether | Style::Lists => {
-                side.sort_unstable_by_key(|(is_heap, day, text)| {
-                    (*is_heap, Reverse((*day, Arc::clone(text))))
-                })
-            }
-        }
-        Ok(side.into_iter().map(|option| option.2).collect_vec())
+            Style::RunTogether | Style::Lists => (a_is_heap, b_day, b).cmp(&(b_is_heap, a_day, a)),
+        });
+        Ok(side.into_iter().map(|(_, _, text)| text).collect())
     }
 }

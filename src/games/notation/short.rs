@@ -13,6 +13,16 @@ use crate::games::{Dyadic, Game, Kernel, Limit, Player, Store};
 /// A longer slash is harder to read than the braces that it saves.
 const MOST_BARS: u8 = 3;
 
+impl Notation {
+    pub(super) fn star(self) -> &'static str {
+        match self {
+            Self::Ascii | Self::Cgsuite => "*",
+            Self::Unicode => "∗",
+            Self::Latex => "{\\ast}",
+        }
+    }
+}
+
 #[derive(Clone)]
 struct Spelling {
     text: Arc<str>,
@@ -43,8 +53,8 @@ impl SpelledSide {
         }
     }
 
-    /// Appends the game with this side for Left, and returns the bars in its main slash. That is
-    /// the game's spelling unless it is its own negative, or its [`NameClues`] allow it a name.
+    /// Appends `{self|right}`, and returns the bars in its main slash. The [`Printer`] spells the
+    /// game the same way, unless it is its own negative or its [`NameClues`] allow it a name.
     #[inline]
     pub(crate) fn join(&self, right: &Self, notation: Notation, text: &mut String) -> u8 {
         let (open, close) = notation.braces();
@@ -61,6 +71,7 @@ impl SpelledSide {
 /// has a side with nothing but numbers plus nimbers.
 #[derive(Clone, Copy)]
 pub(crate) struct NameClues {
+    /// Whether every option is a number plus a nimber.
     is_simple: bool,
     /// The best stop that the player can reach, if the player can move.
     stop: Option<Dyadic>,
@@ -110,11 +121,9 @@ impl Printer {
         kernel: &mut Kernel<'_>,
         games: &[Game],
     ) -> Result<String, Limit> {
+        let spellings = kernel.descend(|kernel| self.spell_all(kernel, games.iter().copied()))?;
         let mut text = String::new();
-        write_list(
-            &mut text,
-            &kernel.descend(|kernel| self.spell_all(kernel, games.iter().copied()))?,
-        );
+        write_list(&mut text, &spellings);
         Ok(text)
     }
 
@@ -138,7 +147,7 @@ impl Printer {
         Ok(spelling)
     }
 
-    /// Named games come first, then the earlier born.
+    /// Spells games and sorts them: those with names first, and then by birthday.
     fn spell_all(
         &mut self,
         kernel: &mut Kernel<'_>,
@@ -218,11 +227,7 @@ impl Printer {
     }
 
     fn star(&self, nimber: u64) -> String {
-        let star = match self.notation {
-            Notation::Ascii | Notation::Cgsuite => "*",
-            Notation::Unicode => "∗",
-            Notation::Latex => "{\\ast}",
-        };
+        let star = self.notation.star();
         match nimber {
             0 => String::new(),
             1 => star.to_owned(),

@@ -8,6 +8,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Neg;
 
 use crate::games::Limit;
+use crate::games::intern::Word;
 
 const FRACTION_BITS: u32 = 64;
 const UNIT: i128 = 1 << FRACTION_BITS;
@@ -49,7 +50,7 @@ impl Dyadic {
         let common = numerator.trailing_zeros().min(exponent);
         let shift = FRACTION_BITS.checked_sub(exponent - common).ok_or(Limit::Denominator)?;
         let reduced = numerator >> common;
-        let raw = numerator >> common << shift;
+        let raw = reduced << shift;
         if raw >> shift == reduced { Self::from_raw(raw) } else { Err(Limit::Magnitude) }
     }
 
@@ -94,7 +95,7 @@ impl Dyadic {
         if self.0 & 1 == 0 { Ok(Self(self.0 >> 1)) } else { Err(Limit::Denominator) }
     }
 
-    /// Moves towards `goal` by the time from `start` to `now`, and stops at the goal.
+    /// Moves towards `goal` by the distance between `start` and `now`, but not past it.
     pub(crate) fn towards(self, goal: Self, start: Self, now: Self) -> Self {
         let distance = (now.0 - start.0).abs();
         Self(self.0 + (goal.0 - self.0).clamp(-distance, distance))
@@ -137,7 +138,7 @@ impl Dyadic {
         }
     }
 
-    /// The simplest number between two cuts, where `None` is no bound, or `None` if they cross.
+    /// The simplest number between two cuts, if there is one. A missing cut is no bound.
     pub(crate) fn simplest(low: Option<Cut>, high: Option<Cut>) -> Result<Option<Self>, Limit> {
         if low.zip(high).is_some_and(|(low, high)| low >= high) {
             return Ok(None);
@@ -167,8 +168,14 @@ impl Dyadic {
         [0, 32, 64, 96].map(|shift| (self.0 >> shift) as u32)
     }
 
+    /// Reads back what [`Self::to_words`] gave.
     #[inline]
-    pub(crate) fn from_words([a, b, c, d]: [u32; 4]) -> Self {
+    pub(crate) fn read(words: &[Word]) -> Self {
+        Self::from_words(std::array::from_fn(|i| words[i].get()))
+    }
+
+    #[inline]
+    fn from_words([a, b, c, d]: [u32; 4]) -> Self {
         let pair = |low: u32, high: u32| u128::from(u64::from(low) | u64::from(high) << 32);
         Self((pair(a, b) | pair(c, d) << 64) as i128)
     }

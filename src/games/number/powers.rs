@@ -1,7 +1,5 @@
 //! Writing a huge count as a short signed sum of powers of two, such as `2^65536-2^65528`.
 
-use std::fmt::Write;
-
 use num_bigint::{BigInt, BigUint};
 
 /// A count with fewer bits, which is about 60 digits, is better in digits.
@@ -28,19 +26,14 @@ pub(crate) fn as_powers_of_two(count: &BigUint, latex: bool) -> Option<String> {
             continue;
         }
         let is_first = text.is_empty();
-        text += if sign < 0 {
-            "-"
-        } else if is_first {
-            ""
-        } else {
-            "+"
-        };
+        if !is_first {
+            text += if sign < 0 { "-" } else { "+" };
+        }
         if !is_first && terms.next_if_eq(&(-sign, power - 2)).is_some() {
             text += if latex { "3 \\cdot " } else { "3*" };
             power -= 2;
         }
-        let written = if latex { write!(text, "2^{{{power}}}") } else { write!(text, "2^{power}") };
-        written.expect("a string takes any text");
+        text += &if latex { format!("2^{{{power}}}") } else { format!("2^{power}") };
     }
     Some(if rest == BigInt::ZERO { text } else { format!("{text}{rest:+}") })
 }

@@ -34,7 +34,8 @@ impl Rational {
     /// From products of two `i64`, with a positive denominator.
     fn reduce(numerator: i128, denominator: i128) -> Self {
         let common = if denominator == 1 { 1 } else { numerator.gcd(&denominator) };
-        let (numerator, denominator) = (numerator / common, denominator / common);
+        let numerator = numerator / common;
+        let denominator = denominator / common;
         match (numerator.try_into(), denominator.try_into()) {
             (Ok(numerator), Ok(denominator)) => Self(Repr::Small(numerator, denominator)),
             _ => Self(Repr::Big(BigRational::new_raw(numerator.into(), denominator.into()).into())),
@@ -50,8 +51,8 @@ impl Rational {
 
     /// As [`Self::new`], for parts of any size.
     pub fn from_parts(numerator: BigInt, denominator: BigInt) -> Option<Self> {
-        (denominator != BigInt::ZERO)
-            .then(|| Self::from_big(BigRational::new(numerator, denominator)))
+        let is_defined = denominator != BigInt::ZERO;
+        is_defined.then(|| Self::from_big(BigRational::new(numerator, denominator)))
     }
 
     /// The numerator and the positive denominator, in lowest terms.
@@ -95,7 +96,7 @@ impl Rational {
         }
     }
 
-    /// At least the bits in the longer of its numerator and its denominator.
+    /// An upper bound on the bits in its numerator, and on those in its denominator.
     pub(crate) fn bits(&self) -> u64 {
         match &self.0 {
             Repr::Small(..) => i64::BITS.into(),
@@ -127,6 +128,7 @@ impl Rational {
                 .then(|| Dyadic::new(numerator.into(), denominator.ilog2())),
             Repr::Big(big) => (big.denom().magnitude().count_ones() == 1).then(|| {
                 let exponent = u32::try_from(big.denom().bits() - 1).unwrap_or(u32::MAX);
+                // A denominator that is too large is reported before a numerator that is.
                 Dyadic::new(1, exponent)?;
                 Dyadic::new(big.numer().to_i128().ok_or(Limit::Magnitude)?, exponent)
             }),

@@ -11,7 +11,7 @@ use super::category::Memo;
 use super::combine::{Chain, Widths};
 use super::search::listing;
 use super::sum::Sum;
-use super::{Category, Error, Strategy};
+use super::{Category, Error, Mismatch, Strategy};
 use crate::games::Player;
 use crate::games::multiplayer::Form;
 
@@ -38,8 +38,6 @@ impl Arrow {
         &self.strategy
     }
 }
-
-const TOO_FEW: Error = Error::Mismatch("the sum has fewer components than are to cross over");
 
 impl Category<'_> {
     /// The first of the arrows from one sum to another, if there are any.
@@ -72,21 +70,20 @@ impl Category<'_> {
     /// The copycat: in `G - G`, Left copies each move into the other side.
     pub fn identity(&mut self, sum: &[Form]) -> Result<Arrow, Error> {
         let difference = self.difference(sum, sum)?;
-        let node = self.within_budget(sum, |it| it.copycat(&mut Memo::default(), &difference))?;
+        let node = self.run_on(sum, |it| it.copycat(&mut Memo::default(), &difference))?;
         Ok(Arrow { source: sum.into(), strategy: Strategy::second(difference, node) })
     }
 
     /// The arrow `A -> C` from `first: A -> B` and `second: B -> C`, by Joyal's construction.
     pub fn compose(&mut self, first: &Arrow, second: &Arrow) -> Result<Arrow, Error> {
         if first.target() != second.source() {
-            return Err(Error::Mismatch("the second arrow must start where the first one ends"));
+            return Err(Mismatch::Composition.into());
         }
         let difference = self.difference(first.source(), second.target())?;
         let chain = Chain { first: first.strategy.node, second: second.strategy.node };
         let widths = Widths { middle: first.target().len(), last: second.target().len() };
         let in_play = [&difference, first.target()].concat();
-        let node =
-            self.within_budget(&in_play, |it| it.join(&mut Memo::default(), chain, widths))?;
+        let node = self.run_on(&in_play, |it| it.join(&mut Memo::default(), chain, widths))?;
         Ok(Arrow { source: first.source.clone(), strategy: Strategy::second(difference, node) })
     }
 
@@ -107,14 +104,15 @@ impl Category<'_> {
 
     /// The arrow `A -> -G + B` from an arrow `G + A -> B`, where `G` has this many components.
     pub fn curry(&mut self, arrow: &Arrow, components: usize) -> Result<Arrow, Error> {
-        let source = arrow.source.get(components..).ok_or(TOO_FEW)?;
+        let source = arrow.source.get(components..).ok_or(Mismatch::TooFewComponents)?;
         let width = arrow.target().len();
         self.swap(&arrow.strategy, 0..width, width + components, source)
     }
 
     /// The arrow `G + A -> B` from an arrow `A -> -G + B`. It undoes [`Self::curry`].
     pub fn uncurry(&mut self, arrow: &Arrow, components: usize) -> Result<Arrow, Error> {
-        let mut source = self.negative(arrow.target().get(..components).ok_or(TOO_FEW)?)?;
+        let crossing = arrow.target().get(..components).ok_or(Mismatch::TooFewComponents)?;
+        let mut source = self.negative(crossing)?;
         source.extend_from_slice(arrow.source());
         self.swap(&arrow.strategy, 0..components, arrow.target().len(), &source)
     }

@@ -90,7 +90,7 @@ impl<'s> Category<'s> {
     }
 
     /// Runs one operation on a sum, within one limit on steps.
-    pub(super) fn within_budget<T>(
+    pub(super) fn run_on<T>(
         &mut self,
         sum: &[Form],
         operation: impl FnOnce(&mut Self) -> Result<T, Error>,

@@ -70,7 +70,7 @@ impl Checker<'_> {
         if !self.passed.insert((sum.clone(), node)) {
             return Ok(None);
         }
-        // A short file can describe a sum with billions of moves, so they are paid for first.
+        // A short file can describe a sum with billions of moves, so count the steps first.
         let opponent = self.winner.opponent();
         let widths = sum.iter().map(|&form| self.forms.options(form, opponent as usize).len());
         self.step_counter.spend(64 + 16 * widths.sum::<usize>())?;
@@ -155,7 +155,7 @@ impl Category<'_> {
         table: &[Vec<Exchange>],
     ) -> Result<Strategy, Error> {
         let node =
-            self.within_budget(&claim.sum, |it| it.copy(&mut Memo::default(), table, claim.node))?;
+            self.run_on(&claim.sum, |it| it.copy(&mut Memo::default(), table, claim.node))?;
         Ok(Strategy { node, ..claim })
     }
 

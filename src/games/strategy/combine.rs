@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::category::Memo;
 use super::sum::Sum;
-use super::{Category, Error, Exchange, Move, Node, Strategy, after, moves};
+use super::{Category, Error, Exchange, Mismatch, Move, Node, Strategy, after, moves};
 use crate::games::Player;
 use crate::games::limit::CountsSteps;
 use crate::games::multiplayer::Form;
@@ -36,11 +36,11 @@ impl Category<'_> {
     /// The same strategy in a sum whose component `i` is the old component `order[i]`.
     pub fn permute(&mut self, strategy: &Strategy, order: &[usize]) -> Result<Strategy, Error> {
         if !order.iter().copied().sorted().eq(0..strategy.sum.len()) {
-            return Err(Error::Mismatch("a permutation must name each component exactly once"));
+            return Err(Mismatch::Permutation.into());
         }
         let places = (0..order.len()).sorted_by_key(|&place| order[place]).collect_vec();
         let sum = order.iter().map(|&component| strategy.sum[component]).collect();
-        self.within_budget(&strategy.sum, |category| {
+        self.run_on(&strategy.sum, |category| {
             let (opening, node) = category.renumbered(strategy, &places)?;
             Ok(Strategy { sum, winner: strategy.winner, opening, node })
         })
@@ -50,21 +50,15 @@ impl Category<'_> {
     /// must have one winner, who starts in at most one of them.
     pub fn add(&mut self, a: &Strategy, b: &Strategy) -> Result<Strategy, Error> {
         if a.winner != b.winner || a.opening.is_some() && b.opening.is_some() {
-            return Err(Error::Mismatch(
-                "strategies add only if they have one winner, who starts in at most one of them",
-            ));
+            return Err(Mismatch::Addition.into());
         }
         let sum: Sum = a.sum.iter().chain(&b.sum).copied().collect();
-        self.within_budget(&sum, |category| {
-            let (opening, shifted) =
-                category.renumbered(b, &(a.sum.len()..sum.len()).collect_vec())?;
+        self.run_on(&sum, |category| {
+            let places = (a.sum.len()..sum.len()).collect_vec();
+            let (opening, shifted) = category.renumbered(b, &places)?;
             let node = category.interleave(&mut Memo::default(), [a.node, shifted])?;
-            Ok(Strategy {
-                sum: sum.clone(),
-                winner: a.winner,
-                opening: a.opening.or(opening),
-                node,
-            })
+            let opening = a.opening.or(opening);
+            Ok(Strategy { sum: sum.clone(), winner: a.winner, opening, node })
         })
     }
 
@@ -72,14 +66,13 @@ impl Category<'_> {
     /// all three, and `-A` is the last components of the difference.
     pub fn residual(&mut self, known: &Strategy, difference: &Strategy) -> Result<Strategy, Error> {
         if [known, difference].iter().any(|it| it.winner != Player::Left || it.opening.is_some()) {
-            return Err(Error::Mismatch("a residual needs strategies for Left, moving second"));
+            return Err(Mismatch::ResidualPlayers.into());
         }
-        let Some(rest) = difference.sum.strip_suffix(&self.negative(&known.sum)?[..]) else {
-            return Err(Error::Mismatch("a residual needs a strategy in A and one in B - A"));
-        };
+        let negative = self.negative(&known.sum)?;
+        let rest = difference.sum.strip_suffix(&negative[..]).ok_or(Mismatch::ResidualSums)?;
         let chain = Chain { first: known.node, second: difference.node };
         let widths = Widths { middle: known.sum.len(), last: rest.len() };
-        let node = self.within_budget(&difference.sum, |category| {
+        let node = self.run_on(&difference.sum, |category| {
             category.join(&mut Memo::default(), chain, widths)
         })?;
         Ok(Strategy::second(rest.into(), node))
@@ -105,14 +98,15 @@ impl Category<'_> {
         self.remember(memo, node, |category, memo| {
             let mut exchanges = category.nodes.exchanges(node).to_vec();
             for Exchange { attack, reply, next } in &mut exchanges {
-                (*attack, *reply) = (shift(*attack), shift(*reply));
+                *attack = shift(*attack);
+                *reply = shift(*reply);
                 *next = category.renumber(memo, *next, shift)?;
             }
             Ok(exchanges)
         })
     }
 
-    /// The nodes are for different components.
+    /// The sum of two nodes that play in different components.
     fn interleave(&mut self, memo: &mut Memo<[Node; 2]>, nodes: [Node; 2]) -> Result<Node, Error> {
         self.remember(memo, nodes, |category, memo| {
             let mut exchanges = Vec::new();
@@ -121,8 +115,8 @@ impl Category<'_> {
                 for exchange in own {
                     let mut nodes = nodes;
                     nodes[side] = exchange.next;
-                    exchanges
-                        .push(Exchange { next: category.interleave(memo, nodes)?, ..exchange });
+                    let next = category.interleave(memo, nodes)?;
+                    exchanges.push(Exchange { next, ..exchange });
                 }
             }
             Ok(exchanges)
@@ -135,8 +129,8 @@ impl Category<'_> {
         self.remember(memo, sum.into(), |category, memo| {
             let mut exchanges = Vec::new();
             for attack in moves(&category.forms, sum, Player::Right) {
-                let reply =
-                    category.mirror(attack, (attack.component + sum.len() / 2) % sum.len())?;
+                let opposite = (attack.component + sum.len() / 2) % sum.len();
+                let reply = category.mirror(attack, opposite)?;
                 let next = category.copycat(memo, &after(&after(sum, attack), reply))?;
                 exchanges.push(Exchange { attack, reply, next });
             }
@@ -173,11 +167,8 @@ impl Category<'_> {
             let mut exchanges = Vec::new();
             for (attack, reply, chain) in in_last.chain(in_first).collect_vec() {
                 let (reply, chain) = category.relay(reply, chain, widths)?;
-                exchanges.push(Exchange {
-                    attack,
-                    reply,
-                    next: category.join(memo, chain, widths)?,
-                });
+                let next = category.join(memo, chain, widths)?;
+                exchanges.push(Exchange { attack, reply, next });
             }
             Ok(exchanges)
         })
@@ -205,9 +196,9 @@ impl Category<'_> {
                 }
             };
             let attack = self.mirror(step, component)?;
-            let exchange = (self.nodes.answer(*node, attack))
-                .ok_or(Error::Mismatch("a strategy belongs to the category that made it"))?;
-            (reply, *node) = (as_reply(exchange.reply), exchange.next);
+            let exchange = self.nodes.answer(*node, attack).ok_or(Mismatch::OtherCategory)?;
+            reply = as_reply(exchange.reply);
+            *node = exchange.next;
         }
     }
 }

@@ -179,28 +179,26 @@ impl<P: Position> Sizes<P> {
         })
     }
 
-    /// The second pass. `known` holds the long counts that it has found.
+    /// The second pass. `known` holds the long counts found so far, for each starter.
     fn digits(
         &mut self,
         forms: &Forms<'_>,
         step_counter: &mut StepCounter,
-        known: &mut FxHashMap<(P, Player), BigUint>,
-        key: (P, Player),
+        known: &mut [FxHashMap<P, BigUint>; 2],
+        position: P,
+        starter: Player,
     ) -> Result<BigUint, Limit> {
-        let position = &key.0;
-        let starter = key.1;
-        if let Size::Exact(count) = self.size(forms, step_counter, position, starter)? {
+        if let Size::Exact(count) = self.size(forms, step_counter, &position, starter)? {
             return Ok(count.into());
         }
-        if let Some(count) = known.get(&key) {
+        if let Some(count) = known[starter as usize].get(&position) {
             return Ok(count.clone());
         }
         let words = |count: &BigUint| count.bits() as usize / 64 + 1;
         let count = step_counter.descend(|step_counter| -> Result<_, Limit> {
             let mut total = BigUint::from(starter.orient(0_u8, 1).0);
             for (option, copies) in position.options(forms, starter) {
-                let count =
-                    self.digits(forms, step_counter, known, (option, starter.opponent()))?;
+                let count = self.digits(forms, step_counter, known, option, starter.opponent())?;
                 step_counter.spend(8 + (words(&total) + words(&count)) / 8)?;
                 match starter {
                     Player::Left => total += count * copies,
@@ -213,7 +211,7 @@ impl<P: Position> Sizes<P> {
             step_counter.spend(2 * words(&total))?;
             Ok(total)
         })?;
-        known.insert(key, count.clone());
+        known[starter as usize].insert(position, count.clone());
         Ok(count)
     }
 
@@ -225,7 +223,7 @@ impl<P: Position> Sizes<P> {
         starter: Player,
     ) -> Result<BigUint, Error> {
         self.trim();
-        // A caller seldom asks twice, and leaving the answer out keeps the table in the cache.
+        // The answer itself is seldom needed twice, so it is not remembered: a small table is faster.
         let digits = match self.measure(forms, step_counter, &position, starter)? {
             Size::Exact(count) => return Ok(count.into()),
             Size::Bits(bits) => (bits * LOG10_2).floor() + 1.0,
@@ -238,9 +236,8 @@ impl<P: Position> Sizes<P> {
                 grouped(MAX_DIGITS)
             )));
         }
-        let known = &mut FxHashMap::default();
-        Ok(step_counter
-            .descend(|step_counter| self.digits(forms, step_counter, known, (position, starter)))?)
+        let known = &mut Default::default();
+        Ok(step_counter.descend(|steps| self.digits(forms, steps, known, position, starter))?)
     }
 
     fn trim(&mut self) {
@@ -250,7 +247,7 @@ impl<P: Position> Sizes<P> {
     }
 }
 
-/// Counts Left's winning strategies in the two-player forms of one store, and remembers how.
+/// Counts Left's winning strategies in the two-player forms of one store, with memo tables.
 #[derive(Default)]
 pub(crate) struct Counter {
     differences: Sizes<Difference>,
@@ -267,7 +264,8 @@ impl Counter {
         target: Form,
     ) -> Result<BigUint, Error> {
         let mut count = || {
-            let (low, high) = (forms.game(kernel, source)?, forms.game(kernel, target)?);
+            let low = forms.game(kernel, source)?;
+            let high = forms.game(kernel, target)?;
             if !kernel.le(low, high)? {
                 return Ok(BigUint::ZERO);
             }
@@ -314,12 +312,11 @@ impl Counter {
         sum: &[Form],
         starter: Player,
     ) -> Result<Option<u64>, Limit> {
-        Ok(
-            match self.sums.size(forms, step_counter, &Multiset::new(forms, sum.into()), starter)? {
-                Size::Exact(count) => Some(count),
-                Size::Bits(_) => None,
-            },
-        )
+        let sum = Multiset::new(forms, sum.into());
+        match self.sums.size(forms, step_counter, &sum, starter)? {
+            Size::Exact(count) => Ok(Some(count)),
+            Size::Bits(_) => Ok(None),
+        }
     }
 }
 
@@ -334,11 +331,10 @@ pub(super) fn with_size_of_sum(error: Error, forms: &Forms<'_>, sum: &[Form]) ->
     let mut visited = 0;
     for (&form, copies) in sum.iter().counts() {
         let Ok(followers) = forms.followers(form) else { return error };
-        // The size only informs, so it is not worth a long wait.
-        visited += followers
-            .iter()
-            .map(|&follower| forms.options(follower, 0).len() + forms.options(follower, 1).len())
-            .sum::<usize>();
+        for &follower in &followers {
+            visited += forms.options(follower, 0).len() + forms.options(follower, 1).len();
+        }
+        // The size is only for the message, so it is not worth a long wait.
         if visited > MOST_MOVES_EXPLAINED {
             return error;
         }

@@ -51,10 +51,31 @@ pub enum Error {
     /// The answer, or the search for it, is too large. The message gives the size and the limit.
     #[error("{0}")]
     TooLarge(String),
-    /// The operands do not fit together. The message says what was needed.
-    #[error("{0}")]
-    Mismatch(&'static str),
+    /// The operands do not fit together.
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
     /// The computation passed some other limit.
     #[error(transparent)]
     Limit(#[from] Limit),
+}
+
+/// How the operands of an operation on strategies fail to fit together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant means")]
+pub enum Mismatch {
+    #[error("the second arrow must start where the first one ends")]
+    Composition,
+    #[error("the sum has fewer components than are to cross over")]
+    TooFewComponents,
+    #[error("a permutation must name each component exactly once")]
+    Permutation,
+    #[error("strategies add only if they have one winner, who starts in at most one of them")]
+    Addition,
+    #[error("a residual needs strategies for Left, moving second")]
+    ResidualPlayers,
+    #[error("a residual needs a strategy in A and one in B - A")]
+    ResidualSums,
+    #[error("a strategy belongs to the category that made it")]
+    OtherCategory,
 }

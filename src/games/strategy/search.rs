@@ -41,16 +41,14 @@ impl Category<'_> {
         let is_past_the_end = |category: &mut Self| {
             Ok(index > 0 && category.small_count(sum, starter)?.is_some_and(|count| count <= index))
         };
-        if self.winner(sum, starter)? == Player::Right
-            || self.within_budget(sum, is_past_the_end)?
-        {
+        if self.winner(sum, starter)? == Player::Right || self.run_on(sum, is_past_the_end)? {
             return Ok(None);
         }
         self.numbered(sum, Player::Left, starter, index).map(Some)
     }
 
     pub(crate) fn winner(&mut self, sum: &[Form], starter: Player) -> Result<Player, Error> {
-        self.within_budget(sum, |category| {
+        self.run_on(sum, |category| {
             Ok(winner(&mut category.kernel, &mut category.forms, sum, starter)?)
         })
     }
@@ -61,16 +59,14 @@ impl Category<'_> {
         sum: &[Form],
         player: Player,
     ) -> Result<Option<Move>, Error> {
-        self.within_budget(sum, |category| {
-            Ok(category.choose(sum, player, 0)?.map(|chosen| chosen.0))
-        })
+        self.run_on(sum, |category| Ok(category.choose(sum, player, 0)?.map(|chosen| chosen.0)))
     }
 
     fn small_count(&mut self, sum: &[Form], starter: Player) -> Result<Option<u64>, Limit> {
         self.counter.small_count(&self.forms, &mut self.kernel.step_counter, sum, starter)
     }
 
-    /// The winner has a strategy with this index. Only Left's may have an index above 0.
+    /// The winner's strategy with this index, which must exist. For Right the index must be 0.
     fn numbered(
         &mut self,
         sum: &[Form],
@@ -78,7 +74,7 @@ impl Category<'_> {
         starter: Player,
         index: u64,
     ) -> Result<Strategy, Error> {
-        self.within_budget(sum, |category| {
+        self.run_on(sum, |category| {
             let memo = &mut Memo::default();
             let (opening, node) = if winner == starter {
                 let (opening, node) = category.moving_first(memo, sum, winner, index)?;
@@ -115,8 +111,8 @@ impl Category<'_> {
                 let sum = after(sum, attack);
                 let radix =
                     if index > 0 { category.small_count(&sum, Player::Left)? } else { None };
-                let digit;
-                (index, digit) = radix.map_or((0, index), |radix| (index / radix, index % radix));
+                let digit = radix.map_or(index, |radix| index % radix);
+                index = radix.map_or(0, |radix| index / radix);
                 let (reply, next) = category.moving_first(memo, &sum, winner, digit)?;
                 exchanges.push(Exchange { attack, reply, next });
             }

@@ -1,4 +1,4 @@
-//! Thermographs in machine words, for the many games whose corners are small and coarse.
+//! Thermographs in machine words, for the many games whose corners are small multiples of 1/512.
 //!
 //! Left's wall is kept negated. Then both walls rise, with slopes 0 and 1, and each player's
 //! envelope is a maximum. Whatever does not fit here is found by [`super::thermograph`].
@@ -24,7 +24,8 @@ type Corner = (i32, i32);
 pub(super) type Key = SmallVec<[u32; 32]>;
 
 fn pack((t, value): Corner) -> Option<u32> {
-    let [t, value] = [i16::try_from(t).ok()?, i16::try_from(value).ok()?];
+    let t = i16::try_from(t).ok()?;
+    let value = i16::try_from(value).ok()?;
     Some(u32::from(t as u16) << 16 | u32::from(value as u16))
 }
 
@@ -73,7 +74,7 @@ pub(super) struct Rising(SmallVec<[Corner; 16]>);
 
 /// Each temperature up to [`FAR`] at which either function has a corner, and their values there.
 #[inline]
-fn together<'a>(a: &'a [Corner], b: &'a [Corner]) -> impl Iterator<Item = [i32; 3]> + 'a {
+fn merged_corners<'a>(a: &'a [Corner], b: &'a [Corner]) -> impl Iterator<Item = [i32; 3]> + 'a {
     let mut passed = [1, 1];
     let mut now = Some([MINUS_ONE, a[0].1, b[0].1]);
     std::iter::from_fn(move || {
@@ -107,7 +108,7 @@ impl Rising {
         }
         let mut best = Self::default();
         let mut last = [MINUS_ONE, 0, 0];
-        for [t, x, y] in together(&self.0, &wall.0).take_while(|&[t, ..]| t < FAR) {
+        for [t, x, y] in merged_corners(&self.0, &wall.0).take_while(|&[t, ..]| t < FAR) {
             let lead = last[1] - last[2];
             if lead.signum() * (x - y).signum() < 0 {
                 // The one that led was flat, and the other has caught up with it.
@@ -128,7 +129,7 @@ pub(super) fn meet([left, right]: &[Rising; 2]) -> Option<Key> {
         walls[1].push((t, t - y));
     };
     let gap = |[t, x, y]: [i32; 3]| x + y - 2 * t;
-    let mut corners = together(&left.0, &right.0);
+    let mut corners = merged_corners(&left.0, &right.0);
     let mut last = corners.next()?;
     add(last);
     while gap(last) > 0 {

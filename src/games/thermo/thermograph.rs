@@ -74,17 +74,14 @@ impl Thermograph {
         options: impl IntoIterator<Item = &'a Self>,
         player: Player,
     ) -> Result<Option<Wall>, Limit> {
-        options
-            .into_iter()
-            .try_fold(None, |best, option| option.extend_envelope(best.as_ref(), player).map(Some))
+        let mut envelope = None;
+        for option in options {
+            envelope = Some(option.wall(player.opponent()).added_to(envelope, player)?);
+        }
+        Ok(envelope)
     }
 
-    /// An envelope with this game as one more option.
-    fn extend_envelope(&self, envelope: Option<&Wall>, player: Player) -> Result<Wall, Limit> {
-        let wall = self.wall(player.opponent());
-        envelope.map_or_else(|| Ok(wall.clone().trimmed()), |best| best.envelope(wall, player))
-    }
-
+    /// The thermograph of a form, from the envelopes of the players who can move.
     pub(crate) fn from_envelopes(left: Option<&Wall>, right: Option<&Wall>) -> Result<Self, Limit> {
         // Theorem 20: the form is an integer if one lies between the envelopes at t = 0. It may equal
         // an envelope's own value there unless that envelope is flat just below 0.
@@ -149,9 +146,12 @@ impl Thermograph {
     /// One of the walls of a key that is not narrow, from its second word on.
     fn decode_wall(words: &[Word], player: Player) -> Wall {
         let (left, right) = words[1..].as_chunks::<8>().0.split_at(words[0].get() as usize);
-        let dyadic = |words: &[Word]| Dyadic::from_words(std::array::from_fn(|i| words[i].get()));
         let corners = player.orient(left, right).0.iter();
-        Wall(corners.map(|corner| (dyadic(&corner[..4]), dyadic(&corner[4..]))).collect())
+        Wall(
+            corners
+                .map(|corner| (Dyadic::read(&corner[..4]), Dyadic::read(&corner[4..])))
+                .collect(),
+        )
     }
 }
 
@@ -164,16 +164,17 @@ impl Kernel<'_> {
 
     fn stored_wall(&self, thermograph: u32, player: Player) -> Wall {
         let key = self.store.table.key(thermograph);
-        match RecordKind::NarrowThermograph.begins(key) {
-            true => narrow::decode_wall(key, player),
-            false => Thermograph::decode_wall(&key[1..], player),
+        if RecordKind::NarrowThermograph.begins(key) {
+            narrow::decode_wall(key, player)
+        } else {
+            Thermograph::decode_wall(&key[1..], player)
         }
     }
 
     /// The id of the record of a game's thermograph. Equal thermographs have equal ids.
     pub(crate) fn thermograph_id(&mut self, game: Game) -> Result<u32, Limit> {
-        let note = self.store.head(game).thermograph();
-        if let Some(id) = note.noted() {
+        let slot = self.store.head(game).thermograph();
+        if let Some(id) = slot.cached() {
             return Ok(id);
         }
         if let Some(compact) = self.store.as_compact(game) {
@@ -181,7 +182,7 @@ impl Kernel<'_> {
             let small =
                 Compact { ups: compact.ups.clamp(-2, 2), nimber: compact.nimber.min(2), ..compact };
             if small != compact {
-                return Ok(note.note(self.thermograph_id(self.store.insert_compact(small)?)?));
+                return Ok(slot.cache(self.thermograph_id(self.store.insert_compact(small)?)?));
             }
         }
         self.descend(|kernel| {
@@ -197,7 +198,7 @@ impl Kernel<'_> {
             };
             kernel.step_counter.spend(64 + key.len())?;
             let known = kernel.store.table.find(&key);
-            Ok(note.note(known.map_or_else(|| kernel.store.intern(&key, &[]), Ok)?))
+            Ok(slot.cache(known.map_or_else(|| kernel.store.intern(&key, &[]), Ok)?))
         })
     }
 
@@ -221,10 +222,7 @@ impl Kernel<'_> {
         for option in self.moves(game, player)? {
             let thermograph = self.thermograph_id(option)?;
             let wall = self.stored_wall(thermograph, player.opponent());
-            envelope = Some(match envelope {
-                Some(best) => best.envelope(&wall, player)?,
-                None => wall.trimmed(),
-            });
+            envelope = Some(wall.added_to(envelope, player)?);
         }
         Ok(envelope)
     }

@@ -71,23 +71,33 @@ impl Wall {
     pub(crate) fn envelope(&self, other: &Self, player: Player) -> Result<Self, Limit> {
         let best = |t, a: Dyadic, b: Dyadic| (t, player.orient(a.max(b), a.min(b)).0);
         let mut envelope = Self(SmallVec::new());
-        let mut last = (Dyadic::MINUS_ONE, Ordering::Equal);
+        let mut last_t = Dyadic::MINUS_ONE;
+        let mut last_lead = Ordering::Equal;
         for t in self.corner_temperatures(other) {
             let (a, b) = (self.at(t), other.at(t));
             let lead = a.cmp(&b);
-            if lead.is_ne() && lead == last.1.reverse() {
-                let gap = self.at(last.0).checked_sub(other.at(last.0))?.abs();
-                let crossing = last.0.checked_add(gap)?;
+            if lead.is_ne() && lead == last_lead.reverse() {
+                let gap = self.at(last_t).checked_sub(other.at(last_t))?.abs();
+                let crossing = last_t.checked_add(gap)?;
                 envelope.push((crossing, self.at(crossing)));
             }
             envelope.push(best(t, a, b));
-            last = (t, lead);
+            last_t = t;
+            last_lead = lead;
         }
         Ok(envelope.trimmed())
     }
 
+    /// `player`'s envelope so far, with this wall of one more option.
+    pub(super) fn added_to(&self, envelope: Option<Self>, player: Player) -> Result<Self, Limit> {
+        match envelope {
+            Some(envelope) => envelope.envelope(self, player),
+            None => Ok(self.clone().trimmed()),
+        }
+    }
+
     /// The same function, without a last corner that is no bend.
-    pub(super) fn trimmed(mut self) -> Self {
+    fn trimmed(mut self) -> Self {
         if let [.., a, b] = self.0[..]
             && a.1 == b.1
         {
