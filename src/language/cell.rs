@@ -103,7 +103,14 @@ impl Cell {
         Self::Text(text.to_string().into())
     }
 
+    /// The cell without the value that it may hold.
+    #[allow(dead_code)]
+    pub(crate) fn printed(&self) -> &Self {
+        if let Self::Held(held) = self { &held.printed } else { self }
+    }
+
     /// Leaves only what is printed.
+    #[allow(dead_code)]
     pub(crate) fn drop_value(&mut self) {
         if let Self::Held(held) = self {
             *self = held.printed.clone();

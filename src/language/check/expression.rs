@@ -251,6 +251,19 @@ impl Expression {
         self.terms.len() == 1 && self.columns().eq([name])
     }
 
+    /// Whether it is an integer that surely fits in 64 bits: a column, or the length of a list.
+    #[allow(dead_code)]
+    pub(crate) fn is_small_integer(&self) -> bool {
+        match self.terms[self.root].operation {
+            Operation::Id | Operation::Quantify(Quantifier::Count, ..) => true,
+            Operation::Column(column) | Operation::ColumnOf(column, _) => column.name != "nodes",
+            Operation::Call(function, _) => function.name == "count",
+            // A label in a file may have any size.
+            Operation::Given(_) => matches!(self.text(), "cells" | "line"),
+            _ => false,
+        }
+    }
+
     /// An error with its caret under the whole expression.
     pub(crate) fn blame(&self, fault: impl Into<Fault>) -> SyntaxError {
         SyntaxError::of_fault(&self.source, self.terms[self.root].span.clone(), &fault.into())
