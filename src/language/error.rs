@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::games::{Limit, misere, multiplayer};
+use crate::games::{Limit, misere, multiplayer, strategy};
 
 /// An expression that cannot be read or evaluated. It prints with a caret under the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,14 +25,8 @@ struct Details {
 impl SyntaxError {
     pub(crate) fn new(source: &Arc<str>, span: Range<usize>, message: impl Into<String>) -> Self {
         let source = Arc::clone(source);
-        Self(Box::new(Details {
-            message: message.into(),
-            help: None,
-            source,
-            span,
-            place: None,
-            limit: None,
-        }))
+        let message = message.into();
+        Self(Box::new(Details { message, help: None, source, span, place: None, limit: None }))
     }
 
     /// A fault, at the part of the text that caused it.
@@ -60,7 +54,7 @@ impl SyntaxError {
         *self.0.source == *text
     }
 
-    /// An upper bound on what it costs to keep, in a list that doubles as it grows.
+    /// An upper bound on the memory that it takes in a `Vec`, with that list's spare capacity.
     pub(crate) fn heap_bytes(&self) -> u64 {
         let Details { message, help, source, place, .. } = &*self.0;
         let file = place.as_ref().map_or(0, |(file, _)| file.capacity());
@@ -93,8 +87,8 @@ impl fmt::Display for SyntaxError {
         let start = source.floor_char_boundary(span.start.saturating_sub(60));
         let end = source.ceil_char_boundary(span.start + 70);
         let lead = if start > 0 { "..." } else { "" };
-        let shown =
-            format!("{lead}{}{}", &source[start..end], if end < source.len() { "..." } else { "" });
+        let trail = if end < source.len() { "..." } else { "" };
+        let shown = format!("{lead}{}{trail}", &source[start..end]);
         let shift = |at: usize| at.min(end) - start + lead.len();
         let mut snippet = Snippet::source(&shown)
             .annotation(AnnotationKind::Primary.span(shift(span.start)..shift(span.end)));
@@ -142,6 +136,15 @@ impl From<misere::Error> for Fault {
     fn from(error: misere::Error) -> Self {
         match error {
             misere::Error::Limit(limit) => Self::Limit(limit),
+            other => Self::new(other),
+        }
+    }
+}
+
+impl From<strategy::Error> for Fault {
+    fn from(error: strategy::Error) -> Self {
+        match error {
+            strategy::Error::Limit(limit) => Self::Limit(limit),
             other => Self::new(other),
         }
     }

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{Fault, Kind, Scalar};
 use crate::games::multiplayer::{Form, Losers, PlayerSet, Vector};
 use crate::games::normal::Games;
-use crate::games::{Dyadic, Game, Outcome, Rational, Relation, Wall, misere};
+use crate::games::{Dyadic, Game, Limit, Outcome, Rational, Relation, Wall, misere};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -157,6 +159,11 @@ impl Value {
         }
     }
 
+    /// The members of a list, each as `get` reads it.
+    pub(super) fn list_of<T>(&self, get: fn(&Self) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+        self.list()?.iter().map(get).collect()
+    }
+
     pub(super) fn text(&self) -> Result<&str, Fault> {
         match self {
             Self::Text(text) => Ok(text),
@@ -216,7 +223,7 @@ impl Value {
         let number = self.rational()?;
         match number.to_i64() {
             Some(integer) => Ok(integer),
-            None if number.is_integer() => Err(crate::games::Limit::Magnitude.into()),
+            None if number.is_integer() => Err(Limit::Magnitude.into()),
             None => Err(Fault::new(format_args!("expected an integer, but this is {number}"))),
         }
     }
@@ -224,22 +231,17 @@ impl Value {
     /// A player's index from 0, given their number from 1.
     pub(super) fn player(&self, players: usize) -> Result<usize, Fault> {
         let number = self.integer()?;
-        let known = usize::try_from(number).ok().filter(|number| (1..=players).contains(number));
-        known.map(|number| number - 1).ok_or_else(|| {
-            Fault::new(format_args!(
-                "there is no player {number}: they are numbered 1 to {players}"
-            ))
-        })
+        if !(1..=players as i64).contains(&number) {
+            let message = format!("there is no player {number}: they are numbered 1 to {players}");
+            return Err(Fault::Message(message));
+        }
+        Ok(number as usize - 1)
     }
 
     /// Several players, as a list or as the digits of a number such as 231.
     pub(super) fn players(&self, players: usize) -> Result<Vec<usize>, Fault> {
         if let Self::List(items) = self {
-            return items
-                .iter()
-                .map(|item| item.players(players))
-                .collect::<Result<Vec<_>, _>>()
-                .map(|all| all.concat());
+            return items.iter().map(|item| item.players(players)).flatten_ok().collect();
         }
         let digit =
             |digit: char| Self::from(u64::from(digit.to_digit(10).unwrap_or(0))).player(players);

@@ -65,6 +65,11 @@ impl Outcome {
         self == Self::Previous || self == player.orient(Self::Left, Self::Right).0
     }
 
+    /// How a game with this outcome compares with 0, in normal play.
+    pub(crate) fn against_zero(self) -> Relation {
+        Relation::new(self.wins_second(Player::Right), self.wins_second(Player::Left))
+    }
+
     pub(crate) fn letter(self) -> &'static str {
         ["L", "N", "P", "R"][self as usize]
     }

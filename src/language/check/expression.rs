@@ -1,12 +1,13 @@
 //! Checked expressions: what they may mention, and what they read.
 //!
-//! An [`Expression`] is a list of terms, in which a term's parts come before it. Its [`Reads`] may
+//! An [`Expression`] is a list of terms, in which a term's operands come before it. Its [`Reads`] may
 //! name more of a row than it uses, but never less: a query relies on that to answer many rows at once.
 
 use std::ops::{BitOr, Range};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use smallvec::{SmallVec, smallvec};
 
 use super::given::Given;
 use super::shortcuts::Hint;
@@ -83,7 +84,7 @@ impl Reads {
     pub(crate) const ID: Self = Self(4);
     pub(crate) const GAME: Self = Self(8);
     pub(crate) const VARIABLE: Self = Self(16);
-    /// What the probes of its loops make of each player's options, and how many those are.
+    /// The values of its [probes](super::subexpressions) on each player's options, and their count.
     pub(crate) const OPTIONS: Self = Self(32);
     /// Columns that the row's source gives.
     pub(crate) const GIVEN: Self = Self(64);
@@ -129,14 +130,14 @@ pub(crate) enum Quantifier {
 
 pub(crate) enum Operation {
     Constant(Value),
-    /// Counted from the innermost.
+    /// A variable, by its depth: 0 is the innermost.
     Variable(usize),
     Id,
     /// A column of the row.
     Column(&'static Column),
     /// A column that the row's source gives, by its place in the context.
     Given(usize),
-    /// These players' options: as the row lists them if it can, and else as the term finds them.
+    /// These players' options, from the row if it lists them, and else from this term.
     Options(Range<usize>, Id),
     /// A column of some other game.
     ColumnOf(&'static Column, Id),
@@ -157,6 +158,29 @@ pub(crate) enum Operation {
     Quantify(Quantifier, Id, Id),
 }
 
+impl Operation {
+    pub(super) fn operands(&self) -> SmallVec<[Id; 8]> {
+        match *self {
+            Self::Constant(_) | Self::Variable(_) | Self::Id | Self::Column(_) | Self::Given(_) => {
+                SmallVec::new()
+            }
+            Self::ColumnOf(_, inner)
+            | Self::Convert(inner)
+            | Self::Not(inner)
+            | Self::Options(_, inner) => smallvec![inner],
+            Self::Call(_, ref items) | Self::List(ref items) => items[..].into(),
+            Self::Braces(ref lists) => lists.iter().flatten().copied().collect(),
+            Self::Among(item, ref members) => [item].iter().chain(members).copied().collect(),
+            Self::And(a, b)
+            | Self::Or(a, b)
+            | Self::Compare(_, a, b)
+            | Self::Hinted(_, [a, b])
+            | Self::Contains(a, b)
+            | Self::Quantify(_, a, b) => smallvec![a, b],
+        }
+    }
+}
+
 pub(crate) struct Term {
     pub operation: Operation,
     pub result: Type,
@@ -167,15 +191,15 @@ pub(crate) struct Term {
 
 /// An expression whose types are right. It holds no handle, so any thread and store may run it.
 pub(crate) struct Expression {
-    pub(crate) source: Arc<str>,
-    pub(crate) terms: Vec<Term>,
-    pub(crate) root: Id,
+    pub(super) source: Arc<str>,
+    pub(in crate::language) terms: Vec<Term>,
+    pub(in crate::language) root: Id,
     /// The constants that `game` is compared with.
-    pub(crate) compared_constants: Vec<Id>,
-    /// All that its loops over a row's options read of one option.
-    pub(crate) probes: Vec<Id>,
-    pub(crate) counting: Counting,
-    pub(crate) pitfalls: Vec<Pitfall>,
+    pub(in crate::language) compared_constants: Vec<Id>,
+    /// The terms through which its loops see one of a row's options.
+    pub(in crate::language) probes: Vec<Id>,
+    pub(super) counting: Counting,
+    pub(super) pitfalls: Vec<Pitfall>,
 }
 
 /// A comparison that probably does not mean what its author thinks.
@@ -266,6 +290,10 @@ impl Expression {
 
     /// An error with its caret under the whole expression.
     pub(crate) fn blame(&self, fault: impl Into<Fault>) -> SyntaxError {
-        SyntaxError::of_fault(&self.source, self.terms[self.root].span.clone(), &fault.into())
+        self.blame_term(self.root, &fault.into())
+    }
+
+    pub(crate) fn blame_term(&self, term: Id, fault: &Fault) -> SyntaxError {
+        SyntaxError::of_fault(&self.source, self.terms[term].span.clone(), fault)
     }
 }

@@ -1,8 +1,8 @@
 //! Columns that a row's source gives, rather than its game: a line number, a label, a second game.
 //!
-//! A [`Context`] lists them, and [`Row::given`](crate::language::Row::given) answers by their place in that
-//! list. No such column hides a name that the language has, except that one spelled exactly `n`
-//! or `P`, say, hides that spelling of an outcome.
+//! A [`Context`] lists them, and [`Row::given`](crate::language::Row::given) finds each by its place
+//! in that list. They hide no name of the language, with one exception: a column called `n` hides
+//! the outcome spelled `n`, though not `N`, and so on for each outcome.
 
 use super::checker::Checker;
 use super::expression::Operation;
@@ -60,7 +60,7 @@ impl Expression {
 
 impl Checker<'_> {
     /// The term for the given column with this name. With `exactly`, letter case matters.
-    pub(crate) fn given(&mut self, name: &str, exactly: bool, node: Id) -> Option<Id> {
+    pub(super) fn given(&mut self, name: &str, exactly: bool, node: Id) -> Option<Id> {
         let place = self.context.given_place(name)?;
         let Given { name: ref spelling, of_type, reads } = self.context.given[place];
         (!exactly || spelling == name)
@@ -68,9 +68,9 @@ impl Checker<'_> {
     }
 
     /// The term for a call such as `id(h)`, if that is a given column.
-    pub(crate) fn given_call(&mut self, name: &str, arguments: &[Id], node: Id) -> Option<Id> {
+    pub(super) fn given_call(&mut self, name: &str, arguments: &[Id], node: Id) -> Option<Id> {
         let &[argument] = arguments else { return None };
-        let Node::Name(argument) = &self.syntax.nodes[argument].0 else { return None };
+        let Node::Name(argument) = self.syntax.node(argument) else { return None };
         self.given(&format!("{name}({argument})"), false, node)
     }
 }

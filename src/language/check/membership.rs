@@ -1,57 +1,27 @@
 //! `x in ...`. A typed list of constants becomes a set, so its length costs a row nothing.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
 use super::checker::{Checked, Checker};
 use super::expression::Operation;
 use crate::language::syntax::tree::{Comparator, Id, Node};
-use crate::language::{Reads, Scalar, Type, Value};
+use crate::language::{Reads, Type};
 
 /// With more games than this in a list, building a row is cheaper than comparing it with each.
 const MOST_COMPARED: usize = 128;
 
-/// The values of a typed list.
-pub(crate) struct Members {
-    values: FxHashSet<Value>,
-    /// Those that are numbers, in order.
-    numbers: Vec<Scalar>,
-}
-
-impl Members {
-    pub(crate) fn new(values: impl IntoIterator<Item = Value>) -> Self {
-        let values: FxHashSet<Value> = values.into_iter().collect();
-        let mut numbers: Vec<Scalar> =
-            values.iter().filter_map(|value| value.scalar().ok().cloned()).collect();
-        numbers.sort_unstable();
-        Self { values, numbers }
-    }
-
-    pub(crate) fn contains(&self, value: &Value) -> bool {
-        self.values.contains(value)
-    }
-
-    /// Whether the numbers from `low` to `high` are members, if all are or none is.
-    pub(crate) fn contains_throughout(&self, [low, high]: &[Scalar; 2]) -> Option<bool> {
-        let first = self.numbers.get(self.numbers.partition_point(|number| number < low));
-        let has_some = first.is_some_and(|number| number <= high);
-        (!has_some || low == high).then_some(has_some)
-    }
-}
-
 impl Checker<'_> {
     /// `x in (a, b)` is `x = a or x = b`. Anything else on the right is a list or a set of players.
-    pub(crate) fn membership(&mut self, item_node: Id, list: Id, node: Id) -> Checked {
+    pub(super) fn membership(&mut self, item_node: Id, list: Id, node: Id) -> Checked {
         let item = self.check(item_node)?;
-        if let Node::List(members) = &self.syntax.nodes[list].0
+        if let Node::List(members) = self.syntax.node(list)
             && !self.is_text_opposite(list, item)
         {
             return self.among(item, item_node, members, node);
         }
-        let mut list = match self.is_text_opposite(list, item) {
-            true => self.check_as(list, Type::Text)?,
-            false => self.check(list)?,
-        };
+        let is_text = self.is_text_opposite(list, item);
+        let mut list = if is_text { self.check_as(list, Type::Text)? } else { self.check(list)? };
         if self.type_of(list) == Type::Forms
             && self.context.players() == 2
             && !self.is_tree(item_node)
@@ -61,13 +31,11 @@ impl Checker<'_> {
         self.check_list_of(self.type_of(list), node)?;
         let member = match self.type_of(list) {
             Type::Players => Type::Players,
-            other => match other.member() {
-                Some(member) => member,
-                None => return self.comparison(Comparator::Equal, [item, list], node),
-            },
+            other if let Some(member) = other.member() => member,
+            _ => return self.comparison(Comparator::Equal, [item, list], node),
         };
         let item = self.convert(item, member)?;
-        Ok(self.push(Operation::Contains(list, item), Type::Bool, &[list, item], node))
+        Ok(self.push(Operation::Contains(list, item), Type::Bool, node))
     }
 
     fn among(&mut self, item: Id, item_node: Id, members: &[Id], node: Id) -> Checked {
@@ -75,10 +43,7 @@ impl Checker<'_> {
         let mut sets = IndexMap::<Type, (Id, Vec<Id>), FxBuildHasher>::default();
         let mut tests = Vec::new();
         for &member in members {
-            let member = match self.is_text_opposite(member, item) {
-                true => self.check_as(member, Type::Text)?,
-                false => self.operand(member, item_node)?,
-            };
+            let member = self.operand_opposite(member, item_node, item)?;
             let [item, member] = self.comparable(Comparator::Equal, [item, member], node)?;
             let types = [item, member].map(|term| self.type_of(term));
             let compares_as_it_is = types.iter().all(|of_type| of_type.is_number())
@@ -91,17 +56,11 @@ impl Checker<'_> {
                 tests.push(self.compare(Comparator::Equal, [item, member], node));
             }
         }
-        let mut found = None;
-        let sets = sets.into_values().map(|(item, constants)| self.set(item, constants, node));
-        for test in sets.collect::<Vec<_>>().into_iter().chain(tests) {
-            found = Some(match found {
-                Some(found) => {
-                    self.push(Operation::Or(found, test), Type::Bool, &[found, test], node)
-                }
-                None => test,
-            });
-        }
-        Ok(found.unwrap_or_else(|| self.constant(false.into(), Type::Bool, node)))
+        let sets: Vec<Id> =
+            sets.into_values().map(|(item, constants)| self.set(item, constants, node)).collect();
+        let or = |a, b| self.push(Operation::Or(a, b), Type::Bool, node);
+        let any = sets.into_iter().chain(tests).reduce(or);
+        Ok(any.unwrap_or_else(|| self.constant(false.into(), Type::Bool, node)))
     }
 
     fn set(&mut self, item: Id, constants: Vec<Id>, node: Id) -> Id {

@@ -1,12 +1,12 @@
 //! From a parse tree to a typed expression, and what that expression reads of a row.
 
 pub(super) mod checker;
-pub(super) mod comparison;
-pub(super) mod components;
+mod comparison;
 pub(super) mod expression;
 pub(super) mod given;
-pub(super) mod membership;
-pub(super) mod read;
+mod membership;
+mod misere;
+mod read;
 pub(super) mod resolve;
-pub(super) mod shortcuts;
+mod shortcuts;
 pub(super) mod subexpressions;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::checker::{Checked, Checker};
 use super::expression::{Operation, Quantifier};
 use crate::games::Outcome;
-use crate::games::facts::Representation;
+use crate::games::humanize::closest;
 use crate::language::eval::machine::RELATIONS;
 use crate::language::library::arithmetic::OPERATORS;
 use crate::language::library::columns::{COLUMNS, Column, OPTIONS_OF, Origin};
@@ -39,8 +39,17 @@ pub(crate) const QUANTIFIERS: [(&str, Quantifier, &str); 5] = [
     ("max", Quantifier::Max, "The greatest"),
 ];
 
-impl<'a> Checker<'a> {
-    pub(crate) fn need_two_players(&self, name: &str, node: Id) -> Result<(), SyntaxError> {
+fn constant_named(name: &str) -> Option<(Value, Type)> {
+    Some(match name {
+        "true" | "false" => ((name == "true").into(), Type::Bool),
+        "none" | "null" => (Value::None, Type::Nothing),
+        "inf" | "infinity" => (Value::Number(Scalar::Infinity), Type::Number),
+        _ => (Value::Relation(RELATIONS.iter().find(|it| it.0 == name)?.1), Type::Relation),
+    })
+}
+
+impl Checker<'_> {
+    pub(super) fn need_two_players(&self, name: &str, node: Id) -> Result<(), SyntaxError> {
         match self.context.players() {
             2 if self.is_misere() => Err(self.only_in_normal_play(name, node)),
             2 => Ok(()),
@@ -50,68 +59,57 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(crate) fn name(&mut self, name: &str, node: Id) -> Checked {
+    pub(super) fn name(&mut self, name: &str, node: Id) -> Checked {
         let declared = self.context.variables.iter().map(|(name, of_type)| (&**name, *of_type));
         let mut variables = declared.chain(self.bound.iter().copied()).rev().enumerate();
         if let Some((depth, (_, of_type))) = variables.find(|(_, variable)| variable.0 == name) {
-            return Ok(self.push_reading(
-                Operation::Variable(depth),
-                of_type,
-                Reads::VARIABLE,
-                node,
-            ));
+            let variable = Operation::Variable(depth);
+            return Ok(self.push_reading(variable, of_type, Reads::VARIABLE, node));
         }
         if let Some(term) = self.given(name, true, node) {
             return Ok(term);
         }
-        if let Some(&outcome) =
-            Outcome::ALL.iter().find(|outcome| outcome.letter().eq_ignore_ascii_case(name))
-        {
+        let outcome = Outcome::ALL.into_iter().find(|it| it.letter().eq_ignore_ascii_case(name));
+        if let Some(outcome) = outcome {
             return Ok(self.constant(Value::Outcome(outcome), Type::Outcome, node));
         }
         if let Some(term) = self.given(name, false, node) {
             return Ok(term);
         }
         let lower = name.to_ascii_lowercase();
-        if let Some(&(_, relation)) = RELATIONS.iter().find(|relation| relation.0 == lower) {
-            return Ok(self.constant(Value::Relation(relation), Type::Relation, node));
+        if let Some((value, result)) = constant_named(&lower) {
+            return Ok(self.constant(value, result, node));
         }
-        let (value, result) = match (&*lower, self.column_named(&lower, node)?) {
-            ("true" | "false", _) => ((lower == "true").into(), Type::Bool),
-            ("none" | "null", _) => (Value::None, Type::Nothing),
-            ("inf" | "infinity", _) => (Value::Number(Scalar::Infinity), Type::Number),
-            ("id", _) if self.context.has_id => {
-                return Ok(self.push_reading(Operation::Id, Type::Integer, Reads::ID, node));
+        match self.column_named(&lower, node)? {
+            Some(column) if self.context.has_game => self.column(column, node),
+            Some(_) => Err(self
+                .error_at(node, format!("there is no game here for `{name}` to describe"))
+                .help(format!("write {lower}(GAME), or use --select"))),
+            None if lower == "id" => self.id(node),
+            None if LOOPY.contains(&&*lower) => {
+                Err(self.error_at(node, "loopy games are not supported"))
             }
-            ("id", _) => {
-                return Err(self.error_at(
-                    node,
-                    "`id` is a row's place in a database, so only a query on a job or on a complete database has it",
-                ));
-            }
-            (_, Some(column)) if self.context.has_game => return self.column(column, node),
-            (_, Some(_)) => {
-                return Err(self
-                    .error_at(node, format!("there is no game here for `{name}` to describe"))
-                    .help(format!("write {lower}(GAME), or use --select")));
-            }
-            _ if LOOPY.contains(&&*lower) => {
-                return Err(self.error_at(node, "loopy games are not supported"));
-            }
-            _ => return Err(self.unknown("column or name", name, node)),
-        };
-        Ok(self.constant(value, result, node))
+            None => Err(self.unknown("column or name", name, node)),
+        }
     }
 
-    /// The column with this name, or why games here have none although others do.
+    fn id(&mut self, node: Id) -> Checked {
+        if !self.context.has_id {
+            let message = "`id` is a row's place in a database, so only a query on a job or on a complete database has it";
+            return Err(self.error_at(node, message));
+        }
+        Ok(self.push_reading(Operation::Id, Type::Integer, Reads::ID, node))
+    }
+
+    /// The column with this name. It is an error if only the other kind of play has it.
     fn column_named(&self, name: &str, node: Id) -> Result<Option<&'static Column>, SyntaxError> {
         let [normal, misere] =
             [COLUMNS, misere::COLUMNS].map(|all| all.iter().find(|column| column.name == name));
         match (self.is_misere(), normal, misere) {
-            (false, None, Some(_)) => Err(self.error_at(
-                node,
-                format!("`{name}` belongs to misère play, and play here is normal"),
-            )),
+            (false, None, Some(_)) => {
+                let message = format!("`{name}` belongs to misère play, and play here is normal");
+                Err(self.error_at(node, message))
+            }
             (true, Some(column), None) if column.argument() != Type::Position => {
                 Err(self.only_in_normal_play(name, node))
             }
@@ -120,7 +118,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The signatures among these that apply here, after those of misère play if that is the play.
+    /// The signatures with this name. Misère play has its own, and keeps only those of `known`
+    /// that are about numbers.
     fn applicable(
         &self,
         name: &str,
@@ -137,42 +136,34 @@ impl<'a> Checker<'a> {
         let own = misere::FUNCTIONS.iter().filter(|function| function.name == name);
         let applicable = own.chain(known.into_iter().filter(is_about_numbers)).collect_vec();
         if applicable.is_empty() {
-            let typed = &self.syntax.source[self.syntax.span(node)];
             let is_word = name.starts_with(char::is_alphabetic);
-            return Err(self.only_in_normal_play(if is_word { name } else { typed }, node));
+            let shown = if is_word { name } else { self.syntax.text(node) };
+            return Err(self.only_in_normal_play(shown, node));
         }
         Ok(applicable)
     }
 
     fn unknown(&self, what: &str, name: &str, node: Id) -> SyntaxError {
-        let span = self.syntax.span(node);
-        let place =
-            self.syntax.source[span.clone()].to_ascii_lowercase().find(&name.to_ascii_lowercase());
-        let span =
-            place.map_or(span.clone(), |place| span.start + place..span.start + place + name.len());
+        let mut span = self.syntax.span(node);
+        let lower = name.to_ascii_lowercase();
+        if let Some(place) = self.syntax.text(node).to_ascii_lowercase().find(&lower) {
+            span = span.start + place..span.start + place + name.len();
+        }
         let error = self.syntax.error(span, format!("there is no {what} `{name}`"));
         if is_month(name) {
             return error.help("this looks like a date, which is what a spreadsheet makes of 1/2 unless its column is formatted as text");
         }
-        if let Some((_, meant)) = GUESSES
-            .iter()
-            .find(|guess| guess.0.split(' ').any(|guess| guess.eq_ignore_ascii_case(name)))
-        {
+        if let Some((_, meant)) = GUESSES.iter().find(|it| it.0.split(' ').contains(&&*lower)) {
             return error.help(*meant);
         }
         let given = || self.context.given.iter().map(|given| &*given.name);
         let columns = || given().chain(COLUMNS.iter().map(|column| -> &str { column.name }));
-        let known = columns()
-            .chain(FUNCTIONS.iter().map(|function| function.name))
-            .chain(["any", "all", "id"]);
-        let similarity = |known: &str| strsim::jaro_winkler(known, &name.to_ascii_lowercase());
-        match known.max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
+        let functions = FUNCTIONS.iter().map(|function| function.name);
+        match closest(name, columns().chain(functions).chain(["any", "all", "id"])) {
             Some(nearest) if nearest.eq_ignore_ascii_case(name) => {
                 error.help(format!("it is a function: write {nearest}(...)"))
             }
-            Some(nearest) if similarity(nearest) > 0.78 => {
-                error.help(format!("did you mean `{nearest}`?"))
-            }
+            Some(nearest) => error.help(format!("did you mean `{nearest}`?")),
             _ if self.context.has_game => {
                 error.help(format!("the columns are {}", columns().format(", ")))
             }
@@ -192,44 +183,34 @@ impl<'a> Checker<'a> {
         if column.argument() == Type::Game {
             self.need_two_players(column.name, node)?;
         }
-        let reads = match column.origin {
-            Origin::Value(_) | Origin::Basic(_) | Origin::Birthday | Origin::MisereOutcome => {
-                Reads::FACTS
-            }
-            Origin::Verdict(_) => match self.context.representation {
-                Representation::Values | Representation::Misere(_) => Reads::GAME,
-                Representation::Forms(_) | Representation::ImpartialForms(_) => Reads::FACTS,
-            },
-            Origin::Winners(_) => match self.context.representation {
-                Representation::Values | Representation::Forms(_) | Representation::Misere(_) => {
-                    Reads::GAME
-                }
-                Representation::ImpartialForms(_) => Reads::FACTS,
-            },
-            Origin::Computed(..) => Reads::GAME,
+        let representation = self.context.representation;
+        let is_stored = match column.origin {
+            Origin::Value(_) | Origin::Basic(_) | Origin::Birthday | Origin::MisereOutcome => true,
+            Origin::Verdict(_) => representation.is_forms(),
+            Origin::Winners(_) => representation.is_forms() && representation.is_impartial(),
+            Origin::Computed(..) => false,
         };
+        let reads = if is_stored { Reads::FACTS } else { Reads::GAME };
         let result = Self::result_for(column.result, self.context.position());
         Ok(self.push_reading(Operation::Column(column), result, reads, node))
     }
 
-    pub(crate) fn is_column(&self, term: Id, name: &str) -> bool {
+    pub(super) fn is_column(&self, term: Id, name: &str) -> bool {
         matches!(self.out.terms[term].operation, Operation::Column(column) if column.name == name)
     }
 
-    pub(crate) fn call(&mut self, name: &str, arguments: &[Id], node: Id) -> Checked {
-        if let Some(&(_, quantifier, _)) =
-            QUANTIFIERS.iter().find(|quantifier| quantifier.0 == name)
-        {
+    /// A call of a loop, a given column, a column or a function, which are tried in that order.
+    pub(super) fn call(&mut self, name: &str, arguments: &[Id], node: Id) -> Checked {
+        if let Some(&(_, quantifier, _)) = QUANTIFIERS.iter().find(|it| it.0 == name) {
             if let &[binder, body] = arguments
-                && let Node::Binary(Binary::In, variable, list) = self.syntax.nodes[binder].0
+                && let Node::Binary(Binary::In, variable, list) = *self.syntax.node(binder)
             {
                 return self.quantify(quantifier, variable, list, body, node);
             } else if matches!(quantifier, Quantifier::Any | Quantifier::All) {
+                let message = format!("`{name}` needs a variable, a list and a condition");
                 let help =
                     format!("write it like {name}(x in options: temperature(x) > temperature)");
-                return Err(self
-                    .error_at(node, format!("`{name}` needs a variable, a list and a condition"))
-                    .help(help));
+                return Err(self.error_at(node, message).help(help));
             }
         }
         if let Some(term) = self.given_call(name, arguments, node) {
@@ -237,110 +218,108 @@ impl<'a> Checker<'a> {
         }
         let column = self.column_named(name, node)?;
         if let (Some(column), &[argument]) = (column, arguments) {
-            if column.argument() == Type::Game {
-                self.need_two_players(name, node)?;
-            }
-            let game = match column.argument() {
-                Type::Game => {
-                    self.check(argument).and_then(|game| self.convert(game, Type::Position))?
-                }
-                tree => self.check_as(argument, tree)?,
-            };
-            if self.is_column(game, "game") {
-                return self.column(column, node);
-            }
-            let result = Self::result_for(column.result, self.type_of(game));
-            return Ok(self.push(Operation::ColumnOf(column, game), result, &[game], node));
+            return self.column_of(column, argument, node);
         }
-        let signatures = self.applicable(name, FUNCTIONS.iter().chain([&OPTIONS_OF]), node)?;
-        let mut parts: Vec<Id> = match signatures[..] {
-            [] if column.is_some() => {
-                return Err(self.error_at(node, format!("`{name}` takes one game")));
-            }
-            [] => return Err(self.unknown("function", name, node)),
-            [only] if only.parameters == [Type::Vector] && arguments.len() > 1 => {
-                let coordinates = self.check_all(arguments)?;
-                vec![self.list(coordinates, node)?]
-            }
-            _ => {
-                let is_tree = |place: usize| {
-                    signatures.iter().all(|function| {
-                        matches!(function.parameters.get(place), Some(Type::Form | Type::Position))
-                    })
-                };
-                let takes_text = |place: usize| {
-                    signatures
-                        .iter()
-                        .any(|function| function.parameters.get(place) == Some(&Type::Text))
-                };
-                let check = |(place, &argument)| {
-                    if takes_text(place) && self.syntax.quoted.contains_key(&argument) {
-                        self.check_as(argument, Type::Text)
-                    } else if is_tree(place) {
-                        self.check_as(argument, Type::Position)
-                    } else {
-                        self.check(argument)
-                    }
-                };
-                arguments.iter().enumerate().map(check).try_collect()?
-            }
+        match &self.applicable(name, FUNCTIONS.iter().chain([&OPTIONS_OF]), node)?[..] {
+            [] if column.is_some() => Err(self.error_at(node, format!("`{name}` takes one game"))),
+            [] => Err(self.unknown("function", name, node)),
+            signatures => self.function(name, signatures, arguments, node),
+        }
+    }
+
+    /// A column used as a function, as in `mean(game + game)`.
+    fn column_of(&mut self, column: &'static Column, argument: Id, node: Id) -> Checked {
+        let game = if column.argument() == Type::Game {
+            self.need_two_players(column.name, node)?;
+            let term = self.check(argument)?;
+            self.convert(term, Type::Position)?
+        } else {
+            self.check_as(argument, column.argument())?
         };
-        if let ("count", [list]) = (name, &mut parts[..]) {
+        if self.is_column(game, "game") {
+            return self.column(column, node);
+        }
+        let result = Self::result_for(column.result, self.type_of(game));
+        Ok(self.push(Operation::ColumnOf(column, game), result, node))
+    }
+
+    fn function(
+        &mut self,
+        name: &str,
+        signatures: &[&'static Function],
+        arguments: &[Id],
+        node: Id,
+    ) -> Checked {
+        let mut terms = Vec::new();
+        if matches!(signatures, [only] if only.parameters == [Type::Vector]) && arguments.len() > 1
+        {
+            terms.push(self.check_list(arguments, node)?);
+        } else {
+            for (place, &argument) in arguments.iter().enumerate() {
+                terms.push(self.argument(signatures, place, argument)?);
+            }
+        }
+        if let ("count", [list]) = (name, &mut terms[..]) {
             *list = self.as_stored_options(*list, Counting::Options, node).unwrap_or(*list);
         }
-        let term = self
-            .call_with_zero(name, &parts, node)
-            .unwrap_or_else(|| self.apply(name, signatures.into_iter(), parts, node))?;
-        if let Operation::Call(Function { name: "compare" | "confused", .. }, parts) =
-            &self.out.terms[term].operation
+        if let Some(shortcut) = self.call_with_zero(name, &terms, node) {
+            return shortcut;
+        }
+        let term = self.apply(name, signatures, &terms, node)?;
+        if let ("compare" | "confused", &[g, h]) =
+            (name, &self.out.terms[term].operation.operands()[..])
         {
-            self.note_comparison(term, [parts[0], parts[1]]);
+            self.note_comparison(term, [g, h]);
         }
         Ok(term)
     }
 
-    pub(crate) fn operator(&mut self, symbol: &str, parts: Vec<Id>, node: Id) -> Checked {
+    /// The argument at this place in a call. It is read as text or as a tree if the signatures ask.
+    fn argument(&mut self, signatures: &[&Function], place: usize, node: Id) -> Checked {
+        let wanted = || signatures.iter().map(|function| function.parameters.get(place));
+        if wanted().contains(&Some(&Type::Text)) && self.syntax.quoted.contains_key(&node) {
+            self.check_as(node, Type::Text)
+        } else if wanted().all(|wanted| matches!(wanted, Some(Type::Form | Type::Position))) {
+            self.check_as(node, Type::Position)
+        } else {
+            self.check(node)
+        }
+    }
+
+    pub(super) fn operator(&mut self, symbol: &str, operands: &[Id], node: Id) -> Checked {
         let signatures = self.applicable(symbol, OPERATORS.iter(), node)?;
-        self.apply(symbol, signatures.into_iter(), parts, node)
+        self.apply(symbol, &signatures, operands, node)
     }
 
     /// Calls the signature that needs the least conversion.
     fn apply(
         &mut self,
         name: &str,
-        signatures: impl Iterator<Item = &'static Function> + Clone,
-        mut parts: Vec<Id>,
+        signatures: &[&'static Function],
+        terms: &[Id],
         node: Id,
     ) -> Checked {
         let cost = |function: &Function| -> Option<u8> {
-            let pairs = parts.iter().zip(function.parameters);
-            pairs.map(|(&part, &to)| self.conversion_cost(self.type_of(part), to)).sum()
+            let pairs = terms.iter().zip(function.parameters);
+            pairs.map(|(&term, &to)| self.conversion_cost(self.type_of(term), to)).sum()
         };
-        let mut fitting =
-            signatures.clone().filter(|function| function.parameters.len() == parts.len());
-        let best = fitting
-            .clone()
-            .filter_map(|function| Some((cost(function)?, function)))
-            .min_by_key(|pair| pair.0);
-        let Some(function) = best
-            .map(|pair| pair.1)
-            .or_else(|| fitting.find(|function| function.parameters[0] != Type::Integer))
-        else {
-            let usage = signatures
-                .map(|function| function.parameters.iter().join(", "))
-                .unique()
-                .join("; or ");
+        let fitting = || signatures.iter().copied().filter(|it| it.parameters.len() == terms.len());
+        let cheapest = fitting().filter_map(|it| Some((cost(it)?, it))).min_by_key(|pair| pair.0);
+        // If the types suit no signature, converting to one of them says which argument is wrong.
+        let fallback = || fitting().find(|function| function.parameters[0] != Type::Integer);
+        let Some(function) = cheapest.map(|pair| pair.1).or_else(fallback) else {
+            let usages = signatures.iter().map(|function| function.parameters.iter().join(", "));
+            let usage = usages.unique().join("; or ");
             return Err(self.error_at(node, format!("`{name}` takes {usage}")));
         };
         if function.result == Type::Game || function.parameters.contains(&Type::Game) {
-            let typed = &self.syntax.source[self.syntax.span(node)];
-            self.need_two_players(if name.starts_with('^') { typed } else { name }, node)?;
+            let shown = if name.starts_with('^') { self.syntax.text(node) } else { name };
+            self.need_two_players(shown, node)?;
         }
-        for (part, &to) in parts.iter_mut().zip(function.parameters) {
-            *part = self.convert(*part, to)?;
-        }
-        let result = Self::result_for(function.result, self.type_of(parts[0]));
-        Ok(self.push(Operation::Call(function, parts.clone()), result, &parts, node))
+        let pairs = terms.iter().zip(function.parameters);
+        let arguments: Vec<Id> = pairs.map(|(&term, &to)| self.convert(term, to)).try_collect()?;
+        let result = Self::result_for(function.result, self.type_of(arguments[0]));
+        Ok(self.push(Operation::Call(function, arguments), result, node))
     }
 
     fn quantify(
@@ -351,22 +330,21 @@ impl<'a> Checker<'a> {
         body: Id,
         node: Id,
     ) -> Checked {
-        let Node::Name(name) = &self.syntax.nodes[variable].0 else {
+        let Node::Name(name) = self.syntax.node(variable) else {
             return Err(self.error_at(variable, "expected a name for the variable, such as x"));
         };
         let items = self.check(list)?;
-        let Some(member) = self.type_of(items).member() else {
-            return Err(self
-                .error_at(list, format!("expected a list, but this is {}", self.type_of(items))));
+        let of_type = self.type_of(items);
+        let Some(member) = of_type.member() else {
+            return Err(self.error_at(list, format!("expected a list, but this is {of_type}")));
         };
-        let (wanted, result) = match quantifier {
-            Quantifier::Any | Quantifier::All => (Type::Bool, Type::Bool),
-            Quantifier::Count => (Type::Bool, Type::Integer),
-            Quantifier::Min | Quantifier::Max => (Type::Number, Type::Number),
+        let wanted = match quantifier {
+            Quantifier::Any | Quantifier::All | Quantifier::Count => Type::Bool,
+            Quantifier::Min | Quantifier::Max => Type::Number,
         };
         self.bound.push((name, member));
         let body = self.check_as(body, wanted)?;
         self.bound.pop();
-        Ok(self.push_loop(quantifier, [items, body], result, node))
+        Ok(self.push_loop(quantifier, items, body, node))
     }
 }

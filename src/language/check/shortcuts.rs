@@ -4,20 +4,15 @@
 
 use super::checker::{Checked, Checker};
 use super::expression::Operation;
-use super::read::parse;
 use crate::games::facts::ValueFacts;
-use crate::games::{Dyadic, Outcome, Player, Relation, Temperature};
+use crate::games::{Dyadic, Outcome, Player, Temperature};
 use crate::language::library::columns::COLUMNS;
-use crate::language::syntax::tree::{Comparator, Id, Syntax};
+use crate::language::syntax::parse;
+use crate::language::syntax::tree::{Comparator, Id};
 use crate::language::{Context, Reads, Type, Value};
 
 /// Whether two games are equal, where the facts about the row's game tell.
 pub(crate) type Hint = fn(&ValueFacts) -> Option<bool>;
-
-/// How a game with this outcome compares with 0.
-pub(crate) fn against_zero(outcome: Outcome) -> Relation {
-    Relation::new(outcome.wins_second(Player::Right), outcome.wins_second(Player::Left))
-}
 
 /// A game that is its own negative favours nobody, and its thermograph is its own mirror image.
 fn is_own_negative(facts: &ValueFacts) -> Option<bool> {
@@ -54,48 +49,56 @@ impl Checker<'_> {
         let outcome = COLUMNS.iter().find(|column| column.name == "outcome");
         let term = &mut self.out.terms[game];
         term.operation = Operation::Column(outcome.expect("it is a column"));
-        (term.result, term.reads) = (Type::Outcome, Reads::FACTS);
+        term.result = Type::Outcome;
+        term.reads = Reads::FACTS;
     }
 
-    /// `game >= 0` is `outcome in (L, P)`, and so on. No other term may use these two.
-    pub(crate) fn compare_with_zero(
+    /// `game >= 0` is `outcome in (L, P)`, and so on. It rewrites the term for `game` in place, so
+    /// no other term may use that.
+    pub(super) fn compare_with_zero(
         &mut self,
         comparator: Comparator,
-        parts: [Id; 2],
+        operands: [Id; 2],
         node: Id,
     ) -> Option<Id> {
-        let game = self.game_against_zero(parts)?;
-        let comparator = if game == parts[0] { comparator } else { comparator.mirrored() };
+        let game = self.game_against_zero(operands)?;
+        let comparator = if game == operands[0] { comparator } else { comparator.mirrored() };
         self.read_outcome_instead(game);
         let outcomes = Outcome::ALL
             .into_iter()
-            .filter(|&outcome| comparator.accepts(against_zero(outcome)))
+            .filter(|&outcome| comparator.accepts(outcome.against_zero()))
             .map(|outcome| self.constant(Value::Outcome(outcome), Type::Outcome, node))
             .collect();
-        Some(self.push(Operation::Among(game, outcomes), Type::Bool, &[game], node))
+        Some(self.push(Operation::Among(game, outcomes), Type::Bool, node))
     }
 
     /// `compare(game, 0)` and `confused(game, 0)`, likewise.
-    pub(crate) fn call_with_zero(&mut self, name: &str, parts: &[Id], node: Id) -> Option<Checked> {
-        let parts: [Id; 2] = parts.try_into().ok()?;
-        let game = self.game_against_zero(parts)?;
+    pub(super) fn call_with_zero(
+        &mut self,
+        name: &str,
+        operands: &[Id],
+        node: Id,
+    ) -> Option<Checked> {
+        let operands: [Id; 2] = operands.try_into().ok()?;
+        let game = self.game_against_zero(operands)?;
         let symbol = match name {
             "confused" => "confused with 0",
-            "compare" if game == parts[0] => "against 0",
+            "compare" if game == operands[0] => "against 0",
             "compare" => "0 against",
             _ => return None,
         };
         self.read_outcome_instead(game);
-        Some(self.operator(symbol, vec![game], node))
+        Some(self.operator(symbol, &[game], node))
     }
 
     /// `game = -game` or `game = reduced(game)`, or the same with `!=`, if the terms are one of those.
-    pub(crate) fn compare_with_own_image(
+    pub(super) fn compare_with_own_image(
         &mut self,
         comparator: Comparator,
-        parts @ [a, b]: [Id; 2],
+        operands: [Id; 2],
         node: Id,
     ) -> Option<Id> {
+        let [a, b] = operands;
         let other = [(a, b), (b, a)].into_iter().find(|&(game, _)| self.is_row_value(game))?.1;
         let Operation::Call(function, arguments) = &self.out.terms[other].operation else {
             return None;
@@ -109,30 +112,28 @@ impl Checker<'_> {
             _ => return None,
         };
         let guard = guard.map(|text| self.consequence(text, node));
-        let hinted = Operation::Hinted(hint, parts);
+        let hinted = Operation::Hinted(hint, operands);
         let mut equal = self.push_reading(hinted, Type::Bool, Reads::FACTS | Reads::GAME, node);
         if let Some(guard) = guard {
-            equal = self.push(Operation::And(guard, equal), Type::Bool, &[guard, equal], node);
+            equal = self.push(Operation::And(guard, equal), Type::Bool, node);
         }
         Some(match comparator {
             Comparator::Equal => equal,
-            _ => self.push(Operation::Not(equal), Type::Bool, &[equal], node),
+            _ => self.push(Operation::Not(equal), Type::Bool, node),
         })
     }
 
     /// Adds the terms of a condition that follows from `node`. Any error in them points at `node`.
     fn consequence(&mut self, text: &str, node: Id) -> Id {
         let context = Context::values().with_game();
+        let source = text.into();
+        let (syntax, root) = parse(&source, context.representation).expect("it is well formed");
         let first = self.out.terms.len();
-        let check = |syntax: &Syntax<'_>, root| {
-            let mut checker = Checker::new(syntax, &context);
-            std::mem::swap(&mut checker.out, &mut self.out);
-            let term = checker.check(root);
-            self.out = checker.out;
-            term
-        };
-        let term = parse(text, &context, |parser| parser.expression(), check);
+        let mut checker = Checker::new(&syntax, &context);
+        std::mem::swap(&mut checker.out, &mut self.out);
+        let term = checker.check(root).expect("it is a condition on any two-player value");
+        self.out = checker.out;
         self.out.terms[first..].iter_mut().for_each(|term| term.span = self.syntax.span(node));
-        term.expect("it is a condition on any two-player value")
+        term
     }
 }

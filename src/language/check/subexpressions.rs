@@ -1,6 +1,7 @@
-//! Taking a checked expression apart, so that a query can answer each part at its own level.
+//! Taking a checked expression apart, so that a query can evaluate each subexpression as
+//! seldom as possible.
 //!
-//! A loop over a row's options sees each option only through its *probes*: the largest parts of the
+//! A loop over a row's options sees each option only through its *probes*: the largest terms in the
 //! loop's body that read nothing but its variable. In `any(x in options: temperature(x) > mean)`
 //! that is `temperature(x)`. Options whose probes agree can stand for one another, so such a loop
 //! reads [`Reads::OPTIONS`] and not the whole game.
@@ -17,7 +18,7 @@ use crate::language::{Expression, Reads, Type, Value};
 
 /// One term of an expression, with all that is under it.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Subexpression(pub(crate) Id);
+pub(crate) struct Subexpression(pub(in crate::language) Id);
 
 /// What an expression counts among a row's options. Each variant tells more than those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +29,7 @@ pub(crate) enum Counting {
     OptionsOfEachKind,
 }
 
-/// A part that only compares two of a row's games, which needs no evaluator.
+/// A subexpression that only compares two of a row's games, which needs no evaluator.
 pub(crate) struct Comparison {
     /// Each is the place of a given column, or else the row's own game.
     pub operands: [Option<usize>; 2],
@@ -67,29 +68,6 @@ impl Comparison {
     }
 }
 
-impl Operation {
-    fn parts(&self) -> Vec<Id> {
-        match *self {
-            Self::Constant(_) | Self::Variable(_) | Self::Id | Self::Column(_) | Self::Given(_) => {
-                Vec::new()
-            }
-            Self::ColumnOf(_, inner)
-            | Self::Convert(inner)
-            | Self::Not(inner)
-            | Self::Options(_, inner) => vec![inner],
-            Self::Call(_, ref items) | Self::List(ref items) => items.clone(),
-            Self::Braces(ref lists) => lists.concat(),
-            Self::Among(item, ref members) => [&[item], &members[..]].concat(),
-            Self::And(a, b)
-            | Self::Or(a, b)
-            | Self::Compare(_, a, b)
-            | Self::Hinted(_, [a, b])
-            | Self::Contains(a, b)
-            | Self::Quantify(_, a, b) => vec![a, b],
-        }
-    }
-}
-
 impl Expression {
     pub(crate) fn whole(&self) -> Subexpression {
         Subexpression(self.root)
@@ -99,8 +77,8 @@ impl Expression {
         self.counting
     }
 
-    pub(crate) fn reads_in(&self, part: Subexpression) -> Reads {
-        self.terms[part.0].reads
+    pub(crate) fn reads_in(&self, subexpression: Subexpression) -> Reads {
+        self.terms[subexpression.0].reads
     }
 
     /// The conditions that `and` joins, in order. It holds exactly when they all do.
@@ -116,11 +94,11 @@ impl Expression {
         conjuncts
     }
 
-    /// The part as a plain comparison of two games, if it is one.
-    pub(crate) fn as_comparison(&self, part: Subexpression) -> Option<Comparison> {
-        let (test, operands) = match &self.terms[part.0].operation {
+    /// The subexpression as a plain comparison of two games, if it is one.
+    pub(crate) fn as_comparison(&self, subexpression: Subexpression) -> Option<Comparison> {
+        let (test, operands) = match &self.terms[subexpression.0].operation {
             &Operation::Compare(comparator, g, h) => (Test::Holds(comparator), [g, h]),
-            Operation::Call(function, parts) => match (function.name, &parts[..]) {
+            Operation::Call(function, arguments) => match (function.name, &arguments[..]) {
                 ("confused", &[g, h]) => (Test::Confused, [g, h]),
                 ("compare", &[g, h]) => (Test::Relation, [g, h]),
                 _ => return None,
@@ -136,7 +114,7 @@ impl Expression {
         Some(Comparison { operands: [operand(operands[0])?, operand(operands[1])?], test })
     }
 
-    /// The probes of a loop's body, or `None` if a loop within it keeps them from standing alone.
+    /// The probes of a loop's body, or `None` if an inner loop reads both the variable and the row.
     fn probes_of(&self, body: Id) -> Option<Vec<Id>> {
         let mut probes = Vec::new();
         let mut open = vec![body];
@@ -146,7 +124,7 @@ impl Expression {
                 _ if !term.reads.has(Reads::VARIABLE) => {}
                 _ if term.reads == Reads::VARIABLE => probes.push(id),
                 Operation::Quantify(..) => return None,
-                ref operation => open.extend(operation.parts()),
+                ref operation => open.extend(operation.operands()),
             }
         }
         Some(probes)
@@ -178,9 +156,9 @@ impl Checker<'_> {
         Some(player..player + 1)
     }
 
-    /// The list as one that the row's sides give, if it is. An option of two players is listed only
-    /// once, which one side cannot tell, so a list that is counted must be one player's.
-    pub(crate) fn as_stored_options(
+    /// A term that reads this list from the row's stored sides, if it can be read so. A list that
+    /// is counted must be one player's, as an option that two players share counts only once.
+    pub(super) fn as_stored_options(
         &mut self,
         list: Id,
         counting: Counting,
@@ -195,20 +173,13 @@ impl Checker<'_> {
     }
 
     /// The term for a loop.
-    pub(crate) fn push_loop(
-        &mut self,
-        quantifier: Quantifier,
-        [list, body]: [Id; 2],
-        result: Type,
-        node: Id,
-    ) -> Id {
+    pub(super) fn push_loop(&mut self, quantifier: Quantifier, list: Id, body: Id, node: Id) -> Id {
         let reads = self.out.terms[body].reads;
         let is_outermost = self.bound.is_empty() && self.context.variables.is_empty();
-        let counting = match quantifier {
-            Quantifier::Count => Counting::OptionsOfEachKind,
-            Quantifier::Any | Quantifier::All | Quantifier::Min | Quantifier::Max => {
-                Counting::Nothing
-            }
+        let (result, counting) = match quantifier {
+            Quantifier::Any | Quantifier::All => (Type::Bool, Counting::Nothing),
+            Quantifier::Count => (Type::Integer, Counting::OptionsOfEachKind),
+            Quantifier::Min | Quantifier::Max => (Type::Number, Counting::Nothing),
         };
         if is_outermost
             && reads.within(Reads::SIDES | Reads::VARIABLE)
@@ -220,6 +191,6 @@ impl Checker<'_> {
             let operation = Operation::Quantify(quantifier, list, body);
             return self.push_reading(operation, result, reads, node);
         }
-        self.push(Operation::Quantify(quantifier, list, body), result, &[list, body], node)
+        self.push(Operation::Quantify(quantifier, list, body), result, node)
     }
 }

@@ -9,12 +9,11 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use crate::games::facts::Sides;
+use crate::games::facts::{Representation, Sides};
 use crate::games::limit::with_stack;
-use crate::games::multiplayer::{Form, Forms};
 use crate::games::normal::Compact;
-use crate::games::{Game, Kernel, Limit, Player, Store, misere};
-use crate::language::{Cell, Machine, Value};
+use crate::games::{Limit, Store, misere};
+use crate::language::{Cell, Context, Machine, Settings, Value, assemble};
 
 /// A cell and the value that it spells. It compares and sorts as the cell does.
 #[derive(Debug)]
@@ -103,22 +102,6 @@ fn list(
     Ok(positions.len() as u32 - 1)
 }
 
-impl Machine<'_> {
-    /// One player's options in a game or a form. Any other value has none.
-    pub(crate) fn options(&self, game: &Value, player: usize) -> Result<Vec<Value>, Limit> {
-        Ok(match *game {
-            Value::Game(game) => {
-                self.kernel.store.options(game, Player::BOTH[player])?.map(Value::from).collect()
-            }
-            Value::Form(form) => self.forms.options(form, player).map(Value::from).collect(),
-            Value::Misere(game) => {
-                self.misere.options(game, Player::BOTH[player]).map(Value::from).collect()
-            }
-            _ => Vec::new(),
-        })
-    }
-}
-
 impl Detached {
     pub(crate) fn new(machine: &Machine<'_>, value: &Value) -> Result<Self, Limit> {
         let positions = || {
@@ -153,45 +136,26 @@ impl Detached {
 
     /// The same value, with its games in `store`.
     pub(crate) fn attach(&self, store: &Store) -> Result<Value, Limit> {
-        match self {
-            Self::Plain(value) => Ok(value.clone()),
-            Self::List(items) => items.iter().map(|item| item.attach(store)).collect(),
-            Self::Game(positions) => {
-                let mut kernel = Kernel::new(store);
-                let mut games = Vec::<Game>::new();
-                for position in positions {
-                    games.push(match position {
-                        Position::Compact(compact) => store.insert_compact(*compact)?,
-                        Position::Options(sides) => kernel.adopt([0, 1].map(|player| {
-                            sides[player].iter().map(|&place| games[place as usize]).collect()
-                        }))?,
-                    });
+        let (representation, positions) = match self {
+            Self::Plain(value) => return Ok(value.clone()),
+            Self::List(items) => return items.iter().map(|item| item.attach(store)).collect(),
+            Self::Game(positions) => (Representation::Values, positions),
+            Self::Misere(universe, positions) => (Representation::Misere(*universe), positions),
+            Self::Form(positions) => match positions.last() {
+                Some(Position::Options(sides)) => (Representation::Forms(sides.len()), positions),
+                _ => unreachable!("a form lists each player's options"),
+            },
+        };
+        let machine = &mut Machine::new(store, &Context::new(representation), Settings::default());
+        let mut built = Vec::new();
+        for position in positions {
+            built.push(match position {
+                Position::Compact(compact) => store.insert_compact(*compact)?.into(),
+                Position::Options(sides) => {
+                    assemble(machine, representation, sides, |place| &built[place as usize])?
                 }
-                Ok(games.pop().into())
-            }
-            Self::Misere(universe, positions) => {
-                let mut kernel = misere::Kernel::new(store, *universe);
-                let mut built = Vec::new();
-                for position in positions {
-                    let Position::Options(sides) = position else { continue };
-                    built.push(kernel.adopt([0, 1].map(|player| {
-                        sides[player].iter().map(|&place| built[place as usize]).collect()
-                    }))?);
-                }
-                Ok(built.pop().into())
-            }
-            Self::Form(positions) => {
-                let mut built = Vec::<Form>::new();
-                for position in positions {
-                    let Position::Options(sides) = position else { continue };
-                    let mut forms = Forms::new(store, sides.len()).expect("it came from a form");
-                    built.push(forms.build(|_, player, side| -> Result<(), Limit> {
-                        side.extend(sides[player].iter().map(|&place| built[place as usize]));
-                        Ok(())
-                    })?);
-                }
-                Ok(built.pop().into())
-            }
+            });
         }
+        Ok(built.pop().into())
     }
 }

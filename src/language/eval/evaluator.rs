@@ -9,13 +9,12 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::assemble::braces;
+use super::comparison::Members;
 use crate::games::facts::Facts;
-use crate::games::limit::{CountsSteps, with_stack};
-use crate::games::normal::Games;
+use crate::games::limit::with_stack;
 use crate::games::{Game, Limit, Store};
 use crate::language::check::expression::{Operation, Quantifier};
-use crate::language::check::membership::Members;
-use crate::language::library::misere;
 use crate::language::syntax::tree::{Comparator, Id};
 use crate::language::{
     Cell, Context, Expression, Fault, Machine, NoValue, Reads, Scalar, Settings, Subexpression,
@@ -24,7 +23,7 @@ use crate::language::{
 
 /// Evaluating one term takes about as long as this many look-ups, and so does each item of a list.
 const TERM_STEPS: usize = 2;
-/// Constants are tried in this much memory. One that needs more is left for the rows to meet.
+/// The memory for [`Expression::try_constants`]. A constant that needs more is not tried.
 const TRIAL_BYTES: u64 = 32 << 20;
 
 /// What an expression may ask of a row. A stand-in for many rows answers only what they share.
@@ -77,7 +76,7 @@ impl Row for Input {
 }
 
 impl Expression {
-    /// Evaluates the constant parts, so that one such as `{2/3|}` fails before any row is read.
+    /// Evaluates the constant terms, so that one such as `{2/3|}` fails before any row is read.
     pub(crate) fn try_constants(&self, context: &Context) -> Result<(), SyntaxError> {
         let mut constants =
             (0..self.terms.len()).filter(|&id| self.terms[id].reads == Reads::NOTHING).peekable();
@@ -102,12 +101,12 @@ impl Expression {
     }
 }
 
-/// Evaluates one expression on many rows, with one machine. Constant parts are computed once.
+/// Evaluates one expression on many rows, with one machine. Constant terms are computed once.
 ///
 /// Each row has one limit on steps, for all the terms and all the turns of any loop.
 pub(crate) struct Evaluator<'e> {
     expression: &'e Expression,
-    /// The part of it that is evaluated.
+    /// The subexpression that is evaluated.
     root: Id,
     constants: Vec<Option<Value>>,
     /// The set of each `in` term that has been met.
@@ -119,13 +118,9 @@ impl<'e> Evaluator<'e> {
         Self::of_part(expression, expression.whole())
     }
 
-    pub(crate) fn of_part(expression: &'e Expression, part: Subexpression) -> Self {
-        Self {
-            expression,
-            root: part.0,
-            constants: vec![None; expression.terms.len()],
-            sets: FxHashMap::default(),
-        }
+    pub(crate) fn of_part(expression: &'e Expression, root: Subexpression) -> Self {
+        let constants = vec![None; expression.terms.len()];
+        Self { expression, root: root.0, constants, sets: FxHashMap::default() }
     }
 
     pub(crate) fn value(
@@ -145,9 +140,8 @@ impl<'e> Evaluator<'e> {
         ranked: bool,
     ) -> Result<Cell, SyntaxError> {
         let value = self.value(machine, row)?;
-        machine
-            .cell(&value, self.expression.result(), ranked)
-            .map_err(|limit| self.expression.blame(limit))
+        let cell = machine.cell(&value, self.expression.result(), ranked);
+        cell.map_err(|limit| self.expression.blame(limit))
     }
 
     pub(crate) fn holds(
@@ -169,20 +163,12 @@ impl<'e> Evaluator<'e> {
         &mut self,
         machine: &mut Machine<'_>,
     ) -> Result<Vec<Game>, SyntaxError> {
-        let values = self
-            .expression
-            .compared_constants
-            .iter()
-            .map(|&constant| self.term(constant, machine, &mut ()));
-        let values: Result<Vec<Value>, NoValue> = values.collect();
-        Ok(values
-            .map_err(|why| self.explain(why))?
-            .iter()
-            .filter_map(|value| value.game().ok())
-            .collect())
+        let constants = self.terms(&self.expression.compared_constants, machine, &mut ());
+        let constants = constants.map_err(|why| self.explain(why))?;
+        Ok(constants.iter().filter_map(|value| value.game().ok()).collect())
     }
 
-    /// All that the expression's loops read of one option, or `None` if some of that has no value.
+    /// The values of the expression's probes on one option, or `None` if one of them fails.
     pub(crate) fn probes(&mut self, machine: &mut Machine<'_>, option: Value) -> Option<Vec<Cell>> {
         let expression = self.expression;
         machine.variables.push(option);
@@ -219,11 +205,7 @@ impl<'e> Evaluator<'e> {
             return Ok(value.clone());
         }
         let value = with_stack(|| self.operate(id, machine, row)).map_err(|why| match why {
-            NoValue::Fault(fault) => NoValue::Error(SyntaxError::of_fault(
-                &self.expression.source,
-                term.span.clone(),
-                &fault,
-            )),
+            NoValue::Fault(fault) => NoValue::Error(self.expression.blame_term(id, &fault)),
             other => other,
         })?;
         if term.reads == Reads::NOTHING {
@@ -296,17 +278,17 @@ impl<'e> Evaluator<'e> {
                 machine.convert(value, term.result)?
             }
             Operation::Not(inner) => (!self.is_true(inner, machine, row)?).into(),
-            Operation::Or(left, right) => self.either_is(true, [left, right], machine, row)?.into(),
+            Operation::Or(left, right) => self.either_is(true, left, right, machine, row)?.into(),
             Operation::And(left, right) => {
-                (!self.either_is(false, [left, right], machine, row)?).into()
+                (!self.either_is(false, left, right, machine, row)?).into()
             }
             Operation::Compare(comparator, left, right) => {
                 self.compare(comparator, [left, right], machine, row)?.into()
             }
-            Operation::Hinted(hint, parts) => {
+            Operation::Hinted(hint, sides) => {
                 match row.facts().and_then(|facts| hint(facts.value.as_ref()?)) {
                     Some(equal) => equal.into(),
-                    None => self.compare(Comparator::Equal, parts, machine, row)?.into(),
+                    None => self.compare(Comparator::Equal, sides, machine, row)?.into(),
                 }
             }
             Operation::Among(item, ref members) => {
@@ -314,7 +296,7 @@ impl<'e> Evaluator<'e> {
             }
             Operation::Contains(list, item) => {
                 match (self.term(list, machine, row)?, self.term(item, machine, row)?) {
-                    (Value::Players(set), Value::Players(part)) => set.0 & part.0 == part.0,
+                    (Value::Players(set), Value::Players(some)) => set.0 & some.0 == some.0,
                     (Value::List(items), item) => {
                         machine.kernel.step_counter.spend(items.len() / 4)?;
                         items.contains(&item)
@@ -347,11 +329,12 @@ impl<'e> Evaluator<'e> {
     fn either_is(
         &mut self,
         wanted: bool,
-        [first, second]: [Id; 2],
+        first: Id,
+        second: Id,
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
     ) -> Result<bool, NoValue> {
-        let mut matches = |part| Ok(self.is_true(part, machine, row)? == wanted);
+        let mut matches = |id| Ok(self.is_true(id, machine, row)? == wanted);
         match matches(first) {
             Ok(found) => Ok(found || matches(second)?),
             Err(NoValue::Unknown) if matches!(matches(second), Ok(true)) => Ok(true),
@@ -363,15 +346,15 @@ impl<'e> Evaluator<'e> {
     fn compare(
         &mut self,
         comparator: Comparator,
-        parts: [Id; 2],
+        sides: [Id; 2],
         machine: &mut Machine<'_>,
         row: &mut dyn Row,
     ) -> Result<bool, NoValue> {
-        let (unknown, comparator, known) = match parts.map(|part| self.term(part, machine, row)) {
+        let (unknown, comparator, known) = match sides.map(|id| self.term(id, machine, row)) {
             [Ok(a), Ok(b)] => return Ok(comparator.holds(machine, &a, &b)?),
-            [Err(NoValue::Unknown), Ok(Value::Number(known))] => (parts[0], comparator, known),
+            [Err(NoValue::Unknown), Ok(Value::Number(known))] => (sides[0], comparator, known),
             [Ok(Value::Number(known)), Err(NoValue::Unknown)] => {
-                (parts[1], comparator.mirrored(), known)
+                (sides[1], comparator.mirrored(), known)
             }
             [Err(why), _] | [_, Err(why)] => return Err(why),
         };
@@ -447,32 +430,4 @@ impl<'e> Evaluator<'e> {
             Quantifier::Min | Quantifier::Max => best.map_or(Value::None, Value::Number),
         })
     }
-}
-
-/// The game of this type with these options, which are of that type too.
-pub(crate) fn braces(
-    machine: &mut Machine<'_>,
-    sides: &[SmallVec<[Value; 4]>],
-    result: Type,
-) -> Result<Value, Fault> {
-    if sides.iter().any(|side| side.contains(&Value::None)) {
-        return Err(Fault::new("an option is missing: it is none"));
-    }
-    if result == Type::Misere {
-        let (left, right) = (misere::games(&sides[0])?, misere::games(&sides[1])?);
-        return Ok(machine.misere.game(&left, &right)?.into());
-    }
-    if result == Type::Form {
-        let form = machine.forms.descend(|forms| {
-            forms.build(|_, player, options| -> Result<(), Limit> {
-                options.extend(sides[player].iter().filter_map(|option| option.form().ok()));
-                Ok(())
-            })
-        });
-        return Ok(form?.into());
-    }
-    let games = |player: usize| -> Games {
-        sides[player].iter().filter_map(|option| option.game().ok()).collect()
-    };
-    Ok(machine.kernel.canonicalize([games(0), games(1)])?.into())
 }

@@ -1,17 +1,19 @@
-//! Long lists of games, which take their memory from the allowance of the machine's store.
+//! Lists of games: the memory that long ones take, and the order in which callers get them.
 
 use std::sync::Arc;
 
 use crate::games::Limit;
 use crate::games::limit::Charge;
-use crate::language::{Machine, Value};
+use crate::language::{Cell, Held, Machine, Type, Value};
 
-/// A list of up to this many items is among the small things that nobody reserves.
+/// A list of up to this many items is not charged to the store's memory.
 const SHORT: usize = 256;
+/// The name of a game born later may be very long, unless it is a number with ups and a nimber.
+const LAST_NAMED_DAY: u64 = 10;
 
 /// The long lists that a machine has made, each with the memory that it holds.
 #[derive(Default)]
-pub(crate) struct LongLists(Vec<(Arc<[Value]>, Charge)>);
+pub(super) struct LongLists(Vec<(Arc<[Value]>, Charge)>);
 
 impl Machine<'_> {
     /// A list of these games, if there is memory for it.
@@ -20,7 +22,7 @@ impl Machine<'_> {
             return Ok(games.into_iter().collect());
         }
         self.long_lists.0.retain(|(list, _)| Arc::strong_count(list) > 1);
-        // Whatever uses the list may make one like it, as a conversion does.
+        // Twice its size, as converting the list makes a copy of it.
         let mut charge = Charge::default();
         if !charge.grow(2 * games.len() * size_of::<Value>(), &self.kernel.step_counter) {
             return Err(Limit::Memory);
@@ -28,5 +30,50 @@ impl Machine<'_> {
         let list: Arc<[Value]> = games.into_iter().map(Into::into).collect();
         self.long_lists.0.push((Arc::clone(&list), charge));
         Ok(Value::List(list))
+    }
+
+    /// Sorts a list of games by birthday, and the small ones then by name, so that its order does
+    /// not depend on the history of the store. Other values are unchanged.
+    pub(crate) fn in_order(&mut self, value: Value) -> Value {
+        let Value::List(items) = &value else { return value };
+        if items.len() < 2 {
+            return value;
+        }
+        let mut items = items.to_vec();
+        items.sort_by_cached_key(|item| self.sort_key(item));
+        items.into_iter().collect()
+    }
+
+    fn sort_key(&mut self, item: &Value) -> Option<(u64, Option<Cell>)> {
+        let store = self.kernel.store;
+        let (birthday, is_compact) = match *item {
+            Value::Game(game) => (store.birthday(game), store.as_compact(game).is_some()),
+            Value::Form(form) => (self.forms.birthday(form).into(), false),
+            Value::Misere(game) => (self.misere.birthday(game).into(), false),
+            _ => return None,
+        };
+        let is_small = is_compact || birthday <= LAST_NAMED_DAY;
+        Some((birthday, is_small.then(|| self.print(item, Type::Nothing, false).ok()).flatten()))
+    }
+
+    /// The value with each game and outcome in it as text.
+    pub(super) fn spelled(&mut self, value: &Value) -> Result<Value, Limit> {
+        match value {
+            Value::List(items) => items.iter().map(|item| self.spelled(item)).collect(),
+            Value::Game(_) | Value::Form(_) | Value::Misere(_) | Value::Outcome(_) => {
+                Ok(self.print(value, Type::Nothing, false)?.to_string().as_str().into())
+            }
+            plain => Ok(plain.clone()),
+        }
+    }
+}
+
+impl Held {
+    /// An upper bound on the heap that its members take.
+    pub(crate) fn members_bytes(&self) -> u64 {
+        let Some(members) = &self.members else { return 0 };
+        let text = |item: &Value| if let Value::Text(text) = item { text.len() + 32 } else { 0 };
+        let items = if let Value::List(items) = &**members { &items[..] } else { &[] };
+        ((2 + items.len()) * size_of::<Value>() + items.iter().map(text).sum::<usize>()) as u64
     }
 }

@@ -57,9 +57,9 @@ pub(crate) struct Machine<'s> {
     pub(crate) counter: Counter,
     /// The lattices of the days from 0, as far as they have been needed.
     pub(crate) lattices: Vec<Lattice>,
-    pub(crate) long_lists: LongLists,
+    pub(super) long_lists: LongLists,
     pub(crate) node_counts: Memo<Value, BigUint>,
-    pub(crate) quick: QuickReader,
+    pub(super) quick: QuickReader,
     pub(crate) printer: Printer,
     expander: Expander,
     misere_printer: MiserePrinter,
@@ -108,34 +108,39 @@ impl<'s> Machine<'s> {
             + self.misere.step_counter().steps()
     }
 
+    /// One player's options in a game or a form. Any other value has none.
+    pub(crate) fn options(&self, game: &Value, player: usize) -> Result<Vec<Value>, Limit> {
+        Ok(match *game {
+            Value::Game(game) => {
+                self.kernel.store.options(game, Player::BOTH[player])?.map(Value::from).collect()
+            }
+            Value::Form(form) => self.forms.options(form, player).map(Value::from).collect(),
+            Value::Misere(game) => {
+                self.misere.options(game, Player::BOTH[player]).map(Value::from).collect()
+            }
+            _ => Vec::new(),
+        })
+    }
+
     /// The facts about a game or a form, as the general kernel finds them.
     pub(crate) fn facts(&mut self, position: &Value) -> Result<Facts, Limit> {
         let Self { kernel, forms, misere, .. } = self;
-        let winners = match (self.representation, position) {
-            (Representation::ImpartialForms(_), &Value::Form(form)) => forms.winners(form)?,
-            _ => None,
+        let form = match *position {
+            Value::Form(form) => form,
+            Value::Game(game) => return Facts::of_value(kernel, game),
+            Value::Misere(it) => return Ok(Facts::misere(misere.birthday(it), misere.outcome(it))),
+            _ => return Ok(Facts::born_on(0)),
         };
-        let (birthday, game, verdict) = match *position {
-            Value::Form(form) => {
-                let game = (forms.players() == 2).then(|| forms.game(kernel, form)).transpose()?;
-                (forms.birthday(form), game, Some(Verdict::clone(&*forms.verdict(form)?)))
-            }
-            Value::Game(game) => {
-                let birthday = kernel.store.birthday(game).try_into().map_err(|_| Limit::Depth)?;
-                (birthday, Some(game), None)
-            }
-            Value::Misere(game) => {
-                return Ok(Facts::misere(misere.birthday(game), misere.outcome(game)));
-            }
-            _ => (0, None, None),
-        };
-        Ok(Facts {
-            birthday,
-            value: game.map(|game| ValueFacts::of(kernel, game)).transpose()?,
-            verdict,
-            winners,
-            misere_outcome: None,
-        })
+        let mut facts = Facts::born_on(forms.birthday(form));
+        if self.representation.is_impartial() {
+            facts.winners = forms.winners(form)?;
+        }
+        if forms.players() == 2 {
+            let game = forms.game(kernel, form)?;
+            facts.value = Some(ValueFacts::of(kernel, game)?);
+        }
+        facts.verdict = Some(Verdict::clone(&*forms.verdict(form)?));
+        Ok(facts)
     }
 
     /// The same thing as a value of another type.
@@ -158,28 +163,20 @@ impl<'s> Machine<'s> {
             (&Value::Form(form), Type::Game) => self.forms.game(&mut self.kernel, form)?.into(),
             (Value::Game(_) | Value::Form(_), Type::Number) => {
                 let game = self.convert(value, Type::Game)?.game()?;
-                let number = self.kernel.store.as_number(game);
-                number
-                    .ok_or_else(|| {
-                        Fault::new("expected a number, but this game does not equal one")
-                    })?
-                    .into()
+                let fault = || Fault::new("expected a number, but this game does not equal one");
+                self.kernel.store.as_number(game).ok_or_else(fault)?.into()
             }
             (Value::Number(_) | Value::List(_), Type::Players) => {
                 PlayerSet::of(value.players(players)?).into()
             }
-            (Value::List(items), Type::Vector) => {
-                let coordinates: Vec<_> =
-                    items.iter().map(|item| item.rational().cloned()).try_collect()?;
+            (Value::List(_), Type::Vector) => {
+                let coordinates = value.list_of(|item| item.rational().cloned())?;
                 self.forms.check_entries(coordinates.len())?;
                 Vector::new(&coordinates)?.into()
             }
             (Value::List(items), _) => {
                 let member = to.member().unwrap_or(to);
-                items
-                    .iter()
-                    .map(|item| self.convert(item.clone(), member))
-                    .collect::<Result<_, _>>()?
+                items.iter().map(|item| self.convert(item.clone(), member)).try_collect()?
             }
             _ => value,
         })
@@ -234,16 +231,12 @@ impl<'s> Machine<'s> {
             }
             Value::List(items) if of_type == Type::Games => {
                 let games = items.iter().filter_map(|item| item.game().ok()).collect_vec();
-                Cell::Game(
-                    None,
-                    format!("[{}]", self.printer.print_all(&mut self.kernel, &games)?).into(),
-                )
+                let names = self.printer.print_all(&mut self.kernel, &games)?;
+                Cell::Game(None, format!("[{names}]").into())
             }
             Value::List(items) => {
-                let mut cells: Vec<_> = items
-                    .iter()
-                    .map(|item| self.print(item, Type::Nothing, false))
-                    .try_collect()?;
+                let cells = items.iter().map(|item| self.print(item, Type::Nothing, false));
+                let mut cells: Vec<_> = cells.try_collect()?;
                 if !matches!(of_type, Type::Forms | Type::MisereGames) {
                     return Ok(Cell::text(cells.iter().format(",")));
                 }
@@ -270,11 +263,7 @@ impl<'s> Machine<'s> {
             Relation::Equal | Relation::Confused => 0,
         };
         let ups = store.as_compact(game).map_or(0, |compact| compact.ups);
-        Ok(Arc::new(Rank {
-            mean,
-            stops: Player::BOTH.map(|player| store.stop(game, player)),
-            side,
-            ups,
-        }))
+        let stops = Player::BOTH.map(|player| store.stop(game, player));
+        Ok(Arc::new(Rank { mean, stops, side, ups }))
     }
 }

@@ -1,8 +1,10 @@
 //! Evaluating a typed expression on a row.
 
 pub(super) mod assemble;
+mod comparison;
+mod components;
 pub(super) mod detached;
 pub(super) mod evaluator;
-pub(super) mod lists;
+mod input;
+mod lists;
 pub(super) mod machine;
-pub(super) mod members;

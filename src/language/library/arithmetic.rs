@@ -1,9 +1,10 @@
 //! The operators and the pieces of literals, as functions named by their symbols.
 
+use itertools::Itertools;
+
 use super::signature::{Function, function};
 use crate::games::normal::Games;
-use crate::games::{Dyadic, Game, Outcome, Rational, Relation};
-use crate::language::check::shortcuts::against_zero;
+use crate::games::{Dyadic, Outcome, Rational, Relation};
 use crate::language::syntax::impartial::FROM_OPTIONS;
 use crate::language::{Fault, Machine, Scalar, Type, Value};
 
@@ -34,25 +35,23 @@ pub(crate) static OPERATORS: &[Function] = &[
         multiply(m, a[0].scalar()?, &Scalar::Finite(reciprocal))
     }),
     function("+-", &[Type::Games], G, |m, a| {
-        let left: Vec<Game> = a[0].list()?.iter().map(Value::game).collect::<Result<_, _>>()?;
-        let right: Vec<Game> =
-            left.iter().map(|&game| m.kernel.neg(game)).collect::<Result<_, _>>()?;
+        let left = a[0].list_of(Value::game)?;
+        let right: Vec<_> = left.iter().map(|&game| m.kernel.neg(game)).try_collect()?;
         Ok(m.kernel.game(&left, &right)?.into())
     }),
     function("+-", &[Type::Forms], F, |m, a| {
-        let left: Vec<_> = a[0].list()?.iter().map(Value::form).collect::<Result<_, _>>()?;
-        let right = left.iter().map(|&form| m.forms.inverse(form)).collect::<Result<_, _>>()?;
+        let left = a[0].list_of(Value::form)?;
+        let right = left.iter().map(|&form| m.forms.inverse(form)).try_collect()?;
         Ok(m.forms.form(&[left, right])?.into())
     }),
     function("^*", &[N, N], G, |m, a| {
-        Ok(m.kernel
-            .number_up_star(Dyadic::ZERO, a[0].integer()?, a[1].integer()?.unsigned_abs())?
-            .into())
+        let ups = a[0].integer()?;
+        let nimber = a[1].integer()?.unsigned_abs();
+        Ok(m.kernel.number_up_star(Dyadic::ZERO, ups, nimber)?.into())
     }),
     function("*", &[N], F, |m, a| Ok(m.forms.nimber(a[0].integer()?.unsigned_abs())?.into())),
     function(FROM_OPTIONS, &[Type::Forms], F, |m, a| {
-        let options: Vec<_> = a[0].list()?.iter().map(Value::form).collect::<Result<_, _>>()?;
-        Ok(m.forms.impartial(&options)?.into())
+        Ok(m.forms.impartial(&a[0].list_of(Value::form)?)?.into())
     }),
     function("^[]", &[N], G, |m, a| {
         Ok(m.kernel.sum_of_up_powers(a[0].integer()?.unsigned_abs(), false)?.into())
@@ -67,6 +66,7 @@ pub(crate) static OPERATORS: &[Function] = &[
     function("·", &[N, F], F, copies_of_form),
     function(".", &[G, G], G, norton),
     function(":", &[Type::Games, Type::Games, G], G, ordinal_sum),
+    // These three stand in for `compare` and `confused` of a row's game and 0.
     function("against 0", &[Type::Outcome], Type::Relation, |_, a| {
         Ok(Value::Relation(relation_to_zero(&a[0])?))
     }),
@@ -90,19 +90,15 @@ pub(crate) static OPERATORS: &[Function] = &[
 fn operand<'n>(machine: &mut Machine<'_>, number: &'n Rational) -> Result<&'n Rational, Fault> {
     let bits = number.bits() as usize;
     if bits > 1 << 15 {
-        return Err(Fault::new(
-            "this number is too long to compute with: the limit is 32,768 bits",
-        ));
+        let message = "this number is too long to compute with: the limit is 32,768 bits";
+        return Err(Fault::new(message));
     }
-    machine.kernel.step_counter.spend(if bits <= 64 {
-        1
-    } else {
-        4 * bits + bits * bits / 1024
-    })?;
+    let steps = if bits <= 64 { 1 } else { 4 * bits + bits * bits / 1024 };
+    machine.kernel.step_counter.spend(steps)?;
     Ok(number)
 }
 
-pub(crate) fn copies_of_form(
+pub(super) fn copies_of_form(
     machine: &mut Machine<'_>,
     arguments: &[Value],
 ) -> Result<Value, Fault> {
@@ -112,7 +108,7 @@ pub(crate) fn copies_of_form(
     Ok(machine.forms.sum(0..copies.unsigned_abs() as usize, |_, _| Ok(form))?.into())
 }
 
-pub(crate) fn negate(number: &Scalar) -> Scalar {
+pub(super) fn negate(number: &Scalar) -> Scalar {
     match number {
         Scalar::MinusInfinity => Scalar::Infinity,
         Scalar::Finite(number) => Scalar::Finite(-number),
@@ -120,7 +116,7 @@ pub(crate) fn negate(number: &Scalar) -> Scalar {
     }
 }
 
-/// `inf - inf` is none, so that an integer's temperature stops no query.
+/// `inf - inf` is none rather than an error, so that a query can subtract integers' temperatures.
 fn add(machine: &mut Machine<'_>, a: &Scalar, b: &Scalar) -> Result<Value, Fault> {
     Ok(match (a, b) {
         (Scalar::Finite(a), Scalar::Finite(b)) => {
@@ -134,7 +130,7 @@ fn add(machine: &mut Machine<'_>, a: &Scalar, b: &Scalar) -> Result<Value, Fault
     })
 }
 
-pub(crate) fn multiply(machine: &mut Machine<'_>, a: &Scalar, b: &Scalar) -> Result<Value, Fault> {
+pub(super) fn multiply(machine: &mut Machine<'_>, a: &Scalar, b: &Scalar) -> Result<Value, Fault> {
     let zero = Scalar::Finite(Rational::ZERO);
     Ok(match (a, b) {
         (Scalar::Finite(a), Scalar::Finite(b)) => {
@@ -178,7 +174,7 @@ fn ordinal_sum(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, 
 
 fn relation_to_zero(outcome: &Value) -> Result<Relation, Fault> {
     match *outcome {
-        Value::Outcome(outcome) => Ok(against_zero(outcome)),
+        Value::Outcome(outcome) => Ok(outcome.against_zero()),
         _ => Err(Fault::new("expected an outcome")),
     }
 }
@@ -189,9 +185,8 @@ fn index(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault>
     match (&arguments[0], arguments[1].list()?) {
         (Value::Losers(losers), _) => {
             let set = losers.under(&arguments[1].players(players)?);
-            Ok(set
-                .ok_or_else(|| Fault::new("an order of play names each player exactly once"))?
-                .into())
+            let fault = || Fault::new("an order of play names each player exactly once");
+            Ok(set.ok_or_else(fault)?.into())
         }
         (Value::Vector(value), [player]) => {
             Ok(value.coordinates().swap_remove(player.player(players)?).into())

@@ -60,7 +60,7 @@ const fn winners(name: &'static str, result: Type, get: fn(Winners) -> Value) ->
     Column { name, result, origin: Origin::Winners(get), about: "" }
 }
 
-pub(crate) const fn computed(
+pub(super) const fn computed(
     name: &'static str,
     argument: Type,
     result: Type,
@@ -185,7 +185,7 @@ pub(crate) static OPTIONS_OF: Function = Function {
 };
 
 /// The positions that any of these players can move to, once each.
-pub(crate) fn options(
+pub(super) fn options(
     machine: &mut Machine<'_>,
     game: &Value,
     players: std::ops::Range<usize>,
@@ -220,7 +220,7 @@ fn followers(machine: &mut Machine<'_>, game: &Value) -> Result<Value, Fault> {
 }
 
 impl Column {
-    pub(crate) const fn about(self, about: &'static str) -> Self {
+    pub(super) const fn about(self, about: &'static str) -> Self {
         Self { about, ..self }
     }
 

@@ -153,7 +153,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
 
 fn incentives(machine: &mut Machine<'_>, game: &Value, players: &[Player]) -> Result<Value, Fault> {
     let incentives = machine.kernel.incentives(game.game()?, players)?;
-    Ok(machine.list(incentives.into_iter().collect())?)
+    Ok(machine.list(incentives)?)
 }
 
 fn tiny(machine: &mut Machine<'_>, size: &Value) -> Result<Game, Fault> {

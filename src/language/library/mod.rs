@@ -8,4 +8,4 @@ pub(super) mod misere;
 pub(super) mod positions;
 pub(super) mod signature;
 pub(super) mod strategies;
-pub(super) mod structure;
+mod structure;

@@ -14,7 +14,7 @@ pub(crate) struct Function {
 
 type Call = fn(&mut Machine<'_>, &[Value]) -> Result<Value, Fault>;
 
-pub(crate) const fn function(
+pub(super) const fn function(
     name: &'static str,
     parameters: &'static [Type],
     result: Type,
@@ -24,7 +24,7 @@ pub(crate) const fn function(
 }
 
 impl Function {
-    pub(crate) const fn about(self, parameters: &'static str, result: &'static str) -> Self {
+    pub(super) const fn about(self, parameters: &'static str, result: &'static str) -> Self {
         Self { about: Some((parameters, result)), ..self }
     }
 }

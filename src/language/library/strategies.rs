@@ -2,17 +2,8 @@
 
 use crate::games::humanize::grouped;
 use crate::games::multiplayer::Form;
-use crate::games::{Game, Limit, Player, Rational, strategy};
+use crate::games::{Game, Limit, Player, Rational};
 use crate::language::{Fault, Machine, Value};
-
-impl From<strategy::Error> for Fault {
-    fn from(error: strategy::Error) -> Self {
-        match error {
-            strategy::Error::Limit(limit) => Self::Limit(limit),
-            other => Self::new(other),
-        }
-    }
-}
 
 /// The tree of a value. A short name may stand for one that is too large to build.
 pub(crate) fn canonical_form(machine: &mut Machine<'_>, game: Game) -> Result<Form, Fault> {
@@ -35,7 +26,7 @@ fn form(machine: &mut Machine<'_>, position: &Value) -> Result<Form, Fault> {
     }
 }
 
-pub(crate) fn arrows(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
+pub(super) fn arrows(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
     // Where the order says that there are none, the trees need not be built.
     if let [Value::Game(source), Value::Game(target)] = *arguments
         && !machine.kernel.le(source, target)?
@@ -48,7 +39,7 @@ pub(crate) fn arrows(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<V
     Ok(Rational::from(counter.arrows(kernel, forms, source, target)?).into())
 }
 
-pub(crate) fn count(
+pub(super) fn count(
     machine: &mut Machine<'_>,
     position: &Value,
     starter: Player,

@@ -1,17 +1,15 @@
 //! The functions that take a game apart, or place it in the lattice of a day.
 
-use std::fmt::Write;
-
 use num_bigint::BigUint;
 use num_traits::One;
 
 use crate::games::limit::{CountsSteps, MAX_DEPTH, with_stack};
 use crate::games::normal::{Compact, Lattice, Uptimal};
-use crate::games::{Game, Kernel, Limit, Notation, Rational};
+use crate::games::{Dyadic, Game, Kernel, Limit, Notation, Rational};
 use crate::language::{Fault, Machine, Value};
 
 /// Calls `ask` with the lattice of the day that is the last argument. The others are games of it.
-pub(crate) fn in_lattice<T: Into<Value>>(
+pub(super) fn in_lattice<T: Into<Value>>(
     machine: &mut Machine<'_>,
     arguments: &[Value],
     ask: impl FnOnce(&Lattice, &mut Kernel<'_>, &[Game]) -> Result<T, Limit>,
@@ -41,7 +39,7 @@ pub(crate) fn in_lattice<T: Into<Value>>(
 }
 
 /// The game that an uptimal such as `1/2*.21-` stands for.
-pub(crate) fn read_uptimal(machine: &mut Machine<'_>, text: &str) -> Result<Value, Fault> {
+pub(super) fn read_uptimal(machine: &mut Machine<'_>, text: &str) -> Result<Value, Fault> {
     let mut read = || {
         let (whole, digits) = text.trim().split_once('.')?;
         let is_plain = whole.chars().all(|next| next.is_ascii_digit() || "-−/*∗".contains(next));
@@ -55,35 +53,32 @@ pub(crate) fn read_uptimal(machine: &mut Machine<'_>, text: &str) -> Result<Valu
     let uptimal = read().ok_or_else(|| {
         Fault::new("this is no uptimal: write a number or a nimber, a point and digits, as in \"1/2*.21-\"")
     })?;
-    // Elsewhere the minus of `-0.1` is read as that of the whole numeral, and here it could not be.
-    if text.trim().starts_with(['-', '−']) && uptimal.number == crate::games::Dyadic::ZERO {
+    // In `-0.1` the minus would belong to the number 0, and so be lost.
+    if text.trim().starts_with(['-', '−']) && uptimal.number == Dyadic::ZERO {
         return Err(Fault::new("the minus of a digit goes after it, as in \"0.1-\""));
     }
     Ok(machine.kernel.game_of_uptimal(&uptimal)?.into())
 }
 
 /// The thermal dissociation, as a sum that reads back as the game.
-pub(crate) fn dissociation(machine: &mut Machine<'_>, game: Game) -> Result<Value, Fault> {
+pub(super) fn dissociation(machine: &mut Machine<'_>, game: Game) -> Result<Value, Fault> {
     let notation = machine.settings.notation;
     let (mean, terms) = machine.kernel.dissociation(game)?;
     let mut text = notation.number(mean);
     for (particle, temperature) in terms {
         let particle = machine.printer.print(&mut machine.kernel, particle)?;
         let temperature = notation.number(temperature);
-        let written = match notation {
-            Notation::Latex => write!(text, " + \\int^{{{temperature}}} {particle}"),
-            Notation::Cgsuite => write!(text, " + ({particle}).Heat({temperature})"),
-            Notation::Ascii | Notation::Unicode => {
-                write!(text, " + heat({particle}, {temperature})")
-            }
+        text += &match notation {
+            Notation::Latex => format!(" + \\int^{{{temperature}}} {particle}"),
+            Notation::Cgsuite => format!(" + ({particle}).Heat({temperature})"),
+            Notation::Ascii | Notation::Unicode => format!(" + heat({particle}, {temperature})"),
         };
-        written.expect("a string takes any text");
     }
     Ok(Value::from(&*text))
 }
 
 /// The nodes of a game's tree. A position counts once for each way to reach it.
-pub(crate) fn nodes(machine: &mut Machine<'_>, game: &Value) -> Result<Value, Fault> {
+pub(super) fn nodes(machine: &mut Machine<'_>, game: &Value) -> Result<Value, Fault> {
     Ok(Rational::from(count_nodes(machine, game, 0)?).into())
 }
 
@@ -103,11 +98,7 @@ fn count_nodes(machine: &mut Machine<'_>, game: &Value, depth: u32) -> Result<Bi
         }
     }
     let bytes = total.bits().div_ceil(64) as usize * 8;
-    machine.node_counts.insert_owning(
-        game.clone(),
-        total.clone(),
-        bytes,
-        &machine.kernel.step_counter,
-    )?;
+    let Machine { node_counts, kernel, .. } = machine;
+    node_counts.insert_owning(game.clone(), total.clone(), bytes, &kernel.step_counter)?;
     Ok(total)
 }

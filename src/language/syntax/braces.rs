@@ -6,8 +6,8 @@ use super::cursor::{Parsed, Parser};
 use super::parser::Commas;
 use super::tokens::Symbol::Mark;
 use super::tokens::{Gap, Symbol};
-use super::tree::{Binary, Id, Node};
-use crate::games::facts::Representation;
+use super::tree::Binary::{Add, And, Compare, In, Or, Subtract};
+use super::tree::{Id, Node};
 use crate::games::limit::with_stack;
 use crate::language::SyntaxError;
 
@@ -25,7 +25,7 @@ struct Sides {
 
 impl Parser<'_> {
     /// A whole text: an expression, or a game such as `0,*|0`.
-    pub(crate) fn whole(&mut self) -> Parsed {
+    pub(super) fn whole(&mut self) -> Parsed {
         let start = self.here().start;
         let first = self.expression()?;
         let after_first = self.next;
@@ -40,41 +40,37 @@ impl Parser<'_> {
             self.next = after_first;
             return Ok(first);
         }
-        let mut sides = self.sides_without_braces(options)?;
+        let sides = self.sides_without_braces(options)?;
         // With nothing around it, `1|0 + *` may be a sum, and `| 1` a piece of a table.
         let ends = [sides.lists[0].first(), sides.lists.last().and_then(|list| list.last())];
         let is_sum = |&option: &Id| {
-            matches!(
-                self.unenclosed(option),
-                Some(Node::Binary(Binary::Add | Binary::Subtract, ..))
-            )
+            matches!(self.unenclosed(option), Some(Node::Binary(Add | Subtract, ..)))
         };
         if ends.into_iter().any(|end| end.is_none_or(is_sum)) {
             let help = "put it in braces, as in {1|0} + * or {1|0 + *}";
             return Err(self.ambiguous(start, "where this game begins and ends", help));
         }
-        self.game(&mut sides, start)
+        self.game(sides, start)
     }
 
     /// The rest of a game between brackets that are not braces, from its first bar.
-    pub(crate) fn game_without_braces(
+    pub(super) fn game_without_braces(
         &mut self,
         first: Vec<Id>,
         start: usize,
         commas: Commas,
     ) -> Parsed {
-        let mut sides = self.sides_without_braces(first)?;
-        if commas == Commas::PartItems && sides.lists.iter().any(|list| list.len() > 1) {
+        let sides = self.sides_without_braces(first)?;
+        if commas == Commas::SeparateItems && sides.lists.iter().any(|list| list.len() > 1) {
             let help = "put the game in braces, as in cool({4|1}, 1)";
             return Err(self.ambiguous(start, "which of these commas belong to the game", help));
         }
-        self.game(&mut sides, start)
+        self.game(sides, start)
     }
 
     fn sides_without_braces(&mut self, first: Vec<Id>) -> Result<Sides, SyntaxError> {
         let bar = self.next;
         let is_condition = |&option: &Id| {
-            use Binary::{And, Compare, In, Or};
             matches!(self.node(option), Node::Not(_) | Node::Binary(And | Or | Compare(_) | In, ..))
         };
         if !first.iter().any(is_condition) {
@@ -88,17 +84,17 @@ impl Parser<'_> {
         Err(self.unexpected("unexpected text after the game or expression"))
     }
 
-    pub(crate) fn braces(&mut self) -> Parsed {
+    pub(super) fn braces(&mut self) -> Parsed {
         let open = self.here();
         self.next += 1;
         let first = self.options()?;
-        let mut sides = self.sides(first)?;
+        let sides = self.sides(first)?;
         if self.peek() == Symbol::Stop {
             return Err(self.syntax.error(open, "this brace is never closed"));
         } else if !self.eat(Mark('}')) {
             return Err(self.unexpected("expected a comma, a bar or a closing brace"));
         }
-        self.game(&mut sides, open.start)
+        self.game(sides, open.start)
     }
 
     /// Reads the slashes and lists that follow the first list.
@@ -106,11 +102,10 @@ impl Parser<'_> {
         let mut sides = Sides { lists: vec![first], slashes: Vec::new() };
         while self.peek() == Mark('|') {
             let start = self.here().start;
-            let bars = match self.representation {
-                Representation::Values | Representation::Misere(_) => self.eat_run(Mark('|')),
-                Representation::Forms(_) | Representation::ImpartialForms(_) => {
-                    usize::from(self.eat(Mark('|')))
-                }
+            let bars = if self.representation.is_forms() {
+                usize::from(self.eat(Mark('|')))
+            } else {
+                self.eat_run(Mark('|'))
             };
             sides.slashes.push(Slash { span: self.since(start), bars });
             sides.lists.push(self.options()?);
@@ -123,7 +118,7 @@ impl Parser<'_> {
     }
 
     /// Skips the dot or the empty set that stands for no options.
-    pub(crate) fn skip_no_options(&mut self) {
+    pub(super) fn skip_no_options(&mut self) {
         let after = self.ahead(1).symbol;
         let beside_bar = after == Mark('|') || self.previous() == Some(Mark('|'));
         if matches!(self.peek(), Mark('.') | Symbol::Times | Symbol::EmptySet)
@@ -148,14 +143,14 @@ impl Parser<'_> {
 
     fn option(&mut self) -> Parsed {
         if self.peek() == Mark(',') || Self::ends_options(self.peek()) {
-            return Err(self.syntax.error(self.here(), "an option is missing"));
+            return Err(self.error_here("an option is missing"));
         }
         let mut option = self.product()?;
         loop {
             if self.sign_may_begin_option() {
-                let message =
-                    "it is ambiguous whether this sign joins a sum or begins another option";
-                let error = self.syntax.error(self.here(), message);
+                let error = self.error_here(
+                    "it is ambiguous whether this sign joins a sum or begins another option",
+                );
                 return Err(error.help("write {4, -1|0} for two options, or {4 - 1|0} for one"));
             }
             match self.add_term(option)? {
@@ -175,31 +170,32 @@ impl Parser<'_> {
         }
     }
 
-    fn game(&mut self, Sides { lists, slashes }: &mut Sides, start: usize) -> Parsed {
-        let node = match self.representation {
-            _ if slashes.is_empty() => Node::List(lists.remove(0)),
-            Representation::Forms(players) | Representation::ImpartialForms(players)
-                if lists.len() != players =>
-            {
-                let last_read = self.tokens[self.next - 1].span.clone();
-                let culprit = slashes.get(players - 1).map_or(last_read, |bar| bar.span.clone());
-                let bars =
-                    if players == 2 { "1 bar".into() } else { format!("{} bars", players - 1) };
-                let message = format!(
-                    "a game for {players} players has {bars}, but this one has {}",
-                    slashes.len()
-                );
-                let error = self.syntax.error(culprit, message);
-                return Err(error.help("here bars only separate the players' options"));
-            }
-            Representation::Forms(_) | Representation::ImpartialForms(_) => {
-                Node::Braces(std::mem::take(lists))
-            }
-            Representation::Values | Representation::Misere(_) => {
-                self.split(lists, slashes, start)?
-            }
+    fn game(&mut self, sides: Sides, start: usize) -> Parsed {
+        let Sides { mut lists, slashes } = sides;
+        let node = if slashes.is_empty() {
+            Node::List(lists.remove(0))
+        } else if self.representation.is_forms() {
+            self.check_bars_of_form(&slashes)?;
+            Node::Braces(lists)
+        } else {
+            self.split(&mut lists, &slashes, start)?
         };
         Ok(self.push(node, start))
+    }
+
+    fn check_bars_of_form(&self, bars: &[Slash]) -> Result<(), SyntaxError> {
+        let players = self.representation.players();
+        let found = bars.len();
+        if found == players - 1 {
+            return Ok(());
+        }
+        let last_read = &self.tokens[self.next - 1].span;
+        let culprit = bars.get(players - 1).map_or(last_read, |bar| &bar.span);
+        let wanted = if players == 2 { "1 bar".into() } else { format!("{} bars", players - 1) };
+        let message =
+            format!("a game for {players} players has {wanted}, but this one has {found}");
+        let error = self.syntax.error(culprit.clone(), message);
+        Err(error.help("here bars only separate the players' options"))
     }
 
     /// The longest slash is the main one, and what lies on each side of it is one game.

@@ -1,4 +1,4 @@
-//! The parser's place among the tokens, and what it says when it cannot go on.
+//! The parser's state, its ways to look at tokens and take them, and its common errors.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,14 +12,14 @@ use crate::games::facts::Representation;
 use crate::games::limit::with_stack;
 use crate::language::SyntaxError;
 
-pub(crate) type Parsed = Result<Id, SyntaxError>;
+pub(super) type Parsed = Result<Id, SyntaxError>;
 
-pub(crate) struct Parser<'a> {
+pub(super) struct Parser<'a> {
     pub syntax: Syntax<'a>,
     pub tokens: Vec<Token<'a>>,
     /// The place of the next token. It never passes the last, which is the end of the text.
     pub next: usize,
-    /// Between forms, bars only separate players. Between values, they are slashes.
+    /// In forms, each bar separates two players. In other games, a run of bars is one slash.
     pub representation: Representation,
     /// Whether a colon ends the expression, as it ends the list in `any(x in options: ...)`.
     pub colon_ends: bool,
@@ -29,7 +29,7 @@ pub(crate) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(crate) fn new(
+    pub(super) fn new(
         source: &'a Arc<str>,
         representation: Representation,
     ) -> Result<Self, SyntaxError> {
@@ -47,32 +47,32 @@ impl<'a> Parser<'a> {
     }
 
     /// The token this many places after the next.
-    pub(crate) fn ahead(&self, places: usize) -> &Token<'a> {
+    pub(super) fn ahead(&self, places: usize) -> &Token<'a> {
         &self.tokens[(self.next + places).min(self.tokens.len() - 1)]
     }
 
-    pub(crate) fn peek(&self) -> Symbol<'a> {
+    pub(super) fn peek(&self) -> Symbol<'a> {
         self.tokens[self.next].symbol
     }
 
     /// The symbol this many places after the next, if no space is printed before it.
-    pub(crate) fn touching(&self, places: usize) -> Option<Symbol<'a>> {
+    pub(super) fn touching(&self, places: usize) -> Option<Symbol<'a>> {
         let token = self.ahead(places);
         (token.gap < Gap::Space).then_some(token.symbol)
     }
 
-    pub(crate) fn previous(&self) -> Option<Symbol<'a>> {
+    pub(super) fn previous(&self) -> Option<Symbol<'a>> {
         Some(self.tokens[self.next.checked_sub(1)?].symbol)
     }
 
-    pub(crate) fn eat(&mut self, symbol: Symbol<'_>) -> bool {
+    pub(super) fn eat(&mut self, symbol: Symbol<'_>) -> bool {
         let found = self.peek() == symbol;
         self.next += usize::from(found);
         found
     }
 
     /// Reads marks that are written together, such as `<=`, if they are next.
-    pub(crate) fn eat_marks(&mut self, marks: &str) -> bool {
+    pub(super) fn eat_marks(&mut self, marks: &str) -> bool {
         let found = marks.chars().enumerate().all(|(place, mark)| match place {
             0 => self.peek() == Mark(mark),
             _ => self.touching(place) == Some(Mark(mark)),
@@ -82,57 +82,57 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads every copy of `symbol` that comes next with no space between, and counts them.
-    pub(crate) fn eat_run(&mut self, symbol: Symbol<'_>) -> usize {
+    pub(super) fn eat_run(&mut self, symbol: Symbol<'_>) -> usize {
         let first = self.next;
         while self.eat(symbol) && self.touching(0).is_some() {}
         self.next - first
     }
 
-    pub(crate) fn keyword(&mut self, keyword: &str) -> bool {
+    pub(super) fn keyword(&mut self, keyword: &str) -> bool {
         let found = self.peek().is_word(keyword);
         self.next += usize::from(found);
         found
     }
 
     /// The span of the next token.
-    pub(crate) fn here(&self) -> Range<usize> {
+    pub(super) fn here(&self) -> Range<usize> {
         self.tokens[self.next].span.clone()
     }
 
     /// The span from `start` to the end of the last token read.
-    pub(crate) fn since(&self, start: usize) -> Range<usize> {
+    pub(super) fn since(&self, start: usize) -> Range<usize> {
         start..self.next.checked_sub(1).map_or(0, |last| self.tokens[last].span.end).max(start)
     }
 
-    pub(crate) fn node(&self, id: Id) -> &Node {
-        &self.syntax.nodes[id].0
+    pub(super) fn node(&self, id: Id) -> &Node {
+        self.syntax.node(id)
     }
 
     /// The node, unless it stands in brackets of its own.
-    pub(crate) fn unenclosed(&self, id: Id) -> Option<&Node> {
+    pub(super) fn unenclosed(&self, id: Id) -> Option<&Node> {
         (!self.enclosed.contains(&id)).then(|| self.node(id))
     }
 
     /// Records that the node stands in brackets, which began at `start` and have just closed.
-    pub(crate) fn enclose(&mut self, id: Id, start: usize) -> Id {
+    pub(super) fn enclose(&mut self, id: Id, start: usize) -> Id {
         self.syntax.nodes[id].1 = self.since(start);
         self.enclosed.insert(id);
         id
     }
 
-    pub(crate) fn push(&mut self, node: Node, start: usize) -> Id {
+    pub(super) fn push(&mut self, node: Node, start: usize) -> Id {
         self.syntax.nodes.push((node, self.since(start)));
         self.syntax.nodes.len() - 1
     }
 
-    pub(crate) fn join(&mut self, operator: Binary, left: Id, right: Id) -> Id {
+    pub(super) fn join(&mut self, operator: Binary, left: Id, right: Id) -> Id {
         self.push(Node::Binary(operator, left, right), self.syntax.span(left).start)
     }
 
     /// Runs `parse` one level of nesting down.
-    pub(crate) fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+    pub(super) fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         if self.depth > MAX_NESTING {
-            return Err(self.syntax.error(self.here(), TOO_DEEP));
+            return Err(self.error_here(TOO_DEEP));
         }
         self.depth += 1;
         let colon_ends = std::mem::take(&mut self.colon_ends);
@@ -142,14 +142,19 @@ impl<'a> Parser<'a> {
         parsed
     }
 
+    /// An error under the next token.
+    pub(super) fn error_here(&self, message: &str) -> SyntaxError {
+        self.syntax.error(self.here(), message)
+    }
+
     /// The error for text, from `start` to here, that has two readings.
-    pub(crate) fn ambiguous(&self, start: usize, question: &str, help: &str) -> SyntaxError {
+    pub(super) fn ambiguous(&self, start: usize, question: &str, help: &str) -> SyntaxError {
         self.syntax.error(self.since(start), format!("it is ambiguous {question}")).help(help)
     }
 
     /// The error for a token that cannot follow what has been read.
-    pub(crate) fn unexpected(&self, message: &str) -> SyntaxError {
-        let error = self.syntax.error(self.here(), message);
+    pub(super) fn unexpected(&self, message: &str) -> SyntaxError {
+        let error = self.error_here(message);
         let help = match (self.previous(), self.peek()) {
             (
                 Some(Symbol::Star),
@@ -174,13 +179,11 @@ impl<'a> Parser<'a> {
         error.help(help)
     }
 
-    /// Checks that all the text has been read.
-    pub(crate) fn expect_stop(&self) -> Result<(), SyntaxError> {
+    /// The tree, if all the text has been read.
+    pub(super) fn finish(self) -> Result<Syntax<'a>, SyntaxError> {
         match self.peek() {
-            Symbol::Stop => Ok(()),
-            Mark('}' | ')' | ']') => {
-                Err(self.syntax.error(self.here(), "this bracket closes nothing"))
-            }
+            Symbol::Stop => Ok(self.syntax),
+            Mark('}' | ')' | ']') => Err(self.error_here("this bracket closes nothing")),
             _ => Err(self.unexpected("unexpected text after the game or expression")),
         }
     }

@@ -18,7 +18,7 @@ pub(crate) const FROM_OPTIONS: &str = "*[]";
 
 impl Parser<'_> {
     /// Reads an impartial game in either notation, if one is next.
-    pub(crate) fn impartial(&mut self) -> Option<Parsed> {
+    pub(super) fn impartial(&mut self) -> Option<Parsed> {
         if self.representation == Representation::Values {
             return None;
         }

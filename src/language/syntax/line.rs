@@ -1,19 +1,13 @@
 //! One line of a file of games, or of the prompt: a game, a definition, or only a comment.
 
-use std::sync::Arc;
-
 use super::tokens::{closing_quote, spreadsheet_error, word_at};
-use crate::games::facts::Representation;
-use crate::language::{Context, Expression, Machine, SyntaxError, Type, Value};
+use crate::language::{Context, SyntaxError};
 
 /// The part of a line before any comment, if it holds anything.
 ///
 /// A spreadsheet's `#NAME?` is no comment. It is kept, so that reading the line refuses it.
 fn content(line: &str) -> Option<&str> {
-    unless_blank(match line.find('#') {
-        None => line,
-        Some(_) => &line[..comment_start(line)],
-    })
+    unless_blank(if line.contains('#') { &line[..comment_start(line)] } else { line })
 }
 
 fn unless_blank(text: &str) -> Option<&str> {
@@ -30,17 +24,12 @@ impl Context {
             return unless_blank(line);
         }
         let before = content(line)?;
-        let touches = |end: usize| line[end..].starts_with('#');
-        if self.representation.universe().is_none() || !touches(before.len()) {
+        if self.representation.universe().is_none() || !line[before.len()..].starts_with('#') {
             return Some(before);
         }
-        let is_comment = |&(at, _): &(usize, &str)| {
-            at > before.len() && line[..at].ends_with(char::is_whitespace)
-        };
-        Some(
-            line[..line.match_indices('#').find(is_comment).map_or(line.len(), |at| at.0)]
-                .trim_end(),
-        )
+        let is_comment = |at: usize| at > before.len() && line[..at].ends_with(char::is_whitespace);
+        let comment = line.match_indices('#').map(|(at, _)| at).find(|&at| is_comment(at));
+        Some(line[..comment.unwrap_or(line.len())].trim_end())
     }
 }
 
@@ -91,62 +80,12 @@ impl<'a> Definition<'a> {
         let name = word_at(end);
         let value = end[name.len()..].trim_start().strip_prefix('=')?;
         let start = line.len() - end.len();
-        (!name.is_empty() && !value.starts_with('=')).then(|| Self {
-            line,
-            start,
-            name,
-            value: value.trim(),
-        })
+        let is_definition = !name.is_empty() && !value.starts_with('=');
+        is_definition.then(|| Self { line, start, name, value: value.trim() })
     }
 
-    /// Refuses a name that the reader would never look up, such as `v` or `and`.
-    fn check_name(&self) -> Result<(), SyntaxError> {
-        let name = self.name;
-        let context = Context { variables: vec![(name.into(), Type::Bool)], ..Context::values() };
-        Expression::of_type(name, &context, Type::Bool).map(drop).map_err(|_| {
-            let message = format!("`{name}` has a meaning already, so it cannot be a name");
-            SyntaxError::new(&Arc::from(self.line), self.start..self.start + name.len(), message)
-                .help("choose another name; to compare, write ==")
-        })
-    }
-}
-
-impl Machine<'_> {
-    /// The value of one input, and its type. All of it shares one limit on steps.
-    pub(crate) fn read(
-        &mut self,
-        text: &str,
-        context: &Context,
-    ) -> Result<(Value, Type), SyntaxError> {
-        if let Some(rules) = &context.ruleset {
-            return Ok((self.read_position(rules, text)?.1.into(), Type::Game));
-        }
-        self.within_one_budget(|machine| {
-            let plain = match context.representation {
-                Representation::Values => machine.quick.read(&mut machine.kernel, text),
-                Representation::Forms(_)
-                | Representation::ImpartialForms(_)
-                | Representation::Misere(_) => None,
-            };
-            if let Some(game) = plain {
-                return Ok((game.into(), Type::Game));
-            }
-            let input = Expression::input(text, context)?;
-            Ok((input.constant(machine)?, input.result()))
-        })
-    }
-
-    /// Gives the name its value, for whatever this machine later reads in this context. A later
-    /// definition of the same name hides this one. After an error, nothing has changed.
-    pub(crate) fn define(
-        &mut self,
-        context: &mut Context,
-        definition: &Definition<'_>,
-    ) -> Result<(Value, Type), SyntaxError> {
-        definition.check_name()?;
-        let (value, of_type) = self.read(definition.value, context)?;
-        context.variables.push((definition.name.into(), of_type));
-        self.variables.push(value.clone());
-        Ok((value, of_type))
+    /// An error under the name.
+    pub(crate) fn error_at_name(&self, message: String) -> SyntaxError {
+        SyntaxError::new(&self.line.into(), self.start..self.start + self.name.len(), message)
     }
 }

@@ -49,8 +49,9 @@ fn function_of(method: &str) -> String {
 
 impl Parser<'_> {
     /// A number, braces or an atom, with the infinitesimals beside it and whatever applies to it.
-    /// It began at `start`, with a minus sign if it is a `negative` number.
-    pub(crate) fn literal(&mut self, start: usize, negative: bool, fractions: bool) -> Parsed {
+    /// It began at `start`, with a minus sign if it is a `negative` number. Without `fractions`, a
+    /// slash ends it.
+    pub(super) fn literal(&mut self, start: usize, negative: bool, fractions: bool) -> Parsed {
         if let Some(game) = self.impartial() {
             // An impartial game is its own negative.
             return game;
@@ -88,8 +89,8 @@ impl Parser<'_> {
                 _ => {
                     let Some(piece) = self.next_infinitesimal() else { return Ok(game) };
                     self.check_beside(game, last, piece)?;
-                    let part = self.infinitesimal()?;
-                    (self.join(Binary::Beside, game, part), piece)
+                    let beside = self.infinitesimal()?;
+                    (self.join(Binary::Beside, game, beside), piece)
                 }
             };
         }
@@ -132,8 +133,7 @@ impl Parser<'_> {
         let is_zero = matches!(self.node(game), Node::Number(number) if *number == Rational::ZERO);
         if is_zero && self.is_repeated_zero() {
             let help = "write ^2 for ups, and the 0^2|G of a paper as {0||0|G}";
-            let error =
-                self.syntax.error(self.here(), "it is ambiguous whether this is ups or a power");
+            let error = self.error_here("it is ambiguous whether this is ups or a power");
             return Err(error.help(help));
         }
         if gap >= Gap::Space && (is_zero || next <= last) {
@@ -169,8 +169,9 @@ impl Parser<'_> {
     }
 
     fn misplaced_subscript(&self) -> SyntaxError {
-        let message = "only a tiny, a miny, a down, a star or a game in brackets takes a subscript";
-        self.syntax.error(self.here(), message)
+        self.error_here(
+            "only a tiny, a miny, a down, a star or a game in brackets takes a subscript",
+        )
     }
 
     /// The star of `3^*`. No other superscript is read, as authors give them different meanings.
@@ -285,34 +286,30 @@ impl Parser<'_> {
         Ok(Some(Node::Power { player, sum, n }))
     }
 
-    pub(crate) fn is_nimber(&self, id: Id) -> bool {
+    pub(super) fn is_nimber(&self, id: Id) -> bool {
         matches!(self.node(id), Node::UpStar(ups, _) if *ups == Rational::ZERO)
     }
 
     /// `+-1^` could be `+-(1^)` or `+-1 + ^`, which differ. With a star they are equal.
-    pub(crate) fn check_switch(&self, operand: Id, start: usize) -> Result<(), SyntaxError> {
-        let mut part = operand;
-        while let Some(&Node::Binary(Binary::Beside, first, last)) = self.unenclosed(part) {
+    pub(super) fn check_switch(&self, operand: Id, start: usize) -> Result<(), SyntaxError> {
+        let mut rest = operand;
+        while let Some(&Node::Binary(Binary::Beside, first, last)) = self.unenclosed(rest) {
             if !self.is_nimber(last) {
                 return Err(self.unclear_switch(start));
             }
-            part = first;
+            rest = first;
         }
         // A method or a subscript is a call that begins with its first argument.
-        let operand_start = self.syntax.span(part).start;
-        match self.unenclosed(part) {
-            Some(Node::Call(_, arguments))
-                if arguments
-                    .first()
-                    .is_some_and(|&id| self.syntax.span(id).start == operand_start) =>
-            {
-                Err(self.unclear_switch(start))
-            }
-            _ => Ok(()),
+        let operand_start = self.syntax.span(rest).start;
+        if let Some(Node::Call(_, arguments)) = self.unenclosed(rest)
+            && arguments.first().is_some_and(|&id| self.syntax.span(id).start == operand_start)
+        {
+            return Err(self.unclear_switch(start));
         }
+        Ok(())
     }
 
-    pub(crate) fn unclear_switch(&self, start: usize) -> SyntaxError {
+    pub(super) fn unclear_switch(&self, start: usize) -> SyntaxError {
         let help = "use brackets, as in +-(1^) for {1^|-1v}, or (+-1)^ for {1^|-1^}";
         self.ambiguous(start, "how far this +- reaches", help)
     }

@@ -12,7 +12,7 @@ const MAX_DIGITS: usize = 2_000;
 const MAX_POWER_BITS: u64 = 256;
 
 impl Parser<'_> {
-    pub(crate) fn at_number(&self) -> bool {
+    pub(super) fn at_number(&self) -> bool {
         match self.peek() {
             Digits(_) | Symbol::Fraction => true,
             Mark('.') => matches!(self.touching(1), Some(Digits(_))),
@@ -27,25 +27,24 @@ impl Parser<'_> {
     }
 
     /// The next token's value, if it is digits.
-    pub(crate) fn digits(&mut self) -> Result<Option<Rational>, SyntaxError> {
+    pub(super) fn digits(&mut self) -> Result<Option<Rational>, SyntaxError> {
         let Digits(typed) = self.peek() else { return Ok(None) };
         let digits = ascii_digits(typed);
         if digits.len() > MAX_DIGITS {
-            let message = "this number is too long: the limit is 2,000 digits";
-            return Err(self.syntax.error(self.here(), message));
+            return Err(self.error_here("this number is too long: the limit is 2,000 digits"));
         }
         self.next += 1;
         Ok(Rational::from_digits(&digits))
     }
 
     /// The digits that follow with no space, if there are any.
-    pub(crate) fn touching_digits(&mut self) -> Result<Option<Rational>, SyntaxError> {
+    pub(super) fn touching_digits(&mut self) -> Result<Option<Rational>, SyntaxError> {
         if self.touching(0).is_some() { self.digits() } else { Ok(None) }
     }
 
     /// A number that began at `start`, with a minus sign if it is `negative`. Without `fractions`,
     /// a slash is no part of it.
-    pub(crate) fn number(&mut self, start: usize, negative: bool, fractions: bool) -> Parsed {
+    pub(super) fn number(&mut self, start: usize, negative: bool, fractions: bool) -> Parsed {
         let value = if self.peek() == Symbol::Fraction {
             let fraction = self.stacked_fraction()?;
             match self.node(fraction) {
@@ -54,12 +53,13 @@ impl Parser<'_> {
                 _ => return Ok(fraction),
             }
         } else {
-            self.level_number(fractions)?
+            self.inline_number(fractions)?
         };
         Ok(self.push(Node::Number(if negative { -&value } else { value }), start))
     }
 
-    fn level_number(&mut self, fractions: bool) -> Result<Rational, SyntaxError> {
+    /// A number that is written on one line: `3`, `0.75`, `3/4` or `1 1/2`.
+    fn inline_number(&mut self, fractions: bool) -> Result<Rational, SyntaxError> {
         self.refuse_thousands()?;
         let start = self.here().start;
         let Some(whole) = self.digits()? else { return self.decimals() };
@@ -77,7 +77,7 @@ impl Parser<'_> {
         Ok(self.fractional_part(&whole)?.map_or(whole.clone(), |part| &whole + &part))
     }
 
-    /// `1,024` would be two options.
+    /// Refuses `1,024`, which would otherwise be read as two options.
     fn refuse_thousands(&self) -> Result<(), SyntaxError> {
         if let [.., before, comma, digits] = &self.tokens[..=self.next]
             && let (Digits(_), Mark(','), Digits(group)) =
@@ -138,7 +138,7 @@ impl Parser<'_> {
         quotient.ok_or_else(|| self.syntax.error(self.since(start), "division by zero"))
     }
 
-    /// A fraction with one part above the other. Of two integers, it is a number.
+    /// A fraction with one part above the other. If both are integers, it becomes a number.
     fn stacked_fraction(&mut self) -> Parsed {
         let start = self.here().start;
         self.next += 1;
@@ -166,7 +166,7 @@ impl Parser<'_> {
         Ok(part)
     }
 
-    /// A power such as `2^4`. Only as a part of a fraction can that be nothing else.
+    /// A power such as `2^4` in a stacked fraction. Anywhere else the `^` could be an up.
     fn power(&mut self) -> Result<Option<Id>, SyntaxError> {
         let start = self.here().start;
         let [Digits(_), Symbol::Raised, Digits(_), Symbol::End] =
@@ -188,7 +188,7 @@ impl Parser<'_> {
     }
 
     /// Reads the symbol that opens an argument, the digits that are all of it, and its end.
-    pub(crate) fn script_digits(&mut self) -> Result<Rational, SyntaxError> {
+    pub(super) fn script_digits(&mut self) -> Result<Rational, SyntaxError> {
         self.next += 1;
         match self.digits()? {
             Some(count) if self.eat(Symbol::End) => Ok(count),

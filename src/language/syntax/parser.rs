@@ -28,16 +28,16 @@ const COMPARATORS: [(&str, Comparator); 7] = [
 
 /// Whether the commas between brackets can be those of a game that has no braces.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Commas {
+pub(super) enum Commas {
     /// As in `(0,*|0)`.
-    MayPartOptions,
+    MaySeparateOptions,
     /// As in `cool(g, 1)`.
-    PartItems,
+    SeparateItems,
 }
 
 impl<'a> Parser<'a> {
     /// The name after `as`: a word, or any text in quotation marks.
-    pub(crate) fn heading(&mut self) -> Result<&'a str, SyntaxError> {
+    pub(super) fn heading(&mut self) -> Result<&'a str, SyntaxError> {
         let start = self.here().start;
         let (name, end) = match self.peek() {
             Symbol::Quoted(text) => (text, self.here().end),
@@ -56,7 +56,7 @@ impl<'a> Parser<'a> {
         Ok(name)
     }
 
-    pub(crate) fn expression(&mut self) -> Parsed {
+    pub(super) fn expression(&mut self) -> Parsed {
         let mut left = self.conjunction()?;
         while self.keyword("or") {
             let right = self.conjunction()?;
@@ -99,10 +99,9 @@ impl<'a> Parser<'a> {
         }
         let sign = self.here().start;
         if ["<>", "<|", "|>"].iter().any(|marks| self.eat_marks(marks)) {
-            let error =
-                self.syntax.error(self.since(sign), "this comparison is not in the language");
-            return Err(error
-                .help("write != for unequal, confused(g, h), or not g >= h for less or confused"));
+            let message = "this comparison is not in the language";
+            let help = "write != for unequal, confused(g, h), or not g >= h for less or confused";
+            return Err(self.syntax.error(self.since(sign), message).help(help));
         }
         let mut chain = None;
         for _ in 0..2 {
@@ -116,7 +115,7 @@ impl<'a> Parser<'a> {
         Ok(chain.unwrap_or(left))
     }
 
-    pub(crate) fn sum(&mut self) -> Parsed {
+    pub(super) fn sum(&mut self) -> Parsed {
         let mut left = self.product()?;
         while let Some(sum) = self.add_term(left)? {
             left = sum;
@@ -125,7 +124,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `left` with the next term added or subtracted, if there is one.
-    pub(crate) fn add_term(&mut self, left: Id) -> Result<Option<Id>, SyntaxError> {
+    pub(super) fn add_term(&mut self, left: Id) -> Result<Option<Id>, SyntaxError> {
         // `3+-1` adds the switch, and `3 + -1` adds the number.
         let operator = if self.peek() == Symbol::Switch || self.eat(Mark('+')) {
             Binary::Add
@@ -138,7 +137,7 @@ impl<'a> Parser<'a> {
         Ok(Some(self.join(operator, left, right)))
     }
 
-    pub(crate) fn product(&mut self) -> Parsed {
+    pub(super) fn product(&mut self) -> Parsed {
         let start = self.here().start;
         let mut left = self.signed(true)?;
         loop {
@@ -238,12 +237,12 @@ impl<'a> Parser<'a> {
     }
 
     /// The argument that `opener` begins, if that is next.
-    pub(crate) fn script(&mut self, opener: Symbol<'_>) -> Result<Option<Id>, SyntaxError> {
+    fn script(&mut self, opener: Symbol<'_>) -> Result<Option<Id>, SyntaxError> {
         (self.peek() == opener).then(|| self.bracketed(Symbol::End)).transpose()
     }
 
     /// Anything that is not a number, an infinitesimal or in braces.
-    pub(crate) fn atom(&mut self) -> Parsed {
+    pub(super) fn atom(&mut self) -> Parsed {
         let start = self.here().start;
         match self.peek() {
             Mark('(') => self.bracketed(Mark(')')),
@@ -262,20 +261,20 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the arguments in brackets, which follow those given.
-    pub(crate) fn call(&mut self, name: String, mut arguments: Vec<Id>, start: usize) -> Parsed {
+    pub(super) fn call(&mut self, name: String, mut arguments: Vec<Id>, start: usize) -> Parsed {
         self.nested(|parser| {
             let open = parser.here();
             parser.next += 1;
-            arguments.extend(parser.items(open, Mark(')'), Commas::PartItems)?);
+            arguments.extend(parser.items(open, Mark(')'), Commas::SeparateItems)?);
             Ok(parser.push(Node::Call(name, arguments), start))
         })
     }
 
     /// Reads an opening symbol, and one expression or a list up to `close`.
-    pub(crate) fn bracketed(&mut self, close: Symbol<'_>) -> Parsed {
+    pub(super) fn bracketed(&mut self, close: Symbol<'_>) -> Parsed {
         let open = self.here();
         let is_list = close == Mark(']') || self.previous().is_some_and(|last| last.is_word("in"));
-        let commas = if is_list { Commas::PartItems } else { Commas::MayPartOptions };
+        let commas = if is_list { Commas::SeparateItems } else { Commas::MaySeparateOptions };
         self.next += 1;
         self.nested(|parser| match parser.items(open.clone(), close, commas)?[..] {
             [only] if close != Mark(']') => Ok(parser.enclose(only, open.start)),
@@ -283,28 +282,33 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Reads quoted text, and also what it says if it is an expression or a list.
+    /// Reads quoted text. Its node is the expression or the list that it spells, if it spells one.
     fn quoted(&mut self, text: &'a str) -> Id {
+        let start = self.here().start;
+        let inside = self.inside_quotes(text);
+        self.next += 1;
+        let id = inside.unwrap_or_else(|error| self.push(Node::Text(error), start));
+        self.syntax.quoted.insert(id, text);
+        self.enclose(id, start)
+    }
+
+    /// Parses the text inside the next token, and leaves that token as the next.
+    fn inside_quotes(&mut self, text: &str) -> Parsed {
         let span = self.here();
         let source = self.syntax.source;
         let inside = source.ceil_char_boundary(span.start + 1);
-        let read =
-            tokenize(source, inside..inside + text.len(), self.representation).and_then(|tokens| {
-                let outer = (std::mem::replace(&mut self.tokens, tokens), self.next);
-                self.next = 0;
-                let read = self.nested(|parser| {
-                    match parser.items(span.clone(), Symbol::Stop, Commas::MayPartOptions)?[..] {
-                        [only] => Ok(only),
-                        ref items => Ok(parser.push(Node::List(items.into()), span.start)),
-                    }
-                });
-                (self.tokens, self.next) = outer;
-                read
-            });
-        self.next += 1;
-        let id = read.unwrap_or_else(|error| self.push(Node::Text(error), span.start));
-        self.syntax.quoted.insert(id, text);
-        self.enclose(id, span.start)
+        let tokens = tokenize(source, inside..inside + text.len(), self.representation)?;
+        let outer_tokens = std::mem::replace(&mut self.tokens, tokens);
+        let outer_next = std::mem::take(&mut self.next);
+        let parsed = self.nested(|parser| {
+            match parser.items(span.clone(), Symbol::Stop, Commas::MaySeparateOptions)?[..] {
+                [only] => Ok(only),
+                ref items => Ok(parser.push(Node::List(items.into()), span.start)),
+            }
+        });
+        self.tokens = outer_tokens;
+        self.next = outer_next;
+        parsed
     }
 
     /// Reads expressions between commas, and `close`. With bars among them, they are one game.

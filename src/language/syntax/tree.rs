@@ -36,7 +36,7 @@ pub(crate) enum Binary {
     Norton,
     /// `*:2`.
     OrdinalSum,
-    /// Parts of one name, as in `1/2^*`.
+    /// Pieces of one name, as in `1/2^*`.
     Beside,
     Index,
 }
@@ -44,6 +44,7 @@ pub(crate) enum Binary {
 #[derive(Clone, Debug)]
 pub(crate) enum Node {
     Number(Rational),
+    /// A number of ups, and a nimber.
     UpStar(Rational, Rational),
     /// `^<n>`, or with `sum`, `^[n]`.
     Power {
@@ -61,33 +62,42 @@ pub(crate) enum Node {
     Negate(Id),
     Switch(Id),
     Binary(Binary, Id, Id),
-    /// Quoted text that can only be text, and why it is no expression.
+    /// Quoted text that is no expression, with the error from reading it as one.
     Text(SyntaxError),
 }
 
 /// Typed text, and the nodes read from it.
 pub(crate) struct Syntax<'a> {
     pub source: &'a Arc<str>,
-    /// Each node, with its span in the source. A node's parts come before it.
+    /// Each node, with its span in the source. A node's children come before it.
     pub nodes: Vec<(Node, Range<usize>)>,
     /// The nodes that stand in quotation marks, with their text as typed. The checker takes the
     /// text where text is wanted, and the node elsewhere, as in `outcome = 'L'`.
     pub quoted: FxHashMap<Id, &'a str>,
 }
 
-impl Syntax<'_> {
+impl<'a> Syntax<'a> {
     pub(crate) fn error(&self, span: Range<usize>, message: impl Into<String>) -> SyntaxError {
         SyntaxError::new(self.source, span, message)
+    }
+
+    pub(crate) fn node(&self, id: Id) -> &Node {
+        &self.nodes[id].0
+    }
+
+    /// The node as it was typed.
+    pub(crate) fn text(&self, id: Id) -> &'a str {
+        &self.source[self.span(id)]
     }
 
     pub(crate) fn span(&self, id: Id) -> Range<usize> {
         self.nodes[id].1.clone()
     }
 
-    /// Whether a name or a function is among the node and its parts.
+    /// Whether a name or a function is the node or one of its descendants.
     pub(crate) fn has_name(&self, id: Id) -> bool {
         let start = self.nodes[id].1.start;
-        let mut parts = self.nodes[..=id].iter().rev().take_while(|(_, span)| span.start >= start);
-        parts.any(|(node, _)| matches!(node, Node::Name(_) | Node::Call(..)))
+        let mut tree = self.nodes[..=id].iter().rev().take_while(|(_, span)| span.start >= start);
+        tree.any(|(node, _)| matches!(node, Node::Name(_) | Node::Call(..)))
     }
 }

@@ -6,7 +6,7 @@
 use super::Symbol::{Arrow, Mark};
 use super::lexer::{Lexed, Lexer, closing_quote};
 use super::{Gap, MAX_NESTING, Symbol, TOO_DEEP};
-use crate::games::Player::{Left, Right};
+use crate::games::Player::{self, Left, Right};
 use crate::games::limit::with_stack;
 use crate::language::SyntaxError;
 
@@ -22,7 +22,7 @@ pub(super) struct State {
 }
 
 impl State {
-    /// Quoted text has no say in whether the text around it is LaTeX.
+    /// Looks for signs of LaTeX, outside any quotation marks.
     pub(super) fn of(mut text: &str) -> Self {
         let mut state = Self::default();
         while let Some(next) = text.chars().next() {
@@ -55,7 +55,7 @@ enum Command {
     /// It takes one argument, which this symbol opens.
     Opens(Symbol<'static>),
     Fraction,
-    Tiny(crate::games::Player),
+    Tiny(Player),
 }
 
 fn meaning(name: &str) -> Option<Command> {
@@ -97,6 +97,7 @@ fn meaning(name: &str) -> Option<Command> {
 
 /// The commands that are more than a symbol.
 fn layout(name: &str) -> Option<Command> {
+    let size = name.strip_suffix(['l', 'r', 'm']).unwrap_or(name);
     Some(match name {
         " " | "," | ":" | ";" | ">" | "thinspace" | "medspace" | "thickspace" | "space" => {
             Command::Space(Gap::Printed)
@@ -104,13 +105,7 @@ fn layout(name: &str) -> Option<Command> {
         "enspace" | "enskip" | "quad" | "qquad" | "hfill" => Command::Space(Gap::Wide),
         "hspace" => Command::Skip,
         "left" | "right" | "middle" => Command::Size,
-        _ if matches!(
-            name.strip_suffix(['l', 'r', 'm']).unwrap_or(name),
-            "big" | "Big" | "bigg" | "Bigg"
-        ) =>
-        {
-            Command::Size
-        }
+        _ if matches!(size, "big" | "Big" | "bigg" | "Bigg") => Command::Size,
         "mathbf" | "boldsymbol" | "bm" | "pmb" | "mathrm" | "mathit" | "mathsf" | "text"
         | "textbf" | "textrm" | "textit" | "textsc" | "mbox" | "operatorname" | "ensuremath"
         | "mathord" | "mathrel" | "mathbin" | "mathop" => Command::Font,
@@ -309,7 +304,8 @@ impl<'a> Lexer<'a> {
         while self.peek() != Some('}') {
             if self.peek().is_none() {
                 let open = self.tokens[place].span.clone();
-                (self.start, self.at) = (open.start, open.end);
+                self.start = open.start;
+                self.at = open.end;
                 return Err(self.error("this brace is never closed"));
             }
             self.symbol()?;

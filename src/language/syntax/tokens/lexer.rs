@@ -13,7 +13,7 @@ pub(super) type Lexed = Result<(), SyntaxError>;
 
 pub(super) struct Lexer<'a> {
     source: &'a Arc<str>,
-    /// The source, up to the end of the part that is being read.
+    /// The source, up to the end of the range that is being read.
     pub text: &'a str,
     pub at: usize,
     /// Where the symbol being read began.
@@ -26,20 +26,20 @@ pub(super) struct Lexer<'a> {
     has_sharps: bool,
 }
 
-/// The tokens of a part of the source.
-pub(crate) fn tokenize(
+/// The tokens of a range of the source.
+pub(in crate::language::syntax) fn tokenize(
     source: &Arc<str>,
-    part: Range<usize>,
+    range: Range<usize>,
     representation: Representation,
 ) -> Result<Vec<Token<'_>>, SyntaxError> {
     let mut lexer = Lexer {
         source,
-        text: &source[..part.end],
-        at: part.start,
-        start: part.start,
+        text: &source[..range.end],
+        at: range.start,
+        start: range.start,
         gap: Gap::None,
-        tokens: Vec::with_capacity(part.len().min(256) + 1),
-        latex: super::latex::State::of(&source[part]),
+        tokens: Vec::with_capacity(range.len().min(256) + 1),
+        latex: super::latex::State::of(&source[range]),
         has_sharps: representation.universe().is_some(),
     };
     while lexer.peek().is_some() {

@@ -14,20 +14,20 @@ mod unicode;
 
 use std::ops::Range;
 
-pub(crate) use lexer::{closing_quote, tokenize, word_at};
+pub(super) use lexer::{closing_quote, tokenize, word_at};
 pub(crate) use spreadsheet::{is_month, spreadsheet_error};
-pub(crate) use unicode::ascii_digits;
+pub(super) use unicode::ascii_digits;
 
 use crate::games::Player;
 
 /// How deeply brackets, signs and arguments may nest.
-pub(crate) const MAX_NESTING: usize = 10_000;
-pub(crate) const TOO_DEEP: &str = "the nesting is too deep: the limit is 10,000 levels";
+pub(super) const MAX_NESTING: usize = 10_000;
+pub(super) const TOO_DEEP: &str = "the nesting is too deep: the limit is 10,000 levels";
 
 const KEYWORDS: [&str; 7] = ["and", "or", "not", "in", "as", "asc", "desc"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Symbol<'a> {
+pub(super) enum Symbol<'a> {
     /// As typed, which [`ascii_digits`] makes plain.
     Digits(&'a str),
     Word(&'a str),
@@ -46,7 +46,7 @@ pub(crate) enum Symbol<'a> {
     Times,
     EmptySet,
     Integral,
-    /// Opens a numerator, which [`Self::Over`] parts from the denominator.
+    /// Opens a numerator, which [`Self::Over`] separates from the denominator.
     Fraction,
     Over,
     /// Opens a superscript.
@@ -65,7 +65,7 @@ pub(crate) enum Symbol<'a> {
 
 /// What stands between a token and the one before it. Of several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Gap {
+pub(super) enum Gap {
     None,
     /// The space that ends the name of a LaTeX command, and is not printed.
     Unprinted,
@@ -79,18 +79,18 @@ pub(crate) enum Gap {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Token<'a> {
+pub(super) struct Token<'a> {
     pub symbol: Symbol<'a>,
     pub gap: Gap,
     pub span: Range<usize>,
 }
 
 impl Symbol<'_> {
-    pub(crate) fn is_word(self, wanted: &str) -> bool {
+    pub(super) fn is_word(self, wanted: &str) -> bool {
         matches!(self, Self::Word(word) if word.eq_ignore_ascii_case(wanted))
     }
 
-    pub(crate) fn is_keyword(self) -> bool {
+    pub(super) fn is_keyword(self) -> bool {
         KEYWORDS.iter().any(|keyword| self.is_word(keyword))
     }
 

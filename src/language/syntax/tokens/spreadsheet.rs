@@ -1,6 +1,6 @@
 //! What a spreadsheet or a table leaves in pasted text: several cells, a date, or an error code.
 //!
-//! Each could pass for a sum or a comment, so each is refused by name.
+//! Each could pass for a sum or a comment, so each gets an error that says what it is.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -49,30 +49,28 @@ pub(super) fn check(source: &Arc<str>, tokens: &[Token<'_>]) -> Result<(), Synta
             let error = SyntaxError::new(source, span, "this is a date or a time, and no game");
             return Err(error.help(DATE_HELP));
         }
-        if token.gap >= Gap::Wide && place > 0 && parts_two_games(&tokens[place - 1..]) {
-            let (gap, help) = match token.gap {
-                Gap::Tab => (
-                    "a tab",
-                    "give one game on each line, or read the file as a table: name it .tsv",
-                ),
-                Gap::LineBreak => {
-                    ("a line break", "give each game by itself, or read them with --file")
-                }
-                _ => (
-                    "a wide space",
-                    "put a comma between options, or a + between the parts of a sum",
-                ),
-            };
+        if token.gap >= Gap::Wide && place > 0 && separates_two_games(&tokens[place - 1..]) {
             let span = tokens[place - 1].span.end.min(token.span.start)..token.span.start;
-            let message = format!("{gap} sets two things apart here, so this is not one game");
-            return Err(SyntaxError::new(source, span, message).help(help));
+            return Err(two_games(source, span, token.gap));
         }
     }
     Ok(())
 }
 
+fn two_games(source: &Arc<str>, span: Range<usize>, gap: Gap) -> SyntaxError {
+    let (gap, help) = match gap {
+        Gap::Tab => {
+            ("a tab", "give one game on each line, or read the file as a table: name it .tsv")
+        }
+        Gap::LineBreak => ("a line break", "give each game by itself, or read them with --file"),
+        _ => ("a wide space", "put a comma between options, or a + between the parts of a sum"),
+    };
+    let message = format!("{gap} sets two things apart here, so this is not one game");
+    SyntaxError::new(source, span, message).help(help)
+}
+
 /// Whether the gap after the first token has a whole game on each side.
-fn parts_two_games(tokens: &[Token<'_>]) -> bool {
+fn separates_two_games(tokens: &[Token<'_>]) -> bool {
     let [before, after, next, ..] = tokens else { return false };
     // A long sum may go on after a wide space or on a new line, with a space after its sign.
     let continues = matches!(after.symbol, Symbol::Mark('+' | '-'))

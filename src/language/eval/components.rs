@@ -3,13 +3,13 @@
 //! Signs, sums, braces and `+-` are taken as they stand. Anything else is a name or a function,
 //! which has only a value, and stands for the canonical form of that value.
 
-use super::checker::Checker;
-use super::read::parse;
 use crate::games::Limit;
 use crate::games::limit::{CountsSteps, with_stack};
 use crate::games::multiplayer::Form;
 use crate::games::strategy::Category;
+use crate::language::check::checker::Checker;
 use crate::language::library::strategies::canonical_form;
+use crate::language::syntax::parse;
 use crate::language::syntax::tree::{Binary, Id, Node, Syntax};
 use crate::language::{Context, Machine, Settings, SyntaxError, Type};
 
@@ -18,21 +18,16 @@ impl Category<'_> {
     /// A name such as `^` or `1/2` stands for its canonical form. A sum inside braces is refused.
     pub fn parse(&mut self, text: &str) -> Result<Vec<Form>, SyntaxError> {
         let context = Context::values();
-        parse(
-            text,
-            &context,
-            |parser| parser.whole(),
-            |syntax, root| {
-                let machine = Machine::new(self.kernel.store, &context, Settings::default());
-                let mut reader = Reader { syntax, context: &context, machine };
-                let mut components = Vec::new();
-                // All the trees of one text are built in one operation, which ends with the reader.
-                reader.machine.kernel.step_counter.enter();
-                reader.machine.forms.step_counter().enter();
-                reader.sum(root, false, &mut components)?;
-                Ok(components)
-            },
-        )
+        let source = text.into();
+        let (syntax, root) = parse(&source, context.representation)?;
+        let machine = Machine::new(self.kernel.store, &context, Settings::default());
+        let mut reader = Reader { syntax: &syntax, context: &context, machine };
+        let mut components = Vec::new();
+        // All the trees of one text are built in one operation, which ends with the reader.
+        reader.machine.kernel.step_counter.enter();
+        reader.machine.forms.step_counter().enter();
+        reader.sum(root, false, &mut components)?;
+        Ok(components)
     }
 }
 
@@ -44,9 +39,9 @@ struct Reader<'a, 's> {
 
 impl Reader<'_, '_> {
     fn sum(&mut self, id: Id, negated: bool, found: &mut Vec<Form>) -> Result<(), SyntaxError> {
-        with_stack(|| match self.syntax.nodes[id].0 {
+        with_stack(|| match *self.syntax.node(id) {
             Node::Binary(Binary::Beside, ..) if self.is_sum(id) => {
-                self.parts(id).into_iter().try_for_each(|part| self.sum(part, negated, found))
+                self.pieces(id).into_iter().try_for_each(|piece| self.sum(piece, negated, found))
             }
             Node::Binary(operator @ (Binary::Add | Binary::Subtract), left, right) => {
                 self.sum(left, negated, found)?;
@@ -62,21 +57,21 @@ impl Reader<'_, '_> {
     }
 
     /// The pieces that are written side by side, as in `1/2^*`, from the left.
-    fn parts(&self, mut id: Id) -> Vec<Id> {
-        let mut parts = Vec::new();
-        while let Node::Binary(Binary::Beside, left, right) = self.syntax.nodes[id].0 {
-            parts.push(right);
+    fn pieces(&self, mut id: Id) -> Vec<Id> {
+        let mut pieces = Vec::new();
+        while let Node::Binary(Binary::Beside, left, right) = *self.syntax.node(id) {
+            pieces.push(right);
             id = left;
         }
-        parts.push(id);
-        parts.reverse();
-        parts
+        pieces.push(id);
+        pieces.reverse();
+        pieces
     }
 
     /// `1*` is one name, but `{1|0}*` is a sum.
     fn is_sum(&self, id: Id) -> bool {
-        let first = self.parts(id)[0];
-        match self.syntax.nodes[first].0 {
+        let first = self.pieces(id)[0];
+        match *self.syntax.node(first) {
             Node::Binary(Binary::Add | Binary::Subtract, ..) => true,
             Node::Braces(_) | Node::Switch(_) | Node::Negate(_) => first != id,
             _ => false,
@@ -90,11 +85,11 @@ impl Reader<'_, '_> {
                 "write the option out in braces, or write canonical(...) for the canonical form of its value",
             ));
         }
-        let sides = match self.syntax.nodes[id].0.clone() {
-            Node::Braces(lists) => [self.forms(&lists[0])?, self.forms(&lists[1])?],
+        let sides = match *self.syntax.node(id) {
+            Node::Braces(ref lists) => [self.forms(&lists[0])?, self.forms(&lists[1])?],
             Node::Switch(inner) => {
-                let left = match self.syntax.nodes[inner].0.clone() {
-                    Node::List(options) => self.forms(&options)?,
+                let left = match self.syntax.node(inner) {
+                    Node::List(options) => self.forms(options)?,
                     _ => self.forms(&[inner])?,
                 };
                 let right = left.iter().map(|&form| self.negative(form, id));
@@ -107,10 +102,7 @@ impl Reader<'_, '_> {
             }
             _ => return self.named(id),
         };
-        let form = self.machine.forms.build(|_, player, side| {
-            side.extend_from_slice(&sides[player]);
-            Ok(())
-        });
+        let form = self.machine.forms.with_options(|player| sides[player].iter().copied());
         form.map_err(|limit| self.blame(limit, id))
     }
 

@@ -1,0 +1,117 @@
+//! Comparing values, and looking for one in a list. A whole range of numbers can be tested at once.
+
+use rustc_hash::FxHashSet;
+
+use crate::games::{Dyadic, Relation};
+use crate::language::syntax::tree::Comparator;
+use crate::language::{Fault, Machine, Scalar, Type, Value};
+
+impl Comparator {
+    /// The comparator that gives the same answer when its operands change places.
+    pub(crate) fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+            symmetric => symmetric,
+        }
+    }
+
+    /// Whether it holds between two things that are related in this way.
+    pub(crate) fn accepts(self, relation: Relation) -> bool {
+        match self {
+            Self::Equal => relation == Relation::Equal,
+            Self::Unequal => relation != Relation::Equal,
+            Self::Less => relation == Relation::Less,
+            Self::AtMost => matches!(relation, Relation::Less | Relation::Equal),
+            Self::Greater => relation == Relation::Greater,
+            Self::AtLeast => matches!(relation, Relation::Greater | Relation::Equal),
+        }
+    }
+
+    pub(crate) fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::Unequal)
+    }
+
+    /// `none` equals only itself, and is neither less nor greater than anything.
+    pub(super) fn holds(
+        self,
+        machine: &mut Machine<'_>,
+        a: &Value,
+        b: &Value,
+    ) -> Result<bool, Fault> {
+        match (a, b) {
+            (Value::Number(Scalar::Finite(_)), Value::Game(_)) => {
+                let a = machine.convert(a.clone(), Type::Game)?;
+                return self.holds(machine, &a, b);
+            }
+            // An infinity is beyond every game, as it is beyond 0.
+            (Value::Number(_), Value::Game(_)) => {
+                return self.holds(machine, a, &Dyadic::ZERO.into());
+            }
+            (Value::Game(_), Value::Number(_)) => return self.mirrored().holds(machine, b, a),
+            (&Value::Misere(a), &Value::Misere(b)) => {
+                return Ok(self.accepts(machine.misere.compare(a, b)?));
+            }
+            _ => {}
+        }
+        machine.kernel.step_counter.spend(a.steps_to_compare() + b.steps_to_compare())?;
+        let equal = match (a, b) {
+            (Value::List(a), Value::List(b)) => {
+                FxHashSet::from_iter(&**a) == FxHashSet::from_iter(&**b)
+            }
+            _ => a == b,
+        };
+        let (low, high) = match self {
+            Self::Equal | Self::Unequal => return Ok(equal == (self == Self::Equal)),
+            Self::Less | Self::Greater if equal => return Ok(false),
+            Self::Less | Self::AtMost => (a, b),
+            Self::Greater | Self::AtLeast => (b, a),
+        };
+        Ok(match (low, high) {
+            (Value::Number(low), Value::Number(high)) => low <= high,
+            (&Value::Game(low), &Value::Game(high)) => machine.kernel.le(low, high)?,
+            _ => false,
+        })
+    }
+
+    /// The answer that every number from `low` to `high` gives against `other`, if they agree.
+    pub(super) fn holds_throughout(
+        self,
+        [low, high]: &[Scalar; 2],
+        other: &Scalar,
+    ) -> Option<bool> {
+        let test = |x: &Scalar| self.accepts(Relation::new(x <= other, x >= other));
+        let straddles = self.is_equality() && low < other && other < high;
+        (!straddles && test(low) == test(high)).then(|| test(low))
+    }
+}
+
+/// The values of a typed list.
+pub(super) struct Members {
+    values: FxHashSet<Value>,
+    /// Those that are numbers, in order.
+    numbers: Vec<Scalar>,
+}
+
+impl Members {
+    pub(super) fn new(values: impl IntoIterator<Item = Value>) -> Self {
+        let values: FxHashSet<Value> = values.into_iter().collect();
+        let mut numbers: Vec<Scalar> =
+            values.iter().filter_map(|value| value.scalar().ok().cloned()).collect();
+        numbers.sort_unstable();
+        Self { values, numbers }
+    }
+
+    pub(super) fn contains(&self, value: &Value) -> bool {
+        self.values.contains(value)
+    }
+
+    /// Whether the numbers from `low` to `high` are members, if all are or none is.
+    pub(super) fn contains_throughout(&self, [low, high]: &[Scalar; 2]) -> Option<bool> {
+        let first = self.numbers.get(self.numbers.partition_point(|number| number < low));
+        let has_some = first.is_some_and(|number| number <= high);
+        (!has_some || low == high).then_some(has_some)
+    }
+}
