@@ -57,11 +57,6 @@ impl Representation {
         matches!(self, Self::ImpartialForms(_) | Self::Misere(Universe::Impartial))
     }
 
-    /// Whether a text stands for the same game in both.
-    pub(crate) fn reads_like(self, other: Self) -> bool {
-        self == other || self.is_forms() && other.is_forms() && self.players() == other.players()
-    }
-
     /// Whether each game has a two-player value in normal play, with all that follows from one.
     pub(crate) fn has_values(self) -> bool {
         self.players() == 2 && self.universe().is_none()

@@ -43,6 +43,15 @@ impl SyntaxError {
         self
     }
 
+    /// Adds a line to whatever help it has.
+    #[allow(dead_code)]
+    pub(crate) fn more_help(mut self, line: &str) -> Self {
+        match self.0.help.take() {
+            Some(help) => self.help(format!("{help}\n{line}")),
+            None => self.help(line),
+        }
+    }
+
     /// Says which line of which file the text came from.
     pub(crate) fn at(mut self, file: impl ToString, line: usize) -> Self {
         self.0.place = Some((file.to_string(), line));

@@ -1,7 +1,7 @@
 //! Misère play in the library and the calculator, against the reference answers and against play.
 
 use gamecensus::misere::{Error, Game, Kernel, Universe};
-use gamecensus::{Engine, Notation, Opening, Outcome, Player, Query, Relation, Store, Value};
+use gamecensus::{Engine, Notation, Opening, Outcome, Play, Player, Query, Relation, Store, Value};
 use itertools::Itertools;
 use rand::RngExt;
 use rustc_hash::FxHashMap;
@@ -246,7 +246,8 @@ fn impartial_games_are_read_as_the_books_and_cgsuite_write_them() {
     desk.fails("eval '2#0'", 2, &["no meaning"]);
 
     let store = Store::new();
-    let (engine, opening) = (Engine::new(), Opening::new().misere(Universe::Impartial));
+    let engine = Engine::new();
+    let opening = Opening { play: Play::Misere(Universe::Impartial), ..Opening::new() };
     let list = engine.open(desk.path("games.txt"), &opening).unwrap();
     let rows = engine.query(&*list, &Query::new().select("game")).unwrap().rows(&store).unwrap();
     let game = Kernel::new(&store, Universe::Impartial).parse("2#0").unwrap();

@@ -134,17 +134,26 @@ impl Detached {
         }
     }
 
+    /// If it is a game, its positions and what they are positions of.
+    pub(crate) fn positions(&self) -> Option<(&[Position], Representation)> {
+        match self {
+            Self::Game(positions) => Some((positions, Representation::Values)),
+            Self::Misere(universe, positions) => {
+                Some((positions, Representation::Misere(*universe)))
+            }
+            Self::Form(positions) if let Some(Position::Options(sides)) = positions.last() => {
+                Some((positions, Representation::Forms(sides.len())))
+            }
+            Self::Form(_) | Self::List(_) | Self::Plain(_) => None,
+        }
+    }
+
     /// The same value, with its games in `store`.
     pub(crate) fn attach(&self, store: &Store) -> Result<Value, Limit> {
-        let (representation, positions) = match self {
+        let (positions, representation) = match self {
             Self::Plain(value) => return Ok(value.clone()),
             Self::List(items) => return items.iter().map(|item| item.attach(store)).collect(),
-            Self::Game(positions) => (Representation::Values, positions),
-            Self::Misere(universe, positions) => (Representation::Misere(*universe), positions),
-            Self::Form(positions) => match positions.last() {
-                Some(Position::Options(sides)) => (Representation::Forms(sides.len()), positions),
-                _ => unreachable!("a form lists each player's options"),
-            },
+            game => game.positions().expect("any other value is a game"),
         };
         let machine = &mut Machine::new(store, &Context::new(representation), Settings::default());
         let mut built = Vec::new();
