@@ -8,7 +8,9 @@ use crate::support::{born_by, dyadic, random, random_game, reference};
 
 #[test]
 fn canonical_forms_order_and_sums_agree_with_the_definitions() {
-    let (store, mut literal, mut random) = (Store::new(), Literal::default(), random(1));
+    let store = Store::new();
+    let mut literal = Literal::default();
+    let mut random = random(1);
     let kernel = &mut Kernel::new(&store);
     let zero = literal.integer(0);
     for round in 0..1500 {
@@ -37,7 +39,8 @@ fn canonical_forms_order_and_sums_agree_with_the_definitions() {
         let negative = kernel.neg(a).unwrap();
         assert_eq!(literal.of_game(kernel, negative), literal.neg(g));
         if round % 3 > 0 {
-            let (sum, tree) = (kernel.add(a, b).unwrap(), literal.add(g, h));
+            let sum = kernel.add(a, b).unwrap();
+            let tree = literal.add(g, h);
             let sum = literal.of_game(kernel, sum);
             assert!(literal.le(sum, tree) && literal.le(tree, sum));
             assert_eq!(literal.canonical(sum), sum);
@@ -47,12 +50,14 @@ fn canonical_forms_order_and_sums_agree_with_the_definitions() {
 
 #[test]
 fn compact_games_are_the_canonical_forms_of_their_sums() {
-    let (store, mut literal) = (Store::new(), Literal::default());
+    let store = Store::new();
+    let mut literal = Literal::default();
     let kernel = &mut Kernel::new(&store);
     let mut nimbers = Vec::new();
     (0..5).for_each(|_| nimbers.push(literal.tree(nimbers.clone(), nimbers.clone())));
     let up = literal.tree([nimbers[0]], [nimbers[1]]);
-    let (one, down) = (literal.integer(1), literal.neg(up));
+    let one = literal.integer(1);
+    let down = literal.neg(up);
     let numbers = [
         (Dyadic::ZERO, nimbers[0]),
         (dyadic(1, 1), literal.tree([nimbers[0]], [one])),
@@ -75,11 +80,14 @@ fn compact_games_are_the_canonical_forms_of_their_sums() {
 
 #[test]
 fn games_form_a_partially_ordered_group() -> Result<(), Limit> {
-    let (store, mut random) = (Store::new(), random(2));
+    let store = Store::new();
+    let mut random = random(2);
     let kernel = &mut Kernel::new(&store);
     for _ in 0..300 {
         let [a, b, c] = [3, 2, 2].map(|depth| random_game(kernel, &mut random, depth));
-        let (ab, bc, ac) = (kernel.add(a, b)?, kernel.add(b, c)?, kernel.add(a, c)?);
+        let ab = kernel.add(a, b)?;
+        let bc = kernel.add(b, c)?;
+        let ac = kernel.add(a, c)?;
         assert_eq!(kernel.add(ab, c)?, kernel.add(a, bc)?);
         assert_eq!(kernel.sub(ab, b)?, a);
         assert_eq!(kernel.compare(a, b)?, kernel.compare(ac, bc)?);
@@ -94,7 +102,8 @@ fn games_form_a_partially_ordered_group() -> Result<(), Limit> {
 
 #[test]
 fn comparing_with_a_large_nimber_skips_no_option_that_matters() -> Result<(), Limit> {
-    let (store, mut random) = (Store::new(), random(21));
+    let store = Store::new();
+    let mut random = random(21);
     let kernel = &mut Kernel::new(&store);
     for round in 0..600 {
         let [near, other] =
@@ -120,7 +129,8 @@ fn a_multiple_is_that_many_copies_whether_or_not_doubling_pays() -> Result<(), L
     let store = Store::new();
     let kernel = &mut Kernel::new(&store);
     for text in ["{2||1|0}", "{1|0}", "Tiny(1)", "{0|^*}", "{1|*} + 1/4"] {
-        let (game, mut sum) = (kernel.parse(text).unwrap(), Game::ZERO);
+        let game = kernel.parse(text).unwrap();
+        let mut sum = Game::ZERO;
         for copies in 0..70 {
             assert_eq!(kernel.times(copies, game)?, sum, "{copies} of {text}");
             sum = kernel.add(sum, game)?;
@@ -175,9 +185,11 @@ fn operators_match_the_reference() -> Result<(), Box<dyn std::error::Error>> {
 
 #[test]
 fn operators_obey_their_laws() -> Result<(), Box<dyn std::error::Error>> {
-    let (store, mut random) = (Store::new(), random(3));
+    let store = Store::new();
+    let mut random = random(3);
     let kernel = &mut Kernel::new(&store);
-    let (up, one) = (kernel.parse("^")?, kernel.parse("1")?);
+    let up = kernel.parse("^")?;
+    let one = kernel.parse("1")?;
     let small = born_by(kernel, 2);
     for (&g, &h) in iproduct!(&small, &small) {
         let [gu, hu] = [kernel.norton(g, up)?, kernel.norton(h, up)?];
@@ -191,7 +203,8 @@ fn operators_obey_their_laws() -> Result<(), Box<dyn std::error::Error>> {
     for _ in 0..300 {
         let game = random_game(kernel, &mut random, 3);
         let reduced = kernel.reduced(game)?;
-        let (error, nudged) = (kernel.sub(game, reduced)?, kernel.add(game, up)?);
+        let error = kernel.sub(game, reduced)?;
+        let nudged = kernel.add(game, up)?;
         assert_eq!(Player::BOTH.map(|player| store.stop(error, player)), [Dyadic::ZERO; 2]);
         assert_eq!(kernel.reduced(nudged)?, reduced, "{}", kernel.name(game, Notation::Ascii)?);
         let heated = kernel.overheat(game, one, one)?;

@@ -63,7 +63,8 @@ fn a_store_that_runs_out_of_memory_says_so_and_keeps_its_games() {
 fn terminal() -> (std::fs::File, std::os::fd::OwnedFd) {
     use std::os::fd::FromRawFd;
     use std::ptr::{null, null_mut};
-    let (mut user, mut program) = (0, 0);
+    let mut user = 0;
+    let mut program = 0;
     // SAFETY: the call only fills in the two numbers, which are then new descriptors of ours.
     unsafe {
         assert_eq!(libc::openpty(&raw mut user, &raw mut program, null_mut(), null(), null()), 0);
@@ -77,7 +78,8 @@ fn the_prompt_keeps_its_names_after_ctrl_c_and_after_a_full_store() {
     use std::io::{BufRead, BufReader, Write};
     use std::process::Stdio;
 
-    let (desk, (mut keyboard, input)) = (Desk::new(), terminal());
+    let desk = Desk::new();
+    let (mut keyboard, input) = terminal();
     let (output, writer) = std::io::pipe().unwrap();
     let mut prompt =
         (desk.command("eval --memory 64M").env("HOME", desk.path("")).env("TERM", "dumb"))

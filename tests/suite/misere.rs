@@ -106,7 +106,8 @@ impl Trees {
                 let count = random.random_range(1..=4);
                 (0..count).map(|_| tests[random.random_range(0..tests.len())]).collect_vec()
             };
-            let (left, right) = (side(), side());
+            let left = side();
+            let right = side();
             tests.push(self.tree(match (universe, random.random_range(0..6)) {
                 (Universe::Impartial, _) => [left.clone(), left],
                 (Universe::All, 0) => [Vec::new(), right],
@@ -134,15 +135,17 @@ impl Trees {
 
 #[test]
 fn comparison_and_canonical_forms_agree_with_play() {
-    let (store, mut random) = (Store::new(), random(17));
+    let store = Store::new();
+    let mut random = random(17);
     for universe in [Universe::All, Universe::Dicotic, Universe::DeadEnding, Universe::Impartial] {
-        let (mut kernel, mut seen) = (Kernel::new(&store, universe), Vec::new());
+        let mut kernel = Kernel::new(&store, universe);
+        let mut seen = Vec::new();
         for round in 0..36 {
             let mut trees = Trees::new();
             let g = trees.random(&mut random, universe, 2 + round % 2);
             // Two random games are nearly always confused, so `h` is mostly a near copy of `g`.
-            let (mut sides, extra) =
-                (trees.sides[g].clone(), trees.random(&mut random, universe, 2));
+            let mut sides = trees.sides[g].clone();
+            let extra = trees.random(&mut random, universe, 2);
             let h = match (universe, round % 3) {
                 (Universe::Impartial, _) | (_, 0) => extra,
                 _ if sides.iter().any(Vec::is_empty) => extra,
@@ -151,7 +154,8 @@ fn comparison_and_canonical_forms_agree_with_play() {
                     trees.tree(sides)
                 }
             };
-            let (g_game, h_game) = (trees.game(&mut kernel, g), trees.game(&mut kernel, h));
+            let g_game = trees.game(&mut kernel, g);
+            let h_game = trees.game(&mut kernel, h);
             let canonical = trees.of_game(&kernel, g_game);
             let tests = trees.tests(&mut random, universe, g, h);
             for &x in &tests[..200] {
@@ -200,10 +204,12 @@ fn outcomes_canonical_forms_and_comparisons_are_the_reference_answers() {
 
 #[test]
 fn every_name_reads_back_in_every_notation() {
-    let (store, mut random) = (Store::new(), random(3));
+    let store = Store::new();
+    let mut random = random(3);
     for universe in [Universe::All, Universe::Dicotic, Universe::Impartial, Universe::LeftDeadEnds]
     {
-        let (mut kernel, mut trees) = (Kernel::new(&store, universe), Trees::new());
+        let mut kernel = Kernel::new(&store, universe);
+        let mut trees = Trees::new();
         let mut games = (0..150)
             .map(|round| {
                 let tree = trees.random(&mut random, universe, 2 + round % 5);
@@ -298,7 +304,8 @@ fn no_law_of_normal_play_leaks_in() {
 fn a_game_of_another_universe_is_taken_as_its_tree() {
     let store = Store::new();
     let [mut all, mut dicots] = [Universe::All, Universe::Dicotic].map(|u| Kernel::new(&store, u));
-    let (two_stars, one) = (all.parse("{*|*}").unwrap(), all.parse("1").unwrap());
+    let two_stars = all.parse("{*|*}").unwrap();
+    let one = all.parse("1").unwrap();
     assert_eq!(dicots.import(two_stars), dicots.game(&[], &[]));
     assert_eq!(dicots.add(two_stars, one), Err(Error::Outside(Universe::Dicotic)));
 }

@@ -38,7 +38,8 @@ fn judge(
 
 /// Forms grown at random, and those of them that are number games. Options lean to number games.
 fn grow(forms: &mut Forms<'_>, random: &mut Random, count: usize) -> (Vec<Form>, Vec<Form>) {
-    let (mut all, mut numbers) = (vec![forms.zero()], vec![forms.zero()]);
+    let mut all = vec![forms.zero()];
+    let mut numbers = vec![forms.zero()];
     while all.len() < count {
         let pool = if random.random_ratio(3, 4) { &numbers } else { &all };
         let young = pool.iter().copied().filter(|&form| forms.birthday(form) < 3).collect_vec();
@@ -74,10 +75,11 @@ fn coordinates(forms: &mut Forms<'_>, form: Form) -> Vec<Rational> {
 #[test]
 fn verdicts_agree_with_the_definitions_and_lemmas_1_and_4_and_propositions_2_and_7_hold() {
     for_players(|forms, all, _| {
-        let (definitions, mut known) = (Definitions::new(forms.players()), HashMap::new());
+        let definitions = Definitions::new(forms.players());
+        let mut known = HashMap::new();
         for &form in all {
-            let (literal, verdict) =
-                (judge(forms, &definitions, &mut known, form), forms.verdict(form).unwrap());
+            let literal = judge(forms, &definitions, &mut known, form);
+            let verdict = forms.verdict(form).unwrap();
             assert_eq!(verdict.loser_set().map(bits), literal.loser_set);
             assert_eq!(verdict.losers().iter().map(bits).collect_vec(), literal.losers);
             let leads = |value: &Vector| {
@@ -163,7 +165,8 @@ fn lemma_11_and_theorem_10_every_reachable_value_has_a_game() {
 
 #[test]
 fn the_reference_games_and_the_examples_are_answered() {
-    let (desk, columns) = (Desk::new(), "form,birthday,loser_set,losers,value,quasi_value");
+    let desk = Desk::new();
+    let columns = "form,birthday,loser_set,losers,value,quasi_value";
     for (players, rows) in
         reference("multiplayer_games").into_iter().into_group_map_by(|row| row["players"].clone())
     {

@@ -11,7 +11,8 @@ const NOTATIONS: [Notation; 4] =
 
 #[test]
 fn everything_printed_reads_back_in_every_notation() {
-    let (store, mut random) = (Store::new(), random(7));
+    let store = Store::new();
+    let mut random = random(7);
     let kernel = &mut Kernel::new(&store);
     let mut games = born_by(kernel, 3);
     games.extend((0..1500).map(|round| random_game(kernel, &mut random, 2 + round % 4)));
@@ -208,7 +209,8 @@ fn what_could_be_misread_is_refused_at_its_place() {
 fn fuzzing_finds_no_panic() {
     const PIECES: &str = "{ } | || , ( ) [ ] + - +- * ^ v < > / . 0 1 2 7 ½ ↑ ⇓ ± ² ₂ · − \u{a0} \u{301} $ _ _{ ^{ \\ \\{ \\} \\frac \\frac{ \\mid \\uparrow \
         ' \" : = Tiny miny cool( heat( times( any( x in not and none inf options( 4611686018427387904 18446744073709551616 \t \0 é";
-    let (store, mut random) = (Store::new(), random(8));
+    let store = Store::new();
+    let mut random = random(8);
     let kernel = &mut Kernel::new(&store);
     let pieces: Vec<&str> = PIECES.split(' ').chain([" "]).collect();
     let mut seeds: Vec<String> =
@@ -222,10 +224,9 @@ fn fuzzing_finds_no_panic() {
         ]
         .map(String::from),
     );
-    let (rounds, mut read) = (
-        std::env::var("GAMECENSUS_FUZZ_ROUNDS").map_or(40_000, |rounds| rounds.parse().unwrap()),
-        0,
-    );
+    let rounds =
+        std::env::var("GAMECENSUS_FUZZ_ROUNDS").map_or(40_000, |rounds| rounds.parse().unwrap());
+    let mut read = 0;
     for _ in 0..rounds {
         let mut symbols: Vec<String> =
             seeds.choose(&mut random).unwrap().chars().map(String::from).collect();

@@ -68,7 +68,8 @@ fn day_three_has_its_published_ranks_irreducibles_and_covers() {
 
 #[test]
 fn joins_and_meets_are_the_nearest_bounds_in_a_list_of_the_day() {
-    let (store, mut random) = (Store::new(), random(21));
+    let store = Store::new();
+    let mut random = random(21);
     let kernel = &mut Kernel::new(&store);
     let games = born_by(kernel, 3);
     for _ in 0..60 {
@@ -157,7 +158,8 @@ fn an_uptimal_is_recognized_from_its_value() {
 
 #[test]
 fn a_dissociation_adds_up_to_its_game_in_every_notation() {
-    let (store, mut random) = (Store::new(), random(23));
+    let store = Store::new();
+    let mut random = random(23);
     let kernel = &mut Kernel::new(&store);
     let games = (0..60).map(|_| random_game(kernel, &mut random, 2)).collect_vec();
     for &game in &games {

@@ -15,7 +15,8 @@ fn temperatures() -> [Dyadic; 9] {
 
 /// Checks all games of day 3, and deeper ones.
 fn for_games(check: impl Fn(&Store, &mut Kernel<'_>, Game) -> Checked) {
-    let (store, mut random) = (Store::new(), random(4));
+    let store = Store::new();
+    let mut random = random(4);
     let kernel = &mut Kernel::new(&store);
     let mut games = born_by(kernel, 3);
     games.extend((0..300).map(|_| random_game(kernel, &mut random, 3)));
@@ -24,7 +25,8 @@ fn for_games(check: impl Fn(&Store, &mut Kernel<'_>, Game) -> Checked) {
 
 /// Checks all pairs of day 2, and deeper ones.
 fn for_pairs(check: impl Fn(&mut Kernel<'_>, Game, Game) -> Checked) {
-    let (store, mut random) = (Store::new(), random(5));
+    let store = Store::new();
+    let mut random = random(5);
     let kernel = &mut Kernel::new(&store);
     let small = born_by(kernel, 2);
     let mut pairs = iproduct!(small.clone(), small).collect_vec();
@@ -69,13 +71,15 @@ fn propositions_8_and_9_a_game_freezes_exactly_at_its_temperature() {
             assert_eq!(is_numberish(store, cooled), t >= temperature);
             assert_eq!(store.as_number(cooled), (t > temperature).then(|| graph.mean()));
             let mut taxed = |player, tax| -> Result<Vec<Game>, Limit> {
-                let (options, tax) = (kernel.options(game, player)?, kernel.number(tax)?);
+                let options = kernel.options(game, player)?;
+                let tax = kernel.number(tax)?;
                 options
                     .into_iter()
                     .map(|option| kernel.cool(option, t).and_then(|cooled| kernel.sub(cooled, tax)))
                     .collect()
             };
-            let (left, right) = (taxed(Left, t)?, taxed(Right, -t)?);
+            let left = taxed(Left, t)?;
+            let right = taxed(Right, -t)?;
             assert_eq!(store.as_number(kernel.game(&left, &right)?).is_some(), t > temperature);
         }
         Ok(())
@@ -86,7 +90,8 @@ fn propositions_8_and_9_a_game_freezes_exactly_at_its_temperature() {
 fn theorem_11_cooling_keeps_the_order() {
     for_pairs(|kernel, g, h| {
         for t in temperatures() {
-            let (cooled_g, cooled_h) = (kernel.cool(g, t)?, kernel.cool(h, t)?);
+            let cooled_g = kernel.cool(g, t)?;
+            let cooled_h = kernel.cool(h, t)?;
             assert!(!kernel.le(h, g)? || kernel.le(cooled_h, cooled_g)?);
             let taxed = kernel.sub(cooled_h, kernel.number(t)?)?;
             assert!(kernel.le(g, h)? || !kernel.le(cooled_g, taxed)?);
@@ -100,7 +105,8 @@ fn theorem_12_and_corollary_16_cooling_is_additive_and_sums_are_no_hotter() {
     for_pairs(|kernel, g, h| {
         let sum = kernel.add(g, h)?;
         for t in temperatures() {
-            let (cooled_g, cooled_h) = (kernel.cool(g, t)?, kernel.cool(h, t)?);
+            let cooled_g = kernel.cool(g, t)?;
+            let cooled_h = kernel.cool(h, t)?;
             assert_eq!(kernel.cool(sum, t)?, kernel.add(cooled_g, cooled_h)?);
         }
         let [a, b, both] = [g, h, sum].map(|game| kernel.thermograph(game).unwrap().temperature());
@@ -156,7 +162,9 @@ fn of_form(literal: &Literal, tree: Tree) -> Thermograph {
 
 #[test]
 fn theorem_20_any_form_has_the_thermograph_of_its_value_and_of_the_definition() {
-    let (store, mut literal, mut random) = (Store::new(), Literal::default(), random(6));
+    let store = Store::new();
+    let mut literal = Literal::default();
+    let mut random = random(6);
     let kernel = &mut Kernel::new(&store);
     let day1 =
         born_by(kernel, 1).into_iter().map(|game| literal.of_game(kernel, game)).collect_vec();
@@ -172,7 +180,8 @@ fn theorem_20_any_form_has_the_thermograph_of_its_value_and_of_the_definition() 
     forms.push(literal.tree([], [up]));
     forms.extend(named.map(|game| literal.of_game(kernel, game)));
     for tree in forms {
-        let (graph, game) = (of_form(&literal, tree), literal.to_game(kernel, tree));
+        let graph = of_form(&literal, tree);
+        let game = literal.to_game(kernel, tree);
         assert_eq!(graph, kernel.thermograph(game).unwrap());
         for (player, wall) in Player::BOTH.into_iter().zip(literal.walls(tree)) {
             for (t, value) in (-GRID..).zip(wall).step_by(4) {

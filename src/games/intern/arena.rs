@@ -130,7 +130,8 @@ impl Arena {
         loop {
             let (mut segment, mut offset) = split(next);
             while offset + units * UNIT > self.segments.get(segment)?.len() {
-                (segment, offset) = (segment + 1, 0);
+                segment += 1;
+                offset = 0;
             }
             let id = ((segment << OFFSET_BITS) | (offset / UNIT)) as u32;
             match self.next.compare_exchange(next, id + units as u32, Relaxed, Relaxed) {
