@@ -1,17 +1,18 @@
 //! A ruleset's job as a source of rows, with no database: each unit is valued, read and dropped.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::Job;
-use super::scan::{PositionScan, ROW_BYTES, Rows, block_rows};
+use super::scan::{PositionScan, ROW_BYTES, Rows, block_rows, shares_cells};
 use super::valuation::{palette_ids, unit_memory};
-use super::{Valuation, scan as positions};
+use super::{Job, Valuation};
 use crate::language::{Context, Expression, Settings};
 use crate::query::{
-    Block, BlockProgress, Request, RowSource, Segment, Segments, usual_position_columns,
+    BlockProgress, OpenSegment, Request, RowSource, Segment, Segments, Visitor,
+    usual_position_columns,
 };
 use crate::rules::{Solved, UnitSize};
-use crate::runtime::{Engine, Error, Result, locked};
+use crate::runtime::{Engine, Result};
 
 pub(crate) struct UnstoredPositions {
     valuation: Valuation,
@@ -57,10 +58,6 @@ impl RowSource for UnstoredPositions {
         usual_position_columns(&self.context())
     }
 
-    fn is_ordered_by(&self, column: &Expression) -> bool {
-        column.is_column("id")
-    }
-
     fn known_rows(&self) -> Option<u64> {
         self.is_counted().then(|| self.rows())
     }
@@ -70,7 +67,7 @@ impl RowSource for UnstoredPositions {
     }
 
     fn shares_cells(&self, request: &Request<'_>) -> bool {
-        positions::shares_cells(request)
+        shares_cells(request)
     }
 
     fn memory(&self, request: &Request<'_>) -> Result<u64> {
@@ -86,76 +83,48 @@ impl RowSource for UnstoredPositions {
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
         let keep = request.inner.as_deref().expect("a scan asks for the inner request");
-        let scans = Arc::new(Scans {
-            valuation: &self.valuation,
-            keep: self.valuation.keep_scan(keep),
-            query: self.valuation.scan(self.context(), request),
-            block_rows: block_rows(request),
-        });
+        let keep = Arc::new(self.valuation.keep_scan(keep));
+        let scan = Arc::new(self.valuation.scan(self.context(), request));
         let mut next_id = 0;
-        let segment = move |(stage, place, size): (_, _, &UnitSize)| -> Result<Box<dyn Segment>> {
+        let segment = move |(stage, place, size): (_, _, &UnitSize)| {
             let first_id = next_id;
             // Ids that nothing can read need only put the rows in order.
             next_id += if self.is_counted() { size.rows } else { 1 << 32 };
-            let scans = Arc::clone(&scans);
-            let (solved, failure) = Default::default();
-            Ok(Box::new(Unit { scans, stage, place, first_id, solved, failure }))
+            let keep = Arc::clone(&keep);
+            let scan = Arc::clone(&scan);
+            Segment::new(block_rows(request), move || {
+                let solved = self.valuation.solve(stage, place, Option::as_ref(&keep))?;
+                let palette = palette_ids(&scan, &solved)?;
+                Ok(SolvedUnit { scan: Arc::clone(&scan), solved, palette, first_id })
+            })
         };
         Ok((Box::new(self.units().map(segment)), self.rows()))
     }
 }
 
-/// What the units of one query share.
-struct Scans<'a> {
-    valuation: &'a Valuation,
-    keep: Option<PositionScan<'a>>,
-    query: PositionScan<'a>,
-    block_rows: usize,
-}
-
-struct Unit<'a> {
-    scans: Arc<Scans<'a>>,
-    stage: usize,
-    place: usize,
+struct SolvedUnit<'a> {
+    scan: Arc<PositionScan<'a>>,
+    solved: Solved,
+    /// The scan's ids of the values in the unit's palette.
+    palette: Vec<u32>,
     first_id: u64,
-    /// Its rows and the ids in its palette, unless valuing it failed.
-    solved: OnceLock<Option<(Solved, Vec<u32>)>>,
-    failure: Mutex<Option<Error>>,
 }
 
-impl Unit<'_> {
-    fn solved(&self) -> Option<&(Solved, Vec<u32>)> {
-        let Scans { valuation, keep, query, .. } = &*self.scans;
-        let solve = || {
-            let solved = valuation.solve(self.stage, self.place, keep.as_ref())?;
-            palette_ids(query, &solved).map(|palette| (solved, palette))
-        };
-        let keep_failure = |error| *locked(&self.failure) = Some(error);
-        self.solved.get_or_init(|| solve().map_err(keep_failure).ok()).as_ref()
-    }
-}
-
-impl Segment for Unit<'_> {
-    /// A unit that failed has one block, which gives the error.
-    fn blocks(&self) -> usize {
-        self.solved().map_or(1, |(solved, _)| solved.values.len().div_ceil(self.scans.block_rows))
+impl OpenSegment for SolvedUnit<'_> {
+    fn rows(&self) -> usize {
+        self.solved.values.len()
     }
 
     fn read(
         &self,
-        block: usize,
+        rows: Range<usize>,
         progress: &BlockProgress<'_>,
-        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
-    ) -> Result<u64> {
-        let Some((solved, palette)) = self.solved() else {
-            return Err(locked(&self.failure).take().unwrap_or(Error::Cancelled));
-        };
-        let size = self.scans.block_rows;
-        let rows = block * size..solved.values.len().min((block + 1) * size);
-        let positions = &solved.positions.slice(rows.clone());
-        let values = &solved.values[rows.clone()];
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
         let first_id = self.first_id + rows.start as u64;
-        self.scans.query.visit(&Rows { first_id, positions, values, palette }, progress, visit)?;
-        Ok(rows.len() as u64)
+        let positions = &self.solved.positions.slice(rows.clone());
+        let values = &self.solved.values[rows];
+        let rows = Rows { first_id, positions, values, palette: &self.palette };
+        self.scan.visit(&rows, progress, visit)
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::request::footprint;
+use super::footprint;
 use crate::games::Rational;
 use crate::language::{Aggregate, Cell, Item, Scalar, Type};
 use crate::runtime::{Result, refuse};

@@ -3,40 +3,37 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::request::Room;
-use crate::language::{Cells, Expression, Machine, Value};
+use super::worker::Worker;
+use crate::language::{Cells, Value};
 use crate::runtime::Result;
 
 /// The distinct values, and which of them each row has.
+#[derive(Default)]
 pub(crate) struct Values {
     distinct: IndexSet<Value, FxBuildHasher>,
     pub codes: Vec<u32>,
 }
 
 /// An upper bound on what a value takes in a set that doubles as it grows, or in a list.
-fn footprint(value: &Value) -> u64 {
+fn footprint(value: &Value) -> usize {
     let heap = match value {
-        Value::List(items) => 32 + items.iter().map(footprint).sum::<u64>() / 2,
-        Value::Number(_) => 64 * value.steps_to_compare() as u64,
-        Value::Text(text) => 32 + text.len() as u64,
-        Value::Wall(wall) => 192 + 64 * wall.corners().len() as u64,
+        Value::List(items) => 32 + items.iter().map(footprint).sum::<usize>() / 2,
+        Value::Number(_) => 64 * value.steps_to_compare(),
+        Value::Text(text) => 32 + text.len(),
+        Value::Wall(wall) => 192 + 64 * wall.corners().len(),
         Value::Losers(_) | Value::Vector(_) => 512,
         _ => 0,
     };
-    3 * (size_of::<Value>() as u64 + 16) + heap
+    3 * (size_of::<Value>() + 16) + heap
 }
 
 impl Values {
-    pub(crate) fn for_rows(rows: usize) -> Self {
-        Self { distinct: IndexSet::default(), codes: Vec::with_capacity(rows) }
-    }
-
-    /// The code of a value. One that is new is charged to the room.
+    /// The code of a value. One that is new is charged to the worker.
     #[inline]
-    pub(crate) fn code(&mut self, value: Value, room: &mut Room) -> Result<u32> {
+    pub(crate) fn code(&mut self, value: Value, worker: &mut Worker<'_>) -> Result<u32> {
         let (code, is_new) = self.distinct.insert_full(value);
         if is_new {
-            room.add(footprint(&self.distinct[code]))?;
+            worker.charge(footprint(&self.distinct[code]))?;
         }
         Ok(code as u32)
     }
@@ -53,18 +50,14 @@ impl Values {
         rows.truncate(kept);
     }
 
-    /// The values as cells. With `ranked`, games can be sorted.
-    pub(crate) fn into_cells(
-        self,
-        expression: &Expression,
-        ranked: bool,
-        machine: &mut Machine<'_>,
-        room: &mut Room,
-    ) -> Result<Cells> {
+    /// The values as the cells of one of the request's columns.
+    pub(crate) fn into_cells(self, column: usize, worker: &mut Worker<'_>) -> Result<Cells> {
+        let expression = worker.request.columns[column];
+        let ranked = column < worker.request.ranked;
         let mut cells = Vec::with_capacity(self.distinct.len());
         for value in &self.distinct {
-            let cell = machine.cell(value, expression.result(), ranked);
-            cells.push(room.keep(cell.map_err(|limit| expression.blame(limit))?)?);
+            let cell = worker.machine.cell(value, expression.result(), ranked);
+            worker.keep(cell.map_err(|limit| expression.blame(limit))?, &mut cells)?;
         }
         Ok(Cells { cells, codes: self.codes })
     }

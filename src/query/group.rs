@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
@@ -10,22 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::aggregate::{Kept, Observation, is_better};
-use super::request::{footprint, reads_of};
+use super::request::reads_of;
 use super::scan::OUTPUT_BLOCK;
-use super::source::Block;
-use super::{Grouping, Scan};
+use super::worker::ANSWERS;
+use super::{Block, ENTRY_BYTES, Grouping, Keys, Request, Scan, footprint};
 use crate::games::Rational;
 use crate::language::{Aggregate, Cell, Cells, Item, Reads};
 use crate::runtime::{Engine, Error, Reservation, Result, locked};
 
 /// What a group costs beside its cells: its share of a tree, and then its place in the answer.
 const GROUP_BYTES: u64 = 320;
-/// An entry of a set of addresses, while that set doubles.
-const ADDRESS_BYTES: u64 = 32;
-/// What a block spends on each of its distinct rows, in tables that double as they grow.
-const DISTINCT_ROW_BYTES: u64 = 256;
-/// With at most this many combinations of cells, a block counts them in a plain list.
-const FEW_COMBINATIONS: usize = 1 << 12;
 
 /// The rows that share their keys.
 pub(crate) struct Group {
@@ -55,20 +49,19 @@ fn key_bytes(key: &Cell, paid: &mut FxHashSet<usize>) -> u64 {
         Cell::Game(None, text) | Cell::Text(text) => Arc::as_ptr(text).addr(),
         _ => return footprint(key),
     };
-    if paid.insert(address) { footprint(key) + ADDRESS_BYTES } else { size_of::<Cell>() as u64 }
+    // The address takes a place in a set that doubles as it grows.
+    if paid.insert(address) { footprint(key) + 32 } else { size_of::<Cell>() as u64 }
 }
 
 impl<'a> Groups<'a> {
     pub(crate) fn new(grouping: &'a Grouping, engine: &Engine) -> Self {
-        let memory = engine.empty_reservation();
-        let budget = engine.budget();
         Self {
             grouping,
             tallies: BTreeMap::new(),
             texts: FxHashSet::default(),
             bytes: 0,
-            memory,
-            budget,
+            memory: engine.empty_reservation(),
+            budget: engine.budget(),
         }
     }
 
@@ -121,52 +114,56 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// For each combination of codes that occurs, its first entry and the weight of all its entries.
-fn distinct_entries(columns: &[Cells], weights: &[u64]) -> Vec<(usize, u64)> {
-    let combinations =
-        columns.iter().fold(1_usize, |product, column| product.saturating_mul(column.cells.len()));
-    if combinations > FEW_COMBINATIONS {
-        let mut found = FxHashMap::<SmallVec<[u32; 4]>, _>::default();
-        for (entry, weight) in weights.iter().enumerate() {
-            let codes = columns.iter().map(|column| column.codes[entry]).collect();
-            found.entry(codes).or_insert((entry, 0)).1 += weight;
-        }
-        return found.into_values().collect();
-    }
-    let mut found = vec![(0, 0); combinations];
-    for (entry, weight) in weights.iter().enumerate().rev() {
-        let digit =
-            |place, column: &Cells| place * column.cells.len() + column.codes[entry] as usize;
-        let slot = &mut found[columns.iter().fold(0, digit)];
-        *slot = (entry, slot.1 + weight);
-    }
-    found.retain(|&(_, weight)| weight > 0);
-    found
-}
-
 /// A block's rows, with the cells of the keys and then of the aggregates.
 struct Entries {
     /// Which rows they are, if a witness is wanted. Otherwise an entry may stand for many rows.
     rows: Vec<u32>,
     columns: Vec<Cells>,
+    /// For each combination of cells that occurs, its first entry and how many rows have it.
     distinct: Vec<(usize, u64)>,
 }
 
 impl Entries {
-    /// The id and the game of the entry that is best in each of the block's groups, by that entry.
-    /// The values are in `column`, and the games in the request's `game_column`.
+    fn of(block: &mut dyn Block, grouping: &Grouping, memory: &mut Reservation) -> Result<Self> {
+        let witnesses = grouping.aggregates.iter().filter(|item| item.wants_witness()).count();
+        let weighted = if witnesses == 0 { block.weighted_cells()? } else { None };
+        let rows = if weighted.is_none() { block.select()? } else { Vec::new() };
+        let (columns, weights) = match weighted {
+            Some((columns, weights)) => (columns, Some(weights)),
+            None => (block.columns(0..grouping.expressions().count(), &rows)?, None),
+        };
+        let mut column_keys = columns.iter().map(|it| Keys::new(&it.codes, it.cells.len()));
+        let Some(first) = column_keys.next() else {
+            let count = weights.map_or(rows.len() as u64, |weights| weights.iter().sum());
+            return Ok(Self { rows, columns, distinct: vec![(0, count)] });
+        };
+        let keys = column_keys.try_fold(first, |keys, others| keys.and(&others, memory))?;
+        let entries = columns[0].codes.len();
+        let bytes = 4 * keys.bound + keys.bound.min(entries) * ENTRY_BYTES * (1 + witnesses);
+        memory.add(ANSWERS, bytes as u64)?;
+        let distinct = match weights {
+            Some(weights) => keys.tally(|entry| weights[entry]),
+            None => keys.tally(|_| 1),
+        };
+        Ok(Self { rows, columns, distinct })
+    }
+
+    /// For one aggregate, the id and the game of the best entry in each of the block's groups, by
+    /// that entry. The games are the request's `game_column`.
     fn witnesses(
         &self,
         block: &mut dyn Block,
-        (item, keys): (&Item, usize),
-        [column, game_column]: [usize; 2],
+        grouping: &Grouping,
+        aggregate: usize,
+        game_column: usize,
     ) -> Result<FxHashMap<usize, (u64, Cell)>> {
-        let value = |entry| self.columns[column].get(entry);
+        let (keys, values) = self.columns.split_at(grouping.keys.len());
+        let value = |entry| values[aggregate].get(entry);
         let mut best = FxHashMap::<SmallVec<[&Cell; 4]>, usize>::default();
-        for entry in self.distinct.iter().map(|&(entry, _)| entry).sorted_unstable() {
-            let group = self.columns[..keys].iter().map(|key| key.get(entry)).collect();
+        for &(entry, _) in &self.distinct {
+            let group = keys.iter().map(|key| key.get(entry)).collect();
             let best = best.entry(group).or_insert(entry);
-            if is_better(item, value(entry), value(*best)) {
+            if is_better(&grouping.aggregates[aggregate], value(entry), value(*best)) {
                 *best = entry;
             }
         }
@@ -179,59 +176,48 @@ impl Entries {
     }
 }
 
-impl Scan<'_> {
-    /// The groups, as [`Groups::finish`] gives them.
-    pub(crate) fn groups(&self, grouping: &Grouping) -> Result<(Vec<Group>, Reservation)> {
+impl<'a> Scan<'a> {
+    /// A request for the keys, what the aggregates are over, and `game` once for each witness.
+    fn group_request(&self, grouping: &'a Grouping) -> Request<'a> {
         let Grouping { keys, aggregates, game, .. } = grouping;
         let values = grouping.expressions().collect_vec();
-        let witnessed = aggregates.iter().positions(Item::wants_witness).collect_vec();
-        let games = std::iter::repeat_n(game, witnessed.len());
+        let games = aggregates.iter().filter(|item| item.wants_witness()).map(|_| game);
         let mut request = self.request(values.iter().copied().chain(games).collect());
-        (request.reads, request.ranked) = (reads_of(&values), usize::MAX);
+        request.reads = reads_of(&values);
+        request.ranked = usize::MAX;
         let counted = aggregates.iter().positions(|it| it.aggregate == Some(Aggregate::Distinct));
         request.counted = counted.map(|place| keys.len() + place).collect();
         // A block of ids has as many values as rows, so it is kept short.
         let has_few_values = request.reads.within(Reads::SIDES)
             || request.reads.has(Reads::PARTNERS)
             || self.source.shares_cells(&request);
-        if !has_few_values {
-            request = request.in_blocks_of(OUTPUT_BLOCK / 4);
-        }
+        if has_few_values { request } else { request.in_blocks_of(OUTPUT_BLOCK / 4) }
+    }
+
+    /// The groups, as [`Groups::finish`] gives them.
+    pub(crate) fn groups(&self, grouping: &'a Grouping) -> Result<(Vec<Group>, Reservation)> {
         let groups = Mutex::new(Groups::new(grouping, self.engine));
-        self.for_each_block(&request, |block| {
-            let (rows, (columns, weights)) = match witnessed.is_empty() {
-                true => (Vec::new(), block.weighted_cells()?),
-                false => {
-                    let rows = block.select()?;
-                    let columns = (0..values.len()).map(|column| block.cells(column, &rows));
-                    let columns = columns.try_collect()?;
-                    let weights = vec![1; rows.len()];
-                    (rows, (columns, weights))
-                }
-            };
-            let mut room = request.room();
-            let most = columns.iter().fold(1, |most: u64, column: &Cells| {
-                most.saturating_mul(column.cells.len() as u64).min(weights.len() as u64)
-            });
-            room.add(most * DISTINCT_ROW_BYTES * (1 + witnessed.len() as u64))?;
-            let entries = Entries { distinct: distinct_entries(&columns, &weights), rows, columns };
-            let mut witnesses = vec![FxHashMap::default(); aggregates.len()];
-            for (number, &place) in witnessed.iter().enumerate() {
-                let columns = [keys.len() + place, values.len() + number];
-                witnesses[place] =
-                    entries.witnesses(block, (&aggregates[place], keys.len()), columns)?;
+        self.for_each_block(&self.group_request(grouping), |block| {
+            let mut memory = self.engine.empty_reservation();
+            let entries = Entries::of(block, grouping, &mut memory)?;
+            let mut witnesses = vec![FxHashMap::default(); grouping.aggregates.len()];
+            let witnessed = grouping.aggregates.iter().positions(Item::wants_witness);
+            for (aggregate, game_column) in witnessed.zip(entries.columns.len()..) {
+                witnesses[aggregate] =
+                    entries.witnesses(block, grouping, aggregate, game_column)?;
             }
-            let (key_columns, value_columns) = entries.columns.split_at(keys.len());
+            let (key_columns, value_columns) = entries.columns.split_at(grouping.keys.len());
             let mut groups = locked(&groups);
-            entries.distinct.iter().try_for_each(|&(entry, rows)| {
+            for &(entry, rows) in &entries.distinct {
                 let keys = key_columns.iter().map(|key| key.get(entry).clone()).collect();
                 let values = value_columns.iter().zip(&witnesses).map(|(column, witnesses)| {
                     let witness = witnesses.get(&entry).map(|(id, game)| (*id, game));
                     Observation { value: column.get(entry), witness }
                 });
-                groups.add(keys, values, rows)
-            })
+                groups.add(keys, values, rows)?;
+            }
+            Ok(())
         })?;
-        groups.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner()).finish()
+        groups.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
     }
 }

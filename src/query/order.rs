@@ -1,49 +1,94 @@
 //! Sorting rows. Under a limit, only the best so far are kept.
 
 use std::cmp::Ordering;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
 
-use super::Scan;
-use super::request::{footprint, reads_of};
-use super::scan::OUTPUT_BLOCK;
+use super::request::reads_of;
+use super::scan::{OUTPUT_BLOCK, most_rows};
+use super::worker::ANSWERS;
+use super::{Block, Request, Scan, footprint};
 use crate::language::{Cell, Cells, Expression, Item};
 use crate::runtime::{Error, Reservation, Result, locked};
 
-/// Compares keys, each with whether it descends. `none` comes last either way.
-pub(super) fn compare_keys<'a>(
-    keys: impl IntoIterator<Item = (&'a Cell, &'a Cell, bool)>,
-) -> Ordering {
-    let compare = |(a, b, descending): (&Cell, &Cell, bool)| {
-        if descending && *a != Cell::None && *b != Cell::None { b.cmp(a) } else { a.cmp(b) }
-    };
-    keys.into_iter().map(compare).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-}
-
 /// What a row costs beside its cells: its place in a list that doubles as it grows.
 const ROW_BYTES: u64 = 160;
+/// Under a limit up to this, few of a block's games are built, however long the block.
+const SMALL_LIMIT: usize = 4096;
 
-/// A row's id, and its cells: first the keys, then the columns.
-type Ranked = (u64, Vec<Cell>);
+/// `none` comes last, whichever way the order goes.
+pub(super) fn compare_cells(a: &Cell, b: &Cell, descending: bool) -> Ordering {
+    if descending && *a != Cell::None && *b != Cell::None { b.cmp(a) } else { a.cmp(b) }
+}
 
-fn compare(order: &[Item], a: &Ranked, b: &Ranked) -> Ordering {
-    compare_keys(
-        order.iter().zip(a.1.iter().zip(&b.1)).map(|(item, (a, b))| (a, b, item.descending)),
-    )
-    .then(a.0.cmp(&b.0))
+struct Ranked {
+    id: u64,
+    /// First the keys, then the columns.
+    cells: Vec<Cell>,
+}
+
+impl Ranked {
+    fn compare(&self, other: &Self, order: &[Item]) -> Ordering {
+        let keys = order.iter().zip(&self.cells).zip(&other.cells);
+        let mut orders = keys.map(|((key, a), b)| compare_cells(a, b, key.descending));
+        orders.find(|order| order.is_ne()).unwrap_or(self.id.cmp(&other.id))
+    }
+
+    fn bytes(&self) -> u64 {
+        ROW_BYTES + self.cells.iter().map(footprint).sum::<u64>()
+    }
+
+    fn least_bytes(request: &Request<'_>) -> u64 {
+        ROW_BYTES + request.columns.len() as u64 * footprint(&Cell::None)
+    }
 }
 
 /// Each cell's place in the order, with equal places for equal cells.
 fn places(column: &Cells, descending: bool) -> Vec<u32> {
     let compare =
-        |a: usize, b: usize| compare_keys([(&column.cells[a], &column.cells[b], descending)]);
+        |a: usize, b: usize| compare_cells(&column.cells[a], &column.cells[b], descending);
     let sorted = (0..column.cells.len()).sorted_unstable_by(|&a, &b| compare(a, b)).collect_vec();
     let mut places = vec![0; sorted.len()];
     for (&before, &cell) in sorted.iter().tuple_windows() {
         places[cell] = places[before] + u32::from(compare(before, cell).is_ne());
     }
     places
+}
+
+/// The first `limit` rows of a block in the order, though not sorted. They are charged to `memory`.
+fn best_of_block(
+    block: &mut dyn Block,
+    request: &Request<'_>,
+    order: &[Item],
+    limit: usize,
+    memory: &mut Reservation,
+) -> Result<Vec<Ranked>> {
+    let selected = block.select()?;
+    let keys = block.columns(0..order.len(), &selected)?;
+    let distinct = keys.iter().map(|key| key.cells.len() as u64).sum::<u64>();
+    let kept = selected.len().min(limit) as u64;
+    memory.add(ANSWERS, 16 * distinct + kept * Ranked::least_bytes(request))?;
+    let all = 0..selected.len();
+    let chosen = if selected.len() > limit {
+        let places = keys.iter().zip(order).map(|(key, item)| places(key, item.descending));
+        let places = places.collect_vec();
+        let rank = |index: usize| {
+            keys.iter().zip(&places).map(move |(key, places)| places[key.codes[index] as usize])
+        };
+        let compare = |&a: &usize, &b: &usize| rank(a).cmp(rank(b)).then(a.cmp(&b));
+        all.k_smallest_by(limit, compare).sorted().collect_vec()
+    } else {
+        all.collect()
+    };
+    let rows = chosen.iter().map(|&index| selected[index]).collect_vec();
+    let shown = block.columns(order.len()..request.columns.len(), &rows)?;
+    let ranked = |(place, &index): (usize, &usize)| {
+        let keys = keys.iter().map(|key| key.get(index));
+        let cells = keys.chain(shown.iter().map(|column| column.get(place)));
+        Ranked { id: block.id(rows[place]), cells: cells.cloned().collect() }
+    };
+    Ok(chosen.iter().enumerate().map(ranked).collect())
 }
 
 impl Scan<'_> {
@@ -55,80 +100,40 @@ impl Scan<'_> {
         order: &[Item],
         limit: Option<u64>,
     ) -> Result<(Vec<Vec<Cell>>, Reservation)> {
-        let too_many = || Error::TooManyToSort { budget: self.engine.budget() };
+        let limit = most_rows(limit);
         let keys = order.iter().map(|item| &item.expression).collect_vec();
-        let least_row = ROW_BYTES + (columns.len() + order.len()) as u64 * footprint(&Cell::None);
-        let least_rows = self.source.known_rows().filter(|_| self.filter.is_none()).unwrap_or(0);
-        if least_rows.min(limit.unwrap_or(u64::MAX)).saturating_mul(least_row)
-            > self.engine.available()
-        {
-            return Err(too_many());
-        }
-        let limit = limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX));
         let mut request = self.request([&keys[..], columns].concat());
         request.ranked = keys.len();
-        // Under a small limit, few of a block's games are built, however long the block.
-        if limit <= 4096 {
+        let request = if limit <= SMALL_LIMIT {
             request.reads = reads_of(&keys);
-        }
-        let request =
-            request.in_blocks_of(if limit <= 4096 { 8 * OUTPUT_BLOCK } else { OUTPUT_BLOCK / 4 });
-        let size = |rows: &[Ranked]| {
-            rows.iter().map(|row| ROW_BYTES + row.1.iter().map(footprint).sum::<u64>()).sum::<u64>()
+            request.in_blocks_of(8 * OUTPUT_BLOCK)
+        } else {
+            request.in_blocks_of(OUTPUT_BLOCK / 4)
         };
+        let too_many = || Error::TooManyToSort { budget: self.engine.budget() };
+        let known_rows = self.source.known_rows().filter(|_| self.filter.is_none());
+        let least_rows = known_rows.unwrap_or(0).min(limit as u64);
+        if least_rows.saturating_mul(Ranked::least_bytes(&request)) > self.engine.available() {
+            return Err(too_many());
+        }
         let state = Mutex::new((Vec::<Ranked>::new(), 0, self.engine.empty_reservation()));
         self.for_each_block(&request, |block| {
-            let selected = block.select()?;
-            let keys: Vec<Cells> =
-                (0..order.len()).map(|key| block.cells(key, &selected)).try_collect()?;
-            let mut room = request.room();
-            let distinct = keys.iter().map(|key| key.cells.len() as u64).sum::<u64>();
-            room.add(16 * distinct + selected.len().min(limit) as u64 * least_row)?;
-            let places = keys
-                .iter()
-                .zip(order)
-                .map(|(key, item)| places(key, item.descending))
-                .collect_vec();
-            let key = |index: usize| {
-                keys.iter().zip(&places).map(move |(key, places)| places[key.codes[index] as usize])
-            };
-            let chosen = match selected.len() > limit {
-                true => (0..selected.len())
-                    .k_smallest_by(limit, |&a, &b| key(a).cmp(key(b)).then(a.cmp(&b)))
-                    .sorted()
-                    .collect_vec(),
-                false => (0..selected.len()).collect(),
-            };
-            let rows = chosen.iter().map(|&index| selected[index]).collect_vec();
-            let shown: Vec<Cells> = (0..columns.len())
-                .map(|column| block.cells(order.len() + column, &rows))
-                .try_collect()?;
-            let cell =
-                |column: &Cells, index: usize| column.cells[column.codes[index] as usize].clone();
-            let ranked = |(place, &index): (usize, &usize)| {
-                let cells = keys
-                    .iter()
-                    .map(|key| cell(key, index))
-                    .chain(shown.iter().map(|column| cell(column, place)));
-                (block.id(selected[index]), cells.collect())
-            };
-            let found: Vec<Ranked> = chosen.iter().enumerate().map(ranked).collect();
-
+            let mut block_memory = self.engine.empty_reservation();
+            let found = best_of_block(block, &request, order, limit, &mut block_memory)?;
             let (best, used, memory) = &mut *locked(&state);
-            // The list can double here, which the rows that it has already have paid for.
-            *used += size(&found);
+            // If the list doubles here, the rows that it had have paid for that.
+            *used += found.iter().map(Ranked::bytes).sum::<u64>();
             best.extend(found);
             if best.len() / 2 > limit || best.len() > limit && !memory.resize(*used) {
-                best.select_nth_unstable_by(limit, |a, b| compare(order, a, b));
+                best.select_nth_unstable_by(limit, |a, b| a.compare(b, order));
                 best.truncate(limit);
-                *used = size(best);
+                *used = best.iter().map(Ranked::bytes).sum();
             }
             if memory.resize(*used) { Ok(()) } else { Err(too_many()) }
         })?;
-        let (mut best, _, memory) =
-            state.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-        best.sort_unstable_by(|a, b| compare(order, a, b));
-        let rows = best.into_iter().take(limit).map(|(_, mut cells)| cells.split_off(order.len()));
+        let (mut best, _, memory) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        best.sort_unstable_by(|a, b| a.compare(b, order));
+        let rows = best.into_iter().take(limit).map(|mut row| row.cells.split_off(order.len()));
         Ok((rows.collect(), memory))
     }
 }

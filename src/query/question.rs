@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::group::Group;
-use super::order::compare_keys;
+use super::order::compare_cells;
+use super::scan::most_rows;
 use crate::language::{Aggregate, Context, Expression, Item, Settings, Type};
 use crate::runtime::{Error, Misplacement, Result};
 
@@ -88,33 +89,25 @@ impl Query {
     }
 
     pub(crate) fn checked_filter(&self, context: &Context) -> Result<Option<Expression>> {
-        Ok(self
-            .filter
-            .as_ref()
-            .map(|text| Expression::of_type(text, context, Type::Bool))
-            .transpose()?)
+        let Some(text) = &self.filter else { return Ok(None) };
+        Ok(Some(Expression::of_type(text, context, Type::Bool)?))
     }
 
     /// What the answer looks like. `usual` are the columns if the query names none.
     pub(crate) fn shape(&self, context: &Context, usual: &str) -> Result<Shape> {
-        let list =
-            |text: Option<&str>| text.map(|text| Expression::list(text, context)).transpose();
-        let selected = list(self.select.as_deref().filter(|select| select.trim() != "*"))?;
-        let order = list(self.order.as_deref())?.unwrap_or_default();
-        let has_aggregate = selected.iter().flatten().any(|item| item.aggregate.is_some());
-        if self.count || self.by.is_some() || has_aggregate {
-            let keys = self.by.as_ref().map(|by| plain_list(by, context)).transpose()?;
-            let game = Expression::of_type("game", context, context.position())?;
-            let keys = keys.unwrap_or_default();
-            let selected = selected.unwrap_or_default();
-            let grouping = Grouping::new(keys, selected, order, game)?;
-            return Ok(Shape::Groups(Grouping {
-                most_groups: self.most_groups.clone(),
-                ..grouping
-            }));
+        let list = |text: Option<&str>| match text {
+            Some(text) => Expression::list(text, context),
+            None => Ok(Vec::new()),
+        };
+        let select = self.select.as_deref().filter(|select| select.trim() != "*");
+        let selected = list(select)?;
+        let order = list(self.order.as_deref())?;
+        let is_aggregate = |item: &Item| item.aggregate.is_some();
+        if self.count || self.by.is_some() || selected.iter().any(is_aggregate) {
+            return Ok(Shape::Groups(Grouping::new(self, context, selected, order)?));
         }
-        let columns = selected.map_or_else(|| Expression::list(usual, context), Ok)?;
-        refuse_any(&order, |item| item.aggregate.is_some(), Misplacement::OrdersOnlyGroups)?;
+        let columns = if select.is_some() { selected } else { list(Some(usual))? };
+        refuse_any(&order, is_aggregate, Misplacement::OrdersOnlyGroups)?;
         refuse_any(&columns, |item| item.descending, Misplacement::HasDirection)?;
         Ok(Shape::Rows { columns, order })
     }
@@ -167,11 +160,16 @@ enum Place {
 
 impl Grouping {
     fn new(
-        keys: Vec<Item>,
+        query: &Query,
+        context: &Context,
         selected: Vec<Item>,
         order: Vec<Item>,
-        game: Expression,
     ) -> Result<Self> {
+        let keys = match &query.by {
+            Some(by) => plain_list(by, context)?,
+            None => Vec::new(),
+        };
+        let game = Expression::of_type("game", context, context.position())?;
         let squeezed = |item: &Item| item.name.to_lowercase().replace(' ', "");
         let find = |items: &[Item], item: &Item| {
             items.iter().position(|other| squeezed(other) == squeezed(item))
@@ -197,7 +195,7 @@ impl Grouping {
             (place, descending)
         };
         let order = order.into_iter().map(place).collect();
-        Ok(Self { keys, aggregates, shown, game, most_groups: None, order })
+        Ok(Self { keys, aggregates, shown, game, most_groups: query.most_groups.clone(), order })
     }
 
     /// What is found for each row: the keys, and then what the aggregates are over.
@@ -208,10 +206,8 @@ impl Grouping {
     /// Sorts groups that are in the order of their keys, and keeps the first `limit`.
     pub(crate) fn arrange(&self, groups: &mut Vec<Group>, limit: Option<u64>) {
         let compare = |a: &Group, b: &Group, (place, descending): (Place, bool)| match place {
-            Place::Key(key) => compare_keys([(&a.keys[key], &b.keys[key], descending)]),
-            Place::Aggregate(at) => {
-                compare_keys([(&a.aggregates[at], &b.aggregates[at], descending)])
-            }
+            Place::Key(key) => compare_cells(&a.keys[key], &b.keys[key], descending),
+            Place::Aggregate(at) => compare_cells(&a.aggregates[at], &b.aggregates[at], descending),
             Place::Count if descending => b.count.cmp(&a.count),
             Place::Count => a.count.cmp(&b.count),
         };
@@ -223,7 +219,7 @@ impl Grouping {
                 first_difference.unwrap_or_else(|| a.keys.cmp(&b.keys))
             });
         }
-        groups.truncate(limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX)));
+        groups.truncate(most_rows(limit));
         groups.iter_mut().for_each(|group| group.aggregates.truncate(self.shown));
     }
 }

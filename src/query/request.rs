@@ -1,21 +1,10 @@
-//! What a scan asks of each block, and the memory and the progress that a block is given for it.
-//!
-//! A block's heap has three parts. Its store is capped, and the scan has reserved that. What has a
-//! fixed size for each row is in [`RowSource::memory`](super::RowSource::memory). Its values and
-//! cells can have any size, so they are charged to a [`Room`] as they are made.
+//! What a scan asks of each block, and the store that a block is given for it.
 
-use std::cell;
 use std::sync::Mutex;
 
-use crate::games::{Limit, Rational, Store};
-use crate::language::{Cell, Expression, Machine, Reads, Scalar, Settings};
-use crate::runtime::engine::Task;
-use crate::runtime::{Engine, Error, Reservation, Result, locked};
-
-/// A block reports its progress after this many steps, which take some milliseconds.
-const STEPS_BETWEEN_REPORTS: u64 = 1 << 18;
-/// A room grows by this much at a time, so that threads seldom meet at the accountant.
-const ROOM_STEP: u64 = 1 << 16;
+use crate::games::{Limit, Store};
+use crate::language::{Expression, Reads, Settings};
+use crate::runtime::{Engine, Result, locked};
 
 /// What a scan wants of each row.
 pub(crate) struct Request<'a> {
@@ -82,7 +71,7 @@ impl<'a> Request<'a> {
     pub(crate) fn with_store<T>(&self, mut work: impl FnMut(&Store) -> Result<T>) -> Result<T> {
         let outcome = work(&self.engine.store(self.store_bytes));
         match outcome {
-            Err(error) if limit_of(&error) == Some(Limit::Memory) => self.with_large_store(work)?,
+            Err(error) if error.limit() == Some(Limit::Memory) => self.with_large_store(work)?,
             outcome => outcome,
         }
     }
@@ -94,113 +83,8 @@ impl<'a> Request<'a> {
         let _memory = self.engine.reserve("one large computation", bytes)?;
         Ok(work(&self.engine.store(bytes)))
     }
-
-    /// An empty room, for the values and the cells of one block.
-    pub(crate) fn room(&self) -> Room {
-        Room::new(self.engine, "the answers to some rows")
-    }
 }
 
 pub(crate) fn reads_of(expressions: &[&Expression]) -> Reads {
     expressions.iter().fold(Reads::NOTHING, |reads, expression| reads | expression.reads())
-}
-
-/// The limit that caused an error, if one did.
-fn limit_of(error: &Error) -> Option<Limit> {
-    match error {
-        Error::Limit(limit) => Some(*limit),
-        Error::Syntax(error) => error.limit(),
-        _ => None,
-    }
-}
-
-/// A reservation that grows as things are added to it, and ends when it is dropped.
-pub(crate) struct Room {
-    what: &'static str,
-    used: u64,
-    reserved: u64,
-    memory: Reservation,
-}
-
-impl Room {
-    /// `what` names its contents in a refusal.
-    pub(crate) fn new(engine: &Engine, what: &'static str) -> Self {
-        Self { what, used: 0, reserved: 0, memory: engine.empty_reservation() }
-    }
-
-    #[inline]
-    pub(crate) fn add(&mut self, bytes: u64) -> Result<()> {
-        self.used += bytes;
-        if self.used <= self.reserved { Ok(()) } else { self.grow() }
-    }
-
-    #[cold]
-    fn grow(&mut self) -> Result<()> {
-        self.memory.resize_for(self.what, self.used + ROOM_STEP)?;
-        self.reserved = self.used + ROOM_STEP;
-        Ok(())
-    }
-
-    /// Charges a cell that goes into a list which doubles as it grows, and hands it back.
-    #[inline]
-    pub(crate) fn keep(&mut self, cell: Cell) -> Result<Cell> {
-        self.add(footprint(&cell) + size_of::<Cell>() as u64).map(|()| cell)
-    }
-
-    pub(crate) fn into_reservation(self) -> Reservation {
-        self.memory
-    }
-}
-
-/// An upper bound on what a cell costs to keep.
-pub(crate) fn footprint(cell: &Cell) -> u64 {
-    let digits = |number: &Rational| match number.bits() {
-        ..=64 => 0,
-        bits => 128 + bits / 4,
-    };
-    let heap = match cell {
-        Cell::Text(text) | Cell::Decimal(text) | Cell::Game(None, text) => text.len() as u64 + 32,
-        Cell::Game(Some(_), text) => text.len() as u64 + 192,
-        Cell::Wall(wall) => 192 + 64 * wall.corners().len() as u64,
-        Cell::Vector(coordinates) => 192 + coordinates.iter().map(digits).sum::<u64>(),
-        Cell::Held(held) => {
-            128 + footprint(&held.printed) + held.value.heap_bytes() + held.members_bytes()
-        }
-        Cell::Integer(number) | Cell::Number(Scalar::Finite(number)) => digits(number),
-        Cell::Bool(_) | Cell::Number(_) | Cell::None => 0,
-    };
-    size_of::<Cell>() as u64 + heap
-}
-
-/// How far one block is. A slow block reports as it goes, and so can be cancelled.
-#[derive(Default)]
-pub(crate) struct BlockProgress<'t> {
-    task: Option<&'t Task<'t>>,
-    reported: cell::Cell<u64>,
-    /// The machine's steps at the last report.
-    steps: cell::Cell<u64>,
-}
-
-impl<'t> BlockProgress<'t> {
-    pub(crate) fn of(task: &'t Task<'t>) -> Self {
-        Self { task: Some(task), ..Self::default() }
-    }
-
-    /// Says that this many of the block's rows are done, and fails if the work has been cancelled.
-    pub(crate) fn reach(&self, rows: u64) -> Result<()> {
-        let more = rows.saturating_sub(self.reported.get());
-        self.reported.update(|reported| reported + more);
-        self.task.map_or(Ok(()), |task| task.advance(more))
-    }
-
-    /// Like [`Self::reach`], but cheap enough for each row: it reports only after much work.
-    #[inline]
-    pub(crate) fn tick(&self, machine: &mut Machine<'_>, rows: impl FnOnce() -> u64) -> Result<()> {
-        let steps = machine.steps();
-        if steps.abs_diff(self.steps.get()) < STEPS_BETWEEN_REPORTS {
-            return Ok(());
-        }
-        self.steps.set(steps);
-        self.reach(rows())
-    }
 }

@@ -1,15 +1,16 @@
 //! Visiting the blocks of a source: in order for rows that are printed, and else in any order.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use itertools::Itertools;
 
-use super::request::{BlockProgress, Request, footprint};
-use super::source::{Block, RowSource, Segment};
+use super::source::{Block, RowSource, Segment, Visitor};
+use super::worker::ANSWERS;
+use super::{Request, footprint};
 use crate::language::{Cell, Cells, Expression, Settings, SyntaxError};
 use crate::runtime::engine::Task;
-use crate::runtime::{Engine, Error, Reservation, Result, locked};
+use crate::runtime::{Engine, Reservation, Result, Workers};
 
 /// Rows in a block that is printed.
 pub(super) const OUTPUT_BLOCK: usize = 1 << 16;
@@ -35,21 +36,41 @@ impl Batch {
     }
 
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = &Cell> {
-        self.columns.iter().map(move |column| &column.cells[column.codes[row] as usize])
+        self.columns.iter().map(move |column| column.get(row))
     }
 
     /// The batch, or else its first failure.
     pub(crate) fn without_failures(self) -> Result<Self> {
-        self.failures.first().map_or(Ok(()), |failure| Err(failure.clone()))?;
-        Ok(self)
+        match self.failures.first() {
+            Some(failure) => Err(failure.clone().into()),
+            None => Ok(self),
+        }
     }
 }
 
 /// A segment, and the first of its blocks that no thread has taken.
 struct Shared<'a> {
-    segment: Box<dyn Segment + 'a>,
+    segment: Segment<'a>,
     /// Relaxed: the counter only hands out distinct blocks.
     next: AtomicUsize,
+}
+
+impl Shared<'_> {
+    fn has_blocks(&self) -> bool {
+        self.next.load(Relaxed) < self.segment.blocks()
+    }
+
+    /// Calls `read` on blocks until none is left. After a failure, no thread takes another.
+    fn read_the_rest(&self, read: impl Fn(usize) -> Result<()>) -> Result<()> {
+        let blocks = self.segment.blocks();
+        loop {
+            let block = self.next.fetch_add(1, Relaxed);
+            if block >= blocks {
+                return Ok(());
+            }
+            read(block).inspect_err(|_| self.next.store(blocks, Relaxed))?;
+        }
+    }
 }
 
 impl<'a> Scan<'a> {
@@ -60,62 +81,55 @@ impl<'a> Scan<'a> {
         request
     }
 
-    /// Reads one block, and counts its rows as done.
+    /// Workers that take `each` bytes. They leave half the budget free, unless one needs more.
+    fn workers(&self, each: u64, most: usize) -> Result<Workers<'a>> {
+        let affordable = (self.engine.available() / 2 / each) as usize;
+        self.engine.workers("reading the rows", each, affordable.min(most))
+    }
+
     fn read(
         &self,
-        (segment, block): (&dyn Segment, usize),
+        segment: &Segment<'_>,
+        block: usize,
         task: &Task<'_>,
-        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
+        visit: &mut Visitor<'_>,
     ) -> Result<()> {
-        let progress = BlockProgress::of(task);
-        let rows = segment.read(block, &progress, visit);
+        let outcome = segment.read(block, Some(task), visit);
         // A computation that was cancelled looks like one that failed.
-        self.engine.check_cancelled()?;
-        progress.reach(rows?)
+        self.engine.check_cancelled().and(outcome)
     }
 
     /// Visits every block, on all threads and in no set order. A row that cannot be answered is an
-    /// error. At least half the budget is left for what `visit` keeps, unless one thread needs it.
+    /// error.
     pub(super) fn for_each_block(
         &self,
         request: &Request<'_>,
         visit: impl Fn(&mut dyn Block) -> Result<()> + Sync,
     ) -> Result<()> {
         let each = self.source.memory(request)? + request.store_bytes;
-        let workers = self.engine.workers(
-            "reading the rows",
-            each,
-            (self.engine.available() / 2 / each) as usize,
-        )?;
+        let workers = self.workers(each, usize::MAX)?;
         let (segments, rows) = self.source.segments(request)?;
         let task = self.engine.task("rows", rows);
-        let read_the_rest = |shared: Arc<Shared<'_>>| {
-            let blocks = std::iter::repeat_with(|| shared.next.fetch_add(1, Relaxed));
-            blocks.take_while(|&block| block < shared.segment.blocks()).try_for_each(|block| {
-                let read = self.read((&*shared.segment, block), &task, &mut |block| {
-                    let failure = block.take_failures().into_iter().next();
-                    failure.map_or_else(|| visit(block), |failure| Err(failure.into()))
-                });
-                read.inspect_err(|_| shared.next.store(usize::MAX / 2, Relaxed))
-            })
-        };
         // Each thread opens segments of its own while there are any, and then helps with the others'.
-        let segments = Mutex::new(segments.fuse());
-        let open = Mutex::new(Vec::<Weak<Shared<'_>>>::new());
+        let mut segments = segments.fuse();
+        let mut begun = Vec::<Weak<Shared<'_>>>::new();
         let next = || {
-            let mut open = locked(&open);
-            open.retain(|shared| shared.strong_count() > 0);
-            let Some(segment) = locked(&segments).next() else {
-                let has_blocks =
-                    |shared: &Arc<Shared<'_>>| shared.next.load(Relaxed) < shared.segment.blocks();
-                return open.iter().filter_map(Weak::upgrade).find(has_blocks).map(Ok);
+            begun.retain(|shared| shared.strong_count() > 0);
+            let Some(segment) = segments.next() else {
+                return begun.iter().filter_map(Weak::upgrade).find(|shared| shared.has_blocks());
             };
-            let shared =
-                segment.map(|segment| Arc::new(Shared { segment, next: AtomicUsize::new(0) }));
-            open.extend(shared.as_ref().ok().map(Arc::downgrade));
+            let shared = Arc::new(Shared { segment, next: AtomicUsize::new(0) });
+            begun.push(Arc::downgrade(&shared));
             Some(shared)
         };
-        workers.for_each(std::iter::from_fn(next), |shared| read_the_rest(shared?))
+        workers.for_each(std::iter::from_fn(next), |shared| {
+            shared.read_the_rest(|block| {
+                self.read(&shared.segment, block, &task, &mut |block| {
+                    block.check_answered()?;
+                    visit(block)
+                })
+            })
+        })
     }
 
     /// Hands `sink` the columns of the first `limit` rows, a batch at a time, in the source's order.
@@ -130,49 +144,53 @@ impl<'a> Scan<'a> {
         let each = 2 * self.source.memory(&request)? + request.store_bytes;
         let (segments, rows) = self.source.segments(&request)?;
         let task = self.engine.task("rows", rows);
-        let mut blocks = segments
-            .map_ok(|segment| std::iter::repeat_n(Arc::<dyn Segment>::from(segment), usize::MAX))
-            .map_ok(|copies| {
-                copies.enumerate().take_while(|(block, segment)| *block < segment.blocks())
-            })
-            .flatten_ok();
-        let mut wanted = limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX));
-        let evaluate = |block: Result<(usize, Arc<dyn Segment + '_>)>, wanted: usize| {
-            let (block, segment) = block?;
+        let mut blocks = segments.flat_map(Segment::into_blocks);
+        let evaluate = |(segment, block): (Arc<Segment<'_>>, usize), wanted: usize| -> Result<_> {
             let mut answered = None;
-            self.read((&*segment, block), &task, &mut |block| {
-                batch_of(block, &request, wanted).map(|batch| answered = Some(batch))
+            self.read(&segment, block, &task, &mut |block| {
+                answered = Some(batch_of(block, &request, wanted)?);
+                Ok(())
             })?;
-            Ok::<_, Error>(answered.expect("the block was visited"))
+            Ok(answered.expect("the block was visited"))
         };
-        // Blocks are evaluated in waves. The first alone often fills a limit, and needs no thread.
-        let mut workers = self.engine.workers("reading the rows", each, 1)?;
-        let mut is_first = true;
-        while wanted > 0 {
-            let wave = blocks.by_ref().take(if is_first { 1 } else { 2 * workers.count });
-            let batches = match wave.collect_vec() {
-                wave if wave.is_empty() => break,
-                wave if is_first => wave.into_iter().map(|block| evaluate(block, wanted)).collect(),
-                // A failure waits its turn, as the rows before it may fill the limit.
-                wave => workers.map(wave.into_iter(), |block| Ok(evaluate(block, wanted)))?,
-            };
-            for batch in batches {
-                let (mut batch, _memory) = batch?;
-                batch.columns.iter_mut().for_each(|column| column.codes.truncate(wanted));
-                wanted -= batch.rows();
-                sink(batch)?;
+        // Hands on a batch, and returns how many rows are still wanted.
+        let mut deliver = |(mut batch, _memory): (Batch, Reservation), wanted: usize| {
+            batch.columns.iter_mut().for_each(|column| column.codes.truncate(wanted));
+            let still_wanted = wanted - batch.rows();
+            sink(batch).map(|()| still_wanted)
+        };
+        let mut wanted = most_rows(limit);
+        // The first block often fills a limit, and alone it needs no thread.
+        let one_worker = self.workers(each, 1)?;
+        if wanted > 0
+            && let Some(block) = blocks.next()
+        {
+            wanted = deliver(evaluate(block, wanted)?, wanted)?;
+        }
+        drop(one_worker);
+        if wanted == 0 {
+            return Ok(());
+        }
+        let workers = self.workers(each, usize::MAX)?;
+        loop {
+            let wave = blocks.by_ref().take(2 * workers.count).collect_vec();
+            if wave.is_empty() {
+                return Ok(());
+            }
+            // A failure waits its turn, as the rows before it may fill the limit.
+            for batch in workers.map(wave.into_iter(), |block| Ok(evaluate(block, wanted)))? {
+                wanted = deliver(batch?, wanted)?;
                 if wanted == 0 {
                     return Ok(());
                 }
             }
-            if std::mem::take(&mut is_first) {
-                drop(workers);
-                let most = (self.engine.available() / 2 / each) as usize;
-                workers = self.engine.workers("reading the rows", each, most)?;
-            }
         }
-        Ok(())
     }
+}
+
+/// The most rows that a limit allows.
+pub(super) fn most_rows(limit: Option<u64>) -> usize {
+    limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)
 }
 
 /// The first `wanted` rows of a block that meet the filter, and the memory that they hold.
@@ -182,14 +200,13 @@ fn batch_of(
     wanted: usize,
 ) -> Result<(Batch, Reservation)> {
     let mut rows = block.select()?;
-    let mut room = request.room();
     rows.truncate(wanted);
-    let columns = (0..request.columns.len()).map(|column| block.cells(column, &rows));
-    let batch = Batch { columns: columns.try_collect()?, failures: block.take_failures() };
-    for Cells { cells, codes } in &batch.columns {
+    let columns = block.columns(0..request.columns.len(), &rows)?;
+    let failures = block.take_failures();
+    let mut bytes = failures.iter().map(SyntaxError::heap_bytes).sum();
+    for Cells { cells, codes } in &columns {
         let spare = (cells.capacity() - cells.len()) * size_of::<Cell>() + 4 * codes.capacity();
-        room.add(spare as u64 + cells.iter().map(footprint).sum::<u64>())?;
+        bytes += spare as u64 + cells.iter().map(footprint).sum::<u64>();
     }
-    room.add(batch.failures.iter().map(SyntaxError::heap_bytes).sum())?;
-    Ok((batch, room.into_reservation()))
+    Ok((Batch { columns, failures }, request.engine.reserve(ANSWERS, bytes)?))
 }

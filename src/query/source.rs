@@ -3,16 +3,21 @@
 //! A *segment* is what must be opened as a whole, such as a shard. A *block* is what one thread
 //! evaluates with one store. Calls through these traits happen once for a block, never for a row.
 
-use super::request::{BlockProgress, Request};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::{BlockProgress, Request};
 use crate::games::facts::Representation;
 use crate::games::misere::Universe;
 use crate::language::{Cells, Context, Expression, SyntaxError};
-use crate::runtime::Result;
+use crate::runtime::engine::Task;
+use crate::runtime::{Result, locked};
 
 /// The most rows that are made for one answer and not kept. They would take some minutes.
 pub(crate) const MOST_ROWS: u64 = 10_000_000_000;
 
-pub(crate) type Segments<'a> = Box<dyn Iterator<Item = Result<Box<dyn Segment + 'a>>> + Send + 'a>;
+pub(crate) type Segments<'a> = Box<dyn Iterator<Item = Segment<'a>> + Send + 'a>;
+pub(crate) type Visitor<'a> = dyn FnMut(&mut dyn Block) -> Result<()> + 'a;
 
 pub(crate) trait RowSource: Send + Sync {
     /// What expressions about its rows may mention.
@@ -30,8 +35,8 @@ pub(crate) trait RowSource: Send + Sync {
     }
 
     /// Whether its rows already come in the order of this column.
-    fn is_ordered_by(&self, _column: &Expression) -> bool {
-        false
+    fn is_ordered_by(&self, column: &Expression) -> bool {
+        column.is_column("id")
     }
 
     /// How many rows it has, if that is known before they are read.
@@ -63,7 +68,7 @@ pub(crate) trait RowSource: Send + Sync {
     }
 
     /// An upper bound on the heap that one open segment and one of its blocks take, apart from the
-    /// block's store and from what it charges to a [`Room`](super::request::Room).
+    /// block's store and from what it charges to its [`Worker`](super::Worker).
     fn memory(&self, request: &Request<'_>) -> Result<u64>;
 
     /// In order, the segments that may hold rows which meet the filter, and their rows in all.
@@ -88,17 +93,82 @@ pub(crate) fn usual_position_columns(context: &Context) -> String {
     format!("position,cells,{}", usual_columns(context))
 }
 
-pub(crate) trait Segment: Send + Sync {
-    fn blocks(&self) -> usize;
+/// A segment whose rows can be read.
+pub(crate) trait OpenSegment: Send + Sync {
+    fn rows(&self) -> usize;
 
-    /// Calls `visit` on one block, and returns how many rows that has. If the block's store proves
-    /// too small, `visit` is called again, so it must keep nothing until it has all its cells.
+    /// Calls `visit` on some rows, as one block. If the block's store proves too small, `visit` is
+    /// called again, so it must keep nothing until it has all its cells.
     fn read(
         &self,
-        block: usize,
+        rows: Range<usize>,
         progress: &BlockProgress<'_>,
-        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
-    ) -> Result<u64>;
+        visit: &mut Visitor<'_>,
+    ) -> Result<()>;
+}
+
+type Opened<'a> = Result<Arc<dyn OpenSegment + 'a>>;
+
+/// A segment that the first thread to need it opens.
+pub(crate) struct Segment<'a> {
+    rows: OnceLock<usize>,
+    block_rows: usize,
+    open: Box<dyn Fn() -> Opened<'a> + Send + Sync + 'a>,
+    opened: Mutex<Option<Opened<'a>>>,
+}
+
+impl<'a> Segment<'a> {
+    pub(crate) fn new<Open: OpenSegment + 'a>(
+        block_rows: usize,
+        open: impl Fn() -> Result<Open> + Send + Sync + 'a,
+    ) -> Self {
+        let open = Box::new(move || -> Opened<'a> { Ok(Arc::new(open()?)) });
+        Self { rows: OnceLock::new(), block_rows, open, opened: Mutex::default() }
+    }
+
+    /// Says how many rows it has, so that counting its blocks need not open it.
+    pub(crate) fn with_rows(self, rows: u64) -> Self {
+        Self { rows: OnceLock::from(rows as usize), ..self }
+    }
+
+    pub(super) fn blocks(&self) -> usize {
+        let rows = self.rows.get_or_init(|| {
+            let opened = (self.open)();
+            // A segment that fails to open has one block, and reading that gives the error.
+            let rows = opened.as_ref().map_or(1, |segment| segment.rows());
+            *locked(&self.opened) = Some(opened);
+            rows
+        });
+        rows.div_ceil(self.block_rows)
+    }
+
+    /// The segment once for each of its blocks, with that block's number.
+    pub(super) fn into_blocks(self) -> impl Iterator<Item = (Arc<Self>, usize)> {
+        let segment = Arc::new(self);
+        (0..segment.blocks()).map(move |block| (Arc::clone(&segment), block))
+    }
+
+    fn opened(&self) -> Opened<'a> {
+        let mut slot = locked(&self.opened);
+        let segment = slot.take().unwrap_or_else(&self.open)?;
+        *slot = Some(Ok(Arc::clone(&segment)));
+        Ok(segment)
+    }
+
+    /// Calls `visit` on one block, as [`OpenSegment::read`] does, and reports its rows to `task`.
+    pub(super) fn read(
+        &self,
+        block: usize,
+        task: Option<&Task<'_>>,
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
+        let segment = self.opened()?;
+        let start = block * self.block_rows;
+        let rows = start..segment.rows().min(start + self.block_rows);
+        let progress = BlockProgress::new(task, rows.len());
+        segment.read(rows.clone(), &progress, visit)?;
+        progress.reach(rows.len() as u64)
+    }
 }
 
 /// Some rows, which are numbered from the start of the block.
@@ -113,21 +183,28 @@ pub(crate) trait Block {
     /// A column is asked for at most once.
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells>;
 
-    /// The cells of all the columns, and how many of the selected rows each entry stands for.
-    /// A block that knows which rows must agree gives one entry for them all.
-    fn weighted_cells(&mut self) -> Result<(Vec<Cells>, Vec<u64>)>;
+    /// If the block knows which of the selected rows must agree: the cells of all the columns, with
+    /// one entry for each set of such rows, and how many rows each entry stands for.
+    fn weighted_cells(&mut self) -> Result<Option<(Vec<Cells>, Vec<u64>)>> {
+        Ok(None)
+    }
 
     /// Why each row that could not be answered was left out of the selection. A source whose rows
     /// were typed has these, so that one bad line need not cost the answers to the others.
-    fn take_failures(&mut self) -> Vec<SyntaxError>;
-}
-
-/// [`Block::weighted_cells`] with one entry for each row.
-pub(crate) fn row_by_row(block: &mut dyn Block, columns: usize) -> Result<(Vec<Cells>, Vec<u64>)> {
-    let rows = block.select()?;
-    if columns == 0 {
-        return Ok((Vec::new(), vec![rows.len() as u64]));
+    fn take_failures(&mut self) -> Vec<SyntaxError> {
+        Vec::new()
     }
-    let cells = (0..columns).map(|column| block.cells(column, &rows)).collect::<Result<_>>()?;
-    Ok((cells, vec![1; rows.len()]))
+
+    /// The cells of several columns.
+    fn columns(&mut self, columns: Range<usize>, rows: &[u32]) -> Result<Vec<Cells>> {
+        columns.map(|column| self.cells(column, rows)).collect()
+    }
+
+    /// Fails if any row could not be answered.
+    fn check_answered(&mut self) -> Result<()> {
+        match self.take_failures().into_iter().next() {
+            Some(failure) => Err(failure.into()),
+            None => Ok(()),
+        }
+    }
 }

@@ -2,19 +2,17 @@
 //!
 //! The rows, their order and their ids are those that a run would store.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::listing::Listing;
 use crate::birthday::job::Job;
-use crate::birthday::scan::Shards;
+use crate::birthday::scan::ShardScan;
 use crate::birthday::shard::{Rows, Shard};
 use crate::games::humanize::grouped;
 use crate::language::{Context, Expression, Reads};
 use crate::query::{MOST_ROWS, Request, RowSource, Segments, usual_columns};
 use crate::runtime::storage::ShardId;
-use crate::runtime::work::Method;
-use crate::runtime::work::RowCount;
-use crate::runtime::work::Work;
+use crate::runtime::work::{Method, RowCount, Work};
 use crate::runtime::{Engine, Error, Result, locked};
 
 pub(crate) struct Unstored {
@@ -116,19 +114,19 @@ impl RowSource for Unstored {
 
     fn memory(&self, request: &Request<'_>) -> Result<u64> {
         let Ready { listing, base, .. } = self.ready()?;
-        let needs = (0..listing.unit_count()).map(|unit| listing.needs(ShardId::Unit(unit)));
-        let (rows, making) =
-            needs.fold((0, 0), |most, unit| (unit.size.max(most.0), unit.memory.max(most.1)));
+        let needs = || (0..listing.unit_count()).map(|unit| listing.needs(ShardId::Unit(unit)));
+        let rows = needs().map(|unit| unit.size).max().unwrap_or(0);
+        let making = needs().map(|unit| unit.memory).max().unwrap_or(0);
         // A unit is held twice while it becomes a shard.
-        Ok(2 * making + Shards::new(base, self.context(), request).block_bytes(rows))
+        Ok(2 * making + ShardScan::new(base, self.context(), request).block_bytes(rows))
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
         let ready = self.ready()?;
-        let shards = Shards::new(&ready.base, self.context(), request);
+        let scan = ShardScan::new(&ready.base, self.context(), request);
         let needs_ids = request.expressions().any(|expression| expression.reads().has(Reads::ID));
         let segment =
-            move |unit| Ok(shards.segment(None, move || self.open(ready, unit, needs_ids)));
+            move |unit| Arc::clone(&scan).segment(move || self.open(ready, unit, needs_ids));
         Ok((Box::new((0..ready.listing.unit_count()).map(segment)), ready.listing.rows()))
     }
 }

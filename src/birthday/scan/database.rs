@@ -1,8 +1,11 @@
 //! A database of games by birthday as a source of rows.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
-use super::{Shards, Stretch};
+use super::ShardScan;
+use super::filter::Stretch;
 use crate::birthday::shard::Database;
 use crate::games::humanize::grouped;
 use crate::language::{Context, Evaluator, Expression, Machine};
@@ -54,28 +57,27 @@ impl RowSource for Database {
     fn memory(&self, request: &Request<'_>) -> Result<u64> {
         let rows = self.units.entries.iter().map(|entry| entry.summary.rows).max().unwrap_or(0);
         let shards: u64 = self.units.heap_bytes()?.iter().sum();
-        Ok(shards + Shards::new(&self.base, self.context(), request).block_bytes(rows))
+        Ok(shards + ShardScan::new(&self.base, self.context(), request).block_bytes(rows))
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
-        let reading = Shards::new(&self.base, self.context(), request);
+        let scan = ShardScan::new(&self.base, self.context(), request);
         let store = request.engine.store(request.store_bytes);
-        let mut machine = Machine::new(&store, &reading.context, request.settings);
+        let mut machine = Machine::new(&store, &scan.context, request.settings);
         let mut filter = request.filter.map(Evaluator::new);
         let may_hold = |entry: &&Entry| {
             let ids = entry.first_id..entry.first_id + entry.summary.rows;
             let mut stretch = Stretch { summary: &entry.summary, ids, facts: None };
-            filter
-                .as_mut()
-                .is_none_or(|filter| filter.decides(&mut machine, &mut stretch) != Some(false))
+            let Some(filter) = &mut filter else { return true };
+            filter.decides(&mut machine, &mut stretch) != Some(false)
         };
         let entries = self.units.entries.iter().filter(may_hold).collect_vec();
         let rows = entries.iter().map(|entry| entry.summary.rows).sum();
         let [_, planned] = self.units.heap_bytes()?;
         let segment = move |entry: &'a Entry| {
-            let opener =
+            let open =
                 move || Ok((self.shard_within(entry, planned, request.engine)?, entry.first_id));
-            Ok(reading.segment(Some(entry.summary.rows), opener))
+            Arc::clone(&scan).segment(open).with_rows(entry.summary.rows)
         };
         Ok((Box::new(entries.into_iter().map(segment)), rows))
     }

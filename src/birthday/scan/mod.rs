@@ -1,30 +1,25 @@
 //! Stored rows as a source: each shard is a segment.
 //!
-//! A condition is tried at each level in turn, and goes down only where it is still undecided:
-//! the ranges of a shard, the class of a row, the [`signatures`] of its sides, and last the game itself. Most queries therefore never build a game.
+//! A condition is tried at each level in turn, and goes down only where it is still undecided: the
+//! ranges of a shard, the class of a row, the [`signatures`] of its sides, and last the game itself.
+//! Most queries therefore never build a game.
 
+mod block;
 mod database;
 mod filter;
 mod kinds;
 mod signatures;
 mod spelling;
-mod values;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU8;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-
-use super::shard::{Importer, Shard};
-use crate::games::facts::Facts;
-use crate::language::{
-    Cell, Cells, Context, Expression, Machine, Reads, Row, Scalar, Settings, SyntaxError, Type,
-};
-use crate::query::{Block, BlockProgress, Request, Room, Segment, row_by_row};
-use crate::runtime::storage::Summary;
-use crate::runtime::{Engine, Result, locked};
+use super::shard::Shard;
+use crate::language::{Context, Expression, Reads, Settings};
+use crate::query::{BlockProgress, OpenSegment, Request, Segment, Visitor, Worker};
+use crate::runtime::{Engine, Result};
+use block::StoredBlock;
 use kinds::Kinds;
 pub(crate) use signatures::{Followers, Mask};
 
@@ -34,105 +29,49 @@ const GAME_BLOCK: usize = 1 << 14;
 const LARGE_BLOCK: usize = 1 << 20;
 
 /// What every block of a scan over shards shares.
-#[derive(Clone)]
-pub(crate) struct Shards<'a> {
+pub(crate) struct ShardScan<'a> {
     base: &'a Shard,
     context: Context,
     request: &'a Request<'a>,
     /// For each of the request's expressions, once it has read some options.
-    kinds: Arc<[OnceLock<Kinds>]>,
+    kinds: Vec<OnceLock<Kinds>>,
 }
 
-/// A shard under a scan.
-struct Open {
+struct OpenShard<'a> {
+    scan: Arc<ShardScan<'a>>,
     shard: Shard,
     first_id: u64,
     /// What the filter makes of each class, once some block has asked.
     decisions: Vec<AtomicU8>,
 }
 
-/// Stands for all rows of a shard that have ids in a range, and perhaps one class.
-struct Stretch<'a> {
-    summary: &'a Summary,
-    ids: Range<u64>,
-    facts: Option<&'a Facts>,
-}
-
-struct StoredSegment<'a, F> {
-    reading: Shards<'a>,
-    rows: Option<u64>,
-    /// Gives the shard, and the id of its first row.
-    opener: F,
-    /// The first thread that needs the shard opens it.
-    open: Mutex<Option<Arc<Open>>>,
-}
-
-struct StoredBlock<'a, 's> {
-    reading: &'a Shards<'a>,
-    open: &'a Open,
-    rows: Range<usize>,
-    machine: Machine<'s>,
-    importer: Importer<'a>,
-    facts: FxHashMap<u32, Facts>,
-    room: Room,
-    progress: &'a BlockProgress<'a>,
-    /// How many times an expression has been evaluated on one row.
-    evaluations: u64,
-}
-
-impl Open {
-    fn new(shard: Shard, first_id: u64) -> Self {
-        let decisions =
-            (0..shard.class_count()).map(|_| AtomicU8::new(filter::NOT_ASKED)).collect();
-        Self { shard, first_id, decisions }
-    }
-}
-
-impl Row for Stretch<'_> {
-    fn facts(&self) -> Option<&Facts> {
-        self.facts
-    }
-
-    fn range(&self, column: &str) -> Option<[Scalar; 2]> {
-        if column == "id" {
-            return Some(
-                [self.ids.start, self.ids.end.saturating_sub(1)]
-                    .map(|id| Scalar::Finite(id.into())),
-            );
-        }
-        let [low, high] = self.summary.ranges.get(column)?;
-        Some([Scalar::parse(low)?, Scalar::parse(high)?])
-    }
-}
-
-impl<'a> Shards<'a> {
-    pub(crate) fn new(base: &'a Shard, context: Context, request: &'a Request<'a>) -> Self {
+impl<'a> ShardScan<'a> {
+    pub(crate) fn new(base: &'a Shard, context: Context, request: &'a Request<'a>) -> Arc<Self> {
         let kinds = request.expressions().map(|_| OnceLock::new()).collect();
-        Self { base, context, request, kinds }
+        Arc::new(Self { base, context, request, kinds })
     }
 
-    /// The segment of the shard that `opener` gives, with the id of its first row.
-    /// Unless its `rows` are known, asking for its blocks opens it.
+    /// A segment. `open` gives its shard, and the id of its first row.
     pub(crate) fn segment(
-        &self,
-        rows: Option<u64>,
-        opener: impl Fn() -> Result<(Shard, u64)> + Send + Sync + 'a,
-    ) -> Box<dyn Segment + 'a> {
-        Box::new(StoredSegment { reading: self.clone(), rows, opener, open: Mutex::default() })
+        self: Arc<Self>,
+        open: impl Fn() -> Result<(Shard, u64)> + Send + Sync + 'a,
+    ) -> Segment<'a> {
+        Segment::new(self.block_rows(), move || {
+            let (shard, first_id) = open()?;
+            Ok(OpenShard::new(Arc::clone(&self), shard, first_id))
+        })
     }
 
     /// The heap of a block's lists that have an entry for each row or for each game of the base,
     /// if no shard has more than `rows`.
     pub(crate) fn block_bytes(&self, rows: u64) -> u64 {
         let request = self.request;
-        let reads_of = || request.expressions().map(Expression::reads);
-        let each_row = match reads_of().all(|reads| reads.within(Reads::FACTS)) {
-            true => 20,
-            false => 32 + 4 * self.context.players() as u64,
-        };
+        let reads = || request.expressions().map(Expression::reads);
+        let is_by_class = reads().all(|reads| reads.within(Reads::FACTS));
+        let each_row = if is_by_class { 20 } else { 32 + 4 * self.context.players() as u64 };
         let each_row = each_row + 4 * request.columns.len() as u64;
         let imported = (96 * self.base.len() as u64).min(2 * request.store_bytes);
-        let loops = reads_of().filter(|reads| reads.has(Reads::OPTIONS)).count() as u64;
+        let loops = reads().filter(|reads| reads.has(Reads::OPTIONS)).count() as u64;
         rows.min(self.block_rows() as u64) * each_row
             + imported
             + loops * Kinds::heap_bytes(self.base.len())
@@ -149,30 +88,30 @@ impl<'a> Shards<'a> {
             && self.request.filter.is_none_or(|filter| filter.reads().within(Reads::SIDES));
         self.request.block_rows.min(if is_cheap { LARGE_BLOCK } else { GAME_BLOCK })
     }
+}
 
-    /// Calls `visit` on one block of a shard, with a new store.
-    fn visit<T>(
+impl<'a> OpenShard<'a> {
+    fn new(scan: Arc<ShardScan<'a>>, shard: Shard, first_id: u64) -> Self {
+        let decisions = (0..shard.class_count()).map(|_| filter::NOT_ASKED.into()).collect();
+        Self { scan, shard, first_id, decisions }
+    }
+}
+
+impl OpenSegment for OpenShard<'_> {
+    fn rows(&self) -> usize {
+        self.shard.len()
+    }
+
+    fn read(
         &self,
-        (open, block): (&Open, usize),
+        rows: Range<usize>,
         progress: &BlockProgress<'_>,
-        mut visit: impl FnMut(&mut StoredBlock<'_, '_>) -> Result<T>,
-    ) -> Result<T> {
-        let start = block * self.block_rows();
-        self.request.with_store(|store| {
-            let mut room = self.request.room();
-            // A decision, a count and a code for each class, and then the list of those with rows.
-            room.add(48 * open.shard.class_count() as u64)?;
-            visit(&mut StoredBlock {
-                reading: self,
-                open,
-                rows: start..open.shard.len().min(start + self.block_rows()),
-                machine: Machine::new(store, &self.context, self.request.settings),
-                importer: Importer::new(self.base, self.context.representation),
-                facts: FxHashMap::default(),
-                room,
-                progress,
-                evaluations: 0,
-            })
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
+        let ShardScan { request, context, .. } = &*self.scan;
+        request.with_store(|store| {
+            let worker = Worker::new(request, context, store, progress);
+            visit(&mut StoredBlock::new(self, rows.clone(), worker)?)
         })
     }
 }
@@ -186,97 +125,16 @@ pub(crate) fn rows_where(
     engine: &Engine,
 ) -> Result<(Shard, Vec<usize>)> {
     let request = Request::new(engine, Some(filter), Vec::new(), Settings::default());
-    let reading = Shards::new(base, context, &request);
-    let open = Open::new(shard, 0);
+    let open = OpenShard::new(ShardScan::new(base, context, &request), shard, 0);
+    let block_rows = open.scan.block_rows();
     let mut kept = Vec::new();
-    for block in 0..open.shard.len().div_ceil(reading.block_rows()) {
-        let selected =
-            reading.visit((&open, block), &BlockProgress::default(), |block| block.selected_rows());
-        engine.check_cancelled()?;
-        kept.extend(selected?.into_iter().map(|row| block * reading.block_rows() + row as usize));
+    for start in (0..open.rows()).step_by(block_rows) {
+        let rows = start..open.rows().min(start + block_rows);
+        let outcome = open.read(rows, &BlockProgress::default(), &mut |block| {
+            kept.extend(block.select()?.into_iter().map(|row| start + row as usize));
+            Ok(())
+        });
+        engine.check_cancelled().and(outcome)?;
     }
     Ok((open.shard, kept))
-}
-
-impl<F: Fn() -> Result<(Shard, u64)>> StoredSegment<'_, F> {
-    fn open(&self) -> Result<Arc<Open>> {
-        Ok(Arc::clone(match &mut *locked(&self.open) {
-            Some(open) => open,
-            closed => {
-                let (shard, first_id) = (self.opener)()?;
-                closed.insert(Open::new(shard, first_id).into())
-            }
-        }))
-    }
-}
-
-impl<F: Fn() -> Result<(Shard, u64)> + Send + Sync> Segment for StoredSegment<'_, F> {
-    fn blocks(&self) -> usize {
-        // A shard that fails to open has one block, and reading that gives the error.
-        let rows =
-            self.rows.unwrap_or_else(|| self.open().map_or(1, |open| open.shard.len() as u64));
-        (rows as usize).div_ceil(self.reading.block_rows())
-    }
-
-    fn read(
-        &self,
-        block: usize,
-        progress: &BlockProgress<'_>,
-        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
-    ) -> Result<u64> {
-        let visit =
-            |block: &mut StoredBlock<'_, '_>| visit(block).map(|()| block.rows.len() as u64);
-        self.reading.visit((&*self.open()?, block), progress, visit)
-    }
-}
-
-impl StoredBlock<'_, '_> {
-    fn first_id(&self) -> u64 {
-        self.open.first_id + self.rows.start as u64
-    }
-}
-
-impl Block for StoredBlock<'_, '_> {
-    fn id(&self, row: u32) -> u64 {
-        self.first_id() + u64::from(row)
-    }
-
-    fn select(&mut self) -> Result<Vec<u32>> {
-        self.selected_rows()
-    }
-
-    fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {
-        let request = self.reading.request;
-        let expression = request.columns[column];
-        let ranked = column < request.ranked;
-        let is_only_printed = !ranked && !request.settings.keeps_values;
-        if is_only_printed && expression.is_column("id") {
-            self.room.add((rows.len() * size_of::<Cell>()) as u64)?;
-            let cells = rows.iter().map(|&row| self.id(row).into()).collect();
-            return Ok(Cells { cells, codes: (0..rows.len() as u32).collect() });
-        }
-        if is_only_printed && expression.is_column("game") && expression.result() == Type::Game {
-            return self.spelled_games(expression, rows);
-        }
-        let values = self.values(expression, expression.whole(), rows)?;
-        self.print(expression, values, ranked)
-    }
-
-    fn weighted_cells(&mut self) -> Result<(Vec<Cells>, Vec<u64>)> {
-        let request = self.reading.request;
-        if request.columns.is_empty() {
-            Ok((Vec::new(), vec![self.count()?]))
-        } else if request.reads.within(Reads::FACTS) {
-            let (classes, counts): (Vec<u32>, _) =
-                (0..).zip(self.class_counts()?).filter(|class| class.1 > 0).unzip();
-            let columns = request.columns.iter().map(|column| self.class_cells(column, &classes));
-            Ok((columns.try_collect()?, counts))
-        } else {
-            row_by_row(self, request.columns.len())
-        }
-    }
-
-    fn take_failures(&mut self) -> Vec<SyntaxError> {
-        Vec::new()
-    }
 }

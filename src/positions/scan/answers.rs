@@ -7,11 +7,12 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use crate::language::{Cell, Cells};
-use crate::query::{Room, footprint};
-use crate::runtime::{Engine, Result, locked};
+use crate::query::footprint;
+use crate::runtime::{Engine, Reservation, Result, locked};
 
 /// Questions are asked this many at a time, with no lock held.
 const BATCH: usize = 1 << 10;
+const WHAT: &str = "the answers for each distinct value";
 const NOT_ASKED: u32 = u32::MAX;
 
 pub(super) struct Answers(Mutex<Kept>);
@@ -20,25 +21,25 @@ struct Kept {
     /// For each key, the place of its answer among the cells.
     places: Vec<u32>,
     cells: IndexSet<Cell, FxBuildHasher>,
-    room: Room,
+    memory: Reservation,
 }
 
 impl Answers {
     pub(super) fn new(engine: &Engine) -> Self {
-        let room = Room::new(engine, "the answers for each distinct value");
-        Self(Mutex::new(Kept { places: Vec::new(), cells: IndexSet::default(), room }))
+        let memory = engine.empty_reservation();
+        Self(Mutex::new(Kept { places: Vec::new(), cells: IndexSet::default(), memory }))
     }
 
     /// The answer for each of some keys. `ask` is given the index of a key that has none yet. Only
     /// two threads that meet a key at the same moment both ask.
-    pub(super) fn of(
+    pub(super) fn get_or_compute(
         &self,
         keys: &[u32],
         mut ask: impl FnMut(usize) -> Result<Cell>,
     ) -> Result<Cells> {
         let mut used = IndexSet::<u32, FxBuildHasher>::default();
         let mut codes = Vec::with_capacity(keys.len());
-        locked(&self.0).make_room(keys.iter().max().map_or(0, |&last| last as usize + 1))?;
+        locked(&self.0).grow_to(keys.iter().max().map_or(0, |&last| last as usize + 1))?;
         for (start, batch) in (0..).step_by(BATCH).zip(keys.chunks(BATCH)) {
             let questions = locked(&self.0).not_asked(batch);
             let answers: Vec<Cell> =
@@ -57,10 +58,10 @@ impl Answers {
 }
 
 impl Kept {
-    fn make_room(&mut self, keys: usize) -> Result<()> {
+    fn grow_to(&mut self, keys: usize) -> Result<()> {
         if let Some(more) = keys.checked_sub(self.places.len()) {
             // A list that doubles is held three times over while it moves.
-            self.room.add(3 * (more * size_of::<u32>()) as u64)?;
+            self.memory.add(WHAT, 3 * (more * size_of::<u32>()) as u64)?;
             self.places.resize(keys, NOT_ASKED);
         }
         Ok(())
@@ -76,6 +77,6 @@ impl Kept {
         let bytes = 3 * footprint(&cell);
         let (place, is_new) = self.cells.insert_full(cell);
         self.places[key as usize] = place as u32;
-        self.room.add(if is_new { bytes } else { 0 })
+        self.memory.add(WHAT, if is_new { bytes } else { 0 })
     }
 }

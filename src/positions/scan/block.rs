@@ -1,151 +1,46 @@
-//! Evaluating expressions on a block of positions, once for each set of rows that must agree.
+//! A run of positions as a block: their keys at each level, and building one of them.
 //!
 //! A condition is tried on the class of a value, then on the value, and only then on the row.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use super::level::{Level, PositionRow, reads_game};
-use super::{PositionScan, Rows};
-use crate::language::{
-    Cell, Cells, Evaluator, Expression, Machine, Reads, SyntaxError, Type, Value,
-};
+use super::{CELLS, PositionScan, Rows, needs_own_row};
+use crate::language::{Cell, Cells, Evaluator, Expression, Machine, Reads, Type, Value};
 use crate::positions::shard::Imported;
-use crate::query::{Block, BlockProgress, Room};
+use crate::query::{Block, Keys, LazyRows, Level, PartialRow, Worker, needs_game};
 use crate::runtime::Result;
 
-const NO_EXAMPLE: u32 = u32::MAX;
-
-pub(super) struct PositionBlock<'a, 'r, 's, 't> {
-    pub scan: &'a PositionScan<'r>,
+pub(super) struct PositionBlock<'a> {
+    pub scan: &'a PositionScan<'a>,
     pub rows: &'a Rows<'a>,
-    pub machine: Machine<'s>,
+    pub worker: Worker<'a>,
     pub imported: Imported,
-    pub room: Room,
-    pub progress: &'a BlockProgress<'t>,
 }
 
-impl<'r> PositionBlock<'_, 'r, '_, '_> {
-    fn all_rows(&self) -> std::ops::Range<u32> {
-        0..self.rows.values.len() as u32
-    }
-
+impl<'a> PositionBlock<'a> {
     fn value_id(&self, row: u32) -> u32 {
         self.rows.palette[self.rows.values[row as usize] as usize]
     }
 
-    fn level_of(&self, column: usize) -> Level {
-        Level::of(self.scan.request.columns[column])
+    /// Each row's place in the palette.
+    fn all_value_keys(&self) -> Keys<'a> {
+        Keys::new(self.rows.values, self.rows.palette.len())
     }
 
-    /// An example for each set of some rows that agree at a level, in the order of the rows. For each
-    /// row, `note` is told the place of its example.
-    #[inline]
-    fn examples(
-        &self,
-        rows: impl ExactSizeIterator<Item = u32>,
-        level: Level,
-        mut note: impl FnMut(u32),
-    ) -> Vec<u32> {
-        let Rows { positions, values, palette, .. } = *self.rows;
-        let mut examples = Vec::new();
-        let mut take = |row: u32, place: &mut u32| {
-            if *place == NO_EXAMPLE {
-                *place = examples.len() as u32;
-                examples.push(row);
-            }
-            note(*place);
-        };
-        if level == Level::Row {
-            rows.for_each(|row| take(row, &mut { NO_EXAMPLE }));
-        } else if level <= Level::Value && palette.len() <= 8 * rows.len() {
-            let mut places = vec![NO_EXAMPLE; palette.len()];
-            rows.for_each(|row| take(row, &mut places[values[row as usize] as usize]));
-        } else {
-            let mut places = FxHashMap::default();
-            for row in rows {
-                let cells = match level {
-                    Level::ValueAndCells => self.scan.positions.cells(positions.get(row as usize)),
-                    _ => 0,
-                };
-                take(row, places.entry((values[row as usize], cells)).or_insert(NO_EXAMPLE));
-            }
+    /// Keys that fix the value of each row, and with `by_cells` also its number of cells.
+    fn value_keys(&mut self, rows: &[u32], by_cells: bool) -> Result<Keys<'a>> {
+        let keys = self.all_value_keys().of_rows(rows);
+        if !by_cells {
+            return keys.compact(&mut self.worker.memory);
         }
-        examples
+        let cells = |&row: &u32| self.scan.positions.cells(self.rows.positions.get(row as usize));
+        let cells = rows.iter().map(cells).collect_vec();
+        let bound = cells.iter().max().map_or(0, |&most| most as usize + 1);
+        keys.and(&Keys::new(cells, bound), &mut self.worker.memory)
     }
 
-    /// The examples, and the place among them of each row's.
-    fn examples_and_places(&self, rows: &[u32], level: Level) -> (Vec<u32>, Vec<u32>) {
-        let mut places = Vec::with_capacity(rows.len());
-        (self.examples(rows.iter().copied(), level, |place| places.push(place)), places)
-    }
-
-    /// The examples, and how many of the rows each stands for.
-    fn examples_and_weights(
-        &self,
-        rows: impl ExactSizeIterator<Item = u32>,
-        level: Level,
-    ) -> (Vec<u32>, Vec<u64>) {
-        let mut weights = Vec::new();
-        let examples = self.examples(rows, level, |place| match weights.get_mut(place as usize) {
-            Some(weight) => *weight += 1,
-            None => weights.push(1),
-        });
-        (examples, weights)
-    }
-
-    /// As much of a row as an expression reads, and as is known at a level.
-    fn row(&mut self, row: u32, expression: &Expression, level: Level) -> Result<PositionRow<'r>> {
-        self.progress.tick(&mut self.machine, || 0)?;
-        let id = self.value_id(row);
-        let values = &self.scan.values;
-        let kernel = &mut self.machine.kernel;
-        let facts = match expression.reads().has(Reads::FACTS) {
-            true => Some(values.facts(id, kernel)?),
-            false => None,
-        };
-        let game = match level > Level::Class && reads_game(expression) {
-            true => Some(Value::from(values.game(id, kernel, &mut self.imported)?)),
-            false => None,
-        };
-        Ok(PositionRow {
-            positions: self.scan.positions,
-            facts,
-            game,
-            id: (level > Level::Value).then(|| self.id(row)),
-            code: (level > Level::Value).then(|| self.rows.positions.get(row as usize)),
-        })
-    }
-
-    /// Evaluates an expression on a whole row. An error names the position.
-    fn evaluate<T>(
-        &mut self,
-        row: u32,
-        expression: &Expression,
-        ask: impl FnOnce(&mut Machine<'_>, &mut PositionRow<'_>) -> Result<T, SyntaxError>,
-    ) -> Result<T> {
-        let mut known = self.row(row, expression, Level::Row)?;
-        ask(&mut self.machine, &mut known).map_err(|error| {
-            let position = self.scan.positions.position(self.rows.positions.get(row as usize));
-            let help = format!(
-                "the row is the position {position}; if it is an exception, an earlier condition can leave it out"
-            );
-            error.help(help).into()
-        })
-    }
-
-    fn cell(
-        &mut self,
-        row: u32,
-        expression: &Expression,
-        evaluator: &mut Evaluator<'_>,
-        ranked: bool,
-    ) -> Result<Cell> {
-        self.evaluate(row, expression, |machine, known| evaluator.cell(machine, known, ranked))
-    }
-
-    /// For each of some rows, the key under which an answer at this level is kept.
-    fn keys(&self, rows: &[u32], level: Level) -> Result<Vec<u32>> {
+    /// For each of some rows, the key under which the scan keeps an answer at this level.
+    fn scan_keys(&self, rows: &[u32], level: Level) -> Result<Vec<u32>> {
         let ids = rows.iter().map(|&row| self.value_id(row));
         match level {
             Level::Class => ids.map(|id| self.scan.values.class(id)).collect(),
@@ -153,17 +48,21 @@ impl<'r> PositionBlock<'_, 'r, '_, '_> {
         }
     }
 
-    /// Whether each of some rows meets the filter, where its value alone decides that.
+    /// Whether each of some rows meets the filter, where its class or its value decides that.
     fn decisions(&mut self, filter: &Expression, rows: &[u32]) -> Result<Vec<Option<bool>>> {
-        let scan = self.scan;
+        let of_value = filter.reads().without(Reads::ID | Reads::GIVEN);
+        let of_class = if of_value.has(Reads::FACTS) { Reads::FACTS } else { Reads::NOTHING };
+        let levels = [(Level::Class, of_class), (Level::Value, of_value)];
         let mut evaluator = Evaluator::new(filter);
         let mut decisions = vec![None; rows.len()];
-        for (level, answers) in [Level::Class, Level::Value].into_iter().zip(&scan.decisions) {
+        for ((level, known), answers) in levels.into_iter().zip(&self.scan.decisions) {
             let open = decisions.iter().positions(Option::is_none).collect_vec();
             let open_rows = open.iter().map(|&index| rows[index]).collect_vec();
-            let answers = answers.of(&self.keys(&open_rows, level)?, |index| {
-                let mut row = self.row(open_rows[index], filter, level)?;
-                Ok(evaluator.decides(&mut self.machine, &mut row).map_or(Cell::None, Cell::Bool))
+            let answers = answers.get_or_compute(&self.scan_keys(&open_rows, level)?, |index| {
+                let decision = self.evaluate(open_rows[index], known, |machine, row| {
+                    Ok(evaluator.decides(machine, row))
+                })?;
+                Ok(decision.map_or(Cell::None, Cell::Bool))
             })?;
             for (place, index) in open.into_iter().enumerate() {
                 if let Cell::Bool(holds) = *answers.get(place) {
@@ -174,100 +73,129 @@ impl<'r> PositionBlock<'_, 'r, '_, '_> {
         Ok(decisions)
     }
 
-    /// Whether each of some rows meets the filter.
-    fn verdicts(&mut self, filter: &Expression, rows: &[u32]) -> Result<Vec<bool>> {
-        let (values, places) = self.examples_and_places(rows, Level::Value);
-        let decisions = self.decisions(filter, &values)?;
-        let decision = |index: usize| decisions[places[index] as usize];
-        let mut verdicts = (0..rows.len()).map(|index| decision(index) == Some(true)).collect_vec();
-
-        let open = (0..rows.len()).filter(|&index| decision(index).is_none());
-        let open_rows = open.clone().map(|index| rows[index]).collect_vec();
-        let (examples, places) = self.examples_and_places(&open_rows, Level::of(filter));
-        let mut evaluator = Evaluator::new(filter);
-        let holds =
-            |row| self.evaluate(row, filter, |machine, known| evaluator.holds(machine, known));
-        let holds: Vec<bool> = examples.into_iter().map(holds).collect::<Result<_>>()?;
-        open.zip(places).for_each(|(index, place)| verdicts[index] = holds[place as usize]);
-        Ok(verdicts)
-    }
-
-    /// The cells of a column, for rows that already differ as far as it can tell.
-    fn column(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {
-        let scan = self.scan;
-        let level = self.level_of(column);
-        let expression = scan.request.columns[column];
-        let ranked = column < scan.request.ranked;
-        let mut evaluator = Evaluator::new(expression);
-        let is_small = expression.result().is_number() || expression.result() == Type::Bool;
-        if level == Level::Class || level == Level::Value && is_small {
-            let keys = self.keys(rows, level)?;
-            let ask = |index: usize| self.cell(rows[index], expression, &mut evaluator, ranked);
-            return scan.columns[column].of(&keys, ask);
+    /// Those of some rows that meet the filter.
+    fn filtered(&mut self, rows: Vec<u32>) -> Result<Vec<u32>> {
+        let Some(filter) = self.scan.request.filter else { return Ok(rows) };
+        let (firsts, groups) = self.value_keys(&rows, false)?.groups(&rows)?;
+        let decisions = self.decisions(filter, &firsts)?;
+        let mut holding = Vec::new();
+        let mut undecided = Vec::new();
+        for (row, group) in rows.into_iter().zip(groups) {
+            match decisions[group as usize] {
+                Some(true) => holding.push(row),
+                Some(false) => {}
+                None => undecided.push(row),
+            }
         }
-        let mut cells = Vec::new();
-        for &row in rows {
-            let cell = match scan.request.only_tells_games_apart(column) {
-                true => u64::from(self.value_id(row)).into(),
-                false => self.cell(row, expression, &mut evaluator, ranked)?,
-            };
-            cells.push(self.room.keep(cell)?);
-        }
-        Ok(Cells { cells, codes: (0..rows.len() as u32).collect() })
+        self.keep_where(filter, filter.whole(), &mut undecided)?;
+        Ok(itertools::merge(holding, undecided).collect())
     }
 }
 
-/// Keeps the items whose verdicts are true.
-fn retain<T>(items: &mut Vec<T>, verdicts: &[bool]) {
-    let mut verdicts = verdicts.iter();
-    items.retain(|_| verdicts.next() == Some(&true));
+impl<'a> LazyRows<'a> for PositionBlock<'a> {
+    fn worker(&mut self) -> &mut Worker<'a> {
+        &mut self.worker
+    }
+
+    fn keys(&mut self, expression: &'a Expression, needs: Reads, rows: &[u32]) -> Result<Keys<'a>> {
+        if needs_own_row(expression) {
+            return Ok(Keys::distinct(rows.len()));
+        }
+        self.value_keys(rows, needs.has(Reads::GIVEN))
+    }
+
+    fn with_row<T>(
+        &mut self,
+        row: u32,
+        needs: Reads,
+        visit: impl FnOnce(&mut Machine<'a>, &mut PartialRow<'_>) -> T,
+    ) -> Result<T> {
+        let PositionScan { positions, values, .. } = self.scan;
+        let id = needs.has(Reads::ID).then(|| self.id(row));
+        let value = self.value_id(row);
+        let kernel = &mut self.worker.machine.kernel;
+        let facts = if needs.has(Reads::FACTS) { Some(values.facts(value, kernel)?) } else { None };
+        let mut game = None;
+        if needs_game(needs) {
+            game = Some(Value::from(values.game(value, kernel, &mut self.imported)?));
+        }
+        let code = needs.has(Reads::GIVEN).then(|| self.rows.positions.get(row as usize));
+        let given = &|place| match place {
+            CELLS => Some(u64::from(positions.cells(code?)).into()),
+            _ => Some(positions.position(code?).to_string().as_str().into()),
+        };
+        let mut known = PartialRow { facts: facts.as_ref(), id, game: game.as_ref(), given };
+        Ok(visit(&mut self.worker.machine, &mut known))
+    }
+
+    fn describe(&mut self, row: u32) -> Result<String> {
+        let position = self.scan.positions.position(self.rows.positions.get(row as usize));
+        Ok(format!("the row is the position {position}"))
+    }
 }
 
-impl Block for PositionBlock<'_, '_, '_, '_> {
+impl Block for PositionBlock<'_> {
     fn id(&self, row: u32) -> u64 {
         self.rows.first_id + u64::from(row)
     }
 
     fn select(&mut self) -> Result<Vec<u32>> {
-        let mut rows = self.all_rows().collect_vec();
-        if let Some(filter) = self.scan.request.filter {
-            let verdicts = self.verdicts(filter, &rows)?;
-            retain(&mut rows, &verdicts);
-        }
-        Ok(rows)
+        self.filtered((0..self.rows.values.len() as u32).collect())
     }
 
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {
-        let (examples, mut places) = self.examples_and_places(rows, self.level_of(column));
-        let Cells { cells, codes } = self.column(column, &examples)?;
-        places.iter_mut().for_each(|place| *place = codes[*place as usize]);
-        Ok(Cells { cells, codes: places })
-    }
-
-    fn weighted_cells(&mut self) -> Result<(Vec<Cells>, Vec<u64>)> {
-        let filter = self.scan.request.filter;
-        let columns = 0..self.scan.request.columns.len();
-        let level = columns.clone().map(|column| self.level_of(column)).max();
-        let level = level.unwrap_or(Level::Class).max(Level::Value);
-        let (examples, weights) = match filter {
-            None => self.examples_and_weights(self.all_rows(), level),
-            // Rows that agree on the value then agree on the filter, so one pass over them is enough.
-            Some(filter) if level == Level::Value && Level::of(filter) <= level => {
-                let (mut examples, mut weights) = self.examples_and_weights(self.all_rows(), level);
-                let verdicts = self.verdicts(filter, &examples)?;
-                retain(&mut examples, &verdicts);
-                retain(&mut weights, &verdicts);
-                (examples, weights)
-            }
-            Some(_) => {
-                let rows = self.select()?;
-                self.examples_and_weights(rows.into_iter(), level)
-            }
+        let scan = self.scan;
+        let expression = scan.request.columns[column];
+        let needs = expression.reads();
+        let ranked = column < scan.request.ranked;
+        let mut evaluator = Evaluator::new(expression);
+        let mut cell = |block: &mut Self, row| {
+            block.evaluate(row, needs, |machine, row| evaluator.cell(machine, row, ranked))
         };
-        Ok((columns.map(|column| self.cells(column, &examples)).try_collect()?, weights))
+        let keys = self.keys(expression, needs, rows)?;
+        let level = Level::of(needs);
+        let is_small = expression.result().is_number() || expression.result() == Type::Bool;
+        if level == Level::Class || level < Level::Row && is_small {
+            let (firsts, groups) = keys.groups(rows)?;
+            let keys = self.scan_keys(&firsts, level)?;
+            let Cells { cells, codes } =
+                scan.columns[column].get_or_compute(&keys, |group| cell(self, firsts[group]))?;
+            let codes = groups.into_iter().map(|group| codes[group as usize]).collect();
+            return Ok(Cells { cells, codes });
+        }
+        let is_only_counted = scan.request.only_tells_games_apart(column);
+        let mut cells = Vec::new();
+        let codes = keys.evaluate_once(|place, _| {
+            let row = rows[place];
+            let cell = if is_only_counted {
+                u64::from(self.value_id(row)).into()
+            } else {
+                cell(self, row)?
+            };
+            self.worker.keep(cell, &mut cells)
+        })?;
+        Ok(Cells { cells, codes })
     }
 
-    fn take_failures(&mut self) -> Vec<SyntaxError> {
-        Vec::new()
+    fn weighted_cells(&mut self) -> Result<Option<(Vec<Cells>, Vec<u64>)>> {
+        let request = self.scan.request;
+        if request.columns.iter().any(|column| needs_own_row(column)) {
+            return Ok(None);
+        }
+        let firsts: Vec<u32>;
+        let weights;
+        if request.expressions().all(|expression| Level::of(expression.reads()) < Level::Row) {
+            // Rows that share a value agree on the filter too, so only one of them need be tried.
+            let tallies = self.all_value_keys().compact(&mut self.worker.memory)?.tally(|_| 1);
+            firsts = self.filtered(tallies.iter().map(|&(row, _)| row as u32).collect())?;
+            let mut kept = firsts.iter().peekable();
+            let is_kept = |&&(row, _): &&(usize, u64)| kept.next_if_eq(&&(row as u32)).is_some();
+            weights = tallies.iter().filter(is_kept).map(|&(_, weight)| weight).collect();
+        } else {
+            let rows = self.select()?;
+            let tallies = self.value_keys(&rows, request.reads.has(Reads::GIVEN))?.tally(|_| 1);
+            (firsts, weights) = tallies.into_iter().map(|(at, weight)| (rows[at], weight)).unzip();
+        }
+        Ok(Some((self.columns(0..request.columns.len(), &firsts)?, weights)))
     }
 }

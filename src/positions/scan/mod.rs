@@ -5,24 +5,24 @@
 
 mod answers;
 mod block;
-mod level;
 mod stored;
 mod values;
 
 use answers::Answers;
 use block::PositionBlock;
-use level::Level;
 pub(crate) use stored::Database;
 pub(crate) use values::{LiveValues, Values};
 
 use crate::games::Store;
-use crate::language::{Context, Machine};
-use crate::query::{Block, BlockProgress, Request};
+use crate::language::{Context, Expression, Reads};
+use crate::query::{Block, BlockProgress, Request, Worker, needs_game};
 use crate::rules::{Codes, Positions};
 use crate::runtime::Result;
 
 /// What a row of a block takes while it is evaluated, apart from its cells.
 pub(crate) const ROW_BYTES: u64 = 48;
+/// The place of `cells` among the columns that a row gives. The other is `position`.
+const CELLS: usize = 1;
 
 /// The rows of one block.
 pub(crate) struct Rows<'a> {
@@ -46,13 +46,18 @@ pub(crate) struct PositionScan<'a> {
     columns: Vec<Answers>,
 }
 
+/// Whether an expression can differ between rows that share a value and a number of cells.
+fn needs_own_row(expression: &Expression) -> bool {
+    expression.reads().has(Reads::ID) || expression.given().any(|place| place != CELLS)
+}
+
 /// Whether the rows that share a value and a number of cells share all that a request asks for, and
 /// no game is built for it.
 pub(crate) fn shares_cells(request: &Request<'_>) -> bool {
     let columns =
         (0..request.columns.len()).filter(|&column| !request.only_tells_games_apart(column));
     let mut expressions = columns.map(|column| request.columns[column]).chain(request.filter);
-    expressions.all(|it| Level::of(it) < Level::Row && !level::reads_game(it))
+    expressions.all(|it| !needs_own_row(it) && !needs_game(it.reads()))
 }
 
 /// The most rows in a block. Where games or positions are spelled out, blocks are short.
@@ -80,10 +85,8 @@ impl<'a> PositionScan<'a> {
         mut visit: impl FnMut(&mut dyn Block) -> Result<T>,
     ) -> Result<T> {
         let mut in_store = |store: &Store| {
-            let machine = Machine::new(store, &self.context, self.request.settings);
-            let imported = Default::default();
-            let room = self.request.room();
-            visit(&mut PositionBlock { scan: self, rows, machine, imported, room, progress })
+            let worker = Worker::new(self.request, &self.context, store, progress);
+            visit(&mut PositionBlock { scan: self, rows, worker, imported: Default::default() })
         };
         match &self.values {
             Values::Stored(_) => self.request.with_store(in_store),

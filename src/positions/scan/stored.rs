@@ -1,29 +1,24 @@
 //! A database of positions as a source: each row unit is a segment.
 
-use std::sync::{Arc, Mutex};
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::{PositionScan, ROW_BYTES, Rows, Values, block_rows, shares_cells};
-use crate::language::{Context, Expression};
+use crate::language::Context;
 use crate::positions::Job;
 use crate::positions::shard::{Dictionaries, RowUnit, dictionary_units};
 use crate::query::{
-    Block, BlockProgress, Request, RowSource, Segment, Segments, usual_position_columns,
+    BlockProgress, OpenSegment, Request, RowSource, Segment, Segments, Visitor,
+    usual_position_columns,
 };
+use crate::runtime::Result;
 use crate::runtime::storage::{Entry, FinishedUnits, ShardId};
-use crate::runtime::{Result, locked};
 
-/// What a value in a unit's palette takes while the unit is opened.
-const PALETTE_BYTES: u64 = 12;
-
-/// A unit and its palette.
-type Open = Arc<(RowUnit, Vec<u32>)>;
-
-struct StoredSegment<'a> {
+struct OpenUnit<'a> {
     scan: Arc<PositionScan<'a>>,
-    units: &'a FinishedUnits,
-    entry: &'a Entry,
-    /// The first thread to read a block opens it.
-    open: Mutex<Option<Open>>,
+    unit: RowUnit,
+    palette: Vec<u32>,
+    first_id: u64,
 }
 
 /// The positions that a run has stored.
@@ -56,10 +51,6 @@ impl RowSource for Database {
         usual_position_columns(&self.context())
     }
 
-    fn is_ordered_by(&self, column: &Expression) -> bool {
-        column.is_column("id")
-    }
-
     fn known_rows(&self) -> Option<u64> {
         Some(self.units.rows())
     }
@@ -76,7 +67,9 @@ impl RowSource for Database {
         let rows = self.units.entries.iter().map(|entry| entry.summary.rows).max().unwrap_or(0);
         let block = rows.min(block_rows(request) as u64);
         let shards: u64 = self.units.heap_bytes()?.iter().sum();
-        Ok(shards + PALETTE_BYTES * rows.max(1 << 16) + ROW_BYTES * block)
+        // A value in a unit's palette takes three words while the unit is opened.
+        let palette = 12 * rows.max(1 << 16);
+        Ok(shards + palette + ROW_BYTES * block)
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
@@ -85,49 +78,42 @@ impl RowSource for Database {
         let values = Values::Stored(dictionaries);
         let scan =
             Arc::new(PositionScan::new(&self.job.positions, self.context(), request, values));
-        let segment = move |entry| -> Result<Box<dyn Segment>> {
+        let segment = move |entry: &'a Entry| {
             let scan = Arc::clone(&scan);
-            Ok(Box::new(StoredSegment { scan, units, entry, open: Mutex::default() }))
+            let open = move || OpenUnit::new(Arc::clone(&scan), units, entry);
+            Segment::new(block_rows(request), open).with_rows(entry.summary.rows)
         };
         let entries = units.entries.iter().filter(|entry| entry.summary.rows > 0);
         Ok((Box::new(entries.map(segment)), units.rows()))
     }
 }
 
-impl StoredSegment<'_> {
-    fn open(&self) -> Result<Open> {
-        let mut open = locked(&self.open);
-        if let Some(open) = &*open {
-            return Ok(Arc::clone(open));
-        }
-        let Values::Stored(dictionaries) = &self.scan.values else {
+impl<'a> OpenUnit<'a> {
+    fn new(scan: Arc<PositionScan<'a>>, units: &FinishedUnits, entry: &Entry) -> Result<Self> {
+        let Values::Stored(dictionaries) = &scan.values else {
             unreachable!("a stored segment's scan has stored values")
         };
-        let unit = RowUnit::open(self.units.archive(ShardId::Unit(self.entry.unit))?)?;
-        let palette = dictionaries.palette(self.entry.unit, &unit)?;
-        Ok(Arc::clone(open.insert(Arc::new((unit, palette)))))
+        let unit = RowUnit::open(units.archive(ShardId::Unit(entry.unit))?)?;
+        let palette = dictionaries.palette(entry.unit, &unit)?;
+        Ok(Self { scan, unit, palette, first_id: entry.first_id })
     }
 }
 
-impl Segment for StoredSegment<'_> {
-    fn blocks(&self) -> usize {
-        (self.entry.summary.rows as usize).div_ceil(block_rows(self.scan.request))
+impl OpenSegment for OpenUnit<'_> {
+    fn rows(&self) -> usize {
+        self.unit.len()
     }
 
     fn read(
         &self,
-        block: usize,
+        rows: Range<usize>,
         progress: &BlockProgress<'_>,
-        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
-    ) -> Result<u64> {
-        let open = self.open()?;
-        let size = block_rows(self.scan.request);
-        let (unit, palette) = &*open;
-        let rows = block * size..unit.len().min((block + 1) * size);
-        let positions = &unit.positions(rows.clone())?;
-        let values = &unit.values(rows.clone())?;
-        let first_id = self.entry.first_id + rows.start as u64;
-        self.scan.visit(&Rows { first_id, positions, values, palette }, progress, visit)?;
-        Ok(rows.len() as u64)
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
+        let first_id = self.first_id + rows.start as u64;
+        let positions = &self.unit.positions(rows.clone())?;
+        let values = &self.unit.values(rows)?;
+        let rows = Rows { first_id, positions, values, palette: &self.palette };
+        self.scan.visit(&rows, progress, visit)
     }
 }

@@ -6,8 +6,7 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use crate::games::facts::Facts;
 use crate::games::{Game, Kernel, Store};
 use crate::positions::shard::{Dictionaries, Imported, Numbering};
-use crate::query::Room;
-use crate::runtime::{Engine, Result, locked};
+use crate::runtime::{Engine, Reservation, Result, locked};
 
 pub(crate) enum Values<'a> {
     Stored(Dictionaries),
@@ -19,13 +18,12 @@ pub(crate) enum Values<'a> {
 pub(crate) struct LiveValues<'a> {
     pub(super) store: &'a Store,
     numbering: RwLock<Numbering>,
-    room: Mutex<Room>,
+    memory: Mutex<Reservation>,
 }
 
 impl<'a> LiveValues<'a> {
     pub(crate) fn new(store: &'a Store, engine: &Engine) -> Self {
-        let room = Room::new(engine, "the distinct values").into();
-        Self { store, numbering: RwLock::default(), room }
+        Self { store, numbering: RwLock::default(), memory: engine.empty_reservation().into() }
     }
 
     /// The ids of these games.
@@ -33,7 +31,9 @@ impl<'a> LiveValues<'a> {
         let mut numbering = self.numbering.write().unwrap_or_else(PoisonError::into_inner);
         let before = numbering.heap_bytes();
         let ids = games.map(|game| numbering.add(game)).collect();
-        locked(&self.room).add((numbering.heap_bytes() - before) as u64).map(|()| ids)
+        locked(&self.memory)
+            .add("the distinct values", (numbering.heap_bytes() - before) as u64)?;
+        Ok(ids)
     }
 
     fn game(&self, id: u32) -> Game {

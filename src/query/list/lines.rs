@@ -1,5 +1,9 @@
 //! Answering the entries of a list, each on its own, so that a bad one costs only its own answer.
 
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::names::Scope;
@@ -7,11 +11,11 @@ use super::spool::Entries;
 use super::{CELLS, GameList, INPUT, LINE, POSITION};
 use crate::games::{Limit, Store};
 use crate::language::{
-    Cell, Cells, Evaluator, Expression, Fault, Machine, Row, SyntaxError, Type, Value, words,
+    Cell, Cells, Evaluator, Expression, Fault, Machine, Row, SyntaxError, Type, Value,
 };
-use crate::query::request::{BlockProgress, Request};
-use crate::query::source::{Block, RowSource, Segment, row_by_row};
-use crate::runtime::{Error, Result};
+use crate::query::worker::ANSWERS;
+use crate::query::{Block, BlockProgress, OpenSegment, Request, Visitor, footprint};
+use crate::runtime::{Reservation, Result};
 
 /// Parsing takes at most this much heap for each byte of an entry.
 const PARSING_BYTES: u64 = 256;
@@ -47,11 +51,13 @@ fn fault(error: &SyntaxError, what: impl std::fmt::Display) -> Fault {
     }
 }
 
+/// One block of a list's entries.
 pub(super) struct ListSegment<'a> {
-    list: &'a GameList,
-    request: &'a Request<'a>,
-    /// For each variable of the query's context, its name if the request mentions it.
-    names: Vec<Option<String>>,
+    pub list: &'a GameList,
+    pub request: &'a Request<'a>,
+    /// As [`GameList::mentioned_names`] gives them.
+    pub names: Arc<[Option<String>]>,
+    pub entries: Cow<'a, Entries>,
 }
 
 /// A block whose every entry has been answered already.
@@ -61,84 +67,81 @@ struct ListBlock {
     /// For each column, the cell of each selected row.
     columns: Vec<Vec<Cell>>,
     failures: Vec<SyntaxError>,
+    memory: Reservation,
 }
 
-impl<'a> ListSegment<'a> {
-    pub(super) fn new(list: &'a GameList, request: &'a Request<'a>) -> Self {
-        let is_mentioned = |name: &String| {
-            request.expressions().any(|it| words(it.text()).any(|word| word == name))
-        };
-        let variables = list.context().variables.into_iter();
-        let names = variables.map(|(name, _)| Some(name).filter(is_mentioned));
-        // Variables are counted from the last, so those before the first that is used need no place.
-        Self { list, request, names: names.skip_while(Option::is_none).collect() }
+/// The cells of an entry, or `None` if it is a definition or fails the filter.
+type Answered = Result<Option<Vec<Cell>>, SyntaxError>;
+
+impl ListSegment<'_> {
+    fn record(&self, entry: usize, answered: Answered, block: &mut ListBlock) -> Result<()> {
+        match answered {
+            Ok(None) => {}
+            Ok(Some(cells)) => {
+                block.selected.push(entry as u32);
+                for (column, cell) in block.columns.iter_mut().zip(cells) {
+                    block.memory.add(ANSWERS, footprint(&cell) + size_of::<Cell>() as u64)?;
+                    column.push(cell);
+                }
+            }
+            Err(mut error) => {
+                self.request.engine.check_cancelled()?;
+                if let Some(line) = self.entries.line(entry) {
+                    error = error.at(&self.list.file, line as usize);
+                }
+                block.memory.add(ANSWERS, error.heap_bytes())?;
+                block.failures.push(error);
+            }
+        }
+        Ok(())
     }
 }
 
-impl Segment for ListSegment<'_> {
-    fn blocks(&self) -> usize {
-        self.list.spool.blocks()
+impl OpenSegment for ListSegment<'_> {
+    fn rows(&self) -> usize {
+        self.entries.len()
     }
 
     fn read(
         &self,
-        block: usize,
+        mut entries: Range<usize>,
         progress: &BlockProgress<'_>,
-        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
-    ) -> Result<u64> {
-        let Self { list, request, .. } = *self;
-        let entries = list.spool.block(block);
-        let entries = &*entries.map_err(Error::file("read from", &std::env::temp_dir()))?;
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
+        let request = self.request;
+        let engine = request.engine;
+        let bytes = SHORT_ENTRY * PARSING_BYTES + 32 * entries.len() as u64;
         let mut block = ListBlock {
-            first_id: entries.first,
+            first_id: self.entries.first,
             selected: Vec::new(),
             columns: vec![Vec::new(); request.columns.len()],
             failures: Vec::new(),
+            memory: engine.reserve(ANSWERS, bytes)?,
         };
-        let mut room = request.room();
-        room.add(SHORT_ENTRY * PARSING_BYTES + 32 * entries.len() as u64)?;
-        let mut rows = (0..entries.len()).peekable();
-        while rows.peek().is_some() {
-            let store = request.engine.store(request.store_bytes);
+        while !entries.is_empty() {
+            let store = engine.store(request.store_bytes);
             let mut answerer = Answerer::new(&store, self);
-            // A huge computation leaves a huge store, so the next entry gets a new one.
-            for row in rows.by_ref() {
-                let length = entries.text(row).len() as u64;
-                let parsing =
-                    || request.engine.reserve("reading a long line", length * PARSING_BYTES);
+            for entry in entries.by_ref() {
+                let length = self.entries.text(entry).len() as u64;
+                let parsing = || engine.reserve("reading a long line", length * PARSING_BYTES);
                 let _parsing = (length > SHORT_ENTRY).then(parsing).transpose()?;
-                let mut cells = answerer.cells(entries, row);
+                let mut answered = answerer.cells(entry);
                 let was_too_small =
-                    cells.as_ref().is_err_and(|error| error.limit() == Some(Limit::Memory));
+                    answered.as_ref().is_err_and(|error| error.limit() == Some(Limit::Memory));
                 if was_too_small {
-                    cells = request
-                        .with_large_store(|store| Answerer::new(store, self).cells(entries, row))?;
+                    answered = request
+                        .with_large_store(|store| Answerer::new(store, self).cells(entry))?;
                 }
-                match cells {
-                    Ok(None) => {}
-                    Ok(Some(cells)) => {
-                        block.selected.push(row as u32);
-                        for (column, cell) in block.columns.iter_mut().zip(cells) {
-                            column.push(room.keep(cell)?);
-                        }
-                    }
-                    Err(error) => {
-                        request.engine.check_cancelled()?;
-                        room.add(error.heap_bytes() + list.file.len() as u64)?;
-                        block.failures.push(match entries.line(row) {
-                            Some(line) => error.at(&list.file, line as usize),
-                            None => error,
-                        });
-                    }
-                }
-                progress.tick(&mut answerer.machine, || row as u64 + 1)?;
+                self.record(entry, answered, &mut block)?;
+                progress.tick(&mut answerer.machine, || entry as u64 + 1)?;
+                // A huge computation leaves a huge store, so the next entry gets a new one.
                 if was_too_small || store.is_large() {
-                    progress.reach(row as u64 + 1)?;
+                    progress.reach(entry as u64 + 1)?;
                     break;
                 }
             }
         }
-        visit(&mut block).map(|()| entries.len() as u64)
+        visit(&mut block)
     }
 }
 
@@ -173,18 +176,16 @@ impl Row for ListRow<'_> {
 
 /// Answers one entry after another, in one store.
 struct Answerer<'a, 's> {
-    list: &'a GameList,
+    segment: &'a ListSegment<'a>,
     scope: Scope<'a>,
-    names: &'a [Option<String>],
     machine: Machine<'s>,
     filter: Option<Evaluator<'a>>,
     columns: Vec<(&'a Expression, Evaluator<'a>)>,
-    ranked: usize,
 }
 
 impl<'a, 's> Answerer<'a, 's> {
     fn new(store: &'s Store, segment: &'a ListSegment<'a>) -> Self {
-        let ListSegment { list, request, names } = segment;
+        let ListSegment { list, request, .. } = segment;
         let columns = request.columns.iter().map(|&column| (column, Evaluator::new(column)));
         let mut machine = Machine::new(store, &list.context, request.settings);
         // A longer list keeps the threads busy with its other blocks.
@@ -192,19 +193,17 @@ impl<'a, 's> Answerer<'a, 's> {
             machine.calculator.threads = request.engine.threads();
         }
         Self {
-            list,
+            segment,
             scope: Scope::new(&list.names, &list.context),
-            names,
             machine,
             filter: request.filter.map(Evaluator::new),
             columns: columns.collect(),
-            ranked: request.ranked,
         }
     }
 
-    /// The cells of an entry, or `None` if it is a definition or fails the filter.
-    fn cells(&mut self, entries: &Entries, entry: usize) -> Result<Option<Vec<Cell>>, SyntaxError> {
-        let Self { list, scope, names, machine, filter, columns, ranked } = self;
+    fn cells(&mut self, entry: usize) -> Answered {
+        let Self { segment, scope, machine, filter, columns } = self;
+        let ListSegment { list, request, names, entries } = segment;
         let text = entries.text(entry);
         let blame = |fault: Fault| SyntaxError::of_fault(&text.into(), 0..text.len(), &fault);
         if !entries.problem(entry).is_empty() {
@@ -232,7 +231,8 @@ impl<'a, 's> Answerer<'a, 's> {
             if !holds.map_err(|error| blame(fault(&error, "cannot decide the condition")))? {
                 return Ok(None);
             }
-            answer(row, (&value, of_type), columns, *ranked, machine).map(Some).map_err(blame)
+            let cells = answer(row, (&value, of_type), columns, request.ranked, machine);
+            cells.map(Some).map_err(blame)
         })
     }
 }
@@ -253,11 +253,6 @@ impl Block for ListBlock {
             codes: places.map(|place| place as u32).collect(),
             cells: std::mem::take(&mut self.columns[column]),
         })
-    }
-
-    fn weighted_cells(&mut self) -> Result<(Vec<Cells>, Vec<u64>)> {
-        let columns = self.columns.len();
-        row_by_row(self, columns)
     }
 
     fn take_failures(&mut self) -> Vec<SyntaxError> {

@@ -11,23 +11,24 @@ mod reader;
 mod spool;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::request::Request;
-use super::source::{RowSource, Segment, Segments, usual_columns, usual_position_columns};
+use super::{Request, RowSource, Segment, Segments, usual_columns, usual_position_columns};
 use crate::games::Store;
 use crate::games::facts::Representation;
 use crate::games::humanize::grouped;
 use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
-use crate::language::{Context, Detached, Expression, Type, definition};
+use crate::language::{Context, Detached, Expression, Type, definition, words};
 use crate::rules::AnyRules;
 use crate::runtime::{Engine, Error, Reservation, Result};
 use labels::Label;
 pub(super) use labels::PREFIX as LABEL_PREFIX;
+use lines::ListSegment;
 pub(crate) use lines::answer;
 use names::Names;
 use spool::Spool;
@@ -133,6 +134,17 @@ impl GameList {
         Ok(self)
     }
 
+    /// For each variable of a query's context, its name if the request mentions it.
+    fn mentioned_names(&self, request: &Request<'_>) -> Vec<Option<String>> {
+        let is_mentioned = |name: &String| {
+            request.expressions().any(|it| words(it.text()).any(|word| word == name))
+        };
+        let variables = self.context().variables.into_iter();
+        let names = variables.map(|(name, _)| Some(name).filter(is_mentioned));
+        // Variables are counted from the last, so those before the first that is used need no place.
+        names.skip_while(Option::is_none).collect()
+    }
+
     /// Adds an entry. One with a `problem` is kept so that a query can name it.
     fn push<'a>(
         &mut self,
@@ -152,11 +164,14 @@ impl GameList {
 impl RowSource for GameList {
     fn context(&self) -> Context {
         let context = self.context.clone().with_game();
-        let context = context.with_given("line", Type::Integer).with_given("input", Type::Text);
-        let context = self.context.ruleset.iter().fold(context, Context::with_positions);
-        let add =
-            |context: Context, label: &Label| context.with_given(&label.name, label.of_type());
-        self.names.offer_to(self.labels.iter().fold(context, add))
+        let mut context = context.with_given("line", Type::Integer).with_given("input", Type::Text);
+        if let Some(rules) = &self.context.ruleset {
+            context = context.with_positions(rules);
+        }
+        for label in &self.labels {
+            context = context.with_given(&label.name, label.of_type());
+        }
+        self.names.offer_to(context)
     }
 
     fn scope(&self) -> String {
@@ -187,11 +202,20 @@ impl RowSource for GameList {
     }
 
     fn memory(&self, _: &Request<'_>) -> Result<u64> {
-        Ok(self.spool.block_bytes() + self.names.block_bytes())
+        Ok(self.spool.block_bytes() + self.names.heap_bytes)
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
-        let whole: Box<dyn Segment> = Box::new(lines::ListSegment::new(self, request));
-        Ok((Box::new(std::iter::once(Ok(whole))), self.spool.len()))
+        let names: Arc<[_]> = self.mentioned_names(request).into();
+        // Each block of the spool is a segment of one block.
+        let segments = (0..self.spool.blocks()).map(move |block| {
+            let names = Arc::clone(&names);
+            Segment::new(usize::MAX, move || {
+                let entries = self.spool.block(block);
+                let entries = entries.map_err(Error::file("read from", &std::env::temp_dir()))?;
+                Ok(ListSegment { list: self, request, names: Arc::clone(&names), entries })
+            })
+        });
+        Ok((Box::new(segments), self.spool.len()))
     }
 }

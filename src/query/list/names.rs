@@ -23,6 +23,7 @@ const MOST_QUERY_NAMES: usize = 256;
 pub(super) struct Names {
     /// For each name, in order: the place of each entry that defines it, and that entry's text.
     definitions: IndexMap<String, Vec<(u64, String)>, FxBuildHasher>,
+    /// What they take here, and again in a block that computes them, outside its store.
     pub heap_bytes: u64,
 }
 
@@ -30,11 +31,6 @@ impl Names {
     pub(super) fn add(&mut self, name: &str, text: &str, place: u64) {
         self.definitions.entry(name.into()).or_default().push((place, text.into()));
         self.heap_bytes += DEFINITION_BYTES + 2 * text.len() as u64;
-    }
-
-    /// The heap that the values of a block's definitions take outside its store.
-    pub(super) fn block_bytes(&self) -> u64 {
-        self.heap_bytes
     }
 
     /// The context of a query, with the names that mean nothing else there as its variables.

@@ -8,17 +8,19 @@
 mod block;
 mod partners;
 
-use std::sync::{Arc, Mutex};
+use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::Scan;
-use super::request::{BlockProgress, Request};
-use super::source::{Block, MOST_ROWS, RowSource, Segment, Segments};
+use super::{
+    BlockProgress, MOST_ROWS, OpenSegment, Request, RowSource, Scan, Segment, Segments, Visitor,
+    Worker,
+};
 use crate::games::humanize::grouped;
 use crate::language::{Context, Expression, Given, Reads, Settings, Type};
-use crate::runtime::{Engine, Result, locked, refuse};
+use crate::runtime::{Engine, Result, refuse};
 use block::TupleBlock;
 use partners::PartnerRows;
 
@@ -34,7 +36,7 @@ pub(crate) struct Product {
     first_columns: Vec<Expression>,
     partners: Vec<Partner>,
     context: Context,
-    /// For each given column, its source's place in the tuple, and its place on that one's shelf.
+    /// For each given column, its source's place in the tuple, and its place among that one's columns.
     origins: Vec<(usize, usize)>,
     expected_rows: u64,
 }
@@ -42,7 +44,7 @@ pub(crate) struct Product {
 struct Partner {
     name: String,
     scope: String,
-    shelf: PartnerRows,
+    rows: PartnerRows,
 }
 
 /// All that a source knows of a row: its game, its given columns, and last its id if it has one.
@@ -87,7 +89,9 @@ impl Product {
             context,
             expected_rows: sizes[0],
         };
-        partners.iter().try_for_each(|&(name, source)| product.add(name, source, engine))?;
+        for &(name, source) in partners {
+            product.add(name, source, engine)?;
+        }
         Ok(product)
     }
 
@@ -118,33 +122,34 @@ impl Product {
             self.context.given.push(Given { name, of_type: column.result(), reads });
             self.origins.push((self.partners.len() + 1, place));
         }
-        let mut shelf = PartnerRows::new(&columns, engine);
+        let mut rows = PartnerRows::new(&columns, engine);
         let scan = Scan { engine, source, filter: None, settings: with_values() };
         scan.stream(&columns.iter().collect_vec(), None, |batch| {
-            shelf.extend(&batch.without_failures()?.columns)
+            rows.extend(&batch.without_failures()?.columns)
         })?;
-        self.expected_rows = self.expected_rows.saturating_mul(shelf.len());
-        self.partners.push(Partner { name: name.into(), scope: source.scope(), shelf });
+        self.expected_rows = self.expected_rows.saturating_mul(rows.len() as u64);
+        self.partners.push(Partner { name: name.into(), scope: source.scope(), rows });
         Ok(())
     }
 
     /// How many tuples each row of the first source begins.
     fn tuples_per_row(&self) -> u64 {
-        self.partners.iter().fold(1, |tuples, partner| tuples.saturating_mul(partner.shelf.len()))
+        self.partners
+            .iter()
+            .fold(1, |tuples, partner| tuples.saturating_mul(partner.rows.len() as u64))
     }
 
     fn block_rows(&self, request: &Request<'_>) -> usize {
-        let conjuncts = request
-            .filter
-            .iter()
-            .flat_map(|&filter| filter.conjuncts().into_iter().map(move |part| (filter, part)));
-        let columns = request.columns.iter().map(|&column| (column, column.whole()));
-        let is_cheap = conjuncts.chain(columns).all(|(expression, part)| {
-            expression.as_comparison(part).is_some()
-                || block::lone_source(expression.reads_in(part)).is_some()
-        });
+        let is_cheap = |expression: &Expression, subexpression| {
+            expression.as_comparison(subexpression).is_some()
+                || block::lone_source(expression.reads_in(subexpression)).is_some()
+        };
+        let is_cheap_filter =
+            |filter: &Expression| filter.conjuncts().into_iter().all(|it| is_cheap(filter, it));
+        let is_cheap = request.filter.is_none_or(is_cheap_filter)
+            && request.columns.iter().all(|column| is_cheap(column, column.whole()));
         // A block builds the games of all its tuples, which a long partner makes many.
-        let is_cheap = is_cheap && self.partners.iter().all(|it| it.shelf.len() <= BLOCK as u64);
+        let is_cheap = is_cheap && self.partners.iter().all(|it| it.rows.len() <= BLOCK);
         request.block_rows.min(if is_cheap { CHEAP_BLOCK } else { BLOCK })
     }
 }
@@ -209,16 +214,20 @@ impl RowSource for Product {
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
         let (segments, _) = self.first.segments(first_request(request))?;
-        let blocks = segments.map_ok(|segment| {
-            let segment = Arc::<dyn Segment>::from(segment);
-            (0..segment.blocks()).map(move |block| (Arc::clone(&segment), block))
+        let blocks = segments.flat_map(Segment::into_blocks).zip(0_u64..);
+        let segments = blocks.map(move |((segment, block), number): ((Arc<Segment<'a>>, _), _)| {
+            Segment::new(self.block_rows(request), move || {
+                let mut first = PartnerRows::new(&self.first_columns, request.engine);
+                segment.read(block, None, &mut |block| {
+                    block.check_answered()?;
+                    let rows = block.select()?;
+                    first.extend(&block.columns(0..self.first_columns.len(), &rows)?)
+                })?;
+                let first_id = number << SEGMENT_SHIFT;
+                Ok(TupleSegment { product: self, request, first, first_id })
+            })
         });
-        let segment = move |(first, number): (Result<_>, u64)| -> Result<Box<dyn Segment>> {
-            let first = first?;
-            let shelf = Mutex::default();
-            Ok(Box::new(TupleSegment { product: self, request, first, number, shelf }))
-        };
-        Ok((Box::new(blocks.flatten_ok().zip(0..).map(segment)), self.expected_rows))
+        Ok((Box::new(segments), self.expected_rows))
     }
 }
 
@@ -226,58 +235,24 @@ impl RowSource for Product {
 struct TupleSegment<'a> {
     product: &'a Product,
     request: &'a Request<'a>,
-    first: (Arc<dyn Segment + 'a>, usize),
-    number: u64,
-    /// The first thread that needs those rows reads them.
-    shelf: Mutex<Option<Arc<PartnerRows>>>,
+    first: PartnerRows,
+    first_id: u64,
 }
 
-impl TupleSegment<'_> {
-    fn shelf(&self) -> Result<Arc<PartnerRows>> {
-        let mut known = locked(&self.shelf);
-        if let Some(shelf) = &*known {
-            return Ok(Arc::clone(shelf));
-        }
-        let (segment, block) = &self.first;
-        let columns = self.product.first_columns.len();
-        let mut shelf = PartnerRows::new(&self.product.first_columns, self.request.engine);
-        segment.read(*block, &BlockProgress::default(), &mut |block| {
-            block.take_failures().into_iter().next().map_or(Ok(()), Err)?;
-            let rows = block.select()?;
-            let cells: Vec<_> =
-                (0..columns).map(|column| block.cells(column, &rows)).try_collect()?;
-            shelf.extend(&cells)
-        })?;
-        Ok(Arc::clone(known.insert(shelf.into())))
-    }
-
-    fn tuples(&self, shelf: &PartnerRows) -> u64 {
-        shelf.len() * self.product.tuples_per_row()
-    }
-}
-
-impl Segment for TupleSegment<'_> {
-    fn blocks(&self) -> usize {
-        // Rows that cannot be read make one block, and reading that gives the error.
-        let tuples = self.shelf().map_or(1, |shelf| self.tuples(&shelf));
-        tuples.div_ceil(self.product.block_rows(self.request) as u64) as usize
+impl OpenSegment for TupleSegment<'_> {
+    fn rows(&self) -> usize {
+        self.first.len() * self.product.tuples_per_row() as usize
     }
 
     fn read(
         &self,
-        block: usize,
+        tuples: Range<usize>,
         progress: &BlockProgress<'_>,
-        visit: &mut dyn FnMut(&mut dyn Block) -> Result<()>,
-    ) -> Result<u64> {
-        let Self { product, request, number, .. } = *self;
-        let shelf = self.shelf()?;
-        let length = product.block_rows(request) as u64;
-        let start = block as u64 * length;
-        let tuples = start..self.tuples(&shelf).min(start + length);
-        request.with_store(|store| {
-            let place = (number << SEGMENT_SHIFT, tuples.clone());
-            visit(&mut TupleBlock::new(product, request, &shelf, place, store, progress)?)
-        })?;
-        Ok(tuples.end - tuples.start)
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
+        self.request.with_store(|store| {
+            let worker = Worker::new(self.request, &self.product.context, store, progress);
+            visit(&mut TupleBlock::new(self, &tuples, worker)?)
+        })
     }
 }

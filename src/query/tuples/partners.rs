@@ -12,12 +12,14 @@ use crate::games::facts::{Representation, Side};
 use crate::games::limit::with_stack;
 use crate::language::assemble;
 use crate::language::{Cell, Cells, Detached, Expression, Machine, Position, Type, Value};
-use crate::query::request::{Room, footprint};
-use crate::runtime::{Engine, Result, refuse};
+use crate::query::footprint;
+use crate::runtime::{Engine, Reservation, Result, refuse};
+
+const WHAT: &str = "the games that each row is paired with";
 
 /// One value of a row.
 #[derive(Clone)]
-enum Shelved {
+enum Kept {
     /// The place of its position, and what it is taken to be.
     Game(u32, Representation),
     Plain(Value),
@@ -26,36 +28,40 @@ enum Shelved {
 pub(super) struct PartnerRows {
     positions: IndexSet<Position, FxBuildHasher>,
     /// For each column, the value of each row. The first column is the game.
-    columns: Vec<Vec<Shelved>>,
+    columns: Vec<Vec<Kept>>,
     /// The type of its games.
     pub position: Type,
-    room: Room,
+    memory: Reservation,
 }
 
-/// The positions of a shelf that one machine has built, by their places.
+/// The positions that one machine has built, by their places.
 pub(super) type Built = FxHashMap<u32, Value>;
 
 impl PartnerRows {
     pub(super) fn new(columns: &[Expression], engine: &Engine) -> Self {
         let position = columns[0].result();
         let columns = vec![Vec::new(); columns.len()];
-        let room = Room::new(engine, "the games that each row is paired with");
-        Self { positions: IndexSet::default(), columns, position, room }
+        Self {
+            positions: IndexSet::default(),
+            columns,
+            position,
+            memory: engine.empty_reservation(),
+        }
     }
 
     pub(super) fn width(&self) -> usize {
         self.columns.len()
     }
 
-    pub(super) fn len(&self) -> u64 {
-        self.columns[0].len() as u64
+    pub(super) fn len(&self) -> usize {
+        self.columns[0].len()
     }
 
     /// Adds some rows, whose cells hold their values.
     pub(super) fn extend(&mut self, columns: &[Cells]) -> Result<()> {
         for (column, Cells { cells, codes }) in columns.iter().enumerate() {
             // The lists double as they grow.
-            self.room.add((3 * codes.len() * size_of::<Shelved>()) as u64)?;
+            self.memory.add(WHAT, (3 * codes.len() * size_of::<Kept>()) as u64)?;
             for &code in codes {
                 let value = self.put(&cells[code as usize], column == 0)?;
                 self.columns[column].push(value);
@@ -64,7 +70,7 @@ impl PartnerRows {
         Ok(())
     }
 
-    fn put(&mut self, cell: &Cell, is_game: bool) -> Result<Shelved> {
+    fn put(&mut self, cell: &Cell, is_game: bool) -> Result<Kept> {
         let held = if let Cell::Held(held) = cell { Some(&held.value) } else { None };
         let (positions, representation) = match held {
             Some(Detached::Game(positions)) => (positions, Representation::Values),
@@ -78,10 +84,10 @@ impl PartnerRows {
                 (positions, Representation::Forms(sides.len()))
             }
             Some(Detached::Plain(value)) if !is_game || matches!(value, Value::Number(_)) => {
-                self.room.add(footprint(cell))?;
-                return Ok(Shelved::Plain(value.clone()));
+                self.memory.add(WHAT, footprint(cell))?;
+                return Ok(Kept::Plain(value.clone()));
             }
-            None if !is_game => return Ok(Shelved::Plain(Value::None)),
+            None if !is_game => return Ok(Kept::Plain(Value::None)),
             _ => refuse!("`{cell}` is no game, so it cannot be paired with one"),
         };
         let mut places = Vec::<u32>::with_capacity(positions.len());
@@ -96,22 +102,23 @@ impl PartnerRows {
             };
             let bytes = 3 * (size_of::<Position>() as u64 + 16) + position.heap_bytes();
             let (place, is_new) = self.positions.insert_full(position);
-            self.room.add(u64::from(is_new) * bytes)?;
+            self.memory.add(WHAT, u64::from(is_new) * bytes)?;
             places.push(place as u32);
         }
-        Ok(Shelved::Game(places[places.len() - 1], representation))
+        Ok(Kept::Game(places[places.len() - 1], representation))
     }
 
     /// One value of a row, in a machine's store.
     pub(super) fn value(
         &self,
-        (row, column): (usize, usize),
+        row: usize,
+        column: usize,
         machine: &mut Machine<'_>,
         built: &mut Built,
     ) -> Result<Value, Limit> {
         match self.columns[column][row] {
-            Shelved::Plain(ref value) => Ok(value.clone()),
-            Shelved::Game(place, representation) => {
+            Kept::Plain(ref value) => Ok(value.clone()),
+            Kept::Game(place, representation) => {
                 self.build(place, representation, machine, built)?;
                 Ok(built[&place].clone())
             }
