@@ -1,12 +1,14 @@
 //! All of a job by birthday: which games it has, and how they are listed, stored, read and counted.
 //!
+//! Each module uses only those above it.
+//!
 //! | Module | Job |
 //! |---|---|
 //! | [`posets`] | Down-sets of finite posets. It knows nothing of games |
 //! | [`sieve`] | Sets of options, their keys, and which tuples of keys are games |
 //! | [`family`] | One file for each family of games |
 //! | [`job`] | The keys of a job |
-//! | [`shard`] | How rows are laid out on disk |
+//! | [`shard`] | How rows are laid out on disk, and found again |
 //! | [`scan`] | Those rows as a source for queries |
 //! | [`list`] | Making the rows, and checking them |
 //! | [`count`] | Exact counts that make no row |

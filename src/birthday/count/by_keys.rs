@@ -10,15 +10,14 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::Question;
-use super::refine::refine;
-use super::tally::{Ledger, TALLY_BYTES};
+use super::refine::{FinerKeys, refine};
+use super::tally::{Ledger, Question, TALLY_BYTES, Totals};
 use crate::birthday::list::{base_of, model_of};
-use crate::birthday::sieve::{Keys, SideKey};
+use crate::birthday::sieve::{KeyCounts, Keys, Model, SideKey};
 use crate::games::facts::Facts;
 use crate::games::humanize::grouped;
 use crate::language::Settings;
-use crate::runtime::{Error, Result, locked};
+use crate::runtime::{Engine, Error, Reservation, Result, locked};
 
 /// Each tuple of facts keys holds one big integer.
 const BYTES_PER_TUPLE: u64 = 96;
@@ -26,28 +25,29 @@ const BYTES_PER_TUPLE: u64 = 96;
 /// One player's tally, with their facts keys numbered without gaps.
 struct PlayerTally {
     facts_keys: Vec<u32>,
-    /// Each admission key, with the place of each facts key that it comes with, and how many sides have both.
-    admission_keys: Vec<(u32, Vec<(usize, BigUint)>)>,
+    groups: Vec<Group>,
+}
+
+/// The sides that have one admission key.
+struct Group {
+    admission_key: u32,
+    /// The place of each of their facts keys, and how many of them have it.
+    counts: Vec<(usize, BigUint)>,
 }
 
 impl PlayerTally {
-    fn new(tally: Vec<(SideKey, BigUint)>, only_birthday: bool) -> Self {
-        let facts_key = |key: SideKey| if only_birthday { 0 } else { key.facts };
+    fn new(tally: KeyCounts<BigUint>, ignores_facts: bool) -> Self {
+        let facts_key = |key: &SideKey| if ignores_facts { 0 } else { key.facts };
         let facts_keys =
-            tally.iter().map(|entry| facts_key(entry.0)).sorted_unstable().dedup().collect_vec();
-        let admission_key = |run: &[(SideKey, BigUint)]| {
-            let places = run.iter().map(|(key, count)| {
-                (facts_keys.partition_point(|&other| other < facts_key(*key)), count.clone())
-            });
-            (run[0].0.admission, places.into_grouping_map().sum().into_iter().collect())
-        };
-        Self {
-            admission_keys: tally
-                .chunk_by(|a, b| a.0.admission == b.0.admission)
-                .map(admission_key)
-                .collect(),
-            facts_keys,
+            tally.iter().map(|(key, _)| facts_key(key)).sorted_unstable().dedup().collect_vec();
+        let place = |key| facts_keys.partition_point(|&other| other < facts_key(key));
+        let mut groups = Vec::new();
+        for run in tally.chunk_by(|a, b| a.0.admission == b.0.admission) {
+            let counts = run.iter().map(|(key, count)| (place(key), count.clone()));
+            let counts = counts.into_grouping_map().sum().into_iter().collect();
+            groups.push(Group { admission_key: run[0].0.admission, counts });
         }
+        Self { facts_keys, groups }
     }
 }
 
@@ -72,95 +72,119 @@ pub(super) fn count<'a>(
             tally.add_class(base.facts(game), &sides, &1_u8.into())
         })
     })?;
-    let model = (job.day() > 0).then(|| model_of(job, &base, engine)).transpose()?.flatten();
-    let Some(mut model) = model else { return Ok(ledger) };
+    if job.day() == 0 {
+        return Ok(ledger);
+    }
+    let Some(mut model) = model_of(job, &base, engine)? else { return Ok(ledger) };
     let finer = reads_sides.then(|| refine(&mut model, &ledger, only_birthday)).transpose()?;
     let (tallies, _tally_memory) = model.tallies(engine)?;
-    let mut heads = tallies
-        .into_iter()
-        .map(|tally| PlayerTally::new(tally, only_birthday && !reads_sides))
-        .collect_vec();
-    let tuples: BigUint = heads.iter().map(|sides| BigUint::from(sides.facts_keys.len())).product();
+    let ignores_facts = only_birthday && !reads_sides;
+    let players = tallies.into_iter().map(|it| PlayerTally::new(it, ignores_facts)).collect_vec();
+    let _memory = reserve_products(question, &players)?;
+    let (last, heads) = players.split_last().expect("a game has players");
+    let products = multiply(&model, heads, last, engine)?;
+    let classes = Classes { model, finer, only_birthday, day: job.day() };
+    classes.add_all(&ledger, &products, &last.facts_keys)?;
+    Ok(ledger)
+}
+
+fn reserve_products(question: &Question<'_>, players: &[PlayerTally]) -> Result<Reservation> {
+    let tuples: BigUint = players.iter().map(|it| BigUint::from(it.facts_keys.len())).product();
     let bytes = u64::try_from(&tuples * BYTES_PER_TUPLE).unwrap_or(u64::MAX);
-    let _memory = engine.reserve("", bytes).map_err(|_| Error::TooLarge {
-        job: job.to_string(),
+    question.engine.reserve("", bytes).map_err(|_| Error::TooLarge {
+        job: question.job.to_string(),
         reason: format!("its sides make {} combinations of classes, which cannot be counted exactly within the memory budget", grouped(tuples)),
         advice: "count by birthday alone, or for forms by loser_set, value or number_game".into(),
         over_budget: true,
-    })?;
-    let last = heads.remove(heads.len() - 1);
+    })
+}
 
-    // For each tuple of the heads' facts keys, the games with each last facts key.
-    let totals = (0..heads.iter().map(|sides| sides.facts_keys.len()).product())
-        .map(|_| Mutex::new(vec![BigUint::ZERO; last.facts_keys.len()]))
-        .collect_vec();
-    let head_admission_keys =
-        heads.iter().map(|sides| &sides.admission_keys).multi_cartesian_product().collect_vec();
-    let packed = model.pack(last.admission_keys.iter().map(|admission_key| admission_key.0));
-    let task = engine.task("", head_admission_keys.len() as u64);
-    head_admission_keys.par_iter().try_for_each(|head| {
-        let admission_keys: Keys = head.iter().map(|admission_key| admission_key.0).collect();
-        let mut tails = vec![BigUint::ZERO; last.facts_keys.len()];
-        model.for_each_admitted(&admission_keys, &packed, |admission_key| {
-            last.admission_keys[admission_key]
-                .1
-                .iter()
-                .for_each(|(place, count)| tails[*place] += count);
+/// The games in which all players but the last have given facts keys.
+struct Product {
+    head: Vec<u32>,
+    /// How many there are with each facts key of the last player.
+    games: Vec<BigUint>,
+}
+
+/// Counts the games with each tuple of facts keys.
+fn multiply(
+    model: &Model,
+    heads: &[PlayerTally],
+    last: &PlayerTally,
+    engine: &Engine,
+) -> Result<Vec<Product>> {
+    let zeros = || vec![BigUint::ZERO; last.facts_keys.len()];
+    let head_keys = heads.iter().map(|it| it.facts_keys.iter().copied()).multi_cartesian_product();
+    let products = head_keys.map(|head| Mutex::new(Product { head, games: zeros() })).collect_vec();
+    let head_groups = heads.iter().map(|it| &it.groups).multi_cartesian_product().collect_vec();
+    let packed = model.pack(last.groups.iter().map(|group| group.admission_key));
+    let task = engine.task("", head_groups.len() as u64);
+    head_groups.par_iter().try_for_each(|groups| {
+        // The last sides that these admission keys admit, by their facts keys.
+        let mut tails = zeros();
+        let admission_keys: Keys = groups.iter().map(|group| group.admission_key).collect();
+        model.for_each_admitted(&admission_keys, &packed, |group| {
+            last.groups[group].counts.iter().for_each(|(place, count)| tails[*place] += count);
         });
-        for facts_keys in
-            head.iter().map(|admission_key| &admission_key.1).multi_cartesian_product()
-        {
-            let index = facts_keys
-                .iter()
-                .zip(&heads)
-                .fold(0, |index, (facts_key, sides)| index * sides.facts_keys.len() + facts_key.0);
-            let ways: BigUint = facts_keys.iter().map(|facts_key| &facts_key.1).product();
-            let mut totals = locked(&totals[index]);
-            totals.iter_mut().zip(&tails).for_each(|(total, tails)| *total += &ways * tails);
+        for counts in groups.iter().map(|group| &group.counts).multi_cartesian_product() {
+            let mut index = 0;
+            for ((place, _), player) in counts.iter().zip(heads) {
+                index = index * player.facts_keys.len() + place;
+            }
+            let ways: BigUint = counts.iter().map(|(_, count)| count).product();
+            for (games, tails) in locked(&products[index]).games.iter_mut().zip(&tails) {
+                *games += &ways * tails;
+            }
         }
         task.advance(1)
     })?;
-    drop(task);
+    Ok(products
+        .into_iter()
+        .map(|it| it.into_inner().unwrap_or_else(PoisonError::into_inner))
+        .collect())
+}
 
-    let head_facts_keys =
-        heads.iter().map(|sides| sides.facts_keys.iter().copied()).multi_cartesian_product();
-    let totals = head_facts_keys
-        .zip(
-            totals
-                .into_iter()
-                .map(|totals| totals.into_inner().unwrap_or_else(PoisonError::into_inner)),
-        )
-        .collect_vec();
-    let count_chunk = |chunk: &[(Vec<u32>, Vec<BigUint>)]| {
-        ledger.tally(|tally| {
-            for (head, totals) in chunk {
-                for (&key, total) in
-                    last.facts_keys.iter().zip(totals).filter(|(_, total)| **total != BigUint::ZERO)
-                {
-                    let keys = head.iter().copied().chain([key]);
-                    let (facts_keys, mut sides): (Keys, SmallVec<[&[u32]; 2]>) = match &finer {
-                        Some(finer) => {
-                            finer.iter().zip(keys).map(|(it, key)| it.meaning(key)).unzip()
-                        }
-                        None => (keys.collect(), SmallVec::new()),
-                    };
-                    if let (true, [first, second]) = (model.is_impartial, &mut sides[..]) {
-                        *second = *first;
-                    }
-                    let facts = match only_birthday {
-                        true => Facts::born_on(job.bounds.day),
-                        false => model.facts(&facts_keys)?,
-                    };
-                    tally.add_class(&facts, &sides, total)?;
-                }
-            }
-            Ok(())
+/// Turns tuples of facts keys into the classes that a question is asked of.
+struct Classes {
+    model: Model,
+    /// For each player, if the model's facts keys have been refined.
+    finer: Option<Vec<FinerKeys>>,
+    only_birthday: bool,
+    day: u32,
+}
+
+impl Classes {
+    fn add_all(&self, ledger: &Ledger<'_>, products: &[Product], last_keys: &[u32]) -> Result<()> {
+        let engine = ledger.question.engine;
+        let chunks = products.chunks(16);
+        let most = (engine.available() / 2 / TALLY_BYTES) as usize;
+        let task = engine.task("", chunks.len() as u64);
+        let workers = engine.workers("adding up the classes", TALLY_BYTES, most)?;
+        workers.for_each(chunks, |chunk| {
+            ledger.tally(|tally| chunk.iter().try_for_each(|it| self.add(tally, it, last_keys)))?;
+            task.advance(1)
         })
-    };
-    let chunks = totals.chunks(16);
-    let most = (engine.available() / 2 / TALLY_BYTES) as usize;
-    let task = engine.task("", chunks.len() as u64);
-    let workers = engine.workers("adding up the classes", TALLY_BYTES, most)?;
-    workers.for_each(chunks, |chunk| count_chunk(chunk).and_then(|()| task.advance(1)))?;
-    Ok(ledger)
+    }
+
+    fn add(&self, tally: &mut Totals<'_, '_>, product: &Product, last_keys: &[u32]) -> Result<()> {
+        for (&last, games) in last_keys.iter().zip(&product.games) {
+            if *games == BigUint::ZERO {
+                continue;
+            }
+            let keys = product.head.iter().copied().chain([last]);
+            let (facts_keys, mut sides): (Keys, SmallVec<[&[u32]; 2]>) = match &self.finer {
+                Some(finer) => finer.iter().zip(keys).map(|(it, key)| it.meaning(key)).unzip(),
+                None => (keys.collect(), SmallVec::new()),
+            };
+            if self.model.is_impartial && sides.len() == 2 {
+                sides[1] = sides[0];
+            }
+            let facts = match self.only_birthday {
+                true => Facts::born_on(self.day),
+                false => self.model.facts(&facts_keys)?,
+            };
+            tally.add_class(&facts, &sides, games)?;
+        }
+        Ok(())
+    }
 }

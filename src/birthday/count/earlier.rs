@@ -9,10 +9,12 @@ use crate::birthday::list::base_of;
 use crate::birthday::posets::lattice::{LatticeError, Poset};
 use crate::birthday::sieve::Base;
 use crate::games::{Game, Store};
-use crate::language::{Machine, Settings};
+use crate::language::Machine;
 use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 
 const LAST_DAY: u32 = 4;
+
+type GameSet = IndexSet<Game, FxBuildHasher>;
 
 impl From<LatticeError> for Error {
     fn from(error: LatticeError) -> Self {
@@ -46,19 +48,17 @@ impl EarlierGames {
         let (base, base_memory) = base_of(&job, engine)?;
         drop(base_memory);
         // The base, its store, the memo of its comparisons, and the poset.
-        let _memory = engine.reserve(
-            "the order of the earlier games",
-            2_000 * base.len() as u64 + 8 * (base.len() as u64).pow(2),
-        )?;
-        let mut machine = Machine::new(&store, &job.context(), Settings::default());
+        let len = base.len() as u64;
+        let _memory =
+            engine.reserve("the order of the earlier games", 2_000 * len + 8 * len * len)?;
+        let mut machine = job.machine(&store);
         let games = import(&job, &base, &mut machine)?;
         let kernel = &mut machine.kernel;
-        let negative = |&game: &Game| -> Result<_> {
-            Ok(games
-                .get_index_of(&kernel.neg(game)?)
-                .expect("a game and its negative are born together"))
-        };
-        let negative = games.iter().map(negative).try_collect()?;
+        let mut negative = Vec::new();
+        for &game in &games {
+            let place = games.get_index_of(&kernel.neg(game)?);
+            negative.push(place.expect("a game and its negative are born together"));
+        }
         let below: Vec<bool> =
             games.iter().cartesian_product(&games).map(|(&g, &h)| kernel.le(g, h)).try_collect()?;
         let order = Poset::new(games.len(), |g, h| below[g * games.len() + h])?;
@@ -66,24 +66,13 @@ impl EarlierGames {
     }
 
     /// The games in a machine's store, each at its place in the poset.
-    pub(crate) fn import(
-        &self,
-        machine: &mut Machine<'_>,
-    ) -> Result<IndexSet<Game, FxBuildHasher>> {
+    pub(crate) fn import(&self, machine: &mut Machine<'_>) -> Result<GameSet> {
         import(&self.job, &self.base, machine)
     }
 }
 
-fn import(
-    job: &Job,
-    base: &Base,
-    machine: &mut Machine<'_>,
-) -> Result<IndexSet<Game, FxBuildHasher>> {
+fn import(job: &Job, base: &Base, machine: &mut Machine<'_>) -> Result<GameSet> {
     // The base of day 0 holds the game 0, although no game is born before that day.
-    Ok(base
-        .import(machine)?
-        .iter()
-        .filter_map(|game| game.game().ok())
-        .filter(|_| job.day() > 0)
-        .collect())
+    let games = if job.day() == 0 { Vec::new() } else { base.import(machine)? };
+    Ok(games.iter().filter_map(|game| game.game().ok()).collect())
 }

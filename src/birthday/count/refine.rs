@@ -14,7 +14,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::tally::Ledger;
 use crate::birthday::scan::{Followers, Mask};
-use crate::birthday::sieve::{Automaton, Model, PlayerSides, subsets};
+use crate::birthday::sieve::{Automaton, AutomatonBuilder, Model, PlayerSides, subsets};
 use crate::games::facts::Side;
 use crate::language::{Counting, Evaluator, Reads};
 use crate::runtime::{Engine, Error, Result, refuse};
@@ -63,7 +63,7 @@ pub(super) struct FinerKeys {
 }
 
 impl FinerKeys {
-    /// The facts key of the sides with a finer key, and a side that the question cannot tell from them.
+    /// The facts key of the sides with a finer key, and one side that has their signature.
     pub(super) fn meaning(&self, key: u32) -> (u32, &[u32]) {
         let [facts, signature] = self.pairs[key as usize].key;
         (facts, &self.signatures[signature as usize].example)
@@ -77,29 +77,7 @@ pub(super) fn refine(
     only_birthday: bool,
 ) -> Result<Vec<FinerKeys>> {
     let question = ledger.question;
-    let kinds = kinds(ledger);
-    let refine_all = || {
-        let kinds = kinds?;
-        let mut machine = ledger.machine(question.settings);
-        let mut constants = Vec::new();
-        for (expression, settings) in ledger.expressions() {
-            let machine = &mut ledger.machine(settings);
-            constants.extend(Evaluator::new(expression).compared_constants(machine)?);
-        }
-        let Some(followers) = Followers::of(constants, &mut machine.kernel) else {
-            refuse!("the games that it is compared with have more than {} followers", Mask::BITS);
-        };
-        let counting = ledger.expressions().map(|(expression, _)| expression.counting()).max();
-        let counting = counting.unwrap_or(Counting::Nothing);
-        let refine_player = |(player, sides)| {
-            let reached =
-                ledger.games.iter().map(|game| followers.reached(&mut machine, player, game));
-            let reached: Vec<Mask> = reached.try_collect()?;
-            refine_sides(sides, (&reached, &kinds, counting), only_birthday, question.engine)
-        };
-        model.players.iter_mut().enumerate().map(refine_player).collect()
-    };
-    refine_all().map_err(|error| match error {
+    refine_players(model, ledger, only_birthday).map_err(|error| match error {
         Error::Input(_) | Error::OutOfMemory { .. } => Error::TooLarge {
             job: question.job.to_string(),
             over_budget: matches!(error, Error::OutOfMemory { .. }),
@@ -108,6 +86,42 @@ pub(super) fn refine(
         },
         other => other,
     })
+}
+
+/// All that a question reads of one player's options.
+struct Probes<'a> {
+    /// For each game of the base, the followers of the constants that it reaches.
+    reached: &'a [Mask],
+    /// From [`kinds`].
+    kinds: &'a [u32],
+    counting: Counting,
+}
+
+fn refine_players(
+    model: &mut Model,
+    ledger: &Ledger<'_>,
+    only_birthday: bool,
+) -> Result<Vec<FinerKeys>> {
+    let kinds = &kinds(ledger)?;
+    let mut machine = ledger.machine(ledger.question.settings);
+    let mut constants = Vec::new();
+    let mut counting = Counting::Nothing;
+    for (expression, settings) in ledger.expressions() {
+        let machine = &mut ledger.machine(settings);
+        constants.extend(Evaluator::new(expression).compared_constants(machine)?);
+        counting = counting.max(expression.counting());
+    }
+    let Some(followers) = Followers::of(constants, &mut machine.kernel) else {
+        refuse!("the games that it is compared with have more than {} followers", Mask::BITS);
+    };
+    let mut finer = Vec::new();
+    for (player, sides) in model.players.iter_mut().enumerate() {
+        let reached = ledger.games.iter().map(|game| followers.reached(&mut machine, player, game));
+        let reached: Vec<Mask> = reached.try_collect()?;
+        let probes = Probes { reached: &reached, kinds, counting };
+        finer.push(refine_sides(sides, &probes, only_birthday, ledger.question.engine)?);
+    }
+    Ok(finer)
 }
 
 /// The kind of each game of the base, or none at all if the question reads no options.
@@ -138,13 +152,14 @@ fn kinds(ledger: &Ledger<'_>) -> Result<Vec<u32>> {
 
 fn refine_sides(
     sides: &mut PlayerSides,
-    (reached, kinds, counting): (&[Mask], &[u32], Counting),
+    &Probes { reached, kinds, counting }: &Probes<'_>,
     only_birthday: bool,
     engine: &Engine,
 ) -> Result<FinerKeys> {
-    let size = (sides.set.games, sides.set.bound_on_members());
+    let limit = sides.set.bound_on_members();
+    let builder = AutomatonBuilder { games: sides.set.games, limit, engine };
     let alone = |game: usize| Side::from_slice(&[game as u32]);
-    let longest = size.0.min(size.1);
+    let longest = limit.min(sides.set.games);
     let kind_count = kinds.iter().unique().count();
     let choices = match counting {
         Counting::OptionsOfEachKind => {
@@ -166,27 +181,22 @@ fn refine_sides(
         if counting < Counting::OptionsOfEachKind {
             kinds.dedup();
         }
-        let key = Signature {
-            reached: a.key.reached | b.key.reached,
-            size: a.key.size + b.key.size,
-            kinds,
-        };
+        let reached = a.key.reached | b.key.reached;
+        let key = Signature { reached, size: a.key.size + b.key.size, kinds };
         Ok(Exemplified { key, example: a.example.iter().chain(&b.example).copied().collect() })
     };
     let empty = Exemplified { key: Signature::default(), example: Side::new() };
-    let (of_side, signatures) =
-        Automaton::new(size, (empty, 32 + 16 * longest), single, join, engine)?;
+    let (of_side, signatures) = builder.build(empty, 32 + 16 * longest, single, join)?;
     let step = |[facts, signature]: [u32; 2], &game: &u32| {
         let facts = if only_birthday { 0 } else { sides.facts_keys.step(facts, game as usize) };
         [facts, of_side.step(signature, game as usize)]
     };
     // An automaton joins a key only with that of one game, so longer sides need no example.
-    let (paired, pairs) = Automaton::new(
-        size,
-        (Exemplified { key: [0; 2], example: Side::new() }, 0),
+    let (paired, pairs) = builder.build(
+        Exemplified { key: [0; 2], example: Side::new() },
+        0,
         |game| Ok(Exemplified { key: step([0; 2], &(game as u32)), example: alone(game) }),
         |a, b| Ok(Exemplified { key: b.example.iter().fold(a.key, step), example: Side::new() }),
-        engine,
     )?;
     let coarse = std::mem::replace(&mut sides.facts_keys, paired);
     Ok(FinerKeys { pairs, signatures, _automata: [of_side, coarse] })

@@ -8,9 +8,7 @@ use crate::birthday::family::{Construction, Counted, Tally, count_too_long};
 use crate::birthday::list::Listing;
 use crate::games::facts::Representation;
 use crate::language::{Cell, Expression, Fault, Reads};
-use crate::runtime::storage::ShardId;
 use crate::runtime::work::Method;
-use crate::runtime::work::Work;
 use crate::runtime::{Error, Result};
 
 impl Question<'_> {
@@ -32,7 +30,9 @@ impl Question<'_> {
         &'e self,
         keep: &'e Option<Expression>,
     ) -> Result<Vec<&'e Expression>> {
-        self.obstacle_if_only(Reads::FACTS)?.map_or(Ok(()), Err)?;
+        if let Some(obstacle) = self.obstacle_if_only(Reads::FACTS)? {
+            return Err(obstacle);
+        }
         Ok(self.grouping.expressions().chain(self.filter).chain(keep).collect())
     }
 
@@ -41,14 +41,12 @@ impl Question<'_> {
         let keep = job.keep_expression()?;
         let witnessed = grouping.aggregates.iter().find(|item| item.wants_witness());
         let mut expressions = grouping.expressions().chain(filter).chain(&keep);
-        let (expression, reason) = match witnessed {
-            Some(item) => (&item.expression, "no one game is at hand to give for it"),
-            None => match expressions.find(|expression| !expression.reads().within(countable)) {
-                Some(expression) => {
-                    (expression, "it depends on each game, and not just on its class")
-                }
-                None => return Ok(None),
-            },
+        let (expression, reason) = if let Some(item) = witnessed {
+            (&item.expression, "no one game is at hand to give for it")
+        } else if let Some(expression) = expressions.find(|it| !it.reads().within(countable)) {
+            (expression, "it depends on each game, and not just on its class")
+        } else {
+            return Ok(None);
         };
         let known = match job.representation() {
             Representation::Forms(_) => {
@@ -121,9 +119,8 @@ fn by_listing<'a>(question: &'a Question<'a>) -> Result<Ledger<'a>> {
     let ledger = Ledger::new(question, 0)?;
     let listing = Listing::new(question.job, Method::Sieve, engine)?;
     let units = 0..listing.unit_count();
-    let each = units.clone().map(|unit| listing.needs(ShardId::Unit(unit)).memory).max();
-    let workers =
-        engine.workers("counting one work unit", each.unwrap_or(0) + TALLY_BYTES, units.len())?;
+    let each = listing.most_memory(units.clone()) + TALLY_BYTES;
+    let workers = engine.workers("counting one work unit", each, units.len())?;
     workers.for_each(units, |unit| {
         let shard = listing.rows_of(unit, engine)?.into_shard()?;
         ledger.tally(|tally| {

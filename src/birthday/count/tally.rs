@@ -54,7 +54,7 @@ pub(super) struct Totals<'a, 'q> {
     counts: FxHashMap<Vec<Value>, BigUint>,
 }
 
-/// All the games that have some facts, and sides that the question cannot tell from these.
+/// A class of games: those with these facts, whose sides have the same signatures as these.
 struct Class<'a> {
     facts: &'a Facts,
     /// Empty if the question is not about sides.
@@ -67,7 +67,8 @@ impl Row for Class<'_> {
         Some(self.facts)
     }
 
-    /// It need be none of the games, but compares with the question's constants as they all do.
+    /// This game may be outside the class, but it compares with the question's constants just as
+    /// every member does.
     fn game(&mut self, machine: &mut Machine<'_>) -> Result<Value, Fault> {
         let &[left, right] = self.sides else { return Err(Fault::Unknown) };
         let games = |side: &[u32]| -> Result<Games, Fault> {
@@ -82,28 +83,16 @@ impl Row for Class<'_> {
     }
 }
 
-impl Question<'_> {
-    /// The counts of the classes that `fill` adds, on one thread.
-    pub(super) fn tally(
-        &self,
-        fill: impl FnOnce(&mut Totals<'_, '_>) -> Result<()>,
-    ) -> Result<Counts> {
-        let ledger = Ledger::new(self, 0)?;
-        ledger.tally(fill)?;
-        ledger.finish()
-    }
-}
-
 impl<'a> Ledger<'a> {
     /// `games` is how many games of the base will be put in its store.
     pub(super) fn new(question: &'a Question<'a>, games: usize) -> Result<Self> {
         let Question { engine, job, grouping, .. } = *question;
-        let bytes = (engine.budget() / 32).clamp(4 << 20, 1 << 30) + 256 * games as u64;
+        let games = games as u64;
+        let bytes = (engine.budget() / 32).clamp(4 << 20, 1 << 30) + 256 * games;
         Ok(Self {
             question,
             keep: job.keep_expression()?,
-            memory: engine
-                .reserve("the games that a count computes with", bytes + 64 * games as u64)?,
+            memory: engine.reserve("the games that a count computes with", bytes + 64 * games)?,
             store: engine.store(bytes),
             games: Vec::new(),
             groups: Mutex::new(Groups::new(grouping, engine)),
@@ -127,12 +116,12 @@ impl<'a> Ledger<'a> {
         fill: impl FnOnce(&mut Totals<'_, '_>) -> Result<T>,
     ) -> Result<T> {
         let Question { grouping, filter, settings, .. } = *self.question;
-        let conditions = [(self.keep.as_ref(), Settings::default()), (filter, settings)];
-        let condition =
-            |(condition, settings)| Some((Evaluator::new(condition?), self.machine(settings)));
+        let keep =
+            self.keep.as_ref().map(|it| (Evaluator::new(it), self.machine(Settings::default())));
+        let filter = filter.map(|it| (Evaluator::new(it), self.machine(settings)));
         let mut totals = Totals {
             ledger: self,
-            conditions: conditions.into_iter().filter_map(condition).collect(),
+            conditions: keep.into_iter().chain(filter).collect(),
             columns: grouping.expressions().map(Evaluator::new).collect(),
             machine: self.machine(settings),
             counts: FxHashMap::default(),
@@ -163,11 +152,8 @@ impl Totals<'_, '_> {
         let values = self.columns.iter_mut().map(|column| column.value(&mut self.machine, class));
         *self.counts.entry(values.try_collect()?).or_default() += count;
         // A count of forms can have many thousands of digits.
-        if self.counts.len() < MOST_OWN_COUNTS && count.bits() < 4096 {
-            Ok(())
-        } else {
-            self.hand_in()
-        }
+        let is_full = self.counts.len() >= MOST_OWN_COUNTS || count.bits() >= 4096;
+        if is_full { self.hand_in() } else { Ok(()) }
     }
 
     fn holds(&mut self, class: &mut Class<'_>) -> Result<bool> {

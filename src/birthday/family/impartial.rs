@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::{Construction, Counted, Family, Purpose, Size, Tally, count_too_long};
+use super::{Construction, Counted, Exclusion, Family, Purpose, Size, Tally, count_too_long};
 use crate::birthday::sieve::{
-    Automaton, Base, Bounds, FamilyRules, MAX_BITS, Model, PackedKeys, Scaffold, subsets,
+    AutomatonBuilder, Base, Bounds, FamilyRules, Model, PackedKeys, PlayerSides, Scaffold, SideSet,
+    subsets,
 };
 use crate::games::facts::{Facts, Representation, ValueFacts};
 use crate::games::multiplayer::{Reachable, Summary, Verdict, Winners};
@@ -23,10 +24,6 @@ impl Family for Impartial {
         &["impartial"]
     }
 
-    fn format_version(&self) -> u32 {
-        2
-    }
-
     fn describe(&self, players: usize) -> String {
         format!("all impartial {players}-player forms")
     }
@@ -35,24 +32,12 @@ impl Family for Impartial {
         Some(Representation::ImpartialForms(players))
     }
 
-    fn has_one_form_for_each_value(&self, _: usize) -> bool {
-        false
-    }
-
-    fn exclusion(
-        &self,
-        machine: &mut Machine<'_>,
-        game: &Value,
-    ) -> Result<Option<&'static str>, Limit> {
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>> {
         let is_member = match *game {
             Value::Form(form) => machine.forms.winners(form)?.is_some(),
             _ => false,
         };
-        Ok((!is_member).then_some("it is not impartial"))
-    }
-
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        None
+        Ok((!is_member).then_some(Exclusion::Not("impartial")))
     }
 
     fn construction(&self) -> Construction {
@@ -60,14 +45,8 @@ impl Family for Impartial {
     }
 
     fn size(&self, bounds: &Bounds, options: Option<&BigUint>) -> Size {
-        match options.map(|options| subsets(options, bounds.narrowest_limit())) {
-            None => Size::NoFormula,
-            Some(Some(forms)) => Size::Exactly(forms),
-            Some(None) => Size::OutOfReach(format!(
-                "more than 2^{MAX_BITS} forms are born by day {}",
-                bounds.day
-            )),
-        }
+        let Some(options) = options else { return Size::NoFormula };
+        Size::of_forms(subsets(options, bounds.narrowest_limit()), bounds.day)
     }
 
     fn count_by_formula(
@@ -108,11 +87,11 @@ impl Family for Impartial {
 
 type ByWinners = BTreeMap<Winners, BigUint>;
 
-/// How many forms have each winners, given how many of their options do.
+/// The numbers of forms by their winners, from the same numbers for their options.
 ///
-/// A set matters only by what it makes [`Reachable`], which grows as members are added. The sets
-/// that stay within one such summary are the subsets of a pool, and those that fall short of it
-/// have been counted already.
+/// A set of options matters only by what it makes [`Reachable`], which grows as members are added.
+/// The sets that reach no more than one such summary are all the subsets of a pool. Summaries are
+/// taken from the least up, so the sets that reach less are known, and are subtracted.
 fn forms_after(options: &ByWinners, bounds: &Bounds) -> Result<ByWinners> {
     let mut summaries = vec![Reachable::default()];
     for &winners in options.keys() {
@@ -149,14 +128,13 @@ struct FactsKey {
 
 struct Rules {
     day: u32,
-    /// For each admission key, whether a member was born yesterday.
-    fresh: Vec<bool>,
     facts_keys: Vec<FactsKey>,
 }
 
 impl FamilyRules for Rules {
     fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
-        bits::those(packed.admission_keys.len(), |_| self.fresh[head[0] as usize])
+        // The key is 1 if any member was born yesterday.
+        bits::those(packed.admission_keys.len(), |_| head[0] == 1)
     }
 
     fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
@@ -179,6 +157,8 @@ impl FamilyRules for Rules {
 
 fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
     let players = 0..bounds.players;
+    let set = SideSet { games: base.len(), limit: bounds.narrowest_limit(), beside: None };
+    set.check_count()?;
     let old = base.born_before(bounds.day - 1);
     let with_values = if bounds.players == 2 { &Player::BOTH[..] } else { &[] };
     let empty = FactsKey {
@@ -188,37 +168,27 @@ fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
     };
     let single = |form: usize| {
         let facts = base.facts(form);
+        let scaffold = |&player: &Player| Scaffold::of(facts.two_player(), player);
         Ok(FactsKey {
             reachable: Reachable::of(facts.winners.expect("every impartial form has winners")),
             summaries: players.clone().map(|player| Summary::of(facts.of_form(), player)).collect(),
-            scaffolds: with_values
-                .iter()
-                .map(|&player| Scaffold::of(facts.two_player(), player))
-                .try_collect()?,
+            scaffolds: with_values.iter().map(scaffold).try_collect()?,
         })
     };
     let join = |a: &FactsKey, b: &FactsKey| {
         let scaffold = |&player: &Player| {
             a.scaffolds[player as usize].join(&b.scaffolds[player as usize], player)
         };
+        let summary = |player: usize| a.summaries[player].join(&b.summaries[player], player);
         Ok(FactsKey {
             reachable: a.reachable.join(b.reachable),
-            summaries: players
-                .clone()
-                .map(|player| a.summaries[player].join(&b.summaries[player], player))
-                .collect(),
+            summaries: players.clone().map(summary).collect(),
             scaffolds: with_values.iter().map(scaffold).try_collect()?,
         })
     };
-    let size = (base.len(), bounds.narrowest_limit());
-    Model::impartial(size.0, size.1, engine, || {
-        let (admission_keys, fresh) =
-            Automaton::new(size, (false, 0), |form| Ok(form >= old), |a, b| Ok(*a || *b), engine)?;
-        let (facts_keys, meanings) =
-            Automaton::new(size, (empty, 384 * bounds.players), single, join, engine)?;
-        Ok((
-            [admission_keys, facts_keys],
-            Box::new(Rules { day: bounds.day, fresh, facts_keys: meanings }),
-        ))
-    })
+    let builder = AutomatonBuilder { games: set.games, limit: set.limit, engine };
+    let admission_keys = builder.any_member(|form| form >= old)?;
+    let (facts_keys, meanings) = builder.build(empty, 384 * bounds.players, single, join)?;
+    let rules = Rules { day: bounds.day, facts_keys: meanings };
+    Model::impartial(PlayerSides { set, admission_keys, facts_keys }, rules, engine)
 }

@@ -1,8 +1,9 @@
 //! The families of games that a job can enumerate. Each is closed under taking options.
 //!
 //! All that is particular to a family is behind [`Family`], in the family's own file, and no code
-//! elsewhere asks which family it has. The trait has no default methods, so a new family gets no
-//! mathematics in silence: the compiler names each thing that it must answer for.
+//! elsewhere asks which family it has. A family must state its own mathematics: what its rows are,
+//! which games belong, and how they are found. The other methods are hints and shortcuts, and have
+//! defaults.
 
 mod all;
 mod dicotic;
@@ -15,7 +16,7 @@ mod transitive;
 
 use num_bigint::BigUint;
 
-use super::sieve::{Base, Bounds, Model};
+use super::sieve::{Base, Bounds, MAX_BITS, Model};
 use crate::games::Limit;
 use crate::games::facts::{Facts, Representation, Side, Sides};
 use crate::language::{Machine, Value};
@@ -51,46 +52,53 @@ pub(crate) trait Family: Sync + std::fmt::Debug {
     /// What a job file may call it. The first name is the one that databases record.
     fn names(&self) -> &'static [&'static str];
 
-    /// The first version of the format that can hold its games.
-    fn format_version(&self) -> u32;
-
     /// Its games in words, such as "all dicotic games".
     fn describe(&self, players: usize) -> String;
 
     /// What its rows are, or `None` if it is not defined for this many players.
     fn representation(&self, players: usize) -> Option<Representation>;
 
-    /// Whether a row stands for all forms with its n-player value, rather than for itself.
-    fn has_one_form_for_each_value(&self, players: usize) -> bool;
-
     /// Why a game is no member, or `None` if it is one. This is the family's definition: `verify`
-    /// and the method `intern` hold the fast [`Self::construction`] to it.
-    fn exclusion(
-        &self,
-        machine: &mut Machine<'_>,
-        game: &Value,
-    ) -> Result<Option<&'static str>, Limit>;
-
-    /// A true-or-false column that holds for every member, so that no hint asks for it.
-    fn guaranteed_column(&self) -> Option<&'static str>;
+    /// and the method `intern` check the fast [`Self::construction`] against it.
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>>;
 
     /// How the members born on a day are found from those born before.
     fn construction(&self) -> Construction;
 
-    /// How many members are within `bounds`, given how many options they have to choose from, if
-    /// that is known.
-    fn size(&self, bounds: &Bounds, options: Option<&BigUint>) -> Size;
+    /// Whether a row stands for all forms with its n-player value, rather than for itself.
+    fn has_one_form_for_each_value(&self, _players: usize) -> bool {
+        false
+    }
 
-    /// Adds the members to `tally` without making them, if a formula gives all these columns.
-    fn count_by_formula(
-        &self,
-        bounds: &Bounds,
-        columns: &[&str],
-        tally: &mut dyn Tally,
-    ) -> Result<Counted>;
+    /// A true-or-false column that holds for every member, so that no hint asks for it.
+    fn guaranteed_column(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// How many members are within the bounds. `options` is the number of games that their options
+    /// are chosen from, if that is known.
+    fn size(&self, _: &Bounds, _options: Option<&BigUint>) -> Size {
+        Size::NoFormula
+    }
+
+    /// Adds the members to a tally without making them, if a formula gives all the columns named.
+    fn count_by_formula(&self, _: &Bounds, _: &[&str], _: &mut dyn Tally) -> Result<Counted> {
+        Ok(Counted::Nothing)
+    }
 
     /// What to try instead of a job that is too large.
-    fn advice(&self, bounds: &Bounds, purpose: Purpose) -> &'static str;
+    fn advice(&self, _: &Bounds, _: Purpose) -> &'static str {
+        "try an earlier day"
+    }
+}
+
+/// Why a game is not in a family.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(crate) enum Exclusion {
+    #[error("it is not {0}")]
+    Not(&'static str),
+    #[error("it is no number game")]
+    NoNumberGame,
 }
 
 /// The two ways to find a day's games. In each, the bounds end on that day.
@@ -113,6 +121,16 @@ pub(crate) enum Size {
     OutOfReach(String),
 }
 
+impl Size {
+    /// The size of a day of forms, which is `None` if it has too many digits.
+    fn of_forms(forms: Option<BigUint>, day: u32) -> Self {
+        match forms {
+            Some(forms) => Self::Exactly(forms),
+            None => Self::OutOfReach(format!("more than 2^{MAX_BITS} forms are born by day {day}")),
+        }
+    }
+}
+
 /// Adds up classes of games for a count.
 pub(crate) trait Tally {
     /// Whether the count's conditions hold for a class.
@@ -129,7 +147,7 @@ pub(crate) trait Tally {
 pub(crate) enum Counted {
     Nothing,
     All,
-    /// The other forms are too many to write, and the count's conditions do not leave them out.
+    /// Only the number games. Other forms are wanted too, but their count has too many digits.
     OnlyNumberGames,
 }
 
@@ -139,13 +157,15 @@ pub(crate) enum Purpose {
     Counting,
 }
 
-pub(crate) fn count_too_long() -> Error {
+pub(super) fn count_too_long() -> Error {
     Error::Input("this count has more than 300,000 digits, which is too long to write\nhelp: try an earlier day, a smaller max_options, or keep = \"number_game\"".into())
 }
 
-/// The advice for a family of two-player values that has none better.
-fn narrower_or_earlier(bounds: &Bounds) -> &'static str {
-    if bounds.hereditary && bounds.widest_limit() <= 1 {
+/// The advice for a family of two-player values. `has_day_4` says that all of day 4 can be listed.
+fn narrower_or_earlier(bounds: &Bounds, has_day_4: bool) -> &'static str {
+    if has_day_4 && bounds.day == 5 && bounds.widest_limit() > 1 {
+        "try max_options = [1, 1], or day = 4"
+    } else if bounds.is_narrowest() {
         "try an earlier day"
     } else {
         "try max_options = [1, 1] with hereditary = true, which reaches day 6, or an earlier day"

@@ -1,11 +1,8 @@
 //! The reduced canonical forms: the simplest of the values that differ by an infinitesimal.
 
-use num_bigint::BigUint;
-
-use super::{Construction, Counted, Family, Purpose, Size, Tally, narrower_or_earlier};
+use super::{Construction, Exclusion, Family, Purpose, narrower_or_earlier};
 use crate::birthday::sieve::Bounds;
 use crate::birthday::sieve::normal::{self as sieve, AdmissionKey, Restriction};
-use crate::games::Limit;
 use crate::games::facts::Representation;
 use crate::language::{Machine, Value};
 use crate::runtime::Result;
@@ -14,7 +11,6 @@ use crate::runtime::Result;
 pub(super) struct Reduced;
 
 impl Restriction for Reduced {
-    const ADMITS_ALL: bool = false;
     const IGNORES_INFINITESIMALS: bool = true;
 
     fn admits(left: &AdmissionKey, right: &AdmissionKey, is_irreversible: bool) -> bool {
@@ -31,10 +27,6 @@ impl Family for Reduced {
         &["reduced"]
     }
 
-    fn format_version(&self) -> u32 {
-        1
-    }
-
     fn describe(&self, _: usize) -> String {
         "all reduced games".into()
     }
@@ -43,42 +35,19 @@ impl Family for Reduced {
         (players == 2).then_some(Representation::Values)
     }
 
-    fn has_one_form_for_each_value(&self, _: usize) -> bool {
-        false
-    }
-
-    fn exclusion(
-        &self,
-        machine: &mut Machine<'_>,
-        game: &Value,
-    ) -> Result<Option<&'static str>, Limit> {
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>> {
         let is_member = match *game {
             Value::Game(game) => machine.kernel.reduced(game)? == game,
             _ => false,
         };
-        Ok((!is_member).then_some("it is not reduced"))
-    }
-
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        None
+        Ok((!is_member).then_some(Exclusion::Not("reduced")))
     }
 
     fn construction(&self) -> Construction {
         Construction::BySides(sieve::model::<Self>)
     }
 
-    fn size(&self, _: &Bounds, _: Option<&BigUint>) -> Size {
-        Size::NoFormula
-    }
-
-    fn count_by_formula(&self, _: &Bounds, _: &[&str], _: &mut dyn Tally) -> Result<Counted> {
-        Ok(Counted::Nothing)
-    }
-
     fn advice(&self, bounds: &Bounds, _: Purpose) -> &'static str {
-        match bounds.day {
-            5 if bounds.widest_limit() > 1 => "try max_options = [1, 1], or day = 4",
-            _ => narrower_or_earlier(bounds),
-        }
+        narrower_or_earlier(bounds, true)
     }
 }

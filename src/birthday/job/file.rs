@@ -8,7 +8,7 @@ use crate::birthday::family::{self, Family};
 use crate::birthday::sieve::Bounds;
 use crate::games::Store;
 use crate::games::multiplayer::MAX_PLAYERS;
-use crate::language::{Evaluator, Expression, Input, Machine, Settings, Type};
+use crate::language::{Evaluator, Expression, Input, Type};
 use crate::runtime::job_file::{JobFile, choices};
 use crate::runtime::{Result, refuse};
 
@@ -57,7 +57,7 @@ fn check_every_follower(file: &JobFile<'_>, job: &Job) -> Result<()> {
     let context = job.context();
     let condition = Expression::of_type(text, &context, Type::Bool)?;
     let mut zero = Input(0_u64.into(), context.position());
-    let mut machine = Machine::new(&store, &context, Settings::default());
+    let mut machine = job.machine(&store);
     if Evaluator::new(&condition).holds(&mut machine, &mut zero)? {
         return Ok(());
     }
@@ -91,29 +91,25 @@ fn family(file: &JobFile<'_>, players: usize) -> Result<&'static dyn Family> {
     let typed = given.as_str().unwrap_or_default().trim().to_lowercase().replace([' ', '_'], "-");
     let suits = |family: &&dyn Family| family.representation(players).is_some();
     let is_named = |family: &&dyn Family| family.names().contains(&&*typed);
-    let (problem, fix) = match families.clone().find(is_named) {
-        Some(family) if suits(&family) => return Ok(family),
+    let refuse = |problem: String, fix: String| Err(file.error("family", &problem, &fix));
+    match families.clone().find(is_named) {
+        Some(family) if suits(&family) => Ok(family),
         Some(_) => {
-            let suitable =
-                families.filter(suits).map(|family| format!("family = \"{}\"", family.names()[0]));
-            (
-                format!("the family {given} has two players only, and this job has {players}"),
-                format!("write {}", suitable.format(" or ")),
-            )
+            let problem =
+                format!("the family {given} has two players only, and this job has {players}");
+            let lines = families.filter(suits).map(|it| format!("family = \"{}\"", it.names()[0]));
+            refuse(problem, format!("write {}", lines.format(" or ")))
         }
         None if family::of_play(!is_misere).iter().any(is_named) => {
+            let problem = format!("the family {given} belongs to the other play");
             let play = if is_misere { "normal" } else { "misere" };
-            (
-                format!("the family {given} belongs to the other play"),
-                format!("write play = \"{play}\""),
-            )
+            refuse(problem, format!("write play = \"{play}\""))
         }
-        None => (
-            format!("there is no family {given}"),
-            choices(&typed, families.map(|family| family.names()[0])),
-        ),
-    };
-    Err(file.error("family", &problem, &fix))
+        None => {
+            let names = families.map(|family| family.names()[0]);
+            refuse(format!("there is no family {given}"), choices(&typed, names))
+        }
+    }
 }
 
 fn max_options(
@@ -131,14 +127,17 @@ fn max_options(
             "a value of more than two players has no canonical form whose options could be limited",
             "remove this line, or write family = \"forms\"",
         )),
-        Some(Value::Array(limits)) if limits.len() != players => Err(file.error(
-            KEY,
-            &format!(
-                "`{KEY}` needs one limit for each of the {players} players, but has {}",
-                limits.len()
-            ),
-            &format!("write {KEY} = {example}, or one number for all"),
-        )),
+        Some(Value::Array(limits)) if limits.len() != players => {
+            let found = limits.len();
+            let problem = format!(
+                "`{KEY}` needs one limit for each of the {players} players, but has {found}"
+            );
+            Err(file.error(
+                KEY,
+                &problem,
+                &format!("write {KEY} = {example}, or one number for all"),
+            ))
+        }
         Some(Value::Array(limits)) => limits.iter().map(limit).collect::<Result<_>>().map(Some),
         Some(all) => Ok(Some(vec![limit(all)?; players])),
     }

@@ -9,20 +9,23 @@ use std::fmt;
 
 use toml::Value;
 
-use super::family;
-use super::family::Family;
+use super::family::{self, Family};
 use super::sieve::Bounds;
+use crate::games::Store;
 use crate::games::facts::Representation;
-use crate::language::{Context, Expression, SyntaxError, Type};
+use crate::language::{Context, Expression, Machine, Settings, SyntaxError, Type};
 use crate::runtime::Error;
 use crate::runtime::job_file::{Entries, Places};
+
+/// The families of normal play that version 1 of the format can hold. It gains no others.
+const FAMILIES_OF_FORMAT_1: [&str; 5] = ["all", "dicotic", "reduced", "numbers", "forms"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Job {
     pub(crate) family: &'static dyn Family,
     pub(crate) bounds: Bounds,
     pub(crate) keep: Option<String>,
-    /// A condition that binds the options too, and so makes a smaller family.
+    /// A condition that every follower of a row must satisfy too. It makes a smaller family.
     pub(crate) every_follower: Option<String>,
     places: Places,
 }
@@ -37,13 +40,8 @@ impl Job {
     /// All two-player games born by a day.
     pub(crate) fn all(day: u32) -> Self {
         let bounds = Bounds { players: 2, day, max_options: None, hereditary: false };
-        Self {
-            family: family::usual(2),
-            bounds,
-            keep: None,
-            every_follower: None,
-            places: Places::default(),
-        }
+        let family = family::usual(2);
+        Self { family, bounds, keep: None, every_follower: None, places: Places::default() }
     }
 
     pub(crate) fn players(&self) -> usize {
@@ -64,7 +62,8 @@ impl Job {
 
     /// The first version of the format that can hold it.
     pub(crate) fn format_version(&self) -> u32 {
-        self.family.format_version().max(if self.every_follower.is_some() { 2 } else { 1 })
+        let is_first = FAMILIES_OF_FORMAT_1.contains(&self.family()) && !self.is_misere();
+        if is_first && self.every_follower.is_none() { 1 } else { 2 }
     }
 
     pub(crate) fn representation(&self) -> Representation {
@@ -74,6 +73,11 @@ impl Job {
     /// What expressions about this job's rows may mention.
     pub(crate) fn context(&self) -> Context {
         Context::new(self.representation()).with_game()
+    }
+
+    /// A machine for this job's games, which follows no user's settings.
+    pub(crate) fn machine<'s>(&self, store: &'s Store) -> Machine<'s> {
+        Machine::new(store, &self.context(), Settings::default())
     }
 
     /// What each row must satisfy. Its options satisfy `every_follower` already.

@@ -48,16 +48,12 @@ fn job_of(keys: Keys) -> Option<Job> {
     let Keys { players, family, day, max_options, hereditary, keep, play, every_follower } = keys;
     let has_sound_bounds = (2..=MAX_PLAYERS).contains(&players)
         && max_options.as_ref().is_none_or(|limits| limits.len() == players);
-    let family = family::of_play(play.is_some())
-        .iter()
-        .copied()
-        .find(|known| known.names()[0] == family && known.representation(players).is_some())
-        .filter(|_| has_sound_bounds)?;
-    Some(Job {
-        family,
-        bounds: Bounds { players, day, max_options, hereditary },
-        keep,
-        every_follower,
-        places: Default::default(),
-    })
+    if !has_sound_bounds {
+        return None;
+    }
+    let mut families = family::of_play(play.is_some()).iter().copied();
+    let family = families
+        .find(|known| known.names()[0] == family && known.representation(players).is_some())?;
+    let bounds = Bounds { players, day, max_options, hereditary };
+    Some(Job { family, bounds, keep, every_follower, places: Default::default() })
 }

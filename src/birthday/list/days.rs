@@ -6,11 +6,10 @@ use super::listing::Listing;
 use super::size;
 use crate::birthday::family::{Construction, Purpose};
 use crate::birthday::job::Job;
+use crate::birthday::shard::Rows;
 use crate::birthday::sieve::{Base, Model};
 use crate::games::humanize::grouped;
-use crate::runtime::storage::ShardId;
-use crate::runtime::work::Method;
-use crate::runtime::work::Work;
+use crate::runtime::work::{Method, Work};
 use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 
 /// A day with more tuples of sides than this has too many games to be a base.
@@ -42,6 +41,7 @@ pub(crate) fn model_of(job: &Job, base: &Base, engine: &Engine) -> Result<Option
     model.map_err(|error| size::explain(job, Purpose::Counting, error))
 }
 
+/// Refuses an earlier day that has far too many tuples of sides, before any time is spent on it.
 fn check_candidates(earlier: &Job, base: &Base) -> Result<()> {
     let sides = |player| if earlier.bounds.limit(player) > 0 { base.len() as f64 } else { 1.0 };
     let choosing = if earlier.representation().is_impartial() { 1 } else { earlier.players() };
@@ -56,6 +56,26 @@ fn check_candidates(earlier: &Job, base: &Base) -> Result<()> {
     }
 }
 
+/// The rows that are born on a listing's last day. `check` is told how many have been made so far.
+fn make_new_rows(
+    listing: &Listing,
+    engine: &Engine,
+    check: impl Fn(u64) -> Result<()> + Sync,
+) -> Result<Vec<Rows>> {
+    // Unit 0 holds the earlier rows.
+    let units = 1..listing.unit_count();
+    let most = if listing.units_are_parallel() { 1 } else { units.len() };
+    let workers =
+        engine.workers("making an earlier day", listing.most_memory(units.clone()), most)?;
+    let made = AtomicU64::new(0);
+    workers.map(units, |unit| {
+        let rows = listing.rows_of(unit, engine)?;
+        check(made.fetch_add(rows.summary.rows, Relaxed) + rows.summary.rows)?;
+        Ok(rows)
+    })
+}
+
+/// A job's base, and the memory that it holds.
 fn grow(
     job: &Job,
     method: Method,
@@ -69,41 +89,26 @@ fn grow(
         let earlier = job.options_by(day);
         check_candidates(&earlier, &base)?;
         let needed = format!("it needs {earlier} as options, and there");
-        let listing =
-            Listing::over(earlier, base, memory, method, engine).map_err(|error| match error {
-                Error::Input(reason) => Error::Input(format!("{needed} {reason}")),
-                other => other,
-            })?;
-        // A condition may leave far fewer rows than the listing can tell, so those are made first.
+        let in_context = |error| match error {
+            Error::Input(reason) => Error::Input(format!("{needed} {reason}")),
+            other => other,
+        };
+        let listing = Listing::over(earlier, base, memory, method, engine).map_err(in_context)?;
+        let reserve = |games: u64| size::reserve_base(job, &games.max(1).into(), day, engine);
+        // A condition may leave far fewer rows than the listing expects. With one, the memory is
+        // reserved only when the rows have been made.
         let is_known = job.every_follower.is_none();
-        let rows = if is_known { listing.rows() } else { 0 };
-        memory = size::reserve_base(job, &rows.max(1).into(), day, engine)?;
-        let made = AtomicU64::new(0);
-        // The first unit holds the rows that the base has already.
-        let new_units = 1..listing.unit_count();
-        let each = new_units.clone().map(|unit| listing.needs(ShardId::Unit(unit)).memory).max();
-        let most = if listing.units_are_parallel() { 1 } else { new_units.len() };
-        let workers = engine.workers("making an earlier day", each.unwrap_or(0), most)?;
-        let days_rows = workers.map(new_units, |unit| {
-            let rows = listing.rows_of(unit, engine)?;
-            let so_far = made.fetch_add(rows.summary.rows, Relaxed) + rows.summary.rows;
-            if !is_known {
-                // This stops a day that will not fit, before the rest of it is made.
-                drop(size::reserve_base(job, &so_far.max(1).into(), day, engine)?);
-            }
-            Ok(rows)
+        memory = reserve(if is_known { listing.rows() } else { 0 })?;
+        let new_rows = make_new_rows(&listing, engine, |so_far| {
+            // This stops a day that will not fit, before the rest of it is made.
+            if is_known { Ok(()) } else { reserve(so_far).map(drop) }
         })?;
-        drop(workers);
         base = listing.into_base();
         if !is_known {
-            memory = size::reserve_base(
-                job,
-                &(made.into_inner() + base.len() as u64).into(),
-                day,
-                engine,
-            )?;
+            let made: u64 = new_rows.iter().map(|rows| rows.summary.rows).sum();
+            memory = reserve(made + base.len() as u64)?;
         }
-        for rows in days_rows {
+        for rows in new_rows {
             let shard = rows.into_shard()?;
             shard.for_each(0..shard.len(), |_, sides, facts| {
                 base.push(&sides, facts);

@@ -11,26 +11,25 @@ use rayon::prelude::*;
 use super::units::Heads;
 use crate::birthday::job::Job;
 use crate::birthday::shard::{RowBuilder, Rows};
-use crate::birthday::sieve::{Base, Model, Walker, advance_all};
+use crate::birthday::sieve::{Base, Model, advance_all};
 use crate::games::facts::{Facts, Representation, Side, Sides};
 use crate::games::normal::Games;
-use crate::games::{Limit, Player, misere};
-use crate::language::assemble;
-use crate::language::{Evaluator, Expression, Machine, Settings, Value};
+use crate::games::{Player, misere};
+use crate::language::{Evaluator, Expression, Machine, Value, assemble};
 use crate::runtime::{Engine, Result, locked};
 
 /// A task has at most this many candidates, and a batch this many tasks. Between batches, the rows
-/// are gathered, and a table that has grown large gives way to a new one.
+/// are gathered, and a table that has grown large is replaced by a new one.
 const TASK: usize = 256;
 const BATCH: usize = 256;
 
-/// The game with these options, if they are its options as a row of the job's family.
+/// The game with these options, if it is in the job's family and they are its canonical options.
 pub(super) fn game_of_row<'v>(
     job: &Job,
     machine: &mut Machine<'_>,
     sides: &[Side],
     option: impl Fn(u32) -> &'v Value,
-) -> Result<Option<Value>, Limit> {
+) -> Result<Option<Value>> {
     let game = match job.representation() {
         forms @ (Representation::Forms(_) | Representation::ImpartialForms(_)) => {
             assemble(machine, forms, sides, option)?
@@ -42,7 +41,7 @@ pub(super) fn game_of_row<'v>(
             match machine.misere.game(&options[0], &options[1]) {
                 Ok(game) if game == machine.misere.adopt(options)? => game.into(),
                 Ok(_) | Err(misere::Error::Outside(_)) => return Ok(None),
-                Err(misere::Error::Limit(limit)) => return Err(limit),
+                Err(misere::Error::Limit(limit)) => return Err(limit.into()),
             }
         }
         Representation::Values => {
@@ -83,15 +82,7 @@ impl Direct<'_> {
     }
 
     pub(super) fn rows_of_heads(&self, model: &Model, heads: &Heads) -> Result<Rows> {
-        let last = &model.players[model.players.len() - 1].set;
-        let last_sides_from = |side: &[u32]| {
-            let mut walker = Some(Walker::at(last, side));
-            std::iter::from_fn(move || {
-                let side = Side::from_slice(&walker.as_ref()?.side);
-                walker.take_if(|walker| !walker.advance());
-                Some(side)
-            })
-        };
+        let last = &model.last_player().set;
         let players = self.job.players();
         let whole = move |head: &Sides, last: Side| -> Sides {
             match model.is_impartial {
@@ -99,7 +90,7 @@ impl Direct<'_> {
                 false => head.iter().cloned().chain([last]).collect(),
             }
         };
-        let starts = &last_sides_from(&[]).step_by(TASK).collect_vec();
+        let starts = &last.sides_from(&[]).step_by(TASK).collect_vec();
         let mut cursors = model.cursors(&heads.first);
         let tasks = (0..heads.count).flat_map(|_| {
             let head: Sides =
@@ -107,11 +98,11 @@ impl Direct<'_> {
             advance_all(&mut cursors);
             starts.iter().map(move |start| {
                 let head = head.clone();
-                last_sides_from(start).take(TASK).map(move |side| whole(&head, side))
+                last.sides_from(start).take(TASK).map(move |side| whole(&head, side))
             })
         });
         let rows = self.rows(tasks)?;
-        if heads.slice.1 == 1 {
+        if heads.slices == 1 {
             return Ok(rows);
         }
         let shard = rows.into_shard()?;
@@ -123,51 +114,57 @@ impl Direct<'_> {
         &self,
         tasks: impl Iterator<Item = impl Iterator<Item = Sides> + Send>,
     ) -> Result<Rows> {
-        let Self { job, base, keep, engine, .. } = *self;
+        let Self { job, base, engine, .. } = *self;
         let mut tasks = tasks.peekable();
         let mut rows = RowBuilder::new(job.players());
         while tasks.peek().is_some() {
             let store = engine.store(self.store_bytes);
-            let new_machine = || Machine::new(&store, &job.context(), Settings::default());
-            let games = base.import(&mut new_machine())?;
+            let games = base.import(&mut job.machine(&store))?;
             // A machine's memo tables are worth keeping, so machines are passed on from task to task.
             let idle = Mutex::new(Vec::new());
-            let try_all = |candidates| -> Result<_> {
+            let run_task = |candidates| {
                 let spare = locked(&idle).pop();
-                let mut machine = spare.unwrap_or_else(new_machine);
-                // A full table must not leave the `keep` undecided where the sieve decides it.
-                let keep_store = keep.map(|_| engine.store(u64::MAX));
-                let keep_machine = keep_store
-                    .as_ref()
-                    .map(|store| Machine::new(store, &job.context(), Settings::default()));
-                let mut keep = keep.map(Evaluator::new).zip(keep_machine);
-                let mut found = Vec::new();
-                for sides in candidates {
-                    let sides: Sides = sides;
-                    let game =
-                        game_of_row(job, &mut machine, &sides, |index| &games[index as usize])?;
-                    let Some(facts) = game.map(|game| machine.facts(&game)).transpose()? else {
-                        continue;
-                    };
-                    let decision = keep
-                        .as_mut()
-                        .and_then(|(keep, machine)| keep.decides(machine, &mut &facts));
-                    if facts.birthday == job.day() && decision != Some(false) {
-                        found.push((sides, facts));
-                    }
-                }
+                let mut machine = spare.unwrap_or_else(|| job.machine(&store));
+                let found = self.rows_among(candidates, &games, &mut machine);
                 locked(&idle).push(machine);
-                Ok(found)
+                found
             };
             // Each table serves at least one batch, and more until it has grown large.
-            let mut is_new = true;
-            while tasks.peek().is_some() && (std::mem::take(&mut is_new) || !store.is_large()) {
+            loop {
                 engine.check_cancelled()?;
                 let batch = tasks.by_ref().take(BATCH).collect_vec();
-                let found: Vec<_> = batch.into_par_iter().map(&try_all).collect::<Result<_>>()?;
+                let found: Vec<_> = batch.into_par_iter().map(&run_task).collect::<Result<_>>()?;
                 found.iter().flatten().for_each(|(sides, facts)| rows.push(sides, facts));
+                if tasks.peek().is_none() || store.is_large() {
+                    break;
+                }
             }
         }
         engine.check_cancelled().map(|()| rows.finish())
+    }
+
+    /// One task of [`Self::rows`]. `games` are those of the base, in the machine's store.
+    fn rows_among(
+        &self,
+        candidates: impl Iterator<Item = Sides>,
+        games: &[Value],
+        machine: &mut Machine<'_>,
+    ) -> Result<Vec<(Sides, Facts)>> {
+        let job = self.job;
+        // The `keep` has its own store, so that a full table cannot leave it undecided.
+        let keep_store = self.keep.map(|_| self.engine.store(u64::MAX));
+        let keep_machine = keep_store.as_ref().map(|store| job.machine(store));
+        let mut keep = self.keep.map(Evaluator::new).zip(keep_machine);
+        let mut found = Vec::new();
+        for sides in candidates {
+            let option = |index: u32| &games[index as usize];
+            let Some(game) = game_of_row(job, machine, &sides, option)? else { continue };
+            let facts = machine.facts(&game)?;
+            let decision = keep.as_mut().and_then(|(keep, own)| keep.decides(own, &mut &facts));
+            if facts.birthday == job.day() && decision != Some(false) {
+                found.push((sides, facts));
+            }
+        }
+        Ok(found)
     }
 }

@@ -3,38 +3,16 @@
 //! Each term follows one collection of the generator or of the builder of rows, at the size that it
 //! has just after it has doubled. The tests hold these figures against a counting allocator.
 
-use itertools::Itertools;
+use super::units::{Span, Unit, Variety};
 
-use super::units::{Span, Unit};
-use crate::birthday::sieve::SideKey;
-
-/// A class in a shard's dictionary, with its share of the table that finds it.
-const CLASS_BYTES: u64 = 200;
 /// Facts come from a few corners of walls or sets of losers, so they repeat. This is several times
 /// the most classes in any unit of the ready jobs.
 const MOST_CLASSES: u64 = 1 << 18;
-/// An entry of a hash table whose key is a head's keys or a side.
+/// A class, a side or the keys of a head, with its share of the hash table that finds it.
 const ENTRY_BYTES: u64 = 200;
 
-/// How varied one player's sides are.
-#[derive(Clone, Copy)]
-pub(super) struct Variety {
-    pub sides: u64,
-    keys: u64,
-    facts_keys: u64,
-}
-
-impl Variety {
-    pub(super) fn of(tally: &[(SideKey, u64)]) -> Self {
-        Self {
-            sides: tally.iter().map(|key| key.1).sum(),
-            keys: tally.len() as u64,
-            facts_keys: tally.iter().map(|key| u64::from(key.0.facts) + 1).max().unwrap_or(0),
-        }
-    }
-}
-
 /// What the units of one job have in common.
+#[derive(Default)]
 pub(super) struct Footprint {
     /// For each player. It is empty if the games are listed, or if there are none.
     pub variety: Vec<Variety>,
@@ -66,10 +44,8 @@ impl Footprint {
     fn pushed(&self, rows: u64, sides: u64, classes: u64) -> u64 {
         let tails = 8 * rows.next_power_of_two();
         let sides = if self.is_impartial { rows * self.players } else { sides };
-        tails
-            + 4 * (self.players + 1) * rows
-            + sides * (self.side_bytes() + ENTRY_BYTES)
-            + classes * CLASS_BYTES
+        let dictionaries = sides * self.side_bytes() + (sides + classes) * ENTRY_BYTES;
+        tails + 4 * (self.players + 1) * rows + dictionaries
     }
 
     /// Rows of which nothing more is known: the base, the earlier rows, or listed games.
@@ -81,26 +57,16 @@ impl Footprint {
 
     /// The distinct sides and the classes that a unit of `heads` heads and `rows` rows can have.
     fn sides_and_classes(&self, heads: u64, rows: u64) -> (u64, u64) {
-        let tuples = self
-            .variety
-            .iter()
-            .rev()
-            .skip(1)
-            .fold(1, |product: u64, variety| product.saturating_mul(variety.facts_keys));
-        let last = self.variety.last().map_or(0, |last| last.facts_keys);
-        let sides = self
-            .variety
-            .iter()
-            .rev()
-            .skip(1)
-            .map(|variety| variety.sides.min(heads).min(rows))
-            .sum::<u64>();
-        (sides + self.last_sides.min(rows), (tuples.min(heads) * last).min(rows).min(MOST_CLASSES))
+        let Some((last, others)) = self.variety.split_last() else { return (0, 0) };
+        let sides: u64 = others.iter().map(|variety| variety.sides.min(heads).min(rows)).sum();
+        let tuples = others.iter().map(|variety| variety.facts_keys).fold(1, u64::saturating_mul);
+        let classes = (tuples.min(heads) * last.facts_keys).min(rows).min(MOST_CLASSES);
+        (sides + self.last_sides.min(rows), classes)
     }
 
     /// Pushing a unit's rows one at a time, as the method `intern` and a `keep` on games do.
     pub(super) fn of_pushing(&self, unit: &Unit, slices: u64) -> u64 {
-        let rows = (unit.rows + unit.doubt) * slices;
+        let rows = (unit.rows + unit.row_margin) * slices;
         let Span::Heads(heads) = &unit.span else { return self.of_any(rows) };
         let (sides, classes) = self.sides_and_classes(heads.count, rows);
         self.pushed(rows, sides, classes) + heads.count.min(rows) * 8 * (self.players + 1)
@@ -115,23 +81,22 @@ impl Footprint {
         if self.is_impartial {
             return self.of_pushing(unit, 1);
         }
-        let rows = unit.rows + unit.doubt;
-        let fresh = unit.fresh + unit.doubt;
+        let rows = unit.rows + unit.row_margin;
+        let fresh = unit.fresh + unit.row_margin;
         let tuples = |count: fn(&Variety) -> u64| {
             head_players.iter().map(count).fold(1, u64::saturating_mul).min(heads.count)
         };
         let (sides, classes) = self.sides_and_classes(heads.count, rows);
-        let head_widths =
-            head_players.iter().map(|variety| width(variety.sides.min(heads.count))).collect_vec();
+        let head_widths = head_players.iter().map(|variety| width(variety.sides.min(heads.count)));
         let terms = [
             // The tails, and the cache of admitted sides.
             8 * fresh.next_power_of_two() + 4 * fresh,
             // The finished columns.
-            rows * (head_widths.iter().sum::<u64>() + width(self.last_sides) + width(classes)),
+            rows * (head_widths.sum::<u64>() + width(self.last_sides) + width(classes)),
             // The runs, and the dictionaries.
             heads.count.min(rows) * 8 * (self.players + 1)
                 + sides * self.side_bytes()
-                + classes * CLASS_BYTES,
+                + classes * ENTRY_BYTES,
             // The codes of the last sides, and the lists that one tail is made through.
             32 * self.last_sides,
             // What is remembered for each kind of head.

@@ -19,7 +19,7 @@ use crate::birthday::sieve::{Cursor, Keys, Model, SideKey, advance_all};
 use crate::games::bits;
 use crate::games::facts::Side;
 use crate::games::multiplayer::MAX_PLAYERS;
-use crate::language::{Evaluator, Expression, Machine, Settings};
+use crate::language::{Evaluator, Expression, Machine};
 use crate::runtime::{Engine, Result};
 
 type HeadKeys = SmallVec<[SideKey; MAX_PLAYERS - 1]>;
@@ -70,15 +70,16 @@ pub(super) fn generate(
     engine: &Engine,
 ) -> Result<Generated> {
     if model.is_impartial {
-        return super::impartial::generate(job, model, heads, engine);
+        engine.check_cancelled()?;
+        let rows = super::impartial::generate(job.players(), model, heads)?;
+        return Ok(Generated { rows, is_filtered: false });
     }
     let store = engine.store(u64::MAX);
-    let machine = || Machine::new(&store, &job.context(), Settings::default());
     let mut generator = Generator {
         model,
         last,
         heads,
-        keep: keep.map(|keep| (Evaluator::new(keep), machine())),
+        keep: keep.map(|keep| (Evaluator::new(keep), job.machine(&store))),
         is_filtered: true,
         builder: Builder::new(model.players.len()),
         codes: vec![None; last.len()],
@@ -161,7 +162,9 @@ impl Generator<'_, '_> {
             return Ok(code);
         }
         let code = self.builder.class(&self.model.facts(facts_keys)?);
-        self.cached_classes.extend(cache_key.map(|key| (key, code)));
+        if let Some(key) = cache_key {
+            self.cached_classes.insert(key, code);
+        }
         Ok(code)
     }
 
@@ -192,9 +195,9 @@ impl Generator<'_, '_> {
                 }
             }
             count += sides.len();
-            last.by_key[sides.clone()]
-                .iter()
-                .for_each(|&side| bits::put(&mut self.marks, side as usize));
+            for &side in &last.by_key[sides.clone()] {
+                bits::put(&mut self.marks, side as usize);
+            }
         }
         let wanted = self.heads.slice_of(count);
         let mut sides = Vec::with_capacity(wanted.len());

@@ -4,22 +4,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::generate::Generated;
 use super::units::Heads;
-use crate::birthday::job::Job;
-use crate::birthday::shard::Builder;
+use crate::birthday::shard::{Builder, Rows};
 use crate::birthday::sieve::{Cursor, Model, SideKey};
 use crate::games::facts::Side;
-use crate::runtime::{Engine, Result};
+use crate::runtime::Result;
 
-pub(super) fn generate(
-    job: &Job,
-    model: &Model,
-    heads: &Heads,
-    engine: &Engine,
-) -> Result<Generated> {
-    engine.check_cancelled()?;
-    let players = job.players();
+pub(super) fn generate(players: usize, model: &Model, heads: &Heads) -> Result<Rows> {
     let no_side = model.pack([0]);
     let mut builder = Builder::new(players);
     let mut cursor = Cursor::at(&model.players[0], &heads.first[0]);
@@ -46,5 +37,5 @@ pub(super) fn generate(
         }
         cursor.advance();
     }
-    Ok(Generated { rows: builder.finish(), is_filtered: false })
+    Ok(builder.finish())
 }

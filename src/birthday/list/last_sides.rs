@@ -13,7 +13,8 @@ use crate::runtime::{Engine, Reservation, Result, refuse};
 pub(super) struct LastSides {
     pub sides: SideList,
     pub facts_keys: Vec<u32>,
-    /// Each pair of keys, and where its sides are in `by_key`. Without a `keep`, facts keys are not told apart.
+    /// Each pair of keys, and where its sides are in `by_key`. Without a `keep`, all the facts keys
+    /// of one admission key share a group.
     pub groups: Vec<(SideKey, Range<usize>)>,
     pub by_key: Vec<u32>,
     /// The admission keys, and where each one's groups are.
@@ -66,7 +67,7 @@ impl LastSides {
         let mut by_key = vec![0; groups.last().map_or(0, |group| group.1.end)];
         let mut sides = SideList::default();
         let mut facts_keys = Vec::with_capacity(by_key.len());
-        let mut cursor = Cursor::at(&model.players[model.players.len() - 1], &[]);
+        let mut cursor = Cursor::at(model.last_player(), &[]);
         while sides.len() < by_key.len() {
             if let Some(&group) = group_of.get(&cursor.key()) {
                 by_key[next[group]] = sides.len() as u32;
@@ -76,16 +77,13 @@ impl LastSides {
             }
             cursor.advance();
         }
-        let facts_key_count =
-            facts_keys.iter().max().map_or(0, |&facts_key| facts_key as usize + 1);
+        let facts_key_count = facts_keys.iter().max().map_or(0, |&key| key as usize + 1);
         let mut admission_keys: Vec<Range<usize>> = Vec::new();
         for run in groups.chunk_by(|a, b| a.0.admission == b.0.admission) {
-            let start = admission_keys.last().map_or(0, |admission_key| admission_key.end);
+            let start = admission_keys.last().map_or(0, |before| before.end);
             admission_keys.push(start..start + run.len());
         }
-        let packed = model.pack(
-            admission_keys.iter().map(|admission_key| groups[admission_key.start].0.admission),
-        );
+        let packed = model.pack(admission_keys.iter().map(|run| groups[run.start].0.admission));
         Self { sides, facts_keys, groups, by_key, packed, admission_keys, facts_key_count }
     }
 

@@ -11,20 +11,17 @@ use super::direct::Direct;
 use super::footprint::Footprint;
 use super::generate::generate;
 use super::last_sides::LastSides;
-use super::units;
-use super::units::{Span, Unit};
+use super::units::{self, Span, Unit};
 use crate::birthday::family::Construction;
 use crate::birthday::job::Job;
 use crate::birthday::scan::rows_where;
 use crate::birthday::shard::{RowBuilder, Rows, Shard, Subject};
-use crate::birthday::sieve::{Base, Bounds, Model, SideKey};
+use crate::birthday::sieve::{Base, Bounds, KeyCounts, Model};
 use crate::games::Limit;
 use crate::games::facts::{Facts, Side, Sides};
 use crate::language::Expression;
 use crate::runtime::storage::{Contents, Manifest, ShardId};
-use crate::runtime::work::Method;
-use crate::runtime::work::RowCount;
-use crate::runtime::work::{Inputs, Needs, Work};
+use crate::runtime::work::{Inputs, Method, Needs, RowCount, Work};
 use crate::runtime::{Engine, Reservation, Result};
 
 /// No kind of row takes more on disk. A job that fits at this rate needs no closer look.
@@ -45,10 +42,9 @@ enum LastDay {
     BySides {
         model: Model,
         /// The last player's keys that are in some row, and how many sides have each.
-        live: Vec<(SideKey, u64)>,
+        live: KeyCounts,
         /// Only a listing that makes rows needs these.
         last_sides: OnceLock<Box<LastSides>>,
-        _memory: Reservation,
     },
 }
 
@@ -64,7 +60,7 @@ pub(crate) struct Listing {
     footprint: Footprint,
     /// The cap on each interning table of the method `intern`.
     store_bytes: u64,
-    _memory: [Reservation; 2],
+    memory: Vec<Reservation>,
 }
 
 impl Listing {
@@ -77,78 +73,74 @@ impl Listing {
         engine: &Engine,
     ) -> Result<Self> {
         let keep = job.keep_expression()?;
-        let mut units = vec![Unit::new(Span::Earlier, base.within(&job.bounds).count() as u64)];
         let players = job.players() as u64;
-        let mut footprint = Footprint {
-            variety: Vec::new(),
-            players,
-            members: players,
-            last_sides: 0,
-            is_impartial: false,
-        };
-        let mut candidates = 0;
-        let (last_day, accuracy) = match job.family.construction() {
-            _ if job.day() == 0 => (LastDay::Nothing, RowCount::Exact),
-            Construction::Listed { games, facts } => {
-                let games = games(&job.bounds, &base, engine)?;
-                units.extend(units::cut_list(games.len()));
-                candidates = games.len() as u64;
-                let accuracy = if keep.is_some() { RowCount::AtMost } else { RowCount::Exact };
-                (LastDay::Listed { games, facts }, accuracy)
-            }
-            Construction::BySides(model) => {
-                let model = model(&job.bounds, &base, engine)?;
-                LastSides::check_before_cutting(&model, keep.is_some(), engine)?;
-                let cut = units::cut(&job, keep.as_ref(), &model, engine)?;
-                units.extend(cut.units);
-                let last_count = cut.live.iter().map(|key| key.1).sum();
-                let _memory = LastSides::reserve(
-                    &model.players[model.players.len() - 1],
-                    last_count,
-                    engine,
-                )?;
-                candidates = cut
-                    .variety
-                    .iter()
-                    .fold(1, |tuples: u64, variety| tuples.saturating_mul(variety.sides));
-                let members =
-                    model.players.iter().map(|sides| sides.set.most_members() as u64).max();
-                footprint = Footprint {
-                    variety: cut.variety,
-                    players,
-                    members: members.unwrap_or(0),
-                    last_sides: last_count,
-                    is_impartial: model.is_impartial,
-                };
-                let last_sides = OnceLock::new();
-                (LastDay::BySides { model, live: cut.live, last_sides, _memory }, cut.accuracy)
-            }
-        };
-        let with_base =
-            |keep| Rows::of_base(&base, 0..base.len()).into_shard().map(|base| (keep, base));
-        let keep = keep.map(with_base).transpose()?;
-        // A table gives way to a new one when it is half full, and must first hold the base.
-        let wanted = candidates
-            .saturating_mul(BYTES_PER_CANDIDATE)
-            .min((engine.available() / 4).clamp(64 << 20, 512 << 20));
-        let store_bytes = (4 << 20) + wanted + BYTES_PER_CANDIDATE * base.len() as u64;
-        let _memory = [base_memory, units::reserve_units(units.len() as u64, engine)?];
         let mut listing = Self {
+            units: vec![Unit::new(Span::Earlier, base.within(&job.bounds).count() as u64)],
             job,
             method,
             base,
-            keep,
-            last_day,
-            units,
-            accuracy,
-            footprint,
-            store_bytes,
-            _memory,
+            keep: None,
+            last_day: LastDay::Nothing,
+            accuracy: RowCount::Exact,
+            footprint: Footprint { players, members: players, ..Footprint::default() },
+            store_bytes: 0,
+            memory: vec![base_memory],
         };
-        if listing.keep.is_some() {
+        let candidates = listing.cut_last_day(keep.as_ref(), engine)?;
+        // A table is replaced when it is half full, and must first hold the base.
+        let most = (engine.available() / 4).clamp(64 << 20, 512 << 20);
+        let wanted = candidates.saturating_mul(BYTES_PER_CANDIDATE).min(most);
+        listing.store_bytes = (4 << 20) + wanted + BYTES_PER_CANDIDATE * listing.base.len() as u64;
+        listing.memory.push(units::reserve_units(listing.units.len() as u64, engine)?);
+        if let Some(keep) = keep {
+            listing.keep = Some((keep, Rows::of_whole_base(&listing.base).into_shard()?));
             listing.units[0].rows = listing.rows_of(0, engine)?.summary.rows;
         }
         Ok(listing)
+    }
+
+    /// Adds the units of the last day. Returns how many forms the method `intern` would try.
+    fn cut_last_day(&mut self, keep: Option<&Expression>, engine: &Engine) -> Result<u64> {
+        match self.job.family.construction() {
+            _ if self.job.day() == 0 => Ok(0),
+            Construction::Listed { games, facts } => {
+                let games = games(&self.job.bounds, &self.base, engine)?;
+                let count = games.len();
+                self.units.extend(units::cut_list(count));
+                self.accuracy = if keep.is_some() { RowCount::AtMost } else { RowCount::Exact };
+                self.last_day = LastDay::Listed { games, facts };
+                Ok(count as u64)
+            }
+            Construction::BySides(model) => {
+                let model = model(&self.job.bounds, &self.base, engine)?;
+                self.cut_by_sides(model, keep, engine)?;
+                Ok(self.footprint.variety.iter().map(|it| it.sides).fold(1, u64::saturating_mul))
+            }
+        }
+    }
+
+    fn cut_by_sides(
+        &mut self,
+        model: Model,
+        keep: Option<&Expression>,
+        engine: &Engine,
+    ) -> Result<()> {
+        LastSides::check_before_cutting(&model, keep.is_some(), engine)?;
+        let cut = units::cut(&self.job, keep, &model, engine)?;
+        self.units.extend(cut.units);
+        self.accuracy = cut.accuracy;
+        let last_sides = cut.live.iter().map(|(_, sides)| sides).sum();
+        self.memory.push(LastSides::reserve(model.last_player(), last_sides, engine)?);
+        let members = model.players.iter().map(|sides| sides.set.most_members() as u64);
+        self.footprint = Footprint {
+            variety: cut.variety,
+            players: self.footprint.players,
+            members: members.max().unwrap_or(0),
+            last_sides,
+            is_impartial: model.is_impartial,
+        };
+        self.last_day = LastDay::BySides { model, live: cut.live, last_sides: OnceLock::new() };
+        Ok(())
     }
 
     pub(super) fn into_base(self) -> Base {
@@ -159,7 +151,7 @@ impl Listing {
         &self.base
     }
 
-    /// Does now, on all threads, what the first unit to be made would otherwise do for all.
+    /// Builds the tables that all units share. Otherwise the first unit to be made builds them.
     pub(super) fn prepare_rows(&self) {
         self.sieve();
     }
@@ -173,17 +165,16 @@ impl Listing {
         self.units.iter().map(|unit| unit.rows).sum()
     }
 
+    /// The most heap that making any one of these units takes.
+    pub(crate) fn most_memory(&self, units: Range<usize>) -> u64 {
+        self.units[units].iter().map(|unit| self.memory_for(unit)).max().unwrap_or(0)
+    }
+
     /// The model and the last player's sides, if the rows are made from those.
     fn sieve(&self) -> Option<(&Model, &LastSides)> {
-        let (LastDay::BySides { model, live, last_sides, .. }, Method::Sieve) =
-            (&self.last_day, self.method)
-        else {
-            return None;
-        };
-        Some((
-            model,
-            last_sides.get_or_init(|| LastSides::new(model, live, self.keep.is_some()).into()),
-        ))
+        let LastDay::BySides { model, live, last_sides } = &self.last_day else { return None };
+        let build = || LastSides::new(model, live, self.keep.is_some()).into();
+        (self.method == Method::Sieve).then(|| (model, &**last_sides.get_or_init(build)))
     }
 
     /// The rows of one unit.
@@ -235,7 +226,7 @@ impl Listing {
                 footprint.of_pushing(unit, 1) + self.intern_bytes()
             }
             (Method::Intern, Span::Heads(heads)) => {
-                2 * footprint.of_pushing(unit, heads.slice.1 as u64) + self.intern_bytes()
+                2 * footprint.of_pushing(unit, heads.slices as u64) + self.intern_bytes()
             }
         };
         let is_filtered = self.method == Method::Sieve && self.accuracy == RowCount::Exact;
@@ -244,9 +235,8 @@ impl Listing {
             Some(_) if is_filtered && matches!(unit.span, Span::Heads(_)) => KEEP_BYTES,
             // The rows as a shard, the list of those that are kept, and those pushed again.
             Some(_) => {
-                KEEP_BYTES
-                    + (unit.rows + unit.doubt) * (4 * footprint.players + 20)
-                    + footprint.of_pushing(unit, 1)
+                let rows = unit.rows + unit.row_margin;
+                KEEP_BYTES + rows * (4 * footprint.players + 20) + footprint.of_pushing(unit, 1)
             }
         };
         making.max(filtering) + filtering.min(KEEP_BYTES)
@@ -285,12 +275,8 @@ impl Work for Listing {
     fn needs(&self, shard: ShardId) -> Needs {
         let ShardId::Unit(unit) = shard else {
             let rows = self.base.len() as u64;
-            return Needs {
-                size: 0,
-                cost: 0,
-                memory: self.footprint.of_any(rows),
-                disk: rows * MOST_BYTES_PER_ROW,
-            };
+            let memory = self.footprint.of_any(rows);
+            return Needs { size: 0, cost: 0, memory, disk: rows * MOST_BYTES_PER_ROW };
         };
         let unit = &self.units[unit];
         Needs {
@@ -298,7 +284,7 @@ impl Work for Listing {
             // A row that is worked out takes about three times as long as one that is copied.
             cost: unit.rows + 2 * unit.fresh,
             memory: self.memory_for(unit),
-            disk: (unit.rows + unit.doubt) * MOST_BYTES_PER_ROW,
+            disk: (unit.rows + unit.row_margin) * MOST_BYTES_PER_ROW,
         }
     }
 
@@ -313,7 +299,7 @@ impl Work for Listing {
 
     fn produce(&self, shard: ShardId, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {
         Ok(Box::new(match shard {
-            ShardId::Base => Rows::of_base(&self.base, 0..self.base.len()),
+            ShardId::Base => Rows::of_whole_base(&self.base),
             ShardId::Unit(unit) => self.rows_of(unit, inputs.engine)?,
         }))
     }

@@ -8,12 +8,12 @@ use super::direct::game_of_row;
 use crate::birthday::job::Job;
 use crate::birthday::shard::{Importer, Shard, Subject};
 use crate::games::Store;
-use crate::language::{Evaluator, Input, Machine, Settings};
+use crate::language::{Evaluator, Input};
 use crate::runtime::storage::{Archive, ShardId};
 use crate::runtime::work::{Depth, Faults, Inventory};
 use crate::runtime::{Engine, Result};
 
-/// A store serves this many rows.
+/// How many rows are computed again in one store.
 const BATCH: usize = 1 << 14;
 
 /// Checks the shards of one database of games.
@@ -75,7 +75,7 @@ fn recompute(job: &Job, base: &Shard, shard: &Shard, rows: &[usize], ordered: bo
     let store = Store::new();
     let context = job.context();
     let keep = job.keep_expression()?;
-    let mut machine = Machine::new(&store, &context, Settings::default());
+    let mut machine = job.machine(&store);
     let mut importer = Importer::new(base, job.representation());
     let mut keep = keep.as_ref().map(Evaluator::new);
     let mut previous = None;
@@ -92,10 +92,7 @@ fn recompute(job: &Job, base: &Shard, shard: &Shard, rows: &[usize], ordered: bo
         let is_kept = keep.as_mut().map_or(Ok(true), |keep| {
             keep.holds(&mut machine, &mut Input(game, context.position()))
         })?;
-        if !is_kept
-            || facts.birthday > job.bounds.day
-            || (0..job.bounds.players).any(|player| sides[player].len() > job.bounds.limit(player))
-        {
+        if !is_kept || facts.birthday > job.day() || !job.bounds.allows(&sides) {
             return wrong("is outside the job");
         }
         let key = Some((facts.birthday, sides));
@@ -119,7 +116,7 @@ mod tests {
     fn recomputing_catches_rows_that_are_wrong_under_sound_checksums() {
         let job = Job::all(2);
         let (base, _memory) = base_of(&job, &Engine::new()).unwrap();
-        let base_shard = Rows::of_base(&base, 0..base.len()).into_shard().unwrap();
+        let base_shard = Rows::of_whole_base(&base).into_shard().unwrap();
         let one = 2;
         let check = |rows: &[([&[u32]; 2], usize)]| {
             let mut builder = RowBuilder::new(2);

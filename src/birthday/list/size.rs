@@ -1,6 +1,6 @@
 //! Telling at once that a job is too large, and what to try instead.
 //!
-//! A check anywhere below refuses with just its reason. [`explain`] then completes the refusal.
+//! The checks here and in the sieves give only a reason. [`explain`] adds the job and the advice.
 
 use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive};
@@ -21,7 +21,7 @@ pub(super) fn reserve_base(
     engine: &Engine,
 ) -> Result<Reservation> {
     let bytes = |games: u64| match job.family.construction() {
-        // Each game has its options, and the facts of the first classes soon begin to repeat.
+        // Each game has its own options, but only the first games bring many new classes.
         Construction::BySides(_) => 160 * games + 1_000 * games.min(1 << 16),
         // No two share their facts, and the walls of a number have a corner for each bit.
         Construction::Listed { .. } => 2_000 * games,

@@ -12,7 +12,7 @@ use crate::runtime::{Engine, Result};
 
 /// The most sides in a stretch.
 const LONGEST: usize = 1 << 18;
-/// The stretches that each thread walks between two turns of the thread that takes them.
+/// How many stretches each thread walks before they are all visited.
 const AHEAD: usize = 4;
 /// The sides are split by their first member into about this many ranges.
 const RANGES: usize = 512;
@@ -70,11 +70,8 @@ pub(super) fn for_each_stretch(
     // The empty side is a range of its own.
     let ranges = [(Side::new(), 0)].into_iter().chain(ranges).collect_vec();
     let longest = tally.iter().map(|entry| entry.1).sum::<u64>().min(LONGEST as u64);
-    let workers = engine.workers(
-        "cutting it into work units",
-        8 * longest * (AHEAD as u64 + 1),
-        ranges.len(),
-    )?;
+    let each = 8 * longest * (AHEAD as u64 + 1);
+    let workers = engine.workers("cutting it into work units", each, ranges.len())?;
     for wave in ranges.chunks(AHEAD * workers.count) {
         let walk =
             |(start, end): &(Side, u32)| Ok(Stretch::walk(sides, start.clone(), *end, &places));

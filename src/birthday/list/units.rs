@@ -7,12 +7,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::footprint::Variety;
 use super::size::MAX_ROWS;
 use super::stretches::for_each_stretch;
-use super::weights::{weigh_by_admission, weigh_kept};
+use super::weights::{Weights, facts_key_count, weigh_by_admission, weigh_kept};
 use crate::birthday::job::Job;
-use crate::birthday::sieve::{Cursor, Model, SideKey};
+use crate::birthday::sieve::{KeyCounts, Model, PlayerSides, SideKey};
 use crate::games::facts::{Side, Sides};
 use crate::games::humanize::grouped;
 use crate::language::Expression;
@@ -34,14 +33,15 @@ pub(super) enum Span {
 pub(super) struct Heads {
     pub first: Sides,
     pub count: u64,
-    /// One head with too many rows is sliced up: this is slice `.0` of `.1`.
-    pub slice: (usize, usize),
+    /// A head with too many rows is cut into `slices` units, of which this is number `slice`.
+    slice: usize,
+    pub slices: usize,
 }
 
 impl Heads {
     /// Which of a head's rows are this unit's.
     pub(super) fn slice_of(&self, rows: usize) -> Range<usize> {
-        rows * self.slice.0 / self.slice.1..rows * (self.slice.0 + 1) / self.slice.1
+        rows * self.slice / self.slices..rows * (self.slice + 1) / self.slices
     }
 }
 
@@ -52,13 +52,13 @@ pub(super) struct Unit {
     /// Those of them that are worked out, rather than copied from an earlier head with the same keys.
     pub fresh: u64,
     /// How many more rows than expected it may have.
-    pub doubt: u64,
+    pub row_margin: u64,
 }
 
 impl Unit {
     /// A unit whose rows all cost alike.
     pub(super) fn new(span: Span, rows: u64) -> Self {
-        Self { span, rows, fresh: rows, doubt: 0 }
+        Self { span, rows, fresh: rows, row_margin: 0 }
     }
 }
 
@@ -71,7 +71,7 @@ pub(super) fn checksum(units: &[Unit]) -> u32 {
             Span::Earlier => {}
             Span::Listed(range) => put(range.start),
             Span::Heads(Heads { first, slice, .. }) => {
-                put(slice.0);
+                put(*slice);
                 for side in first {
                     put(side.len());
                     side.iter().for_each(|&game| put(game as usize));
@@ -87,13 +87,29 @@ fn rows_per_unit(rows: u64) -> u64 {
     (rows / 32).clamp(1 << 14, 1 << 22)
 }
 
+/// How many sides one player has, and how many distinct keys those have.
+#[derive(Clone, Copy)]
+pub(super) struct Variety {
+    pub sides: u64,
+    /// Pairs of an admission key and a facts key.
+    pub keys: u64,
+    pub facts_keys: u64,
+}
+
+impl Variety {
+    fn of(tally: &[(SideKey, u64)]) -> Self {
+        let sides = tally.iter().map(|(_, sides)| sides).sum();
+        Self { sides, keys: tally.len() as u64, facts_keys: facts_key_count(tally) as u64 }
+    }
+}
+
 /// The units of a job's last day.
 pub(super) struct Units {
     pub units: Vec<Unit>,
     pub accuracy: RowCount,
     /// The last player's keys that are in some row, and how many sides have them.
-    pub live: Vec<(SideKey, u64)>,
-    /// For each player, how many pairs of keys their sides have, and how many facts keys.
+    pub live: KeyCounts,
+    /// One for each player.
     pub variety: Vec<Variety>,
 }
 
@@ -120,123 +136,144 @@ pub(super) fn cut(
     let tallies: Vec<_> =
         model.players.iter().map(|sides| sides.tally(engine, &task)).try_collect()?;
     let (mut tallies, _memory): (Vec<_>, Vec<_>) = tallies.into_iter().unzip();
+    let variety = tallies.iter().map(|tally| Variety::of(tally)).collect_vec();
     let [left, _] = &model.players[..] else {
-        return cut_evenly(keep.is_some(), model, tallies, engine);
+        let units = cut_evenly(model, &tallies, &variety, engine)?;
+        let accuracy = if keep.is_some() { RowCount::AtMost } else { RowCount::Exact };
+        return Ok(Units { units, accuracy, live: tallies.remove(tallies.len() - 1), variety });
     };
     let right_tally = tallies.remove(1);
     let left_tally = tallies.remove(0);
-    let variety = vec![Variety::of(&left_tally), Variety::of(&right_tally)];
     let weights = match keep {
         Some(keep) => weigh_kept(job, keep, model, &left_tally, right_tally, engine)?,
         None => weigh_by_admission(model, &left_tally, right_tally, RowCount::Exact),
     };
-    let total: u128 = left_tally
-        .iter()
-        .map(|(key, sides)| u128::from(*sides) * u128::from(weights.rows[key]))
-        .sum();
+    let units = cut_by_weight(job, left, &left_tally, &weights, engine)?;
+    Ok(Units { units, accuracy: weights.accuracy, live: weights.live, variety })
+}
+
+/// With two players, a head is one of Left's sides, and its keys say how many rows it has.
+fn cut_by_weight(
+    job: &Job,
+    left: &PlayerSides,
+    tally: &[(SideKey, u64)],
+    weights: &Weights,
+    engine: &Engine,
+) -> Result<Vec<Unit>> {
+    let rows_of_key = tally.iter().map(|(key, _)| weights.rows[key]).collect_vec();
+    let rows = tally.iter().zip(&rows_of_key);
+    let total: u128 = rows.map(|(&(_, sides), &rows)| u128::from(sides) * u128::from(rows)).sum();
     if total > MAX_ROWS.into() {
         let about = if weights.accuracy == RowCount::Exact { "" } else { "about " };
-        refuse!(
-            "{about}{} of its games are born on day {}, and listing ends at {}",
-            grouped(total),
-            job.bounds.day,
-            grouped(MAX_ROWS)
-        );
+        let born = format!("{about}{} of its games are born on day {}", grouped(total), job.day());
+        refuse!("{born}, and listing ends at {}", grouped(MAX_ROWS));
     }
     let target = rows_per_unit(total as u64);
-    let _units_memory = reserve_units(2 * total as u64 / target, engine)?;
-    let rows_of_key = left_tally.iter().map(|(key, _)| weights.rows[key]).collect_vec();
-    // An estimate for one head is off by a few margins, and those for many heads largely cancel.
-    let doubt_of = |rows: u64| if weights.margin > 0 { weights.margin + rows / 4 } else { 0 };
-    let mut units = Vec::<Unit>::new();
-    let mut room = 0;
+    let _memory = reserve_units(2 * total as u64 / target, engine)?;
+    let mut cutter = Cutter { units: Vec::new(), target, margin: weights.margin, room: 0 };
     // For each key, how many units there were when a head last had it.
-    let mut seen = vec![0; left_tally.len()];
-    for_each_stretch(left, &left_tally, engine, |stretch| {
+    let mut seen = vec![0; tally.len()];
+    for_each_stretch(left, tally, engine, |stretch| {
         let mut side_at = stretch.sides(left);
         for (place, &key) in stretch.keys.iter().enumerate() {
-            let rows = rows_of_key[key as usize];
-            let cost = (rows + weights.margin) * HEADS_PER_ROW + 1;
-            let is_fresh = seen[key as usize] != units.len();
-            match units.last_mut() {
-                Some(Unit { span: Span::Heads(heads), rows: sum, fresh, doubt })
-                    if cost <= room =>
-                {
-                    heads.count += 1;
-                    *sum += rows;
-                    *fresh += if is_fresh { rows } else { 0 };
-                    *doubt += doubt_of(rows);
-                    room -= cost;
-                }
-                _ => {
-                    let first: Sides = [side_at(place)].into_iter().collect();
-                    let slices = (rows + weights.margin).div_ceil(target).max(1) as usize;
-                    units.extend((0..slices).map(|slice| {
-                        let heads =
-                            Heads { first: first.clone(), count: 1, slice: (slice, slices) };
-                        let rows = heads.slice_of(rows as usize).len() as u64;
-                        Unit { doubt: doubt_of(rows), ..Unit::new(Span::Heads(heads), rows) }
-                    }));
-                    room = (target * HEADS_PER_ROW).saturating_sub(cost);
-                }
-            }
-            seen[key as usize] = units.len();
+            let is_fresh = seen[key as usize] != cutter.units.len();
+            cutter.add_head(rows_of_key[key as usize], is_fresh, || side_at(place));
+            seen[key as usize] = cutter.units.len();
         }
     })?;
-    Ok(Units { units, accuracy: weights.accuracy, live: weights.live, variety })
+    Ok(cutter.units)
+}
+
+/// Fills one unit after another with heads.
+struct Cutter {
+    units: Vec<Unit>,
+    /// The rows that a unit should have.
+    target: u64,
+    /// [`Weights::margin`].
+    margin: u64,
+    /// What the last unit can still take, in the cost of passing over one head.
+    room: u64,
+}
+
+impl Cutter {
+    /// Adds the next head, which has this many rows. It `is_fresh` if no head of the last unit has
+    /// its keys. Its `side` is asked for only if it begins a unit.
+    #[inline]
+    fn add_head(&mut self, rows: u64, is_fresh: bool, side: impl FnOnce() -> Side) {
+        let margin = self.margin;
+        // An estimate for one head is off by a few margins, and those for many heads largely cancel.
+        let row_margin = |rows: u64| if margin > 0 { margin + rows / 4 } else { 0 };
+        let cost = (rows + margin) * HEADS_PER_ROW + 1;
+        if let Some(unit) = self.units.last_mut()
+            && let Span::Heads(heads) = &mut unit.span
+            && cost <= self.room
+        {
+            heads.count += 1;
+            unit.rows += rows;
+            unit.fresh += if is_fresh { rows } else { 0 };
+            unit.row_margin += row_margin(rows);
+            self.room -= cost;
+            return;
+        }
+        let first = Sides::from_iter([side()]);
+        let slices = (rows + margin).div_ceil(self.target).max(1) as usize;
+        for slice in 0..slices {
+            let heads = Heads { first: first.clone(), count: 1, slice, slices };
+            let rows = heads.slice_of(rows as usize).len() as u64;
+            let unit = Unit::new(Span::Heads(heads), rows);
+            self.units.push(Unit { row_margin: row_margin(rows), ..unit });
+        }
+        self.room = (self.target * HEADS_PER_ROW).saturating_sub(cost);
+    }
 }
 
 /// With more than two players, every head takes all the last sides, less any that make an old form.
 fn cut_evenly(
-    keeps: bool,
     model: &Model,
-    mut tallies: Vec<Vec<(SideKey, u64)>>,
+    tallies: &[KeyCounts],
+    variety: &[Variety],
     engine: &Engine,
-) -> Result<Units> {
-    let variety = tallies.iter().map(|tally| Variety::of(tally)).collect_vec();
-    let old_sides = |tally: &Vec<(SideKey, u64)>| {
-        tally.iter().filter(|key| key.0.admission == 0).map(|key| key.1).sum::<u64>()
-    };
-    let mut old: u64 = tallies.iter().map(old_sides).product();
-    let live = tallies.remove(tallies.len() - 1);
-    let heads = &model.players[..tallies.len()];
-    let _memory = engine
-        .reserve("the sets of options", variety.iter().map(|variety| 96 * variety.sides).sum())?;
-    let list = |sides| {
-        let mut cursor = Cursor::at(sides, &[]);
-        let rest = std::iter::from_fn(|| cursor.advance().then(|| Side::from_slice(cursor.side())));
-        [Side::new()].into_iter().chain(rest).collect_vec()
-    };
-    let lists = heads.iter().map(list).collect_vec();
-    let (head_count, width): (u64, u64) =
-        (lists.iter().map(|list| list.len() as u64).product(), live.iter().map(|key| key.1).sum());
+) -> Result<Vec<Unit>> {
+    let bytes = variety.iter().map(|variety| 96 * variety.sides).sum();
+    let _memory = engine.reserve("the sets of options", bytes)?;
+    let last = model.players.len() - 1;
+    let all_sides = |sides: &PlayerSides| sides.set.sides_from(&[]).collect_vec();
+    let lists = model.players[..last].iter().map(all_sides).collect_vec();
+    let head_count: u64 = lists.iter().map(|list| list.len() as u64).product();
+    let width = variety[last].sides;
     let target = rows_per_unit(head_count * width);
     let step = (target / width).max(1);
     let slices = width.div_ceil(target) as usize;
     let _units_memory = reserve_units(head_count.div_ceil(step) * slices as u64, engine)?;
-    let unit = |(start, slice): (u64, usize)| {
-        let mut rest = start;
-        let digit = |list: &Vec<Side>| {
-            let side = list[(rest % list.len() as u64) as usize].clone();
-            rest /= list.len() as u64;
-            side
-        };
-        let first = lists.iter().rev().map(digit).collect_vec().into_iter().rev().collect();
-        let heads = Heads { first, count: step.min(head_count - start), slice: (slice, slices) };
-        let rows = heads.count * heads.slice_of(width as usize).len() as u64;
-        Unit::new(Span::Heads(heads), rows)
-    };
-    let mut units =
-        (0..head_count).step_by(step as usize).cartesian_product(0..slices).map(unit).collect_vec();
+
     // The old forms are in the unit of earlier rows. Taking them from the first units keeps the sum exact.
-    for unit in &mut units {
-        let taken = old.min(unit.rows);
-        (unit.rows, unit.doubt, old) = (unit.rows - taken, taken, old - taken);
+    let old_sides = |tally: &KeyCounts| -> u64 {
+        tally.iter().filter(|(key, _)| key.admission == 0).map(|(_, sides)| sides).sum()
+    };
+    let mut old: u64 = tallies.iter().map(old_sides).product();
+    let mut units = Vec::new();
+    for (start, slice) in (0..head_count).step_by(step as usize).cartesian_product(0..slices) {
+        let count = step.min(head_count - start);
+        let heads = Heads { first: nth_head(&lists, start), count, slice, slices };
+        let fresh = count * heads.slice_of(width as usize).len() as u64;
+        let taken = old.min(fresh);
+        old -= taken;
+        units.push(Unit {
+            span: Span::Heads(heads),
+            rows: fresh - taken,
+            fresh,
+            row_margin: taken,
+        });
     }
-    Ok(Units {
-        units,
-        accuracy: if keeps { RowCount::AtMost } else { RowCount::Exact },
-        live,
-        variety,
-    })
+    Ok(units)
+}
+
+/// The head with this number, where the last of the `lists` of sides varies fastest.
+fn nth_head(lists: &[Vec<Side>], mut number: u64) -> Sides {
+    let mut head = Sides::new();
+    for list in lists.iter().rev() {
+        head.insert(0, list[(number % list.len() as u64) as usize].clone());
+        number /= list.len() as u64;
+    }
+    head
 }

@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::walks::{BYTES_PER_DRAW, Walks, WalksOf, decode};
+use super::walks::{BYTES_PER_DRAW, Walks, WalksOf};
 use crate::birthday::count::EarlierGames;
 use crate::birthday::posets::lattice::Draw;
+use crate::birthday::shard::json::decode;
 use crate::birthday::shard::{RowBuilder, Rows, Sample, Subject};
 use crate::games::facts::Side;
 use crate::games::{Player, Store};
-use crate::language::{Machine, Settings};
 use crate::runtime::storage::{Contents, Folder, Manifest, SCRATCH, ShardId};
 use crate::runtime::work::{Inputs, Needs, Runner, Work};
 use crate::runtime::{Engine, Result};
@@ -60,22 +60,19 @@ impl Draws {
         let wanted = self.draws_of(unit);
         let mut rows = RowBuilder::new(2);
         let store = Store::new();
-        let mut machine = Machine::new(&store, &earlier.job.context(), Settings::default());
+        let mut machine = earlier.job.machine(&store);
         let games = earlier.import(&mut machine)?;
         for first in wanted.clone().step_by(of.draws_per_unit()) {
             engine.check_cancelled()?;
-            let archive = self
-                .scratch
-                .archive(&self.walks, ShardId::Unit(1 + first / of.draws_per_unit()))?;
-            for draw in decode::<Vec<Draw>>(&archive)?.iter().take(wanted.end - first) {
-                let options = [&draw.options.left, &draw.options.right];
-                let game = machine.kernel.canonicalize(
-                    options.map(|side| side.iter().map(|&place| games[place]).collect()),
-                )?;
+            let walks = ShardId::Unit(1 + first / of.draws_per_unit());
+            let draws: Vec<Draw> = decode(&self.scratch.archive(&self.walks, walks)?)?;
+            for Draw { options, .. } in draws.iter().take(wanted.end - first) {
+                let games_at = |side: &Vec<usize>| side.iter().map(|&place| games[place]).collect();
+                let game =
+                    machine.kernel.canonicalize([&options.left, &options.right].map(games_at))?;
                 let side = |player| -> Result<Side> {
-                    let places = store
-                        .options(game, player)?
-                        .filter_map(|option| games.get_index_of(&option));
+                    let places =
+                        store.options(game, player)?.filter_map(|it| games.get_index_of(&it));
                     Ok(places.map(|place| place as u32).sorted().collect())
                 };
                 let sides = [side(Player::Left)?, side(Player::Right)?];
@@ -113,18 +110,13 @@ impl Work for Draws {
             ShardId::Base => 0,
             ShardId::Unit(unit) => self.draws_of(unit).len() as u64,
         };
-        Needs {
-            size,
-            cost: size,
-            memory: (24 << 20) + size * BYTES_PER_DRAW,
-            disk: size * BYTES_PER_DRAW,
-        }
+        let disk = size * BYTES_PER_DRAW;
+        Needs { size, cost: size, memory: (24 << 20) + disk, disk }
     }
 
     fn produce(&self, shard: ShardId, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {
-        let base = &self.earlier.base;
         Ok(Box::new(match shard {
-            ShardId::Base => Rows::of_base(base, 0..base.len()),
+            ShardId::Base => Rows::of_whole_base(&self.earlier.base),
             ShardId::Unit(unit) => self.rows_of(unit, inputs.engine)?,
         }))
     }

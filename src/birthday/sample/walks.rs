@@ -7,21 +7,21 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use crate::birthday::count::EarlierGames;
 use crate::birthday::posets::lattice::{BATCH, Draw, Sampler};
-use crate::runtime::storage::{Archive, Blob, Contents, Identity, Manifest, ShardId};
+use crate::birthday::shard::json::{decode, encode};
+use crate::runtime::Result;
+use crate::runtime::storage::{Contents, Identity, Manifest, ShardId};
 use crate::runtime::work::{Inputs, Needs, Work};
-use crate::runtime::{Error, Result};
 
 /// The first version of the format holds only rows of games.
 const FORMAT_VERSION: u32 = 2;
 /// A drawn game takes less than this, as a list of options and as text.
-pub(crate) const BYTES_PER_DRAW: u64 = 4_000;
+pub(super) const BYTES_PER_DRAW: u64 = 4_000;
 
 #[derive(Clone, Copy, Serialize)]
-pub(crate) struct WalksOf {
+pub(super) struct WalksOf {
     pub day: u32,
     pub count: u64,
     pub seed: u64,
@@ -38,12 +38,12 @@ impl WalksOf {
         (self.batches() / 256).next_power_of_two().min(16)
     }
 
-    pub(crate) fn draws_per_unit(self) -> usize {
+    pub(super) fn draws_per_unit(self) -> usize {
         self.batches_per_unit() * BATCH
     }
 
     /// The unit that sums up the evidence. Those before it, but for the first, hold the draws.
-    pub(crate) fn evidence_unit(self) -> usize {
+    pub(super) fn evidence_unit(self) -> usize {
         1 + self.batches().div_ceil(self.batches_per_unit())
     }
 
@@ -52,22 +52,9 @@ impl WalksOf {
     }
 }
 
-pub(crate) struct Walks<'a> {
+pub(super) struct Walks<'a> {
     of: WalksOf,
     sampler: Sampler<'a>,
-}
-
-/// Reads back what a unit of the walks has written.
-pub(crate) fn decode<T: DeserializeOwned>(archive: &Archive) -> Result<T> {
-    serde_json::from_slice(archive.blob()?)
-        .map_err(|error| archive.damaged(format!("is malformed: {error}")))
-}
-
-fn encode(value: &impl Serialize, rows: u64) -> Result<Box<dyn Contents>> {
-    Ok(Blob::boxed(
-        serde_json::to_vec(value).map_err(|error| Error::Failed(error.to_string()))?,
-        rows,
-    ))
 }
 
 fn spell(figure: f64) -> String {
@@ -80,7 +67,7 @@ fn spell(figure: f64) -> String {
 }
 
 impl<'a> Walks<'a> {
-    pub(crate) fn new(earlier: &'a EarlierGames, of: WalksOf) -> Result<Self> {
+    pub(super) fn new(earlier: &'a EarlierGames, of: WalksOf) -> Result<Self> {
         Ok(Self { of, sampler: Sampler::new(&earlier.order, &earlier.negative, of.seed)? })
     }
 
@@ -88,18 +75,13 @@ impl<'a> Walks<'a> {
         let mut traces = Vec::with_capacity(self.of.batches() * BATCH);
         for unit in 1..self.of.evidence_unit() {
             inputs.engine.check_cancelled()?;
-            traces.extend(
-                decode::<Vec<Draw>>(&inputs.archive(unit)?)?.into_iter().map(|draw| draw.trace),
-            );
+            let draws: Vec<Draw> = decode(&inputs.archive(unit)?)?;
+            traces.extend(draws.into_iter().map(|draw| draw.trace));
         }
-        let shares: Vec<f64> =
-            decode::<Vec<u64>>(&inputs.archive(0)?)?.into_iter().map(f64::from_bits).collect();
-        Ok(self
-            .sampler
-            .mixing(&traces, &shares)
-            .figures()
-            .map(|(name, figure)| (name, spell(figure)))
-            .into())
+        let shares: Vec<u64> = decode(&inputs.archive(0)?)?;
+        let shares: Vec<f64> = shares.into_iter().map(f64::from_bits).collect();
+        let figures = self.sampler.mixing(&traces, &shares);
+        Ok(figures.map(|(name, figure)| (name, spell(figure))).into())
     }
 }
 
@@ -151,7 +133,7 @@ impl Work for Walks<'_> {
                     inputs.engine.check_cancelled()?;
                     draws.extend(batch);
                 }
-                encode(&draws, draws.len() as u64)
+                encode(&draws, draws.len())
             }
         }
     }

@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::columns::{Body, Coded, Codes, Lists};
 use super::cycle::Cycle;
 use super::{Shard, Side, Summary};
-use crate::birthday::sieve::Base;
+use crate::birthday::sieve::{Base, SideList};
 use crate::games::facts::{Facts, ValueFacts};
 use crate::games::multiplayer::Block;
 use crate::games::{Dyadic, Player, Temperature, classes};
@@ -26,6 +26,11 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
+    /// All the games of a base.
+    pub(crate) fn of_whole_base(base: &Base) -> Self {
+        Self::of_base(base, 0..base.len())
+    }
+
     /// Some of the games of a base.
     pub(crate) fn of_base(base: &Base, games: impl Iterator<Item = usize>) -> Self {
         let mut rows = RowBuilder::new(base.players());
@@ -44,36 +49,19 @@ impl Rows {
     }
 }
 
-#[derive(Clone, Default)]
-struct ListsBuilder {
-    ends: Vec<u32>,
-    items: Vec<u32>,
+fn byte_lists<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Lists {
+    let mut ends = Vec::new();
+    let mut items = Vec::new();
+    for list in lists {
+        items.extend_from_slice(list);
+        ends.push(items.len() as u32);
+    }
+    Lists { ends: Codes::of(&ends), items: Codes::Bytes(items) }
 }
 
-impl ListsBuilder {
-    fn push(&mut self, fill: impl FnOnce(&mut Vec<u32>)) -> u32 {
-        fill(&mut self.items);
-        self.ends.push(self.items.len() as u32);
-        self.ends.len() as u32 - 1
-    }
-
-    fn of_bytes<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Lists {
-        let mut ends = Vec::new();
-        let mut items = Vec::new();
-        for list in lists {
-            items.extend_from_slice(list);
-            ends.push(items.len() as u32);
-        }
-        Lists { ends: Codes::of(&ends), items: Codes::Bytes(items) }
-    }
-
-    fn finish(&self) -> Lists {
-        Lists { ends: Codes::of(&self.ends), items: Codes::of(&self.items) }
-    }
-}
-
+#[derive(Default)]
 pub(crate) struct Builder {
-    sides: Vec<ListsBuilder>,
+    sides: Vec<SideList>,
     classes: IndexSet<classes::Bytes, FxBuildHasher>,
     blocks: IndexSet<Block, FxBuildHasher>,
     ranges: Ranges,
@@ -86,22 +74,15 @@ pub(crate) struct Builder {
 
 impl Builder {
     pub(crate) fn new(players: usize) -> Self {
-        Self {
-            sides: vec![ListsBuilder::default(); players],
-            classes: IndexSet::default(),
-            blocks: IndexSet::default(),
-            ranges: Ranges::default(),
-            tail_sides: Vec::new(),
-            tail_classes: Vec::new(),
-            heads: Vec::new(),
-            runs: Vec::new(),
-        }
+        Self { sides: vec![SideList::default(); players], ..Self::default() }
     }
 
     /// The code for a side that no row has had yet, and that the next rows will have.
     #[inline]
     pub(crate) fn new_side(&mut self, player: usize, side: &[u32]) -> u32 {
-        self.sides[player].push(|items| items.extend_from_slice(side))
+        let sides = &mut self.sides[player];
+        sides.push(side);
+        sides.len() as u32 - 1
     }
 
     /// The code for a class that the next rows will have.
@@ -149,30 +130,26 @@ impl Builder {
     /// One player's column, and the repeat and the phase of its cycle, which are 0 if it has none.
     fn side_column(&self, player: usize) -> (Coded, [u32; 2]) {
         let last = self.sides.len() - 1;
-        let entries = self.sides[player].ends.len();
-        let heads = || {
-            self.heads
-                .chunks(last)
-                .zip(&self.runs)
-                .map(move |(head, run)| (head[player], run.len()))
-        };
+        let sides = &self.sides[player];
+        let entries = sides.len();
+        let runs = self.heads.chunks(last).zip(&self.runs);
+        let heads = runs.map(|(head, run)| (head[player], run.len()));
         let cycle = match player == last {
             true => Cycle::of_tails(&self.tail_sides, &self.runs, entries),
-            false => Cycle::of_heads(heads(), entries),
+            false => Cycle::of_heads(heads.clone(), entries),
         };
         let codes = match cycle {
             Some(_) => Codes::of(&[]),
             None if player == last => self.copy_tails(&self.tail_sides, entries),
             None => {
                 let mut codes = Codes::new(entries.saturating_sub(1), self.rows());
-                heads().for_each(|(code, rows)| codes.repeat(code, rows));
+                heads.for_each(|(code, rows)| codes.repeat(code, rows));
                 codes
             }
         };
-        (
-            Coded { dictionary: self.sides[player].finish(), codes },
-            cycle.map_or([0; 2], |cycle| [cycle.repeat as u32, cycle.phase as u32]),
-        )
+        let dictionary = Lists { ends: Codes::of(&sides.ends), items: Codes::of(&sides.members) };
+        let cycle = cycle.map_or([0; 2], |cycle| [cycle.repeat as u32, cycle.phase as u32]);
+        (Coded { dictionary, codes }, cycle)
     }
 
     pub(crate) fn finish(self) -> Rows {
@@ -181,23 +158,16 @@ impl Builder {
         let body = Body {
             sides,
             classes: Coded {
-                dictionary: ListsBuilder::of_bytes(self.classes.iter().map(|class| &class[..])),
+                dictionary: byte_lists(self.classes.iter().map(|class| &class[..])),
                 codes: self.copy_tails(&self.tail_classes, self.classes.len()),
             },
-            blocks: ListsBuilder::of_bytes(self.blocks.iter().map(Block::bytes)),
+            blocks: byte_lists(self.blocks.iter().map(Block::bytes)),
             cycles: Codes::of(cycles.as_flattened()),
         };
-        let first_side = |lists: &ListsBuilder| lists.items[..lists.ends[0] as usize].to_vec();
-        let first = self
-            .ranges
-            .first_birthday
-            .map(|birthday| (birthday, self.sides.iter().map(first_side).collect()));
-        let summary = Summary {
-            rows: self.rows() as u64,
-            digest: body.digest(),
-            first,
-            ranges: self.ranges.spelled(),
-        };
+        let first_sides = || self.sides.iter().map(|sides| sides.get(0).to_vec()).collect();
+        let first = self.ranges.first_birthday.map(|birthday| (birthday, first_sides()));
+        let ranges = self.ranges.spelled();
+        let summary = Summary { rows: self.rows() as u64, digest: body.digest(), first, ranges };
         Rows { body, summary }
     }
 }
@@ -215,23 +185,21 @@ impl Ranges {
 
     fn include(&mut self, facts: &Facts) {
         self.first_birthday.get_or_insert(facts.birthday);
-        let of_value = facts.value.iter().flat_map(|ValueFacts { thermograph: graph, .. }| {
+        self.widen(0, Some((facts.birthday as i32).into()));
+        if let Some(ValueFacts { thermograph: graph, .. }) = &facts.value {
             let temperature =
                 if let Temperature::Finite(t) = graph.temperature() { Some(t) } else { None };
-            [
-                temperature,
-                Some(graph.mean()),
-                Some(graph.stop(Player::Left)),
-                Some(graph.stop(Player::Right)),
-            ]
-        });
-        for (column, value) in
-            [Some((facts.birthday as i32).into())].into_iter().chain(of_value).enumerate()
-        {
-            match self.ends.get_mut(column) {
-                Some([low, high]) => (*low, *high) = (value.min(*low), value.max(*high)),
-                None => self.ends.push([value; 2]),
-            }
+            self.widen(1, temperature);
+            self.widen(2, Some(graph.mean()));
+            self.widen(3, Some(graph.stop(Player::Left)));
+            self.widen(4, Some(graph.stop(Player::Right)));
+        }
+    }
+
+    fn widen(&mut self, column: usize, value: Option<Dyadic>) {
+        match self.ends.get_mut(column) {
+            Some(ends) => *ends = [value.min(ends[0]), value.max(ends[1])],
+            None => self.ends.push([value; 2]),
         }
     }
 
@@ -239,11 +207,8 @@ impl Ranges {
         let spell = |end: Option<Dyadic>| {
             end.map_or(Temperature::MinusInfinity, Temperature::Finite).to_string()
         };
-        Self::COLUMNS
-            .iter()
-            .zip(&self.ends)
-            .map(|(&name, ends)| (name.into(), ends.map(spell)))
-            .collect()
+        let columns = Self::COLUMNS.iter().zip(&self.ends);
+        columns.map(|(&name, ends)| (name.into(), ends.map(spell))).collect()
     }
 }
 
@@ -260,10 +225,11 @@ impl RowBuilder {
 
     pub(crate) fn push(&mut self, sides: &[Side], facts: &Facts) {
         let builder = &mut self.builder;
-        let code = |(player, (side, codes)): (usize, (&Side, &mut FxHashMap<Side, u32>))| {
-            *codes.entry(side.clone()).or_insert_with(|| builder.new_side(player, side))
-        };
-        let codes: Side = sides.iter().zip(&mut self.codes).enumerate().map(code).collect();
+        let mut codes = Side::new();
+        for (player, side) in sides.iter().enumerate() {
+            let known = self.codes[player].entry(side.clone());
+            codes.push(*known.or_insert_with(|| builder.new_side(player, side)));
+        }
         let class = builder.class(facts);
         let start = builder.tail_end();
         let (head, last) = codes.split_at(codes.len() - 1);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use num_traits::AsPrimitive;
 use rkyv::rend::{u16_le, u32_le};
 use rkyv::{Archive, Serialize};
 
@@ -50,26 +51,9 @@ macro_rules! each_width {
     };
 }
 
-/// An unsigned integer of some width.
-trait Code: Copy {
-    fn narrow(code: u32) -> Self;
-}
-
-macro_rules! codes {
-    ($($width:ty),*) => {$(
-        impl Code for $width {
-            #[inline]
-            fn narrow(code: u32) -> Self {
-                code as Self
-            }
-        }
-    )*};
-}
-codes!(u8, u16, u32);
-
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn extend_narrowed<T: Code>(items: &mut Vec<T>, codes: &[u32]) {
-    items.extend(codes.iter().map(|&code| T::narrow(code)));
+fn extend_narrowed<T: Copy + 'static, C: AsPrimitive<T>>(items: &mut Vec<T>, codes: &[C]) {
+    items.extend(codes.iter().map(|code| code.as_()));
 }
 
 impl Codes {
@@ -94,7 +78,7 @@ impl Codes {
     }
 
     pub(super) fn repeat(&mut self, code: u32, times: usize) {
-        each_width!(Self, self, items => items.resize(items.len() + times, Code::narrow(code)));
+        each_width!(Self, self, items => items.resize(items.len() + times, code.as_()));
     }
 
     fn hash(&self, hasher: &mut blake3::Hasher) {
@@ -106,10 +90,9 @@ impl Codes {
 compile_error!("columns are hashed as they lie in memory, which must be little-endian");
 
 pub(super) fn hash_column(hasher: &mut blake3::Hasher, len: usize, bytes: &[u8]) {
-    hasher
-        .update(&(len as u64).to_le_bytes())
-        .update(&(bytes.len() as u64).to_le_bytes())
-        .update(bytes);
+    hasher.update(&(len as u64).to_le_bytes());
+    hasher.update(&(bytes.len() as u64).to_le_bytes());
+    hasher.update(bytes);
 }
 
 /// Every column of a body or of its archive, in the order that the digest takes them.
@@ -160,26 +143,17 @@ trait Archived: Copy {
     fn widen(self) -> u32;
 }
 
-impl Archived for u8 {
-    #[inline]
-    fn widen(self) -> u32 {
-        self.into()
-    }
+macro_rules! archived {
+    ($($archived:ty => $native:ty),*) => {$(
+        impl Archived for $archived {
+            #[inline]
+            fn widen(self) -> u32 {
+                <$native>::from(self).into()
+            }
+        }
+    )*};
 }
-
-impl Archived for u16_le {
-    #[inline]
-    fn widen(self) -> u32 {
-        self.to_native().into()
-    }
-}
-
-impl Archived for u32_le {
-    #[inline]
-    fn widen(self) -> u32 {
-        self.to_native()
-    }
-}
+archived!(u8 => u8, u16_le => u16, u32_le => u32);
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn widened<T: Archived>(items: &[T]) -> Vec<u32> {

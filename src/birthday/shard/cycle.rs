@@ -1,4 +1,4 @@
-//! Columns that only count.
+//! Columns whose codes count up in a cycle, and so need not be stored.
 //!
 //! Where every tuple of sides is a row, each player's codes go round their dictionary like one
 //! wheel of an odometer. Two numbers then stand for the whole column.
@@ -22,14 +22,33 @@ impl Cycle {
         ((row + self.phase) / self.repeat % self.period) as u32
     }
 
-    /// The cycle of a column that is given as codes, each with how many rows running have it.
+    /// The codes of some rows. It fills whole runs, so that it need not divide for each row.
+    pub(super) fn codes(self, rows: Range<usize>) -> Vec<u32> {
+        let mut codes = Vec::with_capacity(rows.len());
+        while codes.len() < rows.len() {
+            let row = rows.start + codes.len();
+            let left = rows.end - row;
+            let code = self.code(row);
+            if self.repeat == 1 {
+                codes.extend(code..self.period.min(code as usize + left) as u32);
+            } else {
+                let run = self.repeat - (row + self.phase) % self.repeat;
+                codes.resize(codes.len() + run.min(left), code);
+            }
+        }
+        codes
+    }
+
+    /// The cycle of a column that is given as runs: a code, and the number of rows that have it.
     pub(super) fn of_heads(
-        runs: impl Iterator<Item = (u32, usize)> + Clone,
+        mut runs: impl Iterator<Item = (u32, usize)> + Clone,
         period: usize,
     ) -> Option<Self> {
-        let mut stretches = runs
-            .clone()
-            .coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) });
+        let merge = |a: (u32, usize), b: (u32, usize)| match a.0 == b.0 {
+            true => Ok((a.0, a.1 + b.1)),
+            false => Err((a, b)),
+        };
+        let mut stretches = runs.clone().coalesce(merge);
         // Only the first stretch and the last can be cut short.
         let first = stretches.next()?.1;
         let repeat = stretches.next().map_or(first, |second| second.1.max(first));
@@ -40,7 +59,7 @@ impl Cycle {
             row += len;
             fits
         };
-        { runs }.all(fits).then_some(cycle)
+        runs.all(fits).then_some(cycle)
     }
 
     /// The cycle of a column that is given as parts of a list, if its code changes with every row.
@@ -55,10 +74,10 @@ impl Cycle {
             let next = |code: u32| if code as usize + 1 == period { 0 } else { code + 1 };
             list[part.start as usize..part.end as usize].is_sorted_by(|&a, &b| b == next(a))
         };
-        (period > 0
-            && parts.iter().all(starts_right)
-            && parts.iter().filter(|part| part.len() > 1).unique().all(counts_up))
-        .then_some(cycle)
+        let long_parts = parts.iter().filter(|part| part.len() > 1);
+        let fits =
+            period > 0 && parts.iter().all(starts_right) && long_parts.unique().all(counts_up);
+        fits.then_some(cycle)
     }
 }
 
@@ -79,6 +98,10 @@ mod tests {
                 .flat_map(|repeat| (0..repeat).map(move |phase| Cycle { repeat, phase, period }))
                 .filter(is_right)
                 .collect_vec();
+
+            for (cycle, start) in cycles.iter().cartesian_product(0..=len) {
+                assert_eq!(cycle.codes(start..len), column[start..]);
+            }
 
             let found = Cycle::of_heads(column.iter().map(|&code| (code, 1)), period);
             assert!(found.map_or(cycles.is_empty(), |cycle| cycles.contains(&cycle)), "{column:?}");

@@ -4,15 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Shard, Side};
 use crate::games::facts::Representation;
-use crate::language::assemble;
-use crate::language::{Machine, Value};
+use crate::language::{Machine, Value, assemble};
 use crate::runtime::Result;
 
 /// Brings the games of a base into one machine's store, each when it is first needed.
 pub(crate) struct Importer<'a> {
     base: &'a Shard,
     representation: Representation,
-    /// A game is none while its options are being imported.
+    /// A game is [`Value::None`] while its options are being imported, so that a loop is noticed.
     imported: FxHashMap<u32, Value>,
 }
 

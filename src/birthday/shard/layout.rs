@@ -1,5 +1,6 @@
 //! Reading one shard in place. No byte is used before its page has passed its checksum.
 
+use std::collections::hash_map::Entry;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -49,7 +50,7 @@ impl Contents for Rows {
 }
 
 impl Rows {
-    /// The rows behind the same reader as stored ones.
+    /// The rows as a shard in memory, which is read just as a stored one is.
     pub(crate) fn into_shard(self) -> Result<Shard> {
         let bytes = rkyv::to_bytes::<rancor::Error>(&self.body)
             .map_err(|error| Error::Failed(error.to_string()))?;
@@ -73,7 +74,9 @@ impl Shard {
             let period = shard.side_count(player);
             (repeat > 0 && period > 0).then_some(Cycle { repeat, phase, period })
         };
-        (shard.blocks, shard.cycles) = (blocks, (0..body.sides.len()).map(cycle).collect());
+        let cycles = (0..body.sides.len()).map(cycle).collect();
+        shard.blocks = blocks;
+        shard.cycles = cycles;
         if shard.len() as u64 != shard.summary().rows {
             return Err(shard.malformed());
         }
@@ -110,7 +113,7 @@ impl Shard {
         Ok(part)
     }
 
-    /// Reads codes that their user will take as places in a dictionary of this length.
+    /// Reads codes, and checks that each is a place in a dictionary of this many entries.
     fn codes<'a>(
         &self,
         column: &'a ArchivedCodes,
@@ -170,11 +173,10 @@ impl Shard {
     }
 
     pub(crate) fn side_codes(&self, player: usize, rows: Range<usize>) -> Result<Vec<u32>> {
+        let column = &self.body().sides[player].codes;
         match self.cycles[player] {
-            Some(cycle) if rows.end <= self.len() => Ok(rows.map(|row| cycle.code(row)).collect()),
-            _ => Ok(self
-                .codes(&self.body().sides[player].codes, rows, self.side_count(player))?
-                .to_vec()),
+            Some(cycle) if rows.end <= self.len() => Ok(cycle.codes(rows)),
+            _ => Ok(self.codes(column, rows, self.side_count(player))?.to_vec()),
         }
     }
 
@@ -207,8 +209,8 @@ impl Shard {
                 classes.clear();
             }
             let facts = match classes.entry(self.class_of(row)?) {
-                std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-                std::collections::hash_map::Entry::Vacant(new) => {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
                     let facts = self.class(*new.key())?;
                     new.insert(facts)
                 }

@@ -9,6 +9,7 @@ mod builder;
 mod columns;
 mod cycle;
 mod import;
+pub(super) mod json;
 mod layout;
 mod reader;
 mod search;

@@ -1,7 +1,7 @@
 //! An open database of games by birthday. It holds its base, and opens other shards as needed.
 
 use super::{Sample, Shard};
-use crate::birthday::Job;
+use crate::birthday::job::Job;
 use crate::runtime::storage::{Entry, FinishedUnits, ShardId};
 use crate::runtime::{Engine, Result};
 

@@ -2,12 +2,15 @@
 
 use std::cmp::Ordering;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Database, Shard, Side, Sides};
+use crate::birthday::job::Job;
+use crate::games::facts::Facts;
+use crate::games::multiplayer::{Vector, Verdict};
 use crate::language::{Machine, Value};
 use crate::runtime::Result;
+use crate::runtime::storage::Entry;
 
 /// Where a game is in a database.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,73 +46,79 @@ fn birthday(machine: &Machine<'_>, game: &Value) -> u64 {
     }
 }
 
+/// Why a game is outside a job's bounds, if it is.
+fn outside_bounds(job: &Job, machine: &Machine<'_>, game: &Value) -> Result<Option<String>> {
+    let born = birthday(machine, game);
+    let last = job.day();
+    if born > last.into() {
+        return Ok(Some(format!(
+            "it is born too late, on day {born}, and the job ends at day {last}"
+        )));
+    }
+    for player in 0..job.players() {
+        let count = machine.options(game, player)?.len();
+        let limit = job.bounds.limit(player);
+        if count > limit {
+            let who = match job.players() {
+                2 => ["Left", "Right"][player].into(),
+                _ => format!("player {}", player + 1),
+            };
+            let excess = format!("{who} has {count}, and max_options allows {limit}");
+            return Ok(Some(format!("it has too many options: {excess}")));
+        }
+    }
+    Ok(None)
+}
+
+/// Why a game within a job's bounds can have an option that is not in the base.
+fn follower_is_outside(job: &Job) -> String {
+    let mut causes = Vec::new();
+    if job.bounds.hereditary {
+        causes.push("has too many options, and the limit is hereditary".into());
+    }
+    if let Some(every) = &job.every_follower {
+        causes.push(format!("fails every_follower, {every}"));
+    }
+    format!("a follower {}", causes.join(", or "))
+}
+
 impl Database {
     /// The id of a game, or why it has none. Among n-player numbers, the id of its value.
     pub(crate) fn look_up(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Lookup> {
         let job = &self.job;
-        let absent = |reason: String| Ok(Lookup::Absent(reason));
         if let Some(reason) = job.family.exclusion(machine, game)? {
-            return absent(reason.into());
+            return Ok(Lookup::Absent(reason.to_string()));
         }
-        if let (true, &Value::Form(form)) =
-            (job.family.has_one_form_for_each_value(job.players()), game)
+        if let Value::Form(form) = *game
+            && job.family.has_one_form_for_each_value(job.players())
         {
-            let value = machine.forms.verdict(form)?.value().cloned();
-            let found = self.scan(|_, facts| {
-                facts.verdict.as_ref().and_then(|verdict| verdict.value()) == value.as_ref()
-            })?;
-            let cause = if job.keep.is_some() {
-                "born too late, or fails the job's keep"
-            } else {
-                "born too late"
-            };
-            return found.map_or_else(
-                || absent(format!("its value is {cause}")),
-                |id| Ok(Lookup::Found(id)),
-            );
+            return self.look_up_value(machine.forms.verdict(form)?.value());
         }
-        if birthday(machine, game) > job.bounds.day.into() {
-            return absent(format!(
-                "it is born too late, on day {}, and the job ends at day {}",
-                birthday(machine, game),
-                job.bounds.day
-            ));
-        }
-        for player in 0..job.bounds.players {
-            let count = machine.options(game, player)?.len();
-            let limit = job.bounds.limit(player);
-            if count > limit {
-                let who = if job.bounds.players == 2 {
-                    ["Left", "Right"][player].into()
-                } else {
-                    format!("player {}", player + 1)
-                };
-                return absent(format!(
-                    "it has too many options: {who} has {count}, and max_options allows {limit}"
-                ));
-            }
+        if let Some(reason) = outside_bounds(job, machine, game)? {
+            return Ok(Lookup::Absent(reason));
         }
         let Some(key) = self.key(machine, game, &mut FxHashMap::default())? else {
-            let fails =
-                job.every_follower.iter().map(|every| format!("fails every_follower, {every}"));
-            let is_wide = job
-                .bounds
-                .hereditary
-                .then(|| "has too many options, and the limit is hereditary".into());
-            return absent(format!(
-                "a follower {}",
-                is_wide.into_iter().chain(fails).format(", or ")
-            ));
+            return Ok(Lookup::Absent(follower_is_outside(job)));
         };
-        match self.row_with(&key)? {
-            Some(id) => Ok(Lookup::Found(id)),
-            None if self.sample.is_some() => absent("it was not drawn in this sample".into()),
-            None => absent(format!(
-                "it fails the job's {}, {}",
-                if job.every_follower.is_some() { "condition" } else { "keep" },
-                job.condition().as_deref().unwrap_or("if any")
-            )),
-        }
+        Ok(match self.row_with(&key)? {
+            Some(id) => Lookup::Found(id),
+            None if self.sample.is_some() => {
+                Lookup::Absent("it was not drawn in this sample".into())
+            }
+            None => {
+                let name = if job.every_follower.is_some() { "condition" } else { "keep" };
+                let condition = job.condition().unwrap_or_else(|| "if any".into());
+                Lookup::Absent(format!("it fails the job's {name}, {condition}"))
+            }
+        })
+    }
+
+    fn look_up_value(&self, value: Option<&Vector>) -> Result<Lookup> {
+        let found =
+            self.scan(|_, facts| facts.verdict.as_ref().and_then(Verdict::value) == value)?;
+        let or_keep = if self.job.keep.is_some() { ", or fails the job's keep" } else { "" };
+        Ok(found
+            .map_or(Lookup::Absent(format!("its value is born too late{or_keep}")), Lookup::Found))
     }
 
     /// The game's key, if all its options are in the base.
@@ -141,20 +150,15 @@ impl Database {
             return self.scan(|sides, _| *sides == key.1);
         }
         let wanted = (key.0, key.1.iter().map(|side| side.to_vec()).collect());
-        let entry = self
-            .units
-            .entries
-            .iter()
-            .rfind(|entry| entry.summary.first.as_ref().is_some_and(|first| *first <= wanted));
-        let Some(entry) = entry else { return Ok(None) };
+        let starts_by =
+            |entry: &&Entry| entry.summary.first.as_ref().is_some_and(|it| *it <= wanted);
+        let Some(entry) = self.units.entries.iter().rfind(starts_by) else { return Ok(None) };
         Ok(find_in(&self.shard(entry)?, key)?.map(|row| entry.first_id + row as u64))
     }
 
-    /// For the two small kinds of database that are not in key order: samples, and values.
-    fn scan(
-        &self,
-        wanted: impl Fn(&Sides, &crate::games::facts::Facts) -> bool,
-    ) -> Result<Option<u64>> {
+    /// Reads every row to find the first that is wanted. Samples and n-player values need this, as
+    /// they cannot be searched by key. Both are small.
+    fn scan(&self, wanted: impl Fn(&Sides, &Facts) -> bool) -> Result<Option<u64>> {
         let mut found = None;
         for entry in &self.units.entries {
             let shard = self.shard(entry)?;

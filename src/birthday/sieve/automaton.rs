@@ -59,11 +59,9 @@ impl<S: Eq + Hash + Send + Sync> Numbering<'_, S> {
                 Ok(states.get_index_of(&key).map_or(Either::Right(key), Either::Left))
             };
             let found: Vec<_> = batch.into_par_iter().map(find).collect::<Result<_, Limit>>()?;
-            codes.extend(
-                found
-                    .into_iter()
-                    .map(|found| found.left_or_else(|new| self.states.insert_full(new).0) as u32),
-            );
+            for found in found {
+                codes.push(found.left_or_else(|new| self.states.insert_full(new).0) as u32);
+            }
         }
         Ok(())
     }
@@ -74,23 +72,33 @@ impl<S: Eq + Hash + Send + Sync> Numbering<'_, S> {
     }
 }
 
-impl Automaton {
-    /// The automaton for sides of up to `limit` of `games` games, and the key that each state means.
-    /// A key owns at most `owned_bytes` of the heap.
-    pub(crate) fn new<S: Eq + Hash + Send + Sync>(
-        (games, limit): (usize, usize),
-        (empty, owned_bytes): (S, usize),
+/// Makes automata for the sides that have up to `limit` members, chosen from `games` games.
+#[derive(Clone, Copy)]
+pub(crate) struct AutomatonBuilder<'e> {
+    pub games: usize,
+    pub limit: usize,
+    pub engine: &'e Engine,
+}
+
+impl AutomatonBuilder<'_> {
+    /// An automaton, and the key that each of its states means. `empty` is the key of the empty
+    /// side, and `single` gives that of one game. A key owns at most `owned_bytes` of the heap.
+    pub(crate) fn build<S: Eq + Hash + Send + Sync>(
+        self,
+        empty: S,
+        owned_bytes: usize,
         single: impl Fn(usize) -> Result<S, Limit> + Sync,
         join: impl Fn(&S, &S) -> Result<S, Limit> + Sync,
-        engine: &Engine,
-    ) -> Result<(Self, Vec<S>)> {
+    ) -> Result<(Automaton, Vec<S>)> {
+        let Self { games, limit, engine } = self;
         let states = IndexSet::from_iter([empty]);
         let mut numbering =
             Numbering { states, owned_bytes, memory: engine.empty_reservation(), engine };
         let mut singles = Vec::new();
         let mut next = Vec::new();
-        numbering
-            .extend(&mut singles, if limit == 0 { 0 } else { games }, |_, game| single(game))?;
+        if limit > 0 {
+            numbering.extend(&mut singles, games, |_, game| single(game))?;
+        }
         let width = numbering.states.len();
         for _ in 1..limit.min(games) {
             let until = numbering.states.len() * width;
@@ -104,9 +112,16 @@ impl Automaton {
         let mut meanings: Vec<S> = std::mem::take(&mut numbering.states).into_iter().collect();
         meanings.shrink_to_fit();
         numbering.reserve(1, meanings.len(), singles.len() + next.len())?;
-        Ok((Self { singles, width, next, _memory: numbering.memory }, meanings))
+        Ok((Automaton { singles, width, next, _memory: numbering.memory }, meanings))
     }
 
+    /// The automaton that is in state 1 if any member passes a test, and otherwise in state 0.
+    pub(crate) fn any_member(self, test: impl Fn(usize) -> bool + Sync) -> Result<Automaton> {
+        Ok(self.build(false, 0, |game| Ok(test(game)), |a, b| Ok(*a || *b))?.0)
+    }
+}
+
+impl Automaton {
     #[inline]
     pub(crate) fn step(&self, state: u32, game: usize) -> u32 {
         match state {

@@ -7,19 +7,20 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::Bounds;
+use crate::games::bits::{self, Matrix};
 use crate::games::facts::{Facts, Representation, Side, Sides};
 use crate::games::{Limit, Store};
-use crate::language::assemble;
-use crate::language::{Context, Machine, Settings, Value};
+use crate::language::{Context, Machine, Settings, Value, assemble};
 
 /// Sides laid end to end.
 #[derive(Clone, Default)]
 pub(crate) struct SideList {
-    ends: Vec<u32>,
-    members: Vec<u32>,
+    pub ends: Vec<u32>,
+    pub members: Vec<u32>,
 }
 
 impl SideList {
+    #[inline]
     pub(crate) fn push(&mut self, side: &[u32]) {
         self.members.extend_from_slice(side);
         self.ends.push(self.members.len() as u32);
@@ -62,10 +63,8 @@ impl Base {
 
     pub(crate) fn push(&mut self, sides: &[Side], facts: &Facts) {
         self.options.iter_mut().zip(sides).for_each(|(options, side)| options.push(side));
-        let class = self
-            .classes
-            .get_index_of(facts)
-            .unwrap_or_else(|| self.classes.insert_full(facts.clone()).0);
+        let known = self.classes.get_index_of(facts);
+        let class = known.unwrap_or_else(|| self.classes.insert_full(facts.clone()).0);
         self.class_of.push(class as u32);
     }
 
@@ -86,11 +85,27 @@ impl Base {
         self.options.iter().map(|options| Side::from_slice(options.get(game))).collect()
     }
 
-    /// A player's side in each of the first few games.
-    pub(crate) fn sides_of_first(&self, games: usize, player: usize) -> SideList {
-        let mut sides = SideList::default();
-        (0..games).for_each(|game| sides.push(self.options(game, player)));
-        sides
+    /// Each player's side in each of the first `games` two-player games.
+    pub(super) fn sides_of_first(&self, games: usize) -> [SideList; 2] {
+        [0, 1].map(|player| {
+            let mut sides = SideList::default();
+            (0..games).for_each(|game| sides.push(self.options(game, player)));
+            sides
+        })
+    }
+
+    /// For each of two players, a matrix with a row for each of the first `options` games. The row
+    /// holds those of the first `games` games in which the player can move to that option.
+    pub(super) fn parents(&self, options: usize, games: usize) -> [Matrix; 2] {
+        [0, 1].map(|player| {
+            let mut parents = Matrix::new(options, games);
+            for game in 0..games {
+                for &option in self.options(game, player) {
+                    bits::put(parents.row_mut(option as usize), game);
+                }
+            }
+            parents
+        })
     }
 
     pub(crate) fn facts(&self, game: usize) -> &Facts {
@@ -114,9 +129,8 @@ impl Base {
     pub(crate) fn import(&self, machine: &mut Machine<'_>) -> Result<Vec<Value>, Limit> {
         let mut games = Vec::with_capacity(self.len());
         for game in 0..self.len() {
-            let game = assemble(machine, self.representation, &self.sides(game), |option| {
-                &games[option as usize]
-            })?;
+            let option = |option: u32| &games[option as usize];
+            let game = assemble(machine, self.representation, &self.sides(game), option)?;
             games.push(game);
         }
         Ok(games)

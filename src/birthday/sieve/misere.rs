@@ -10,15 +10,13 @@
 //!
 //! One Left side is tried against 64 Right sides at a time, one in each bit of a word.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
 use super::misere_order::{MisereOrder, Proviso};
 use super::model::{FamilyRules, PackedKeys, PlayerSides};
-use super::{Automaton, Base, Bounds, Model, SideList, SideSet, normal as sieve};
-use crate::games::bits::{self, Matrix};
+use super::sets::antichains;
+use super::{Automaton, AutomatonBuilder, Base, Bounds, Model, SideList};
+use crate::games::bits::{self};
 use crate::games::facts::Facts;
 use crate::games::{Limit, Outcome, Player};
 use crate::runtime::{Engine, Result};
@@ -60,10 +58,11 @@ impl Layout {
         bits::words(FLAGS + 3 * self.old)
     }
 
-    fn for_each_reply(self, marks: &[u64], mut visit: impl FnMut(usize)) {
-        bits::for_each(marks, |mark| {
-            mark.checked_sub(self.reply(0)).into_iter().for_each(&mut visit)
-        });
+    /// The old games that are marked as replies, ascending.
+    fn replies(self, marks: &[u64]) -> impl Iterator<Item = u32> {
+        let first = bits::next(marks, self.reply(0));
+        let replies = std::iter::successors(first, |mark| bits::next(marks, mark + 1));
+        replies.map(move |mark| (mark - self.reply(0)) as u32)
     }
 }
 
@@ -76,18 +75,17 @@ pub(crate) enum Moves {
 }
 
 impl Moves {
-    /// The keys of a player's sides of up to `limit` games.
+    /// The facts keys of a player's sides.
     pub(crate) fn automaton(
+        builder: AutomatonBuilder<'_>,
         base: &Base,
-        limit: usize,
         player: Player,
-        engine: &Engine,
     ) -> Result<(Automaton, Vec<Self>)> {
         let single = |game: usize| match base.facts(game).of_misere().wins_second(player) {
             true => Ok(Self::SomeWins),
             false => Ok(Self::AllLose),
         };
-        Automaton::new((base.len(), limit), (Self::None, 0), single, |a, b| Ok(*a.max(b)), engine)
+        builder.build(Self::None, 0, single, |a, b| Ok(*a.max(b)))
     }
 
     pub(crate) fn outcome(left: Self, right: Self) -> Outcome {
@@ -151,8 +149,8 @@ impl Word<'_> {
         open
     }
 
-    /// Those of the `open` sides that make a dicot, and that pass the rules about `*`. It stays as
-    /// an option even if it reverses, unless another move wins, and `{*|*}` is 0.
+    /// Those of the `open` sides that make a dicot and pass two rules: `{*|*}` is 0, and a `*` that
+    /// reverses stays as an option unless another move wins.
     fn make_dicots(&self, mut open: u64) -> u64 {
         open &= self.has(Player::Left, OTHER) | self.has(Player::Right, OTHER);
         for player in Player::BOTH {
@@ -166,29 +164,16 @@ impl Word<'_> {
 
 impl FamilyRules for Sieve {
     fn pack(&self, admission_keys: Vec<u32>) -> PackedKeys {
-        let marks = 64 * self.layout.words();
-        let mut reach = vec![0; marks * bits::words(admission_keys.len())];
-        let mut replies = Vec::new();
-        for (keys, having) in admission_keys.chunks(64).zip(reach.chunks_mut(marks)) {
-            let mut replying = BTreeMap::<u32, u64>::new();
-            for (bit, &key) in keys.iter().enumerate() {
-                let marks = &self.marks[1][key as usize];
-                bits::for_each(marks, |mark| having[mark] |= 1 << bit);
-                self.layout.for_each_reply(marks, |reply| {
-                    *replying.entry(reply as u32).or_default() |= 1 << bit
-                });
-            }
-            replies.push(replying.into_iter().collect());
-        }
-        PackedKeys { admission_keys, reach, replies }
+        let marks = |key: u32| &self.marks[1][key as usize][..];
+        let replies = |key: u32| self.layout.replies(marks(key));
+        PackedKeys::with_marks(admission_keys, self.layout.words(), marks, replies)
     }
 
     fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
         let left = &self.marks[0][head[0] as usize];
-        let mut left_replies = SmallVec::<[usize; 16]>::new();
-        self.layout.for_each_reply(left, |reply| left_replies.push(reply));
+        let left_replies: SmallVec<[u32; 16]> = self.layout.replies(left).collect();
         let mut admitted = bits::full(packed.admission_keys.len());
-        let words = packed.reach.chunks(64 * self.layout.words()).zip(&packed.replies);
+        let words = packed.marked.chunks(64 * self.layout.words()).zip(&packed.replies);
         for (open, (right, right_replies)) in admitted.iter_mut().zip(words) {
             let word = Word { sieve: self, left, right };
             *open &= word.has(Player::Left, FRESH) | word.has(Player::Right, FRESH);
@@ -199,7 +184,7 @@ impl FamilyRules for Sieve {
                 *open = word.make_dicots(*open);
             }
             for &reply in &left_replies {
-                *open &= !word.is_as_good(Player::Left, reply, *open);
+                *open &= !word.is_as_good(Player::Left, reply as usize, *open);
             }
             for &(reply, having) in right_replies {
                 *open &= !word.is_as_good(Player::Right, reply as usize, *open & having);
@@ -246,23 +231,6 @@ impl Sieve {
     }
 }
 
-/// For each game, the later games that are confused with it.
-fn confusions(base: &Base, proviso: Proviso, old: usize, engine: &Engine) -> Result<Matrix> {
-    let _memory = sieve::reserve_comparisons(base.len(), engine)?;
-    let order = MisereOrder::new(base, proviso, old, base.len());
-    let mut beside = Matrix::new(base.len(), base.len());
-    for game in 0..base.len() {
-        engine.check_cancelled()?;
-        let row = beside.row_mut(game);
-        row.copy_from_slice(&bits::full(base.len()));
-        bits::remove(row, &bits::full(game + 1));
-        Player::BOTH
-            .into_iter()
-            .for_each(|player| bits::remove(row, &order.no_better(game, player)));
-    }
-    Ok(beside)
-}
-
 /// The model of the canonical forms that are born on the last day of `bounds`.
 pub(crate) fn model(
     proviso: Proviso,
@@ -271,27 +239,26 @@ pub(crate) fn model(
     engine: &Engine,
 ) -> Result<Model> {
     let old = base.born_before(bounds.day - 1);
-    let has_pairs = bounds.widest_limit() > 1;
-    let beside =
-        has_pairs.then(|| confusions(base, proviso, old, engine)).transpose()?.map(Arc::new);
     let layout = Layout { old };
-    let matrix_bytes = if has_pairs { (base.len() as u64).pow(2) / 8 } else { 0 };
     // Right's marks are held once more in packed form.
     let marks_bytes = 8 * (layout.words() * base.len()) as u64;
-    let memory = engine.reserve("the order among its options", matrix_bytes + marks_bytes)?;
-    let sets = [0, 1].map(|player| SideSet {
-        games: base.len(),
-        limit: bounds.limit(player),
-        beside: beside.clone(),
-    });
-    sieve::check_sides(&sets)?;
+    let (sets, memory) = antichains(bounds, base.len(), marks_bytes, engine, |later| {
+        let order = MisereOrder::new(base, proviso, old, base.len());
+        for game in 0..base.len() {
+            engine.check_cancelled()?;
+            for player in Player::BOTH {
+                bits::remove(later.row_mut(game), &order.no_better(game, player));
+            }
+        }
+        Ok(())
+    })?;
 
     let order = MisereOrder::new(base, proviso, old, old);
     let mut sieve = Sieve {
         day: bounds.day,
         proviso,
         layout,
-        options: [0, 1].map(|player| base.sides_of_first(old, player)),
+        options: base.sides_of_first(old),
         claims: Player::BOTH
             .map(|player| (0..old).map(|game| proviso.has_claim(base, game, player)).collect()),
         marks: Vec::new(),
@@ -300,17 +267,15 @@ pub(crate) fn model(
     let mut players = Vec::new();
     for (player, set) in Player::BOTH.into_iter().zip(sets) {
         engine.check_cancelled()?;
-        let (admission_keys, marks) = Automaton::new(
-            (base.len(), set.limit),
-            (Marks::from_elem(0, layout.words()), 16 * layout.words()),
-            |game| Ok(sieve.marks_of(base, &order, game, player)),
-            |a, b| Ok(a.iter().zip(b).map(|(a, b)| a | b).collect()),
-            engine,
-        )?;
-        let (facts_keys, moves) = Moves::automaton(base, set.limit, player, engine)?;
+        let builder = AutomatonBuilder { games: base.len(), limit: set.limit, engine };
+        let empty = Marks::from_elem(0, layout.words());
+        let single = |game| Ok(sieve.marks_of(base, &order, game, player));
+        let join = |a: &Marks, b: &Marks| Ok(a.iter().zip(b).map(|(a, b)| a | b).collect());
+        let (admission_keys, marks) = builder.build(empty, 16 * layout.words(), single, join)?;
+        let (facts_keys, moves) = Moves::automaton(builder, base, player)?;
         sieve.marks.push(marks);
         sieve.moves.push(moves);
         players.push(PlayerSides { set, admission_keys, facts_keys });
     }
-    Ok(Model { players, rules: Box::new(sieve), free: false, is_impartial: false, _memory: memory })
+    Ok(Model::new(players, sieve, memory))
 }

@@ -28,7 +28,7 @@ impl Proviso {
     }
 }
 
-/// Compares games of the base with its first few, which include all options of any of its games.
+/// Compares any game of the base with each of its first `len` games, which include every option.
 pub(super) struct MisereOrder<'b> {
     base: &'b Base,
     proviso: Proviso,
@@ -49,14 +49,7 @@ impl<'b> MisereOrder<'b> {
         let matrices = || [0, 1].map(|_| Matrix::new(old, len));
         let claims = Player::BOTH
             .map(|player| bits::those(len, |game| proviso.has_claim(base, game, player)));
-        let mut parents = matrices();
-        for (player, parents) in parents.iter_mut().enumerate() {
-            for game in 0..len {
-                for &option in base.options(game, player) {
-                    bits::put(parents.row_mut(option as usize), game);
-                }
-            }
-        }
+        let parents = base.parents(old, len);
         let mut order =
             Self { base, proviso, len, old, claims, parents, rows: matrices(), guards: matrices() };
         for game in 0..old {
@@ -83,8 +76,8 @@ impl<'b> MisereOrder<'b> {
         reached
     }
 
-    /// The games that `game` guards for `player`, as a move of the opponent's. `no_better` is
-    /// [`Self::no_better`] for both.
+    /// The games that `game` guards for `player`, as a move of the opponent's. `no_better` must be
+    /// [`Self::no_better`] of the same game and player.
     pub(super) fn guarded(&self, game: usize, player: Player, no_better: &[u64]) -> Vec<u64> {
         let mut guarded = self.reached(game, player);
         for option in (0..self.old).filter(|&option| bits::get(no_better, option)) {

@@ -19,7 +19,7 @@ mod scaffold;
 mod sets;
 mod tally;
 
-pub(crate) use automaton::Automaton;
+pub(crate) use automaton::{Automaton, AutomatonBuilder};
 pub(crate) use base::{Base, SideList};
 pub(crate) use bounds::Bounds;
 pub(crate) use misere::Moves;
@@ -29,4 +29,5 @@ pub(crate) use model::{
 };
 pub(crate) use relations::{Relations, Shift};
 pub(crate) use scaffold::Scaffold;
-pub(crate) use sets::{MAX_BITS, SideSet, Walker, subsets};
+pub(crate) use sets::{MAX_BITS, SideSet, Walker, reserve_comparisons, subsets};
+pub(crate) use tally::KeyCounts;

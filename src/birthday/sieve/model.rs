@@ -6,7 +6,9 @@
 //!
 //! A *head* is a side for every player but the last.
 
-use super::automaton::Automaton;
+use std::collections::BTreeMap;
+
+use super::automaton::{Automaton, AutomatonBuilder};
 use super::sets::{SideSet, Walker};
 use crate::games::facts::{Facts, Side};
 use crate::games::multiplayer::MAX_PLAYERS;
@@ -23,14 +25,38 @@ pub(crate) struct SideKey {
 /// An admission key or a facts key for each player.
 pub(crate) type Keys = smallvec::SmallVec<[u32; MAX_PLAYERS]>;
 
-/// A list of the last player's admission keys. Bit `i` of a word stands for the `i`-th of 64 of them.
+/// A list of the last player's admission keys, in *words* of 64 that are tried at once. Bit `i` of
+/// a word stands for its `i`-th key.
 #[derive(Default)]
 pub(crate) struct PackedKeys {
     pub(crate) admission_keys: Vec<u32>,
-    /// For a sieve: for each word of admission keys and each old game or mark, those that have it.
-    pub(crate) reach: Vec<u64>,
-    /// For the sieve: for each word of admission keys, each reply and the admission keys that have it.
-    pub(crate) replies: Vec<Vec<(u32, u64)>>,
+    /// For each word and each mark, the keys that have the mark. Only the sieves fill it.
+    pub(super) marked: Vec<u64>,
+    /// For each word, each reply and the keys that have it. Only the sieves fill it.
+    pub(super) replies: Vec<Vec<(u32, u64)>>,
+}
+
+impl PackedKeys {
+    /// Packs keys that each have a set of marks, which is `words` words long, and some replies.
+    pub(super) fn with_marks<'a, R: Iterator<Item = u32>>(
+        admission_keys: Vec<u32>,
+        words: usize,
+        marks_of: impl Fn(u32) -> &'a [u64],
+        replies_of: impl Fn(u32) -> R,
+    ) -> Self {
+        let marks = 64 * words;
+        let mut marked = vec![0; marks * bits::words(admission_keys.len())];
+        let mut replies = Vec::new();
+        for (word, keys) in admission_keys.chunks(64).enumerate() {
+            let mut by_reply = BTreeMap::<u32, u64>::new();
+            for (bit, &key) in keys.iter().enumerate() {
+                bits::for_each(marks_of(key), |mark| marked[word * marks + mark] |= 1 << bit);
+                replies_of(key).for_each(|reply| *by_reply.entry(reply).or_default() |= 1 << bit);
+            }
+            replies.push(by_reply.into_iter().collect());
+        }
+        Self { admission_keys, marked, replies }
+    }
 }
 
 /// What a family makes of keys.
@@ -40,13 +66,14 @@ pub(crate) trait FamilyRules: Send + Sync {
         PackedKeys { admission_keys, ..PackedKeys::default() }
     }
 
-    /// The places in the packed keys that make, with the other players' admission keys, a game of the family
-    /// that is born on this very day.
+    /// Which of the packed keys make a row when they follow the admission keys `head`, as a set of
+    /// bits. A row is a game of the family that is born on this very day.
     fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64>;
 
     fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit>;
 
-    /// A number that is far cheaper than the facts, and that only facts keys with equal facts share.
+    /// A number to cache the facts under, which is far cheaper to find than they are. Tuples of
+    /// keys may have the same number only if they have the same facts.
     fn facts_cache_key(&self, _facts_keys: &[u32]) -> Option<u32> {
         None
     }
@@ -62,11 +89,9 @@ pub(crate) struct PlayerSides {
 pub(crate) struct Model {
     pub(crate) players: Vec<PlayerSides>,
     pub(crate) rules: Box<dyn FamilyRules>,
-    /// Whether sides are any sets of games, rather than antichains.
-    pub(crate) free: bool,
     /// Whether the first side stands for every player's. The only other side is then the empty one.
     pub(crate) is_impartial: bool,
-    pub(crate) _memory: Reservation,
+    _memory: Reservation,
 }
 
 impl PlayerSides {
@@ -80,39 +105,41 @@ impl PlayerSides {
 }
 
 impl Model {
-    /// The model of impartial games with any `limit` of `games` games as options. `keys` gives the
-    /// admission keys and the facts keys of those sets, and the rules that read them.
+    pub(crate) fn new(
+        players: Vec<PlayerSides>,
+        rules: impl FamilyRules + 'static,
+        memory: Reservation,
+    ) -> Self {
+        Self { players, rules: Box::new(rules), is_impartial: false, _memory: memory }
+    }
+
+    /// The model of games in which every player has the same one of these sides.
     pub(crate) fn impartial(
-        games: usize,
-        limit: usize,
+        sides: PlayerSides,
+        rules: impl FamilyRules + 'static,
         engine: &Engine,
-        keys: impl FnOnce() -> Result<([Automaton; 2], Box<dyn FamilyRules>)>,
     ) -> Result<Self> {
-        let sets = [limit, 0].map(|limit| SideSet { games, limit, beside: None });
-        super::normal::check_sides(&sets)?;
-        let [set, no_set] = sets;
-        let ([admission_keys, facts_keys], rules) = keys()?;
-        let no_keys = || {
-            Automaton::new((0, 0), ((), 0), |_| Ok(()), |_, _| Ok(()), engine).map(|keys| keys.0)
-        };
-        let players = vec![
-            PlayerSides { set, admission_keys, facts_keys },
-            PlayerSides { set: no_set, admission_keys: no_keys()?, facts_keys: no_keys()? },
-        ];
-        Ok(Self {
-            players,
-            rules,
-            free: true,
-            is_impartial: true,
-            _memory: engine.empty_reservation(),
-        })
+        let no_keys = || AutomatonBuilder { games: 0, limit: 0, engine }.any_member(|_| false);
+        let set = SideSet { games: sides.set.games, limit: 0, beside: None };
+        let empty = PlayerSides { set, admission_keys: no_keys()?, facts_keys: no_keys()? };
+        let model = Self::new(vec![sides, empty], rules, engine.empty_reservation());
+        Ok(Self { is_impartial: true, ..model })
+    }
+
+    pub(crate) fn last_player(&self) -> &PlayerSides {
+        &self.players[self.players.len() - 1]
+    }
+
+    /// A cursor at each side of a head.
+    pub(crate) fn cursors(&self, head: &[Side]) -> Vec<Cursor<'_>> {
+        self.players.iter().zip(head).map(|(sides, side)| Cursor::at(sides, side)).collect()
     }
 
     pub(crate) fn pack(&self, admission_keys: impl IntoIterator<Item = u32>) -> PackedKeys {
         self.rules.pack(admission_keys.into_iter().collect())
     }
 
-    /// Visits each place in the packed keys whose admission key makes a row with the other players' admission keys.
+    /// Visits the place of each packed key that makes a row when it follows `head`.
     #[inline]
     pub(crate) fn for_each_admitted(
         &self,
@@ -132,16 +159,16 @@ impl Model {
 pub(crate) struct Cursor<'a> {
     sides: &'a PlayerSides,
     walker: Walker<'a>,
-    /// The keys of each leading part of the side.
+    /// The keys of each prefix of the side.
     keys: Vec<SideKey>,
 }
 
 impl<'a> Cursor<'a> {
     pub(crate) fn at(sides: &'a PlayerSides, side: &[u32]) -> Self {
         let mut keys = vec![SideKey::default()];
-        side.iter()
-            .enumerate()
-            .for_each(|(len, &game)| keys.push(sides.step(keys[len], game as usize)));
+        for (len, &game) in side.iter().enumerate() {
+            keys.push(sides.step(keys[len], game as usize));
+        }
         Self { sides, walker: Walker::at(&sides.set, side), keys }
     }
 
@@ -164,13 +191,6 @@ impl<'a> Cursor<'a> {
             self.keys.push(self.sides.step(self.keys[stem.len()], *last as usize));
         }
         advanced
-    }
-}
-
-impl Model {
-    /// A cursor at each of the first players' sides.
-    pub(crate) fn cursors(&self, head: &[Side]) -> Vec<Cursor<'_>> {
-        self.players.iter().zip(head).map(|(sides, side)| Cursor::at(sides, side)).collect()
     }
 }
 

@@ -10,41 +10,34 @@
 //! So a side matters only through the old games that it reaches, and the replies to it.
 //! One Left side is tried against 64 Right sides at a time, one in each bit of a word.
 //!
-//! A family of values says through [`Restriction`] which of the canonical forms are its own. One that
-//! ignores infinitesimals has the same asked of `G` shifted by a tiny number, each way.
+//! A family of values says through [`Restriction`] which of the canonical forms are its own. If it
+//! ignores infinitesimals, the tests are made again with a tiny number added to `G`, and subtracted.
 
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::automaton::Automaton;
+use super::automaton::{Automaton, AutomatonBuilder};
 use super::base::SideList;
 use super::model::{FamilyRules, PackedKeys, PlayerSides};
 use super::relations::{Relations, Shift};
 use super::scaffold::Scaffold;
-use super::sets::SideSet;
+use super::sets::antichains;
 use super::{Base, Bounds, Model};
-use crate::games::bits::{self, Matrix};
+use crate::games::bits::{self};
 use crate::games::facts::{Facts, Side, ValueFacts};
-use crate::games::humanize::grouped;
 use crate::games::{Dyadic, Limit, Player, Temperature};
-use crate::runtime::{Engine, Reservation, Result, refuse};
+use crate::runtime::{Engine, Result};
 
-/// No budget allows more pairs of earlier games to be compared.
-const MAX_COMPARISONS: u64 = 1 << 33;
-/// The most sides of one player that can be walked through: under a minute's work to count.
-const MAX_SIDES: u64 = 1 << 33;
 const SHIFTS: [Shift; 3] =
     [Shift::None, Shift::Towards(Player::Left), Shift::Towards(Player::Right)];
 
 /// Which canonical forms belong to a family of two-player values.
 pub(crate) trait Restriction: Send + Sync + 'static {
     /// Whether every canonical form belongs, so that `admits` need not be asked.
-    const ADMITS_ALL: bool;
+    const ADMITS_ALL: bool = false;
     /// Whether options are compared up to infinitesimals. Only then are `stop` and `hot` filled in.
-    const IGNORES_INFINITESIMALS: bool;
+    const IGNORES_INFINITESIMALS: bool = false;
 
     /// Whether the canonical form with these sides belongs, given that its options do.
     /// `is_irreversible` says that no move reverses even when infinitesimals are ignored.
@@ -123,7 +116,7 @@ impl<R> Sieve<R> {
         let [for_left, for_right] = shifts.map(|shift| Word {
             options: &self.options,
             left: &left.reach[shift * self.words..],
-            right: &packed.reach[64 * (word * left.reach.len() + shift * self.words)..],
+            right: &packed.marked[64 * (word * left.reach.len() + shift * self.words)..],
         });
         let mut open = u64::MAX >> (64 * (word + 1)).saturating_sub(packed.admission_keys.len());
         left.replies.iter().for_each(|&reply| open &= !for_left.is_as_good(0, reply, open));
@@ -138,25 +131,10 @@ impl<R> Sieve<R> {
 
 impl<R: Restriction> FamilyRules for Sieve<R> {
     fn pack(&self, admission_keys: Vec<u32>) -> PackedKeys {
-        let old = 64 * self.admission_keys[1][0].reach.len();
-        let mut reach = vec![0; old * bits::words(admission_keys.len())];
-        let mut replies = Vec::new();
-        for (word, admission_keys) in admission_keys.chunks(64).enumerate() {
-            let mut having = BTreeMap::<u32, u64>::new();
-            for (bit, admission_key) in admission_keys
-                .iter()
-                .map(|&admission_key| &self.admission_keys[1][admission_key as usize])
-                .enumerate()
-            {
-                bits::for_each(&admission_key.reach, |game| reach[word * old + game] |= 1 << bit);
-                admission_key
-                    .replies
-                    .iter()
-                    .for_each(|&reply| *having.entry(reply).or_default() |= 1 << bit);
-            }
-            replies.push(having.into_iter().collect());
-        }
-        PackedKeys { admission_keys, reach, replies }
+        let meanings = &self.admission_keys[1];
+        let reach = |key: u32| &meanings[key as usize].reach[..];
+        let replies = |key: u32| meanings[key as usize].replies.iter().copied();
+        PackedKeys::with_marks(admission_keys, meanings[0].reach.len(), reach, replies)
     }
 
     fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
@@ -186,10 +164,9 @@ impl<R: Restriction> FamilyRules for Sieve<R> {
     fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
         let [left, right] =
             [0, 1].map(|player| &self.facts_keys[player][facts_keys[player] as usize]);
+        let is_dicotic = |side: &FactsKey| side.dicotic && side.scaffold.envelope.is_some();
         let value = ValueFacts {
-            dicotic: [left, right]
-                .iter()
-                .all(|side| side.dicotic && side.scaffold.envelope.is_some()),
+            dicotic: is_dicotic(left) && is_dicotic(right),
             nimber: left.nimbers.is_some() && left.nimbers == right.nimbers,
             ..Scaffold::facts(&left.scaffold, &right.scaffold)?
         };
@@ -197,45 +174,12 @@ impl<R: Restriction> FamilyRules for Sieve<R> {
     }
 }
 
-/// Reserves the memory for comparing some games in pairs.
-pub(crate) fn reserve_comparisons(games: usize, engine: &Engine) -> Result<Reservation> {
-    let pairs = (games as u64).pow(2);
-    if pairs > MAX_COMPARISONS {
-        refuse!(
-            "its options come from {} games, which is too many to compare in pairs",
-            grouped(games)
-        );
-    }
-    engine.reserve(format!("comparing its {} options in pairs", grouped(games)), pairs)
-}
-
-/// For each game, the later games that are confused with it.
-fn confusions<R: Restriction>(base: &Base, engine: &Engine) -> Result<Matrix> {
-    let games = base.len();
-    let _memory = reserve_comparisons(games, engine)?;
-    let mut beside = Matrix::new(games, games);
-    for game in 0..games {
-        beside.row_mut(game).copy_from_slice(&bits::full(games));
-        bits::remove(beside.row_mut(game), &bits::full(game + 1));
-    }
-    for player in Player::BOTH {
-        let order = Relations::new(
-            base,
-            games,
-            if R::IGNORES_INFINITESIMALS { Shift::Towards(player) } else { Shift::None },
-        );
-        (0..games).for_each(|game| bits::remove(beside.row_mut(game), order.row(game, player)));
-    }
-    Ok(beside)
-}
-
 fn admission_keys<R: Restriction>(
-    members: usize,
+    builder: AutomatonBuilder<'_>,
     base: &Base,
     orders: &[Relations<'_>],
     old: usize,
     player: Player,
-    engine: &Engine,
 ) -> Result<(Automaton, Vec<AdmissionKey>)> {
     let opponent = player.opponent();
     let single = |game: usize| {
@@ -257,29 +201,22 @@ fn admission_keys<R: Restriction>(
         let covers = |best: u32, reply: u32| {
             bits::get(orders[0].row(best as usize, opponent), reply as usize)
         };
-        let mut replies: Side = a
-            .replies
-            .iter()
-            .copied()
-            .filter(|&x| !b.replies.iter().any(|&y| covers(y, x)))
-            .collect();
-        replies.extend(
-            b.replies
-                .iter()
-                .copied()
-                .filter(|&y| !a.replies.iter().any(|&x| x != y && covers(x, y))),
-        );
+        let from_a = a.replies.iter().filter(|&&x| !b.replies.iter().any(|&y| covers(y, x)));
+        let from_b =
+            b.replies.iter().filter(|&&y| !a.replies.iter().any(|&x| x != y && covers(x, y)));
+        let mut replies: Side = from_a.copied().collect();
+        replies.extend(from_b.copied());
         replies.sort_unstable();
+        let stop = match (a.stop, b.stop) {
+            (Some(a), Some(b)) => Some(player.orient(a.max(b), a.min(b)).0),
+            (a, b) => a.or(b),
+        };
         Ok(AdmissionKey {
             occupied: a.occupied || b.occupied,
             fresh: a.fresh || b.fresh,
             reach: a.reach.iter().zip(&b.reach).map(|(a, b)| a | b).collect(),
             replies,
-            stop: a
-                .stop
-                .into_iter()
-                .chain(b.stop)
-                .reduce(|a, b| player.orient(a.max(b), a.min(b)).0),
+            stop,
             hot: a.hot || b.hot,
         })
     };
@@ -288,14 +225,13 @@ fn admission_keys<R: Restriction>(
         ..AdmissionKey::default()
     };
     let owned_bytes = 8 * empty.reach.len().next_power_of_two() + 32;
-    Automaton::new((base.len(), members), (empty, owned_bytes), single, join, engine)
+    builder.build(empty, owned_bytes, single, join)
 }
 
 fn facts_keys(
-    members: usize,
+    builder: AutomatonBuilder<'_>,
     base: &Base,
     player: Player,
-    engine: &Engine,
 ) -> Result<(Automaton, Vec<FactsKey>)> {
     let single = |game: usize| {
         let birthday = base.facts(game).birthday;
@@ -306,26 +242,11 @@ fn facts_keys(
     };
     let join = |a: &FactsKey, b: &FactsKey| {
         let nimbers = a.nimbers.zip(b.nimbers).map(|(a, b)| a | b);
-        Ok(FactsKey {
-            scaffold: a.scaffold.join(&b.scaffold, player)?,
-            dicotic: a.dicotic && b.dicotic,
-            nimbers,
-        })
+        let scaffold = a.scaffold.join(&b.scaffold, player)?;
+        Ok(FactsKey { scaffold, dicotic: a.dicotic && b.dicotic, nimbers })
     };
     let empty = FactsKey { scaffold: Scaffold::default(), dicotic: true, nimbers: Some(0) };
-    Automaton::new((base.len(), members), (empty, 64), single, join, engine)
-}
-
-pub(super) fn check_sides(sets: &[SideSet; 2]) -> Result<()> {
-    let widest = if sets[0].limit < sets[1].limit { &sets[1] } else { &sets[0] };
-    if widest.count(MAX_SIDES).is_none() {
-        let sides = grouped(MAX_SIDES);
-        let games = grouped(widest.games);
-        refuse!(
-            "one player alone has more than {sides} sets of options among the {games} earlier games"
-        );
-    }
-    Ok(())
+    builder.build(empty, 64, single, join)
 }
 
 /// The model of the family's games that are born on the last day of `bounds`.
@@ -334,35 +255,34 @@ pub(crate) fn model<R: Restriction>(
     base: &Base,
     engine: &Engine,
 ) -> Result<Model> {
-    let has_pairs = bounds.widest_limit() > 1;
-    let beside = has_pairs.then(|| confusions::<R>(base, engine)).transpose()?.map(Arc::new);
-    let matrix_bytes = if has_pairs { (base.len() as u64).pow(2) / 8 } else { 0 };
-    let memory = engine.reserve("the order among its options", matrix_bytes)?;
-    let sets = [0, 1].map(|player| SideSet {
-        games: base.len(),
-        limit: bounds.limit(player),
-        beside: beside.clone(),
-    });
-    check_sides(&sets)?;
+    let games = base.len();
+    let (sets, memory) = antichains(bounds, games, 0, engine, |later| {
+        for player in Player::BOTH {
+            let shift =
+                if R::IGNORES_INFINITESIMALS { Shift::Towards(player) } else { Shift::None };
+            let order = Relations::new(base, games, shift);
+            (0..games).for_each(|game| bits::remove(later.row_mut(game), order.row(game, player)));
+        }
+        Ok(())
+    })?;
 
     let old = base.born_before(bounds.day - 1);
     let shifts = &SHIFTS[..if R::IGNORES_INFINITESIMALS { 3 } else { 1 }];
     let orders: Vec<_> = shifts.iter().map(|&shift| Relations::new(base, old, shift)).collect();
-    let options = [0, 1].map(|player| base.sides_of_first(old, player));
     let mut sieve = Sieve::<R> {
         restriction: PhantomData,
         day: bounds.day,
-        options,
+        options: base.sides_of_first(old),
         words: bits::words(old),
         admission_keys: Vec::new(),
         facts_keys: Vec::new(),
     };
     let mut players = Vec::new();
     for (player, set) in Player::BOTH.into_iter().zip(sets) {
-        let members = set.bound_on_members();
+        let builder = AutomatonBuilder { games, limit: set.bound_on_members(), engine };
         let (admission, facts) = rayon::join(
-            || admission_keys::<R>(members, base, &orders, old, player, engine),
-            || facts_keys(members, base, player, engine),
+            || admission_keys::<R>(builder, base, &orders, old, player),
+            || facts_keys(builder, base, player),
         );
         let (admission_keys, admission_meanings) = admission?;
         let (facts_keys, facts_meanings) = facts?;
@@ -370,5 +290,5 @@ pub(crate) fn model<R: Restriction>(
         sieve.facts_keys.push(facts_meanings);
         players.push(PlayerSides { set, admission_keys, facts_keys });
     }
-    Ok(Model { players, rules: Box::new(sieve), free: false, is_impartial: false, _memory: memory })
+    Ok(Model::new(players, sieve, memory))
 }

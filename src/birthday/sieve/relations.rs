@@ -16,16 +16,17 @@ pub(crate) enum Shift {
     Towards(Player),
 }
 
-/// Compares games of the base with its first few, which include all their options.
+/// Compares any game of the base with each of its first `len` games, which must include the options
+/// of every game that is compared.
 pub(crate) struct Relations<'b> {
     base: &'b Base,
     len: usize,
     shift: Shift,
     /// For each player and each game `j`, the games in which that player can move to `j`.
     parents: [Matrix; 2],
-    /// One more than the last game that is an option of any of the first few.
+    /// One more than the last game that is an option of any of the first `len`.
     options: usize,
-    /// [`Self::compare`] for each of the first few.
+    /// [`Self::compare`] for each of the first `len` games.
     rows: [Matrix; 2],
 }
 
@@ -34,23 +35,9 @@ impl<'b> Relations<'b> {
         let all_options =
             (0..len).flat_map(|game| [0, 1].map(|player| base.options(game, player))).flatten();
         let options = all_options.max().map_or(0, |&last| last as usize + 1);
-        let parents = [0, 1].map(|player| {
-            let mut parents = Matrix::new(options, len);
-            for game in 0..len {
-                base.options(game, player)
-                    .iter()
-                    .for_each(|&option| bits::put(parents.row_mut(option as usize), game));
-            }
-            parents
-        });
-        let mut relations = Self {
-            base,
-            len,
-            shift,
-            parents,
-            options,
-            rows: [0, 1].map(|_| Matrix::new(len, len)),
-        };
+        let parents = base.parents(options, len);
+        let rows = [0, 1].map(|_| Matrix::new(len, len));
+        let mut relations = Self { base, len, shift, parents, options, rows };
         for game in 0..len {
             for (row, rows) in relations.compare(game).iter().zip(&mut relations.rows) {
                 rows.row_mut(game).copy_from_slice(row);
@@ -59,7 +46,7 @@ impl<'b> Relations<'b> {
         relations
     }
 
-    /// The games that `player` likes no better than `game`, which is one of the first few.
+    /// The games that `player` likes no better than `game`, which is one of the first `len`.
     #[inline]
     pub(crate) fn row(&self, game: usize, player: Player) -> &[u64] {
         self.rows[player as usize].row(game)
@@ -71,7 +58,7 @@ impl<'b> Relations<'b> {
         if let Shift::Towards(favoured) = self.shift
             && graph(game).temperature() < Temperature::Finite(Dyadic::ZERO)
         {
-            // A shifted number has no options to speak of, and the stops decide.
+            // A shifted number is compared with other games by their stops alone.
             return Player::BOTH.map(|player| {
                 bits::those(self.len, |other| {
                     let (low, high) = player.orient(graph(other).stop(player), graph(game).mean());

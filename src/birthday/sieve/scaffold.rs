@@ -2,7 +2,8 @@
 //!
 //! This needs no canonical form: the walls of any form follow from the walls of its options.
 
-use crate::games::facts::ValueFacts;
+use super::Base;
+use crate::games::facts::{Side, ValueFacts};
 use crate::games::{Limit, Outcome, Player, Thermograph, Wall};
 
 /// What a side gives to the outcome and the thermograph of any form.
@@ -30,14 +31,19 @@ impl Scaffold {
 
     /// The facts of the form with these sides, if it is neither dicotic nor a nimber.
     pub(crate) fn facts(left: &Self, right: &Self) -> Result<ValueFacts, Limit> {
-        Ok(ValueFacts {
-            outcome: Outcome::new(left.wins_first, right.wins_first),
-            thermograph: Thermograph::from_envelopes(
-                left.envelope.as_ref(),
-                right.envelope.as_ref(),
-            )?,
-            nimber: false,
-            dicotic: false,
-        })
+        let outcome = Outcome::new(left.wins_first, right.wins_first);
+        let thermograph =
+            Thermograph::from_envelopes(left.envelope.as_ref(), right.envelope.as_ref())?;
+        Ok(ValueFacts { outcome, thermograph, nimber: false, dicotic: false })
+    }
+
+    /// As [`Self::facts`], for the form whose options are these games of the base.
+    pub(crate) fn facts_of_sides(base: &Base, sides: &[Side]) -> Result<ValueFacts, Limit> {
+        let scaffold = |player: Player| {
+            sides[player as usize].iter().try_fold(Self::default(), |all, &option| {
+                all.join(&Self::of(base.facts(option as usize).two_player(), player)?, player)
+            })
+        };
+        Self::facts(&scaffold(Player::Left)?, &scaffold(Player::Right)?)
     }
 }

@@ -11,18 +11,24 @@ use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive};
 use rayon::prelude::*;
 
+use super::Bounds;
 use crate::games::bits::{self, Matrix};
+use crate::games::facts::Side;
+use crate::games::humanize::grouped;
+use crate::runtime::{Engine, Reservation, Result, refuse};
 
+/// No budget allows more pairs of earlier games to be compared.
+const MAX_COMPARISONS: u64 = 1 << 33;
+/// The most sides of one player that can be walked through: under a minute's work to count.
+const MAX_SIDES: u64 = 1 << 33;
 /// Exact counts may have this many bits, which is over 300,000 digits.
 pub(crate) const MAX_BITS: u64 = 1 << 20;
 
 /// How many sets of at most `limit` there are among `games`, unless that has too many digits.
 pub(crate) fn subsets(games: &BigUint, limit: usize) -> Option<BigUint> {
     if *games <= limit.into() {
-        return games
-            .to_u64()
-            .filter(|&games| games <= MAX_BITS)
-            .map(|games| BigUint::one() << games);
+        let games = games.to_u64().filter(|&games| games <= MAX_BITS)?;
+        return Some(BigUint::one() << games);
     }
     (games.bits().saturating_mul(limit as u64) <= MAX_BITS).then(|| {
         let mut choices = BigUint::one();
@@ -35,6 +41,47 @@ pub(crate) fn subsets(games: &BigUint, limit: usize) -> Option<BigUint> {
     })
 }
 
+/// Reserves the memory for comparing some games in pairs.
+pub(crate) fn reserve_comparisons(games: usize, engine: &Engine) -> Result<Reservation> {
+    let pairs = (games as u64).pow(2);
+    let games = grouped(games);
+    if pairs > MAX_COMPARISONS {
+        refuse!("its options come from {games} games, which is too many to compare in pairs");
+    }
+    engine.reserve(format!("comparing its {games} options in pairs"), pairs)
+}
+
+/// The sides of Left and of Right that are antichains of `games` games, and a reservation for their
+/// order and for `extra_bytes` more.
+///
+/// `remove_comparable` is given, for each game, the set of all later games. It must remove those
+/// that are comparable with the game. It is not called if no side can have two members.
+pub(super) fn antichains(
+    bounds: &Bounds,
+    games: usize,
+    extra_bytes: u64,
+    engine: &Engine,
+    remove_comparable: impl FnOnce(&mut Matrix) -> Result<()>,
+) -> Result<([SideSet; 2], Reservation)> {
+    let mut beside = None;
+    let mut bytes = extra_bytes;
+    if bounds.widest_limit() > 1 {
+        let _comparisons = reserve_comparisons(games, engine)?;
+        let mut later = Matrix::new(games, games);
+        for game in 0..games {
+            later.row_mut(game).copy_from_slice(&bits::full(games));
+            bits::remove(later.row_mut(game), &bits::full(game + 1));
+        }
+        remove_comparable(&mut later)?;
+        beside = Some(Arc::new(later));
+        bytes += (games as u64).pow(2) / 8;
+    }
+    let memory = engine.reserve("the order among its options", bytes)?;
+    let up_to = |limit| SideSet { games, limit, beside: beside.clone() };
+    up_to(bounds.widest_limit()).check_count()?;
+    Ok(([up_to(bounds.limit(0)), up_to(bounds.limit(1))], memory))
+}
+
 /// The sets of at most `limit` games, all pairs of which may stand together.
 #[derive(Clone)]
 pub(crate) struct SideSet {
@@ -45,6 +92,18 @@ pub(crate) struct SideSet {
 }
 
 impl SideSet {
+    /// Refuses sides that are too many to walk through.
+    pub(crate) fn check_count(&self) -> Result<()> {
+        if self.count(MAX_SIDES).is_none() {
+            let sides = grouped(MAX_SIDES);
+            let games = grouped(self.games);
+            refuse!(
+                "one player alone has more than {sides} sets of options among the {games} earlier games"
+            );
+        }
+        Ok(())
+    }
+
     /// About how many members the largest side has.
     pub(crate) fn most_members(&self) -> usize {
         if self.limit > 2 { self.limit.min(self.large_side()) } else { self.limit }
@@ -67,7 +126,7 @@ impl SideSet {
     }
 
     /// The size of one large side, found greedily. Each of its subsets is a side too.
-    pub(crate) fn large_side(&self) -> usize {
+    fn large_side(&self) -> usize {
         let Some(beside) = &self.beside else { return self.games };
         let mut partners = vec![0_usize; self.games];
         for game in 0..self.games {
@@ -88,9 +147,10 @@ impl SideSet {
         // Finding a large side pays only where walking through the sides could take long.
         let large_side =
             if self.limit > 2 || self.beside.is_none() { self.large_side() } else { 0 };
-        let floor =
-            subsets(&large_side.into(), self.limit).and_then(|floor| u64::try_from(floor).ok());
-        let floor = floor.filter(|&floor| floor <= most)?;
+        let floor = subsets(&large_side.into(), self.limit)?.to_u64()?;
+        if floor > most {
+            return None;
+        }
         if self.beside.is_none() {
             return Some(floor);
         }
@@ -106,8 +166,15 @@ impl SideSet {
         Some(total.into_inner())
     }
 
+    /// The sides in order, from `first` to the last.
+    pub(crate) fn sides_from<'a>(&'a self, first: &[u32]) -> impl Iterator<Item = Side> + use<'a> {
+        let mut walker = Walker::at(self, first);
+        let next = move |_: &Side| walker.advance().then(|| Side::from_slice(&walker.side));
+        std::iter::successors(Some(Side::from_slice(first)), next)
+    }
+
     /// Visits the sides that begin with `first` and have room for one more, while `visit` agrees.
-    pub(crate) fn for_each_stem(&self, first: usize, mut visit: impl FnMut(&Walker<'_>) -> bool) {
+    pub(super) fn for_each_stem(&self, first: usize, mut visit: impl FnMut(&Walker<'_>) -> bool) {
         if self.limit < 2 {
             return;
         }
@@ -120,7 +187,7 @@ impl SideSet {
 pub(crate) struct Walker<'a> {
     set: &'a SideSet,
     pub side: Vec<u32>,
-    /// For each leading part of the side that has room, the games that can come next.
+    /// For each prefix of the side that is shorter than the limit, the games that can come next.
     extensions: Vec<u64>,
     words: usize,
 }
@@ -160,7 +227,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Moves to the next side, which differs only in its last member from a part of this one.
+    /// Moves to the next side, which is a prefix of this one and then one more member.
     /// After the last side it returns false, and is back at the empty side.
     #[inline]
     pub(crate) fn advance(&mut self) -> bool {

@@ -1,7 +1,8 @@
 //! Counting how many of a player's sides have each pair of keys.
 //!
-//! A *stem* is a side that has room for one more member. Sides are counted by their stem's keys and
-//! their last member, which takes one increment each, and only those sums are given their keys.
+//! A *stem* is a side that has room for one more member. Sides are first counted by the keys of
+//! their stem and by their last member, which costs one increment for each side. The automata then
+//! take one step for each of those sums, rather than for each side.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -22,23 +23,23 @@ const MOST_OWN_KEYS: usize = 1 << 17;
 const BYTES_PER_KEY: usize = 128;
 
 type Tally = FxHashMap<SideKey, u64>;
+/// How many sides have each pair of keys, in the order of the keys.
+pub(crate) type KeyCounts<N = u64> = Vec<(SideKey, N)>;
 
 impl PlayerSides {
-    /// How many sides have each pair of keys, in order, and the memory to work with that.
+    /// The tally of the sides, and the memory to work with it.
     pub(crate) fn tally(
         &self,
         engine: &Engine,
         task: &Task<'_>,
-    ) -> Result<(Vec<(SideKey, u64)>, Reservation)> {
+    ) -> Result<(KeyCounts, Reservation)> {
         let games = if self.set.limit == 0 { 0 } else { self.set.games };
         let shared =
             Mutex::new((Tally::from_iter([(SideKey::default(), 1)]), engine.empty_reservation()));
         let hand_in = |own: &mut Tally| {
             let (tally, memory) = &mut *locked(&shared);
-            memory.resize_for(
-                "the tally of its sides",
-                ((tally.len() + own.len()) * BYTES_PER_KEY) as u64,
-            )?;
+            let bytes = (tally.len() + own.len()) * BYTES_PER_KEY;
+            memory.resize_for("the tally of its sides", bytes as u64)?;
             own.drain().for_each(|(key, count)| *tally.entry(key).or_default() += count);
             Ok(())
         };
@@ -47,21 +48,18 @@ impl PlayerSides {
         let own_keys = games.saturating_pow(self.set.limit.min(3) as u32).min(MOST_OWN_KEYS)
             + games.min(MOST_OWN_KEYS);
         let each = (stem_bytes + 64 * own_keys) as u64;
-        let workers = engine.workers(
-            "counting its sides",
-            each,
-            (engine.available() / 2 / (each + 1)) as usize,
-        )?;
+        let most = (engine.available() / 2 / (each + 1)) as usize;
+        let workers = engine.workers("counting its sides", each, most)?;
         // Relaxed: the counter only hands out distinct first members.
         let next = AtomicUsize::new(0);
         workers.for_each(0..workers.count, |_| {
             let mut own = Tally::default();
-            for first in std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-                .take_while(|&first| first < games)
-            {
-                self.tally_from(first, &mut own, &hand_in)
-                    .and_then(|()| task.advance(1))
-                    .inspect_err(|_| next.store(games, Relaxed))?;
+            let firsts = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for first in firsts.take_while(|&first| first < games) {
+                let done =
+                    self.tally_from(first, &mut own, &hand_in).and_then(|()| task.advance(1));
+                // A failure stops the other threads too.
+                done.inspect_err(|_| next.store(games, Relaxed))?;
             }
             hand_in(&mut own)
         })?;
@@ -93,10 +91,8 @@ impl PlayerSides {
         };
         let mut outcome = Ok(());
         self.set.for_each_stem(first, |walker| {
-            let key = walker
-                .side
-                .iter()
-                .fold(SideKey::default(), |key, &game| self.step(key, game as usize));
+            let step = |key, &game: &u32| self.step(key, game as usize);
+            let key = walker.side.iter().fold(SideKey::default(), step);
             let lasts = stems.entry(key).or_insert_with(|| vec![0; games]);
             bits::for_each(walker.extensions(), |last| lasts[last] = lasts[last].wrapping_add(1));
             if stems.len() * (8 * games + 96) > MOST_STEM_BYTES {
@@ -107,8 +103,8 @@ impl PlayerSides {
         outcome.and_then(|()| give_keys(&mut stems))
     }
 
-    /// The tally where any set is a side. It visits no side, so they may be beyond number.
-    fn tally_sets(&self, engine: &Engine) -> Result<(Vec<(SideKey, BigUint)>, Reservation)> {
+    /// The tally where any set is a side. It visits no side, so there may be any number.
+    fn tally_sets(&self, engine: &Engine) -> Result<(KeyCounts<BigUint>, Reservation)> {
         let mut memory = engine.empty_reservation();
         // Sizes are told apart only where the limit can bind.
         let growth = usize::from(self.set.limit < self.set.games);
@@ -116,12 +112,8 @@ impl PlayerSides {
         for game in 0..self.set.games {
             engine.check_cancelled()?;
             // One more game can double the entries, and a count has a bit for each game at most.
-            memory.resize_for(
-                "the tally of its sides",
-                (2 * tally.len()
-                    * (2 * BYTES_PER_KEY + game.min(64 * self.set.limit.min(game)) / 4))
-                    as u64,
-            )?;
+            let each = 2 * BYTES_PER_KEY + game.min(64 * self.set.limit.min(game)) / 4;
+            memory.resize_for("the tally of its sides", (2 * tally.len() * each) as u64)?;
             let open = tally.iter().filter(|((_, size), _)| *size < self.set.limit);
             let grown = open.map(|(&(key, size), count)| {
                 ((self.step(key, game), size + growth), count.clone())
@@ -137,18 +129,14 @@ impl PlayerSides {
 }
 
 impl Model {
-    /// For each player, how many sides have each pair of keys, in order. Then the memory for those.
-    #[expect(
-        clippy::type_complexity,
-        reason = "a list for each player, and a reservation for each"
-    )]
+    /// The tally of each player's sides, and the memory that each holds.
     pub(crate) fn tallies(
         &self,
         engine: &Engine,
-    ) -> Result<(Vec<Vec<(SideKey, BigUint)>>, Vec<Reservation>)> {
+    ) -> Result<(Vec<KeyCounts<BigUint>>, Vec<Reservation>)> {
         let task = engine.task("", self.players.iter().map(|sides| sides.set.games as u64).sum());
         let tally = |sides: &PlayerSides| {
-            if self.free && sides.set.limit > 1 {
+            if sides.set.beside.is_none() && sides.set.limit > 1 {
                 return sides.tally_sets(engine);
             }
             let (tally, memory) = sides.tally(engine, &task)?;

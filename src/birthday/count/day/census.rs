@@ -5,12 +5,15 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::units::{Entry, decode};
-use super::{CountSubject, WholeDay, identities};
-use crate::games::{Outcome, Temperature};
+use super::identities::{self, WrongCount};
+use super::units::Entry;
+use super::{CountSubject, WholeDay};
+use crate::birthday::shard::json;
+use crate::games::{Dyadic, Outcome, Temperature};
 use crate::runtime::storage::{Folder, Manifest, ShardId};
 use crate::runtime::{Error, Result};
 
@@ -28,7 +31,9 @@ impl WholeDay {
         let subject: CountSubject = manifest.identity.subject().expect("the folder holds a count");
         let mut entries = Vec::new();
         for unit in 0..manifest.identity.units {
-            entries.extend(decode(&folder.archive(manifest, ShardId::Unit(unit))?)?);
+            entries.extend(json::decode::<Vec<Entry>>(
+                &folder.archive(manifest, ShardId::Unit(unit))?,
+            )?);
         }
         self.census_of(&subject, &entries).map_err(|broken| {
             let path = folder.path.display();
@@ -41,19 +46,17 @@ impl WholeDay {
         &self,
         subject: &CountSubject,
         entries: &[Entry],
-    ) -> Result<Census, String> {
+    ) -> Result<Census, WrongCount> {
         let order = &self.earlier.order;
         let scaffolds = self.scaffolds.thresholds.len();
-        // With this, no sum of entries can wrap.
-        entries
-            .iter()
-            .try_fold(0_u128, |sum, entry| sum.checked_add(entry.2))
-            .ok_or("their sum is too large")?;
+        // If the total fits, no later sum of entries can wrap.
+        let total = entries.iter().try_fold(0_u128, |sum, entry| sum.checked_add(entry.2));
+        WrongCount::Overflow.unless(total.is_some())?;
         let mut by_join = vec![BTreeMap::<usize, u128>::new(); order.len()];
         for &(join, scaffold, count) in entries {
-            let known = by_join.get_mut(join).filter(|_| scaffold < scaffolds && count > 0);
-            *known.ok_or("a cell is empty, or of no known kind")?.entry(scaffold).or_default() +=
-                count;
+            WrongCount::UnknownCell
+                .unless(join < order.len() && scaffold < scaffolds && count > 0)?;
+            *by_join[join].entry(scaffold).or_default() += count;
         }
         let with_join: Vec<u128> = by_join.iter().map(|counts| counts.values().sum()).collect();
         let within =
@@ -61,7 +64,7 @@ impl WholeDay {
 
         let wanted = subject.wanted();
         if wanted.as_ref().is_some_and(|wanted| wanted.len() != self.scaffolds.thermographs.len()) {
-            return Err("they are for other thermographs".into());
+            return Err(WrongCount::OtherThermographs);
         }
         let mut games = self.pair_up(&by_join, wanted.as_deref());
         if let Some(wanted) = &wanted {
@@ -72,10 +75,9 @@ impl WholeDay {
             let number = self.scaffolds.thermographs.get_index_of(&facts.thermograph);
             let number = number.filter(|_| wanted.is_some()).unwrap_or(0);
             if wanted.as_ref().is_none_or(|wanted| wanted[number]) {
-                let count = games
-                    .get_mut(&(facts.outcome, number))
-                    .filter(|count| **count != BigUint::ZERO);
-                *count.ok_or("an earlier game is missing")? -= 1_u8;
+                let count = games.entry((facts.outcome, number)).or_default();
+                WrongCount::MissingGame.unless(*count != BigUint::ZERO)?;
+                *count -= 1_u8;
             }
         }
         Ok(Census { new_games: games, within })
@@ -96,21 +98,20 @@ impl WholeDay {
             // The down-sets of `-G`, by their scaffold and by whether `-G >= 0`.
             let mut partners = vec![[0_u128; 2]; self.scaffolds.thresholds.len()];
             for y in order.below(negative[x]).iter() {
-                by_join[y].iter().for_each(|(&left, count)| {
-                    partners[left][usize::from(is_nonnegative(y))] += count
-                });
+                for (&left, count) in &by_join[y] {
+                    partners[left][usize::from(is_nonnegative(y))] += count;
+                }
             }
-            for (left, counts) in partners.into_iter().enumerate() {
-                for (count, left_loses) in
-                    counts.into_iter().zip([false, true]).filter(|pair| pair.0 > 0)
-                {
-                    let outcome = Outcome::new(!left_loses, !is_nonnegative(x));
-                    for (&right, &own) in own {
-                        let number = wanted.map_or(0, |_| self.scaffolds.thermograph(left, right));
-                        if wanted.is_none_or(|wanted| wanted[number]) {
-                            *games.entry((outcome, number)).or_default() +=
-                                BigUint::from(own) * count;
-                        }
+            for (left, left_loses) in (0..partners.len()).cartesian_product([false, true]) {
+                let count = partners[left][usize::from(left_loses)];
+                if count == 0 {
+                    continue;
+                }
+                let outcome = Outcome::new(!left_loses, !is_nonnegative(x));
+                for (&right, &own) in own {
+                    let number = wanted.map_or(0, |_| self.scaffolds.thermograph(left, right));
+                    if wanted.is_none_or(|wanted| wanted[number]) {
+                        *games.entry((outcome, number)).or_default() += BigUint::from(own) * count;
                     }
                 }
             }
@@ -118,22 +119,20 @@ impl WholeDay {
         games
     }
 
-    /// A number is the only game with its thermograph, and it is there if it is born in time.
+    /// Checks that each number born by the day is counted once. No other game has its thermograph.
     fn check_numbers(
         &self,
         games: &FxHashMap<(Outcome, usize), BigUint>,
         wanted: &[bool],
-    ) -> Result<(), String> {
-        let is_number = |number: usize| {
-            self.scaffolds.thermographs[number].temperature()
-                < Temperature::Finite(crate::games::Dyadic::ZERO)
-        };
+    ) -> Result<(), WrongCount> {
+        let zero = Temperature::Finite(Dyadic::ZERO);
+        let is_number = |number: usize| self.scaffolds.thermographs[number].temperature() < zero;
         let mut numbers = BTreeMap::<usize, BigUint>::new();
         for (&(_, number), count) in games.iter().filter(|(key, _)| is_number(key.1)) {
             *numbers.entry(number).or_default() += count;
         }
         let are_all_there = wanted.contains(&false) || numbers.len() == (2 << self.day()) - 1;
         let holds = are_all_there && numbers.values().all(|count| *count == 1_u8.into());
-        holds.then_some(()).ok_or("the numbers are not counted once each".into())
+        WrongCount::Numbers.unless(holds)
     }
 }

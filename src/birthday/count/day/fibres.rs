@@ -6,11 +6,9 @@
 use itertools::Itertools;
 
 use crate::birthday::count::EarlierGames;
-use crate::birthday::posets::exact::order::Order;
-use crate::birthday::posets::exact::search::cheapest_order;
+use crate::birthday::posets::exact::{Order, cheapest_order};
 use crate::birthday::posets::lattice::Poset;
 use crate::games::Store;
-use crate::language::{Machine, Settings};
 use crate::runtime::Result;
 
 const LANDMARKS: [(char, &str); 12] = [
@@ -29,22 +27,23 @@ const LANDMARKS: [(char, &str); 12] = [
 ];
 
 /// The name of each earlier game's fibre.
-pub(super) fn names(earlier: &EarlierGames) -> Result<Vec<String>> {
+fn names(earlier: &EarlierGames) -> Result<Vec<String>> {
     let store = Store::new();
     let context = earlier.job.context();
-    let mut machine = Machine::new(&store, &context, Settings::default());
+    let mut machine = earlier.job.machine(&store);
     let games = earlier.import(&mut machine)?;
     let mut names = vec![String::new(); games.len()];
     for (letter, text) in LANDMARKS {
         let landmark = machine.read(text, &context)?.0.game().expect("a landmark is a game");
         for (&game, name) in games.iter().zip(&mut names) {
-            name.extend(machine.kernel.le(landmark, game)?.then_some(letter));
+            if machine.kernel.le(landmark, game)? {
+                name.push(letter);
+            }
         }
     }
-    Ok(names
-        .iter()
-        .map(|name| if name.is_empty() { "-".into() } else { name.replace("mabh", "h") })
-        .collect())
+    let shorten =
+        |name: &String| if name.is_empty() { "-".into() } else { name.replace("mabh", "h") };
+    Ok(names.iter().map(shorten).collect())
 }
 
 /// The games of some fibres, a fibre at a time and each from the lowest up.
@@ -54,7 +53,7 @@ fn members(poset: &Poset, names: &[String], fibres: &[&str]) -> Vec<usize> {
 }
 
 /// The cheapest sequence of the fibres, and the weights in all its tables.
-pub(super) fn search<'a>(poset: &Poset, names: &'a [String]) -> Result<(Vec<&'a str>, u128)> {
+fn search<'a>(poset: &Poset, names: &'a [String]) -> Result<(Vec<&'a str>, u128)> {
     let fibres = poset.ascending().into_iter().map(|x| &*names[x]).unique().collect_vec();
     let members = fibres.iter().map(|fibre| members(poset, names, &[fibre])).collect_vec();
     let (path, cost) = cheapest_order(poset, &members)?;

@@ -1,34 +1,62 @@
 //! Identities between the numbers of down-sets with each join.
 //!
-//! The counter makes no use of any of them, and the two sides of each come from different cells.
+//! They check a count: the counter uses none of them, and the two sides of each come from different
+//! cells.
 
 use itertools::Itertools;
 
 use crate::birthday::count::EarlierGames;
-use crate::birthday::posets::exact::mask::{Known, SmallPoset};
+use crate::birthday::posets::exact::{Known, SmallPoset};
 use crate::birthday::posets::lattice::Poset;
 
 /// The down-sets of this many games are counted again, by a plain recursion.
 const FEW_GAMES: usize = 128;
 
+/// How the counts of a day are known to be wrong.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(super) enum WrongCount {
+    #[error("their sum is too large")]
+    Overflow,
+    #[error("a cell is empty, or of no known kind")]
+    UnknownCell,
+    #[error("they are for other thermographs")]
+    OtherThermographs,
+    #[error("an earlier game is missing")]
+    MissingGame,
+    #[error("the numbers are not counted once each")]
+    Numbers,
+    #[error("some game is the join of no down-set")]
+    MissingJoin,
+    #[error("as many down-sets should contain a game as omit its negative")]
+    Negation,
+    #[error("games that a symmetry swaps should be the joins of as many down-sets")]
+    Symmetry,
+    #[error("a small count differs when it is made in another way")]
+    SmallCount,
+}
+
+impl WrongCount {
+    pub(super) fn unless(self, holds: bool) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(self) }
+    }
+}
+
 /// Tests the identities, and gives for each `x` the number of down-sets of the games `<= x`.
-pub(super) fn check(earlier: &EarlierGames, with_join: &[u128]) -> Result<Vec<u128>, String> {
+pub(super) fn check(earlier: &EarlierGames, with_join: &[u128]) -> Result<Vec<u128>, WrongCount> {
     let order = &earlier.order;
     let negative = &earlier.negative;
-    let require = |holds: bool, broken: &str| holds.then_some(()).ok_or(broken.to_string());
-    require(!with_join.contains(&0), "some game is the join of no down-set")?;
+    WrongCount::MissingJoin.unless(!with_join.contains(&0))?;
 
     // Negating and complementing pairs the down-sets that contain `j` with those that omit `-j`.
     let irreducibles = order.irreducibles();
     let all = with_join.iter().sum::<u128>();
     let containing = |j: usize| order.above(j).iter().map(|x| with_join[x]).sum::<u128>();
     let mut pairs = irreducibles.iter().filter(|&&j| irreducibles.contains(&negative[j]));
-    let are_paired = pairs.all(|&j| containing(j) == all - containing(negative[j]));
-    require(are_paired, "as many down-sets should contain a game as omit its negative")?;
+    WrongCount::Negation.unless(pairs.all(|&j| containing(j) == all - containing(negative[j])))?;
 
     for image in symmetries(order, &irreducibles) {
-        let are_equal = (0..order.len()).all(|x| with_join[x] == with_join[image[x]]);
-        require(are_equal, "games that a symmetry swaps should be the joins of as many down-sets")?;
+        WrongCount::Symmetry
+            .unless((0..order.len()).all(|x| with_join[x] == with_join[image[x]]))?;
     }
 
     let within =
@@ -37,7 +65,7 @@ pub(super) fn check(earlier: &EarlierGames, with_join: &[u128]) -> Result<Vec<u1
         let small =
             SmallPoset::<2>::new(&order.below(x).iter().collect_vec(), |a, b| order.le(a, b));
         let again = small.count(small.all, &mut Known::default());
-        require(again == within[x], "a small count differs when it is made in another way")?;
+        WrongCount::SmallCount.unless(again == within[x])?;
     }
     Ok(within)
 }

@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::units::decode;
-use super::{CountSubject, DayCount, WholeDay, is_whole_day};
-use crate::birthday::count::Question;
-use crate::birthday::count::tally::Counts;
+use itertools::Itertools;
+
+use super::units::Entry;
+use super::{CountSubject, DayCount, Interval, WholeDay, is_whole_day};
+use crate::birthday::count::tally::{Counts, Ledger, Question};
+use crate::birthday::family::Tally;
+use crate::birthday::shard::json;
 use crate::games::humanize::{bytes, grouped};
-use crate::runtime::storage::{Folder, ShardId};
-use crate::runtime::work::Depth;
-use crate::runtime::work::{Completion, Faults, Inventory, Part, Runner, Work};
+use crate::games::{Notation, Store};
+use crate::runtime::storage::{Folder, ShardId, usual_folder};
+use crate::runtime::work::{Completion, Depth, Faults, Inventory, Part, Runner, Work};
 use crate::runtime::{Engine, Result, refuse};
 
-/// A sample of a count is made again from the units that cost less than this, as they take seconds.
+/// A check by sample recounts one of the units that cost less than this, which take only seconds.
 const QUICK_COST: u64 = 200_000_000;
 /// Any list of counts takes less than this to read.
 const READING_BYTES: u64 = 4 << 20;
@@ -36,16 +39,16 @@ impl KeptCount {
         }
         let day = WholeDay::new(question.job.day(), question.engine)?;
         let mut subject = day.subject_for(question)?;
-        let usual = || Path::new("data").join(format!("day{}-{}", day.day(), subject.suffix()));
+        let usual = || usual_folder(format!("day{}-{}", day.day(), subject.suffix()));
         let folder = Folder::new(folder.map_or_else(usual, PathBuf::from));
         if let Some(manifest) = folder.existing_manifest()? {
             match manifest.identity.subject::<CountSubject>() {
                 Some(old) if old.covers(&subject) => subject = old,
                 Some(old) => {
-                    let problem = format!("holds the {} of day {}", old.kind(), old.count.day());
-                    return Err(folder.occupied(format!(
-                        "{problem}, which cannot answer this, so nothing was touched"
-                    )));
+                    let held = format!("holds the {} of day {}", old.kind(), old.count.day());
+                    let problem =
+                        format!("{held}, which cannot answer this, so nothing was touched");
+                    return Err(folder.occupied(problem));
                 }
                 None => return Err(folder.occupied("holds no count, so nothing was touched")),
             }
@@ -65,9 +68,9 @@ impl KeptCount {
         }
         let work = self.work(engine)?;
         let runner = Runner { part, ..Runner::new(engine, &work, &self.folder) };
-        let left = runner.missing()?.into_iter().map(|shard| work.needs(shard));
-        let (reads, memory) =
-            left.fold((0, 0), |(reads, most), unit| (reads + unit.size, unit.memory.max(most)));
+        let left = runner.missing()?.into_iter().map(|shard| work.needs(shard)).collect_vec();
+        let reads: u64 = left.iter().map(|unit| unit.size).sum();
+        let memory = left.iter().map(|unit| unit.memory).max().unwrap_or(0);
         engine.note(&format!(
             "{} weights to read, at roughly 1.5 billion a minute on each thread, which needs {}. Finished work is kept in {}",
             grouped(reads),
@@ -79,11 +82,36 @@ impl KeptCount {
 
     /// Answers the question, once the folder is complete.
     pub(crate) fn answer(&self, question: &Question<'_>) -> Result<Counts> {
-        self.day.answer(question, &self.folder)
+        let WholeDay { earlier, scaffolds } = &self.day;
+        let census = self.day.census(&self.folder, &self.folder.manifest()?)?;
+        let ledger = Ledger::new(question, 0)?;
+        ledger.tally(|tally| {
+            for x in 0..earlier.order.len() {
+                tally.add(earlier.base.facts(x), &1_u8.into())?;
+            }
+            for (&(outcome, number), count) in &census.new_games {
+                tally.add(&self.day.new_games(outcome, &scaffolds.thermographs[number]), count)?;
+            }
+            Ok(())
+        })?;
+        ledger.finish()
     }
 
-    pub(crate) fn intervals(&self) -> Result<Vec<super::Interval>> {
-        self.day.intervals(&self.folder)
+    /// One interval for each earlier game, once the folder is complete.
+    pub(crate) fn intervals(&self) -> Result<Vec<Interval>> {
+        let Some(within) = self.day.census(&self.folder, &self.folder.manifest()?)?.within else {
+            refuse!("{} does not count every game", self.folder.path.display())
+        };
+        let earlier = &self.day.earlier;
+        let store = Store::new();
+        let mut machine = earlier.job.machine(&store);
+        let games = earlier.import(&mut machine)?.into_iter().enumerate();
+        let interval = |(x, game)| {
+            let game = machine.kernel.name(game, Notation::Ascii)?;
+            let covers = earlier.order.lower_covers(x).iter().copied().sorted().collect();
+            Ok(Interval { game, negative: earlier.negative[x], covers, down_sets: within[x] })
+        };
+        games.map(interval).collect()
     }
 }
 
@@ -98,29 +126,23 @@ impl CountSubject {
     ) -> Result<(u64, Faults)> {
         let Inventory { folder, manifest, shards, .. } = inventory;
         let day = WholeDay::new(self.count.day(), engine)?;
-        let work = (depth != Depth::Checksums)
-            .then(|| DayCount::new(&day, self.clone(), engine))
-            .transpose()?;
+        let mut work = None;
         let mut again = Vec::new();
-        if let Some(work) = &work {
+        let mut memory = READING_BYTES;
+        if depth != Depth::Checksums {
+            let work = work.insert(DayCount::new(&day, self.clone(), engine)?);
             folder.check_identity(manifest, &work.manifest())?;
-            again.extend(
-                shards
-                    .iter()
-                    .filter(|&&shard| depth == Depth::All || work.needs(shard).cost < QUICK_COST),
-            );
+            again.extend(shards.iter().copied());
             if let Depth::Sample { seed, .. } = depth {
-                again =
-                    again.get(seed as usize % again.len().max(1)).copied().into_iter().collect();
+                again.retain(|&shard| work.needs(shard).cost < QUICK_COST);
+                again = Vec::from_iter(again.get(seed as usize % again.len().max(1)).copied());
             }
+            memory += again.iter().map(|&shard| work.needs(shard).memory).max().unwrap_or(0);
         }
-        let memory =
-            again.iter().filter_map(|&shard| Some(work.as_ref()?.needs(shard).memory)).max();
-        let memory = READING_BYTES + memory.unwrap_or(0);
         let found = inventory.check(engine, memory, |shard, archive| {
             match (shard, work.as_ref().filter(|_| again.contains(&shard))) {
                 (ShardId::Unit(unit), Some(work)) => work.recount(unit, &archive, engine),
-                _ => decode(&archive).map(|_| 0),
+                _ => json::decode::<Vec<Entry>>(&archive).map(|_| 0),
             }
         })?;
         if found.1.is_empty() && shards.len() > manifest.identity.units {

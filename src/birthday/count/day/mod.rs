@@ -24,16 +24,15 @@ mod units;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::tally::{Counts, Ledger};
+use super::tally::Ledger;
 use super::{EarlierGames, Question};
 use crate::birthday::family::Tally;
 use crate::birthday::job::Job;
 use crate::birthday::posets::exact::ExactError;
 use crate::games::facts::{Facts, ValueFacts};
-use crate::games::{Notation, Outcome, Store, Thermograph};
-use crate::language::{Fault, Machine, Settings};
-use crate::runtime::storage::Folder;
-use crate::runtime::{Engine, Error, Result, refuse};
+use crate::games::{Outcome, Thermograph};
+use crate::language::Fault;
+use crate::runtime::{Engine, Error, Result};
 pub(crate) use kept::KeptCount;
 use scaffolds::Scaffolds;
 pub(crate) use units::DayCount;
@@ -52,7 +51,7 @@ impl From<ExactError> for Error {
     }
 }
 
-/// Whether a job has every game of a day that can be counted here, but for what its `keep` drops.
+/// Whether a job, leaving its `keep` aside, has every game of a day that can be counted here.
 /// Before day 2, the join of a down-set does not tell whether it holds 0.
 pub(crate) fn is_whole_day(job: &Job) -> bool {
     let is_unlimited =
@@ -102,7 +101,7 @@ impl CountSubject {
         }
     }
 
-    /// Ends the name of its folder, unless another is chosen. Different work gets different names.
+    /// The end of the usual name of its folder. Different work gets different names.
     fn suffix(&self) -> String {
         match &self.thermographs {
             None => "count".into(),
@@ -146,67 +145,32 @@ impl WholeDay {
             }
             by_thermograph |= columns.iter().any(|column| !PLAIN_COLUMNS.contains(column));
         }
-        let mut digits = String::new();
-        if by_thermograph {
-            Ledger::new(question, 0)?.tally(|tally| {
-                for thermograph in &self.scaffolds.thermographs {
-                    let mut is_wanted = false;
-                    for [left, right] in
-                        [[false, false], [false, true], [true, false], [true, true]]
-                    {
-                        is_wanted |=
-                            tally.keeps(&self.new_games(Outcome::new(left, right), thermograph))?;
-                    }
-                    digits.push(if is_wanted { '1' } else { '0' });
+        let thermographs =
+            by_thermograph.then(|| self.wanted_thermographs(question)).transpose()?;
+        Ok(CountSubject { count: Job::all(self.day()), thermographs })
+    }
+
+    /// For each thermograph, `1` if the question keeps its games with any outcome, and `0` if not.
+    fn wanted_thermographs(&self, question: &Question<'_>) -> Result<String> {
+        Ledger::new(question, 0)?.tally(|tally| {
+            let mut digits = String::new();
+            for thermograph in &self.scaffolds.thermographs {
+                let mut is_wanted = false;
+                for (left, right) in [false, true].into_iter().cartesian_product([false, true]) {
+                    let facts = self.new_games(Outcome::new(left, right), thermograph);
+                    is_wanted |= tally.keeps(&facts)?;
                 }
-                Ok(())
-            })?;
-        }
-        Ok(CountSubject {
-            count: Job::all(self.day()),
-            thermographs: by_thermograph.then_some(digits),
+                digits.push(if is_wanted { '1' } else { '0' });
+            }
+            Ok(digits)
         })
-    }
-
-    /// Answers a question from a complete folder whose subject covers it.
-    fn answer(&self, question: &Question<'_>, folder: &Folder) -> Result<Counts> {
-        let census = self.census(folder, &folder.manifest()?)?;
-        question.tally(|tally| {
-            let earlier = 0..self.earlier.order.len();
-            earlier
-                .into_iter()
-                .try_for_each(|x| tally.add(self.earlier.base.facts(x), &1_u8.into()))?;
-            census.new_games.iter().try_for_each(|(&(outcome, number), count)| {
-                tally.add(&self.new_games(outcome, &self.scaffolds.thermographs[number]), count)
-            })
-        })
-    }
-
-    /// One for each earlier game, from a complete folder.
-    fn intervals(&self, folder: &Folder) -> Result<Vec<Interval>> {
-        let Some(within) = self.census(folder, &folder.manifest()?)?.within else {
-            refuse!("{} does not count every game", folder.path.display())
-        };
-        let EarlierGames { order, negative, job, .. } = &self.earlier;
-        let store = Store::new();
-        let mut machine = Machine::new(&store, &job.context(), Settings::default());
-        let games = self.earlier.import(&mut machine)?.into_iter().enumerate();
-        let interval = |(x, game)| {
-            Ok(Interval {
-                game: machine.kernel.name(game, Notation::Ascii)?,
-                negative: negative[x],
-                covers: order.lower_covers(x).iter().copied().sorted().collect(),
-                down_sets: within[x],
-            })
-        };
-        games.map(interval).collect()
     }
 
     fn day(&self) -> u32 {
         self.earlier.job.day()
     }
 
-    /// The facts of some games born on this very day. Nothing reads those that are not known.
+    /// The facts of some games born on this very day. No question reads `nimber` or `dicotic`.
     fn new_games(&self, outcome: Outcome, thermograph: &Thermograph) -> Facts {
         let value =
             ValueFacts { outcome, thermograph: thermograph.clone(), nimber: false, dicotic: false };

@@ -42,8 +42,9 @@ impl Scaffolds {
         for envelope in &envelopes {
             let mut dipping = Vec::new();
             for wall in walls.iter().unique() {
-                dipping
-                    .extend((envelope.envelope(wall, Player::Right)? != *envelope).then_some(wall));
+                if envelope.envelope(wall, Player::Right)? != *envelope {
+                    dipping.push(wall);
+                }
             }
             thresholds.push(BitSet::from_fn(len, |x| dipping.contains(&&walls[x])));
         }
@@ -54,10 +55,8 @@ impl Scaffolds {
         let mut lefts = Vec::new();
         let mut rights = Vec::new();
         for threshold in &thresholds {
-            let options = (0..len)
-                .filter(|&x| !threshold.contains(x))
-                .unique_by(|&x| &walls[x])
-                .collect_vec();
+            let outside = (0..len).filter(|&x| !threshold.contains(x));
+            let options = outside.unique_by(|&x| &walls[x]).collect_vec();
             let negatives = options.iter().map(|&x| thermograph(earlier.negative[x]));
             lefts.push(Thermograph::envelope(negatives, Player::Left)?);
             rights
@@ -66,12 +65,12 @@ impl Scaffolds {
         let mut thermographs = IndexSet::default();
         let mut pairs = Vec::new();
         for left in &lefts {
-            let row = rights
-                .iter()
-                .map(|right| Thermograph::from_envelopes(left.as_ref(), right.as_ref()));
-            pairs.push(
-                row.map_ok(|thermograph| thermographs.insert_full(thermograph).0).try_collect()?,
-            );
+            let mut row = Vec::new();
+            for right in &rights {
+                let thermograph = Thermograph::from_envelopes(left.as_ref(), right.as_ref())?;
+                row.push(thermographs.insert_full(thermograph).0);
+            }
+            pairs.push(row);
         }
         Ok(Self { thresholds, thermographs, pairs })
     }
@@ -82,8 +81,8 @@ impl Scaffolds {
 
     /// The scaffolds that must be told apart to count the `wanted` thermographs.
     ///
-    /// A scaffold can go if there is a greatest one below it, and that gives the same results with
-    /// every partner, on either side. The thresholds that are left still hold their unions.
+    /// A scaffold is dropped if those kept below it have a greatest, and the two give the same
+    /// results with every partner on either side. The thresholds kept are still closed under union.
     pub fn distinguished(&self, wanted: &[bool]) -> Vec<usize> {
         let all = 0..self.thresholds.len();
         let result =

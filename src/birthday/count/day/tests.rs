@@ -4,11 +4,9 @@ use itertools::Itertools;
 
 use super::units::Entry;
 use super::*;
-use crate::birthday::posets::exact::cell::{Cell, Tree};
-use crate::birthday::posets::exact::counter::Counter;
-use crate::birthday::posets::exact::forecast::Forecaster;
+use crate::birthday::posets::exact::{Cell, Counter, Forecaster, Tree};
 use crate::birthday::posets::lattice::BitSet;
-use crate::birthday::posets::lattice::frontier::{Allowance, count_down_sets};
+use crate::birthday::posets::lattice::fixtures::count_along_a_frontier;
 use crate::runtime::work::Work;
 
 fn counted(day: &WholeDay, thermographs: Option<String>) -> (CountSubject, Vec<Entry>) {
@@ -57,9 +55,7 @@ fn the_order_of_day_4_counts_small_intervals_as_the_frontier_programme_does() {
         cell.outside = BitSet::from_fn(poset.len(), |x| !cell.inside.contains(x));
         cell.inside = cell.inside.difference(&set);
         let needs = forecaster.needs(&Tree::Count(0), &cell).unwrap();
-        let part = poset.induced(&set);
-        let allowance = &mut Allowance { bytes: 1 << 30, work: u64::MAX };
-        let expected = count_down_sets::<u128>(&part, &part.ascending(), allowance).unwrap();
+        let expected = count_along_a_frontier(&poset.induced(&set));
         assert_eq!(
             counter.count(&Tree::Count(0), &cell, &needs, &|_| true),
             Ok(vec![(0, expected)])

@@ -6,21 +6,19 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::{CountSubject, WholeDay, fibres};
-use crate::birthday::posets::exact::cell::{Cell, Tree};
-use crate::birthday::posets::exact::counter::Counter;
-use crate::birthday::posets::exact::division::{Division, Kind};
-use crate::birthday::posets::exact::forecast::{self, Forecaster};
+use crate::birthday::posets::exact::{self, Cell, Counter, Division, Forecaster, Kind, Tree};
 use crate::birthday::posets::lattice::BitSet;
+use crate::birthday::shard::json;
 use crate::games::Player;
-use crate::runtime::storage::{Archive, Blob, Contents, Identity, Manifest, ShardId};
+use crate::runtime::storage::{Archive, Contents, Identity, Manifest, ShardId};
 use crate::runtime::work::{Inputs, Needs, Work};
-use crate::runtime::{Engine, Error, Result};
+use crate::runtime::{Engine, Result};
 
 const FORMAT_VERSION: u32 = 2;
-/// Cells share the steps before they part, but each then needs a table of its own. They are put in
-/// separate units if they would need more than this together. It leaves room within 4 GiB.
+/// Cells that are counted together share their first steps, but each then needs a table of its own.
+/// They go in separate units if together they would need more than this, which is just under 4 GiB.
 const MOST_BYTES: u64 = 3_900 << 20;
-/// Cells are apart from the start if they part within this many steps, which cost little.
+/// Cells that diverge within this many steps are never counted together, as those steps are cheap.
 const EARLY_STEPS: usize = 6;
 /// Setting a count up takes about as long as reading this many weights.
 const SETUP_COST: u64 = 2_000_000;
@@ -29,19 +27,14 @@ const UNIT_COST: u64 = 100_000_000;
 /// A count takes less than this as text.
 const BYTES_PER_COUNT: u64 = 64;
 
-/// So many down-sets have this join and this scaffold. A unit is a JSON list of these.
+/// A join, a scaffold, and the number of down-sets that have both. A unit is a JSON list of these.
 pub(super) type Entry = (usize, usize, u128);
-
-pub(super) fn decode(archive: &Archive) -> Result<Vec<Entry>> {
-    serde_json::from_slice(archive.blob()?)
-        .map_err(|error| archive.damaged(format!("is malformed: {error}")))
-}
 
 /// Cells that are counted together.
 struct Piece {
     tree: Tree,
     cell: Cell,
-    needs: forecast::Needs,
+    needs: exact::Needs,
 }
 
 impl Piece {
@@ -68,7 +61,7 @@ impl DayCount {
         let thresholds =
             scaffolds.iter().map(|&number| day.scaffolds.thresholds[number].clone()).collect_vec();
         let mut order = fibres::order(&day.earlier)?;
-        // To put off the greatest games of the thresholds too would make too many queries.
+        // Only irreducibles are postponed. The tops of the thresholds would make too many queries.
         order.postpone(poset, &poset.irreducibles())?;
         let counter = Counter::new(poset.clone(), order)?;
 
@@ -91,7 +84,7 @@ impl DayCount {
     /// Makes a unit again, and compares it with its shard. Returns how many counts that has.
     pub(super) fn recount(&self, unit: usize, archive: &Archive, engine: &Engine) -> Result<u64> {
         let entries = self.count(unit, &|_| engine.check_cancelled().is_ok())?;
-        match entries == decode(archive)? {
+        match entries == json::decode::<Vec<Entry>>(archive)? {
             true => Ok(entries.len() as u64),
             false => Err(archive.damaged("has other counts than those that are found now")),
         }
@@ -177,10 +170,8 @@ impl Work for DayCount {
             }
             cuts.update(b"unit");
         }
-        Manifest::begun(
-            FORMAT_VERSION,
-            Identity::new(&self.subject, self.units.len(), cuts.finalize()),
-        )
+        let identity = Identity::new(&self.subject, self.units.len(), cuts.finalize());
+        Manifest::begun(FORMAT_VERSION, identity)
     }
 
     fn stages(&self) -> Vec<Range<usize>> {
@@ -208,8 +199,6 @@ impl Work for DayCount {
             ShardId::Base => Vec::new(),
             ShardId::Unit(unit) => self.count(unit, &|reads| (inputs.advance)(reads).is_ok())?,
         };
-        let text =
-            serde_json::to_vec(&entries).map_err(|error| Error::Failed(error.to_string()))?;
-        Ok(Blob::boxed(text, entries.len() as u64))
+        json::encode(&entries, entries.len())
     }
 }

@@ -36,11 +36,8 @@ fn covering_sets(pool: &[(u8, &BigUint)], needs: u8, limit: usize) -> Option<Big
         let sets = BigInt::from(subsets(&allowed, limit)?);
         Some(if missed.count_ones().is_multiple_of(2) { sets } else { -sets })
     };
-    (0..=needs)
-        .filter(|missed| missed & !needs == 0)
-        .map(term)
-        .sum::<Option<BigInt>>()?
-        .to_biguint()
+    let missed_sets = (0..=needs).filter(|missed| missed & !needs == 0);
+    missed_sets.map(term).sum::<Option<BigInt>>()?.to_biguint()
 }
 
 impl FormCounts {
@@ -80,10 +77,8 @@ impl FormCounts {
                 by_value.insert(value, forms);
             }
         }
-        Ok(Self {
-            by_set: self.by_set.as_ref().and_then(|by_set| Self::next_sets(by_set, bounds)),
-            by_value,
-        })
+        let by_set = self.by_set.as_ref().and_then(|by_set| Self::next_sets(by_set, bounds));
+        Ok(Self { by_set, by_value })
     }
 
     fn next_sets(old: &[BigUint], bounds: &Bounds) -> Option<Vec<BigUint>> {
@@ -93,13 +88,10 @@ impl FormCounts {
                 if set & own != 0 {
                     return subsets(&old[usize::from(own)], bounds.limit(player));
                 }
-                // An option keeps losing those in its loser set, if that lies within the set and the mover.
-                let pool: Vec<_> = (0..)
-                    .zip(old)
-                    .map(|(class, count)| {
-                        (if class & !(set | own) == 0 { class } else { 0 }, count)
-                    })
-                    .collect();
+                // An option counts only if its loser set lies within `set` and the mover. It then
+                // meets the need of each player in its loser set.
+                let needs_met = |losers: u8| if losers & !(set | own) == 0 { losers } else { 0 };
+                let pool: Vec<_> = (0..).map(needs_met).zip(old).collect();
                 covering_sets(&pool, set, bounds.limit(player))
             };
             (0..bounds.players).map(sides).product()
@@ -111,7 +103,7 @@ impl FormCounts {
         Some(by_set)
     }
 
-    /// The forms with a loser set that are no number games.
+    /// How many forms have this loser set and are not number games.
     fn others(&self, set: usize) -> Option<BigUint> {
         let numbers = self.by_value.iter().filter(|(value, _)| usize::from(value.least().0) == set);
         Some(&self.by_set.as_ref()?[set] - numbers.map(|(_, count)| count).sum::<BigUint>())

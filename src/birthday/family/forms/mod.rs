@@ -5,9 +5,8 @@ mod model;
 
 use num_bigint::BigUint;
 
-use super::{Construction, Counted, Family, Purpose, Size, Tally};
+use super::{Construction, Counted, Exclusion, Family, Purpose, Size, Tally};
 use crate::birthday::sieve::{Bounds, MAX_BITS, subsets};
-use crate::games::Limit;
 use crate::games::facts::Representation;
 use crate::language::{Machine, Value};
 use crate::runtime::Result;
@@ -23,10 +22,6 @@ impl Family for Forms {
         &["forms", "form"]
     }
 
-    fn format_version(&self) -> u32 {
-        1
-    }
-
     fn describe(&self, players: usize) -> String {
         format!("all {players}-player forms")
     }
@@ -35,16 +30,8 @@ impl Family for Forms {
         Some(Representation::Forms(players))
     }
 
-    fn has_one_form_for_each_value(&self, _: usize) -> bool {
-        false
-    }
-
-    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<&'static str>, Limit> {
+    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<Exclusion>> {
         Ok(None)
-    }
-
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        None
     }
 
     fn construction(&self) -> Construction {
@@ -55,13 +42,7 @@ impl Family for Forms {
         let Some(options) = options else { return Size::NoFormula };
         let forms: Option<BigUint> =
             (0..bounds.players).map(|player| subsets(options, bounds.limit(player))).product();
-        match forms.filter(|forms| forms.bits() <= MAX_BITS) {
-            Some(forms) => Size::Exactly(forms),
-            None => Size::OutOfReach(format!(
-                "more than 2^{MAX_BITS} forms are born by day {}",
-                bounds.day
-            )),
-        }
+        Size::of_forms(forms.filter(|forms| forms.bits() <= MAX_BITS), bounds.day)
     }
 
     fn count_by_formula(
@@ -82,7 +63,7 @@ impl Family for Forms {
             Purpose::Counting => {
                 "count by birthday, loser_set, value or number_game alone, which come from formulas"
             }
-            Purpose::Listing if bounds.hereditary && bounds.widest_limit() <= 1 => {
+            Purpose::Listing if bounds.is_narrowest() => {
                 "try an earlier day; `gamecensus count` goes much further"
             }
             Purpose::Listing => {

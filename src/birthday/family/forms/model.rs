@@ -1,4 +1,5 @@
-//! The keys of the sides of forms. A tuple of sides is new if any member was born yesterday.
+//! The keys of the sides of forms. A side's admission key is 1 if any member was born yesterday, and
+//! a tuple of sides is a new form if any of them has that key.
 //!
 //! With two players, the thermograph comes from the options' walls alone (Theorem 20). Only an
 //! infinitesimal is canonicalized, to see whether its value is dicotic or a nimber.
@@ -9,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::birthday::sieve::{
-    Automaton, Base, Bounds, FamilyRules, Model, PackedKeys, PlayerSides, Scaffold, SideSet,
+    AutomatonBuilder, Base, Bounds, FamilyRules, Model, PackedKeys, PlayerSides, Scaffold, SideSet,
 };
 use crate::games::facts::Facts;
 use crate::games::multiplayer::{Block, MAX_PLAYERS, Summary, Verdict};
@@ -28,11 +29,9 @@ struct FactsKey {
 struct AllForms {
     day: u32,
     store: Store,
-    /// For each player and admission key, whether a member was born yesterday.
-    fresh: Vec<Vec<bool>>,
     facts_keys: Vec<Vec<FactsKey>>,
-    /// For each player and facts key, the facts key's block of losers as one digit of a cache key. It is
-    /// empty if tuples of blocks are too many to come back often.
+    /// For each player and facts key, its block of losers as one digit of a cache key. It is empty
+    /// if there are too many tuples of blocks for a cache to help.
     digits: Vec<Vec<u32>>,
 }
 
@@ -41,38 +40,35 @@ const MAX_CACHE_KEYS: u32 = 1 << 22;
 fn digits(facts_keys: &[Vec<FactsKey>]) -> Option<Vec<Vec<u32>>> {
     // The loser set is the lowest digit.
     let mut weight = 1 << facts_keys.len();
-    let of_player = |facts_keys: &Vec<FactsKey>| {
+    let mut digits = Vec::new();
+    for keys in facts_keys {
         let mut blocks = IndexSet::<&Block, FxBuildHasher>::default();
-        let places = facts_keys
-            .iter()
-            .map(|facts_key| blocks.insert_full(facts_key.summary.block()).0 as u32)
-            .collect_vec();
-        let next =
-            u32::checked_mul(weight, blocks.len() as u32).filter(|&next| next <= MAX_CACHE_KEYS)?;
-        let weight = std::mem::replace(&mut weight, next);
-        Some(places.into_iter().map(|place| place * weight).collect())
-    };
-    facts_keys.iter().map(of_player).collect()
+        let places = keys.iter().map(|key| blocks.insert_full(key.summary.block()).0).collect_vec();
+        let next = u32::checked_mul(weight, blocks.len() as u32)?;
+        if next > MAX_CACHE_KEYS {
+            return None;
+        }
+        digits.push(places.into_iter().map(|place| place as u32 * weight).collect());
+        weight = next;
+    }
+    Some(digits)
 }
 
 impl AllForms {
     fn summaries(&self, facts_keys: &[u32]) -> SmallVec<[&Summary; MAX_PLAYERS]> {
         let mut summaries = SmallVec::new();
-        facts_keys.iter().zip(&self.facts_keys).for_each(|(&facts_key, facts_keys)| {
-            summaries.push(&facts_keys[facts_key as usize].summary)
-        });
+        for (&key, meanings) in facts_keys.iter().zip(&self.facts_keys) {
+            summaries.push(&meanings[key as usize].summary);
+        }
         summaries
     }
 }
 
 impl FamilyRules for AllForms {
     fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
-        let is_fresh = head
-            .iter()
-            .zip(&self.fresh)
-            .any(|(&admission_key, fresh)| fresh[admission_key as usize]);
+        let is_new = head.contains(&1);
         bits::those(packed.admission_keys.len(), |place| {
-            is_fresh || self.fresh[head.len()][packed.admission_keys[place] as usize]
+            is_new || packed.admission_keys[place] == 1
         })
     }
 
@@ -80,13 +76,13 @@ impl FamilyRules for AllForms {
         let verdict = Some(Verdict::new(&self.summaries(facts_keys))?);
         let mut facts = Facts { verdict, ..Facts::born_on(self.day) };
         if let &[left, right] = facts_keys {
-            let (left, right) =
-                (&self.facts_keys[0][left as usize], &self.facts_keys[1][right as usize]);
+            let left = &self.facts_keys[0][left as usize];
+            let right = &self.facts_keys[1][right as usize];
             let value = facts.value.insert(Scaffold::facts(&left.scaffold, &right.scaffold)?);
             if Player::BOTH.map(|player| value.thermograph.stop(player)) == [Dyadic::ZERO; 2] {
                 let game = Kernel::new(&self.store).game(&left.best_values, &right.best_values)?;
-                (value.dicotic, value.nimber) =
-                    (self.store.is_dicotic(game), self.store.as_nimber(game).is_some());
+                value.dicotic = self.store.is_dicotic(game);
+                value.nimber = self.store.as_nimber(game).is_some();
             }
         }
         Ok(facts)
@@ -98,12 +94,8 @@ impl FamilyRules for AllForms {
             return None;
         }
         let set = Verdict::loser_set_if_valueless(&self.summaries(facts_keys))?;
-        Some(
-            facts_keys
-                .iter()
-                .zip(&self.digits)
-                .fold(set.0.into(), |sum, (&facts_key, digits)| sum + digits[facts_key as usize]),
-        )
+        let digits = facts_keys.iter().zip(&self.digits).map(|(&key, digits)| digits[key as usize]);
+        Some(u32::from(set.0) + digits.sum::<u32>())
     }
 }
 
@@ -124,7 +116,6 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
     let mut rules = AllForms {
         day: bounds.day,
         store: Store::new(),
-        fresh: Vec::new(),
         facts_keys: Vec::new(),
         digits: Vec::new(),
     };
@@ -132,18 +123,16 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
     let old = base.born_before(bounds.day - 1);
     let mut players = Vec::new();
     for player in 0..bounds.players {
-        let size = (base.len(), bounds.limit(player));
+        let set = SideSet { games: base.len(), limit: bounds.limit(player), beside: None };
         let side = Player::BOTH[player % 2];
         let single = |form: usize| {
             let facts = base.facts(form);
             Ok(FactsKey {
                 summary: Summary::of(facts.of_form(), player),
-                scaffold: facts
-                    .value
-                    .as_ref()
-                    .map(|value| Scaffold::of(value, side))
-                    .transpose()?
-                    .unwrap_or_default(),
+                scaffold: match &facts.value {
+                    Some(value) => Scaffold::of(value, side)?,
+                    None => Scaffold::default(),
+                },
                 best_values: values.get(form).copied().into_iter().collect(),
             })
         };
@@ -163,25 +152,14 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
             scaffold: Scaffold::default(),
             best_values: Games::new(),
         };
-        let facts_keys = Automaton::new(size, (empty, 256), single, join, engine)?;
-        let admission_keys =
-            Automaton::new(size, (false, 0), |form| Ok(form >= old), |a, b| Ok(*a || *b), engine)?;
-        rules.fresh.push(admission_keys.1);
-        rules.facts_keys.push(facts_keys.1);
-        players.push(PlayerSides {
-            set: SideSet { games: size.0, limit: size.1, beside: None },
-            admission_keys: admission_keys.0,
-            facts_keys: facts_keys.0,
-        });
+        let builder = AutomatonBuilder { games: set.games, limit: set.limit, engine };
+        let (facts_keys, meanings) = builder.build(empty, 256, single, join)?;
+        let admission_keys = builder.any_member(|form| form >= old)?;
+        rules.facts_keys.push(meanings);
+        players.push(PlayerSides { set, admission_keys, facts_keys });
     }
     if bounds.players > 2 {
         rules.digits = digits(&rules.facts_keys).unwrap_or_default();
     }
-    Ok(Model {
-        players,
-        rules: Box::new(rules),
-        free: true,
-        is_impartial: false,
-        _memory: engine.empty_reservation(),
-    })
+    Ok(Model::new(players, rules, engine.empty_reservation()))
 }

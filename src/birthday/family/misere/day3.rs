@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::grid::{Counter, Region};
 use crate::birthday::family::{Counted, Tally};
+use crate::birthday::posets::exact::Mask;
 use crate::games::facts::Facts;
 use crate::games::misere::{self, Game, Kernel, Universe};
 use crate::games::{Outcome, Player, Relation, Store};
@@ -52,10 +53,8 @@ fn day2(kernel: &mut Kernel<'_>) -> Result<Vec<Member>, misere::Error> {
     let minus_one = kernel.game(&[], &[zero])?;
     let star = kernel.game(&[zero], &[zero])?;
     let side = |set: usize| -> Vec<Game> {
-        (0..4)
-            .filter(|bit| set >> bit & 1 == 1)
-            .map(|bit| [zero, one, minus_one, star][bit])
-            .collect()
+        let members = (0..4).filter(|bit| set >> bit & 1 == 1);
+        members.map(|bit| [zero, one, minus_one, star][bit]).collect()
     };
     let member = |place: (usize, usize)| {
         let replies = side(!place.1);
@@ -77,43 +76,32 @@ fn day2(kernel: &mut Kernel<'_>) -> Result<Vec<Member>, misere::Error> {
 }
 
 /// A set of the games of day 2.
-type Set = [u64; 4];
+type Set = Mask<4>;
 
-/// Counts the antichains of `ends`, by the games among `open` that could still join each.
-fn extend(
-    ends: &[usize],
-    open: Set,
-    beside: &[Set],
-    counts: &mut FxHashMap<Set, u128>,
-    grid: &Set,
-) {
-    *counts.entry(std::array::from_fn(|word| open[word] & grid[word])).or_default() += 1;
-    for (place, &end) in
-        ends.iter().enumerate().filter(|end| crate::games::bits::get(&open, *end.1))
-    {
-        let open = std::array::from_fn(|word| open[word] & beside[end][word]);
-        extend(&ends[place + 1..], open, beside, counts, grid);
+/// Counts the antichains of `ends` that lie within `open`. Each is counted under the set of games
+/// of the `grid` that could still join it.
+fn extend(ends: &[usize], open: Set, beside: &[Set], counts: &mut FxHashMap<Set, u128>, grid: Set) {
+    *counts.entry(open & grid).or_default() += 1;
+    for (place, &end) in ends.iter().enumerate() {
+        if open.contains(end) {
+            extend(&ends[place + 1..], open & beside[end], beside, counts, grid);
+        }
     }
 }
 
-fn set_of(test: impl Fn(usize) -> bool) -> Set {
-    crate::games::bits::those(256, test).try_into().expect("256 bits are four words")
-}
-
-/// For each set of properties, how many antichains that are not empty have just those throughout.
+/// How many antichains there are of each type, leaving out the empty one.
 fn sides_by_type(members: &[Member], beside: &[Set], tally: &dyn Tally) -> Result<Vec<u128>> {
     let ends = members.iter().positions(Member::is_end).collect_vec();
-    let grid = set_of(|game| !members[game].is_end());
+    let grid = Set::those(members.len(), |game| !members[game].is_end());
     let mut counter = Counter::default();
     let mut sides = Vec::new();
     for wanted in 0..=EVERY_PROPERTY {
-        let having = set_of(|game| members[game].properties & wanted == wanted);
+        let having = Set::those(members.len(), |game| members[game].properties & wanted == wanted);
         let mut counts = FxHashMap::default();
-        extend(&ends, having, beside, &mut counts, &grid);
+        extend(&ends, having, beside, &mut counts, grid);
         let mut antichains = 0;
         for (open, ways) in counts {
-            let open = (0..256).filter(|&game| crate::games::bits::get(&open, game));
-            let region: Region = open.map(|game| members[game].place).collect();
+            let region: Region = open.iter().map(|game| members[game].place).collect();
             antichains += ways * counter.antichains(region, tally.engine())?;
         }
         sides.push(antichains - 1);
@@ -145,7 +133,7 @@ pub(super) fn count(tally: &mut dyn Tally) -> Result<Counted> {
     for member in &members {
         let relations = members.iter().map(|other| kernel.compare(member.game, other.game));
         let relations: Vec<Relation> = relations.try_collect().map_err(failed)?;
-        beside.push(set_of(|other| relations[other] == Relation::Confused));
+        beside.push(Set::those(members.len(), |other| relations[other] == Relation::Confused));
     }
     let sides = sides_by_type(&members, &beside, tally)?;
     let types = sides.into_iter().enumerate().map(|(of_type, sides)| (Some(of_type), sides));

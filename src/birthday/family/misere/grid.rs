@@ -228,8 +228,11 @@ impl Slice {
         let mut fibres = problem.fibres.clone();
         fibres.iter_mut().for_each(|fibres| fibres.retain(|&fibre| is_within(bottom, fibre)));
         let ways = std::array::from_fn(|a| {
-            let mut ways = vec![0; if a.count_ones() % 2 == 1 { 1 << 16 } else { 0 }];
-            for &bound in DOWN_SETS.iter().filter(|_| a.count_ones() % 2 == 1) {
+            if a.count_ones() % 2 == 0 {
+                return Vec::new();
+            }
+            let mut ways = vec![0; 1 << 16];
+            for &bound in DOWN_SETS.iter() {
                 let fits = |&&fibre: &&Fibre| match a.count_ones() {
                     1 => is_within(bound, fibre),
                     _ => is_within(fibre, bound),
@@ -353,7 +356,8 @@ mod tests {
         while tried < 25 {
             let mut corners =
                 || [(); 5].map(|()| (random.random_range(1..16), random.random_range(0..15)));
-            let (lows, highs): ([Pair; 5], [Pair; 5]) = (corners(), corners());
+            let lows: [Pair; 5] = corners();
+            let highs: [Pair; 5] = corners();
             let is_between = |&pair: &Pair| {
                 lows.iter().any(|&low| le(low, pair)) && highs.iter().any(|&high| le(pair, high))
             };

@@ -6,7 +6,9 @@
 
 use itertools::Itertools;
 
-use crate::birthday::sieve::{Automaton, Base, Bounds, FamilyRules, Model, Moves, PackedKeys};
+use crate::birthday::sieve::{
+    AutomatonBuilder, Base, Bounds, FamilyRules, Model, Moves, PackedKeys, PlayerSides, SideSet,
+};
 use crate::games::facts::{Facts, Side};
 use crate::games::{Limit, Outcome, Player, bits};
 use crate::runtime::{Engine, Result};
@@ -45,6 +47,8 @@ impl FamilyRules for Rules {
 pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
     let old = base.born_before(bounds.day - 1);
     let limit = bounds.narrowest_limit();
+    let set = SideSet { games: base.len(), limit, beside: None };
+    set.check_count()?;
     let options = |game: u32| base.options(game as usize, 0);
     // A set that reduces to `H` has more members than `H` has options.
     let has_room = |&game: &u32| options(game).len() < limit;
@@ -77,16 +81,9 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
         };
         key.fresh && !key.simpler.iter().flatten().any(reduces_to)
     };
-    Model::impartial(base.len(), limit, engine, || {
-        let (admission_keys, keys) = Automaton::new(
-            (base.len(), limit),
-            (AdmissionKey::default(), 128),
-            single,
-            join,
-            engine,
-        )?;
-        let (facts_keys, moves) = Moves::automaton(base, limit, Player::Left, engine)?;
-        let rules = Rules { day: bounds.day, is_row: keys.iter().map(is_row).collect(), moves };
-        Ok(([admission_keys, facts_keys], Box::new(rules)))
-    })
+    let builder = AutomatonBuilder { games: base.len(), limit, engine };
+    let (admission_keys, keys) = builder.build(AdmissionKey::default(), 128, single, join)?;
+    let (facts_keys, moves) = Moves::automaton(builder, base, Player::Left)?;
+    let rules = Rules { day: bounds.day, is_row: keys.iter().map(is_row).collect(), moves };
+    Model::impartial(PlayerSides { set, admission_keys, facts_keys }, rules, engine)
 }

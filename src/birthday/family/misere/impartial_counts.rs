@@ -16,7 +16,7 @@ use crate::games::misere::{Game, Kernel, Universe};
 use crate::games::{Limit, Outcome, Player, Store};
 use crate::runtime::Result;
 
-/// The work is the square of the games that are listed, which come from this many sets at most.
+/// The most sets of options that are tried when a day is listed. The work grows as its square.
 const MAX_SETS: u32 = 2_000;
 /// Day 6 is a power of two with 4,171,780 bits, less a few others.
 const MAX_BITS: u32 = 1 << 23;
@@ -141,9 +141,8 @@ pub(super) fn count(bounds: &Bounds, tally: &mut dyn Tally) -> Result<Counted> {
             };
             games = next;
         }
-        born_by.push(
-            Pool::after(&kernel, &games, inherited)?.canonical_sets(bounds.narrowest_limit())?,
-        );
+        let pool = Pool::after(&kernel, &games, inherited)?;
+        born_by.push(pool.canonical_sets(bounds.narrowest_limit())?);
     }
     for (day, (before, now)) in (0..).zip(born_by.iter().tuple_windows()) {
         let all = &now.all - &before.all;

@@ -5,11 +5,8 @@ mod grid;
 mod impartial;
 mod impartial_counts;
 
-use num_bigint::BigUint;
-
-use super::{Construction, Counted, Family, Purpose, Size, Tally};
+use super::{Construction, Counted, Exclusion, Family, Purpose, Tally};
 use crate::birthday::sieve::{Bounds, Proviso, misere as misere_sieve};
-use crate::games::Limit;
 use crate::games::facts::Representation;
 use crate::games::misere::Universe;
 use crate::language::{Machine, Value};
@@ -44,10 +41,6 @@ impl Family for Misere {
         }
     }
 
-    fn format_version(&self) -> u32 {
-        2
-    }
-
     fn describe(&self, _: usize) -> String {
         let games = match self {
             Self::All => "games",
@@ -62,17 +55,9 @@ impl Family for Misere {
         (players == 2).then_some(Representation::Misere(self.universe()))
     }
 
-    fn has_one_form_for_each_value(&self, _: usize) -> bool {
-        false
-    }
-
     /// A misère kernel makes no game outside its universe.
-    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<&'static str>, Limit> {
+    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<Exclusion>> {
         Ok(None)
-    }
-
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        None
     }
 
     fn construction(&self) -> Construction {
@@ -89,10 +74,6 @@ impl Family for Misere {
                 misere_sieve::model(Proviso::Ends, &bounds, base, engine)
             },
         })
-    }
-
-    fn size(&self, _: &Bounds, _: Option<&BigUint>) -> Size {
-        Size::NoFormula
     }
 
     fn count_by_formula(
@@ -120,7 +101,7 @@ impl Family for Misere {
             (Self::Impartial, 6) => {
                 "try day = 5, or max_options = 1; `gamecensus count` reaches all of day 6"
             }
-            _ if bounds.hereditary && bounds.widest_limit() <= 1 => "try an earlier day",
+            _ if bounds.is_narrowest() => "try an earlier day",
             _ => "try max_options = 1 with hereditary = true, or an earlier day",
         }
     }

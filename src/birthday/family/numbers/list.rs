@@ -8,7 +8,7 @@ use crate::birthday::sieve::{Base, Bounds, Scaffold};
 use crate::games::facts::{Facts, Side, Sides};
 use crate::games::multiplayer::{PlayerSet, Summary, Vector, Verdict};
 use crate::games::number::Cut;
-use crate::games::{Dyadic, Limit, Player};
+use crate::games::{Dyadic, Limit};
 use crate::runtime::{Engine, Result, refuse};
 
 /// The most tuples of leads that one day's search may try.
@@ -29,7 +29,7 @@ pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec
             base.facts(game as usize).two_player().thermograph.mean()
         });
         let fences = [None].into_iter().chain(ascending.map(Some)).chain([None]);
-        // A gap between old games alone is that of a number which the job has left out.
+        // If neither end of a gap was born yesterday, its number is older, and the job left it out.
         let old = base.born_before(bounds.day - 1) as u32;
         let gaps = fences.tuple_windows().filter(|(low, high)| *low.max(high) >= Some(old));
         gaps.map(|(low, high)| [low, high].map(Side::from_iter).into()).collect()
@@ -39,9 +39,7 @@ pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec
             .collect_vec();
         values_born_next(&values, engine)?.into_iter().map(|(_, sides)| sides).collect()
     };
-    rows.retain(|sides| {
-        sides.iter().enumerate().all(|(player, side)| side.len() <= bounds.limit(player))
-    });
+    rows.retain(|sides| bounds.allows(sides));
     rows.par_sort_unstable();
     Ok(rows)
 }
@@ -51,12 +49,7 @@ pub(super) fn facts(bounds: &Bounds, base: &Base, sides: &[Side]) -> Result<Fact
     let options = |player: usize| sides[player].iter().map(|&option| base.facts(option as usize));
     let mut facts = Facts::born_on(bounds.day);
     if bounds.players == 2 {
-        let scaffold = |player| {
-            options(player as usize)
-                .next()
-                .map_or(Ok(Scaffold::default()), |option| Scaffold::of(option.two_player(), player))
-        };
-        facts.value = Some(Scaffold::facts(&scaffold(Player::Left)?, &scaffold(Player::Right)?)?);
+        facts.value = Some(Scaffold::facts_of_sides(base, sides)?);
     } else {
         let summary = |player| {
             let join = |summary: Summary, option: &Facts| {
@@ -64,9 +57,8 @@ pub(super) fn facts(bounds: &Bounds, base: &Base, sides: &[Side]) -> Result<Fact
             };
             options(player).fold(Summary::empty(bounds.players, player), join)
         };
-        facts.verdict = Some(Verdict::new(
-            &(0..bounds.players).map(summary).collect_vec().iter().collect_vec(),
-        )?);
+        let summaries = (0..bounds.players).map(summary).collect_vec();
+        facts.verdict = Some(Verdict::new(&summaries.iter().collect_vec())?);
     }
     Ok(facts)
 }
@@ -84,11 +76,8 @@ struct Search<'a> {
 pub(crate) fn values_born_next(old: &[Vector], engine: &Engine) -> Result<Vec<(Vector, Sides)>> {
     let players = old[0].players();
     let by_lead = |(i, j)| -> Result<_, Limit> {
-        let leads: Vec<_> = (0..)
-            .zip(old)
-            .map(|(index, value)| value.difference(i, j).map(|lead| (lead, index)))
-            .try_collect()?;
-        Ok(leads.into_iter().sorted_unstable().collect_vec())
+        let leads: Vec<_> = old.iter().map(|value| value.difference(i, j)).try_collect()?;
+        Ok(leads.into_iter().zip(0..).sorted_unstable().collect_vec())
     };
     let by_lead: Vec<_> = (0..players).cartesian_product(0..players).map(by_lead).try_collect()?;
     // A lead is the simplest number between old leads, so it is old, or the simplest in one gap.
@@ -122,7 +111,9 @@ impl Search<'_> {
     ) -> Result<(), Limit> {
         if chosen.len() == self.old[0].players() {
             let value = Vector(chosen[..].into());
-            found.extend(self.options_for(&value)?.map(|sides| (value, sides)));
+            if let Some(sides) = self.options_for(&value)? {
+                found.push((value, sides));
+            }
             return Ok(());
         }
         for &lead in &self.leads {
@@ -140,36 +131,42 @@ impl Search<'_> {
 
     /// Options that give a form this value, if there are any: one for each need not yet met.
     fn options_for(&self, value: &Vector) -> Result<Option<Sides>, Limit> {
-        let players = value.players();
         let mut sides = Sides::new();
-        for player in 0..players {
+        for player in 0..value.players() {
             let mut side = Side::new();
             let mut met = PlayerSet::default();
-            for other_player in value.needs(player)?.players() {
-                if met.contains(other_player) {
-                    continue;
-                }
-                let lead = value.difference(player, other_player)?;
-                let candidates = &self.by_lead[player * players + other_player];
-                let parent = lead.parents()?.0;
-                let mut candidates = candidates
-                    [candidates.partition_point(|pair| Some(pair.0) < parent)..]
-                    .iter()
-                    .take_while(|pair| pair.0 < lead);
-                while !met.contains(other_player) {
-                    let Some(&(_, index)) = candidates.next() else { return Ok(None) };
-                    let option = &self.old[index as usize];
-                    if value.allows(player, option)?
-                        && value.meets(player, option)?.contains(other_player)
-                    {
-                        met.0 |= value.meets(player, option)?.0;
-                        side.push(index);
-                    }
+            for other in value.needs(player)?.players() {
+                if !met.contains(other) {
+                    let Some(index) = self.option_for(value, player, other)? else {
+                        return Ok(None);
+                    };
+                    met.0 |= value.meets(player, &self.old[index as usize])?.0;
+                    side.push(index);
                 }
             }
             side.sort_unstable();
             sides.push(side);
         }
         Ok(Some(sides))
+    }
+
+    /// The first old value that, as an option of `player`, gives the right lead over `other`.
+    fn option_for(
+        &self,
+        value: &Vector,
+        player: usize,
+        other: usize,
+    ) -> Result<Option<u32>, Limit> {
+        let lead = value.difference(player, other)?;
+        let parent = lead.parents()?.0;
+        let by_lead = &self.by_lead[player * value.players() + other];
+        let first = by_lead.partition_point(|pair| Some(pair.0) < parent);
+        for &(_, index) in by_lead[first..].iter().take_while(|pair| pair.0 < lead) {
+            let option = &self.old[index as usize];
+            if value.allows(player, option)? && value.meets(player, option)?.contains(other) {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 }

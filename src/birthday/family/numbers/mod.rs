@@ -5,10 +5,10 @@ mod list;
 
 use num_bigint::BigUint;
 
-use super::{Construction, Counted, Family, Purpose, Size, Tally};
+use super::{Construction, Counted, Exclusion, Family, Size, Tally};
 use crate::birthday::sieve::Bounds;
 use crate::games::facts::Representation;
-use crate::games::{Dyadic, Limit, Store};
+use crate::games::{Dyadic, Store};
 use crate::language::{Context, Machine, Settings, Value};
 use crate::runtime::Result;
 pub(super) use list::values_born_next;
@@ -31,16 +31,12 @@ pub(super) struct Numbers;
 
 /// Whether the bounds leave every two-player number born by their day.
 fn has_every_number(bounds: &Bounds) -> bool {
-    bounds.players == 2 && bounds.limit(0).min(bounds.limit(1)) > 0
+    bounds.players == 2 && bounds.narrowest_limit() > 0
 }
 
 impl Family for Numbers {
     fn names(&self) -> &'static [&'static str] {
         &["numbers", "number"]
-    }
-
-    fn format_version(&self) -> u32 {
-        1
     }
 
     fn describe(&self, players: usize) -> String {
@@ -59,16 +55,12 @@ impl Family for Numbers {
         players > 2
     }
 
-    fn exclusion(
-        &self,
-        machine: &mut Machine<'_>,
-        game: &Value,
-    ) -> Result<Option<&'static str>, Limit> {
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>> {
         Ok(match *game {
             Value::Game(game) if machine.kernel.store.as_number(game).is_some() => None,
             Value::Form(form) if machine.forms.verdict(form)?.value().is_some() => None,
-            Value::Form(_) => Some("it is no number game"),
-            _ => Some("it is not a number"),
+            Value::Form(_) => Some(Exclusion::NoNumberGame),
+            _ => Some(Exclusion::Not("a number")),
         })
     }
 
@@ -119,9 +111,5 @@ impl Family for Numbers {
             }
         }
         Ok(Counted::All)
-    }
-
-    fn advice(&self, _: &Bounds, _: Purpose) -> &'static str {
-        "try an earlier day"
     }
 }

@@ -100,8 +100,7 @@ impl Day {
     }
 }
 
-/// The prefixes of the day after some day that have one type, each named by the game that comes
-/// next after it.
+/// All the prefixes of the next day that have one type. Each is named by the game that follows it.
 struct Prefixes {
     /// The lengths of those games' Right prefixes, as sets. They come from at most two lengths of
     /// the Left prefix, with one set for each.

@@ -13,13 +13,13 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::birthday::sieve::{Base, Bounds, Relations, Scaffold, Shift, normal as sieve};
+use crate::birthday::sieve::{Base, Bounds, Relations, Scaffold, Shift, reserve_comparisons};
 use crate::games::facts::{Facts, Side, Sides, ValueFacts};
 use crate::games::humanize::grouped;
 use crate::games::{Limit, Player, bits};
 use crate::runtime::{Engine, Result, refuse};
 
-/// The work is the cube of the old games.
+/// The most games born before yesterday. The work grows as the cube of their number.
 const MAX_OLD_GAMES: usize = 2_500;
 /// What a listed game takes, if its options are too many to be held in place.
 const BYTES_PER_GAME: u64 = 128;
@@ -45,7 +45,9 @@ impl Order {
                 bits::add(&mut preceding, &earlier[option as usize]);
             }
             games[bits::count(&preceding) as usize - 1] = Some(game as u32);
-            earlier.extend((game < old).then_some(preceding));
+            if game < old {
+                earlier.push(preceding);
+            }
         }
         let games: Vec<u32> = games.into_iter().collect::<Option<_>>().expect("the order is total");
         let old_places = games.iter().positions(|&game| (game as usize) < old).collect_vec();
@@ -69,12 +71,9 @@ impl Search<'_> {
         let mut as_good = [vec![false; self.old], vec![false; self.old]];
         for game in 0..self.old {
             for (player, opponent) in [(0, 1), (1, 0)] {
+                let mut replies = self.base.options(game, opponent).iter();
                 as_good[player][game] = self.orders[player].old_ranks[game] >= types[player]
-                    && !self
-                        .base
-                        .options(game, opponent)
-                        .iter()
-                        .any(|&to| as_good[opponent][to as usize]);
+                    && !replies.any(|&to| as_good[opponent][to as usize]);
             }
         }
         as_good
@@ -89,9 +88,8 @@ impl Search<'_> {
         };
         // No game is at most one that precedes it.
         let add = |side: &mut Side, game: u32| {
-            side.retain(|other| {
-                !bits::get(self.relations.row(game as usize, *player), *other as usize)
-            });
+            let dominated = self.relations.row(game as usize, *player);
+            side.retain(|other| !bits::get(dominated, *other as usize));
             side.push(game);
         };
         // Whatever precedes an old game is dominated by an old game, so those stand for the rest.
@@ -106,7 +104,9 @@ impl Search<'_> {
                 if side.len() <= self.bounds.limit(*player as usize) {
                     sides.push(side.iter().copied().sorted_unstable().collect());
                 }
-                games.get(place).into_iter().for_each(|&game| add(&mut side, game));
+                if let Some(&game) = games.get(place) {
+                    add(&mut side, game);
+                }
             }
         }
         sides
@@ -122,13 +122,10 @@ impl Search<'_> {
 pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec<Sides>> {
     let old = base.born_before(bounds.day - 1);
     if old > MAX_OLD_GAMES {
-        refuse!(
-            "its options have {} options, and listing ends at {}",
-            grouped(old),
-            grouped(MAX_OLD_GAMES)
-        );
+        let most = grouped(MAX_OLD_GAMES);
+        refuse!("its options have {} options, and listing ends at {most}", grouped(old));
     }
-    let _comparisons = sieve::reserve_comparisons(base.len(), engine)?;
+    let _comparisons = reserve_comparisons(base.len(), engine)?;
     let relations = Relations::new(base, base.len(), Shift::None);
     let orders = Player::BOTH.map(|player| Order::new(base, &relations, old, player));
     let search = Search { bounds, base, relations, orders, old };
@@ -158,17 +155,12 @@ pub(super) fn facts(bounds: &Bounds, base: &Base, sides: &[Side]) -> Result<Fact
     let options = |player: Player| {
         sides[player as usize].iter().map(|&option| base.facts(option as usize).two_player())
     };
-    let scaffold = |player| {
-        options(player).try_fold(Scaffold::default(), |all, option| {
-            all.join(&Scaffold::of(option, player)?, player)
-        })
-    };
     let is_dicotic =
         |player| !sides[player as usize].is_empty() && options(player).all(|option| option.dicotic);
     let value = ValueFacts {
         dicotic: Player::BOTH.into_iter().all(is_dicotic),
         nimber: sides[0] == sides[1] && options(Player::Left).all(|option| option.nimber),
-        ..Scaffold::facts(&scaffold(Player::Left)?, &scaffold(Player::Right)?)?
+        ..Scaffold::facts_of_sides(base, sides)?
     };
     Ok(Facts { value: Some(value), ..Facts::born_on(bounds.day) })
 }

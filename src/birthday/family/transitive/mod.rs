@@ -7,9 +7,8 @@ mod count;
 mod list;
 
 use indexmap::IndexSet;
-use num_bigint::BigUint;
 
-use super::{Construction, Counted, Family, Purpose, Size, Tally};
+use super::{Construction, Counted, Exclusion, Family, Purpose, Tally};
 use crate::birthday::sieve::{Bounds, Scaffold};
 use crate::games::facts::{Facts, Representation, ValueFacts};
 use crate::games::limit::CountsSteps;
@@ -55,10 +54,6 @@ impl Family for Transitive {
         &["transitive", "option-closed", "hereditarily-transitive"]
     }
 
-    fn format_version(&self) -> u32 {
-        2
-    }
-
     fn describe(&self, _: usize) -> String {
         "all hereditarily transitive games".into()
     }
@@ -67,32 +62,16 @@ impl Family for Transitive {
         (players == 2).then_some(Representation::Values)
     }
 
-    fn has_one_form_for_each_value(&self, _: usize) -> bool {
-        false
-    }
-
-    fn exclusion(
-        &self,
-        machine: &mut Machine<'_>,
-        game: &Value,
-    ) -> Result<Option<&'static str>, Limit> {
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>> {
         let is_member = match *game {
             Value::Game(game) => machine.kernel.descend(|kernel| is_transitive(kernel, game))?,
             _ => false,
         };
-        Ok((!is_member).then_some("it is not hereditarily transitive"))
-    }
-
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        None
+        Ok((!is_member).then_some(Exclusion::Not("hereditarily transitive")))
     }
 
     fn construction(&self) -> Construction {
         Construction::Listed { games: list::games, facts: list::facts }
-    }
-
-    fn size(&self, _: &Bounds, _: Option<&BigUint>) -> Size {
-        Size::NoFormula
     }
 
     fn count_by_formula(

@@ -47,7 +47,7 @@ impl Cell {
     }
 
     /// What the cell says of `elements`, by their positions.
-    pub fn forced(&self, elements: &[usize]) -> Forced {
+    pub(super) fn forced(&self, elements: &[usize]) -> Forced {
         let among = |set: &BitSet| Mask::those(elements.len(), |bit| set.contains(elements[bit]));
         Forced { inside: among(&self.inside), outside: among(&self.outside) }
     }
@@ -56,7 +56,7 @@ impl Cell {
 /// A division of down-sets into cells, by asking of one element after another.
 ///
 /// Along every path, elements must come in the order of their elimination. Cells then share the
-/// work of all the steps before they part.
+/// work of all the steps before they diverge.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Tree {
     /// Count these down-sets, under this label.
@@ -68,6 +68,18 @@ pub(crate) enum Tree {
 }
 
 impl Tree {
+    /// The branches of a split, each with its share of `cell`, unless that is empty.
+    fn branches<'a>(
+        &'a self,
+        poset: &Poset,
+        cell: &Cell,
+    ) -> impl Iterator<Item = (&'a Self, Cell)> {
+        [false, true].into_iter().filter_map(move |contained| {
+            let Self::Split { element, branches } = self else { return None };
+            Some((&branches[usize::from(contained)], cell.given(poset, *element, contained)?))
+        })
+    }
+
     /// Follows the splits on the elements that are `due`, and gives the subtrees that are left to
     /// count, with their parts of `cell`.
     pub fn descend<'a>(
@@ -78,12 +90,10 @@ impl Tree {
     ) -> Vec<(&'a Self, Cell)> {
         match self {
             Self::Skip => Vec::new(),
-            Self::Split { element, branches } if due(*element) => (branches
-                .iter()
-                .zip([false, true]))
-            .filter_map(|(tree, contained)| Some((tree, cell.given(poset, *element, contained)?)))
-            .flat_map(|(tree, cell)| tree.descend(poset, cell, due))
-            .collect(),
+            Self::Split { element, .. } if due(*element) => {
+                let branches = self.branches(poset, &cell);
+                branches.flat_map(|(tree, cell)| tree.descend(poset, cell, due)).collect()
+            }
             _ => vec![(self, cell)],
         }
     }
@@ -104,15 +114,14 @@ impl Tree {
     }
 
     /// The least cell that holds all the down-sets of `cell` that are counted, if any are.
-    /// Counting within it skips from the first step what the tree would skip only at a later one.
+    /// A count within it leaves out the unwanted down-sets from its first step on.
     pub fn narrow(&self, poset: &Poset, cell: Cell) -> Option<Cell> {
-        let Self::Split { element, branches } = self else {
-            return (*self != Self::Skip).then_some(cell);
-        };
-        let parts = branches.iter().zip([false, true]);
-        let parts = parts.filter_map(|(tree, contained)| {
-            tree.narrow(poset, cell.given(poset, *element, contained)?)
-        });
+        match self {
+            Self::Skip => return None,
+            Self::Count(_) => return Some(cell),
+            Self::Split { .. } => {}
+        }
+        let parts = self.branches(poset, &cell).filter_map(|(tree, cell)| tree.narrow(poset, cell));
         parts.reduce(|a, b| Cell {
             inside: a.inside.intersection(&b.inside),
             outside: a.outside.intersection(&b.outside),

@@ -10,27 +10,40 @@ use itertools::Itertools;
 
 use super::ExactError;
 use super::cell::{Cell, Tree};
-use super::forecast::{LAYOUT_BYTES, Needs};
 use super::kernel::Scratch;
 use super::order::{Hold, Order};
 use super::step::{Step, Variable};
 use super::sweep::{Readable, Sweep};
-use super::table::{Layouts, Table};
+use super::table::{Capacity, Layouts, Table};
 use crate::birthday::posets::lattice::Poset;
+
+/// The memory for programs and layouts. Past half of this they are dropped, and made again.
+pub(super) const LAYOUT_BYTES: usize = 256 << 20;
+
+/// What it takes to count a tree within a cell, as a [`Forecaster`](super::Forecaster) finds it.
+#[derive(Clone, Debug)]
+pub(crate) struct Needs {
+    /// The weights that it reads, if cells that diverge within a phase share it to its end.
+    pub reads: u64,
+    pub bytes: u64,
+    /// For each step, the first step that writes the same table.
+    pub(super) table_of: Vec<usize>,
+    pub(super) capacities: Vec<Capacity>,
+}
 
 /// A poset with an order of elimination.
 pub(crate) struct Counter {
     pub poset: Poset,
-    pub order: Order,
+    pub(super) order: Order,
     /// The step that eliminates each element.
     pub step_of: Vec<usize>,
-    pub steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
     /// What each chain holds.
     chained: Vec<Variable>,
 }
 
 /// Is told how many more weights have been read, and answers whether to go on.
-pub(crate) type Watcher<'a> = &'a dyn Fn(u64) -> bool;
+type Watcher<'a> = &'a dyn Fn(u64) -> bool;
 
 impl Counter {
     pub fn new(poset: Poset, order: Order) -> Result<Self, ExactError> {
@@ -68,18 +81,15 @@ impl Counter {
             scratch: RefCell::default(),
             counts: RefCell::default(),
         };
-        run.proceed(
-            0,
-            tree,
-            cell.clone(),
-            Input::Own(&Table::start()?, &Layouts::new(Vec::new())),
-            &mut Vec::new(),
-        )?;
+        let start = Input::Own(&Table::start()?, &Layouts::new(Vec::new()));
+        run.proceed(0, tree, cell.clone(), start, &mut Vec::new())?;
         Ok(run.counts.into_inner())
     }
 }
 
-/// The table that a step reads.
+/// The table that a step reads. Wherever one is passed with a step and a cell, the step before has
+/// filled it for that cell or for a larger one: a cell is only ever divided on its way to the next
+/// step. The unchecked reads of the kernel rest on this.
 #[derive(Clone, Copy)]
 enum Input<'a> {
     /// That of the step before.
@@ -136,7 +146,8 @@ impl Run<'_> {
                 let total = totals.iter_mut().find(|total| ptr::eq(total.tree, tree));
                 let total = total.expect("each cell of a slice is part of a cell of its phase");
                 self.sweep(step, |sweep| {
-                    self.read(step, input, |from| {
+                    // SAFETY: `cell` is within the cell that `input` was filled for.
+                    self.read(step, input, |from| unsafe {
                         sweep.add_to_total(&cell, from, &mut total.table, &total.layouts)
                     })
                 })?;
@@ -176,15 +187,15 @@ impl Run<'_> {
         // The largest slices tend to come first. They have the largest weights, too.
         for slice in self.slices(&step.held, cell).rev() {
             self.proceed(phase.steps.start, tree, slice, input, &mut totals)?;
-            if self.layouts.iter().map(|layouts| layouts.borrow().bytes()).sum::<usize>()
-                > LAYOUT_BYTES / 2
-            {
+            let bytes: usize = self.layouts.iter().map(|layouts| layouts.borrow().bytes()).sum();
+            if bytes > LAYOUT_BYTES / 2 {
                 self.forget_layouts(phase);
             }
         }
         self.forget_layouts(phase);
-        (phase.steps.start..last)
-            .for_each(|step| drop(self.tables[self.needs.table_of[step]].take()));
+        for step in phase.steps.start..last {
+            self.tables[self.needs.table_of[step]].replace(None);
+        }
         // The largest total needs the most memory from here on, so it goes on last, and alone.
         totals.sort_by_key(|total| total.table.len);
         totals.into_iter().try_for_each(|Total { tree, cell, table, layouts }| {
@@ -218,9 +229,8 @@ impl Run<'_> {
             let mut work = slices.iter().enumerate().cartesian_product(step..=last);
             let failure = work.find_map(|((number, slice), now)| {
                 let input = if now == step { input } else { Input::Last };
-                self.fill(now, slice, input, now == last && number > 0)
-                    .err()
-                    .map(|error| (now, error))
+                let appends = now == last && number > 0;
+                Some((now, self.fill(now, slice, input, appends).err()?))
             });
             match failure {
                 None => return Ok(()),
@@ -246,9 +256,13 @@ impl Run<'_> {
             none => none.insert(Table::new(self.needs.capacities[number])?),
         };
         if !appends {
-            (table.len, table.is_wide) = (0, self.is_wide.borrow()[step]);
+            table.len = 0;
+            table.is_wide = self.is_wide.borrow()[step];
         }
-        self.sweep(step, |sweep| self.read(step, input, |from| sweep.fill(cell, from, table)))
+        self.sweep(step, |sweep| {
+            // SAFETY: `cell` is within the cell that `input` was filled for.
+            self.read(step, input, |from| unsafe { sweep.fill(cell, from, table) })
+        })
     }
 
     /// Runs `work` on a step, and reports it.

@@ -10,27 +10,14 @@ use itertools::Itertools;
 
 use super::ExactError;
 use super::cell::{Cell, Tree};
-use super::counter::Counter;
+use super::counter::{Counter, LAYOUT_BYTES, Needs};
 use super::mask::{Known, Mask, SmallPoset};
 use super::order::Hold;
 use super::step::{Step, Variable};
 use super::table::Capacity;
 use crate::birthday::posets::lattice::{BitSet, Poset};
 
-/// The memory for programs and layouts. Past half of this they are dropped, and made again.
-pub(crate) const LAYOUT_BYTES: usize = 256 << 20;
 const WORDS: usize = 6;
-
-/// What it takes to count a tree within a cell.
-#[derive(Clone, Debug)]
-pub(crate) struct Needs {
-    /// The weights that it reads, if cells that part within a phase share it to its end.
-    pub reads: u64,
-    pub bytes: u64,
-    /// For each step, the first step that writes the same table.
-    pub table_of: Vec<usize>,
-    pub capacities: Vec<Capacity>,
-}
 
 /// Finds what the counts of one [`Counter`] need. It gets quicker as it sees more cells.
 pub(crate) struct Forecaster<'a> {
@@ -111,7 +98,7 @@ impl<'a> Forecaster<'a> {
 
     /// For each step, the first step that writes the same table.
     ///
-    /// Within a phase, or outside them all, steps take turns with two tables. A step has its own if
+    /// Within a phase, or outside them all, steps alternate between two tables. A step has its own if
     /// its table is read more than once, or is written a piece at a time.
     fn share_tables(&self, tree: &Tree) -> Vec<usize> {
         let order = &self.counter.order;
@@ -121,19 +108,21 @@ impl<'a> Forecaster<'a> {
         tree.for_each_split(&mut |element| {
             is_read_again[start_of_run(self.counter.step_of[element])] = true
         });
-        let holds = order.phases.iter().chain(&order.chains);
-        holds
-            .flat_map(|hold| [hold.steps.start, hold.steps.end])
-            .for_each(|step| is_read_again[step] = true);
+        for hold in order.phases.iter().chain(&order.chains) {
+            is_read_again[hold.steps.start] = true;
+            is_read_again[hold.steps.end] = true;
+        }
 
-        let mut turns = HashMap::new();
-        let mut table = |step: usize| match is_read_again[step + 1] {
-            true => step,
-            false => *turns
-                .entry((order.phase_at(step).map(|phase| phase.steps.start), step % 2))
-                .or_insert(step),
+        let mut shared = HashMap::new();
+        let table = |step: usize| {
+            let phase = order.phase_at(step).map(|phase| phase.steps.start);
+            if is_read_again[step + 1] {
+                step
+            } else {
+                *shared.entry((phase, step % 2)).or_insert(step)
+            }
         };
-        (0..self.sizes.len()).map(&mut table).collect()
+        (0..self.sizes.len()).map(table).collect()
     }
 }
 
@@ -146,9 +135,7 @@ struct Gauge {
 
 impl Gauge {
     fn new(elements: Vec<usize>, le: impl Fn(usize, usize) -> bool) -> Result<Self, ExactError> {
-        let fits = elements.len() <= Mask::<WORDS>::CAPACITY;
-        let order = fits.then(|| SmallPoset::new(&elements, le)).ok_or(ExactError::StepTooLarge)?;
-        Ok(Self { elements, order, known: Known::default() })
+        Ok(Self { order: SmallPoset::try_new(&elements, le)?, elements, known: Known::default() })
     }
 
     /// With the elements of `fixed` at any one value, there are at most this many.
@@ -165,7 +152,7 @@ struct Sizes {
     reads: Gauge,
     /// A row has at most one weight for each down-set of these.
     queries: Gauge,
-    /// So too for these, if no query forces anything out.
+    /// The same bound holds with these elements, if no query forces an element to be omitted.
     answers: Option<Gauge>,
     blocks: usize,
     /// Down-sets of all the variables of a block but the last, which has `run` values.
@@ -191,11 +178,9 @@ impl Sizes {
         let of_blocks = &step.kept[..step.kept.len() - 1];
         let (slower, fastest) = of_blocks.split_at(of_blocks.len().saturating_sub(1));
         let answers = [&kept[..], &step.scope].concat();
+        let active = [&kept[..], &step.inputs.elements, &step.held.elements].concat();
         Ok(Self {
-            reads: Gauge::new(
-                [&kept[..], &step.inputs.elements, &step.held.elements].concat(),
-                le,
-            )?,
+            reads: Gauge::new(active, le)?,
             queries: Gauge::new([&kept[..], &fresh].concat(), loosely)?,
             answers: is_one_way.then(|| Gauge::new(answers, le).ok()).flatten(),
             blocks: step.block_keys(),

@@ -3,8 +3,9 @@
 //! The highest bit of every weight is clear, so no sum of two can wrap. Every sum is tested for
 //! that bit, and one that has it is reported.
 //!
-//! Nearly all the time of a count is spent here, and a third of that would go on testing indices.
-//! So they are tested only in builds with debug assertions, which every test uses.
+//! Nearly all the time of a count is spent here, and checking indices would add half as much again.
+//! So the functions that index are `unsafe`, and each says what makes its indices valid. Builds with
+//! debug assertions check them all the same, and every test uses those.
 
 use std::array;
 
@@ -28,6 +29,38 @@ pub(super) struct Source<'a> {
     pub words: &'a [u64],
     pub is_wide: bool,
     pub pattern: Pattern,
+}
+
+/// The look-ups that lead from an address to its weight, as [`super::table`] draws them.
+///
+/// # Safety
+/// For each of them, the arguments must come from the address of a down-set that the table was
+/// filled for, and from the earlier look-ups for that address.
+impl Source<'_> {
+    #[inline(always)]
+    unsafe fn block(&self, address: Address) -> BlockEntry {
+        // SAFETY: the table has an entry for every key of a block.
+        unsafe { at(self.blocks, address.block) }
+    }
+
+    #[inline(always)]
+    unsafe fn lane(&self, block: BlockEntry, lane: u32) -> Lane {
+        // SAFETY: the layout of a filled block has an entry for every value of the lanes.
+        unsafe { at(self.lanes, block[1].wrapping_add(lane)) }
+    }
+
+    #[inline(always)]
+    unsafe fn query(&self, address: Address) -> u32 {
+        // SAFETY: the step has an entry for every combination of fresh values.
+        unsafe { at(self.query_of, address.fresh) }.into()
+    }
+
+    /// `slots` is where the slots of the row's program start.
+    #[inline(always)]
+    unsafe fn slot(&self, slots: u32, query: u32) -> u32 {
+        // SAFETY: a program has an entry for every query that a down-set can ask.
+        unsafe { at(self.slots, slots.wrapping_add(query)) }.into()
+    }
 }
 
 /// Space that the loops reuse.
@@ -75,6 +108,9 @@ pub(super) unsafe fn make(
 }
 
 /// As [`make`], from weights of `FROM` words to weights of `TO` words.
+///
+/// # Safety
+/// As for [`make`].
 unsafe fn make_as<const FROM: usize, const TO: usize>(
     source: &Source,
     rows: &Rows,
@@ -103,6 +139,8 @@ unsafe fn make_as<const FROM: usize, const TO: usize>(
     seen.0.iter().fold(0, |any, word| any | word) >> 63 == 0
 }
 
+/// # Safety
+/// `index` must be below the length of `items`.
 #[inline(always)]
 unsafe fn at<T: Copy>(items: &[T], index: u32) -> T {
     debug_assert!((index as usize) < items.len());
@@ -110,8 +148,27 @@ unsafe fn at<T: Copy>(items: &[T], index: u32) -> T {
     unsafe { *items.get_unchecked(index as usize) }
 }
 
+/// Copies the weight at `position` into one lane of a register, and widens it if need be.
+///
+/// # Safety
+/// `position` must be below the number of `weights`.
+#[inline(always)]
+unsafe fn copy<const FROM: usize, const TO: usize>(
+    weights: &[[u64; FROM]],
+    position: u32,
+    register: &mut [Vector; TO],
+    lane: usize,
+) {
+    // SAFETY: the caller's promise.
+    let weight = unsafe { at(weights, position) };
+    (0..TO).for_each(|word| register[word].0[lane] = if word < FROM { weight[word] } else { 0 });
+}
+
 /// Fills a register for each input. No position can wrap, for each is that of a weight, and a
 /// table is refused unless all its positions fit.
+///
+/// # Safety
+/// As for [`make`], and `lanes` must be among those of `rows`.
 #[inline(never)]
 unsafe fn load<const FROM: usize, const TO: usize>(
     source: &Source,
@@ -120,71 +177,64 @@ unsafe fn load<const FROM: usize, const TO: usize>(
     registers: &mut [[Vector; TO]],
 ) {
     let weights = source.words.as_chunks::<FROM>().0;
-    // SAFETY: these follow the addresses of down-sets that the table was filled for.
-    let (block_of, lane_of, query_of, slot_of, copy) = unsafe {
-        (
-            |address: Address| at(source.blocks, address.block),
-            |block: BlockEntry, lane: u32| at(source.lanes, block[1].wrapping_add(lane)),
-            |address: Address| u32::from(at(source.query_of, address.fresh)),
-            |slots: u32, query: u32| u32::from(at(source.slots, slots.wrapping_add(query))),
-            |register: &mut [Vector; TO], lane: usize, position: u32| {
-                let weight = at(weights, position);
-                (0..TO).for_each(|word| {
-                    register[word].0[lane] = if word < FROM { weight[word] } else { 0 }
-                });
-            },
-        )
-    };
     let position = |block: BlockEntry, lane: Lane, slot: u32| {
         block[0].wrapping_add(lane.offset).wrapping_add(slot.wrapping_mul(lane.width))
     };
     let inputs = rows.program.inputs.iter().map(|&input| rows.block + input).zip(registers);
 
-    match source.pattern {
-        Pattern::Lanes => inputs.for_each(|(input, register)| {
-            let block = block_of(input);
-            let width = lane_of(block, lanes[0].lane).width;
-            let line = position(
-                block,
-                Lane { width, ..Lane::default() },
-                slot_of(block[2], query_of(input)),
-            );
-            for (number, own) in lanes.iter().enumerate() {
-                copy(register, number, line.wrapping_add(lane_of(block, own.lane).offset));
-            }
-        }),
-        Pattern::Queries => {
-            let queries = lanes.map(|own| query_of(rows.block + own));
-            inputs.for_each(|(input, register)| {
-                let block = block_of(input);
-                let lane = lane_of(block, input.lane);
-                let slots = block[2].wrapping_add(lane.slots);
-                for (number, &query) in queries.iter().enumerate() {
-                    copy(register, number, position(block, lane, slot_of(slots, query)));
+    // SAFETY: each input of each lane has the address of a down-set that the table was filled for,
+    // so its look-ups end at one of the weights. The pattern says which look-ups the lanes share.
+    unsafe {
+        match source.pattern {
+            Pattern::Lanes => inputs.for_each(|(input, register)| {
+                let block = source.block(input);
+                let width = source.lane(block, lanes[0].lane).width;
+                let slot = source.slot(block[2], source.query(input));
+                let line = position(block, Lane { width, ..Lane::default() }, slot);
+                for (number, own) in lanes.iter().enumerate() {
+                    let offset = source.lane(block, own.lane).offset;
+                    copy(weights, line.wrapping_add(offset), register, number);
                 }
-            });
+            }),
+            Pattern::Queries => {
+                let queries = lanes.map(|own| source.query(rows.block + own));
+                inputs.for_each(|(input, register)| {
+                    let block = source.block(input);
+                    let lane = source.lane(block, input.lane);
+                    let slots = block[2].wrapping_add(lane.slots);
+                    for (number, &query) in queries.iter().enumerate() {
+                        let slot = source.slot(slots, query);
+                        copy(weights, position(block, lane, slot), register, number);
+                    }
+                });
+            }
+            Pattern::OneBlock => inputs.for_each(|(input, register)| {
+                let block = source.block(input);
+                for (number, &own) in lanes.iter().enumerate() {
+                    let lane = source.lane(block, (input + own).lane);
+                    let slot =
+                        source.slot(block[2].wrapping_add(lane.slots), source.query(input + own));
+                    copy(weights, position(block, lane, slot), register, number);
+                }
+            }),
+            Pattern::Any => inputs.for_each(|(input, register)| {
+                for (number, &own) in lanes.iter().enumerate() {
+                    let block = source.block(input + own);
+                    let lane = source.lane(block, (input + own).lane);
+                    let slot =
+                        source.slot(block[2].wrapping_add(lane.slots), source.query(input + own));
+                    copy(weights, position(block, lane, slot), register, number);
+                }
+            }),
         }
-        Pattern::OneBlock => inputs.for_each(|(input, register)| {
-            let block = block_of(input);
-            for (number, &own) in lanes.iter().enumerate() {
-                let lane = lane_of(block, (input + own).lane);
-                let slot = slot_of(block[2].wrapping_add(lane.slots), query_of(input + own));
-                copy(register, number, position(block, lane, slot));
-            }
-        }),
-        Pattern::Any => inputs.for_each(|(input, register)| {
-            for (number, &own) in lanes.iter().enumerate() {
-                let block = block_of(input + own);
-                let lane = lane_of(block, (input + own).lane);
-                let slot = slot_of(block[2].wrapping_add(lane.slots), query_of(input + own));
-                copy(register, number, position(block, lane, slot));
-            }
-        }),
     }
 }
 
 /// Runs a program, and writes each output as the start of a line of `width` weights.
 /// The highest word of every sum is merged into `seen`.
+///
+/// # Safety
+/// There must be at least `program.registers` registers.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 unsafe fn run<const WORDS: usize>(
     program: &Program,

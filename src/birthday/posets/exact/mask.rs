@@ -8,6 +8,7 @@ use itertools::Itertools;
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
+use super::ExactError;
 use crate::games::bits;
 
 /// A subset of `0..Self::CAPACITY`.
@@ -87,13 +88,18 @@ impl<const WORDS: usize> Hash for Mask<WORDS> {
 
 /// The members of a small set that a down-set must contain, and those that it must omit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Forced {
+pub(super) struct Forced {
     pub inside: Mask,
     pub outside: Mask,
 }
 
 impl Forced {
     pub const NOTHING: Self = Self { inside: Mask::EMPTY, outside: Mask::EMPTY };
+
+    /// Whether a set contains all that it must, and nothing that it must omit.
+    pub fn allows(&self, set: Mask) -> bool {
+        ((self.inside - set) | (self.outside & set)).is_empty()
+    }
 
     /// Whether no member is forced both ways.
     pub fn is_possible(&self) -> bool {
@@ -130,6 +136,15 @@ impl<const WORDS: usize> SmallPoset<WORDS> {
             below: elements.iter().map(|&x| those(&|y| le(y, x))).collect(),
             above: elements.iter().map(|&x| those(&|y| le(x, y))).collect(),
         }
+    }
+
+    /// As [`Self::new`], for elements that may be too many.
+    pub fn try_new(
+        elements: &[usize],
+        le: impl Fn(usize, usize) -> bool,
+    ) -> Result<Self, ExactError> {
+        let fits = elements.len() <= Mask::<WORDS>::CAPACITY;
+        fits.then(|| Self::new(elements, le)).ok_or(ExactError::StepTooLarge)
     }
 
     /// The down-sets of the order that `subset` inherits, unless there are more than `most`.
@@ -201,6 +216,6 @@ fn centre<const WORDS: usize>(poset: &SmallPoset<WORDS>, subset: Mask<WORDS>) ->
 }
 
 /// Where each of `some` stands in `all`, which must hold them.
-pub(crate) fn positions(some: &[usize], all: &[usize]) -> Vec<usize> {
+pub(super) fn positions(some: &[usize], all: &[usize]) -> Vec<usize> {
     some.iter().map(|x| all.iter().position(|y| x == y).expect("it is among them")).collect_vec()
 }

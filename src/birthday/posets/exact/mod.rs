@@ -1,30 +1,38 @@
-//! The exact number of down-sets of a large poset, and so of the games born by a day.
+//! The exact number of down-sets of a large poset.
 //!
 //! The counter is general: it takes a poset, an order in which to eliminate its elements, and a tree
 //! that divides the down-sets into cells. `docs/day4.md` has the proof.
 //!
 //! | module | its job |
 //! |---|---|
+//! | `mask` | small sets and small posets |
 //! | `order`, `search` | an order of elimination, and the search for a cheap one |
 //! | `cell`, `division` | which down-sets to count |
 //! | `step`, `program` | what each step reads, and the additions that it makes |
 //! | `table`, `kernel`, `sweep` | one step, on real weights |
 //! | `counter`, `forecast` | all the steps, and what they will take |
 
-pub(crate) mod cell;
-pub(crate) mod counter;
-pub(crate) mod division;
+mod cell;
+mod counter;
+mod division;
 mod error;
-pub(crate) mod forecast;
+mod forecast;
 mod kernel;
-pub(crate) mod mask;
-pub(crate) mod order;
+mod mask;
+mod order;
 mod program;
-pub(crate) mod search;
+mod search;
 mod step;
 mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use cell::{Cell, Tree};
+pub(crate) use counter::{Counter, Needs};
+pub(crate) use division::{Division, Kind};
 pub(crate) use error::ExactError;
+pub(crate) use forecast::Forecaster;
+pub(crate) use mask::{Known, Mask, SmallPoset};
+pub(crate) use order::Order;
+pub(crate) use search::cheapest_order;

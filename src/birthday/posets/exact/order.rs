@@ -28,7 +28,7 @@ pub(crate) struct Hold {
 }
 
 impl Order {
-    /// Reads an order whose elements are given by `fibres`, a name for some of them.
+    /// Reads an order. A *fibre* is a named set of elements, and `fibres` looks up a list of names.
     ///
     /// A line is a step, and lists its fibres. `phase FIBRE` and `chain FIBRE` start runs of steps
     /// that hold a fibre, and `end` ends one. A `#` starts a comment.
@@ -91,9 +91,8 @@ impl Order {
         let step_of = self.step_of_each(poset.len())?;
         for &x in marked.iter().unique() {
             let step = step_of[x];
-            let mut neighbours = poset.lower_covers(x).iter().chain(poset.upper_covers(x));
             let has_room = self.phase_at(step).is_some_and(|phase| step + 2 < phase.steps.end);
-            if has_room && neighbours.all(|&y| step_of[y] >= step) {
+            if has_room && poset.neighbours(x).all(|y| step_of[y] >= step) {
                 self.steps[step].retain(|&y| y != x);
                 self.steps[step + 1].push(x);
             }

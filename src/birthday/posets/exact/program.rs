@@ -24,6 +24,9 @@ pub(super) struct Addition {
 }
 
 /// How to make every row that forces the same things in the scope of a step.
+///
+/// Only [`Self::allocate`] makes one, and every register that it names is below `registers`.
+/// The kernel relies on this, and does not check.
 pub(super) struct Program {
     /// The addresses of the inputs, which are loaded into the first registers.
     pub inputs: Vec<Address>,
@@ -43,18 +46,14 @@ impl Program {
         asked: &[u16],
         slots: &mut Vec<u16>,
     ) -> Result<Self, ExactError> {
-        let agrees = |value: Mask| {
-            ((forced.inside & step.input_mask) - value).is_empty()
-                && (forced.outside & value).is_empty()
-        };
-        let inputs = (step.input_values.iter().zip(&step.inputs.sources))
-            .filter(|(value, _)| agrees(**value));
+        let among_inputs = Forced { inside: forced.inside & step.input_mask, ..forced };
+        let inputs = step.input_values.iter().zip(&step.inputs.sources);
+        let inputs = inputs.filter(|(value, _)| among_inputs.allows(**value));
         let (values, inputs): (Vec<Mask>, Vec<Address>) = inputs.unzip();
         if step.closes && step.input_mask.is_empty() {
             // One multiplication is quicker than a run of doublings, each waiting for the last.
-            let ways = step
-                .order
-                .count(step.eliminated - forced.inside - forced.outside, &mut Known::default());
+            let undecided = step.eliminated - forced.inside - forced.outside;
+            let ways = step.order.count(undecided, &mut Known::default());
             let factor = u64::try_from(ways).or(Err(ExactError::Overflow))?;
             slots.push(0);
             return Ok(Self { factor, ..Self::allocate(inputs, &[], &[0]) });
@@ -102,11 +101,8 @@ impl Program {
             let sum = free.pop().unwrap_or(registers);
             registers = registers.max(sum + 1);
             register_of.push(sum);
-            additions.push(Addition {
-                sum,
-                a: register_of[a as usize],
-                b: register_of[b as usize],
-            });
+            let [a, b] = [a, b].map(|operand| register_of[operand as usize]);
+            additions.push(Addition { sum, a, b });
         }
         let outputs = outputs.iter().map(|&sum| register_of[sum as usize]).collect();
         Self { inputs, additions, outputs, registers: registers as usize, factor: 1 }
@@ -161,7 +157,8 @@ impl Sums<'_> {
             return sum;
         }
         let part = if times % 2 == 1 { times - 1 } else { times / 2 };
-        let (a, b) = (self.multiple(term, part), self.multiple(term, times - part));
+        let a = self.multiple(term, part);
+        let b = self.multiple(term, times - part);
         let sum = self.add(a, b);
         self.multiples.insert((term, times), sum);
         sum

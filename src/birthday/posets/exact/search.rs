@@ -11,10 +11,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::ExactError;
-use super::mask::{Known, Mask, SmallPoset};
+use super::mask::{Known, SmallPoset};
 use crate::birthday::posets::lattice::{BitSet, Poset};
 
-/// An order with more active elements than this is not worth having.
+/// Orders whose active elements do not fit in this many words are too costly to consider.
 const WORDS: usize = 5;
 
 /// The cheapest order of `fibres` that starts with the first, and its cost.
@@ -31,11 +31,11 @@ pub(crate) fn cheapest_order(
         }
         let active = active_after(poset, fibres, &path);
         let waiting = (0..fibres.len()).filter(|fibre| !path.contains(fibre));
-        let mut choices = waiting
-            .clone()
-            .filter(|&fibre| fibres[fibre].iter().any(|x| active.contains(x)))
-            .collect_vec();
-        choices.extend(waiting.take(usize::from(choices.is_empty())));
+        let is_active = |&fibre: &usize| fibres[fibre].iter().any(|x| active.contains(x));
+        let mut choices = waiting.clone().filter(is_active).collect_vec();
+        if choices.is_empty() {
+            choices.extend(waiting.take(1));
+        }
         for fibre in choices {
             // Every step into a set costs the same, so the first path to reach it is the cheapest.
             let path = [&path[..], &[fibre]].concat();
@@ -43,12 +43,9 @@ pub(crate) fn cheapest_order(
                 continue;
             }
             let active = active_after(poset, fibres, &path);
-            if active.len() <= Mask::<WORDS>::CAPACITY {
-                let order = SmallPoset::<WORDS>::new(&active, |a, b| poset.le(a, b));
-                paths.push(Reverse((
-                    order.count(order.all, &mut Known::default()).saturating_add(cost),
-                    path,
-                )));
+            if let Ok(order) = SmallPoset::<WORDS>::try_new(&active, |a, b| poset.le(a, b)) {
+                let weights = order.count(order.all, &mut Known::default());
+                paths.push(Reverse((weights.saturating_add(cost), path)));
             }
         }
     }
@@ -58,8 +55,6 @@ pub(crate) fn cheapest_order(
 fn active_after(poset: &Poset, fibres: &[Vec<usize>], path: &[usize]) -> Vec<usize> {
     let mut gone = BitSet::empty(poset.len());
     path.iter().flat_map(|&fibre| &fibres[fibre]).for_each(|&x| gone.insert(x));
-    let neighbours = |x: usize| poset.lower_covers(x).iter().chain(poset.upper_covers(x));
-    (0..poset.len())
-        .filter(|&x| !gone.contains(x) && neighbours(x).any(|&y| gone.contains(y)))
-        .collect()
+    let is_active = |&x: &usize| !gone.contains(x) && poset.neighbours(x).any(|y| gone.contains(y));
+    (0..poset.len()).filter(is_active).collect()
 }

@@ -33,7 +33,7 @@ const MAX_KEYS: usize = 1 << 26;
 /// Where a weight is in a table. Each field is a mixed-radix number with a digit for each variable,
 /// so the address of a down-set is the sum of the addresses of its parts.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Address {
+pub(super) struct Address {
     pub block: u32,
     pub lane: u32,
     pub fresh: u32,
@@ -54,7 +54,7 @@ impl std::ops::Add for Address {
 
 /// How addresses vary across the lanes of a step, which decides what must be looked up for each.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Pattern {
+pub(super) enum Pattern {
     /// Lanes are the source's own, whose rows all have the same slots.
     Lanes,
     /// Lanes differ only in their queries, which are the same for every input.
@@ -65,7 +65,7 @@ pub(crate) enum Pattern {
 }
 
 /// Some elements, and their down-sets.
-pub(crate) struct Variable {
+pub(super) struct Variable {
     pub elements: Vec<usize>,
     /// The down-sets, by the positions of their members in `elements`.
     pub values: Vec<Mask>,
@@ -75,16 +75,14 @@ pub(crate) struct Variable {
 
 impl Variable {
     pub fn new(poset: &Poset, elements: Vec<usize>) -> Result<Self, ExactError> {
-        let order = small(poset, &elements)?;
+        let order = SmallPoset::try_new(&elements, |a, b| poset.le(a, b))?;
         let values = order.down_sets(order.all, MAX_VALUES).ok_or(ExactError::StepTooLarge)?;
         Ok(Self { sources: vec![Address::default(); values.len()], elements, values })
     }
 
     /// The numbers of the values that agree with `forced`.
     pub fn allowed(&self, forced: Forced) -> impl Iterator<Item = usize> {
-        let agrees =
-            move |&value: &Mask| ((forced.inside - value) | (forced.outside & value)).is_empty();
-        self.values.iter().positions(agrees)
+        self.values.iter().positions(move |&value| forced.allows(value))
     }
 
     /// What each value forces among `others`.
@@ -114,7 +112,7 @@ impl Variable {
 }
 
 /// One step of an order.
-pub(crate) struct Step {
+pub(super) struct Step {
     /// The variables of a block, the slowest first, and last the variable of the lanes.
     pub kept: Vec<Variable>,
     /// `effects[i][j][v]` is what value `v` of kept variable `i` forces in the `j`th after it.
@@ -149,50 +147,51 @@ impl Step {
         // A phase's last step must make nothing active, or its slices could not be added up.
         let activates = |step: usize| step - usize::from(order.closes(step));
         let active_after = |x: usize| {
-            let neighbours = poset.lower_covers(x).iter().chain(poset.upper_covers(x));
-            let earlier = neighbours.map(|&y| step_of[y]).filter(|&step| step < step_of[x]);
+            let earlier = poset.neighbours(x).map(|y| step_of[y]).filter(|&step| step < step_of[x]);
             earlier.map(activates).min().unwrap_or(usize::MAX)
         };
         let active_after = (0..poset.len()).map(active_after).collect_vec();
 
         let mut steps: Vec<Self> = Vec::new();
-        for (now, eliminated) in order.steps.iter().enumerate() {
-            let held = order.phase_at(now).map_or(&[][..], |phase| &phase.elements);
-            let is_ever_held =
-                |x: &usize| order.phases.iter().any(|phase| phase.elements.contains(x));
-            let variables = |test: &dyn Fn(usize) -> bool| {
-                let later = order.steps[now + 1..].iter().rev().flat_map(|step| {
-                    let members =
-                        step.iter().filter(|&x| test(active_after[*x]) && !held.contains(x));
-                    <[Vec<usize>; 2]>::from(members.partition(|&x| is_ever_held(x)))
-                });
-                let later = later.filter(|elements| !elements.is_empty());
-                later.map(|elements| Variable::new(poset, elements)).try_collect()
-            };
-            let (kept, fresh): (_, Vec<_>) =
-                (variables(&|after| after < now)?, variables(&|after| after == now)?);
-            let inputs = eliminated.iter().filter(|&x| active_after[*x] < now && !held.contains(x));
-            let inputs = inputs.copied().collect();
-            let chained = order.chain_at(now).map_or(&[][..], |chain| &chain.elements);
-            if chained.iter().any(|&x| active_after[x] >= now) {
-                return Err(ExactError::BadOrder { rule: "what a chain holds is active" });
-            }
-            // Sums over intervals are many, so a row makes only those that it can be asked for.
-            let is_below = |x: &usize| eliminated.iter().any(|&y| poset.le(*x, y));
-            let below = fresh
-                .iter()
-                .flat_map(|variable| variable.elements.iter().copied())
-                .filter(is_below);
-            let scope = eliminated.iter().copied().chain(below).collect_vec();
-            let (kept, lanes_differ) = arrange(poset, kept, &scope, chained, steps.last())?;
-            let mut step = Self::new(poset, kept, &scope, inputs, fresh, held)?;
-            step.eliminated = Mask::of(0..eliminated.len());
-            step.lanes_differ = lanes_differ;
-            step.closes = order.closes(now);
-            steps.last().into_iter().for_each(|source| step.read_from(source));
-            steps.push(step);
+        for now in 0..order.steps.len() {
+            steps.push(Self::at(poset, order, now, &active_after, steps.last())?);
         }
         Ok(steps)
+    }
+
+    /// Step `now`, which reads the table of `source`. `active_after` gives, for each element, the
+    /// step that makes it active.
+    fn at(
+        poset: &Poset,
+        order: &Order,
+        now: usize,
+        active_after: &[usize],
+        source: Option<&Self>,
+    ) -> Result<Self, ExactError> {
+        let eliminated = &order.steps[now];
+        let held = order.phase_at(now).map_or(&[][..], |phase| &phase.elements);
+        let was_active = |x: usize| active_after[x] < now && !held.contains(&x);
+        let is_fresh = |x: usize| active_after[x] == now && !held.contains(&x);
+        let kept = variables(poset, order, now, was_active)?;
+        let fresh = variables(poset, order, now, is_fresh)?;
+        let inputs = eliminated.iter().copied().filter(|&x| was_active(x)).collect();
+        let chained = order.chain_at(now).map_or(&[][..], |chain| &chain.elements);
+        if chained.iter().any(|&x| active_after[x] >= now) {
+            return Err(ExactError::BadOrder { rule: "what a chain holds is active" });
+        }
+        // Sums over intervals are many, so a row makes only those that it can be asked for.
+        let is_below = |&&x: &&usize| eliminated.iter().any(|&y| poset.le(x, y));
+        let below = fresh.iter().flat_map(|variable| &variable.elements).filter(is_below);
+        let scope = eliminated.iter().chain(below).copied().collect_vec();
+        let (kept, lanes_differ) = arrange(poset, kept, &scope, chained, source)?;
+        let mut step = Self::new(poset, kept, &scope, inputs, fresh, held)?;
+        step.eliminated = Mask::of(0..eliminated.len());
+        step.lanes_differ = lanes_differ;
+        step.closes = order.closes(now);
+        if let Some(source) = source {
+            step.read_from(source);
+        }
+        Ok(step)
     }
 
     fn new(
@@ -203,7 +202,7 @@ impl Step {
         fresh: Vec<Variable>,
         held: &[usize],
     ) -> Result<Self, ExactError> {
-        let order = small(poset, scope)?;
+        let order = SmallPoset::try_new(scope, |a, b| poset.le(a, b))?;
         if keys(&kept[..kept.len() - 1]).max(keys(&fresh)) > MAX_KEYS {
             return Err(ExactError::StepTooLarge);
         }
@@ -255,14 +254,15 @@ impl Step {
         let (lanes, blocks) = source.kept.split_last().expect("there is a variable for the lanes");
         let stride = |variables: &[Variable], index: usize| keys(&variables[index + 1..]) as u32;
         let none = Address::default();
-        let digits = (blocks.iter().enumerate())
-            .map(|(i, part)| (part, Address { block: stride(blocks, i), ..none }))
-            .chain([(lanes, Address { lane: 1, ..none })])
-            .chain(
-                (source.fresh.iter().enumerate())
-                    .map(|(i, part)| (part, Address { fresh: stride(&source.fresh, i), ..none })),
-            );
-        for (part, one) in digits.filter(|(part, _)| !part.elements.is_empty()) {
+        // Each variable of the source, with the address of its digit 1.
+        let mut digits = vec![(lanes, Address { lane: 1, ..none })];
+        for (i, part) in blocks.iter().enumerate() {
+            digits.push((part, Address { block: stride(blocks, i), ..none }));
+        }
+        for (i, part) in source.fresh.iter().enumerate() {
+            digits.push((part, Address { fresh: stride(&source.fresh, i), ..none }));
+        }
+        for (part, one) in digits.into_iter().filter(|(part, _)| !part.elements.is_empty()) {
             let mut wholes = self.kept.iter_mut().chain([&mut self.inputs, &mut self.held]);
             let whole = wholes.find(|whole| whole.elements.contains(&part.elements[0]));
             let whole = whole.expect("what was active is kept, held or eliminated");
@@ -309,14 +309,25 @@ impl Step {
     }
 }
 
+/// The variables made of the elements that outlast step `now` and pass a test, those of the last
+/// step first. The elements that any phase holds are a variable apart from the rest of their step.
+fn variables(
+    poset: &Poset,
+    order: &Order,
+    now: usize,
+    test: impl Fn(usize) -> bool,
+) -> Result<Vec<Variable>, ExactError> {
+    let is_ever_held = |x: &usize| order.phases.iter().any(|phase| phase.elements.contains(x));
+    let sets = order.steps[now + 1..].iter().rev().flat_map(|step| {
+        let (held, others) = step.iter().copied().filter(|&x| test(x)).partition(is_ever_held);
+        [held, others]
+    });
+    sets.filter(|set: &Vec<usize>| !set.is_empty()).map(|set| Variable::new(poset, set)).collect()
+}
+
 /// The number of combinations of values.
 fn keys(variables: &[Variable]) -> usize {
     variables.iter().fold(1, |keys, variable| keys.saturating_mul(variable.values.len()))
-}
-
-fn small(poset: &Poset, elements: &[usize]) -> Result<SmallPoset, ExactError> {
-    let fits = elements.len() <= <Mask>::CAPACITY;
-    fits.then(|| SmallPoset::new(elements, |a, b| poset.le(a, b))).ok_or(ExactError::StepTooLarge)
 }
 
 /// Orders the kept variables for speed, with the lanes last, and says whether the lanes differ.

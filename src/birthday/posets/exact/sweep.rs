@@ -1,6 +1,4 @@
 //! One step on one cell: visit each block of the new table, and fill it from the old.
-//!
-//! The old table must have been filled by the step before, for this cell or for one that holds it.
 
 use smallvec::SmallVec;
 
@@ -37,24 +35,27 @@ struct Visit {
 
 impl Sweep<'_> {
     /// Appends the blocks of `cell` to `out`. Fails with `Overflow` if its weights are too narrow.
-    pub fn fill(&mut self, cell: &Cell, from: Readable, out: &mut Table) -> Result<(), ExactError> {
+    ///
+    /// # Safety
+    /// The step before must have filled `from`, for this cell or for one that contains it.
+    pub unsafe fn fill(
+        &mut self,
+        cell: &Cell,
+        from: Readable,
+        out: &mut Table,
+    ) -> Result<(), ExactError> {
         let step = self.step;
         let source = self.source(from);
         let scratch = &mut *self.scratch;
         let is_wide = out.is_wide;
         for_each_block(step, self.layouts, cell, &mut |layouts, visit| {
-            let shared =
-                (!step.lanes_differ).then(|| layouts.compile(step, visit.scope)).transpose()?;
-            let layout =
-                layouts.layout(step, visit.lanes, step.lanes_differ.then_some(visit.scope))?;
+            let (layout, shared) = layouts.of_block(step, visit.lanes, visit.scope)?;
             let layout = &layouts.layouts[layout];
             let start = out.len;
             out.blocks_mut()[visit.key] =
                 [index(start)?, layout.lanes, shared.unwrap_or_default().slots];
             for group in &layout.groups {
-                let compiled =
-                    group.compiled.or(shared).expect("the block or the group has a program");
-                let program = &layouts.programs[compiled.program as usize];
+                let program = layouts.program(group, shared);
                 let rows = Rows { program, block: visit.source, lanes: &group.sources };
                 let words = &mut out.words_mut()[(start + group.offset) << usize::from(is_wide)..];
                 // SAFETY: each input of each row is a down-set of the cell, which `from` has.
@@ -83,7 +84,10 @@ impl Sweep<'_> {
 
     /// Adds the rows of one slice to `total`, whose layouts are `kept`. Each row has one weight,
     /// as the last step of a phase makes nothing active.
-    pub fn add_to_total(
+    ///
+    /// # Safety
+    /// As for [`Self::fill`].
+    pub unsafe fn add_to_total(
         &mut self,
         slice: &Cell,
         from: Readable,
@@ -95,17 +99,12 @@ impl Sweep<'_> {
         let scratch = &mut *self.scratch;
         let mut line = vec![[0; 2]; step.lanes().values.len() + LANES];
         for_each_block(step, self.layouts, slice, &mut |layouts, visit| {
-            let shared =
-                (!step.lanes_differ).then(|| layouts.compile(step, visit.scope)).transpose()?;
-            let layout =
-                layouts.layout(step, visit.lanes, step.lanes_differ.then_some(visit.scope))?;
+            let (layout, shared) = layouts.of_block(step, visit.lanes, visit.scope)?;
             let [start, lanes, _] = total.blocks()[visit.key];
             let totals = &mut total.words_mut().as_chunks_mut::<2>().0[start as usize..];
             let lanes = &kept.lanes[lanes as usize..];
             for group in &layouts.layouts[layout].groups {
-                let compiled =
-                    group.compiled.or(shared).expect("the block or the group has a program");
-                let program = &layouts.programs[compiled.program as usize];
+                let program = layouts.program(group, shared);
                 let rows = Rows { program, block: visit.source, lanes: &group.sources };
                 // SAFETY: each input of each row is a down-set of the slice, which `from` has.
                 let mut fits =

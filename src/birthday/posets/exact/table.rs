@@ -40,7 +40,7 @@ pub(super) struct Lane {
 
 /// The most that a table will hold.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Capacity {
+pub(super) struct Capacity {
     blocks: usize,
     /// The pages that blocks lie in. No others are touched, so no others take memory.
     pages: usize,
@@ -50,13 +50,10 @@ pub(crate) struct Capacity {
 impl Capacity {
     const PAGE: usize = 4096;
 
-    /// Of the `blocks` that have keys, those in use lie in so many `runs` of `run` keys.
+    /// The table has keys for `blocks` blocks. Those in use lie in `runs` runs of `run` keys each.
     pub fn new(blocks: usize, runs: usize, run: usize, weights: usize) -> Self {
-        Self {
-            blocks,
-            pages: runs * ((run * size_of::<BlockEntry>()).div_ceil(Self::PAGE) + 1),
-            weights,
-        }
+        let pages = runs * ((run * size_of::<BlockEntry>()).div_ceil(Self::PAGE) + 1);
+        Self { blocks, pages, weights }
     }
 
     /// For a table that serves two steps in turn.
@@ -161,13 +158,14 @@ pub(super) struct Layout {
 }
 
 /// The programs and the layouts that a step has needed so far.
+#[derive(Default)]
 pub(super) struct Layouts {
     asked: Vec<u16>,
     /// The first is that of a row with one slot.
     pub slots: Vec<u16>,
     /// The first is that of a block with one lane.
     pub lanes: Vec<Lane>,
-    pub programs: Vec<Program>,
+    programs: Vec<Program>,
     /// By what is forced among the lanes, and in the scope if the lanes differ there.
     pub layouts: IndexMap<(Forced, Option<Forced>), Layout, FxBuildHasher>,
     compiled: FxHashMap<Forced, Compiled>,
@@ -181,17 +179,7 @@ pub(super) struct Layouts {
 impl Layouts {
     /// For the rows of a cell that asks only these queries.
     pub fn new(asked: Vec<u16>) -> Self {
-        Self {
-            asked,
-            slots: vec![0],
-            lanes: vec![Lane::default()],
-            programs: Vec::new(),
-            layouts: IndexMap::default(),
-            compiled: FxHashMap::default(),
-            choices: FxHashMap::default(),
-            values: Vec::new(),
-            boxed_bytes: 0,
-        }
+        Self { asked, slots: vec![0], lanes: vec![Lane::default()], ..Self::default() }
     }
 
     pub fn clear(&mut self) {
@@ -216,7 +204,7 @@ impl Layouts {
         range.clone()
     }
 
-    pub fn compile(&mut self, step: &Step, forced: Forced) -> Result<Compiled, ExactError> {
+    fn compile(&mut self, step: &Step, forced: Forced) -> Result<Compiled, ExactError> {
         if let Some(&compiled) = self.compiled.get(&forced) {
             return Ok(compiled);
         }
@@ -227,6 +215,25 @@ impl Layouts {
         self.programs.push(program);
         self.compiled.insert(forced, compiled);
         Ok(compiled)
+    }
+
+    /// The number of a block's layout, and the program of all its lanes if they do not differ.
+    #[inline]
+    pub fn of_block(
+        &mut self,
+        step: &Step,
+        lanes: Forced,
+        scope: Forced,
+    ) -> Result<(usize, Option<Compiled>), ExactError> {
+        let shared = (!step.lanes_differ).then(|| self.compile(step, scope)).transpose()?;
+        Ok((self.layout(step, lanes, step.lanes_differ.then_some(scope))?, shared))
+    }
+
+    /// The program of a group, in a block whose lanes may all have a `shared` one.
+    #[inline]
+    pub fn program(&self, group: &Group, shared: Option<Compiled>) -> &Program {
+        let compiled = group.compiled.or(shared).expect("the block or the group has a program");
+        &self.programs[compiled.program as usize]
     }
 
     /// The number of a layout. With `scope`, lanes are grouped by what they add to it.

@@ -14,9 +14,8 @@ use super::forecast::Forecaster;
 use super::order::{Hold, Order};
 use super::search::cheapest_order;
 use crate::birthday::posets::lattice::fixtures::{
-    DEDEKIND, boolean_lattice, down_sets, random_poset,
+    DEDEKIND, boolean_lattice, count_along_a_frontier, down_sets, random_poset,
 };
-use crate::birthday::posets::lattice::frontier::{Allowance, count_down_sets};
 use crate::birthday::posets::lattice::{BitSet, Poset};
 
 fn count_cells(counter: &Counter, tree: &Tree) -> Result<Vec<(usize, u128)>, ExactError> {
@@ -33,6 +32,12 @@ fn count(poset: Poset, order: Order) -> Result<u128, ExactError> {
 
 fn plain(steps: Vec<Vec<usize>>) -> Order {
     Order { steps, ..Order::default() }
+}
+
+/// Counts in the cheapest order of some fibres.
+fn count_by_fibres(poset: Poset, fibres: &[Vec<usize>]) -> Result<u128, ExactError> {
+    let (path, _) = cheapest_order(&poset, fibres)?;
+    count(poset, plain(path.into_iter().map(|fibre| fibres[fibre].clone()).collect()))
 }
 
 /// Steps of any elements in any sequence, with phases, and chains wherever they are allowed.
@@ -94,7 +99,8 @@ fn any_order_counts_any_cells_as_brute_force_does() {
         if order.chains.is_empty() {
             order.postpone(&poset, &marked).unwrap();
         }
-        (phases, chains) = (phases + order.phases.len(), chains + order.chains.len());
+        phases += order.phases.len();
+        chains += order.chains.len();
         let counter = Counter::new(poset, order).unwrap();
         let marked = marked.into_iter().sorted_by_key(|&x| counter.step_of[x]).collect_vec();
         let tree = random_tree(&marked, 1, random);
@@ -112,15 +118,9 @@ fn any_order_counts_any_cells_as_brute_force_does() {
 fn agrees_with_the_frontier_programme_on_larger_posets() {
     for seed in 0..8 {
         let poset = random_poset(39, seed);
-        let allowance = &mut Allowance { bytes: 1 << 30, work: u64::MAX };
-        let expected = count_down_sets::<u128>(&poset, &poset.ascending(), allowance).unwrap();
+        let expected = count_along_a_frontier(&poset);
         let fibres = poset.ascending().chunks(13).map(<[_]>::to_vec).collect_vec();
-        let steps = cheapest_order(&poset, &fibres)
-            .unwrap()
-            .0
-            .into_iter()
-            .map(|fibre| fibres[fibre].clone());
-        assert_eq!(count(poset, plain(steps.collect())), Ok(expected), "seed {seed}");
+        assert_eq!(count_by_fibres(poset, &fibres), Ok(expected), "seed {seed}");
     }
 }
 
@@ -129,12 +129,7 @@ fn finds_the_dedekind_numbers() {
     for (n, &expected) in DEDEKIND.iter().enumerate().take(8) {
         let poset = boolean_lattice(n);
         let fibres = (0..1 << n).collect_vec().chunks(16).map(<[_]>::to_vec).collect_vec();
-        let steps = cheapest_order(&poset, &fibres)
-            .unwrap()
-            .0
-            .into_iter()
-            .map(|fibre| fibres[fibre].clone());
-        assert_eq!(count(poset, plain(steps.collect())), Ok(expected), "M({n})");
+        assert_eq!(count_by_fibres(poset, &fibres), Ok(expected), "M({n})");
     }
 }
 

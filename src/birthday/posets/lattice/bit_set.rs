@@ -42,12 +42,6 @@ impl BitSet {
         self.0.iter_mut().zip(&other.0).for_each(|(a, b)| *a |= b);
     }
 
-    pub fn union(&self, other: &Self) -> Self {
-        let mut union = self.clone();
-        union.add(other);
-        union
-    }
-
     pub fn intersection(&self, other: &Self) -> Self {
         let mut intersection = self.clone();
         bits::intersect(&mut intersection.0, &self.0, &other.0);

@@ -26,7 +26,7 @@ use super::{LatticeError, Poset};
 
 /// Memory for everything but the frontiers: the table of pieces, their posets and their schedules.
 const OVERHEAD_BYTES: u64 = 16 << 20;
-/// The budget also limits time, allowing one state of one step for so many bytes.
+/// The budget also limits time: this many bytes allow one unit of [`Allowance::work`].
 const BYTES_PER_WORK: u64 = 4;
 /// Pieces counted at once. They share the memory equally.
 const BATCH: usize = 4;
@@ -39,12 +39,8 @@ pub struct Bound {
     pub value: BigUint,
     /// The number of terms in the sum: one for each game of the base.
     pub terms: usize,
-    /// The number of distinct pieces whose exact counts enter the sum.
-    pub pieces: usize,
-    /// The number of elements in the largest of them.
+    /// The number of elements in the largest piece whose exact count enters the sum.
     pub largest_piece: usize,
-    /// The numbers of elements in the pieces of the largest term, largest first.
-    pub leading_term_pieces: Vec<usize>,
 }
 
 /// Bounds the number of games born by the day after `base`, within `memory_bytes`.
@@ -117,15 +113,11 @@ impl<'a> Sum<'a> {
     /// The pieces on which most of the sum rests, for the cost of counting them.
     fn most_rewarding(&self) -> Vec<PieceId> {
         // Second factors need no stake of their own: each is first in the term of `-x`.
-        let stakes = self
-            .terms
-            .iter()
-            .map(|&[a, b]| (a, self.pieces[a].rough_bound() * self.pieces[b].rough_bound()));
-        (self.pieces.candidates(stakes).into_iter())
-            .map(|(id, stake)| (id, stake / self.cost(id) as f64))
-            .k_largest_by(BATCH, |a, b| a.1.total_cmp(&b.1))
-            .map(|(id, _)| id)
-            .collect()
+        let size = |id: PieceId| self.pieces[id].rough_bound();
+        let stakes = self.terms.iter().map(|&[a, b]| (a, size(a) * size(b)));
+        let candidates = self.pieces.candidates(stakes).into_iter();
+        let rewards = candidates.map(|(id, stake)| (id, stake / self.cost(id) as f64));
+        rewards.k_largest_by(BATCH, |a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id).collect()
     }
 
     /// A guess at the work of counting a piece. A good order has about the square root of the
@@ -154,18 +146,12 @@ impl<'a> Sum<'a> {
 
     fn bound(&self) -> Bound {
         let value = |&[a, b]: &[PieceId; 2]| &self.pieces[a].bound * &self.pieces[b].bound;
-        let parts = |term: &[PieceId; 2]| term.map(|id| self.pieces.exact_parts(id)).concat();
-        let size = |id: PieceId| self.pieces[id].members.count();
-        let used = self.terms.iter().flat_map(parts).unique().collect_vec();
-        let leading =
-            self.terms.iter().max_by_key(|term| value(term)).map(parts).unwrap_or_default();
+        let largest = self.terms.iter().flatten().map(|&id| self.pieces.largest_exact_piece(id));
         Bound {
             // An empty base has no join to sum over, and is followed by the one game 0.
             value: self.terms.iter().map(value).sum::<BigUint>().max(BigUint::from(1_u8)),
             terms: self.terms.len(),
-            pieces: used.len(),
-            largest_piece: used.into_iter().map(size).max().unwrap_or(0),
-            leading_term_pieces: leading.into_iter().map(size).sorted().rev().collect(),
+            largest_piece: largest.max().unwrap_or(0),
         }
     }
 }

@@ -46,14 +46,11 @@ impl<'a> Doubling<'a> {
         let n = self.base.len();
         let for_left = |k: usize| game.contains(k);
         let for_right = |k: usize| !game.contains(n + k);
-        Options {
-            left: (0..n)
-                .filter(|&k| for_left(k) && !base.upper_covers(k).iter().any(|&y| for_left(y)))
-                .collect(),
-            right: (0..n)
-                .filter(|&k| for_right(k) && !base.lower_covers(k).iter().any(|&y| for_right(y)))
-                .collect(),
-        }
+        let is_left =
+            |&k: &usize| for_left(k) && !base.upper_covers(k).iter().any(|&y| for_left(y));
+        let is_right =
+            |&k: &usize| for_right(k) && !base.lower_covers(k).iter().any(|&y| for_right(y));
+        Options { left: (0..n).filter(is_left).collect(), right: (0..n).filter(is_right).collect() }
     }
 }
 

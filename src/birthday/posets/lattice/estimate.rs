@@ -31,8 +31,6 @@ pub struct Estimate {
     pub log10_standard_error: f64,
     /// The number of independent runs.
     pub runs: usize,
-    /// The length of each run. The seed and this length determine the result.
-    pub steps: u64,
 }
 
 /// Estimates the number of games born by the day after `base`, in about `seconds` or less.
@@ -72,18 +70,16 @@ fn estimate_down_sets(
     let diagram = Diagram::new(poset);
     let mut surveys =
         streams(seed).take(RUNS).map(|rng| Survey::new(poset, &diagram, rng)).collect_vec();
-    let mut steps = surveys[0].warm_up();
-    surveys.par_iter_mut().for_each(|survey| survey.advance(steps));
+    surveys.par_iter_mut().for_each(|survey| survey.advance(survey.warm_up()));
     loop {
         let advance = |survey: &mut Survey| {
             survey.advance(STEPS_PER_ROUND);
             improve(survey.profile()).ln_total() / LN_10
         };
         let runs: Vec<f64> = surveys.par_iter_mut().map(advance).collect();
-        steps += STEPS_PER_ROUND;
         let log10 = mean(&runs);
         let log10_standard_error = standard_error(&runs);
-        let estimate = Estimate { log10, log10_standard_error, runs: RUNS, steps };
+        let estimate = Estimate { log10, log10_standard_error, runs: RUNS };
         if enough(&estimate) {
             return estimate;
         }

@@ -8,6 +8,12 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::Poset;
 use super::bit_set::BitSet;
 use super::doubling::Doubling;
+use super::frontier::{Allowance, count_down_sets};
+
+pub fn count_along_a_frontier(poset: &Poset) -> u128 {
+    let allowance = &mut Allowance { bytes: 1 << 30, work: u64::MAX };
+    count_down_sets(poset, &poset.ascending(), allowance).unwrap()
+}
 
 /// Every down-set, by deciding on the elements from the bottom up.
 pub fn down_sets(poset: &Poset) -> Vec<BitSet> {

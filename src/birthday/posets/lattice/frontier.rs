@@ -1,8 +1,8 @@
 //! The exact number of down-sets of a poset, by dynamic programming along a frontier.
 //!
 //! Elements are decided from the bottom up, and leaving one out rules out everything above it.
-//! All that matters about the past is which undecided elements are ruled out, so pasts that
-//! agree on that are counted together as one *state*. With the poset split into chains, a state
+//! All that matters about a *past*, the decisions so far, is which undecided elements it rules out.
+//! Pasts that agree on that are counted as one *state*. With the poset split into chains, a state
 //! is a *ceiling* for each chain: the position of its first undecided element that is ruled
 //! out, or its length if there is none.
 
@@ -10,7 +10,6 @@ use std::array;
 use std::hash::Hasher;
 
 use itertools::Itertools;
-use num_traits::{CheckedAdd, One, Zero};
 use rustc_hash::FxHasher;
 
 use super::Poset;
@@ -21,12 +20,12 @@ const MAX_CHAINS: usize = 128;
 
 /// Why a count was given up. No count is ever approximate.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Refusal {
+pub(super) enum Refusal {
     #[error("the order must list every element once, after all those below it")]
     NotALinearExtension,
     #[error("the poset cannot be split into {MAX_CHAINS} chains of at most 255 elements")]
     TooWide,
-    #[error("the count does not fit in its integer type")]
+    #[error("the count does not fit in 128 bits")]
     Overflow,
     #[error("the frontier does not fit in the memory allowed")]
     OutOfMemory,
@@ -36,34 +35,30 @@ pub(crate) enum Refusal {
 
 /// What a count may still use.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Allowance {
-    /// Bytes for states, not counting any heap memory that the integer type owns.
+pub(super) struct Allowance {
+    /// The memory for states.
     pub bytes: u64,
     /// The number of states, summed over the elements decided. It falls as the count proceeds.
     pub work: u64,
 }
 
-/// An integer type to count in, such as `u128` or `BigUint`.
-pub(crate) trait Count: Clone + Zero + One + CheckedAdd {}
-impl<T: Clone + Zero + One + CheckedAdd> Count for T {}
-
 /// Counts the down-sets of `poset`. The `order` of deciding affects only the cost.
-pub(crate) fn count_down_sets<C: Count>(
+pub(super) fn count_down_sets(
     poset: &Poset,
     order: &[usize],
     allowance: &mut Allowance,
-) -> Result<C, Refusal> {
+) -> Result<u128, Refusal> {
     if !poset.is_linear_extension(order) {
         return Err(Refusal::NotALinearExtension);
     }
     let chains = fewest_chains(poset);
     let chains = chains.iter().flat_map(|chain| chain.chunks(u8::MAX.into())).collect_vec();
     match chains.len() {
-        0..=16 => count_along::<C, 16>(poset, order, &chains, allowance),
-        17..=32 => count_along::<C, 32>(poset, order, &chains, allowance),
-        33..=48 => count_along::<C, 48>(poset, order, &chains, allowance),
-        49..=64 => count_along::<C, 64>(poset, order, &chains, allowance),
-        65..=MAX_CHAINS => count_along::<C, MAX_CHAINS>(poset, order, &chains, allowance),
+        0..=16 => count_along::<16>(poset, order, &chains, allowance),
+        17..=32 => count_along::<32>(poset, order, &chains, allowance),
+        33..=48 => count_along::<48>(poset, order, &chains, allowance),
+        49..=64 => count_along::<64>(poset, order, &chains, allowance),
+        65..=MAX_CHAINS => count_along::<MAX_CHAINS>(poset, order, &chains, allowance),
         _ => Err(Refusal::TooWide),
     }
 }
@@ -94,14 +89,14 @@ impl<const W: usize> Ceilings<W> {
     }
 }
 
-fn count_along<C: Count, const W: usize>(
+fn count_along<const W: usize>(
     poset: &Poset,
     order: &[usize],
     chains: &[&[usize]],
     allowance: &mut Allowance,
-) -> Result<C, Refusal> {
+) -> Result<u128, Refusal> {
     let mut decided = Ceilings([0; W]);
-    let mut states = vec![(Ceilings::<W>::while_true(chains, |_| true), C::one())];
+    let mut states = vec![(Ceilings::<W>::while_true(chains, |_| true), 1)];
     let mut next = Frontier::new(allowance.bytes);
     for &x in order {
         allowance.work =
@@ -116,10 +111,10 @@ fn count_along<C: Count, const W: usize>(
             let without = state.lowered(&not_above, &decided);
             if without == state {
                 // Everything over `x` is ruled out already, so both choices lead here.
-                next.add(state, &sum(&ways, &ways)?)?;
+                next.add(state, sum(ways, ways)?)?;
                 continue;
             }
-            next.add(without, &ways)?;
+            next.add(without, ways)?;
             if state.0[chain] >= decided.0[chain] {
                 // Taking `x` changes nothing, and no other past leads here.
                 next.push(state, ways)?;
@@ -127,10 +122,10 @@ fn count_along<C: Count, const W: usize>(
         }
         std::mem::swap(&mut states, &mut next.states);
     }
-    states.iter().try_fold(C::zero(), |total, (_, ways)| sum(&total, ways))
+    states.iter().try_fold(0, |total, &(_, ways)| sum(total, ways))
 }
 
-fn sum<C: Count>(a: &C, b: &C) -> Result<C, Refusal> {
+fn sum(a: u128, b: u128) -> Result<u128, Refusal> {
     a.checked_add(b).ok_or(Refusal::Overflow)
 }
 
@@ -138,19 +133,19 @@ fn sum<C: Count>(a: &C, b: &C) -> Result<C, Refusal> {
 ///
 /// States stay in order of arrival, so that neighbours tend to lower to the same state and find
 /// it in the cache. A general hash map would scatter them, and is several times slower.
-struct Frontier<C, const W: usize> {
-    states: Vec<(Ceilings<W>, C)>,
+struct Frontier<const W: usize> {
+    states: Vec<(Ceilings<W>, u128)>,
     /// An open-addressed table of positions in `states`, at most half full.
     index: Vec<u32>,
     max_states: usize,
 }
 
-impl<C: Count, const W: usize> Frontier<C, W> {
+impl<const W: usize> Frontier<W> {
     const VACANT: u32 = u32::MAX;
 
     fn new(bytes: u64) -> Self {
         // A state needs room in this list and in the last one, and up to four slots of the index.
-        let each = 2 * size_of::<(Ceilings<W>, C)>() + 4 * size_of::<u32>();
+        let each = 2 * size_of::<(Ceilings<W>, u128)>() + 4 * size_of::<u32>();
         let max_states = (bytes / each as u64).min(Self::VACANT.into()) as usize;
         Self { states: Vec::new(), index: Vec::new(), max_states }
     }
@@ -164,23 +159,23 @@ impl<C: Count, const W: usize> Frontier<C, W> {
     }
 
     /// Adds pasts to a state that may have been added before.
-    fn add(&mut self, state: Ceilings<W>, ways: &C) -> Result<(), Refusal> {
+    fn add(&mut self, state: Ceilings<W>, ways: u128) -> Result<(), Refusal> {
         let mask = self.index.len() - 1;
         let mut slot = state.hash() & mask;
         while self.index[slot] != Self::VACANT {
             let (other, total) = &mut self.states[self.index[slot] as usize];
             if *other == state {
-                *total = sum(total, ways)?;
+                *total = sum(*total, ways)?;
                 return Ok(());
             }
             slot = (slot + 1) & mask;
         }
         self.index[slot] = self.states.len() as u32;
-        self.push(state, ways.clone())
+        self.push(state, ways)
     }
 
     /// Adds a state that will not be looked up.
-    fn push(&mut self, state: Ceilings<W>, ways: C) -> Result<(), Refusal> {
+    fn push(&mut self, state: Ceilings<W>, ways: u128) -> Result<(), Refusal> {
         if self.states.len() >= self.max_states {
             return Err(Refusal::OutOfMemory);
         }
@@ -200,15 +195,13 @@ fn renew<T>(list: &mut Vec<T>, capacity: usize) {
 
 #[cfg(test)]
 mod tests {
-    use num_bigint::BigUint;
-
     use super::*;
     use crate::birthday::posets::lattice::fixtures::*;
     use crate::birthday::posets::lattice::schedule::schedule;
 
     const PLENTY: Allowance = Allowance { bytes: 1 << 30, work: u64::MAX };
 
-    fn count<C: Count>(poset: &Poset, mut allowance: Allowance) -> Result<C, Refusal> {
+    fn count(poset: &Poset, mut allowance: Allowance) -> Result<u128, Refusal> {
         count_down_sets(poset, &schedule(poset, 20).order, &mut allowance)
     }
 
@@ -220,7 +213,7 @@ mod tests {
     fn agrees_with_listing_in_any_order() {
         for seed in 0..60 {
             let poset = random_poset(seed as usize / 2, seed);
-            let expected = Ok(down_sets(&poset).len());
+            let expected = Ok(down_sets(&poset).len() as u128);
             assert_eq!(count(&poset, PLENTY), expected);
             assert_eq!(count_down_sets(&poset, &poset.ascending(), &mut { PLENTY }), expected);
         }
@@ -235,8 +228,8 @@ mod tests {
 
     #[test]
     fn handles_every_width_and_long_chains() {
-        for len in [16, 17, 33, 49, 65, 128] {
-            assert_eq!(count(&antichain(len), PLENTY), Ok(BigUint::from(1_u8) << len));
+        for len in [16, 17, 33, 49, 65, 127] {
+            assert_eq!(count(&antichain(len), PLENTY), Ok(1 << len));
         }
         let grid = Poset::new(2 * 300, |a, b| a % 2 <= b % 2 && a / 2 <= b / 2).unwrap();
         assert_eq!(count(&grid, PLENTY), Ok(302 * 301 / 2));
@@ -244,16 +237,13 @@ mod tests {
 
     #[test]
     fn refuses_rather_than_approximates() {
-        assert_eq!(count::<u128>(&antichain(128), PLENTY), Err(Refusal::Overflow));
-        assert_eq!(count::<BigUint>(&antichain(129), PLENTY), Err(Refusal::TooWide));
+        assert_eq!(count(&antichain(128), PLENTY), Err(Refusal::Overflow));
+        assert_eq!(count(&antichain(129), PLENTY), Err(Refusal::TooWide));
         let cube = boolean_lattice(5);
-        assert_eq!(
-            count::<u64>(&cube, Allowance { bytes: 1000, ..PLENTY }),
-            Err(Refusal::OutOfMemory)
-        );
-        assert_eq!(count::<u64>(&cube, Allowance { work: 100, ..PLENTY }), Err(Refusal::OutOfWork));
+        assert_eq!(count(&cube, Allowance { bytes: 1000, ..PLENTY }), Err(Refusal::OutOfMemory));
+        assert_eq!(count(&cube, Allowance { work: 100, ..PLENTY }), Err(Refusal::OutOfWork));
         for order in [&[1, 0][..], &[0], &[0, 0], &[0, 2]] {
-            let result = count_down_sets::<u64>(&boolean_lattice(1), order, &mut { PLENTY });
+            let result = count_down_sets(&boolean_lattice(1), order, &mut { PLENTY });
             assert_eq!(result, Err(Refusal::NotALinearExtension));
         }
     }

@@ -20,7 +20,7 @@ mod error;
 mod estimate;
 #[cfg(test)]
 pub(crate) mod fixtures;
-pub(crate) mod frontier;
+mod frontier;
 mod mixing;
 mod pieces;
 mod poset;

@@ -55,13 +55,8 @@ impl Index<PieceId> for Pieces<'_> {
 impl<'a> Pieces<'a> {
     /// Pieces of at most `small` elements, which must be one or more, will be counted at once.
     pub fn new(lattice: &'a Poset, small: usize) -> Self {
-        Self {
-            lattice,
-            small,
-            irreducibles: lattice.irreducibles(),
-            pieces: Vec::new(),
-            ids: FxHashMap::default(),
-        }
+        let irreducibles = lattice.irreducibles();
+        Self { lattice, small, irreducibles, pieces: Vec::new(), ids: FxHashMap::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -89,7 +84,7 @@ impl<'a> Pieces<'a> {
 
     fn count_if_small(&self, members: &BitSet) -> Option<BigUint> {
         let poset = (members.count() <= self.small).then(|| self.lattice.induced(members))?;
-        let count = count_down_sets::<u128>(&poset, &schedule(&poset, 0).order, &mut { AMPLE });
+        let count = count_down_sets(&poset, &schedule(&poset, 0).order, &mut { AMPLE });
         count.ok().map(BigUint::from)
     }
 
@@ -101,13 +96,16 @@ impl<'a> Pieces<'a> {
     pub fn record(&mut self, counts: impl IntoIterator<Item = (PieceId, BigUint)>) {
         let mut changed = vec![false; self.len()];
         for (id, count) in counts {
-            (self.pieces[id].bound, self.pieces[id].halves, changed[id]) = (count, None, true);
+            self.pieces[id].bound = count;
+            self.pieces[id].halves = None;
+            changed[id] = true;
         }
         for id in 0..self.len() {
-            if let Some(halves) =
-                self[id].halves.filter(|halves| halves.iter().any(|&half| changed[half]))
+            if let Some(halves) = self[id].halves
+                && halves.iter().any(|&half| changed[half])
             {
-                (self.pieces[id].bound, changed[id]) = (self.product(halves), true);
+                self.pieces[id].bound = self.product(halves);
+                changed[id] = true;
             }
         }
     }
@@ -130,11 +128,11 @@ impl<'a> Pieces<'a> {
         candidates
     }
 
-    /// The exactly counted pieces whose product bounds this one.
-    pub fn exact_parts(&self, id: PieceId) -> Vec<PieceId> {
+    /// The number of elements in the largest of the exactly counted pieces that bound this one.
+    pub fn largest_exact_piece(&self, id: PieceId) -> usize {
         match self[id].halves {
-            Some(halves) => halves.map(|half| self.exact_parts(half)).concat(),
-            None => vec![id],
+            Some([a, b]) => self.largest_exact_piece(a).max(self.largest_exact_piece(b)),
+            None => self[id].members.count(),
         }
     }
 }

@@ -31,7 +31,7 @@ impl Poset {
     }
 
     /// As [`Self::new`], for a relation that is a partial order by construction.
-    pub(crate) fn from_order(len: usize, le: impl Fn(usize, usize) -> bool) -> Self {
+    pub(super) fn from_order(len: usize, le: impl Fn(usize, usize) -> bool) -> Self {
         let below = (0..len).map(|x| BitSet::from_fn(len, |y| le(y, x))).collect_vec();
         let sizes = below.iter().map(BitSet::count).collect_vec();
         let mut above = vec![BitSet::empty(len); len];
@@ -59,8 +59,8 @@ impl Poset {
     /// Whether what lies below `x` is just `x` and what lies below its covers. If this holds
     /// everywhere, the relation is the reflexive and transitive closure of an acyclic diagram.
     fn is_sound_at(&self, x: usize) -> bool {
-        let itself = BitSet::from_fn(self.len(), |y| y == x);
-        let closure = self.lower_covers[x].iter().fold(itself, |set, &y| set.union(&self.below[y]));
+        let mut closure = BitSet::from_fn(self.len(), |y| y == x);
+        self.lower_covers[x].iter().for_each(|&y| closure.add(&self.below[y]));
         closure == self.below[x]
     }
 
@@ -92,6 +92,11 @@ impl Poset {
         &self.upper_covers[x]
     }
 
+    /// The elements that cover `x`, or that it covers.
+    pub(crate) fn neighbours(&self, x: usize) -> impl Iterator<Item = usize> {
+        self.lower_covers[x].iter().chain(&self.upper_covers[x]).copied()
+    }
+
     /// The number of steps in a longest chain that ends at `x`.
     pub(crate) fn height(&self, x: usize) -> usize {
         self.heights[x]
@@ -103,13 +108,13 @@ impl Poset {
     }
 
     /// Each element's position in [`Self::ascending`]. Those below any rank form a down-set.
-    pub(crate) fn ranks(&self) -> Vec<usize> {
+    pub(super) fn ranks(&self) -> Vec<usize> {
         let ascending = self.ascending();
         (0..self.len()).sorted_by_key(|&position| ascending[position]).collect()
     }
 
     /// Whether `order` lists every element once, after all those below it.
-    pub(crate) fn is_linear_extension(&self, order: &[usize]) -> bool {
+    pub(super) fn is_linear_extension(&self, order: &[usize]) -> bool {
         let mut listed = vec![false; self.len()];
         order.len() == self.len()
             && order.iter().all(|&x| {
@@ -131,7 +136,7 @@ impl Poset {
     }
 
     /// Whether there is a least element, and every two elements have a least upper bound.
-    pub(crate) fn is_lattice(&self) -> bool {
+    pub(super) fn is_lattice(&self) -> bool {
         // Renumbered upwards, the first upper bound is the only one that could be the least.
         let order = self.ascending();
         let sorted = Self::from_order(self.len(), |a, b| self.le(order[a], order[b]));

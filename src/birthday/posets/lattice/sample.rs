@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
 use super::doubling::{Doubling, Options};
-use super::mixing::{Mixing, Trace};
+use super::mixing::{self, Mixing, Trace};
 use super::profile::Survey;
 use super::statistics::streams;
 use super::walkers::{Diagram, Direction, LANES, Walkers};
@@ -46,14 +46,14 @@ impl<'a> Sampler<'a> {
         Ok(Self { diagram: Diagram::new(&day.doubled), day, sweeps, seed })
     }
 
-    /// Some of the endless batches of this seed. Stream 0 is the survey's.
+    /// The batches with these numbers. Each has a random stream of its own, after the survey's.
     pub fn batches(&self, batches: Range<usize>) -> impl Iterator<Item = Vec<Draw>> {
         streams(self.seed).skip(1 + batches.start).take(batches.len()).map(|rng| self.draw(rng))
     }
 
     /// The evidence from the walks of some first batches, and from the survey.
     pub fn mixing(&self, traces: &[Trace], shares: &[f64]) -> Mixing {
-        Mixing::new(traces, shares, self.sweeps)
+        mixing::measure(traces, shares, self.sweeps)
     }
 
     /// Draws a batch. Even lanes start from the empty down-set, and odd ones from the lowest
@@ -69,10 +69,8 @@ impl<'a> Sampler<'a> {
         let draw = |lane| {
             let end = walkers.down_set(lane);
             let game = if rng.random() { self.day.negate(&end) } else { end };
-            Draw {
-                options: self.day.options(&game),
-                trace: Trace { halfway: halfway[lane], size: game.count() },
-            }
+            let trace = Trace { halfway: halfway[lane], size: game.count() };
+            Draw { options: self.day.options(&game), trace }
         };
         (0..LANES).map(draw).collect()
     }
@@ -162,7 +160,7 @@ mod tests {
         for (day, count) in [(0, 1), (1, 0), (2, 1)] {
             let sample = draw(day, count, 1);
             assert_eq!(sample.games.len(), count);
-            assert!(sample.mixing.figures().iter().all(|(_, figure)| figure.is_finite()));
+            assert!(sample.mixing.iter().all(|(_, figure)| figure.is_finite()));
         }
     }
 }

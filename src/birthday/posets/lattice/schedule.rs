@@ -37,7 +37,8 @@ pub(super) fn schedule(poset: &Poset, trials: usize) -> Schedule {
         changed.insert(rng.random_range(0..ranking.len()), moved);
         let candidate = schedule_for(&changed);
         if candidate.forecast <= best.forecast {
-            (ranking, best) = (changed, candidate);
+            ranking = changed;
+            best = candidate;
         }
     }
     best
@@ -54,14 +55,16 @@ fn forecast(poset: &Poset, order: &[usize]) -> f64 {
     for &x in order {
         if reached[x] {
             let width = &mut widths[poset.height(x)];
-            (size, squares) = (size - 1, squares - (2 * *width - 1));
+            size -= 1;
+            squares -= 2 * *width - 1;
             *width -= 1;
         }
         for &y in poset.upper_covers(x) {
             if !std::mem::replace(&mut reached[y], true) {
                 let width = &mut widths[poset.height(y)];
                 *width += 1;
-                (size, squares) = (size + 1, squares + (2 * *width - 1));
+                size += 1;
+                squares += 2 * *width - 1;
             }
         }
         let width = squares.max(1) as f64 / size.max(1) as f64;
@@ -87,7 +90,7 @@ mod tests {
         let [scheduled, by_levels] =
             [schedule(&poset, 200).order, poset.ascending()].map(|order| {
                 let mut allowance = Allowance { bytes: 1 << 30, work: u64::MAX };
-                let count = count_down_sets::<u128>(&poset, &order, &mut allowance).unwrap();
+                let count = count_down_sets(&poset, &order, &mut allowance).unwrap();
                 (count, u64::MAX - allowance.work)
             });
         assert_eq!(scheduled.0, by_levels.0);

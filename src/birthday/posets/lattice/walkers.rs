@@ -224,7 +224,8 @@ fn count_lanes(mut rows: &mut [Lanes]) -> [usize; LANES] {
         let mut digit = if rows.len() % 2 == 1 { last } else { Lanes::NONE };
         let pairs = rows.len() / 2;
         for pair in 0..pairs {
-            let (a, b) = (rows[2 * pair], rows[2 * pair + 1]);
+            let a = rows[2 * pair];
+            let b = rows[2 * pair + 1];
             rows[pair] = (a & b) | (digit & (a ^ b));
             digit = digit ^ a ^ b;
         }
@@ -253,7 +254,8 @@ mod tests {
         let mut walkers = Walkers::new(&diagram, |lane, x| ranks[x] < lane % 71);
         for direction in [Direction::Forward, Direction::Backward, Direction::Forward] {
             let mut toss = || Lanes(array::from_fn(|_| rng.next_u64()));
-            let (rows, columns) = ([toss(), toss(), toss()], array::from_fn(|_| toss()));
+            let rows = [toss(), toss(), toss()];
+            let columns = array::from_fn(|_| toss());
             let mut sites = diagram.elements.iter().enumerate().collect_vec();
             if direction == Direction::Backward {
                 sites.reverse();
