@@ -84,7 +84,7 @@ pub mod humanize {
 /// Rulesets: games given by their moves, such as Domineering, and the values of their positions.
 ///
 /// A [`Ruleset`] lists the moves from a position, and a [`Solver`] finds and remembers values. The
-/// ten built-in rulesets are written against the same trait, and are reached through the function
+/// built-in rulesets are written against the same trait, and are reached through the function
 /// `position` of [`Kernel::parse`](crate::Kernel::parse).
 ///
 /// ```
@@ -108,5 +108,5 @@ pub mod humanize {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod ruleset {
-    pub use crate::rules::{Ruleset, SolveError, Solver};
+    pub use crate::rules::{RulesError, Ruleset, SolveError, Solver, TryRuleset};
 }

@@ -1,7 +1,7 @@
 """The extension module, which `python/src` defines. It is private."""
 
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeAlias, final
@@ -12,7 +12,6 @@ from ._form import Form
 from ._game import Game
 from ._position import Flat, Play
 from ._progress import Resources
-from ._rulesets import Rules
 from ._sources import Question, Recipe
 from ._work import Target
 
@@ -78,8 +77,8 @@ def vocabulary() -> list[str]: ...
 
 @final
 class Search:
-    def __new__(cls) -> Self: ...
-    def value(self, position: Hashable, rules: Rules) -> Game: ...
+    def __new__(cls, known: object, splits: bool) -> Self: ...
+    def value(self, number: int, meter: object) -> Game: ...
 
 def load_job(path: _Path) -> str: ...
 def job_of_keys(json: str) -> str: ...

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, SupportsIndex
 
@@ -46,27 +47,76 @@ class Board(Drawable):
         return _native.draw_board(self.ruleset, self.text)
 
 
-class Rules(NamedTuple):
-    """What the extension needs for one search."""
-
-    numbers: dict[Hashable, int]
-    positions: list[Hashable]
-    options: Callable[[Any], tuple[Iterable[Any], Iterable[Any]]]
-    split: Callable[[Any], Iterable[Any]] | None
-    meter: Meter
-
-
 class _Known:
-    """All that one ruleset has found. A copy of the ruleset may have other rules, so it gets none."""
+    """All that one ruleset has said, about positions that the search knows by their numbers.
+
+    A copy of the ruleset may have other rules, so it gets none of this.
+    """
 
     def __init__(self, owner: Ruleset) -> None:
-        self.owner = weakref.ref(owner)
-        self.search = _native.Search()
-        self.numbers: dict[Hashable, int] = {}
-        self.positions: list[Hashable] = []
+        self.owner: weakref.ref[Any] = weakref.ref(owner)
+        shortcuts = owner.split, owner.representative
+        usual = Ruleset.split, Ruleset.representative
+        splits = any(getattr(method, "__func__", None) not in usual for method in shortcuts)
+        self.search = _native.Search(weakref.ref(self), splits)
+        self.numbers = _Numbers()
+        self.positions = self.numbers.positions
+        self._moves: dict[int, tuple[tuple[int, ...], ...]] = {}
+        self._summands: dict[int, tuple[int, ...]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()
+
+    def moves(self, number: int) -> tuple[tuple[int, ...], ...]:
+        """Left's moves, and then Right's."""
+        if number not in self._moves:
+            position = self.positions[number]
+            owner: Any = self.owner()
+            sides = owner.options(position)
+            if not isinstance(sides, (tuple, list)) or len(sides) != 2:
+                raise TypeError(f"options({position!r}) must return two lists, not {sides!r}")
+            left = right = self.numbers.of_all(_check_positions(sides[0], "Left's options"))
+            # An impartial game may give one generator for both players.
+            if sides[1] is not sides[0]:
+                right = self.numbers.of_all(_check_positions(sides[1], "Right's options"))
+            self._moves[number] = left, right
+        return self._moves[number]
+
+    def summands(self, number: int) -> tuple[int, ...]:
+        if number not in self._summands:
+            owner: Any = self.owner()
+            summands = _check_positions(
+                owner.split(self.positions[number]), "the result of split()"
+            )
+            self._summands[number] = self.numbers.of_all(map(owner.representative, summands))
+        return self._summands[number]
+
+
+class _Numbers(dict[Hashable, int]):
+    """Gives a position its number when it is first looked up."""
+
+    def __init__(self) -> None:
+        self.positions: dict[int, Hashable] = {}
+        self._unused = itertools.count()
+
+    def __missing__(self, position: Hashable) -> int:
+        number = next(self._unused)
+        self.positions[number] = position
+        # Another thread may have numbered the same position meanwhile.
+        return self.setdefault(position, number)
+
+    def of_all(self, positions: Iterable[Hashable]) -> tuple[int, ...]:
+        return tuple(map(self.__getitem__, positions))
+
+
+class _Counting(NamedTuple):
+    """Shows the progress of a search as the number of positions that it has met."""
+
+    meter: Meter
+    known: _Known
+
+    def update(self, *_: object) -> None:
+        self.meter.update(len(self.known.positions), 0, "positions")
 
 
 def _check_positions(found: Any, giver: str) -> Iterable[Any]:
@@ -113,31 +163,12 @@ class Ruleset(ABC):
         An exception from the methods above comes back as it is, and what was found before it is
         kept. A cycle of moves is a `CycleError`.
         """
-
-        def options(part: Any) -> tuple[Iterable[Any], Iterable[Any]]:
-            sides: Any = self.options(part)
-            if not isinstance(sides, (tuple, list)) or len(sides) != 2:
-                raise TypeError(f"options({part!r}) must return two lists, not {sides!r}")
-            left = _check_positions(sides[0], "Left's options")
-            # An impartial game may give one generator for both players.
-            if sides[1] is left:
-                left = list(left)
-                return left, left
-            return left, _check_positions(sides[1], "Right's options")
-
-        def split(whole: Any) -> Iterable[Any]:
-            parts = _check_positions(self.split(whole), "the result of split()")
-            return [self.representative(part) for part in parts]
-
-        shortcuts = (getattr(self, name) for name in ("split", "representative"))
-        usual = Ruleset.split, Ruleset.representative
-        is_plain = all(getattr(method, "__func__", None) in usual for method in shortcuts)
-        known, meter = vars(self).get("_gamecensus_known"), Meter(progress)
+        known = vars(self).get("_gamecensus_known")
         if known is None or known.owner() is not self:
             known = vars(self)["_gamecensus_known"] = _Known(self)
-        rules = Rules(known.numbers, known.positions, options, None if is_plain else split, meter)
+        meter = Meter(progress)
         try:
-            return known.search.value(position, rules)
+            return known.search.value(known.numbers[position], _Counting(meter, known))
         finally:
             meter.close()
 

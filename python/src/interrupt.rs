@@ -87,3 +87,11 @@ pub fn without_gil<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> 
         (result, _) => Ok(result),
     }
 }
+
+/// Runs `work`, which calls Python and so keeps the GIL, until it ends or a signal's handler raises.
+pub fn with_meter<T>(meter: Py<PyAny>, work: impl FnOnce() -> T) -> PyResult<T> {
+    match watch(State::Long { polled: Instant::now(), meter: Some(meter) }, work) {
+        (_, State::Raised(error)) => Err(error),
+        (result, _) => Ok(result),
+    }
+}

@@ -58,6 +58,17 @@ def test_an_exception_comes_back_as_itself_and_what_was_found_is_kept():
     assert rules.value(100_000) == 100_000 == copy.copy(rules).value(100_000)
 
 
+def test_play_that_never_ends_is_stopped_and_shows_progress():
+    class Upwards(gc.Ruleset):
+        def options(self, heap):
+            return [heap + 1], []
+
+    shown = []
+    with pytest.raises(gc.LimitError, match="1,000,000 moves"):
+        Upwards().value(0, progress=lambda done, total, noun: shown.append(noun))
+    assert set(shown) == {"positions"}
+
+
 def test_a_cycle_is_shown():
     class Clock(gc.Ruleset):
         def options(self, hour):

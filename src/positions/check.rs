@@ -10,13 +10,12 @@ use rustc_hash::FxHashSet;
 use super::shard::{Dictionaries, Imported, RowUnit};
 use crate::games::facts::Facts;
 use crate::games::{Kernel, Store};
-use crate::rules::{Calculator, Position, Positions};
+use crate::rules::{Calculator, Positions};
 use crate::runtime::storage::{Archive, Folder, ShardId};
 use crate::runtime::work::{Depth, Inventory};
 use crate::runtime::{Engine, Error, Result};
 
-/// A large position takes as long to value afresh as thousands of games by birthday do to check. So
-/// a sample has one position for each of this many rows that are asked for, unless they are small.
+/// Positions of a large job are slow to value afresh, so its sample is this many times smaller.
 const ROWS_FOR_A_LARGE_POSITION: u64 = 20;
 const MOST_ROWS_OF_SMALL_POSITIONS: u64 = 1 << 22;
 
@@ -24,7 +23,7 @@ const MOST_ROWS_OF_SMALL_POSITIONS: u64 = 1 << 22;
 pub(crate) struct PositionChecker<'a> {
     positions: &'a Positions,
     folder: &'a Folder,
-    /// `None` if no row is to be valued again. None can be while a dictionary is damaged.
+    /// `None` if no row is to be valued again, or if a damaged dictionary prevents that.
     dictionaries: Option<Dictionaries>,
     /// How many rows of each shard to value again, and the seed that picks them.
     rows_each: u64,
@@ -48,7 +47,7 @@ impl Round<'_> {
     fn fault(&mut self, text: &str, id: u32) -> Result<Option<&'static str>> {
         let rules = &self.positions.rules;
         let kernel = &mut self.kernel;
-        let Ok(position) = Position::parse(rules, text) else { return Ok(Some("is no position")) };
+        let Ok(position) = rules.read_position(text) else { return Ok(Some("is no position")) };
         let value = self.calculator.value(kernel.store, rules, &position)?;
         if self.dictionaries.game(id, kernel, &mut self.imported)? != value {
             return Ok(Some("has another value"));
@@ -118,13 +117,18 @@ impl<'a> PositionChecker<'a> {
         let mut checked = 0;
         while rows.peek().is_some() {
             let store: Store = engine.store(self.store_bytes);
-            let (calculator, imported, sound) = Default::default();
-            let positions = self.positions;
-            let kernel = Kernel::new(&store);
-            let mut round = Round { positions, dictionaries, kernel, calculator, imported, sound };
+            let mut round = Round {
+                positions: self.positions,
+                dictionaries,
+                kernel: Kernel::new(&store),
+                calculator: Calculator::default(),
+                imported: Imported::default(),
+                sound: FxHashSet::default(),
+            };
             for row in rows.by_ref() {
                 engine.check_cancelled()?;
-                let text = positions.position(unit.positions(row..row + 1)?.get(0)).to_string();
+                let code = unit.positions(row..row + 1)?.get(0);
+                let text = self.positions.position(code).to_string();
                 let id = palette[unit.values(row..row + 1)?[0] as usize];
                 if let Some(fault) = round.fault(&text, id)? {
                     let problem = format!("is wrong: its row {row}, {text}, {fault}");

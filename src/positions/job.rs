@@ -77,10 +77,8 @@ impl Job {
             None => None,
         };
         let board = parsed(file, "board", |text| Board::parse(&rules, text))?;
-        let positions = Positions { rules, board, regions, max_cells };
-        if let Some((key, problem, fix)) = positions.problem() {
-            return Err(file.error(key, &problem, fix));
-        }
+        let positions = Positions::new(rules, board, regions, max_cells);
+        positions.validate().map_err(|error| file.error(error.key, &error.problem, error.fix))?;
         let keep = file.condition("keep", "temperature >= 2")?;
         let job = Self { places: file.places(&[("keep", &keep)]), positions, keep };
         job.keep_expression().map_err(|error| job.places.locate(error.into()))?;
@@ -120,8 +118,8 @@ impl Job {
         let StoredKeys { ruleset, board, regions, max_cells, keep } = subject.job;
         let rules = AnyRules::parse(&ruleset).ok()?;
         let board = board.map(|board| Board::parse(&rules, &board)).transpose().ok()?;
-        let positions = Positions { rules, board, regions, max_cells };
-        let can_be_run = positions.problem().is_none() && positions.excess().is_none();
+        let positions = Positions::new(rules, board, regions, max_cells);
+        let can_be_run = positions.validate().is_ok() && positions.exceeds_limits().is_none();
         can_be_run.then(|| Self { positions, keep, places: Places::default() })
     }
 

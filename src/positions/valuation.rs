@@ -6,7 +6,7 @@ use crate::games::Store;
 use crate::games::humanize::{bytes, grouped};
 use crate::language::Context;
 use crate::query::{BlockProgress, Request};
-use crate::rules::{Calculator, Positions, Solved, Space, UnitSize};
+use crate::rules::{Calculator, Positions, SolveError, Solved, Space, UnitSize};
 use crate::runtime::{Engine, Error, Reservation, Result};
 
 /// What a thread takes for its caches and for writing.
@@ -20,11 +20,20 @@ pub(super) struct Valuation {
     _memory: Reservation,
 }
 
+impl From<SolveError> for Error {
+    fn from(error: SolveError) -> Self {
+        match error {
+            SolveError::Limit(limit) => limit.into(),
+            other => Self::Input(other.to_string()),
+        }
+    }
+}
+
 /// The refusal of a job, with the largest like it that would fit.
 fn too_large(job: &Job, engine: &Engine, reason: String) -> Error {
     let positions = &job.positions;
     let fits = |smaller: &Positions| {
-        smaller.excess().is_none() && smaller.space().memory() <= engine.budget() / 2
+        smaller.exceeds_limits().is_none() && smaller.space().memory() <= engine.budget() / 2
     };
     let advice = match std::iter::successors(positions.smaller(), Positions::smaller).find(fits) {
         Some(Positions { max_cells: Some(cells), .. }) if positions.max_cells != Some(cells) => {
@@ -33,7 +42,7 @@ fn too_large(job: &Job, engine: &Engine, reason: String) -> Error {
         Some(Positions { board: Some(board), .. }) => format!("try board = \"{board}\""),
         _ => "try a smaller board".into(),
     };
-    let over_budget = positions.excess().is_none();
+    let over_budget = positions.exceeds_limits().is_none();
     Error::TooLarge { job: job.to_string(), reason, advice, over_budget }
 }
 
@@ -42,12 +51,12 @@ impl Valuation {
     /// gets `eighths`.
     pub(super) fn new(job: &Job, engine: &Engine, eighths: u64) -> Result<Self> {
         let positions = &job.positions;
-        if let Some(reason) = positions.excess() {
-            return Err(too_large(job, engine, reason));
+        if let Some(excess) = positions.exceeds_limits() {
+            return Err(too_large(job, engine, excess.to_string()));
         }
         let space = positions.space();
         let units = || space.stages().iter().flatten();
-        // The figure is generous, so a job that may just fit is let try.
+        // The estimate is high, so refuse only at twice the budget.
         if space.memory() / 2 > engine.available().max(64 << 20) {
             let reason = format!(
                 "it has {}{} positions, whose values need up to {} of memory, and the budget is {}",
@@ -142,5 +151,5 @@ pub(super) fn unit_memory(job: &Job, unit: &UnitSize) -> u64 {
     };
     let keeping = job.keep.as_ref().map_or(0, |_| ROW_BYTES * unit.rows.min(KEEP_BLOCK as u64));
     let palette = 64 * unit.rows.min(1 << 20);
-    THREAD_BYTES + each * unit.rows + 24 * unit.carried + palette + keeping
+    THREAD_BYTES + each * unit.rows + 24 * unit.saved + palette + keeping
 }

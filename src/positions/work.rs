@@ -1,7 +1,7 @@
 //! A ruleset's job as [`Work`]. The runner's stages come in pairs: the row units of one stage of
 //! positions, and then one unit with the dictionary of their new values.
 //!
-//! Whatever this process made itself it still knows. Before each stage, it reads the rest.
+//! Before each stage, a process loads whatever earlier units it did not make itself.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -46,7 +46,7 @@ struct Numbered {
 /// What this process has in memory of a row unit.
 #[derive(Default)]
 struct Trace {
-    /// Whether the search knows what the unit carries. Relaxed: stages are barriers.
+    /// Whether the search knows what the unit saves. Relaxed: stages are barriers.
     is_known: AtomicBool,
     /// Its new values, from when it is made here until they have ids.
     new_values: Mutex<Option<(Vec<Game>, Charge)>>,
@@ -164,8 +164,8 @@ impl PositionWork<'_> {
         Ok(())
     }
 
-    /// Tells the search what the row units of a stage carry, unless it knows already.
-    fn recall(&self, stage: usize, numbered: &Numbered, inputs: &Inputs<'_>) -> Result<()> {
+    /// Loads what the row units of a stage saved, unless this process has it already.
+    fn load_stage(&self, stage: usize, numbered: &Numbered, inputs: &Inputs<'_>) -> Result<()> {
         let units = self.stages[stage].clone();
         let due =
             units.clone().filter(|&unit| !self.traces[unit].is_known.load(Relaxed)).collect_vec();
@@ -179,8 +179,8 @@ impl PositionWork<'_> {
             let rows = RowUnit::open(inputs.archive(unit)?)?;
             let place = unit - units.start;
             let palette = dictionary.palette(numbered.first_ids[stage], &rows, place)?;
-            let carried = rows.carried(&palette, numbered.values.games())?;
-            self.valuation.space.remember(&self.valuation.store, stage, place, &carried)?;
+            let saved = rows.saved(&palette, numbered.values.games())?;
+            self.valuation.space.load(&self.valuation.store, stage, place, &saved)?;
             self.traces[unit].is_known.store(true, Relaxed);
             Ok(())
         })
@@ -220,8 +220,8 @@ impl Work for PositionWork<'_> {
             (None, true) => 12,
             (None, false) => 3,
         };
-        let carried = if positions.regions || job.keep.is_some() { 3 * size.carried } else { 0 };
-        let disk = row_bytes * size.rows + size.rows / 8 + carried + 40 * size.values;
+        let saved = if positions.regions || job.keep.is_some() { 3 * size.saved } else { 0 };
+        let disk = row_bytes * size.rows + size.rows / 8 + saved + 40 * size.values;
         Needs { size: size.rows, cost: size.cost, memory: unit_memory(job, &size), disk }
     }
 
@@ -244,8 +244,10 @@ impl Work for PositionWork<'_> {
         while numbered.first_ids.len() < stage {
             self.read_dictionary(numbered, inputs)?;
         }
-        let recalled = if is_dictionary { 0..0 } else { 0..stage };
-        recalled.into_iter().try_for_each(|earlier| self.recall(earlier, numbered, inputs))
+        if is_dictionary {
+            return Ok(());
+        }
+        (0..stage).try_for_each(|earlier| self.load_stage(earlier, numbered, inputs))
     }
 
     fn produce(&self, shard: ShardId, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {

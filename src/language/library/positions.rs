@@ -1,10 +1,10 @@
-//! Positions of the built-in rulesets in the language: as inputs, as columns, and as a function.
+//! Positions of rulesets in the language: as inputs, as columns, and as a function.
 
 use crate::games::facts::Representation;
 use crate::games::{Game, Limit};
 use crate::language::check::expression::Operation;
 use crate::language::{Context, Expression, Fault, Machine, SyntaxError, Type, Value};
-use crate::rules::{AnyRules, ParseError, Position};
+use crate::rules::{AnyRules, ParseError, Position, SolveError};
 
 const POSITION: &str = "position";
 
@@ -12,19 +12,31 @@ impl ParseError {
     /// The error, with its caret in the text that was read.
     fn in_text(self, text: &str) -> SyntaxError {
         let error = SyntaxError::new(&text.into(), self.span, self.problem);
-        self.help.into_iter().fold(error, SyntaxError::help)
+        match self.help {
+            Some(help) => error.help(help),
+            None => error,
+        }
+    }
+}
+
+impl From<SolveError> for Fault {
+    fn from(error: SolveError) -> Self {
+        match error {
+            SolveError::Limit(limit) => limit.into(),
+            other => Self::new(format_args!("{other}")),
+        }
     }
 }
 
 impl AnyRules {
     /// The ruleset with this name.
     pub(crate) fn read(name: &str) -> Result<Self, SyntaxError> {
-        Self::parse(name).map_err(|typo| typo.in_text(name))
+        Self::parse(name).map_err(|error| error.in_text(name))
     }
 
     /// One of its positions.
     pub(crate) fn read_position(&self, text: &str) -> Result<Position, SyntaxError> {
-        Position::parse(self, text).map_err(|typo| typo.in_text(text))
+        Position::parse(self.description(), text).map_err(|error| error.in_text(text))
     }
 }
 
@@ -46,7 +58,7 @@ impl Context {
     /// Whether a text is a game here, or under a ruleset a position.
     pub(crate) fn can_read(&self, text: &str) -> bool {
         match &self.ruleset {
-            Some(rules) => Position::parse(rules, text).is_ok(),
+            Some(rules) => Position::parse(rules.description(), text).is_ok(),
             None => Expression::input(text, self).is_ok(),
         }
     }
@@ -66,13 +78,15 @@ impl Machine<'_> {
         text: &str,
     ) -> Result<(Position, Game), SyntaxError> {
         let position = rules.read_position(text)?;
-        let blame = |limit: Limit| {
-            let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &limit.into());
+        let blame = |cause: SolveError| {
+            let is_too_large = cause == Limit::Memory.into();
+            let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &cause.into());
             let size = position.size_in_words();
-            let small = rules.small_board();
-            match limit {
-                Limit::Memory => error.help(format!("{size} is too large; try {small}")),
-                _ => error,
+            let small = rules.description().small_board;
+            if is_too_large {
+                error.help(format!("{size} is too large; try {small}"))
+            } else {
+                error
             }
         };
         let value = self.calculator.value(self.kernel.store, rules, &position).map_err(blame)?;
@@ -83,8 +97,9 @@ impl Machine<'_> {
 /// A search has no limit on its steps, only on its memory.
 pub(crate) fn position(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
     let [Value::Text(name), Value::Text(text)] = arguments else { return Err(Fault::Unknown) };
-    let rules = AnyRules::parse(name).map_err(|typo| fault(name, typo))?;
-    let position = Position::parse(&rules, text).map_err(|typo| fault(text, typo))?;
+    let rules = AnyRules::parse(name).map_err(|error| fault(name, error))?;
+    let position =
+        Position::parse(rules.description(), text).map_err(|error| fault(text, error))?;
     Ok(machine.calculator.value(machine.kernel.store, &rules, &position)?.into())
 }
 

@@ -18,10 +18,10 @@ const POSITIONS: usize = 1;
 const VALUES: usize = 2;
 /// Ids. Those from the first id of the stage's dictionary on count the unit's own new values.
 const PALETTE: usize = 3;
-/// A bit for each position that the unit carries, and then the places of their values. Where
+/// A bit for each position that the unit saves, and then the places of their values. Where
 /// positions follow on, the bits stand for rows, and so no places are needed.
-const CARRIED: usize = 4;
-const CARRIED_VALUES: usize = 5;
+const SAVED: usize = 4;
+const SAVED_VALUES: usize = 5;
 const NEW_VALUES: usize = 6;
 
 pub(crate) struct RowUnit(Columns<7>);
@@ -34,17 +34,17 @@ impl RowUnit {
             Codes::Listed(codes) => (None, &codes[..]),
         };
         let last_place = solved.palette.len().saturating_sub(1) as u128;
-        let mut carried = vec![0; solved.carried.last().map_or(0, |last| last.0 as usize / 8 + 1)];
-        for &(number, _) in &solved.carried {
-            carried[number as usize / 8] |= 1 << (number % 8);
+        let mut saved = vec![0; solved.saved.last().map_or(0, |last| last.0 as usize / 8 + 1)];
+        for &(number, _) in &solved.saved {
+            saved[number as usize / 8] |= 1 << (number % 8);
         }
         let mut writer = Writer::default();
         writer.numbers(first.into_iter());
         writer.numbers(listed.iter().copied());
         writer.numbers_up_to(last_place, solved.values.iter().map(|&place| place.into()));
         writer.numbers(new.palette.iter().copied());
-        writer.bytes(vec![carried]);
-        let spelled_out = if first.is_some() { &[] } else { &solved.carried[..] };
+        writer.bytes(vec![saved]);
+        let spelled_out = if first.is_some() { &[] } else { &solved.saved[..] };
         writer.numbers_up_to(last_place, spelled_out.iter().map(|&(_, place)| place.into()));
         writer.bytes(vec![new.spellings]);
         (writer.finish(solved.values.len() as u64), new.games)
@@ -102,13 +102,13 @@ impl RowUnit {
         read_all(self.0.whole(NEW_VALUES)?.bytes, earlier, store)?.ok_or_else(|| self.0.malformed())
     }
 
-    /// What it carries, given its palette as ids and the game of each id.
-    pub(crate) fn carried(&self, palette: &[u32], games: &[Game]) -> Result<Vec<(u32, Game)>> {
-        let bits = self.0.whole(CARRIED)?.bytes;
+    /// What it saves, given its palette as ids and the game of each id.
+    pub(crate) fn saved(&self, palette: &[u32], games: &[Game]) -> Result<Vec<(u32, Game)>> {
+        let bits = self.0.whole(SAVED)?.bytes;
         let numbers =
             (0..8 * bits.len()).filter(|number| bits[number / 8] >> (number % 8) & 1 == 1);
         let places = match self.0.len(FIRST_POSITION) {
-            0 => self.places(CARRIED_VALUES, 0..self.0.len(CARRIED_VALUES))?,
+            0 => self.places(SAVED_VALUES, 0..self.0.len(SAVED_VALUES))?,
             _ => {
                 let values = self.values(0..self.len())?;
                 numbers.clone().map_while(|row| values.get(row).copied()).collect()

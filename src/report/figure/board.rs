@@ -172,10 +172,9 @@ mod tests {
     use super::*;
     use crate::report::figure::geometry::Shape;
     use crate::report::figure::tests::legible_texts;
-    use crate::rules::AnyRules;
 
     fn position(text: &str) -> Position {
-        Position::parse(&AnyRules::Snort, text).unwrap()
+        Position::of_printed(text).unwrap()
     }
 
     #[test]

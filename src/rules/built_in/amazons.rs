@@ -1,13 +1,20 @@
 //! Amazons: move like a queen, and then shoot an arrow like a queen, which blocks its cell.
 
-use std::marker::PhantomData;
-
 use crate::games::Player;
-use crate::rules::Ruleset;
-use crate::rules::grid::{Bits, Stones};
+use crate::rules::Symbol::{Blocked, Empty, Left, Right};
+use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
-#[derive(Default)]
-pub(crate) struct Amazons<B>(PhantomData<B>);
+pub(super) fn rules() -> AnyRules {
+    Amazons.into_rules(Description {
+        regions: Some(Regions::OfRooms),
+        small_board: "a 3x4 board",
+        ..Description::new("amazons", Shape::Grid, &[Blocked, Empty, Left, Right])
+    })
+}
+
+#[derive(Clone)]
+struct Amazons;
 
 /// The cells that a queen reaches over empty cells.
 #[inline]
@@ -23,10 +30,14 @@ fn queen_reach<B: Bits>(from: &B, empty: &B, steps: [i32; 8]) -> B {
     reached
 }
 
-impl<B: Bits> Ruleset for Amazons<B> {
-    type Position = Stones<B>;
-
-    fn moves(&self, board: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
+impl GridGame<3> for Amazons {
+    fn moves<B: Bits>(
+        &self,
+        _: &Map<B>,
+        board: &Stones<B>,
+        player: Player,
+        moves: &mut Vec<Stones<B>>,
+    ) {
         let own = board.stones(player);
         let enemy = board.stones(player.opponent());
         for from in own.cells() {
@@ -45,15 +56,19 @@ impl<B: Bits> Ruleset for Amazons<B> {
         }
     }
 
-    /// The parts are the rooms that have both an amazon and an empty cell.
-    fn split(&self, board: &Stones<B>, parts: &mut Vec<Stones<B>>) {
+    /// The summands are the rooms that have both an amazon and an empty cell.
+    fn split<B: Bits>(&self, _: &Map<B>, board: &Stones<B>, summands: &mut Vec<Stones<B>>) {
         let rooms = board.open().components(|cells| board.around(cells));
         let alive =
             rooms.filter(|room| room.meets(board.empty()) && room.and(board.empty()) != *room);
-        parts.extend(alive.map(|room| board.within(&room)));
+        summands.extend(alive.map(|room| board.within(&room)));
     }
 
-    fn representative(&self, part: Stones<B>) -> (Stones<B>, bool) {
-        part.least_of_all()
+    fn representative<B: Bits>(&self, _: &Map<B>, summand: Stones<B>) -> (Stones<B>, bool) {
+        summand.least_of_all()
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        space::searched(self, positions, space::RowsForEach { summand: 8, value: 100 })
     }
 }

@@ -1,18 +1,28 @@
 //! Clobber: move a stone onto an orthogonally adjacent enemy, which is removed.
 
-use std::marker::PhantomData;
-
 use crate::games::Player;
-use crate::rules::Ruleset;
-use crate::rules::grid::{Bits, Stones};
+use crate::rules::Symbol::{Empty, Left, Right};
+use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
-#[derive(Default)]
-pub(crate) struct Clobber<B>(PhantomData<B>);
+pub(super) fn rules() -> AnyRules {
+    Clobber.into_rules(Description {
+        regions: Some(Regions::OfStones),
+        ..Description::new("clobber", Shape::Grid, &[Empty, Left, Right])
+    })
+}
 
-impl<B: Bits> Ruleset for Clobber<B> {
-    type Position = Stones<B>;
+#[derive(Clone)]
+struct Clobber;
 
-    fn moves(&self, board: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
+impl GridGame<3> for Clobber {
+    fn moves<B: Bits>(
+        &self,
+        _: &Map<B>,
+        board: &Stones<B>,
+        player: Player,
+        moves: &mut Vec<Stones<B>>,
+    ) {
         let own = board.stones(player);
         let enemy = board.stones(player.opponent());
         for step in board.rook_steps() {
@@ -24,15 +34,19 @@ impl<B: Bits> Ruleset for Clobber<B> {
         }
     }
 
-    /// No stone ever enters an empty cell, so the parts are the groups that have both colours.
-    fn split(&self, board: &Stones<B>, parts: &mut Vec<Stones<B>>) {
+    /// No stone ever enters an empty cell, so the summands are the groups that have both colours.
+    fn split<B: Bits>(&self, _: &Map<B>, board: &Stones<B>, summands: &mut Vec<Stones<B>>) {
         let [_, left, right] = &board.layers;
         let groups = left.or(right).components(|cells| board.beside(cells));
         let alive = groups.filter(|group| group.meets(left) && group.meets(right));
-        parts.extend(alive.map(|group| board.within(&group)));
+        summands.extend(alive.map(|group| board.within(&group)));
     }
 
-    fn representative(&self, part: Stones<B>) -> (Stones<B>, bool) {
-        part.least_of_all()
+    fn representative<B: Bits>(&self, _: &Map<B>, summand: Stones<B>) -> (Stones<B>, bool) {
+        summand.least_of_all()
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        space::searched(self, positions, space::RowsForEach { summand: 8, value: 25 })
     }
 }

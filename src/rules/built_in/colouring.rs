@@ -1,67 +1,73 @@
 //! What Snort and Col share: placing stones on a map, where a stone forbids its neighbours.
 //!
-//! In a part, the stones are gone and only their effect is left: an empty cell that is also in a
+//! In a summand, the stones are gone and only their effect is left: an empty cell that is also in a
 //! player's layer is one that lies beside a stone of theirs.
 
 use crate::games::Player;
-use crate::rules::grid::{Bits, Stones};
+use crate::rules::Symbol::{Blocked, Empty, Left, Right};
+use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
-/// Which cells are neighbours.
-#[derive(Default)]
-pub(crate) enum Map<B> {
-    #[default]
-    Grid,
-    /// The neighbours of each vertex.
-    Graph(Vec<B>),
+#[derive(Clone)]
+pub(super) struct Colouring {
+    /// Whether a stone must keep away from the enemy's, rather than from its owner's.
+    pub avoids_enemy: bool,
+    /// As [`space::RowsForEach::value`].
+    pub rows_for_each_value: u64,
 }
 
-impl<B: Bits> Map<B> {
-    #[inline]
-    fn beside(&self, board: &Stones<B>, cells: &B) -> B {
-        match self {
-            Self::Grid => board.beside(cells),
-            Self::Graph(neighbours) => cells
-                .places()
-                .fold(B::default(), |all, vertex| all.or(&neighbours[vertex as usize])),
-        }
+impl Colouring {
+    pub(super) fn named(self, name: &str) -> AnyRules {
+        self.into_rules(Description {
+            regions: Some(Regions::OfCells),
+            ..Description::new(name, Shape::GridOrGraph, &[Blocked, Left, Right, Empty])
+        })
     }
+}
 
-    /// The empty cells that lie beside a stone of `owner`.
-    #[inline]
-    fn touched(&self, board: &Stones<B>, owner: Player) -> B {
-        let layer = board.stones(owner);
-        self.beside(board, &layer.without(board.empty())).or(layer).and(board.empty())
-    }
+/// The empty cells that lie beside a stone of `owner`.
+#[inline]
+fn touched<B: Bits>(map: &Map<B>, board: &Stones<B>, owner: Player) -> B {
+    let layer = board.stones(owner);
+    map.beside(board, &layer.without(board.empty())).or(layer).and(board.empty())
+}
 
-    /// Adds each way for `player` to place a stone beside no stone of `avoided`.
-    pub(super) fn place(
+impl GridGame<3> for Colouring {
+    fn moves<B: Bits>(
         &self,
+        map: &Map<B>,
         board: &Stones<B>,
-        [player, avoided]: [Player; 2],
+        player: Player,
         moves: &mut Vec<Stones<B>>,
     ) {
         let own = board.stones(player);
         let enemy = board.stones(player.opponent());
-        moves.extend(board.empty().without(&self.touched(board, avoided)).cells().map(|cell| {
+        let avoided = if self.avoids_enemy { player.opponent() } else { player };
+        moves.extend(board.empty().without(&touched(map, board, avoided)).cells().map(|cell| {
             board.with(player, board.empty().without(&cell), own.or(&cell), enemy.without(&cell))
         }));
     }
 
-    /// The parts are the connected sets of cells that somebody may still use.
-    pub(super) fn split(&self, board: &Stones<B>, parts: &mut Vec<Stones<B>>) {
-        let [left, right] = Player::BOTH.map(|owner| self.touched(board, owner));
+    /// The summands are the connected sets of cells that somebody may still use.
+    fn split<B: Bits>(&self, map: &Map<B>, board: &Stones<B>, summands: &mut Vec<Stones<B>>) {
+        let [left, right] = Player::BOTH.map(|owner| touched(map, board, owner));
         let usable = board.empty().without(&left.and(&right));
         let marked = board.with(Player::Left, usable, left, right);
-        let components = marked.empty().components(|cells| self.beside(board, cells));
-        parts.extend(components.map(|cells| marked.within(&cells)));
+        let components = marked.empty().components(|cells| map.beside(board, cells));
+        summands.extend(components.map(|cells| marked.within(&cells)));
     }
 
-    pub(super) fn representative(&self, mut part: Stones<B>) -> (Stones<B>, bool) {
-        if let Self::Grid = self {
-            return part.least_of_all();
+    fn representative<B: Bits>(&self, map: &Map<B>, mut summand: Stones<B>) -> (Stones<B>, bool) {
+        if let Map::Grid = map {
+            return summand.least_of_all();
         }
-        let is_recoloured = part.stones(Player::Right) < part.stones(Player::Left);
-        part.layers[1..].sort_unstable();
-        (part, is_recoloured)
+        let is_recoloured = summand.stones(Player::Right) < summand.stones(Player::Left);
+        summand.layers[1..].sort_unstable();
+        (summand, is_recoloured)
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        let rows = space::RowsForEach { summand: 30, value: self.rows_for_each_value };
+        space::searched(self, positions, rows)
     }
 }

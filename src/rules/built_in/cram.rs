@@ -1,32 +1,47 @@
 //! Cram: cover two adjacent empty cells, either way.
 
-use std::marker::PhantomData;
-
 use super::domineering::{cover, regions};
 use crate::games::Player;
-use crate::rules::Ruleset;
-use crate::rules::grid::{Bits, Region, Symmetries};
+use crate::rules::Symbol::{Blocked, Empty};
+use crate::rules::grid::{Bits, GridGame, Map, Region, Symmetries};
+use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
-#[derive(Default)]
-pub(crate) struct Cram<B>(PhantomData<B>);
+pub(super) fn rules() -> AnyRules {
+    Cram.into_rules(Description {
+        regions: Some(Regions::Grown),
+        small_board: "a 5x5 board",
+        ..Description::new("cram", Shape::Grid, &[Blocked, Empty])
+    })
+}
 
-impl<B: Bits> Ruleset for Cram<B> {
-    type Position = Region<B>;
+#[derive(Clone)]
+struct Cram;
 
-    fn moves(&self, region: &Region<B>, _: Player, moves: &mut Vec<Region<B>>) {
+impl GridGame<1> for Cram {
+    fn moves<B: Bits>(
+        &self,
+        _: &Map<B>,
+        region: &Region<B>,
+        _: Player,
+        moves: &mut Vec<Region<B>>,
+    ) {
         cover(region, region.stride, moves);
         cover(region, 1, moves);
     }
 
-    fn split(&self, position: &Region<B>, parts: &mut Vec<Region<B>>) {
-        regions(position, parts);
+    fn split<B: Bits>(&self, _: &Map<B>, position: &Region<B>, summands: &mut Vec<Region<B>>) {
+        regions(position, summands);
     }
 
-    fn representative(&self, part: Region<B>) -> (Region<B>, bool) {
-        (part.least(Symmetries { turns: true, recolours: false }).grid, false)
+    fn representative<B: Bits>(&self, _: &Map<B>, summand: Region<B>) -> (Region<B>, bool) {
+        (summand.least(Symmetries { turns: true, recolours: false }).grid, false)
     }
 
     fn is_impartial(&self) -> bool {
         true
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        space::dominoes(self, positions)
     }
 }

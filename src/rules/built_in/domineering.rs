@@ -1,13 +1,20 @@
 //! Domineering: cover two adjacent empty cells, Left vertically and Right horizontally.
 
-use std::marker::PhantomData;
-
 use crate::games::Player;
-use crate::rules::Ruleset;
-use crate::rules::grid::{Bits, Region, Symmetries};
+use crate::rules::Symbol::{Blocked, Empty};
+use crate::rules::grid::{Bits, GridGame, Map, Region, Symmetries};
+use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
-#[derive(Default)]
-pub(crate) struct Domineering<B>(PhantomData<B>);
+pub(super) fn rules() -> AnyRules {
+    Domineering.into_rules(Description {
+        regions: Some(Regions::Grown),
+        small_board: "a 5x5 board",
+        ..Description::new("domineering", Shape::Grid, &[Blocked, Empty])
+    })
+}
+
+#[derive(Clone)]
+struct Domineering;
 
 /// Adds each way to cover a cell and the one `step` places after it.
 #[inline]
@@ -22,28 +29,36 @@ pub(super) fn cover<B: Bits>(region: &Region<B>, step: u32, moves: &mut Vec<Regi
 
 /// Adds each connected region of more than one cell.
 #[inline]
-pub(super) fn regions<B: Bits>(position: &Region<B>, parts: &mut Vec<Region<B>>) {
+pub(super) fn regions<B: Bits>(position: &Region<B>, summands: &mut Vec<Region<B>>) {
     let usable = position.empty().and(&position.beside(position.empty()));
     let regions = usable.components(|cells| position.beside(cells));
-    parts.extend(regions.map(|cells| Region { layers: [cells], stride: position.stride }));
+    summands.extend(regions.map(|cells| Region { layers: [cells], stride: position.stride }));
 }
 
-impl<B: Bits> Ruleset for Domineering<B> {
-    type Position = Region<B>;
-
+impl GridGame<1> for Domineering {
     #[inline]
-    fn moves(&self, region: &Region<B>, player: Player, moves: &mut Vec<Region<B>>) {
+    fn moves<B: Bits>(
+        &self,
+        _: &Map<B>,
+        region: &Region<B>,
+        player: Player,
+        moves: &mut Vec<Region<B>>,
+    ) {
         cover(region, player.orient(region.stride, 1).0, moves);
     }
 
     #[inline]
-    fn split(&self, position: &Region<B>, parts: &mut Vec<Region<B>>) {
-        regions(position, parts);
+    fn split<B: Bits>(&self, _: &Map<B>, position: &Region<B>, summands: &mut Vec<Region<B>>) {
+        regions(position, summands);
     }
 
     #[inline]
-    fn representative(&self, part: Region<B>) -> (Region<B>, bool) {
-        let image = part.least(Symmetries { turns: true, recolours: false });
+    fn representative<B: Bits>(&self, _: &Map<B>, summand: Region<B>) -> (Region<B>, bool) {
+        let image = summand.least(Symmetries { turns: true, recolours: false });
         (image.grid, image.is_turned)
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        space::dominoes(self, positions)
     }
 }

@@ -1,19 +1,29 @@
 //! Konane: jump orthogonally over an enemy to an empty cell, and remove it. The jump may be
 //! repeated, but never in another direction.
 
-use std::marker::PhantomData;
-
 use crate::games::Player;
-use crate::rules::Ruleset;
-use crate::rules::grid::{Bits, Stones};
+use crate::rules::Symbol::{Blocked, Empty, Left, Right};
+use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::{AnyRules, Description, Positions, Shape, Space, space};
 
-#[derive(Default)]
-pub(crate) struct Konane<B>(PhantomData<B>);
+pub(super) fn rules() -> AnyRules {
+    Konane.into_rules(Description {
+        other_letters: vec![('#', Blocked)],
+        ..Description::new("konane", Shape::Grid, &[Empty, Left, Right])
+    })
+}
 
-impl<B: Bits> Ruleset for Konane<B> {
-    type Position = Stones<B>;
+#[derive(Clone)]
+struct Konane;
 
-    fn moves(&self, board: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
+impl GridGame<3> for Konane {
+    fn moves<B: Bits>(
+        &self,
+        _: &Map<B>,
+        board: &Stones<B>,
+        player: Player,
+        moves: &mut Vec<Stones<B>>,
+    ) {
         let own = board.stones(player);
         let enemy = board.stones(player.opponent());
         for step in board.rook_steps() {
@@ -32,19 +42,23 @@ impl<B: Bits> Ruleset for Konane<B> {
         }
     }
 
-    /// Stones travel, so a board never falls apart. It has no part once nobody can jump.
-    fn split(&self, board: &Stones<B>, parts: &mut Vec<Stones<B>>) {
+    /// Stones travel, so a board never falls apart. It has no summand once nobody can jump.
+    fn split<B: Bits>(&self, _: &Map<B>, board: &Stones<B>, summands: &mut Vec<Stones<B>>) {
         let [empty, left, right] = &board.layers;
         let can_jump = |step: i32| {
             let over = left.shifted(step).and(right).or(&right.shifted(step).and(left));
             over.shifted(step).meets(empty)
         };
         if board.rook_steps().into_iter().any(can_jump) {
-            parts.push(board.clone());
+            summands.push(board.clone());
         }
     }
 
-    fn representative(&self, part: Stones<B>) -> (Stones<B>, bool) {
-        part.least_of_all()
+    fn representative<B: Bits>(&self, _: &Map<B>, summand: Stones<B>) -> (Stones<B>, bool) {
+        summand.least_of_all()
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        space::dense(self, positions, 300)
     }
 }

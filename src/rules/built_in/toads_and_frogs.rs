@@ -1,19 +1,29 @@
 //! Toads and Frogs, in one row. Left's toads go right and Right's frogs go left. Each steps to an
 //! empty cell, or hops to one over a single enemy.
 
-use std::marker::PhantomData;
-
 use crate::games::Player;
-use crate::rules::Ruleset;
-use crate::rules::grid::{Bits, Stones};
+use crate::rules::Symbol::{Empty, Left, Right};
+use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::{AnyRules, Description, Positions, Shape, Space, space};
 
-#[derive(Default)]
-pub(crate) struct ToadsAndFrogs<B>(PhantomData<B>);
+pub(super) fn rules() -> AnyRules {
+    ToadsAndFrogs.into_rules(Description {
+        other_letters: vec![('t', Left), ('T', Left), ('f', Right), ('F', Right)],
+        ..Description::new("toads-and-frogs", Shape::Row, &[Empty, Left, Right])
+    })
+}
 
-impl<B: Bits> Ruleset for ToadsAndFrogs<B> {
-    type Position = Stones<B>;
+#[derive(Clone)]
+struct ToadsAndFrogs;
 
-    fn moves(&self, row: &Stones<B>, player: Player, moves: &mut Vec<Stones<B>>) {
+impl GridGame<3> for ToadsAndFrogs {
+    fn moves<B: Bits>(
+        &self,
+        _: &Map<B>,
+        row: &Stones<B>,
+        player: Player,
+        moves: &mut Vec<Stones<B>>,
+    ) {
         let own = row.stones(player);
         let enemy = row.stones(player.opponent());
         let step = player.orient(1, -1).0;
@@ -28,7 +38,7 @@ impl<B: Bits> Ruleset for ToadsAndFrogs<B> {
     }
 
     /// A piece that can neither move again nor be hopped is as good as a wall.
-    fn split(&self, row: &Stones<B>, parts: &mut Vec<Stones<B>>) {
+    fn split<B: Bits>(&self, _: &Map<B>, row: &Stones<B>, summands: &mut Vec<Stones<B>>) {
         let mut alive = row.open();
         loop {
             let [empty, toads, frogs] = row.within(&alive).layers;
@@ -47,16 +57,20 @@ impl<B: Bits> Ruleset for ToadsAndFrogs<B> {
         }
         let stretches = alive.components(|cells| cells.shifted(1));
         let playable = |cells: &B| cells.meets(row.empty()) && cells.and(row.empty()) != *cells;
-        parts.extend(stretches.filter(playable).map(|cells| row.within(&cells)));
+        summands.extend(stretches.filter(playable).map(|cells| row.within(&cells)));
     }
 
     /// A row seen in a mirror, with toads and frogs exchanged, has the negative value.
-    fn representative(&self, part: Stones<B>) -> (Stones<B>, bool) {
-        let start = part.open().first().unwrap_or(0) as i32;
-        let layers = part.layers.map(|layer| layer.shifted(-start));
+    fn representative<B: Bits>(&self, _: &Map<B>, summand: Stones<B>) -> (Stones<B>, bool) {
+        let start = summand.open().first().unwrap_or(0) as i32;
+        let layers = summand.layers.map(|layer| layer.shifted(-start));
         let len = layers.iter().map(B::span).max().unwrap_or(0);
         let mirrored = [0, 2, 1].map(|layer| layers[layer].reversed(len));
         let is_mirrored = mirrored < layers;
         (Stones { layers: layers.min(mirrored), stride: len + 1 }, is_mirrored)
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        space::dense(self, positions, 40)
     }
 }

@@ -5,11 +5,16 @@
 //! wherever the width allows, since then a reflection is a few operations on one word.
 
 mod bits;
+mod forecast;
+mod game;
+mod map;
 mod symmetry;
 
 use std::hash::{Hash, Hasher};
 
 pub(super) use bits::Bits;
+pub(super) use game::GridGame;
+pub(super) use map::Map;
 pub(super) use symmetry::Symmetries;
 
 use super::{Diagram, Symbol};
@@ -17,7 +22,7 @@ use crate::games::Player;
 
 /// A set of cells for each of the first `N` of [`Symbol::ALL`]. Every other cell is blocked.
 ///
-/// The vertices of a graph are held in the same way, with a stride of 0.
+/// The vertices of a graph are held as one row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Grid<B, const N: usize> {
     pub layers: [B; N],
@@ -35,6 +40,11 @@ pub(super) fn stride_for(width: u32) -> u32 {
     (width + 1).max(8)
 }
 
+/// How many places a diagram takes at the usual stride.
+fn places(diagram: &Diagram) -> usize {
+    (diagram.rows() - 1) * stride_for(diagram.columns() as u32) as usize + diagram.columns()
+}
+
 impl<B: Hash, const N: usize> Hash for Grid<B, N> {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
@@ -44,7 +54,8 @@ impl<B: Hash, const N: usize> Hash for Grid<B, N> {
 }
 
 impl<B: Bits, const N: usize> Grid<B, N> {
-    pub(super) fn of(diagram: &Diagram, stride: u32) -> Self {
+    fn of(diagram: &Diagram) -> Self {
+        let stride = stride_for(diagram.columns() as u32);
         let mut layers = std::array::from_fn(|_| B::default());
         for (x, y, symbol) in diagram.cells() {
             if let Some(layer) = layers.get_mut(symbol as usize) {
@@ -54,7 +65,7 @@ impl<B: Bits, const N: usize> Grid<B, N> {
         Self { layers, stride }
     }
 
-    pub(super) fn diagram(&self, rows: usize, columns: usize) -> Diagram {
+    fn diagram(&self, rows: usize, columns: usize) -> Diagram {
         Diagram::from_fn(rows, columns, |x, y| {
             let cell = B::cell(y as u32 * self.stride + x as u32);
             let layer = self.layers.iter().position(|layer| layer.meets(&cell));

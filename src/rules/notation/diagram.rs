@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use itertools::Itertools;
 
 use super::ParseError;
-use crate::rules::AnyRules;
+use crate::rules::{Description, Shape};
 
 /// No grid may have more places, so that a step across one fits in 32 bits.
 const MOST_CELLS: usize = 1 << 24;
@@ -24,19 +24,23 @@ impl Symbol {
     pub(crate) fn letter(self) -> char {
         ['.', 'x', 'o', '#'][self as usize]
     }
+}
 
-    /// Reads our letters, and those of other programs.
-    fn of(letter: char, rules: &AnyRules) -> Option<Self> {
-        let symbol = match letter {
-            '.' => Self::Empty,
-            '#' => Self::Blocked,
-            'x' | 'X' => Self::Left,
-            'o' | 'O' => Self::Right,
-            't' | 'T' if *rules == AnyRules::ToadsAndFrogs => Self::Left,
-            'f' | 'F' if *rules == AnyRules::ToadsAndFrogs => Self::Right,
-            _ => return None,
-        };
-        rules.reads(symbol).then_some(symbol)
+impl Description {
+    /// The symbol that a letter stands for, in a position of this ruleset.
+    fn symbol_of(&self, letter: char) -> Option<Symbol> {
+        let usual =
+            self.symbols.iter().find(|symbol| symbol.letter() == letter.to_ascii_lowercase());
+        let other = || self.other_letters.iter().find(|other| other.0 == letter);
+        usual.copied().or_else(|| Some(other()?.1))
+    }
+
+    /// How its diagrams are written.
+    fn diagram_help(&self) -> String {
+        let rows = if self.shape == Shape::Row { "one row" } else { "rows joined by |" };
+        let letters = Symbol::ALL.map(Symbol::letter).into_iter();
+        let letters = letters.filter(|&letter| self.symbol_of(letter).is_some());
+        format!("{} has {rows}, of the symbols {}", self.name, letters.format(" "))
     }
 }
 
@@ -77,16 +81,10 @@ impl Diagram {
     }
 
     /// A row may also end with its line, and may have spaces between all its cells.
-    pub(crate) fn parse(rules: &AnyRules, text: &str) -> Result<Self, ParseError> {
-        let letters = Symbol::ALL.into_iter().filter(|&symbol| rules.reads(symbol));
-        let how = || {
-            let rows =
-                if *rules == AnyRules::ToadsAndFrogs { "one row" } else { "rows joined by |" };
-            format!(
-                "{rules} has {rows}, of the symbols {}",
-                letters.clone().map(Symbol::letter).join(" ")
-            )
-        };
+    pub(super) fn parse(rules: &Description, text: &str) -> Result<Self, ParseError> {
+        let is_one_row = rules.shape == Shape::Row;
+        let wrong =
+            |span, problem: String| ParseError::new(span, problem).help(rules.diagram_help());
         let mut diagram = Self { rows: 0, symbols: Vec::new() };
         let mut start = 0;
         for row in text.split(['|', '\n']) {
@@ -94,14 +92,11 @@ impl Diagram {
             for (at, letter) in row.char_indices().filter(|(_, letter)| !letter.is_whitespace()) {
                 // Word processors join three dots.
                 let (read, copies) = if letter == '…' { ('.', 3) } else { (letter, 1) };
-                let symbol = Symbol::of(read, rules).ok_or_else(|| {
-                    let span = start + at..start + at + letter.len_utf8();
-                    ParseError::new(
-                        span,
-                        format!("`{}` is no symbol of {rules}", letter.escape_debug()),
-                    )
-                    .help(how())
-                })?;
+                let Some(symbol) = rules.symbol_of(read) else {
+                    let problem =
+                        format!("`{}` is no symbol of {}", letter.escape_debug(), rules.name);
+                    return Err(wrong(start + at..start + at + letter.len_utf8(), problem));
+                };
                 diagram.symbols.extend(std::iter::repeat_n(symbol, copies));
             }
             let cells = diagram.symbols.len() - before;
@@ -110,19 +105,20 @@ impl Diagram {
                 _ if before + cells > MOST_CELLS => {
                     Some(format!("a board has at most {MOST_CELLS} cells"))
                 }
-                _ if is_grouped(row) && *rules != AnyRules::ToadsAndFrogs => {
+                _ if is_grouped(row) && !is_one_row => {
                     Some("a space or a tab does not end a row".into())
                 }
-                Some(_) if *rules == AnyRules::ToadsAndFrogs => Some("this is a second row".into()),
+                Some(_) if is_one_row => Some("this is a second row".into()),
                 Some(width) if width != cells => Some(format!(
                     "the board is ragged: the first row has {width} cells, and this one {cells}"
                 )),
                 _ => None,
             };
             if let Some(problem) = problem {
-                return Err(ParseError::new(start..start + row.len(), problem).help(how()));
+                return Err(wrong(start..start + row.len(), problem));
             }
-            (diagram.rows, start) = (diagram.rows + 1, start + row.len() + 1);
+            diagram.rows += 1;
+            start += row.len() + 1;
         }
         Ok(diagram)
     }

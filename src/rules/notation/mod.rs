@@ -10,8 +10,8 @@ pub(crate) use diagram::{Diagram, Symbol};
 pub(crate) use graph::Graph;
 use itertools::Itertools;
 
-use super::AnyRules;
-use super::built_in::Heaps;
+use super::heaps::Heaps;
+use super::{Description, Shape};
 
 /// What is wrong with a text, and which of its bytes are the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl ParseError {
         Self { help: Some(help.into()), ..self }
     }
 
-    /// The same typo, in a text that has this many more bytes in front.
+    /// The same error, in a text that has this many more bytes in front.
     pub(crate) fn after(self, bytes: usize) -> Self {
         Self { span: self.span.start + bytes..self.span.end + bytes, ..self }
     }
@@ -45,41 +45,50 @@ pub(crate) enum Position {
 }
 
 impl Position {
-    pub(crate) fn parse(rules: &AnyRules, text: &str) -> Result<Self, ParseError> {
+    /// A diagram on a graph, or else as a grid.
+    pub(super) fn on(graph: Option<&Graph>, diagram: Diagram) -> Self {
+        match graph {
+            Some(graph) => Self::Graph(graph.clone(), diagram),
+            None => Self::Grid(diagram),
+        }
+    }
+
+    pub(crate) fn parse(rules: &Description, text: &str) -> Result<Self, ParseError> {
         let is_padding = |symbol: char| symbol.is_whitespace() || symbol == '\u{feff}';
         let rest = text.trim_start_matches(is_padding);
         let padding = text.len() - rest.len();
         let text = rest.trim_end();
         let position = match Diagram::parse(rules, text) {
-            _ if rules.has_heaps() => heaps(text),
+            _ if rules.shape == Shape::Heaps => heaps(text),
             Ok(diagram) => Ok(Self::Grid(diagram)),
             // nauty prints graph6 with no prefix.
-            Err(typo) if rules.has_graphs() => match Self::parse_graph(rules, text) {
-                Err(_) if !text.starts_with(Graph::may_begin) => Err(typo),
+            Err(error) if rules.shape == Shape::GridOrGraph => match Self::parse_graph(rules, text)
+            {
+                Err(_) if !text.starts_with(Graph::may_begin) => Err(error),
                 graph => graph,
             },
-            Err(typo) if text.starts_with(graph::PREFIX) => Err(ParseError::new(
+            Err(error) if text.starts_with(graph::PREFIX) => Err(ParseError::new(
                 0..graph::PREFIX.len(),
-                format!("{rules} is played on no graph"),
+                format!("{} is played on no graph", rules.name),
             )
-            .help(typo.help.unwrap_or_default())),
-            Err(typo) => Err(typo),
+            .help(error.help.unwrap_or_default())),
+            Err(error) => Err(error),
         };
-        position.map_err(|typo| typo.after(padding))
+        position.map_err(|error| error.after(padding))
     }
 
-    /// Reads back a grid or a graph that any ruleset has printed. Snort has all their symbols.
+    /// Reads back a grid or a graph that any ruleset has printed.
     pub(crate) fn of_printed(text: &str) -> Option<Self> {
-        Self::parse(&AnyRules::Snort, text).ok()
+        Self::parse(&Description::new("", Shape::GridOrGraph, &Symbol::ALL), text).ok()
     }
 
-    fn parse_graph(rules: &AnyRules, text: &str) -> Result<Self, ParseError> {
+    fn parse_graph(rules: &Description, text: &str) -> Result<Self, ParseError> {
         let (graph, end) = Graph::parse(text)?;
         let Some(symbols) = text[end..].strip_prefix(':') else {
             let empty = Diagram::from_fn(1, graph.vertices(), |_, _| Symbol::Empty);
             return Ok(Self::Graph(graph, empty));
         };
-        let diagram = Diagram::parse(rules, symbols).map_err(|typo| typo.after(end + 1))?;
+        let diagram = Diagram::parse(rules, symbols).map_err(|error| error.after(end + 1))?;
         if (diagram.rows(), diagram.columns()) != (1, graph.vertices()) {
             let problem = format!("the graph needs one row of {} symbols", graph.vertices());
             return Err(

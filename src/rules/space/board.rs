@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::rules::notation::Graph;
-use crate::rules::{AnyRules, ParseError};
+use crate::rules::{AnyRules, ParseError, Shape};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Board {
@@ -20,11 +20,12 @@ impl Board {
             ParseError::new(0..text.len(), format!("the board of {rules} is {what}"))
                 .help(format!("write, for example, board = \"{example}\""))
         };
-        if rules.has_heaps() {
+        let shape = rules.description().shape;
+        if shape == Shape::Heaps {
             let range = text.split_once("..").and_then(pair).filter(|(first, last)| first <= last);
             let range = range.ok_or_else(|| wrong("a range of heaps, with both ends", "0..30"));
             return range.map(|(first, last)| Self::Heaps { first, last });
-        } else if rules.has_graphs() && text.starts_with("g6:") {
+        } else if shape == Shape::GridOrGraph && text.starts_with("g6:") {
             return match Graph::parse(text)? {
                 (graph, end) if end == text.len() => Ok(Self::Graph(graph)),
                 _ => Err(wrong("a graph with no symbols", "g6:Dhc")),
@@ -32,10 +33,14 @@ impl Board {
         }
         match text.split_once(['x', 'X', '×']).and_then(pair) {
             Some((rows @ 1, columns @ 1..)) => Ok(Self::Grid { rows, columns }),
-            _ if *rules == AnyRules::ToadsAndFrogs => Err(wrong("one row", "1x10")),
+            _ if shape == Shape::Row => Err(wrong("one row", "1x10")),
             Some((rows @ 1.., columns @ 1..)) => Ok(Self::Grid { rows, columns }),
             _ => Err(wrong("its rows, `x` and its columns", "3x4")),
         }
+    }
+
+    pub(super) fn graph(&self) -> Option<&Graph> {
+        if let Self::Graph(graph) = self { Some(graph) } else { None }
     }
 
     /// The rows and the columns of its diagram.

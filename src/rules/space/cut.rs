@@ -15,7 +15,7 @@ const MOST_UNIT_ROWS: u64 = 1 << 22;
 const MOST_ROWS_IN_ONE_UNIT: u64 = 1 << 14;
 
 pub(super) struct Cut {
-    symbols: &'static [Symbol],
+    symbols: Vec<Symbol>,
     pub columns: u32,
     /// The stride of the board as a grid of one word.
     pub stride: u32,
@@ -32,13 +32,14 @@ impl Cut {
         let usual = stride_for(columns);
         let stride = if (rows - 1) * usual + columns <= 64 { usual } else { columns + 1 };
         let cells = rows * columns;
-        let base = positions.rules.symbols().len() as u64;
+        let symbols = positions.rules.description().symbols.clone();
+        let base = symbols.len() as u64;
         let free_cells = match base.pow(cells) <= MOST_ROWS_IN_ONE_UNIT {
             true => cells,
             false => (cells - 2).min(MOST_UNIT_ROWS.ilog(base)),
         };
-        // In Snort and Col only an empty cell is in play, which is the last symbol.
-        let first_in_play = if positions.rules.has_graphs() { base - 1 } else { 1 };
+        // If the empty cell is the last symbol, moves use up only empty cells.
+        let first_in_play = if symbols.last() == Some(&Symbol::Empty) { base - 1 } else { 1 };
         let fixed_cells = cells - free_cells;
         let mut firsts = vec![Vec::new(); fixed_cells as usize + 1];
         for unit in 0..base.pow(fixed_cells) {
@@ -46,7 +47,12 @@ impl Cut {
             let stage = digits.filter(|&digit| digit >= first_in_play).count();
             firsts[stage].push(unit * base.pow(free_cells));
         }
-        Self { symbols: positions.rules.symbols(), columns, stride, cells, free_cells, firsts }
+        Self { symbols, columns, stride, cells, free_cells, firsts }
+    }
+
+    /// How many rows each unit has.
+    pub(super) fn unit_rows(&self) -> u64 {
+        (self.symbols.len() as u64).pow(self.free_cells)
     }
 
     /// The place of a cell in the board's grid.
@@ -59,7 +65,7 @@ impl Cut {
         &self,
         code: u64,
     ) -> impl Iterator<Item = Grid<u64, N>> {
-        let symbols = self.symbols;
+        let symbols = &self.symbols[..];
         let base = self.symbols.len() as u64;
         // Puts a digit's symbol on a cell that has none, or takes it off.
         let toggle = move |grid: &mut Grid<u64, N>, cell: u64, digit: usize| {

@@ -4,32 +4,36 @@ use std::ops::RangeInclusive;
 
 use smallvec::smallvec;
 
-use super::{Codes, Solved, Space, UnitSize};
-use crate::games::{Game, Limit, Store};
-use crate::rules::built_in::Heaps;
-use crate::rules::calculator::{Shared, limit_of};
-use crate::rules::search::{Known, Search};
+use super::{Board, Codes, Positions, Solved, Space, UnitSize};
+use crate::games::{Game, Player, Store};
+use crate::rules::heaps::{HeapGame, OnHeaps};
+use crate::rules::search::Known;
+use crate::rules::{Ruleset, SolveError};
 
 const UNIT_HEAPS: u32 = 1 << 13;
 
-pub(super) struct HeapRange<R: Shared> {
-    known: Known<R>,
+pub(in crate::rules) struct HeapRange<G: HeapGame> {
+    known: Known<OnHeaps<G>>,
     sizes: RangeInclusive<u32>,
     stages: Vec<Vec<UnitSize>>,
 }
 
-impl<R: Shared<Position = Heaps>> HeapRange<R> {
-    pub(super) fn new(rules: R, sizes: RangeInclusive<u32>) -> Self {
-        let mut range = Self { known: Known::new(rules, 0), sizes, stages: Vec::new() };
-        for stage in 0..=(range.sizes.end() - range.sizes.start()) / UNIT_HEAPS {
+impl<G: HeapGame> HeapRange<G> {
+    pub(in crate::rules) fn new(rules: OnHeaps<G>, positions: &Positions) -> Self {
+        let Some(Board::Heaps { first, last }) = positions.board else {
+            unreachable!("the board of a game on heaps is a range")
+        };
+        let mut range =
+            Self { known: Known::new(rules, 0), sizes: first..=last, stages: Vec::new() };
+        for stage in 0..=(last - first) / UNIT_HEAPS {
             let heaps = range.heaps(stage as usize);
             let mut moves = Vec::new();
             let middle = heaps.start().midpoint(*heaps.end()).min(1 << 16);
-            range.known.rules.moves(&smallvec![middle], crate::games::Player::Left, &mut moves);
+            range.known.rules.moves(&smallvec![middle], Player::Left, &mut moves);
             let rows = heaps.count() as u64;
             range.stages.push(vec![UnitSize {
                 rows,
-                carried: rows,
+                saved: rows,
                 values: if range.known.rules.is_impartial() { 0 } else { rows },
                 cost: rows * (moves.len() as u64 + 1),
             }]);
@@ -43,40 +47,36 @@ impl<R: Shared<Position = Heaps>> HeapRange<R> {
     }
 }
 
-impl<R: Shared<Position = Heaps>> Space for HeapRange<R> {
+impl<G: HeapGame> Space for HeapRange<G> {
     fn stages(&self) -> &[Vec<UnitSize>] {
         &self.stages
     }
 
     fn table_bytes(&self) -> u64 {
-        u64::from(*self.sizes.end()) * Known::<R>::PART_BYTES as u64
+        u64::from(*self.sizes.end()) * Known::<OnHeaps<G>>::ENTRY_BYTES as u64
     }
 
-    fn solve(&self, store: &Store, stage: usize, _: usize) -> Result<Solved, Limit> {
+    fn solve(&self, store: &Store, stage: usize, _: usize) -> Result<Solved, SolveError> {
         let heaps = self.heaps(stage);
-        let mut search = Search::new(store, &self.known);
-        // Going up in steps keeps the search shallow.
-        for heap in (0..*heaps.start()).step_by(1000) {
-            search.value(&smallvec![heap]).map_err(limit_of)?;
-        }
+        self.known.climb_to(store, *heaps.start())?;
+        let mut search = self.known.search(store);
         let mut solved = Solved::new(Codes::From((*heaps.start()).into()), 0);
         for (row, heap) in (0..).zip(heaps) {
-            let place = solved.push(heap.into(), search.value(&smallvec![heap]).map_err(limit_of)?);
-            solved.carried.push((row, place));
+            let place = solved.push(heap.into(), search.value(&smallvec![heap])?);
+            solved.saved.push((row, place));
         }
         Ok(solved)
     }
 
-    fn remember(
+    fn load(
         &self,
         store: &Store,
         stage: usize,
         _: usize,
-        carried: &[(u32, Game)],
-    ) -> Result<(), Limit> {
+        saved: &[(u32, Game)],
+    ) -> Result<(), SolveError> {
         let first = *self.heaps(stage).start();
-        let mut search = Search::new(store, &self.known);
-        let remember = |&(row, value)| search.remember(&smallvec![first + row], value);
-        carried.iter().try_for_each(remember).map_err(limit_of)
+        let mut search = self.known.search(store);
+        saved.iter().try_for_each(|&(row, value)| search.load(&smallvec![first + row], value))
     }
 }

@@ -1,25 +1,30 @@
 //! The positions of a job, cut into stages of units that can be valued on their own.
 //!
-//! A search can always work out whatever it lacks. So stages only save time: a unit *carries* the
-//! values that later stages will look up, and a run that did not value the unit itself is told them.
-//! The invariant: nothing that a unit gives depends on what the search knew, apart from the handles
-//! of its games.
+//! A search can always work out whatever it lacks, so stages only save time. A unit saves the values
+//! that later stages need, and other runs load them. The invariant: nothing that a unit gives depends
+//! on what the search knew, apart from the handles of its games.
 
 mod board;
+mod coding;
 mod cut;
 mod dense;
 mod dominoes;
-mod fillings;
 mod heaps;
 mod positions;
+mod searched;
 mod solved;
 
 use std::sync::atomic::AtomicU32;
 
 pub(crate) use board::Board;
+pub(super) use dense::dense;
+pub(super) use dominoes::dominoes;
+pub(super) use heaps::HeapRange;
 pub(crate) use positions::Positions;
+pub(super) use searched::{RowsForEach, searched};
 pub(crate) use solved::{Codes, Solved};
 
+use super::SolveError;
 use crate::games::caching::prefer_huge_pages;
 use crate::games::limit::Charge;
 use crate::games::{Game, Kernel, Limit, Store};
@@ -38,18 +43,18 @@ pub(crate) trait Space: Send + Sync {
     /// About how much memory its tables of positions will take.
     fn table_bytes(&self) -> u64;
 
-    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, Limit>;
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, SolveError>;
 
-    /// Takes in what [`Self::solve`] gave as [`Solved::carried`].
-    fn remember(
+    /// Takes in what [`Self::solve`] gave as [`Solved::saved`].
+    fn load(
         &self,
         store: &Store,
         stage: usize,
         unit: usize,
-        carried: &[(u32, Game)],
-    ) -> Result<(), Limit>;
+        saved: &[(u32, Game)],
+    ) -> Result<(), SolveError>;
 
-    /// A generous estimate of the memory that valuing all its units takes.
+    /// A high estimate of the memory that valuing all its units takes.
     fn memory(&self) -> u64 {
         let values: u64 = self.stages().iter().flatten().map(|unit| unit.values).sum();
         LEAST_BYTES + self.table_bytes() + values * VALUE_BYTES
@@ -60,8 +65,8 @@ pub(crate) trait Space: Send + Sync {
 pub(crate) struct UnitSize {
     /// Its positions. For regions this is an estimate.
     pub rows: u64,
-    /// About how many of them it carries.
-    pub carried: u64,
+    /// About how many of them it saves.
+    pub saved: u64,
     /// About how many values it is the first to have.
     pub values: u64,
     /// Its time, against that of the other units.

@@ -38,26 +38,33 @@ pub(crate) struct Solved {
     places: FxHashMap<Game, u32>,
     /// Each row's place in the palette.
     pub values: Vec<u32>,
-    /// Ascending numbers that stand for positions of the unit, each with its place in the palette.
-    pub carried: Vec<(u32, u32)>,
+    /// What later stages need: ascending numbers that stand for positions of the unit, each with its
+    /// place in the palette.
+    pub saved: Vec<(u32, u32)>,
 }
 
 impl Solved {
     /// A unit with no rows yet, and with room for so many.
     pub(super) fn new(positions: Codes, rows: usize) -> Self {
-        let (palette, places, carried) = Default::default();
-        Self { positions, palette, places, values: Vec::with_capacity(rows), carried }
+        let values = Vec::with_capacity(rows);
+        Self {
+            positions,
+            palette: Vec::new(),
+            places: FxHashMap::default(),
+            values,
+            saved: Vec::new(),
+        }
     }
 
-    /// Just these rows, and all that it carries.
+    /// Just these rows, and all that it saves.
     pub(crate) fn keeping(&self, rows: &[u32]) -> Self {
         let mut kept = Self::new(Codes::Listed(Vec::with_capacity(rows.len())), rows.len());
         for &row in rows {
             kept.push(self.positions.get(row as usize), self.value_of(row as usize));
         }
-        for &(number, place) in &self.carried {
+        for &(number, place) in &self.saved {
             let place = kept.place_of(self.palette[place as usize]);
-            kept.carried.push((number, place));
+            kept.saved.push((number, place));
         }
         kept
     }

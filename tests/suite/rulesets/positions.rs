@@ -126,6 +126,9 @@ fn positions_are_read_as_other_programs_and_people_write_them() {
         ("subtraction(1|)", "60000", "60000"),
         ("subtraction(1|)", "3+4", "7"),
         ("subtraction(1,2)", "5", "*2"),
+        ("subtraction(2,4)", "200001", "*"),
+        ("subtraction(1,70000|)", "100000", "100000"),
+        ("subtraction(4294967295)", "4294967295", "*"),
     ] {
         let (found, expected) = (value(&mut kernel, ruleset, position), kernel.parse(game));
         assert_eq!(found, Ok(expected.unwrap()), "{ruleset} {position}");
@@ -224,5 +227,5 @@ fn a_ruleset_whose_play_never_ends_gets_an_error() {
     assert_eq!((cycle.len(), &cycle[0]), (4, &cycle[3]));
     assert_eq!(cycle[1..].iter().sorted().join(" "), "10 11 12");
     assert!(error.to_string().ends_with(&cycle.join(" -> ")));
-    assert_eq!(Solver::new(&store, Clock(None)).value(&0), Err(Limit::Depth.into()));
+    assert_eq!(Solver::new(&store, Clock(None)).value(&0), Err(SolveError::Endless));
 }

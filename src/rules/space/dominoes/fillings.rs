@@ -1,23 +1,14 @@
-//! Every filling of a board for dominoes. A unit carries those of its rows that are one region.
+//! Every filling of a board for dominoes. A unit saves those of its rows that are one region.
 //!
 //! A position here is its code: one bit for each empty cell, with no gaps between the board's rows.
 
 use super::sweep;
 use super::valuer::KnownRegions;
-use crate::games::{Game, Limit, Store};
-use crate::rules::AnyRules;
-use crate::rules::built_in::{Cram, Domineering};
-use crate::rules::calculator::Shared;
+use crate::games::{Game, Store};
 use crate::rules::grid::{Bits, Region};
 use crate::rules::space::cut::Cut;
-use crate::rules::space::{Positions, Solved, Space, UnitSize};
-
-pub(in crate::rules::space) fn fillings(positions: &Positions) -> Box<dyn Space> {
-    match positions.rules {
-        AnyRules::Cram => Box::new(Fillings::new(Cram::default(), Cut::new(positions))),
-        _ => Box::new(Fillings::new(Domineering::default(), Cut::new(positions))),
-    }
-}
+use crate::rules::space::{Solved, Space, UnitSize};
+use crate::rules::{Shared, SolveError};
 
 pub(super) struct Fillings<R> {
     pub known: KnownRegions<u64, R>,
@@ -39,13 +30,12 @@ fn connected_share(cut: &Cut) -> f64 {
 }
 
 impl<R: Shared<Position = Region<u64>>> Fillings<R> {
-    fn new(rules: R, cut: Cut) -> Self {
-        let rows = 1 << cut.free_cells;
+    pub(super) fn new(rules: R, cut: Cut) -> Self {
+        let rows = cut.unit_rows();
         let share = connected_share(&cut);
-        let carried = (rows as f64 * share) as u64;
-        let values = if rules.is_impartial() { 0 } else { carried / 16 };
-        let stages =
-            cut.stages(|stage| UnitSize { rows, carried, values, cost: rows * (2 + stage) });
+        let saved = (rows as f64 * share) as u64;
+        let values = if rules.is_impartial() { 0 } else { saved / 16 };
+        let stages = cut.stages(|stage| UnitSize { rows, saved, values, cost: rows * (2 + stage) });
         // A region has four reflections.
         let regions = ((1_u64 << cut.cells) as f64 * share) as u64 / 4;
         let is_later = |cell: &u32| !cell.is_multiple_of(cut.columns);
@@ -89,29 +79,29 @@ impl<R: Shared<Position = Region<u64>>> Space for Fillings<R> {
         self.known.table_bytes()
     }
 
-    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, Limit> {
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, SolveError> {
         let fixed = self.cut.firsts[stage][unit];
         let valuer = self.known.valuer(store)?;
         let mut solved = sweep::solve(self, valuer, fixed)?;
         if stage + 1 == self.stages.len() {
-            solved.carried.clear();
+            solved.saved.clear();
         }
         Ok(solved)
     }
 
-    fn remember(
+    fn load(
         &self,
         store: &Store,
         stage: usize,
         unit: usize,
-        carried: &[(u32, Game)],
-    ) -> Result<(), Limit> {
+        saved: &[(u32, Game)],
+    ) -> Result<(), SolveError> {
         let fixed = self.cut.firsts[stage][unit];
         let mut valuer = self.known.valuer(store)?;
-        for &(row, value) in carried {
+        for &(row, value) in saved {
             let cells = fixed | u64::from(row);
-            let region = valuer.look_for(self.grid(cells & self.beside(cells)));
-            valuer.connected(region, |_| Ok(value))?;
+            let region = valuer.prefetch(self.grid(cells & self.beside(cells)));
+            valuer.get_or_compute(region, |_| Ok(value))?;
         }
         Ok(())
     }

@@ -2,14 +2,28 @@
 //!
 //! A job knows beforehand about how many regions it will meet. So their values go in one [`table`] of
 //! fixed size, which takes no locks, and a [`valuer`] looks up all the options of a region at once.
-//! The rules are still those of [`rules`](crate::rules::built_in).
+//! The rules are still those of the game itself.
 
 mod fillings;
 mod growth;
 mod regions;
+mod slots;
 mod sweep;
 mod table;
 mod valuer;
 
-pub(super) use fillings::fillings;
-pub(super) use regions::{cells, diagram, regions};
+use std::sync::atomic::AtomicU32;
+
+pub(super) use regions::{cells, diagram};
+
+use super::cut::Cut;
+use super::{Positions, Space};
+use crate::rules::grid::GridGame;
+
+/// The space of Domineering or of Cram.
+pub(in crate::rules) fn dominoes(game: &impl GridGame<1>, positions: &Positions) -> Box<dyn Space> {
+    if positions.are_grown() {
+        return regions::regions(game, positions);
+    }
+    Box::new(fillings::Fillings::new(game.on::<u64>(None), Cut::new(positions)))
+}

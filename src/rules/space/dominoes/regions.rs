@@ -4,7 +4,7 @@
 //! more cell, and its units grow them from equal shares of the stage before. A region and its
 //! quarter turn are valued once, and are two rows if they differ and both fit.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 
@@ -14,11 +14,9 @@ use super::table::Word;
 use super::valuer::KnownRegions;
 use crate::games::limit::Charge;
 use crate::games::{Game, Kernel, Limit, Store};
-use crate::rules::built_in::{Cram, Domineering};
-use crate::rules::calculator::Shared;
-use crate::rules::grid::{Bits, Region, Symmetries};
+use crate::rules::grid::{Bits, GridGame, Region, Symmetries};
 use crate::rules::space::{Board, Codes, Positions, Solved, Space, UnitSize};
-use crate::rules::{AnyRules, Diagram, Symbol};
+use crate::rules::{Diagram, Shared, SolveError, Symbol, locked};
 
 /// The first stage ends before the first size that has more regions than this.
 const MOST_IN_FIRST_STAGE: u64 = 20_000;
@@ -44,15 +42,14 @@ struct Regions<B, R> {
     most_grown: u64,
 }
 
-pub(in crate::rules::space) fn regions(positions: &Positions) -> Box<dyn Space> {
+pub(super) fn regions(game: &impl GridGame<1>, positions: &Positions) -> Box<dyn Space> {
     let (rows, columns) = positions.board.as_ref().map_or((u32::MAX, u32::MAX), Board::size);
     let most = rows.saturating_mul(columns).min(positions.max_cells.unwrap_or(u32::MAX));
     let frame = Frame { rows: rows.min(most), columns: columns.min(most) };
-    let fits_one_word = frame.rows.max(frame.columns) <= 7;
-    match (positions.rules == AnyRules::Cram, fits_one_word) {
-        (false, true) => Box::new(Regions::new(Domineering::<u64>::default(), frame, most)),
-        (false, false) => Box::new(Regions::new(Domineering::<u128>::default(), frame, most)),
-        (true, _) => Box::new(Regions::new(Cram::<u128>::default(), frame, most)),
+    if frame.rows.max(frame.columns) <= 7 {
+        Box::new(Regions::new(game.on::<u64>(None), frame, most))
+    } else {
+        Box::new(Regions::new(game.on::<u128>(None), frame, most))
     }
 }
 
@@ -94,17 +91,13 @@ fn is_its_own_turn<B: Bits>(region: &Region<B>) -> bool {
     turned.least(Symmetries { turns: false, recolours: false }).grid == *region
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
     fn new(rules: R, frame: Frame, most_cells: u32) -> Self {
         let counts = growth::estimate::<B>(frame, most_cells);
         let small = counts.iter().take_while(|&&count| count <= MOST_IN_FIRST_STAGE).count();
         let size = |regions: u64, cells: u64| UnitSize {
             rows: regions * if frame.rows == frame.columns { 2 } else { 1 },
-            carried: if cells + 2 <= most_cells.into() { regions } else { 0 },
+            saved: if cells + 2 <= most_cells.into() { regions } else { 0 },
             // Small regions have few values between them, and from 24 cells most have their own.
             values: if rules.is_impartial() { 0 } else { regions * cells.min(24).pow(4) / 500_000 },
             cost: regions * cells * cells,
@@ -185,18 +178,17 @@ impl<B: Word, R: Shared<Position = Region<B>>> Space for Regions<B, R> {
         self.known.table_bytes() + self.most_grown * size_of::<Region<B>>() as u64
     }
 
-    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, Limit> {
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, SolveError> {
         let mut valuer = self.known.valuer(store)?;
         let regions = self.grown(&mut valuer.kernel, stage, unit)?;
         let mut solved = Solved::new(Codes::Listed(Vec::new()), 2 * regions.0.len());
         for (index, region) in (0..).zip(&regions.0) {
             // A region is an option only of those with two more cells.
-            let is_carried = cells_of(region) + 2 <= self.most_cells;
-            let value = match is_carried {
-                true => {
-                    valuer.connected(valuer.look_for(*region), |valuer| valuer.by_moves(region))?
-                }
-                false => valuer.by_moves(region)?,
+            let is_saved = cells_of(region) + 2 <= self.most_cells;
+            let value = if is_saved {
+                valuer.get_or_compute(valuer.prefetch(*region), |valuer| valuer.by_moves(region))?
+            } else {
+                valuer.by_moves(region)?
             };
             let (width, height) = growth::size(region);
             let code = code(region, width);
@@ -206,25 +198,25 @@ impl<B: Word, R: Shared<Position = Region<B>>> Space for Regions<B, R> {
             if self.frame.holds(height, width) && (width != height || !is_its_own_turn(region)) {
                 solved.push(code + 1, valuer.kernel.neg(value)?);
             }
-            if is_carried {
+            if is_saved {
                 let place = solved.place_of(value);
-                solved.carried.push((index, place));
+                solved.saved.push((index, place));
             }
         }
         Ok(solved)
     }
 
-    fn remember(
+    fn load(
         &self,
         store: &Store,
         stage: usize,
         unit: usize,
-        carried: &[(u32, Game)],
-    ) -> Result<(), Limit> {
+        saved: &[(u32, Game)],
+    ) -> Result<(), SolveError> {
         let mut valuer = self.known.valuer(store)?;
         let regions = self.grown(&mut valuer.kernel, stage, unit)?;
-        for &(index, value) in carried {
-            valuer.connected(valuer.look_for(regions.0[index as usize]), |_| Ok(value))?;
+        for &(index, value) in saved {
+            valuer.get_or_compute(valuer.prefetch(regions.0[index as usize]), |_| Ok(value))?;
         }
         Ok(())
     }

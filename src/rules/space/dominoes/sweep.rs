@@ -13,10 +13,9 @@ use rustc_hash::FxHashMap;
 use super::fillings::Fillings;
 use super::valuer::{Lookup, Valuer};
 use crate::games::{Game, Limit};
-use crate::rules::calculator::Shared;
+use crate::rules::Shared;
 use crate::rules::grid::{Bits, Region};
-use crate::rules::recent::Recent;
-use crate::rules::search::game_of;
+use crate::rules::search::Recent;
 use crate::rules::space::{Codes, Solved};
 
 const QUEUE: usize = 128;
@@ -60,10 +59,15 @@ pub(super) fn solve<'a, R: Shared<Position = Region<u64>>>(
     fixed: u64,
 ) -> Result<Solved, Limit> {
     let free_cells = board.cut.free_cells;
-    let solved = Solved::new(Codes::From(fixed), 1 << free_cells);
-    let loose_values = Recent::new(free_cells / 2 + 2);
-    let (queue, small_sums) = Default::default();
-    let mut sweep = Sweep { board, valuer, fixed, queue, solved, loose_values, small_sums };
+    let mut sweep = Sweep {
+        board,
+        valuer,
+        fixed,
+        queue: Vec::new(),
+        solved: Solved::new(Codes::From(fixed), 1 << free_cells),
+        loose_values: Recent::new(free_cells / 2 + 2),
+        small_sums: FxHashMap::default(),
+    };
     sweep.divide(0, free_cells)?;
     sweep.fill_queue()?;
     Ok(sweep.solved)
@@ -117,7 +121,7 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
         }
         let region = board.reach(usable, anchored & anchored.wrapping_neg());
         if region == usable && usable != 0 {
-            return Block::Connected(self.valuer.look_for(board.grid(usable)));
+            return Block::Connected(self.valuer.prefetch(board.grid(usable)));
         }
         match usable & !board.reach(usable, region | anchored) {
             0 => Block::Anchored(board.grid(usable)),
@@ -157,12 +161,9 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
     fn add(&mut self, earlier: std::ops::Range<usize>, loose: u64) -> Result<(), Limit> {
         let Self { board, valuer, solved, .. } = self;
         let loose = loose & board.beside(loose);
-        let value = match (loose != 0).then(|| self.loose_values.get(&loose)) {
-            None => Game::ZERO,
-            Some((_, Some(value))) => value,
-            Some((slot, None)) => {
-                self.loose_values.put(slot, loose, valuer.value(board.grid(loose))?)
-            }
+        let value = match loose {
+            0 => Game::ZERO,
+            _ => self.loose_values.get_or_compute(loose, || valuer.value(board.grid(loose)))?,
         };
         if value == Game::ZERO {
             solved.values.extend_from_within(earlier);
@@ -192,9 +193,9 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
         let Self { board, valuer, fixed, solved, .. } = self;
         let row = solved.values.len() as u64;
         let value =
-            valuer.connected(region, |valuer| by_moves(board, valuer, solved, *fixed, row))?;
+            valuer.get_or_compute(region, |valuer| by_moves(board, valuer, solved, *fixed, row))?;
         let place = solved.push(0, value);
-        solved.carried.push((row as u32, place));
+        solved.saved.push((row as u32, place));
         Ok(())
     }
 }
@@ -221,11 +222,5 @@ fn by_moves<R: Shared<Position = Region<u64>>>(
             }
         }
     }
-    valuer.value_all(&mut batch)?;
-    let is_impartial = board.known.rules.is_impartial();
-    let lefts = if is_impartial { batch.values.len() } else { upright.count_ones() as usize };
-    let (left, right) = batch.values.split_at(lefts);
-    let value = game_of(&mut valuer.kernel, left, right, is_impartial);
-    valuer.give_back(batch);
-    value
+    valuer.game_of(batch, upright.count_ones() as usize)
 }

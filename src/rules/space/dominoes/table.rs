@@ -1,35 +1,21 @@
 //! The values of regions, in a table of fixed size that all threads share with no lock.
 //!
-//! ```text
-//! slot:  | state | the region, in 2 or 4 words |      state: EMPTY, TAKEN, or a handle plus HANDLE
-//! ```
-//!
-//! A region lives in the first slot of its window that was empty when it came. A slot is written
-//! once: it is taken by compare-and-swap, given its region, and then given its value. A reader passes
-//! over a slot that is only taken, so it may miss a region, which is then valued twice. It never gets
-//! a wrong value. The few regions whose windows are full go in a second, general table.
+//! A region is in one of a window of [`slots`]. A reader may miss a region that is being written, which
+//! is then valued twice. The few regions whose windows are full go in a second, general table.
 
 use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
-
+use super::slots::{self, Full, Window};
 use crate::games::caching::prefetch;
 use crate::games::limit::Charge;
 use crate::games::{Game, Kernel, Limit};
 use crate::rules::grid::{Bits, Region};
+use crate::rules::search::{SharedMap, Table};
 use crate::rules::space::zeroed_words;
-use crate::rules::sums::SharedCharge;
 
-const EMPTY: u32 = 0;
-const TAKEN: u32 = 1;
-const HANDLE: u32 = 2;
 /// The slots that a region may be in.
 const WINDOW: usize = 64;
-/// What a region takes in the second table.
-const OVERFLOW_BYTES: usize = 72;
 
 /// A set of cells of fixed width, whose highest byte no least image of a job's region reaches.
 pub(super) trait Word: Bits + Copy + Into<u128> {
@@ -51,8 +37,7 @@ pub(super) struct RegionTable<B> {
     words: Box<[AtomicU32]>,
     /// The slots at which a window may start.
     starts: usize,
-    overflow: DashMap<u128, Game, FxBuildHasher>,
-    overflow_charge: SharedCharge,
+    overflow: SharedMap<u128, Game>,
     _charge: Charge,
     _width: PhantomData<B>,
 }
@@ -68,8 +53,8 @@ impl<B: Word> RegionTable<B> {
     pub(super) fn new(regions: u64, kernel: &Kernel<'_>) -> Result<Self, Limit> {
         let (words, charge) = zeroed_words(Self::bytes(regions), kernel)?;
         let starts = words.len() / Self::SLOT - WINDOW;
-        let (overflow, overflow_charge) = Default::default();
-        Ok(Self { words, starts, overflow, overflow_charge, _charge: charge, _width: PhantomData })
+        let overflow = SharedMap::new(0);
+        Ok(Self { words, starts, overflow, _charge: charge, _width: PhantomData })
     }
 
     /// The key of a least image. Its window starts on its way to the processor's cache.
@@ -89,44 +74,21 @@ impl<B: Word> RegionTable<B> {
     }
 
     #[inline]
-    fn window(&self, key: &Key) -> impl Iterator<Item = &[AtomicU32]> {
+    fn window(&self, key: &Key) -> Window<'_> {
         self.words[key.start..][..WINDOW * Self::SLOT].chunks_exact(Self::SLOT)
     }
 
     #[inline]
     pub(super) fn get(&self, key: &Key) -> Option<Game> {
-        for slot in self.window(key) {
-            // Acquire pairs with the store in `insert`, so the region and the game are there to read.
-            match slot[0].load(Acquire) {
-                EMPTY => return None,
-                TAKEN => {}
-                state => {
-                    let join = |all, word: &AtomicU32| all << 32 | u128::from(word.load(Relaxed));
-                    if slot[1..].iter().rfold(0, join) == key.region {
-                        return Some(Game(state - HANDLE));
-                    }
-                }
-            }
+        match slots::get(self.window(key), key.region) {
+            Ok(handle) => handle.map(Game),
+            Err(Full) => self.overflow.get(&key.region),
         }
-        self.overflow.get(&key.region).map(|value| *value)
     }
 
-    /// Adds a region. One that is there already only takes a second slot.
     pub(super) fn insert(&self, key: &Key, value: Game, kernel: &Kernel<'_>) -> Result<(), Limit> {
-        // Relaxed: taking a slot publishes nothing.
-        let take = |slot: &&[AtomicU32]| {
-            slot[0].load(Relaxed) == EMPTY
-                && slot[0].compare_exchange(EMPTY, TAKEN, Relaxed, Relaxed).is_ok()
-        };
-        let Some(slot) = self.window(key).find(take) else {
-            self.overflow.insert(key.region, value);
-            return self.overflow_charge.pay(OVERFLOW_BYTES, kernel);
-        };
-        for (place, word) in slot[1..].iter().enumerate() {
-            word.store((key.region >> (32 * place)) as u32, Relaxed);
-        }
-        slot[0].store(value.0 + HANDLE, Release);
-        Ok(())
+        slots::insert(self.window(key), key.region, value.0)
+            .or_else(|Full| self.overflow.insert(key.region, value, kernel))
     }
 }
 

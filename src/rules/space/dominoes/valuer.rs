@@ -1,18 +1,17 @@
 //! Valuing regions from a [`RegionTable`]. Its slow twin is the general search, which `verify` uses.
 //!
 //! In a large job nearly every look-up misses the processor's caches. So all the options of a region
-//! go through each step together, and their waits for memory overlap.
+//! go through each step together, and their waits for memory overlap. A job's region has at most 42
+//! cells, so the recursion is shallow.
 
 use std::hint::black_box;
 use std::sync::OnceLock;
 
 use super::table::{Key, RegionTable, Word};
 use crate::games::{Game, Kernel, Limit, Player, Store};
-use crate::rules::calculator::Shared;
+use crate::rules::Shared;
 use crate::rules::grid::Region;
-use crate::rules::recent::Recent;
-use crate::rules::search::game_of;
-use crate::rules::sums::{RecentSums, Sums};
+use crate::rules::search::{Canonical, Evaluator, Sums};
 
 /// What all threads share.
 pub(super) struct KnownRegions<B, R> {
@@ -25,7 +24,7 @@ pub(super) struct KnownRegions<B, R> {
 
 impl<B: Word, R> KnownRegions<B, R> {
     pub(super) fn new(rules: R, regions: u64) -> Self {
-        Self { rules, regions, table: OnceLock::new(), sums: Sums::default() }
+        Self { rules, regions, table: OnceLock::new(), sums: Sums::new(0) }
     }
 
     pub(super) fn table_bytes(&self) -> u64 {
@@ -37,8 +36,8 @@ impl<B: Word, R> KnownRegions<B, R> {
         let kernel = Kernel::new(store);
         let table = self.table.get_or_init(|| RegionTable::new(self.regions, &kernel));
         let table = table.as_ref().map_err(|limit| *limit)?;
-        let recent_sums = Recent::new((self.regions + 1).ilog2().clamp(4, 16) - 2);
-        Ok(Valuer { known: self, table, kernel, recent_sums, spare: Vec::new() })
+        let forms = Canonical::new(&self.sums, (self.regions + 1).ilog2().clamp(4, 16) - 2);
+        Ok(Valuer { known: self, table, kernel, forms, spare: Vec::new() })
     }
 }
 
@@ -46,7 +45,7 @@ pub(super) struct Valuer<'a, B, R> {
     known: &'a KnownRegions<B, R>,
     table: &'a RegionTable<B>,
     pub kernel: Kernel<'a>,
-    recent_sums: RecentSums,
+    forms: Canonical<'a>,
     spare: Vec<Batch<B>>,
 }
 
@@ -57,8 +56,8 @@ pub(super) struct Lookup {
     is_negated: bool,
 }
 
-/// A connected part of one of a batch's positions.
-struct Part<B> {
+/// A connected summand of one of a batch's positions.
+struct Summand<B> {
     /// Its least image, and whether that has the negative of its value.
     image: Region<B>,
     is_negated: bool,
@@ -72,10 +71,10 @@ struct Part<B> {
 #[derive(Default)]
 pub(super) struct Batch<B> {
     positions: Vec<Region<B>>,
-    /// One for each position. The values of its parts are added to it.
+    /// One for each position. The values of its summands are added to it.
     pub values: Vec<Game>,
     pieces: Vec<Region<B>>,
-    parts: Vec<Part<B>>,
+    summands: Vec<Summand<B>>,
 }
 
 impl<B> Batch<B> {
@@ -104,36 +103,38 @@ impl<B: Word, R: Shared<Position = Region<B>>> Valuer<'_, B, R> {
 
     /// Adds the value of each of a batch's positions to its entry in `values`.
     pub(super) fn value_all(&mut self, batch: &mut Batch<B>) -> Result<(), Limit> {
-        let Batch { positions, values, pieces, parts } = batch;
+        let Batch { positions, values, pieces, summands } = batch;
         let rules = &self.known.rules;
         let table = self.table;
         let store = self.kernel.store;
         // In a loop that does nothing else, the processor reads many records at once.
-        let read_records = |parts: &[Part<B>]| {
-            black_box(parts.iter().fold(false, |all, part| all ^ store.is_dicotic(part.value)))
+        let read_records = |summands: &[Summand<B>]| {
+            black_box(
+                summands.iter().fold(false, |all, summand| all ^ store.is_dicotic(summand.value)),
+            )
         };
-        parts.clear();
+        summands.clear();
         for (position, cells) in positions.iter().enumerate() {
             rules.split(cells, pieces);
             for piece in pieces.drain(..) {
                 let (image, is_negated) = rules.representative(piece);
                 let key = table.key(&image);
-                parts.push(Part { image, is_negated, key, position, value: Game::ZERO });
+                summands.push(Summand { image, is_negated, key, position, value: Game::ZERO });
             }
         }
-        for part in parts.iter_mut() {
-            part.value = self.find(&part.key, |valuer| valuer.by_moves(&part.image))?;
+        for summand in summands.iter_mut() {
+            summand.value = self.find(&summand.key, |valuer| valuer.by_moves(&summand.image))?;
         }
-        read_records(parts);
-        for part in parts.iter_mut() {
-            part.value = self.negated_if(part.is_negated, part.value)?;
+        read_records(summands);
+        for summand in summands.iter_mut() {
+            summand.value = self.negated_if(summand.is_negated, summand.value)?;
         }
-        read_records(parts);
-        for parts in parts.chunk_by_mut(|a, b| a.position == b.position) {
+        read_records(summands);
+        for summands in summands.chunk_by_mut(|a, b| a.position == b.position) {
             // The newest value is likely the largest, so it is added last, and only once.
-            parts.sort_unstable_by_key(|part| part.value.0);
-            let sum = &mut values[parts[0].position];
-            *sum = parts.iter().try_fold(*sum, |sum, part| self.add(sum, part.value))?;
+            summands.sort_unstable_by_key(|summand| summand.value.0);
+            let sum = &mut values[summands[0].position];
+            *sum = summands.iter().try_fold(*sum, |sum, summand| self.add(sum, summand.value))?;
         }
         Ok(())
     }
@@ -156,26 +157,39 @@ impl<B: Word, R: Shared<Position = Region<B>>> Valuer<'_, B, R> {
         rules.moves(region, Player::Left, &mut batch.positions);
         let lefts = batch.positions.len();
         if !rules.is_impartial() {
-            rules.moves(region, Player::Right, &mut batch.positions);
+            rules.moves(region, Player::Right, &mut batch.pieces);
+            batch.positions.append(&mut batch.pieces);
         }
         batch.values.resize(batch.positions.len(), Game::ZERO);
+        self.game_of(batch, lefts)
+    }
+
+    /// The game whose options are a batch. So many of them are Left's, or all if it is impartial.
+    #[inline]
+    pub(super) fn game_of(&mut self, mut batch: Batch<B>, lefts: usize) -> Result<Game, Limit> {
         self.value_all(&mut batch)?;
-        let (left, right) = batch.values.split_at(lefts);
-        let value = game_of(&mut self.kernel, left, right, rules.is_impartial());
+        // This notices a cancellation, even if every value is a number.
+        self.kernel.poll(16 + lefts)?;
+        let value = if self.known.rules.is_impartial() {
+            self.forms.of_options(&mut self.kernel, &batch.values, None)
+        } else {
+            let (left, right) = batch.values.split_at(lefts);
+            self.forms.of_options(&mut self.kernel, left, Some(right))
+        };
         self.give_back(batch);
         value
     }
 
-    /// Starts to look a connected region up. The longer before [`Self::connected`], the better.
+    /// Starts to look a connected region up. The longer before [`Self::get_or_compute`], the better.
     #[inline]
-    pub(super) fn look_for(&self, region: Region<B>) -> Lookup {
+    pub(super) fn prefetch(&self, region: Region<B>) -> Lookup {
         let (image, is_negated) = self.known.rules.representative(region);
         Lookup { key: self.table.key(&image), is_negated }
     }
 
     /// The value of a connected region. If that is not known, `by_moves` is asked for it.
     #[inline]
-    pub(super) fn connected(
+    pub(super) fn get_or_compute(
         &mut self,
         Lookup { key, is_negated }: Lookup,
         by_moves: impl FnOnce(&mut Self) -> Result<Game, Limit>,
@@ -208,6 +222,6 @@ impl<B: Word, R: Shared<Position = Region<B>>> Valuer<'_, B, R> {
 
     #[inline]
     pub(super) fn add(&mut self, g: Game, h: Game) -> Result<Game, Limit> {
-        self.known.sums.add((&mut self.kernel, &mut self.recent_sums), g, h)
+        self.forms.add(&mut self.kernel, g, h)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Among `n` independent draws from any distribution on at most `N` things, all differ with a
 //! probability below `exp(-n(n-1)/2N)`. So if enough random lines of play all end in different
-//! parts, there are more parts than memory holds. A board that can be valued soon repeats one.
+//! summands, there are more summands than memory holds. A board that can be valued soon repeats one.
 
 use std::hash::BuildHasher;
 
@@ -11,54 +11,45 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::calculator::{OnGrid, Shared, stride};
-use super::grid::{Grid, stride_for};
-use super::search::Known;
-use super::{AnyRules, Diagram, Ruleset, Symbol};
+use super::{Grid, stride_for};
 use crate::games::{Kernel, Limit, Player, Store};
+use crate::rules::search::Known;
+use crate::rules::{Diagram, Ruleset, Symbol};
 
-/// A board whose parts would just fit is refused with a probability below `exp(-CONFIDENCE)`.
+/// A board whose summands would just fit is refused with a probability below `exp(-CONFIDENCE)`.
 const CONFIDENCE: u64 = 14;
-/// Play goes on until about this many times as many lines are possible as there is room for parts.
+/// Play goes on until about this many times as many lines are possible as there is room for summands.
 const SURPLUS: f64 = 1e4;
 
 /// A board with fewer open cells is simply tried.
 const FEWEST_CELLS: usize = 36;
-/// No machine holds more parts, whatever a store allows.
-const MOST_PARTS: usize = 1 << 36;
+/// No machine holds more summands, whatever a store allows.
+const MOST_SUMMANDS: usize = 1 << 36;
 
 type Board<const N: usize> = Grid<u128, N>;
 
-/// Whether play from a board almost surely meets more parts than a store has memory for.
-pub(super) fn is_far_too_large(
-    rules: &AnyRules,
+/// Whether play from a board almost surely meets more summands than a store has memory for.
+pub(super) fn is_far_too_large<R: Ruleset<Position = Board<N>>, const N: usize>(
+    rules: &R,
     diagram: &Diagram,
     store: &Store,
 ) -> Result<bool, Limit> {
     if diagram.cells().filter(|cell| cell.2 != Symbol::Blocked).count() < FEWEST_CELLS {
         return Ok(false);
     }
-    let verdicts =
-        windows(diagram).dedup().map(|window| rules.on_grid(None, Trial(&window, store)));
-    verdicts.process_results(|mut verdicts| verdicts.contains(&true))
-}
-
-struct Trial<'a>(&'a Diagram, &'a Store);
-
-impl OnGrid<u128> for Trial<'_> {
-    type Output = Result<bool, Limit>;
-
-    fn call<R: Shared<Position = Board<N>>, const N: usize>(self, rules: R) -> Self::Output {
-        let Self(window, store) = self;
-        // The search may hold a part in half the width that is used here.
-        let most = (store.most_bytes() / (Known::<R>::PART_BYTES / 2)).min(MOST_PARTS);
-        let board = Grid::of(window, stride(window));
-        has_more_parts_than(&rules, &board, most as u64, &mut Kernel::new(store))
+    // The search may hold a summand in half the width that is used here.
+    let most = (store.most_bytes() / (Known::<R>::ENTRY_BYTES / 2)).min(MOST_SUMMANDS);
+    for window in windows(diagram).dedup() {
+        if has_more_summands_than(rules, &Grid::of(&window), most as u64, &mut Kernel::new(store))?
+        {
+            return Ok(true);
+        }
     }
+    Ok(false)
 }
 
 /// Pieces of a board that fit in two words: at two corners, and in the middle. A piece leads to
-/// hardly more parts than the board does, since blocking the other cells only takes moves away.
+/// hardly more summands than the board does, since blocking the other cells only takes moves away.
 fn windows(diagram: &Diagram) -> impl Iterator<Item = Diagram> {
     let columns = diagram.columns().min(128 / diagram.rows().min(11) - 1);
     let rows = diagram.rows().min(128 / stride_for(columns as u32) as usize);
@@ -73,17 +64,17 @@ fn cells<const N: usize>(board: &Board<N>) -> u32 {
     board.open().count_ones()
 }
 
-fn largest_part<R: Ruleset<Position = Board<N>>, const N: usize>(
+fn largest_summand<R: Ruleset<Position = Board<N>>, const N: usize>(
     rules: &R,
     board: &Board<N>,
-    parts: &mut Vec<Board<N>>,
+    summands: &mut Vec<Board<N>>,
 ) -> Option<Board<N>> {
-    rules.split(board, parts);
-    parts.drain(..).max_by_key(cells)
+    rules.split(board, summands);
+    summands.drain(..).max_by_key(cells)
 }
 
-/// Whether play from a board almost surely meets more than `most` different parts.
-fn has_more_parts_than<R: Ruleset<Position = Board<N>>, const N: usize>(
+/// Whether play from a board almost surely meets more than `most` different summands.
+fn has_more_summands_than<R: Ruleset<Position = Board<N>>, const N: usize>(
     rules: &R,
     board: &Board<N>,
     most: u64,
@@ -91,13 +82,13 @@ fn has_more_parts_than<R: Ruleset<Position = Board<N>>, const N: usize>(
 ) -> Result<bool, Limit> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
     let mut list = Vec::new();
-    let Some(start) = largest_part(rules, board, &mut list) else { return Ok(false) };
+    let Some(start) = largest_summand(rules, board, &mut list) else { return Ok(false) };
     let mut draw = || {
-        let mut part = start;
+        let mut summand = start;
         let mut lines = 1.0;
         for played in 1..=cells(&start) / 5 {
             let player = Player::BOTH[random.random_range(0..2)];
-            rules.moves(&part, player, &mut list);
+            rules.moves(&summand, player, &mut list);
             if list.is_empty() {
                 continue;
             }
@@ -105,19 +96,20 @@ fn has_more_parts_than<R: Ruleset<Position = Board<N>>, const N: usize>(
             lines *= 2.0 * list.len() as f64 / f64::from(played);
             let moved = list[random.random_range(0..list.len())];
             list.clear();
-            part = largest_part(rules, &moved, &mut list)?;
+            summand = largest_summand(rules, &moved, &mut list)?;
             if lines > SURPLUS * most as f64 {
                 break;
             }
         }
         // Fragments are few, and would repeat.
-        (2 * cells(&part) >= cells(&start)).then(|| rules.representative(part).0)
+        (2 * cells(&summand) >= cells(&start)).then(|| rules.representative(summand).0)
     };
     let needed = (2 * CONFIDENCE * most).isqrt() as usize + 2;
     let mut seen = FxHashSet::default();
     for attempts in 0.. {
         kernel.poll(64)?;
-        let is_repeated = draw().is_some_and(|part| !seen.insert(FxBuildHasher.hash_one(part)));
+        let is_repeated =
+            draw().is_some_and(|summand| !seen.insert(FxBuildHasher.hash_one(summand)));
         if is_repeated || seen.len() == needed || attempts > 100 + 10 * seen.len() {
             break;
         }

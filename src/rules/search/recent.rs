@@ -4,11 +4,13 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
 
-pub(super) struct Recent<K, V>(Box<[Option<(K, V)>]>);
+use crate::games::Limit;
+
+pub(in crate::rules) struct Recent<K, V>(Box<[Option<(K, V)>]>);
 
 impl<K: Eq + Hash, V: Copy> Recent<K, V> {
     /// A cache with 2 to the power `bits` slots.
-    pub(super) fn new(bits: u32) -> Self {
+    pub(in crate::rules) fn new(bits: u32) -> Self {
         Self(std::iter::repeat_with(|| None).take(1 << bits).collect())
     }
 
@@ -23,5 +25,17 @@ impl<K: Eq + Hash, V: Copy> Recent<K, V> {
     pub(super) fn put(&mut self, slot: usize, key: K, value: V) -> V {
         self.0[slot] = Some((key, value));
         value
+    }
+
+    #[inline]
+    pub(in crate::rules) fn get_or_compute(
+        &mut self,
+        key: K,
+        compute: impl FnOnce() -> Result<V, Limit>,
+    ) -> Result<V, Limit> {
+        match self.get(&key) {
+            (_, Some(value)) => Ok(value),
+            (slot, None) => Ok(self.put(slot, key, compute()?)),
+        }
     }
 }

@@ -1,0 +1,177 @@
+//! Games on a grid or a graph. Each is written once, and a position goes to it in the narrowest set of
+//! cells that holds it.
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use super::{Bits, Grid, Map, forecast};
+use crate::games::{Game, Limit, Player, Store};
+use crate::rules::search::Known;
+use crate::rules::{
+    AnyRules, Description, Diagram, Graph, Position, PositionSolver, Positions, Rules, Ruleset,
+    SolveError, Space,
+};
+
+/// A game whose positions have `N` layers of cells. Its methods are those of [`Ruleset`]. The map
+/// matters only to a game that is also played on graphs.
+pub(in crate::rules) trait GridGame<const N: usize>:
+    Clone + Send + Sync + 'static
+{
+    fn moves<B: Bits>(
+        &self,
+        map: &Map<B>,
+        board: &Grid<B, N>,
+        player: Player,
+        moves: &mut Vec<Grid<B, N>>,
+    );
+
+    fn split<B: Bits>(&self, map: &Map<B>, board: &Grid<B, N>, summands: &mut Vec<Grid<B, N>>);
+
+    fn representative<B: Bits>(&self, map: &Map<B>, summand: Grid<B, N>) -> (Grid<B, N>, bool);
+
+    fn is_impartial(&self) -> bool {
+        false
+    }
+
+    /// As [`Rules::space`]. [`space::searched`](crate::rules::space::searched) suits any game.
+    fn space(&self, positions: &Positions) -> Box<dyn Space>;
+
+    /// The game as a [`Ruleset`], on this graph or else on grids.
+    fn on<B: Bits>(&self, graph: Option<&Graph>) -> OnMap<Self, B, N> {
+        OnMap { game: self.clone(), map: Map::new(graph) }
+    }
+
+    fn into_rules(self, description: Description) -> AnyRules {
+        AnyRules(Arc::new(GridRules { game: self, description }))
+    }
+}
+
+pub(in crate::rules) struct OnMap<G, B, const N: usize> {
+    game: G,
+    map: Map<B>,
+}
+
+impl<G: GridGame<N>, B: Bits, const N: usize> Ruleset for OnMap<G, B, N> {
+    type Position = Grid<B, N>;
+
+    #[inline]
+    fn moves(&self, board: &Grid<B, N>, player: Player, moves: &mut Vec<Grid<B, N>>) {
+        self.game.moves(&self.map, board, player, moves);
+    }
+
+    #[inline]
+    fn split(&self, board: &Grid<B, N>, summands: &mut Vec<Grid<B, N>>) {
+        self.game.split(&self.map, board, summands);
+    }
+
+    #[inline]
+    fn representative(&self, summand: Grid<B, N>) -> (Grid<B, N>, bool) {
+        self.game.representative(&self.map, summand)
+    }
+
+    fn is_impartial(&self) -> bool {
+        self.game.is_impartial()
+    }
+}
+
+fn graph_and_diagram(position: &Position) -> (Option<&Graph>, &Diagram) {
+    match position {
+        Position::Grid(diagram) => (None, diagram),
+        Position::Graph(graph, diagram) => (Some(graph), diagram),
+        Position::Heaps(_) => unreachable!("only a game on heaps reads a heap"),
+    }
+}
+
+struct GridRules<G, const N: usize> {
+    game: G,
+    description: Description,
+}
+
+impl<G: GridGame<N>, const N: usize> Rules for GridRules<G, N> {
+    fn description(&self) -> &Description {
+        &self.description
+    }
+
+    fn options(&self, position: &Position, player: Player) -> Vec<Position> {
+        let (graph, diagram) = graph_and_diagram(position);
+        let mut moves = Vec::new();
+        self.game.on::<BigUint>(graph).moves(&Grid::of(diagram), player, &mut moves);
+        let diagrams = moves.iter().map(|to| to.diagram(diagram.rows(), diagram.columns()));
+        diagrams.map(|diagram| Position::on(graph, diagram)).collect()
+    }
+
+    fn solver(&self) -> Box<dyn PositionSolver> {
+        Box::new(GridSolver::<G, N> {
+            game: self.game.clone(),
+            one_word: Tables::default(),
+            two_words: Tables::default(),
+            many_words: Tables::default(),
+        })
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        self.game.space(positions)
+    }
+}
+
+struct GridSolver<G: GridGame<N>, const N: usize> {
+    game: G,
+    one_word: Tables<G, u64, N>,
+    two_words: Tables<G, u128, N>,
+    many_words: Tables<G, BigUint, N>,
+}
+
+impl<G: GridGame<N>, const N: usize> PositionSolver for GridSolver<G, N> {
+    fn value(
+        &mut self,
+        store: &Store,
+        position: &Position,
+        threads: usize,
+    ) -> Result<Game, SolveError> {
+        let (graph, diagram) = graph_and_diagram(position);
+        let game = &self.game;
+        if graph.is_none() && forecast::is_far_too_large(&game.on(None), diagram, store)? {
+            return Err(Limit::Memory.into());
+        }
+        match super::places(diagram) {
+            ..=64 => self.one_word.value(game, store, position, threads),
+            65..=128 => self.two_words.value(game, store, position, threads),
+            _ => self.many_words.value(game, store, position, threads),
+        }
+    }
+}
+
+/// What is known for one width of set: of all grids, and of the latest graph.
+struct Tables<G: GridGame<N>, B: Bits, const N: usize> {
+    grids: Option<Known<OnMap<G, B, N>>>,
+    graph: Option<(Graph, Known<OnMap<G, B, N>>)>,
+}
+
+impl<G: GridGame<N>, B: Bits, const N: usize> Default for Tables<G, B, N> {
+    fn default() -> Self {
+        Self { grids: None, graph: None }
+    }
+}
+
+impl<G: GridGame<N>, B: Bits, const N: usize> Tables<G, B, N> {
+    fn value(
+        &mut self,
+        game: &G,
+        store: &Store,
+        position: &Position,
+        threads: usize,
+    ) -> Result<Game, SolveError> {
+        let (graph, diagram) = graph_and_diagram(position);
+        let board = Grid::<B, N>::of(diagram);
+        let places = board.open().span() as usize;
+        let position_heap = if places > 128 { N * (places / 8 + 16) } else { 0 };
+        let new = || Known::new(game.on(graph), position_heap);
+        self.graph.take_if(|(latest, _)| Some(&*latest) != graph);
+        let known = match graph {
+            None => self.grids.get_or_insert_with(new),
+            Some(graph) => &mut self.graph.get_or_insert_with(|| (graph.clone(), new())).1,
+        };
+        known.value_on_threads(store, &board, threads)
+    }
+}

@@ -1,0 +1,127 @@
+//! Games on heaps: a move is made in one heap, and each heap is a summand.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::search::Known;
+use super::space::HeapRange;
+use super::{
+    AnyRules, Description, Position, PositionSolver, Positions, Rules, Ruleset, SolveError, Space,
+};
+use crate::games::{Game, Limit, Player, Store};
+
+/// The sizes of some heaps.
+pub(crate) type Heaps = SmallVec<[u32; 2]>;
+
+/// A large heap is reached in steps of at most this many moves.
+const MOVES_IN_A_STEP: usize = 256;
+
+/// A game on heaps, with its arguments.
+pub(super) trait HeapGame: Clone + Send + Sync + 'static {
+    /// Reads what is in the brackets after its name.
+    fn parse(arguments: &str) -> Option<Self>;
+
+    fn description(&self) -> Description;
+
+    /// Calls `leave` with the heaps that each move leaves in place of this one.
+    fn moves(&self, heap: u32, player: Player, leave: impl FnMut(&[u32]));
+
+    fn is_impartial(&self) -> bool;
+
+    /// How much a move can shrink a heap by taking counters. Both ends are positive.
+    fn amounts(&self) -> RangeInclusive<u32>;
+
+    fn into_rules(self) -> AnyRules {
+        AnyRules(Arc::new(HeapRules { description: self.description(), game: OnHeaps(self) }))
+    }
+}
+
+/// A game on heaps as a [`Ruleset`].
+#[derive(Clone)]
+pub(super) struct OnHeaps<G>(G);
+
+impl<G: HeapGame> Ruleset for OnHeaps<G> {
+    type Position = Heaps;
+
+    fn moves(&self, heaps: &Heaps, player: Player, moves: &mut Vec<Heaps>) {
+        for (index, &heap) in heaps.iter().enumerate() {
+            self.0.moves(heap, player, |left| {
+                moves.push(match heaps.len() {
+                    1 => Heaps::from_slice(left),
+                    _ => [&heaps[..index], left, &heaps[index + 1..]].concat().into(),
+                });
+            });
+        }
+    }
+
+    fn split(&self, heaps: &Heaps, summands: &mut Vec<Heaps>) {
+        summands.extend(heaps.iter().filter(|&&heap| heap > 0).map(|&heap| smallvec![heap]));
+    }
+
+    fn is_impartial(&self) -> bool {
+        self.0.is_impartial()
+    }
+}
+
+impl<G: HeapGame> Known<OnHeaps<G>> {
+    /// Values some heaps on the way up to this one, so that its own search needs only small stacks.
+    pub(super) fn climb_to(&self, store: &Store, heap: u32) -> Result<(), SolveError> {
+        let step = MOVES_IN_A_STEP * *self.rules.0.amounts().start() as usize;
+        let mut search = self.search(store);
+        for smaller in (heap as usize % step..heap as usize).step_by(step) {
+            search.value(&smallvec![smaller as u32])?;
+        }
+        Ok(())
+    }
+}
+
+fn heaps_of(position: &Position) -> &Heaps {
+    let Position::Heaps(heaps) = position else { unreachable!("a game on heaps reads only heaps") };
+    heaps
+}
+
+impl<G: HeapGame> PositionSolver for Known<OnHeaps<G>> {
+    fn value(&mut self, store: &Store, position: &Position, _: usize) -> Result<Game, SolveError> {
+        let heaps = heaps_of(position);
+        let largest = heaps.iter().copied().max().unwrap_or(0);
+        let shortest_line = largest / self.rules.0.amounts().end();
+        if shortest_line as usize > store.most_bytes() / Self::ENTRY_BYTES {
+            return Err(Limit::Memory.into());
+        }
+        for &heap in heaps {
+            self.climb_to(store, heap)?;
+        }
+        self.search(store).value(heaps)
+    }
+}
+
+struct HeapRules<G> {
+    game: OnHeaps<G>,
+    description: Description,
+}
+
+impl<G: HeapGame> Rules for HeapRules<G> {
+    fn description(&self) -> &Description {
+        &self.description
+    }
+
+    fn with_arguments(&self, arguments: &str) -> Option<AnyRules> {
+        G::parse(arguments).map(G::into_rules)
+    }
+
+    fn options(&self, position: &Position, player: Player) -> Vec<Position> {
+        let mut moves = Vec::new();
+        self.game.moves(heaps_of(position), player, &mut moves);
+        moves.into_iter().map(Position::Heaps).collect()
+    }
+
+    fn solver(&self) -> Box<dyn PositionSolver> {
+        Box::new(Known::new(self.game.clone(), 0))
+    }
+
+    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+        Box::new(HeapRange::new(self.game.clone(), positions))
+    }
+}

@@ -1,0 +1,140 @@
+//! What the search asks of a game, and the ways in which it can fail.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use crate::games::{Limit, Player};
+
+/// The rules of a two-player game in which the last player to move wins.
+///
+/// Only [`Self::moves`] is needed. The other methods save time, and a wrong one gives wrong values.
+pub trait Ruleset {
+    /// What a player faces. It prints with `Debug` in the error about a cycle of moves.
+    type Position: Clone + Eq + Hash + Debug;
+
+    /// Adds to the empty list `moves` each position that `player` can move to.
+    fn moves(&self, position: &Self::Position, player: Player, moves: &mut Vec<Self::Position>);
+
+    /// Adds to the empty list `summands` some positions whose sum has the value of this one.
+    ///
+    /// Each is valued from its moves, and is not split again. One in which nobody can ever move may
+    /// be left out.
+    fn split(&self, position: &Self::Position, summands: &mut Vec<Self::Position>) {
+        summands.push(position.clone());
+    }
+
+    /// The position under which a summand is remembered, such as the least of its reflections, and
+    /// whether that one has the negative of its value, rather than the same.
+    fn representative(&self, summand: Self::Position) -> (Self::Position, bool) {
+        (summand, false)
+    }
+
+    /// Whether both players always have the same moves. Only Left's are then asked for.
+    fn is_impartial(&self) -> bool {
+        false
+    }
+}
+
+/// A ruleset that can fail, such as one that calls another language. Every [`Ruleset`] is one.
+pub trait TryRuleset {
+    /// As [`Ruleset::Position`].
+    type Position: Clone + Eq + Hash + Debug;
+
+    /// As [`Ruleset::moves`].
+    fn try_moves(
+        &self,
+        position: &Self::Position,
+        player: Player,
+        moves: &mut Vec<Self::Position>,
+    ) -> Result<(), RulesError>;
+
+    /// As [`Ruleset::split`].
+    fn try_split(
+        &self,
+        position: &Self::Position,
+        summands: &mut Vec<Self::Position>,
+    ) -> Result<(), RulesError>;
+
+    /// As [`Ruleset::representative`].
+    fn remembered_as(&self, summand: Self::Position) -> (Self::Position, bool) {
+        (summand, false)
+    }
+
+    /// As [`Ruleset::is_impartial`].
+    fn has_same_moves(&self) -> bool {
+        false
+    }
+}
+
+impl<R: Ruleset> TryRuleset for R {
+    type Position = R::Position;
+
+    #[inline]
+    fn try_moves(
+        &self,
+        position: &R::Position,
+        player: Player,
+        moves: &mut Vec<R::Position>,
+    ) -> Result<(), RulesError> {
+        self.moves(position, player, moves);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_split(
+        &self,
+        position: &R::Position,
+        summands: &mut Vec<R::Position>,
+    ) -> Result<(), RulesError> {
+        self.split(position, summands);
+        Ok(())
+    }
+
+    #[inline]
+    fn remembered_as(&self, summand: R::Position) -> (R::Position, bool) {
+        self.representative(summand)
+    }
+
+    fn has_same_moves(&self) -> bool {
+        self.is_impartial()
+    }
+}
+
+/// A ruleset that threads can share.
+pub(super) trait Shared: Ruleset<Position: Send + Sync> + Send + Sync + 'static {}
+
+impl<R: Ruleset<Position: Send + Sync> + Send + Sync + 'static> Shared for R {}
+
+/// The error with which a [`TryRuleset`] failed. It is equal only to its own clones.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct RulesError(pub Arc<dyn std::error::Error + Send + Sync>);
+
+impl PartialEq for RulesError {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for RulesError {}
+
+/// Why a position has no value.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SolveError {
+    /// Play could go on for ever. These are the positions of a cycle, with the first again at the
+    /// end. Each is a summand that a move in the one before leaves, as its representative.
+    #[error("the ruleset has a cycle of moves, so play need not end: {}", .0.join(" -> "))]
+    Cycle(Vec<String>),
+    /// A [`Solver`](super::Solver) took a very long line of play for one that never ends. If play
+    /// does end, value a smaller position first.
+    #[error("a line of play has more than 1,000,000 moves that have not been valued yet")]
+    Endless,
+    /// The search passed a limit, such as the memory of its store.
+    #[error(transparent)]
+    Limit(#[from] Limit),
+    /// The ruleset itself failed. What was found before that is kept.
+    #[error(transparent)]
+    Rules(#[from] RulesError),
+}

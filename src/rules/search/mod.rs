@@ -1,0 +1,377 @@
+//! The one search: split a position, look each summand up, and value a new one from its moves.
+//!
+//! An [`Evaluator`] says what a value is, and a [`Table`] where values are kept. All threads share the
+//! table, and each has a [`Search`] of its own. Two threads that meet a new summand at once both value
+//! it, and get the same value, so nobody ever waits.
+//!
+//! The search keeps its own stacks, and charges them to the store. So only memory limits its depth.
+
+mod canonical;
+mod recent;
+mod shared_map;
+mod solver;
+#[cfg(test)]
+mod tests;
+
+pub(super) use canonical::{Canonical, Sums};
+use indexmap::IndexSet;
+pub(super) use recent::Recent;
+pub(super) use shared_map::SharedMap;
+pub(super) use solver::Known;
+pub use solver::Solver;
+
+use super::{SolveError, TryRuleset};
+use crate::games::limit::Charge;
+use crate::games::{Kernel, Limit, Player, Store};
+
+/// A search's caches start small. Once it has split this many positions, they grow to at most 2 to
+/// the power [`MOST_CACHE_BITS`] slots.
+const SPLITS_BEFORE_GROWING: u32 = 1 << 10;
+const MOST_CACHE_BITS: u32 = 15;
+/// A search that has split this many has run for some milliseconds, and is worth helping.
+const SPLITS_BEFORE_HELP: u32 = 1 << 14;
+
+/// What a search finds for each position.
+pub(super) trait Evaluator {
+    type Value: Copy;
+
+    /// Whether a ruleset's summands and representatives may be used, which hold for values in normal
+    /// play. If not, each position is looked up whole, and only [`Self::of_options`] is called.
+    const SPLITS: bool = false;
+
+    /// The value of a position with these options. An impartial one has no list for Right.
+    fn of_options(
+        &mut self,
+        kernel: &mut Kernel<'_>,
+        left: &[Self::Value],
+        right: Option<&[Self::Value]>,
+    ) -> Result<Self::Value, Limit>;
+
+    fn sum(&mut self, _: &mut Kernel<'_>, _: &[Self::Value]) -> Result<Self::Value, Limit> {
+        unreachable!("only an evaluator that splits adds")
+    }
+
+    fn negative(&mut self, _: &mut Kernel<'_>, _: Self::Value) -> Result<Self::Value, Limit> {
+        unreachable!("only an evaluator that splits negates")
+    }
+
+    /// Lets any cache of its own have 2 to the power `bits` slots.
+    fn grow_cache(&mut self, _bits: u32) {}
+}
+
+/// The values that all threads have found.
+pub(super) trait Table<P, V> {
+    fn get(&self, position: &P) -> Option<V>;
+
+    /// Any memory that this takes is charged to the kernel's store.
+    fn insert(&self, position: P, value: V, kernel: &Kernel<'_>) -> Result<(), Limit>;
+}
+
+/// A summand as its representative, and whether that has the negative of its value.
+struct Summand<P> {
+    position: P,
+    is_negated: bool,
+}
+
+/// A position whose summands are being looked up.
+#[derive(Clone, Copy)]
+struct Sum {
+    first_summand: usize,
+    first_value: usize,
+    /// Its slot in the cache of recent positions.
+    slot: usize,
+}
+
+/// A summand whose options are being valued.
+struct Frame<P> {
+    summand: Summand<P>,
+    first_move: usize,
+    first_value: usize,
+    lefts: usize,
+    /// The sum that is waiting for its value.
+    waiting: Option<Sum>,
+}
+
+/// One thread's search.
+pub(super) struct Search<'a, R: TryRuleset, E: Evaluator, T> {
+    rules: &'a R,
+    table: &'a T,
+    evaluator: E,
+    kernel: Kernel<'a>,
+    /// The line of play, outermost first. Each frame and each sum owns the top of the three stacks
+    /// below, from the places that it notes.
+    line: Vec<Frame<R::Position>>,
+    /// The moves that have no value yet. The last is the one that is being valued.
+    moves: Vec<R::Position>,
+    /// The summands that have not been looked up yet.
+    summands: Vec<R::Position>,
+    /// The values of the moves and the summands that have been.
+    values: Vec<E::Value>,
+    /// The innermost sum, unless a frame is inside it.
+    sum: Option<Sum>,
+    /// The empty list that the ruleset is given.
+    list: Vec<R::Position>,
+    recent: Recent<R::Position, E::Value>,
+    splits: u32,
+    /// What its stacks and its caches take.
+    charge: Charge,
+    charged_for_stacks: usize,
+    /// A longer line is taken for one that never ends.
+    longest_line: usize,
+    /// Helpers start at different moves: this many 256ths of the way along each list.
+    move_offset: usize,
+    /// Starts the threads that help it.
+    call_for_help: &'a dyn Fn(),
+}
+
+impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a, R, E, T> {
+    pub(super) fn new(store: &'a Store, rules: &'a R, table: &'a T, evaluator: E) -> Self {
+        Self {
+            rules,
+            table,
+            evaluator,
+            kernel: Kernel::new(store),
+            line: Vec::new(),
+            moves: Vec::new(),
+            summands: Vec::new(),
+            values: Vec::new(),
+            sum: None,
+            list: Vec::new(),
+            recent: Recent::new(3),
+            splits: 0,
+            charge: Charge::default(),
+            charged_for_stacks: 0,
+            longest_line: usize::MAX,
+            move_offset: 0,
+            call_for_help: &|| {},
+        }
+    }
+
+    /// The value of a position. After an error, the table is still right, but this search is spent.
+    #[inline]
+    pub(super) fn value(&mut self, position: &R::Position) -> Result<E::Value, SolveError> {
+        Ok(self.value_and_summands(position)?.0)
+    }
+
+    /// The value of a position, and how many summands it has.
+    #[inline]
+    pub(super) fn value_and_summands(
+        &mut self,
+        position: &R::Position,
+    ) -> Result<(E::Value, usize), SolveError> {
+        assert!(self.line.is_empty() && self.sum.is_none(), "a search that failed is not reused");
+        let mut count = 1;
+        if E::SPLITS {
+            self.rules.try_split(position, &mut self.list)?;
+            count = self.list.len();
+            self.begin_sum(0)?;
+        } else {
+            self.moves.push(position.clone());
+        }
+        loop {
+            if let Some(summand) = self.next_unknown()? {
+                self.enter(summand)?;
+            } else if let Some(frame) = self.line.pop() {
+                self.leave(frame)?;
+            } else {
+                return Ok((self.values.pop().expect("the position has left its value"), count));
+            }
+        }
+    }
+
+    /// Takes in a value that an earlier run has found, if the position is one summand.
+    pub(super) fn load(
+        &mut self,
+        position: &R::Position,
+        value: E::Value,
+    ) -> Result<(), SolveError> {
+        self.rules.try_split(position, &mut self.list)?;
+        if let [summand] = &self.list[..] {
+            let (position, is_negated) = self.rules.remembered_as(summand.clone());
+            let value = self.negated_if(is_negated, value)?;
+            self.table.insert(position, value, &self.kernel)?;
+        }
+        self.list.clear();
+        Ok(self.kernel.poll(16)?)
+    }
+
+    /// Values the innermost frame's moves, until one needs a summand that is not in the table.
+    #[inline]
+    fn next_unknown(&mut self) -> Result<Option<Summand<R::Position>>, SolveError> {
+        let first_move = self.line.last().map_or(0, |frame| frame.first_move);
+        loop {
+            if E::SPLITS
+                && let Some(sum) = self.sum
+            {
+                if let Some(unknown) = self.next_unknown_in(sum)? {
+                    return Ok(Some(unknown));
+                }
+                self.end_sum(sum)?;
+            }
+            let Some(position) = self.moves[first_move..].last() else { return Ok(None) };
+            let known = if E::SPLITS {
+                let (slot, known) = self.recent.get(position);
+                if known.is_none() {
+                    self.rules.try_split(position, &mut self.list)?;
+                    self.begin_sum(slot)?;
+                    continue;
+                }
+                known
+            } else {
+                self.table.get(position)
+            };
+            let position = self.moves.pop().expect("it was just looked up");
+            match known {
+                Some(value) => self.values.push(value),
+                None => return Ok(Some(Summand { position, is_negated: false })),
+            }
+        }
+    }
+
+    /// Begins the sum of the summands in the list.
+    #[inline]
+    fn begin_sum(&mut self, slot: usize) -> Result<(), Limit> {
+        let first_summand = self.summands.len();
+        self.sum = Some(Sum { first_summand, first_value: self.values.len(), slot });
+        while let Some(summand) = self.list.pop() {
+            self.summands.push(summand);
+        }
+        self.splits = self.splits.saturating_add(1);
+        match self.splits {
+            SPLITS_BEFORE_GROWING => self.grow_caches()?,
+            SPLITS_BEFORE_HELP => (self.call_for_help)(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Looks up a sum's summands, until one is not in the table.
+    #[inline]
+    fn next_unknown_in(&mut self, sum: Sum) -> Result<Option<Summand<R::Position>>, Limit> {
+        while self.summands.len() > sum.first_summand {
+            let summand = self.summands.pop().expect("the stack is not empty");
+            let (position, is_negated) = self.rules.remembered_as(summand);
+            let Some(value) = self.table.get(&position) else {
+                return Ok(Some(Summand { position, is_negated }));
+            };
+            let value = self.negated_if(is_negated, value)?;
+            self.values.push(value);
+        }
+        Ok(None)
+    }
+
+    /// Replaces the values of a sum's summands by that of its move.
+    #[inline]
+    fn end_sum(&mut self, sum: Sum) -> Result<(), Limit> {
+        let value = match &self.values[sum.first_value..] {
+            &[only] => only,
+            values => self.evaluator.sum(&mut self.kernel, values)?,
+        };
+        self.values.truncate(sum.first_value);
+        self.values.push(value);
+        self.sum = None;
+        // The outermost sum is no move. The cache only grows, so the slot is still one of its own.
+        if let Some(position) = self.moves.pop() {
+            self.recent.put(sum.slot, position, value);
+        }
+        Ok(())
+    }
+
+    /// Begins to value a summand from its moves.
+    #[inline]
+    fn enter(&mut self, summand: Summand<R::Position>) -> Result<(), SolveError> {
+        self.check_line(&summand.position)?;
+        let first_move = self.moves.len();
+        // Left's moves go on top, so their values come first.
+        if !self.rules.has_same_moves() {
+            self.push_moves(&summand.position, Player::Right)?;
+        }
+        let lefts = self.push_moves(&summand.position, Player::Left)?;
+        let first_value = self.values.len();
+        self.line.push(Frame { summand, first_move, first_value, lefts, waiting: self.sum.take() });
+        self.charge_stacks()?;
+        Ok(self.kernel.poll(16 + lefts)?)
+    }
+
+    /// Pushes a player's moves, and says how many they are.
+    #[inline]
+    fn push_moves(&mut self, position: &R::Position, player: Player) -> Result<usize, SolveError> {
+        self.rules.try_moves(position, player, &mut self.list)?;
+        let count = self.list.len();
+        if self.move_offset > 0 {
+            self.list.rotate_left(count * self.move_offset / 256);
+        }
+        while let Some(position) = self.list.pop() {
+            self.moves.push(position);
+        }
+        Ok(count)
+    }
+
+    /// Replaces the values of a frame's moves by its own, which goes in the table.
+    #[inline]
+    fn leave(&mut self, frame: Frame<R::Position>) -> Result<(), Limit> {
+        let (left, right) = self.values[frame.first_value..].split_at(frame.lefts);
+        let right = (!self.rules.has_same_moves()).then_some(right);
+        let value = self.evaluator.of_options(&mut self.kernel, left, right)?;
+        self.table.insert(frame.summand.position, value, &self.kernel)?;
+        let value = self.negated_if(frame.summand.is_negated, value)?;
+        self.values.truncate(frame.first_value);
+        self.values.push(value);
+        self.sum = frame.waiting;
+        Ok(())
+    }
+
+    #[inline]
+    fn negated_if(&mut self, is_negated: bool, value: E::Value) -> Result<E::Value, Limit> {
+        if is_negated { self.evaluator.negative(&mut self.kernel, value) } else { Ok(value) }
+    }
+
+    /// A search that has entered a cycle goes round it for ever. So it is enough to compare each
+    /// summand with the one at the last depth that was a power of two, as Brent's method does.
+    #[inline]
+    fn check_line(&self, next: &R::Position) -> Result<(), SolveError> {
+        let Some(power) = self.line.len().checked_ilog2() else { return Ok(()) };
+        let is_repeated = self.line[(1 << power) - 1].summand.position == *next;
+        if is_repeated || self.line.len() > self.longest_line {
+            return Err(self.first_cycle(next).map_or(SolveError::Endless, SolveError::Cycle));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn first_cycle(&self, next: &R::Position) -> Option<Vec<String>> {
+        let mut seen = IndexSet::new();
+        for position in self.line.iter().map(|frame| &frame.summand.position).chain([next]) {
+            if let (first, false) = seen.insert_full(position) {
+                let cycle = seen[first..].iter().chain([&position]);
+                return Some(cycle.map(|position| format!("{position:?}")).collect());
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn charge_stacks(&mut self) -> Result<(), Limit> {
+        let bytes = self.line.capacity() * size_of::<Frame<R::Position>>()
+            + self.moves.capacity() * size_of::<R::Position>();
+        if bytes > self.charged_for_stacks {
+            self.pay(bytes - self.charged_for_stacks)?;
+            self.charged_for_stacks = bytes;
+        }
+        Ok(())
+    }
+
+    /// The caches get a slot for each 4 KiB of the store, so a small store keeps nearly all its room.
+    #[cold]
+    fn grow_caches(&mut self) -> Result<(), Limit> {
+        let bits = (self.kernel.store.most_bytes() >> 12).max(8).ilog2().min(MOST_CACHE_BITS);
+        self.pay((size_of::<R::Position>() + 6 * size_of::<E::Value>()) << bits)?;
+        self.recent = Recent::new(bits);
+        self.evaluator.grow_cache(bits);
+        Ok(())
+    }
+
+    fn pay(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.charge.grow(bytes, &self.kernel.step_counter).then_some(()).ok_or(Limit::Memory)
+    }
+}

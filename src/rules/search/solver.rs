@@ -1,0 +1,89 @@
+//! A ruleset with the canonical forms that have been found for it, and the public face of that.
+
+use super::{Canonical, Search, SharedMap, Sums};
+use crate::games::{Game, Store};
+use crate::rules::{Shared, SolveError, TryRuleset};
+
+/// A thread helps only if the store has this many bytes for it, of which it takes a few hundredths.
+const STORE_FOR_A_HELPER: usize = 16 << 20;
+/// As [`SolveError::Endless`] says.
+const LONGEST_LINE: usize = 1_000_000;
+
+type Values<R> = SharedMap<<R as TryRuleset>::Position, Game>;
+
+/// The values of one ruleset's summands, and the sums of values. All are games of one store.
+pub(in crate::rules) struct Known<R: TryRuleset> {
+    pub rules: R,
+    values: Values<R>,
+    sums: Sums,
+}
+
+impl<R: TryRuleset> Known<R> {
+    /// What a remembered summand takes.
+    pub(in crate::rules) const ENTRY_BYTES: usize = Values::<R>::ENTRY_BYTES;
+
+    /// `position_heap` is the heap that one position owns.
+    pub(in crate::rules) fn new(rules: R, position_heap: usize) -> Self {
+        Self { rules, values: SharedMap::new(position_heap), sums: Sums::new(0) }
+    }
+
+    pub(in crate::rules) fn search<'a>(
+        &'a self,
+        store: &'a Store,
+    ) -> Search<'a, R, Canonical<'a>, Values<R>> {
+        Search::new(store, &self.rules, &self.values, Canonical::new(&self.sums, 3))
+    }
+}
+
+impl<R: Shared> Known<R> {
+    /// The value of a position. If it proves long to find, up to so many threads search for it, each
+    /// with its moves in another order, and mostly find there what the others have not reached.
+    pub(in crate::rules) fn value_on_threads(
+        &self,
+        store: &Store,
+        position: &R::Position,
+        threads: usize,
+    ) -> Result<Game, SolveError> {
+        let threads = threads.min(store.most_bytes() / STORE_FOR_A_HELPER);
+        let help = &|helper: usize| {
+            let mut search = Search { move_offset: 256 * helper / threads, ..self.search(store) };
+            // The first thread meets any error that matters.
+            drop(search.value(position));
+        };
+        std::thread::scope(|scope| {
+            let call_for_help = || {
+                for helper in 1..threads {
+                    // Without a helper the search only takes longer.
+                    drop(std::thread::Builder::new().spawn_scoped(scope, move || help(helper)));
+                }
+            };
+            Search { call_for_help: &call_for_help, ..self.search(store) }.value(position)
+        })
+    }
+}
+
+/// Values the positions of one ruleset, and remembers every summand that it has met.
+///
+/// Threads may share it. It keeps within the limits of a store made by [`Store::with_limits`],
+/// though it cannot count the heap that positions themselves own.
+pub struct Solver<'s, R: TryRuleset> {
+    store: &'s Store,
+    known: Known<R>,
+}
+
+impl<'s, R: TryRuleset> Solver<'s, R> {
+    /// A solver that knows nothing yet, and whose values will be games of this store.
+    pub fn new(store: &'s Store, ruleset: R) -> Self {
+        Self { store, known: Known::new(ruleset, 0) }
+    }
+
+    /// The ruleset that it was made with.
+    pub fn ruleset(&self) -> &R {
+        &self.known.rules
+    }
+
+    /// The value of a position.
+    pub fn value(&self, position: &R::Position) -> Result<Game, SolveError> {
+        Search { longest_line: LONGEST_LINE, ..self.known.search(self.store) }.value(position)
+    }
+}
