@@ -35,6 +35,11 @@ def test_one_s_own_rules_agree_with_the_built_in_ones():
     assert Kayles().value((87,)) == gc.position("octal(0.77)", 87) == gc.Game("*8")
 
 
+def test_node_kayles_is_built_in():
+    assert gc.position("node-kayles", ".....") == gc.position("octal(0.137)", 5) == gc.Game("*3")
+    assert len(list(gc.query(ruleset="node-kayles", board="g6:Dhc", select="game"))) == 32
+
+
 def test_a_list_of_positions_is_a_source():
     rows = gc.query(["#.|..", "..|.."], ruleset="domineering", select="cells,game")
     assert [tuple(row) for row in rows] == [(3, gc.Game("*")), (4, gc.Game("+-1"))]

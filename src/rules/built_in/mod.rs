@@ -32,6 +32,7 @@ table! {
     toads_and_frogs,
     snort,
     col,
+    node_kayles,
     subtraction,
     octal,
 }

@@ -23,6 +23,8 @@ fn a_file_of_positions_has_no_comments_and_may_be_a_table() {
     desk.write("graphs.g6", "B?\nBO\nBW\nBw\n");
     let rows = desk.lines("eval --ruleset snort --file graphs.g6 --select position,game");
     assert_eq!(rows, ["g6:B?:... *", "g6:BO:... +-(1*)", "g6:BW:... +-2", "g6:Bw:... +-2"]);
+    let rows = desk.lines("eval --ruleset node-kayles --file graphs.g6 --select position,game");
+    assert_eq!(rows, ["g6:B?:... *", "g6:BO:... 0", "g6:BW:... *2", "g6:Bw:... *"]);
 }
 
 #[test]
@@ -94,6 +96,7 @@ fn the_best_moves_are_the_literal_moves_that_none_dominates() {
         ("clobber", "xox|oxo"),
         ("toads-and-frogs", "xx..o.o"),
         ("snort", "x..|..."),
+        ("node-kayles", "....|..#."),
     ] {
         let (shown, known) =
             (desk.json(&format!("show --ruleset {ruleset} '{position}'")), &mut HashMap::new());

@@ -54,6 +54,7 @@ fn every_row_has_the_value_of_its_literal_moves() {
         ("toads-and-frogs", "1x9", 19683),
         ("snort", "3x2", 4096),
         ("col", "2x3", 4096),
+        ("node-kayles", "3x5", 1 << 15),
     ] {
         let desk = desk(&format!("ruleset = \"{ruleset}\"; board = \"{board}\""));
         desk.ok("run job.toml --out db");
@@ -107,6 +108,7 @@ fn the_regions_of_a_board_are_its_connected_positions_once_each() {
         ("domineering", "1x9", '#'),
         ("clobber", "2x3", '.'),
         ("snort", "3x2", '#'),
+        ("node-kayles", "3x3", '#'),
     ] {
         let keys = format!("ruleset = \"{ruleset}\"; board = \"{board}\"");
         let regions = |keys: &str| {
@@ -125,6 +127,7 @@ fn the_regions_of_a_board_are_its_connected_positions_once_each() {
 fn a_job_has_one_digest_however_it_is_run() {
     for keys in [
         "ruleset = \"domineering\"; board = \"4x4\"",
+        "ruleset = \"node-kayles\"; board = \"g6:NhCGGC@?G?_@?@??_?G\"",
         "ruleset = \"konane\"; board = \"3x3\"; keep = \"temperature > 0\"",
         "ruleset = \"domineering\"; regions = true; board = \"4x5\"; max_cells = 14; keep = \"temperature > 1\"",
         "ruleset = \"subtraction(2,3|1,6)\"; board = \"5..9000\"; keep = \"cells < 50\"",

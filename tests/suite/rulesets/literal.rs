@@ -42,6 +42,11 @@ pub fn moves(ruleset: &str, board: &str, own: u8) -> Vec<String> {
                     }
                 }
             }
+            ("node-kayles", b'.') => {
+                let neighbours = ROOK.into_iter().filter(|&step| ahead(step, 1) == b'.');
+                let removed = neighbours.map(|step| go(cell, step, 1)).chain([cell]);
+                moves.push(with(board, &removed.map(|cell| (cell, b'#')).collect::<Vec<_>>()));
+            }
             ("snort" | "col", b'.') => {
                 let avoided = if ruleset == "snort" { enemy } else { own };
                 if ROOK.iter().all(|&step| ahead(step, 1) != avoided) {

@@ -82,6 +82,7 @@ fn positions_of_any_size_have_the_values_of_their_literal_moves() {
         ("toads-and-frogs", "xo.", 'x'),
         ("snort", "xo#...", '#'),
         ("col", "xo#...", '#'),
+        ("node-kayles", "....#", '#'),
     ] {
         let mut boards = Vec::new();
         for (height, width) in [(6, 7), (9, 11), (12, 12), (2, 70), (40, 3)].repeat(8) {
@@ -104,6 +105,26 @@ fn positions_of_any_size_have_the_values_of_their_literal_moves() {
             let literal = literal::value(&mut kernel, &mut HashMap::new(), ruleset, board);
             assert_eq!(value(&mut kernel, ruleset, board), Ok(literal), "{ruleset} {board}");
         }
+    }
+}
+
+#[test]
+fn node_kayles_has_its_known_values() {
+    let store = Store::new();
+    let mut kernel = Kernel::new(&store);
+    // A path is a heap of Dawson's chess.
+    for vertices in (1..40).chain([70, 140]) {
+        let path = value(&mut kernel, "node-kayles", &".".repeat(vertices)).unwrap();
+        assert_eq!(Ok(path), value(&mut kernel, "octal(0.137)", &vertices.to_string()));
+    }
+    // The grids of three rows, from OEIS A316632.
+    let grids = (1..).zip([2, 1, 1, 0, 3, 3, 2, 2, 2, 3, 3, 5]);
+    let grids = grids.map(|(columns, nimber)| (vec![".".repeat(columns); 3].join("|"), nimber));
+    // The cycles of 3, 4 and 5 vertices, and the last with one vertex gone.
+    let graphs = [("Bw", 1), ("g6:Cl", 0), ("g6:Dhc", 0), ("g6:Dhc:#....", 0), ("g6:Dhc:##...", 2)];
+    for (position, nimber) in grids.chain(graphs.map(|(graph, nimber)| (graph.into(), nimber))) {
+        let expected = kernel.parse(&format!("*{nimber}")).unwrap();
+        assert_eq!(value(&mut kernel, "node-kayles", &position), Ok(expected), "{position}");
     }
 }
 
