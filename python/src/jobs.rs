@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gamecensus::{Database, Depth, Info, Job, Lookup, Method, Named, Run};
+use gamecensus::{Database, Depth, Engine, Info, Job, Lookup, Method, Named, Run};
 use pyo3::prelude::*;
 
 use crate::errors::{InputError, raise};
@@ -145,8 +145,8 @@ pub fn verify(
 ) -> PyResult<Vec<PathBuf>> {
     let depth = if recompute { Depth::All } else { Depth::Checksums };
     on_engine(py, resources, move |engine| {
-        Ok(if repair { engine.repair(folder, depth) } else { engine.verify(folder, depth) }?
-            .repaired)
+        let check = if repair { Engine::repair } else { Engine::verify };
+        Ok(check(engine, folder, depth)?.repaired)
     })
 }
 

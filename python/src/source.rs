@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use gamecensus::{Engine, Error, Interpreter, Opening, Play, Query, Source, Value};
+use gamecensus::{Engine, Error, Opening, Query, Source, Value};
 use pyo3::prelude::*;
 
 use crate::convert::{Argument, PlayName, play_of};
@@ -26,15 +26,15 @@ struct Fields {
 }
 
 enum Origin {
-    Path(PathBuf, Opening),
+    Path(PathBuf),
     /// The text of a job file.
     Job(String),
-    /// With a ruleset, its texts are positions.
-    List(Play, Option<String>, Vec<Value>),
+    List(Vec<Value>),
 }
 
 pub struct Recipe {
     origin: Origin,
+    opening: Opening,
     partners: Vec<(String, Recipe)>,
 }
 
@@ -46,38 +46,33 @@ impl<'py> FromPyObject<'_, 'py> for Recipe {
             object.extract()?;
         let play = play_of(play)?;
         let origin = match (path, job) {
-            (Some(path), _) => {
-                Origin::Path(path, Opening { partial, play, ruleset, game_column, encoding })
-            }
+            (Some(path), _) => Origin::Path(path),
             (None, Some(job)) => Origin::Job(job),
-            (None, None) => Origin::List(
-                play,
-                ruleset,
-                games.iter().map(|game| game.within(play)).collect::<PyResult<_>>()?,
-            ),
+            (None, None) => {
+                Origin::List(games.iter().map(|game| game.within(play)).collect::<PyResult<_>>()?)
+            }
         };
-        Ok(Self { origin, partners })
+        let opening = Opening { partial, play, ruleset, game_column, encoding };
+        Ok(Self { origin, opening, partners })
     }
 }
 
 impl Recipe {
     pub fn open(&self, engine: &Engine) -> Result<Box<dyn Source>, Error> {
         let source = match &self.origin {
-            Origin::Path(path, opening) => engine.open(path, opening)?,
+            Origin::Path(path) => engine.open(path, &self.opening)?,
             Origin::Job(text) => engine.unstored(text.parse()?)?,
-            Origin::List(play, ruleset, games) => {
-                let list = Interpreter::new(&STORE, *play)?.list(games)?;
-                match ruleset {
-                    Some(name) => Box::new(list.with_ruleset(name)?),
-                    None => Box::new(list),
-                }
+            Origin::List(games) => {
+                Box::new(engine.interpreter(&STORE, &self.opening)?.list(games)?)
             }
         };
         if self.partners.is_empty() {
             return Ok(source);
         }
-        let opened = self.partners.iter().map(|(name, recipe)| Ok((&**name, recipe.open(engine)?)));
-        let opened = opened.collect::<Result<Vec<_>, Error>>()?;
+        let mut opened = Vec::new();
+        for (name, recipe) in &self.partners {
+            opened.push((&**name, recipe.open(engine)?));
+        }
         engine.product(source, &opened.iter().map(|(name, it)| (*name, &**it)).collect::<Vec<_>>())
     }
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use super::contents::FolderContents;
 use super::{Info, Job, Run};
-use crate::runtime::storage::Folder;
+use crate::runtime::storage::{Folder, ShardId};
 use crate::runtime::work::slurm::{Slurm, SlurmScripts};
-use crate::runtime::work::{Depth, Inventory, Part, Runner, Task, Tasks};
+use crate::runtime::work::{Depth, Inventory, Part, Runner, Task, Tasks, Work};
 use crate::runtime::{Engine, Error, Result};
 
 /// Between them, the tasks recompute the rows that `verify --deep` does.
@@ -27,26 +27,21 @@ impl Engine {
         let folder = Folder::new(path);
         let manifest = folder.manifest()?;
         let contents = FolderContents::of(&folder, &manifest)?;
-        contents.with_work(
-            &folder,
-            self,
-            Box::new(|work| {
-                let runner = Runner { packed, ..Runner::new(self, work, &folder) };
-                Tasks { runner, parts: part.count }.run(task, |shards| {
-                    let inventory = Inventory::of(&folder, &manifest, shards.to_vec());
-                    let (rows, faults) = contents.check(&inventory, DEPTH, self)?;
-                    if !faults.is_empty() {
-                        let problems = faults.iter().map(|(_, fault)| fault.to_string()).collect();
-                        return Err(Error::Unverified { path: path.into(), problems });
-                    }
-                    self.note(&format!(
-                        "verified {} shards, and recomputed {rows} rows",
-                        shards.len()
-                    ));
-                    Ok(())
-                })
-            }),
-        )
+        let verify = |shards: &[ShardId]| {
+            let inventory = Inventory::of(&folder, &manifest, shards.to_vec());
+            let (rows, faults) = contents.check(&inventory, DEPTH, self)?;
+            if !faults.is_empty() {
+                let problems = faults.iter().map(|(_, fault)| fault.to_string()).collect();
+                return Err(Error::Unverified { path: path.into(), problems });
+            }
+            self.note(&format!("verified {} shards, and recomputed {rows} rows", shards.len()));
+            Ok(())
+        };
+        let run = |work: &dyn Work| {
+            let runner = Runner { packed, ..Runner::new(self, work, &folder) };
+            Tasks { runner, parts: part.count }.run(task, verify)
+        };
+        contents.with_work(&folder, self, Box::new(run))
     }
 
     /// Completes a folder whose tasks have all been made and verified.

@@ -7,8 +7,7 @@ use itertools::Itertools;
 use super::Job;
 use super::contents::FolderContents;
 use crate::runtime::storage::{Existing, Folder, ShardId};
-use crate::runtime::work::Depth;
-use crate::runtime::work::{Inventory, Runner, repack};
+use crate::runtime::work::{Depth, Inventory, Runner, Work, repack};
 use crate::runtime::{Engine, Error, Result};
 
 /// What a folder holds, and how far its work is.
@@ -85,20 +84,18 @@ impl Engine {
         let contents = FolderContents::of(&folder, &manifest)?;
         let inventory = Inventory::of_all(&folder, &manifest);
         let (rows_recomputed, faults) = contents.check(&inventory, depth, self)?;
-        let strays = folder
-            .shards()?
-            .into_iter()
-            .filter(|&shard| shard >= ShardId::Unit(manifest.identity.units));
-        let problems = strays
-            .map(|shard| {
-                format!(
-                    "{} is no part of this database: move it away",
-                    folder.path_of(shard).display()
-                )
-            })
-            .chain((!manifest.complete).then(|| format!("{} is incomplete", folder.path.display())))
-            .chain(faults.iter().map(|(_, fault)| fault.to_string()))
-            .collect_vec();
+        let mut problems = Vec::new();
+        for shard in folder.shards()? {
+            if shard >= ShardId::Unit(manifest.identity.units) {
+                let stray = folder.path_of(shard);
+                problems
+                    .push(format!("{} is no part of this database: move it away", stray.display()));
+            }
+        }
+        if !manifest.complete {
+            problems.push(format!("{} is incomplete", folder.path.display()));
+        }
+        problems.extend(faults.iter().map(|(_, fault)| fault.to_string()));
         if !problems.is_empty() {
             return Err(Error::Unverified { path: folder.path.clone(), problems });
         }
@@ -121,15 +118,11 @@ impl Engine {
         repaired.extend((!manifest.complete).then(|| folder.path.join("manifest.json")));
         if !repaired.is_empty() {
             let packed = inventory.packed.len() > inventory.unpacked.len();
-            contents.with_work(
-                &folder,
-                self,
-                Box::new(|work| {
-                    Runner { packed, ..Runner::new(self, work, &folder) }
-                        .make(&faulty, Existing::Replace)
-                        .map(drop)
-                }),
-            )?;
+            let remake = |work: &dyn Work| {
+                let runner = Runner { packed, ..Runner::new(self, work, &folder) };
+                runner.make(&faulty, Existing::Replace).map(drop)
+            };
+            contents.with_work(&folder, self, Box::new(remake))?;
         }
         Ok(Verification { repaired, ..self.verify(&folder.path, depth)? })
     }

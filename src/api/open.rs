@@ -134,7 +134,8 @@ impl Engine {
     pub fn open(&self, path: impl AsRef<Path>, opening: &Opening) -> Result<Box<dyn Source>> {
         let path = path.as_ref();
         match Named::by(path) {
-            Some(Named::Folder) => open_folder(path, opening.partial),
+            Some(Named::Folder) if opening.partial => Ok(Box::new(Database::open_partial(path)?)),
+            Some(Named::Folder) => Ok(Box::new(Database::open(path)?)),
             Some(Named::Job) => self.open_job(path),
             Some(Named::File) => self.open_file(path, opening),
             None => Err(Error::NotADatabase { path: path.into() }),
@@ -186,8 +187,4 @@ impl Engine {
         }
         Ok(Box::new(opening.list(&[], Some(path), self)?))
     }
-}
-
-fn open_folder(path: &Path, partial: bool) -> Result<Box<dyn Source>> {
-    Ok(Box::new(if partial { Database::open_partial(path) } else { Database::open(path) }?))
 }

@@ -9,9 +9,7 @@ use crate::birthday;
 use crate::birthday::sample::Draws;
 use crate::birthday::shard::Sample;
 use crate::runtime::storage::{Folder, ShardId};
-use crate::runtime::work::Method;
-use crate::runtime::work::RowCount;
-use crate::runtime::work::{Completion, Part, Runner, Work};
+use crate::runtime::work::{Completion, Method, Part, RowCount, Runner, Work};
 use crate::runtime::{Engine, Result, refuse};
 
 /// Where and how work is run. None of this changes what the work gives.

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use itertools::Itertools;
 
-use super::Source;
+use super::{Answer, Source};
 use crate::games::humanize::grouped;
 use crate::language::{Cell, Expression};
 use crate::query::{Group, Query, footprint};
@@ -102,49 +102,13 @@ impl Engine {
             }
         };
         let answer = self.query(source, &query)?;
-        let groups = answer.groups();
-        let mut scope = answer.scope().to_owned();
-        let [making, laying_out] = self.grid_bytes(groups)?;
-        let mut _memory = self.reserve("the table", making)?;
-        let headings = [0, 1].map(|axis| answer.headings[axis].clone());
-        let counts = |cumulative, whole| {
-            let counts = groups.iter().map(|group| (keys(group), &group.count)).collect_vec();
-            Grid::of_counts(headings.clone(), &counts, cumulative, whole)
-        };
-        let grid = match entries {
-            Entries::Counts { cumulative, percent } => {
-                if let Some(axis) = cumulative {
-                    let key = &headings[axis as usize].name;
-                    scope += &format!("\nCumulative: up to and including each {key}");
-                }
-                scope += match percent {
-                    None => "",
-                    Some(Whole::Row) => "\nIn percent of each row's total",
-                    Some(Whole::Column) => "\nIn percent of each column's total",
-                    Some(Whole::All) => "\nIn percent of the total",
-                };
-                counts(cumulative, percent)
-            }
-            Entries::Values(_) if groups.first().and_then(value).is_none() => counts(None, None),
-            Entries::Values(text) => {
-                if let Some((a, b)) =
-                    groups.iter().tuple_windows().find(|(a, b)| keys(a) == keys(b))
-                {
-                    let [row, column] = keys(a);
-                    let [a, b] = [&a.keys[2], &b.keys[2]];
-                    refuse!(
-                        "`{text}` has several values where {rows} is {row} and {columns} is {column}, such as {a} and {b}\nhelp: ask for an aggregate, such as max({text}) or distinct({text})"
-                    );
-                }
-                let values = groups.iter().filter_map(|group| Some((keys(group), value(group)?)));
-                // An aggregate comes after the count, and a third key before it.
-                let kind = answer.headings[2 + groups[0].aggregates.len()].kind;
-                Grid::of_values(headings.clone(), kind, &values.collect_vec())
-            }
-        };
+        let [making, laying_out] = self.grid_bytes(answer.groups())?;
+        let mut memory = self.reserve("the table", making)?;
+        let grid = grid(&answer, entries)?;
+        let scope = answer.scope().to_owned() + &legend(entries, &grid);
         drop(answer);
-        _memory.resize_for("the table", laying_out)?;
-        Ok(CrossTable { grid, scope, _memory })
+        memory.resize_for("the table", laying_out)?;
+        Ok(CrossTable { grid, scope, _memory: memory })
     }
 
     /// Refuses a table that is too large, and otherwise gives its memory: beside the groups, and
@@ -174,6 +138,51 @@ impl Engine {
             CELL_BYTES.map(|each| ((height + 2) * (width + 2)) as u64 * (each + longest));
         Ok([making, laying_out + 4 * texts])
     }
+}
+
+fn grid(answer: &Answer<'_>, entries: Entries<'_>) -> Result<Grid> {
+    let groups = answer.groups();
+    let headings = [0, 1].map(|axis| answer.headings[axis].clone());
+    let counts = || groups.iter().map(|group| (keys(group), &group.count)).collect_vec();
+    let text = match entries {
+        Entries::Counts { cumulative, percent } => {
+            return Ok(Grid::of_counts(headings, &counts(), cumulative, percent));
+        }
+        Entries::Values(_) if groups.first().and_then(value).is_none() => {
+            return Ok(Grid::of_counts(headings, &counts(), None, None));
+        }
+        Entries::Values(text) => text,
+    };
+    if let Some((a, b)) = groups.iter().tuple_windows().find(|(a, b)| keys(a) == keys(b)) {
+        let [rows, columns] = headings.map(|heading| heading.name);
+        let [row, column] = keys(a);
+        refuse!(
+            "`{text}` has several values where {rows} is {row} and {columns} is {column}, such as {} and {}\nhelp: ask for an aggregate, such as max({text}) or distinct({text})",
+            a.keys[2],
+            b.keys[2]
+        );
+    }
+    let values = groups.iter().filter_map(|group| Some((keys(group), value(group)?)));
+    // An aggregate comes after the count, and a third key before it.
+    let kind = answer.headings[2 + groups[0].aggregates.len()].kind;
+    Ok(Grid::of_values(headings, kind, &values.collect_vec()))
+}
+
+/// The lines that a table's scope needs, if its entries are not plain counts or values.
+fn legend(entries: Entries<'_>, grid: &Grid) -> String {
+    let Entries::Counts { cumulative, percent } = entries else { return String::new() };
+    let mut lines = String::new();
+    if let Some(axis) = cumulative {
+        let key = if axis == Axis::Rows { &grid.rows } else { &grid.columns };
+        lines += &format!("\nCumulative: up to and including each {}", key.name);
+    }
+    lines
+        + match percent {
+            None => "",
+            Some(Whole::Row) => "\nIn percent of each row's total",
+            Some(Whole::Column) => "\nIn percent of each column's total",
+            Some(Whole::All) => "\nIn percent of the total",
+        }
 }
 
 /// What a group shows, unless that is its count.

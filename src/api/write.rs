@@ -62,15 +62,14 @@ impl Field {
 
     /// An estimate, written as in `0.25` or `1.5e9`. Any text that is no finite number gives none.
     pub fn decimal(text: &str) -> Self {
-        match text.parse() {
-            Ok(number) if f64::is_finite(number) => Self(Cell::Decimal(text.into())),
-            _ => Self::NONE,
-        }
+        let is_number = text.parse::<serde_json::Number>().is_ok();
+        if is_number { Self(Cell::Decimal(text.into())) } else { Self::NONE }
     }
 
-    /// A whole number of any size.
-    pub fn integer(integer: impl Into<Rational>) -> Self {
-        Self(Cell::Integer(integer.into()))
+    /// An exact number of any size.
+    pub fn number(number: impl Into<Rational>) -> Self {
+        let number = number.into();
+        Self(if number.is_integer() { Cell::Integer(number) } else { Cell::text(number) })
     }
 
     /// Its truth value, if it is one.
@@ -87,7 +86,7 @@ impl From<bool> for Field {
 
 impl From<u64> for Field {
     fn from(count: u64) -> Self {
-        Self::integer(count)
+        Self::number(count)
     }
 }
 

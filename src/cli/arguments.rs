@@ -49,20 +49,24 @@ fn loosen(command: clap::Command, flags: &mut Vec<String>) -> clap::Command {
     command.mut_args(loosen_flag).mut_subcommands(|subcommand| loosen(subcommand, flags))
 }
 
+fn is_negative_game(word: &str) -> bool {
+    let is_flag = matches!(word.as_bytes(), b"-" | b"-h" | b"--" | [b'-', b'-', b'a'..=b'z', ..]);
+    word.starts_with('-') && !is_flag
+}
+
 /// Exits, as clap does, after printing help or a usage error.
 pub(super) fn parse(mut words: Vec<OsString>) -> Cli {
     let mut flags = Vec::new();
     let command = loosen(Cli::command(), &mut flags);
     // A leading space keeps `-1` and `-{1|0}` from being read as flags, and means nothing in a game.
-    let start =
-        words.iter().position(|word| COMMANDS_THAT_TAKE_GAMES.iter().any(|name| word == name));
-    for index in start.map_or(0..0, |start| start + 1..words.len()) {
+    let takes_games = |word: &OsString| COMMANDS_THAT_TAKE_GAMES.iter().any(|name| word == name);
+    let start = words.iter().position(takes_games).unwrap_or(words.len());
+    for index in start + 1..words.len() {
         let is_value = flags.iter().any(|flag| words[index - 1] == **flag);
-        let is_game = |word: &&str| match word.as_bytes() {
-            b"-h" | b"--" | [b'-', b'-', b'a'..=b'z', ..] => false,
-            bytes => bytes.len() > 1 && bytes[0] == b'-',
-        };
-        if let Some(game) = words[index].to_str().filter(is_game).filter(|_| !is_value) {
+        if let Some(game) = words[index].to_str()
+            && is_negative_game(game)
+            && !is_value
+        {
             words[index] = format!(" {game}").into();
         }
     }

@@ -37,7 +37,7 @@ impl Args {
             ("log10_standard_error", rounded(estimate.log10_standard_error)),
             ("independent_runs", (estimate.runs as u64).into()),
             ("seed", self.seed.into()),
-            ("upper_bound", Field::integer(estimate.upper_bound)),
+            ("upper_bound", Field::number(estimate.upper_bound)),
             ("log10_upper_bound", rounded(log10_bound)),
             ("bound_terms", (estimate.bound_terms as u64).into()),
             ("bound_largest_piece", (estimate.bound_largest_piece as u64).into()),

@@ -16,10 +16,9 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, engine: &Engine, packed: bool) -> Result<()> {
-        let (done, [before, after]) = match packed {
-            true => ("Packed", engine.pack(&self.database)?),
-            false => ("Unpacked", engine.unpack(&self.database)?),
-        };
+        let repack = if packed { Engine::pack } else { Engine::unpack };
+        let [before, after] = repack(engine, &self.database)?;
+        let done = if packed { "Packed" } else { "Unpacked" };
         remark!("{done} {}: {}, from {}", self.database.display(), bytes(after), bytes(before));
         Ok(())
     }

@@ -54,13 +54,13 @@ pub(super) struct RunFlags {
 
 /// Reads a job. If it is given a database instead, the error says how to read that, and then `more`.
 pub(super) fn load_job(path: &Path, more: &str) -> Result<Job> {
-    Job::load(path).or_else(|error| match path.join("manifest.json").exists() {
-        true => refuse!(
+    match Job::load(path) {
+        Err(error) if path.join("manifest.json").exists() => refuse!(
             "{error}\nhelp: `gamecensus query {} --count` counts a database's rows{more}",
             quoted_path(path)
         ),
-        false => Err(error),
-    })
+        job => job,
+    }
 }
 
 impl Target {

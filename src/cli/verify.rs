@@ -45,10 +45,9 @@ impl Args {
             (_, true) => Depth::Sample { rows: self.rows, seed: self.seed },
             _ => Depth::Checksums,
         };
-        let Verification { info, rows_recomputed, repaired, .. } = match self.repair {
-            true => engine.repair(&self.database, depth)?,
-            false => engine.verify(&self.database, depth)?,
-        };
+        let check = if self.repair { Engine::repair } else { Engine::verify };
+        let Verification { info, rows_recomputed, repaired, .. } =
+            check(engine, &self.database, depth)?;
         for file in repaired.iter().take(MOST_REPAIRS_SHOWN) {
             remark!("Repaired {}", file.display());
         }

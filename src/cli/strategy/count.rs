@@ -32,12 +32,12 @@ impl Args {
         let (counts, scope) = match self.target.as_deref().map(str::trim_start) {
             Some(target_text) => {
                 let target = reader.sum(target_text, category)?;
-                let count = Field::integer(category.count_arrows(&game, &target)?);
+                let count = Field::number(category.count_arrows(&game, &target)?);
                 (vec![("count", count)], format!("All arrows from {text} to {target_text}"))
             }
             None => {
-                let second = Field::integer(category.count(&game, Player::Right)?);
-                let first = Field::integer(category.count(&game, Player::Left)?);
+                let second = Field::number(category.count(&game, Player::Right)?);
+                let first = Field::number(category.count(&game, Player::Left)?);
                 let scope = format!("All of Left's winning strategies in {text}");
                 (vec![("S0", second), ("S1", first)], scope)
             }

@@ -276,7 +276,8 @@ pub(super) fn spread(things: &[(f64, f64)]) -> Vec<f64> {
         let mut sum = wanted - used - size / 2.0;
         let mut count = 1;
         while let Some(last) = pools.pop_if(|last| last.0 / last.1 as f64 > sum / count as f64) {
-            (sum, count) = (sum + last.0, count + last.1);
+            sum += last.0;
+            count += last.1;
         }
         pools.push((sum, count));
         used += size;

@@ -27,7 +27,8 @@ impl Label {
         if symbols.len() <= LONGEST {
             return Self { plain: text.to_owned(), latex: None };
         }
-        let (start, end) = (&symbols[..LONGEST / 2], &symbols[symbols.len() - LONGEST / 4..]);
+        let start = &symbols[..LONGEST / 2];
+        let end = &symbols[symbols.len() - LONGEST / 4..];
         Self { plain: start.iter().chain(&[' ', '…', ' ']).chain(end).collect(), latex: None }
     }
 

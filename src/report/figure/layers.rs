@@ -39,7 +39,9 @@ impl Layers {
             best = best.min((layers.crossings(), layers.order.clone()));
         }
         layers.order = best.1;
-        (0..layers.order.len()).for_each(|level| layers.renumber(level));
+        for level in 0..layers.order.len() {
+            layers.renumber(level);
+        }
         layers
     }
 

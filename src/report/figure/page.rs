@@ -66,7 +66,8 @@ fn largest(most: f64, fits: impl Fn(f64) -> bool) -> f64 {
     if fits(most) {
         return most;
     }
-    let (mut low, mut high) = (0.0, most);
+    let mut low = 0.0;
+    let mut high = most;
     while high - low > 0.002 * high.max(1.0) {
         let middle = low.midpoint(high);
         if fits(middle) {

@@ -12,7 +12,7 @@ const FONTS: &str = "'Latin Modern Math','STIX Two Math','Cambria Math','Times N
 impl Figure {
     /// A whole SVG file, on a white background.
     pub fn svg(&self) -> String {
-        let (width, height) = (rounded(self.size.0), rounded(self.size.1));
+        let [width, height] = [self.size.0, self.size.1].map(rounded);
         let printed = [self.size.0, self.size.1].map(|length| rounded(length * self.scale));
         let mut lines = vec![format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}pt" height="{}pt" viewBox="0 0 {width} {height}" font-family="{FONTS}" font-size="{FONT}" stroke-linejoin="round">"#,

@@ -54,7 +54,8 @@ pub(crate) fn thermograph_text(graph: &Thermograph) -> String {
                 line.splice(start..start + text.len() + 2, format!(" {text} ").chars());
             }
         }
-        (line[mast - left], line[mast + right]) = (left_mark, right_mark);
+        line[mast - left] = left_mark;
+        line[mast + right] = right_mark;
         let name = if t.is_empty() { "   " } else { "t =" };
         drawing += format!("{name} {t:>margin$}  {}", String::from_iter(line)).trim_end();
         drawing += "\n";

@@ -206,18 +206,15 @@ impl Document {
         }
         let mut forms = Vec::new();
         for (place, entry) in self.forms.iter().enumerate() {
-            let Ok(sides) = [&entry.left, &entry.right]
-                .into_iter()
-                .map(|side| look_up(&forms, side))
-                .collect::<Result<Vec<_>, _>>()
+            let (Ok(left), Ok(right)) =
+                (look_up(&forms, &entry.left), look_up(&forms, &entry.right))
             else {
                 return Err(FileError::Invalid(format!(
                     "form {place} has an option that is not listed before it"
                 )));
             };
-            forms.push(
-                category.forms.form(&sides).map_err(|it| FileError::Invalid(it.to_string()))?,
-            );
+            let form = category.forms.form(&[left, right]);
+            forms.push(form.map_err(|error| FileError::Invalid(error.to_string()))?);
         }
         let source = look_up(&forms, &self.source)?;
         let target = look_up(&forms, &self.target)?;

@@ -104,7 +104,8 @@ impl Names {
         let length = name.chars().count();
         // LaTeX cannot be cut just anywhere, so a figure asks only for names that are short.
         if length > LONGEST && self.notation != Notation::Latex {
-            let (start, end) = (name.chars().take(LONGEST / 2), name.chars().skip(length - 40));
+            let start = name.chars().take(LONGEST / 2);
+            let end = name.chars().skip(length - 40);
             name = start.chain(" ... ".chars()).chain(end).collect();
         }
         let name: Arc<str> = name.into();
@@ -127,7 +128,8 @@ impl Names {
             }
             Ok(names.into_iter().sorted().map(|(_, name)| name).join(","))
         };
-        let (left, right) = (side(Player::Left)?, side(Player::Right)?);
+        let left = side(Player::Left)?;
+        let right = side(Player::Right)?;
         Ok(match self.notation {
             Notation::Latex => format!("\\{{{left} \\mid {right}\\}}"),
             _ => format!("{{{left}|{right}}}"),

@@ -16,27 +16,27 @@ pub(crate) enum JsonShape {
 
 pub(crate) struct Json<W> {
     out: W,
-    layout: JsonShape,
+    shape: JsonShape,
     /// Each key in quotes, with the comma before it and the colon after it.
     keys: Vec<String>,
     is_empty: bool,
 }
 
 impl<W: Write> Json<W> {
-    pub(crate) fn new(mut out: W, layout: JsonShape, headings: &[Heading]) -> io::Result<Self> {
+    pub(crate) fn new(mut out: W, shape: JsonShape, headings: &[Heading]) -> io::Result<Self> {
         let mut keys = Vec::new();
         for name in distinct(headings.iter().map(|heading| heading.name.clone()).collect()) {
             let comma = if keys.is_empty() { "" } else { "," };
             keys.push(format!("{comma}{}:", serde_json::to_string(&name)?));
         }
-        if layout == JsonShape::Array {
+        if shape == JsonShape::Array {
             out.write_all(b"[")?;
         }
-        Ok(Self { out, layout, keys, is_empty: true })
+        Ok(Self { out, shape, keys, is_empty: true })
     }
 
     pub(crate) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
-        let (start, end) = match self.layout {
+        let (start, end) = match self.shape {
             JsonShape::Array if self.is_empty => ("\n  {", "}"),
             JsonShape::Array => (",\n  {", "}"),
             JsonShape::Lines => ("{", "}\n"),
@@ -60,7 +60,7 @@ impl<W: Write> Json<W> {
     }
 
     pub(crate) fn finish(mut self) -> io::Result<()> {
-        if self.layout == JsonShape::Array {
+        if self.shape == JsonShape::Array {
             self.out.write_all(if self.is_empty { b"]\n" } else { b"\n]\n" })?;
         }
         self.out.flush()

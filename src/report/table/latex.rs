@@ -115,8 +115,11 @@ impl Environment {
             let Setting { command, gutter, .. } = self.setting;
             writeln!(out, "{command}\\setlength{{\\tabcolsep}}{{{}em}}", gutter / 2.0)?;
         }
-        if self.width > room && !self.style.standalone {
-            self.style.too_wide.inspect(|warn| warn(self.width * 10.0));
+        if let Some(warn) = self.style.too_wide
+            && self.width > room
+            && !self.style.standalone
+        {
+            warn(self.width * 10.0);
         }
         // Without this, the fractions of one row touch those of the next.
         writeln!(out, "\\renewcommand{{\\arraystretch}}{{1.2}}")
@@ -274,7 +277,9 @@ impl<W: Write> Latex<W> {
         let Some(rows) = self.waiting.take() else { return Ok(()) };
         let mut widths = vec![0.0_f64; self.tabular.columns.len()];
         for row in rows.iter().chain([&self.head]) {
-            widths.iter_mut().zip(row).for_each(|(width, entry)| *width = width.max(entry.width));
+            for (width, entry) in widths.iter_mut().zip(row) {
+                *width = width.max(entry.width);
+            }
         }
         let room = line_width(&self.environment.style);
         let wrapped = |most: f64| widths.iter().map(|width| width.min(most)).collect_vec();

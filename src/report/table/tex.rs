@@ -6,6 +6,7 @@
 use itertools::Itertools;
 
 use crate::games::Notation;
+use crate::games::humanize::grouped;
 use crate::language::Cell;
 
 /// Symbols that are set in maths mode, each followed by its spelling there.
@@ -88,14 +89,7 @@ pub(crate) fn maths(cell: &Cell, notation: Notation) -> Option<String> {
 
 fn group_digits(integer: &str) -> String {
     let (sign, digits) = integer.split_at(usize::from(integer.starts_with('-')));
-    let mut source = sign.to_owned();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index) % 3 == 0 {
-            source.push_str("\\,");
-        }
-        source.push(digit);
-    }
-    source
+    sign.to_owned() + &grouped(digits).replace(',', "\\,")
 }
 
 /// About how many ems maths source takes up. It errs on the wide side.
