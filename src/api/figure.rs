@@ -142,8 +142,13 @@ impl Plot {
         }
     }
 
-    /// Positions of a ruleset, each with its first row at the top, and a value under it: a game of
-    /// the kernel's store, a number, an outcome, a text or none.
+    /// Whether a value can go under a board: a game, a number, an outcome, a text or none.
+    pub fn is_label(value: &Value) -> bool {
+        use Value::{Game, MinusInfinity, None, Number, Outcome, Text};
+        matches!(value, None | Game(_) | Number(_) | MinusInfinity | Outcome(_) | Text(_))
+    }
+
+    /// Positions of a ruleset, each with its first row at the top and a value under it.
     pub fn boards(
         &self,
         kernel: &mut Kernel<'_>,

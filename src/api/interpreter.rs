@@ -1,6 +1,5 @@
 //! The expression language, on games that the caller already has.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{ColumnType, Opening, Value};
@@ -8,7 +7,7 @@ use crate::games::facts::Representation;
 use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
 use crate::games::notation::Expander;
-use crate::games::{Game, Limit, Notation, Store};
+use crate::games::{Game, Notation, Store};
 use crate::language as expr;
 use crate::language::{
     Context, Detached, Expression, Fault, Machine, Position, Scalar, Settings, Type,
@@ -254,23 +253,21 @@ impl<'s> Interpreter<'s> {
     /// A game's positions, each once and after its options, with the game itself last. This holds
     /// no handle, and stays short even where the game's name would not.
     pub fn flatten(&mut self, game: &Value) -> Result<Vec<Node>> {
-        let positions = match Detached::new(&self.machine, &typed(game)?.0)? {
-            Detached::Game(all) | Detached::Form(all) | Detached::Misere(_, all) => all,
-            Detached::List(_) | Detached::Plain(_) => refuse!("only a game has positions"),
-        };
+        let game = Detached::new(&self.machine, &typed(game)?.0)?;
+        let Some((positions, _)) = game.positions() else { refuse!("only a game has positions") };
         let kernel = &mut self.machine.kernel;
-        let node = |position| -> Result<Node, Limit> {
-            Ok(match position {
-                Position::Compact(compact) => {
-                    let game = kernel.store.insert_compact(compact)?;
-                    Node::Named(kernel.name(game, Notation::Ascii)?)
-                }
+        let mut nodes = Vec::new();
+        for position in positions {
+            nodes.push(match position {
+                &Position::Compact(compact) => Node::Named(
+                    kernel.name(kernel.store.insert_compact(compact)?, Notation::Ascii)?,
+                ),
                 Position::Options(sides) => {
                     Node::Options(sides.iter().map(|side| side.to_vec()).collect())
                 }
-            })
-        };
-        Ok(positions.into_iter().map(node).try_collect()?)
+            });
+        }
+        Ok(nodes)
     }
 
     /// A source with one row for each game, in order. A [`Value::Text`] is read when it is queried,

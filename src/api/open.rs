@@ -6,7 +6,6 @@ use encoding_rs::Encoding;
 
 use super::source::{Rows, Source};
 use super::{Database, Job, Play};
-use crate::games::misere::Universe;
 use crate::language::Context;
 use crate::query::{FileFormat, GameList, Product};
 use crate::rules::AnyRules;
@@ -33,11 +32,6 @@ impl Opening {
     /// A complete database, or two-player values under the heading `game`.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// Reads the games of a file in misère play, in this universe.
-    pub fn misere(self, universe: Universe) -> Self {
-        Self { play: Play::Misere(universe), ..self }
     }
 
     fn rules(&self) -> Result<Option<AnyRules>> {

@@ -21,7 +21,7 @@ use crate::runtime::{Engine, Error, Result};
 ///
 /// let mut session = Session::new(&Engine::new(), &Opening::new(), "game,mean", &Style::default())?;
 /// session.answer("g = {1|0}")?;
-/// assert_eq!(session.answer("g + g")?, ["1*", "1"]);
+/// assert_eq!(session.answer("g + g + *")?, ["1*", "1"]);
 /// # Ok::<(), gamecensus::Error>(())
 /// ```
 pub struct Session {

@@ -68,7 +68,7 @@ fn end_over_budget() {
     if IS_ENDING.swap(true, Relaxed) {
         return;
     }
-    // Any draft that this misses is harmless: nothing reads one, and the next run removes it.
+    // Any draft that this misses is harmless, as it is hidden and nothing reads it.
     gamecensus::try_abandon_drafts();
     let message = LAST_WORDS.get().map_or("", String::as_str);
     // SAFETY: the pointer and the length are those of one string, and `_exit` has no conditions.

@@ -209,3 +209,12 @@ fn show_finds_a_game_or_says_why_it_is_not_there() {
     let screen = desk.ok("show '{2||0|-1}'").out;
     assert!(screen.contains("temperature      5/4") && screen.lines().count() < 32, "{screen}");
 }
+
+#[test]
+fn the_allocator_ends_a_command_whose_heap_would_pass_the_budget() {
+    let desk = Desk::new();
+    // A strategy file is read whole, with nothing reserved for it.
+    std::fs::write(desk.path("large.json"), vec![b' '; 8 << 20]).unwrap();
+    let words = ["about to pass the memory budget of 4.2 MB", "raise --memory"];
+    desk.fails("strategy compose large.json large.json --memory 4M", 2, &words);
+}

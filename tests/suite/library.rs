@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use gamecensus::multiplayer::Forms;
 use gamecensus::{
-    Completion, Database, Depth, Engine, Error, GameList, Info, Job, Kernel, Lookup, Misplacement,
-    Part, Progress, Query, Rational, Run, Store, Value,
+    Completion, Database, Depth, Engine, Error, Game, GameList, Info, Job, Kernel, Lookup,
+    Misplacement, Opening, Part, Player, Plot, Progress, Query, Rational, Run, Slurm, Store, Style,
+    Value,
 };
 
 use crate::support::{Desk, born_by, reference};
@@ -159,4 +160,47 @@ fn errors_are_variants_and_name_no_flag() {
         "{errors:?}"
     );
     assert!(errors.iter().all(|error| !error.to_string().contains("--")));
+}
+
+#[test]
+fn a_position_is_described_and_then_played_out_by_the_winner() {
+    let engine = Engine::new();
+    let opening = Opening { ruleset: Some("domineering".into()), ..Opening::new() };
+    let description = engine.describe("..|..", &opening, None, &Style::default()).unwrap();
+    assert_eq!(description.fields[0].1.to_string(), "+-1");
+    assert!(description.position.unwrap().best_moves.iter().all(|moves| moves[0].wins));
+
+    let store = engine.store_for(&opening);
+    let mut interpreter = engine.interpreter(&store, &opening).unwrap();
+    let mut game = interpreter.start_match("..|..").unwrap();
+    assert_eq!(game.winner(Player::Right).unwrap(), Player::Right);
+    let choice = game.best_move(Player::Right).unwrap();
+    game.play(Player::Right, choice).unwrap();
+    assert!(game.moves(Player::Left).unwrap().is_empty());
+}
+
+#[test]
+fn a_job_survives_json_and_a_null_key_is_not_set() {
+    for name in ["day4-2x1", "day4-3x3-hot", "domineering-regions17", "misere-day2"] {
+        let job = Job::load(name).unwrap();
+        assert_eq!(Job::from_json(&job.to_json()).unwrap(), job);
+    }
+    assert_eq!(Job::from_json(r#"{"day": 2, "keep": null}"#).unwrap(), Job::load("day2").unwrap());
+    assert!(Job::from_json("[2]").is_err());
+}
+
+#[test]
+fn what_the_flags_would_refuse_the_library_refuses_too() {
+    let scratch = tempfile::tempdir().unwrap();
+    let run = Run::into_folder(scratch.path().join("db"));
+    let job = Job::load("day2").unwrap();
+    let two_words = Slurm { parts: 1, partition: Some("a b".into()), ..Slurm::default() };
+    for slurm in [two_words, Slurm::default()] {
+        assert!(matches!(Engine::new().slurm(&job, &run, &slurm), Err(Error::Input(_))));
+    }
+    assert!(!run.folder.exists());
+
+    let store = Store::new();
+    let plot = Plot { width: Some(f64::NAN), ..Plot::default() };
+    assert!(plot.tree(&mut Kernel::new(&store), Game::ZERO).is_err());
 }

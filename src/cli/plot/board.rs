@@ -48,6 +48,9 @@ impl Args {
             let [Value::Text(position), label] = &row[..] else {
                 refuse!("--under takes one expression");
             };
+            if !Plot::is_label(label) {
+                refuse!("--under takes a game, a number, an outcome or a text");
+            }
             boards.push((&**position, label));
         }
         if boards.len() > most {
