@@ -15,12 +15,13 @@ import pandas as pd
 import polars as pl
 import pyarrow.parquet as pq
 
-# Each export, as its job and what it selects. The second has missing values, and the third
-# has more than one page of rows.
+# Each export, as its job and what it selects. The second has missing values, the third has
+# more than one page of rows, and the last has a column with no value and missing values among many.
 EXPORTS = [
     ("day3", None),
     ("day3", "id,min(x in left_options: mean(x)) as least"),
     ("day4-1x1", None),
+    ("day4-1x1", "none as nothing,min(x in left_options: mean(x) + id) as least"),
 ]
 
 Columns = dict[str, list[object]]

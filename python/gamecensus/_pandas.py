@@ -12,7 +12,8 @@ import pandas
 
 from . import _native
 
-_INT64 = range(-(2**63), 2**63)
+#: The type of a column with no missing value, and of one with some.
+_DTYPES = {"Bool": (bool, "boolean"), "Integer": (numpy.int64, "Int64")}
 
 
 def _objects(entries: list[Any]) -> Any:
@@ -23,26 +24,35 @@ def _objects(entries: list[Any]) -> Any:
 class _Column:
     """One column of a result, as it is gathered."""
 
-    def __init__(self, place: int, heading: tuple[str, str, str, bool]) -> None:
+    def __init__(self, place: int, name: str, kind: str) -> None:
         self.place = place
-        self.name, self.float_name, self.kind, self.is_wide = heading
+        self.name = name
+        self.kind = kind
+        #: The column of the frame that has the same numbers as floats, if there is one.
+        self.float_name: str | None = None
         self.entries: list[Any] = []
         self.floats: list[Any] = []
         self.codes: list[Any] = []
 
     def add(self, batch: _native.Batch) -> None:
+        codes = numpy.frombuffer(batch.codes(self.place), numpy.uint32)
         integers = batch.integers(self.place) if self.kind == "Integer" else None
         if integers is not None:
-            self.entries.append(numpy.frombuffer(integers, numpy.int64))
+            entries = numpy.frombuffer(integers, numpy.int64)
         else:
-            self.entries.append(_objects(batch.entries(self.place)))
-        if self.kind in ("Number", "Estimate"):
+            entries = _objects(batch.entries(self.place))
+            if self.kind == "Integer":
+                # An entry that no row has must not decide the type.
+                entries[numpy.bincount(codes, minlength=len(entries)) == 0] = 0
+        if self.float_name or self.kind == "Estimate":
             self.floats.append(numpy.frombuffer(batch.floats(self.place), numpy.float64))
-        self.codes.append(numpy.frombuffer(batch.codes(self.place), numpy.uint32))
+        self.entries.append(entries)
+        self.codes.append(codes)
 
     def _rows(self, entries: list[Any], dtype: Any) -> Any:
         """Each row's entry, from each batch's entries."""
-        rows, start = numpy.empty(sum(map(len, self.codes)), dtype), 0
+        rows = numpy.empty(sum(map(len, self.codes)), dtype)
+        start = 0
         for known, codes in zip(entries, self.codes):
             known.astype(dtype, copy=False).take(codes, out=rows[start:][: len(codes)], mode="clip")
             start += len(codes)
@@ -61,35 +71,28 @@ class _Column:
             return {self.name: self._rows(self.floats, float)}
         if self.kind == "Text":
             return {self.name: self._rows_of_extension(pandas.Series([""]).dtype)}
-        if self.kind in ("Bool", "Integer") and not self.is_wide:
-            loose = [it for entries in self.entries if entries.dtype == object for it in entries]
-            plain, nullable = (bool, "boolean") if self.kind == "Bool" else (numpy.int64, "Int64")
-            self.is_wide = any(it is not None and it not in _INT64 for it in loose)
-            if not self.is_wide and None in loose:
+        if self.kind in ("Bool", "Integer") and not self.float_name:
+            plain, nullable = _DTYPES[self.kind]
+            if any(it.dtype == object and None in it for it in self.entries):
                 return {self.name: self._rows_of_extension(nullable)}
-            if not self.is_wide:
-                return {self.name: self._rows(self.entries, plain)}
-        if self.is_wide:
-            self.floats = [numpy.array([_float(it) for it in known]) for known in self.entries]
-        columns = {
-            self.name: pandas.Series(self._rows(self.entries, object), dtype=object, copy=False)
-        }
-        if self.is_wide or self.kind == "Number":
-            columns[self.float_name] = self._rows(self.floats, float)
-        return columns
-
-
-def _float(integer: int | None) -> float:
-    try:
-        return numpy.nan if integer is None else float(integer)
-    except OverflowError:
-        return numpy.inf if integer and integer > 0 else -numpy.inf
+            return {self.name: self._rows(self.entries, plain)}
+        exact = pandas.Series(self._rows(self.entries, object), dtype=object, copy=False)
+        if self.float_name:
+            return {self.name: exact, self.float_name: self._rows(self.floats, float)}
+        return {self.name: exact}
 
 
 def data_frame(
-    headings: list[tuple[str, str, str, bool]], batches: Iterable[_native.Batch]
+    answer: _native.Answer, fields: list[str], batches: Iterable[_native.Batch]
 ) -> pandas.DataFrame:
-    columns = [_Column(place, heading) for place, heading in enumerate(headings)]
+    """`fields` are the names in Arrow's schema, which says which columns have floats."""
+    kinds = dict(zip(answer.columns, answer.types))
+    columns: list[_Column] = []
+    for name in fields:
+        if name in kinds:
+            columns.append(_Column(len(columns), name, kinds[name]))
+        elif columns[-1].kind in ("Integer", "Number"):
+            columns[-1].float_name = name
     for batch in batches:
         for column in columns:
             column.add(batch)

@@ -99,7 +99,7 @@ class Result:
     @property
     def columns(self) -> list[str]:
         """The names of its columns. One that repeats gets `_2`, and so on."""
-        return [heading[0] for heading in self._answer.headings]
+        return self._answer.columns
 
     @property
     def scope(self) -> str:
@@ -113,7 +113,8 @@ class Result:
             yield from self._answer.read(with_games, limit, resources)
 
     def _rows(self, with_games: bool, limit: int | None = None) -> Iterator[Row]:
-        row, batches = _row_type(tuple(self.columns)), self._batches(with_games, limit)
+        row = _row_type(tuple(self.columns))
+        batches = self._batches(with_games, limit)
         rows = (row(batch.row(place)) for batch in batches for place in range(len(batch)))
         return rows if limit is None else itertools.islice(rows, limit)
 
@@ -172,7 +173,9 @@ class Result:
         """
         from ._pandas import data_frame
 
-        return data_frame(self._answer.headings, self._batches(False))
+        with self._settings.watch(warn=False) as resources:
+            fields = self._answer.fields(resources)
+        return data_frame(self._answer, fields, self._batches(False))
 
     def export(self, path: str | os.PathLike[str]) -> int:
         """Writes it to a Parquet file as the command does, and returns how many rows that has."""
@@ -183,7 +186,8 @@ class Result:
     def _preview(self) -> tuple[list[list[str]], list[str]]:
         """Its first rows as text, and the lines that go under them."""
         rows = [[_spelled(entry) for entry in row] for row in self._rows(False, _SHOWN_ROWS + 1)]
-        notes, total = self.scope.splitlines(), self._answer.held_rows
+        notes = self.scope.splitlines()
+        total = self._answer.held_rows
         if len(rows) > _SHOWN_ROWS:
             notes.insert(0, f"The first {_SHOWN_ROWS}{f' of {total:,}' if total else ''} rows")
         elif not rows:

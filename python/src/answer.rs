@@ -1,31 +1,22 @@
 //! Answers, and reading them a batch at a time.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
-use gamecensus::{Column, ColumnType, Engine, Error, Job, Play, Query, Value};
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+use gamecensus::{Column, ColumnType, Engine, Error, Job, Play, Query};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
-use crate::arrow::{Stream, float};
+use crate::arrow::Stream;
 use crate::convert::to_python;
 use crate::errors::raise;
 use crate::games::STORE;
 use crate::monitor::{Resources, Worker, on_engine};
 use crate::source::{Question, Recipe};
-
-/// One column of an answer.
-pub struct Heading {
-    pub name: String,
-    /// The name of the column that holds the same numbers as floats, if one is wanted.
-    pub float_name: String,
-    pub of_type: ColumnType,
-    /// Whether its integers are known to need more than 64 bits. Relaxed: it guards no other data.
-    pub is_wide: AtomicBool,
-}
 
 #[derive(Clone)]
 enum Rows {
@@ -49,72 +40,51 @@ impl Rows {
 
 #[pyclass(frozen, module = "gamecensus._native")]
 pub struct Answer {
-    pub headings: Arc<[Heading]>,
+    #[pyo3(get)]
+    columns: Vec<String>,
+    types: Arc<[ColumnType]>,
     play: Play,
     #[pyo3(get)]
     scope: String,
     rows: Rows,
-}
-
-/// For each column of a held answer, whether its integers or their sum can pass 64 bits. A data
-/// frame would let that sum wrap in silence.
-fn wide_columns(answer: &gamecensus::Answer<'_>) -> Result<Vec<bool>, Error> {
-    let mut totals = vec![0_u128; answer.types().len()];
-    if answer.held_rows().is_some() {
-        answer.for_each_columns(false, |columns| {
-            for (total, column) in totals.iter_mut().zip(&columns) {
-                for &code in column.codes() {
-                    if let Value::Number(number) = column.spelled(code as usize) {
-                        *total += u128::from(number.to_i64().map_or(u64::MAX, i64::unsigned_abs));
-                    }
-                }
-            }
-            Ok(())
-        })?;
-    }
-    let is_wide = |(total, &of_type)| of_type == ColumnType::Integer && total > i64::MAX as u128;
-    Ok(totals.into_iter().zip(answer.types()).map(is_wide).collect())
+    /// Its fields as Arrow has them, once a reader has asked.
+    schema: OnceLock<SchemaRef>,
 }
 
 impl Answer {
     /// `lazy` says how to find the rows again, if the answer does not hold them.
-    fn new(answer: gamecensus::Answer<'_>, lazy: Option<Rows>) -> Result<Self, Error> {
-        let columns = answer.columns();
-        let mut names = answer.distinct_names(columns.iter().map(|name| format!("{name}_float")));
-        let float_names = names.split_off(columns.len());
-        let kinds = answer.types().iter().zip(wide_columns(&answer)?);
-        let heading = |((name, float_name), (&of_type, is_wide)): (_, (_, bool))| Heading {
-            name,
-            float_name,
-            of_type,
-            is_wide: is_wide.into(),
-        };
-        Ok(Self {
-            headings: names.into_iter().zip(float_names).zip(kinds).map(heading).collect(),
+    fn new(answer: gamecensus::Answer<'_>, lazy: Option<Rows>) -> Self {
+        Self {
+            columns: answer.distinct_names(),
+            types: answer.types().into(),
             play: answer.play(),
             scope: answer.scope().into(),
-            rows: answer
-                .into_held()
-                .map(|held| Rows::Held(held.into()))
-                .or(lazy)
-                .expect("a count is held"),
-        })
+            rows: match answer.into_held() {
+                Some(held) => Rows::Held(held.into()),
+                None => lazy.expect("a count is held"),
+            },
+            schema: OnceLock::new(),
+        }
     }
 
-    /// Begins to find the rows, or the first `limit` of them if they are not held.
-    pub fn start(
-        &self,
-        with_games: bool,
-        limit: Option<u64>,
-        resources: Resources,
-    ) -> PyResult<Worker<Vec<Column>>> {
-        let rows = match (self.rows.clone(), limit) {
-            (Rows::Lazy(recipe, query), Some(limit)) => Rows::Lazy(recipe, query.limit(limit)),
-            (rows, _) => rows,
-        };
-        Worker::start(resources, move |engine, outlet| {
+    fn schema(&self, resources: &Bound<'_, PyAny>) -> PyResult<SchemaRef> {
+        if let Some(schema) = self.schema.get() {
+            return Ok(Arc::clone(schema));
+        }
+        let rows = self.rows.clone();
+        let schema = on_engine(resources.py(), resources.extract()?, move |engine| {
+            rows.with_answer(engine, |answer| answer.arrow_schema())
+        })?;
+        Ok(Arc::clone(self.schema.get_or_init(|| schema)))
+    }
+
+    /// Begins to find the rows as Arrow's batches.
+    fn record_batches(&self, resources: &Bound<'_, PyAny>) -> PyResult<Worker<RecordBatch>> {
+        let schema = self.schema(resources)?;
+        let rows = self.rows.clone();
+        Worker::start(resources.extract()?, move |engine, outlet| {
             rows.with_answer(engine, |answer| {
-                answer.for_each_columns(with_games, |columns| outlet.send(columns))
+                answer.for_each_record_batch(schema, |batch| outlet.send(batch))
             })
         })
     }
@@ -122,14 +92,16 @@ impl Answer {
 
 #[pymethods]
 impl Answer {
-    /// For each column: its name, that of its floats, its type, and whether it is wide.
+    /// The type of each column, by name.
     #[getter]
-    fn headings(&self) -> Vec<(&str, &str, String, bool)> {
-        let all = self.headings.iter();
-        all.map(|it| {
-            (&*it.name, &*it.float_name, format!("{:?}", it.of_type), it.is_wide.load(Relaxed))
-        })
-        .collect()
+    fn types(&self) -> Vec<String> {
+        self.types.iter().map(|of_type| format!("{of_type:?}")).collect()
+    }
+
+    /// The names in a data frame: that of each column, followed by that of its floats if it has them.
+    fn fields(&self, resources: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+        let schema = self.schema(resources)?;
+        Ok(schema.fields().iter().map(|field| field.name().clone()).collect())
     }
 
     #[getter]
@@ -140,20 +112,32 @@ impl Answer {
         }
     }
 
+    /// Begins to find the rows, or the first `limit` of them if they are not held.
     fn read(&self, with_games: bool, limit: Option<u64>, resources: Resources) -> PyResult<Reader> {
-        let worker = self.start(with_games, limit, resources)?;
-        let types = self.headings.iter().map(|heading| heading.of_type).collect();
-        Ok(Reader { worker, types, play: self.play, with_games })
+        let rows = match (self.rows.clone(), limit) {
+            (Rows::Lazy(recipe, query), Some(limit)) => Rows::Lazy(recipe, query.limit(limit)),
+            (rows, _) => rows,
+        };
+        let types = Arc::clone(&self.types);
+        let play = self.play;
+        let worker = Worker::start(resources, move |engine, outlet| {
+            rows.with_answer(engine, |answer| {
+                answer.for_each_columns(with_games, |columns| {
+                    outlet.send(Batch { columns, types: Arc::clone(&types), play, with_games })
+                })
+            })
+        });
+        worker.map(Reader)
     }
 
     /// All the rows as Arrow's batches, found now.
     fn collect(&self, py: Python<'_>, resources: &Bound<'_, PyAny>) -> PyResult<Stream> {
-        Stream::collect(py, self, resources)
+        Stream::collect(py, self.schema(resources)?, self.record_batches(resources)?)
     }
 
     /// The rows as Arrow's batches, found as they are read.
-    fn stream(&self, py: Python<'_>, resources: Resources) -> PyResult<Stream> {
-        Stream::lazy(py, self, resources)
+    fn stream(&self, py: Python<'_>, resources: &Bound<'_, PyAny>) -> PyResult<Stream> {
+        Stream::lazy(py, self.schema(resources)?, self.record_batches(resources)?)
     }
 
     fn export(&self, py: Python<'_>, path: PathBuf, resources: Resources) -> PyResult<u64> {
@@ -174,7 +158,8 @@ pub fn ask(
     on_engine(py, resources, move |engine| {
         let source = recipe.open(engine)?;
         let query = question.into();
-        Answer::new(engine.query(&*source, &query)?, Some(Rows::Lazy(recipe.into(), query)))
+        let answer = engine.query(&*source, &query)?;
+        Ok(Answer::new(answer, Some(Rows::Lazy(recipe.into(), query))))
     })
 }
 
@@ -186,24 +171,20 @@ pub fn count(
     out: Option<PathBuf>,
     resources: Resources,
 ) -> PyResult<Answer> {
-    let (job, query): (Job, Query) = (job.parse().map_err(raise)?, question.into());
+    let job: Job = job.parse().map_err(raise)?;
+    let query: Query = question.into();
     on_engine(py, resources.or_memory(job.memory_to_count()), move |engine| {
         let answer = match out {
             Some(folder) => engine.count_in(&job, &query, folder)?,
             None => engine.count(&job, &query)?,
         };
-        Answer::new(answer, None)
+        Ok(Answer::new(answer, None))
     })
 }
 
 /// An iterator over the batches of an answer.
 #[pyclass(module = "gamecensus._native")]
-pub struct Reader {
-    worker: Worker<Vec<Column>>,
-    types: Arc<[ColumnType]>,
-    play: Play,
-    with_games: bool,
-}
+pub struct Reader(Worker<Batch>);
 
 #[pymethods]
 impl Reader {
@@ -212,10 +193,7 @@ impl Reader {
     }
 
     fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<Batch>> {
-        let types = Arc::clone(&self.types);
-        let play = self.play;
-        let with_games = self.with_games;
-        Ok(self.worker.next(py)?.map(|columns| Batch { columns, types, play, with_games }))
+        self.0.next(py)
     }
 }
 
@@ -261,11 +239,13 @@ impl Batch {
     }
 
     fn row<'py>(&self, py: Python<'py>, row: usize) -> PyResult<Bound<'py, PyTuple>> {
-        let entry = |(place, column): (usize, &Column)| match column.codes().get(row) {
-            Some(&code) => self.entry(py, place, code as usize),
-            None => Err(PyIndexError::new_err("there is no such row")),
-        };
-        PyTuple::new(py, self.columns.iter().enumerate().map(entry).collect::<PyResult<Vec<_>>>()?)
+        let mut entries = Vec::new();
+        for (place, column) in self.columns.iter().enumerate() {
+            let code = column.codes().get(row);
+            let code = code.ok_or_else(|| PyIndexError::new_err("there is no such row"))?;
+            entries.push(self.entry(py, place, *code as usize)?);
+        }
+        PyTuple::new(py, entries)
     }
 
     /// The number of each row's entry in a column, as 32-bit integers.
@@ -288,9 +268,6 @@ impl Batch {
 
     /// The entries as floats, with NaN for none.
     fn floats<'py>(&self, py: Python<'py>, column: usize) -> PyResult<Bound<'py, PyBytes>> {
-        let column = self.column(column)?;
-        let floats =
-            (0..column.entries()).map(|entry| float(&column.spelled(entry)).unwrap_or(f64::NAN));
-        Ok(bytes(py, &floats.collect::<Vec<_>>()))
+        Ok(bytes(py, &self.column(column)?.floats()))
     }
 }

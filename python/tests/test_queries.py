@@ -83,6 +83,36 @@ def test_a_count_past_64_bits_stays_exact():
     assert sum(map(int, result.to_arrow()["count"].to_pylist())) == 2**512
 
 
+def test_a_late_integer_past_64_bits_is_exact_in_every_reading():
+    start = 2**63 - 70_000
+    result = gc.query("day4-1x1", select=f"id, id + {start} as big, count(options) as moves")
+    fields = ["id", "big", "big_float", "moves"]
+    streamed = pyarrow.table(result)
+    assert streamed.column_names == fields
+    assert streamed.schema == result.to_arrow().schema == pyarrow.table(result).schema
+    expected = list(range(start, start + len(streamed)))
+    assert expected[-1] > 2**63 and list(map(int, streamed["big"].to_pylist())) == expected
+    frame = result.to_pandas()
+    assert list(frame) == fields and list(frame["big"]) == expected
+
+
+def test_an_export_names_its_columns_as_a_frame_does(day3):
+    result = day3.query(select="mean, id as mean_float, mean, atomic_weight")
+    result.export("rows.parquet")
+    assert polars.read_parquet("rows.parquet").equals(result.to_polars())
+    assert list(result.to_pandas()) == result.to_arrow().column_names
+    assert list(result.to_pandas()["mean_float"]) == list(range(1474))
+
+
+def test_sets_and_vectors_are_lists_in_arrow():
+    result = gc.query("players3-numbers-day5", select="loser_set,losers,value", limit=20)
+    table = result.to_arrow().to_pydict()
+    rows = list(result)
+    assert table["loser_set"] == [sorted(row.loser_set) for row in rows]
+    assert table["losers"] == [list(map(sorted, row.losers)) for row in rows]
+    assert table["value"] == [list(map(str, row.value)) for row in rows]
+
+
 def test_temperatures_are_averaged_without_the_integers_or_with_them_at_minus_one(day3):
     temperatures = [game.temperature for game in day3]
     finite = [it for it in temperatures if it > -math.inf]

@@ -1,18 +1,14 @@
 //! The answer to a query or a count, and the ways to read it.
 
-use std::path::Path;
-
 use itertools::Itertools;
 use num_traits::ToPrimitive;
 
 use super::{ColumnType, Play, Value};
 use crate::games::number::as_powers_of_two;
 use crate::games::{Notation, Store};
-use crate::language::{Aggregate, Cell, Cells, Context, Expression, Item, Kind, Settings};
+use crate::language::{Aggregate, Cell, Cells, Context, Expression, Item, Kind, Settings, Type};
 use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan, interval};
 use crate::report::Heading;
-use crate::report::arrow::ParquetWriter;
-use crate::runtime::storage::save;
 use crate::runtime::{Engine, Reservation, Result};
 
 /// The rows in a batch of an answer that is held whole. A batch fits in what its scan has given back.
@@ -48,15 +44,18 @@ pub(super) enum Body<'a> {
     },
 }
 
+/// The type of an item's cells: that of its aggregate, if it has one.
+pub(super) fn type_of(item: &Item) -> Type {
+    match item.aggregate {
+        Some(Aggregate::Count | Aggregate::Distinct) => Type::Integer,
+        Some(Aggregate::Avg) => Type::Number,
+        Some(Aggregate::ArgMin | Aggregate::ArgMax) => Type::Game,
+        Some(Aggregate::Min | Aggregate::Max | Aggregate::Sum) | None => item.expression.result(),
+    }
+}
+
 pub(super) fn heading(item: &Item, context: &Context) -> Heading {
-    let kind = match item.aggregate {
-        Some(Aggregate::Count | Aggregate::Distinct) => Kind::Integer,
-        Some(Aggregate::Avg) => Kind::Number,
-        Some(Aggregate::ArgMin | Aggregate::ArgMax) => Kind::Game,
-        Some(Aggregate::Min | Aggregate::Max | Aggregate::Sum) | None => {
-            item.expression.result().kind()
-        }
-    };
+    let kind = type_of(item).kind();
     let has_boards = kind == Kind::Text && context.is_position_column(&item.expression);
     Heading { has_boards, ..Heading::new(&item.name, kind) }
 }
@@ -64,6 +63,21 @@ pub(super) fn heading(item: &Item, context: &Context) -> Heading {
 /// The proportion of a group in a sample, and the ends of its 95% confidence interval.
 fn proportion(group: &Group, draws: u64) -> [Cell; 3] {
     interval(group.count.to_u64().unwrap_or(draws), draws).map(|share| Cell::decimal(share, 5))
+}
+
+/// A group's keys, its count, its aggregates and, in a sample, its proportion.
+fn row_of(group: &Group, draws: Option<u64>, powers: Option<Notation>) -> Vec<Cell> {
+    let mut row = group.keys.clone();
+    let sum = powers.and_then(|it| as_powers_of_two(&group.count, it == Notation::Latex));
+    row.push(match sum {
+        Some(sum) => Cell::Game(None, sum.into()),
+        None => group.count.clone().into(),
+    });
+    row.extend_from_slice(&group.aggregates);
+    if let Some(draws) = draws {
+        row.extend(proportion(group, draws));
+    }
+    row
 }
 
 impl Answer<'_> {
@@ -141,37 +155,11 @@ impl Answer<'_> {
     ) -> Result<()> {
         self.for_each_batch(|batch| {
             let batch = batch.without_failures()?;
-            (0..batch.rows()).try_for_each(|row| {
-                visit(batch.row(row).map(|cell| Value::of(cell, store)).try_collect()?)
-            })
+            for row in 0..batch.rows() {
+                visit(batch.row(row).map(|cell| Value::of(cell, store)).try_collect()?)?;
+            }
+            Ok(())
         })
-    }
-
-    /// Writes it to a Parquet file, whole or not at all, and returns how many rows that has.
-    pub fn export(&self, path: impl AsRef<Path>) -> Result<u64> {
-        let mut rows = 0;
-        save(path.as_ref(), |file| {
-            let mut writer = ParquetWriter::new(file, &self.headings, &self.scope)?;
-            let _memory = match &self.body {
-                Body::Streamed { engine, .. } => {
-                    Some(engine.reserve("writing Parquet", writer.memory())?)
-                }
-                // These rows are in memory already, and take more there than they do as pages.
-                Body::Groups { .. } | Body::Sorted(_) => None,
-            };
-            self.for_each_batch(|batch| {
-                let mut batch = batch.without_failures()?;
-                batch
-                    .columns
-                    .iter_mut()
-                    .flat_map(|column| &mut column.cells)
-                    .for_each(Cell::drop_value);
-                rows += batch.rows() as u64;
-                Ok(if batch.rows() > 0 { writer.write(&batch.columns) } else { Ok(()) }?)
-            })?;
-            Ok(writer.finish()?)
-        })?;
-        Ok(rows)
     }
 
     /// Its groups, if it has groups rather than rows.
@@ -195,25 +183,14 @@ impl Answer<'_> {
     ) -> Result<()> {
         let rows: Box<dyn Iterator<Item = Vec<Cell>>> = match &self.body {
             Body::Streamed { engine, source, filter, columns, query } => {
-                let scan = Scan {
-                    engine,
-                    source: *source,
-                    filter: filter.as_ref(),
-                    settings: adjust(query.settings),
-                };
+                let settings = adjust(query.settings);
+                let scan = Scan { engine, source: *source, filter: filter.as_ref(), settings };
                 return scan.stream(&columns.iter().collect_vec(), query.limit, sink);
             }
             Body::Sorted(rows) => Box::new(rows.iter().cloned()),
-            Body::Groups { groups, draws, powers } => Box::new(groups.iter().map(move |group| {
-                let short = powers.and_then(|notation| {
-                    as_powers_of_two(&group.count, notation == Notation::Latex)
-                });
-                let count = short
-                    .map_or_else(|| group.count.clone().into(), |sum| Cell::Game(None, sum.into()));
-                let proportion = draws.iter().flat_map(|&draws| proportion(group, draws));
-                let cells = group.keys.iter().cloned().chain([count]);
-                cells.chain(group.aggregates.iter().cloned()).chain(proportion).collect()
-            })),
+            Body::Groups { groups, draws, powers } => {
+                Box::new(groups.iter().map(|group| row_of(group, *draws, *powers)))
+            }
         };
         for rows in &rows.chunks(BATCH_ROWS) {
             let mut columns = self.headings.iter().map(|_| Cells::default()).collect_vec();

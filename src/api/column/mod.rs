@@ -1,41 +1,17 @@
 //! Reading an answer column by column, as a data frame wants it.
 
+mod arrow;
+
 use std::borrow::Cow;
 
-use itertools::Itertools;
-
-use super::answer::Body;
+use super::answer::{Body, type_of};
 use super::{Answer, Play, Value};
 use crate::games::Store;
-use crate::language::{Aggregate, Cell, Cells, Item, Settings, Type};
+use crate::language::{Cell, Cells, Item, Settings, Type};
+pub use crate::report::arrow::ColumnType;
+use crate::report::arrow::float;
 use crate::report::distinct;
 use crate::runtime::Result;
-
-/// What a column of an answer holds. Any of its entries may also be [`Value::None`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ColumnType {
-    /// True or false.
-    Bool,
-    /// Whole numbers of any size.
-    Integer,
-    /// Fractions, and the two infinities.
-    Number,
-    /// Statistics of a sample.
-    Estimate,
-    /// Whatever is spelled as one text: a game, an outcome, a relation or a label.
-    Text,
-    /// Lists of those, such as options.
-    Texts,
-    /// Lists of numbers, such as the values of n-player games.
-    Numbers,
-    /// Walls of thermographs.
-    Wall,
-    /// Sets of players.
-    Players,
-    /// Lists of sets of players.
-    Losers,
-}
 
 impl ColumnType {
     pub(super) fn of(of_type: Type) -> Self {
@@ -59,14 +35,7 @@ impl ColumnType {
     }
 
     pub(super) fn of_item(item: &Item) -> Self {
-        match item.aggregate {
-            Some(Aggregate::Count | Aggregate::Distinct) => Self::Integer,
-            Some(Aggregate::Avg) => Self::Number,
-            Some(Aggregate::ArgMin | Aggregate::ArgMax) => Self::Text,
-            Some(Aggregate::Min | Aggregate::Max | Aggregate::Sum) | None => {
-                Self::of(item.expression.result())
-            }
-        }
+        Self::of(type_of(item))
     }
 }
 
@@ -86,13 +55,6 @@ impl Column {
         self.0.cells.len()
     }
 
-    fn printed(&self, entry: usize) -> &Cell {
-        match &self.0.cells[entry] {
-            Cell::Held(held) => &held.printed,
-            plain => plain,
-        }
-    }
-
     /// An entry with its games in `store`, if [`Answer::for_each_columns`] was asked for games.
     pub fn value(&self, entry: usize, store: &Store) -> Result<Value> {
         Value::of(&self.0.cells[entry], store)
@@ -102,13 +64,13 @@ impl Column {
     pub fn spelled(&self, entry: usize) -> Value {
         match &self.0.cells[entry] {
             Cell::Held(held) if let Some(members) = &held.members => Value::of_attached(members),
-            _ => Value::of_printed(self.printed(entry)),
+            cell => Value::of_printed(cell),
         }
     }
 
     /// An entry as the command prints it, unless it is none.
     pub fn text(&self, entry: usize) -> Option<Cow<'_, str>> {
-        match self.printed(entry) {
+        match self.0.cells[entry].printed() {
             Cell::None => None,
             Cell::Text(text) | Cell::Game(_, text) => Some(Cow::Borrowed(text)),
             other => Some(other.to_string().into()),
@@ -117,23 +79,33 @@ impl Column {
 
     /// All its entries, if each is a whole number that fits. This is far faster than one by one.
     pub fn integers(&self) -> Option<Vec<i64>> {
-        let integer = |entry| match self.printed(entry) {
+        let integer = |cell: &Cell| match cell.printed() {
             Cell::Integer(integer) => integer.to_i64(),
             _ => None,
         };
-        (0..self.entries()).map(integer).collect()
+        self.0.cells.iter().map(integer).collect()
+    }
+
+    /// The nearest float to each entry, or NaN if it is no number.
+    pub fn floats(&self) -> Vec<f64> {
+        self.0.cells.iter().map(|cell| float(cell).unwrap_or(f64::NAN)).collect()
     }
 }
 
-impl<'a> Answer<'a> {
+/// The settings under which a list's cell also holds its members, as text.
+fn with_members(settings: Settings) -> Settings {
+    Settings { keeps_values: false, keeps_members: true, ..settings }
+}
+
+impl Answer<'_> {
     /// The type of each column.
     pub fn types(&self) -> &[ColumnType] {
         &self.types
     }
 
-    /// The names of its columns and then some more, with `_2` and so on after any that repeats.
-    pub fn distinct_names(&self, more: impl IntoIterator<Item = String>) -> Vec<String> {
-        distinct(self.columns().into_iter().map(String::from).chain(more).collect())
+    /// The names of its columns, with `_2` and so on after any that repeats.
+    pub fn distinct_names(&self) -> Vec<String> {
+        distinct(self.columns().into_iter().map(String::from).collect())
     }
 
     /// What its games are.
@@ -184,11 +156,19 @@ impl<'a> Answer<'a> {
         with_games: bool,
         mut visit: impl FnMut(Vec<Column>) -> Result<()>,
     ) -> Result<()> {
-        let adjust =
-            |settings| Settings { keeps_values: with_games, keeps_members: true, ..settings };
+        let adjust = |settings| Settings { keeps_values: with_games, ..with_members(settings) };
+        self.read_rows(adjust, |batch| visit(batch.into_iter().map(Column).collect()))
+    }
+
+    /// As [`Self::read`], but a failure is an error, and a batch with no rows is left out.
+    fn read_rows(
+        &self,
+        adjust: impl FnOnce(Settings) -> Settings,
+        mut sink: impl FnMut(Vec<Cells>) -> Result<()>,
+    ) -> Result<()> {
         self.read(adjust, |batch| match batch.without_failures()? {
             batch if batch.rows() == 0 => Ok(()),
-            batch => visit(batch.columns.into_iter().map(Column).collect_vec()),
+            batch => sink(batch.columns),
         })
     }
 }
