@@ -2,13 +2,16 @@
 
 use itertools::Itertools;
 
-use super::answer::{Answer, Body};
+use super::answer::{Answer, Body, heading};
 use super::kinds::JobKind;
 use super::{ColumnType, Job, Play, Source};
 use crate::birthday;
 use crate::birthday::count::{self as census, Counts, Question};
 use crate::birthday::family::Counted;
-use crate::query::{Grouping, Query, Scan, Shape, give_hints, give_label_hints, widest_margin};
+use crate::language::{Expression, Item};
+use crate::query::{
+    Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints, widest_margin,
+};
 use crate::runtime::{Engine, Error, Result, refuse};
 
 /// The lines of an answer's scope that are not empty.
@@ -19,6 +22,22 @@ fn scope(about: String, remark: Option<String>, query: &Query) -> String {
         .flatten()
         .filter(|line| !line.is_empty())
         .join("\n")
+}
+
+/// The size of a source that is a sample.
+fn draws(source: &dyn RowSource) -> Option<u64> {
+    source.known_rows().filter(|_| source.is_sample())
+}
+
+/// The scope of an answer that comes from a source's rows.
+fn source_scope(source: &dyn RowSource, query: &Query) -> String {
+    let margin = draws(source).map(|draws| {
+        format!(
+            "Each count over {draws} estimates a proportion; its 95% confidence interval is at most +-{:.4}",
+            widest_margin(draws)
+        )
+    });
+    scope(source.scope(), margin, query)
 }
 
 impl Engine {
@@ -33,42 +52,60 @@ impl Engine {
         let shape = query.shape(&context, &source.usual_columns())?;
         if let Some(job) = unlisted {
             job.give_hints(self)?;
-            if let Shape::Groups(grouping) = &shape {
-                let filter = filter.as_ref();
-                let settings = query.settings;
-                let question = Question { engine: self, job, grouping, filter, settings };
-                let count = || self.install(|| census::count(&question));
-                match question.obstacle()?.is_none().then(count) {
-                    None => {}
-                    // Rows can still be listed where classes are too many to hold.
-                    Some(Err(Error::TooLarge { .. })) if source.expected_rows().is_ok() => {}
-                    Some(Err(error)) => return Err(job.locate(error)),
-                    Some(Ok(counts)) => return Ok(answer_of(counts, grouping, job, query)),
-                }
+        }
+        let grouping = match shape {
+            Shape::Rows { columns, order } => {
+                return self.list_rows(source, query, filter, columns, &order);
+            }
+            Shape::Groups(grouping) => grouping,
+        };
+        let filter = filter.as_ref();
+        let settings = query.settings;
+        if let Some(job) = unlisted {
+            let question = Question { engine: self, job, grouping: &grouping, filter, settings };
+            if let Some(counts) = self.count_classes(&question, source)? {
+                return Ok(answer_of(counts, &grouping, job, query));
             }
         }
-        let draws = source.known_rows().filter(|_| source.is_sample());
-        let margin = draws.map(|draws| {
-            format!(
-                "Each count over {draws} estimates a proportion; its 95% confidence interval is at most +-{:.4}",
-                widest_margin(draws)
-            )
-        });
-        let scope = scope(source.scope(), margin, query);
-        let scan = Scan { engine: self, source, filter: filter.as_ref(), settings: query.settings };
-        let play = Play::of(&context);
-        let (columns, order) = match shape {
-            Shape::Rows { columns, order } => (columns, order),
-            Shape::Groups(grouping) => {
-                let (mut groups, memory) = scan.groups(&grouping)?;
-                grouping.arrange(&mut groups, query.limit);
-                return Ok(Answer::of_groups(&grouping, &context, groups, draws, scope, memory));
-            }
-        };
-        let headings = columns.iter().map(|item| super::answer::heading(item, &context)).collect();
+        let scope = source_scope(source, query);
+        let (mut groups, memory) =
+            Scan { engine: self, source, filter, settings }.groups(&grouping)?;
+        grouping.arrange(&mut groups, query.limit);
+        Ok(Answer::of_groups(&grouping, &context, groups, draws(source), scope, memory))
+    }
+
+    /// Counts a job's games by whole classes, unless its rows must be made after all.
+    fn count_classes(
+        &self,
+        question: &Question<'_>,
+        source: &dyn RowSource,
+    ) -> Result<Option<(Counts, Counted)>> {
+        if question.obstacle()?.is_some() {
+            return Ok(None);
+        }
+        match self.install(|| census::count(question)) {
+            Ok(counts) => Ok(Some(counts)),
+            // Rows can still be listed where classes are too many to hold.
+            Err(Error::TooLarge { .. }) if source.expected_rows().is_ok() => Ok(None),
+            Err(error) => Err(question.job.locate(error)),
+        }
+    }
+
+    /// The answer to a query that lists rows.
+    fn list_rows<'a>(
+        &self,
+        source: &'a dyn RowSource,
+        query: &Query,
+        filter: Option<Expression>,
+        columns: Vec<Item>,
+        order: &[Item],
+    ) -> Result<Answer<'a>> {
+        let context = source.context();
+        let scope = source_scope(source, query);
+        let headings = columns.iter().map(|item| heading(item, &context)).collect();
         let types = columns.iter().map(ColumnType::of_item).collect();
         let columns = columns.into_iter().map(|item| item.expression).collect_vec();
-        let is_in_order = match &order[..] {
+        let is_in_order = match order {
             [] => true,
             [only] => !only.descending && source.is_ordered_by(&only.expression),
             _ => false,
@@ -78,10 +115,12 @@ impl Engine {
             let query = query.clone();
             (Body::Streamed { engine, source, filter, columns, query }, self.empty_reservation())
         } else {
-            let (rows, memory) = scan.sorted(&columns.iter().collect_vec(), &order, query.limit)?;
+            let scan =
+                Scan { engine: self, source, filter: filter.as_ref(), settings: query.settings };
+            let (rows, memory) = scan.sorted(&columns.iter().collect_vec(), order, query.limit)?;
             (Body::Sorted(rows), memory)
         };
-        Ok(Answer { headings, types, play, scope, body, _memory: memory })
+        Ok(Answer { headings, types, play: Play::of(&context), scope, body, _memory: memory })
     }
 
     /// Counts a job's games exactly, by group, without listing them.
@@ -118,7 +157,9 @@ impl Engine {
         let filter = filter.as_ref();
         let settings = query.settings;
         let question = Question { engine: self, job, grouping: &grouping, filter, settings };
-        question.obstacle()?.map_or(Ok(()), Err)?;
+        if let Some(obstacle) = question.obstacle()? {
+            return Err(obstacle);
+        }
         job.give_hints(self)?;
         give_hints(filter, job.family.guaranteed_column(), settings, self);
         let done = self.install(|| work(&question)).map_err(|error| job.locate(error))?;

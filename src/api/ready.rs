@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::Job;
-use crate::games::notation::decode;
+use crate::query::decode;
 use crate::runtime::{Error, Result, refuse};
 
 macro_rules! ready {
@@ -60,8 +60,7 @@ impl Job {
         let path = path.as_ref();
         let shown = path.display().to_string();
         if path.exists() && !path.is_dir() {
-            let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
-            return Self::read(&shown, &decode(&bytes));
+            return Self::read_file(path);
         }
         let bare = shown.strip_prefix("jobs/").unwrap_or(&shown);
         match READY.iter().find(|ready| ready.0 == bare.strip_suffix(".toml").unwrap_or(bare)) {
@@ -71,6 +70,19 @@ impl Job {
                 "there is no job file {shown}, and no ready job of that name\nhelp: the ready jobs are {}",
                 READY.iter().map(|ready| ready.0).format(", ")
             ),
+        }
+    }
+
+    fn read_file(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
+        let text = decode(&bytes).map_err(Error::file("read", path))?;
+        // TOML has no lone carriage return, with which old files end their lines.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        match Self::read(&path.display().to_string(), &text) {
+            Err(Error::Syntax(error)) if str::from_utf8(&bytes).is_err() => Err(error
+                .more_help("if this is not the text that was saved, save it as UTF-8")
+                .into()),
+            job => job,
         }
     }
 }

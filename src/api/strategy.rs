@@ -8,8 +8,8 @@ use super::Plot;
 use crate::games::Notation;
 use crate::games::humanize::grouped;
 use crate::games::multiplayer::Form;
-use crate::games::notation::decode;
 use crate::games::strategy::{self, Arrow, Category, Strategy};
+use crate::query::decode;
 use crate::report::strategy::{
     FileError, MOST_BYTES, Names, claim, outline, read_arrow, to_json, tree,
 };
@@ -90,7 +90,7 @@ impl Category<'_> {
         if bytes.len() > MOST_BYTES {
             refuse!("{name} is too large: the limit is {} bytes", grouped(MOST_BYTES));
         }
-        read_arrow(self, &decode(&bytes)).map_err(|error| {
+        read_arrow(self, &decode(&bytes)?).map_err(|error| {
             let problem = format!("{name}: {error}");
             match error {
                 FileError::Malformed(_) => Error::Advised {

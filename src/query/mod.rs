@@ -18,6 +18,7 @@ mod question;
 mod request;
 mod scan;
 mod source;
+mod text;
 mod tuples;
 mod worker;
 
@@ -38,5 +39,6 @@ pub(crate) use source::{
     Block, MOST_ROWS, OpenSegment, RowSource, Segment, Segments, Visitor, usual_columns,
     usual_position_columns,
 };
+pub(crate) use text::decode;
 pub(crate) use tuples::Product;
 pub(crate) use worker::{BlockProgress, ENTRY_BYTES, Worker, footprint};

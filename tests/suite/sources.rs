@@ -74,6 +74,7 @@ fn a_table_reads_alike_however_it_was_saved() {
         assert_eq!(desk.lines(&format!("query {name} {question}")), expected, "{name}");
         assert_eq!(desk.ok(&format!("eval --file {name}")).out, "*\n{1,1*|0}\n+-1\n");
     }
+    assert_eq!(desk.lines("query marked.csv --select line"), ["2", "3", "4"]);
     assert_eq!(desk.lines("query semicolons.CSV --select line,input")[1], "8 {1,1*|0}");
     assert_eq!(
         desk.lines("query clean.csv --by family --select 'avg(size),argmax(temperature)'"),
@@ -106,7 +107,11 @@ fn a_row_that_cannot_be_read_is_named() {
     desk.write("tabs.txt", "0\t1/2\n");
     desk.fails("eval --file tabs.txt", 2, &["a tab"]);
     desk.write("stray.txt", ["↑\n".as_bytes(), b"1\xff\n", "½\n".as_bytes()].concat());
-    assert_eq!(desk.fails("eval --file stray.txt", 2, &["line 2", "1 of the 3"]).out, "^\n1/2\n");
+    assert_eq!(desk.fails("eval --file stray.txt", 2, &["line 2", "--encoding"]).out, "");
+    let named = "eval --file stray.txt --encoding utf-8";
+    assert_eq!(desk.fails(named, 2, &["line 2", "1 of the 3"]).out, "^\n1/2\n");
+    desk.write("snow.txt", "☃\n");
+    desk.fails("eval --file snow.txt", 2, &["line 1", "--encoding"]);
     desk.write("unmarked.txt", b"*\x002\x00\n\x00");
     desk.fails("eval --file unmarked.txt", 2, &["--encoding utf-16le"]);
     assert_eq!(desk.ok("eval --file unmarked.txt --encoding utf-16le").out, "*2\n");
@@ -133,7 +138,11 @@ fn a_query_sees_the_names_of_a_list_as_each_line_does() {
 fn text_whose_encoding_is_in_doubt_is_never_read_as_other_text() {
     let desk = Desk::new();
     desk.write("doubt.csv", b"game,name\n\xb11,a\n*,\xb1\xbd\n");
-    desk.fails("query doubt.csv", 2, &["line 3", "--encoding windows-1252"]);
+    desk.fails("query doubt.csv", 2, &["line 2", "--encoding windows-1252"]);
+    desk.write("label.csv", b"game,name\n*,\xb1\xbd\n");
+    let warning = desk.ok("query label.csv").err;
+    assert!(warning.contains("is not UTF-8, and is read as") && warning.contains("--encoding"));
+    desk.fails("query label.csv --encoding utf-8", 2, &["line 2", "not text", "--encoding"]);
     let named = "query doubt.csv --select game,name --encoding windows-1252";
     assert_eq!(desk.lines(named), ["+-1 a", "* ±½"]);
     desk.write("doubt.toml", b"day = 2 # \xb1\xbd\nkeep = 'game = \xb1\xbd'\n");

@@ -44,8 +44,13 @@ impl<'a> StoredBlock<'a> {
 
     fn class_keys(&self, rows: &[u32]) -> Result<Keys<'a>> {
         let shard = &self.open.shard;
-        let classes = shard.class_codes(self.span(rows))?.to_vec();
-        Ok(Keys::new(classes, shard.class_count()).of_rows(rows))
+        let all = shard.class_codes(self.span(rows))?;
+        let classes = if rows.len() == all.len() {
+            all.to_vec()
+        } else {
+            rows.iter().map(|&row| all.get(row as usize)).collect()
+        };
+        Ok(Keys::new(classes, shard.class_count()))
     }
 
     /// The code of each row's side for one player.

@@ -1,12 +1,10 @@
 //! How games are printed. Reading them back is the work of [`crate::language`].
 
-mod decode;
 mod expanded;
 mod misere;
 mod names;
 mod short;
 
-pub(crate) use decode::{decode, decoding};
 pub(crate) use expanded::Expander;
 pub(crate) use misere::MiserePrinter;
 pub(crate) use short::{NameClues, Printer, SpelledSide};

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::names::Scope;
+use super::reader::{ENCODING_HELP, is_text};
 use super::spool::Entries;
 use super::{CELLS, GameList, INPUT, LINE, POSITION};
 use crate::games::{Limit, Store};
@@ -207,7 +208,8 @@ impl<'a, 's> Answerer<'a, 's> {
         let text = entries.text(entry);
         let blame = |fault: Fault| SyntaxError::of_fault(&text.into(), 0..text.len(), &fault);
         if !entries.problem(entry).is_empty() {
-            return Err(blame(Fault::new(entries.problem(entry))));
+            let error = blame(Fault::new(entries.problem(entry)));
+            return Err(if is_text(text) { error } else { error.more_help(ENCODING_HELP) });
         }
         let place = entries.first + entry as u64;
         let read = match list.games.get(&place) {
@@ -216,7 +218,11 @@ impl<'a, 's> Answerer<'a, 's> {
                     game.attach(machine.kernel.store).map_err(|limit| blame(limit.into()))?;
                 Some((game, list.context.position()))
             }
-            None => scope.read(text, place, machine)?,
+            None => scope.read(text, place, machine).map_err(|error| {
+                let cause = if error.is_about(text) { &text[error.span()] } else { text };
+                let may_be_misread = entries.line(entry).is_some() && !cause.is_ascii();
+                if may_be_misread { error.more_help(ENCODING_HELP) } else { error }
+            })?,
         };
         let Some((value, of_type)) = read else { return Ok(None) };
         if !names.is_empty() {

@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Take};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use itertools::Itertools;
@@ -14,17 +14,17 @@ use itertools::Itertools;
 use super::labels::Label;
 use super::{FileFormat, GameList};
 use crate::games::humanize::bytes;
-use crate::games::notation::decoding;
 use crate::language::Type;
 use crate::query::RowSource;
+use crate::query::text::{Lines, decoding};
 use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 
 /// A header is looked for in this many lines, or until they are this long together.
-const TITLE_LINES: usize = 100;
+const TITLE_LINES: u64 = 100;
 const TITLE_BYTES: usize = 1 << 16;
-/// A row after the last. If it is not read as one, a quotation mark has swallowed the rows before it.
-const LAST_ROW: &str = "\u{4}";
-const NOT_TEXT: &str = "this has bytes whose encoding is not recognized: save the file as UTF-8, or name its encoding, as in --encoding windows-1252";
+const NOT_TEXT: &str = "this has bytes that are not text in the file's encoding";
+/// Goes with an error in a line that may have been decoded wrongly.
+pub(super) const ENCODING_HELP: &str = "if this is not the text that was saved, name the file's encoding, as in --encoding windows-1252";
 
 /// The place of a table's header, and what it says.
 struct Header {
@@ -33,6 +33,12 @@ struct Header {
     delimiter: u8,
     headings: Vec<String>,
     game: usize,
+}
+
+impl Header {
+    fn label_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.headings.len()).filter(|&column| column != self.game)
+    }
 }
 
 struct Reader<'a> {
@@ -52,28 +58,38 @@ pub(super) fn read(
 ) -> Result<Reservation> {
     let is_stdin = path.as_os_str() == "-";
     list.file = if is_stdin { "stdin".into() } else { path.display().to_string() };
-    let file: Box<dyn Read> = match is_stdin {
-        true => Box::new(io::stdin()),
-        false => Box::new(File::open(path).map_err(|error| unreadable(&list.file, error))?),
+    let unreadable = |error| unreadable(&list.file, error);
+    let file: Box<dyn Read> = if is_stdin {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(unreadable)?)
     };
+    let (text, guess) = decoding(file, format.encoding).map_err(unreadable)?;
+    if let Some(guess) = guess {
+        engine.hint(&format!(
+            "{} is not UTF-8, and is read as {}. If that is wrong, name its encoding with --encoding",
+            list.file,
+            guess.name()
+        ));
+    }
     // A row is held as it is read, as its cells and as an entry, each in a list that doubles.
     let longest = engine.available() / 64;
     let _buffers = engine.reserve("reading a file", 32 * longest)?;
     let mut reader = Reader { list, engine, longest, kept: engine.empty_reservation() };
-    let mut text =
-        BufReader::with_capacity(1 << 16, decoding(file, format.encoding, longest)).take(0);
 
+    let mut lines = Lines::new(text, 0);
     let mut top = String::new();
     let mut line = String::new();
-    for number in 1..=TITLE_LINES as u64 {
-        if top.len() < TITLE_BYTES && reader.next_line(&mut text, &mut line, number)? {
-            top += &line;
-        }
+    while lines.number < TITLE_LINES
+        && top.len() < TITLE_BYTES
+        && reader.next_line(&mut lines, &mut line)?
+    {
+        top += &line;
     }
     let header = reader.find_header(&top, path, format.game_column)?;
     let skipped = header.as_ref().map_or(0, |header| header.line + 1);
     let start = top.split_inclusive('\n').take(skipped).map(str::len).sum();
-    let rest = top.as_bytes()[start..].chain(text.into_inner());
+    let rest = Lines::new(top.as_bytes()[start..].chain(lines.text.into_inner()), skipped as u64);
     match header {
         Some(header) => reader.read_table(rest, &header)?,
         None => reader.read_lines(rest)?,
@@ -118,36 +134,45 @@ fn header(text: &str, line: usize, game_column: &str) -> Option<Header> {
 }
 
 impl Reader<'_> {
-    fn too_long(&self, line: u64) -> Error {
+    /// Refuses a line or a row that has used up the limit on its length.
+    fn check_length(&self, lines: &Lines<impl BufRead>) -> Result<()> {
+        if lines.text.limit() > 0 {
+            return Ok(());
+        }
+        let Self { list, engine, longest, .. } = self;
         let what = format!(
-            "{}, line {line}, is longer than {}, and reading it",
-            self.list.file,
-            bytes(self.longest)
+            "{}, line {}, is longer than {}, and reading it",
+            list.file,
+            lines.number,
+            bytes(*longest)
         );
-        let budget = self.engine.budget();
-        Error::OutOfMemory { what, needed: budget, budget }
+        Err(Error::OutOfMemory { what, needed: engine.budget(), budget: engine.budget() })
     }
 
     /// Reads a line in place of `line`, and says whether there was one.
-    fn next_line(
-        &self,
-        text: &mut Take<impl BufRead>,
-        line: &mut String,
-        number: u64,
-    ) -> Result<bool> {
+    fn next_line(&self, lines: &mut Lines<impl BufRead>, line: &mut String) -> Result<bool> {
+        lines.text.set_limit(self.longest);
+        let bytes = lines.next_line().map_err(|error| unreadable(&self.list.file, error))?;
         line.clear();
-        text.set_limit(self.longest);
-        text.read_line(line).map_err(|error| unreadable(&self.list.file, error))?;
-        if text.limit() == 0 { Err(self.too_long(number)) } else { Ok(!line.is_empty()) }
+        // Only a line that is too long can end within a character.
+        line.push_str(str::from_utf8(bytes).unwrap_or_default());
+        self.check_length(lines)?;
+        Ok(!lines.is_past_end)
     }
 
     /// The header among the top lines of a file, or `None` if the file has a game on each line.
     fn find_header(&self, top: &str, path: &Path, named: Option<&str>) -> Result<Option<Header>> {
         let file = &self.list.file;
         if top.contains('\0') {
-            refuse!(
-                "{file} has zero bytes, so it is not UTF-8 text\nhelp: save it as UTF-8 text or CSV, or name its encoding, as in --encoding utf-16le"
-            );
+            return Err(Error::Advised {
+                problem: format!("{file} has zero bytes, so it is not UTF-8 text"),
+                advice: |names| {
+                    format!(
+                        "save it as UTF-8 text or CSV, or name its encoding, as in {} utf-16le",
+                        names.encoding
+                    )
+                },
+            });
         }
         let extension = path.extension().unwrap_or_default();
         let is_saved_as_table = ["csv", "tsv"].iter().any(|it| extension.eq_ignore_ascii_case(it));
@@ -158,98 +183,97 @@ impl Reader<'_> {
             (None, Some(_)) => vec!["position".into(), "game".into()],
             (None, None) => vec!["game".into()],
         };
-        let content = |line| self.list.context.content(line);
-        let is_filled = |line| content(line).is_some();
-        let first = top.lines().position(is_filled).unwrap_or(0);
-        // In a list of lines, nothing but comments may be passed over as a title.
-        let lines = top.lines().enumerate();
-        let found = lines
-            .filter(
-                |&(number, line)| if is_table { !line.starts_with("# ") } else { number == first },
-            )
-            .find_map(|(number, line)| wanted.iter().find_map(|name| header(line, number, name)));
-        let Some(first) = top.lines().find_map(content) else { return Ok(None) };
-        let is_game = || self.list.context.can_read(first);
-        // A file of games with no header is a list, unless a column of it was asked for by name.
-        let needs_header = is_saved_as_table && named.is_some() || is_table && !is_game();
-        if found.is_none() && needs_header {
-            refuse!(
-                "{file} has no column `{}`: it begins `{}`\nhelp: name the column of games with --game-column",
-                wanted[0],
-                &first[..first.floor_char_boundary(100)]
-            );
+        let context = &self.list.context;
+        let mut filled =
+            top.lines().enumerate().filter_map(|(at, line)| Some((at, context.content(line)?)));
+        let Some((first_number, first)) = filled.next() else { return Ok(None) };
+        for (number, line) in top.lines().enumerate() {
+            // In a list of lines, nothing but comments may be passed over as a title.
+            let may_be_header =
+                if is_table { !line.starts_with("# ") } else { number == first_number };
+            if may_be_header
+                && let Some(header) = wanted.iter().find_map(|name| header(line, number, name))
+            {
+                return Ok(Some(header));
+            }
         }
-        Ok(found)
+        // A file of games with no header is a list, unless a column of it was asked for by name.
+        if is_saved_as_table && named.is_some() || is_table && !context.can_read(first) {
+            let first = &first[..first.floor_char_boundary(100)];
+            return Err(Error::Advised {
+                problem: format!("{file} has no column `{}`: it begins `{first}`", wanted[0]),
+                advice: |names| format!("name the column of games with {}", names.game_column),
+            });
+        }
+        Ok(None)
     }
 
-    fn read_lines(&mut self, text: impl BufRead) -> Result<()> {
-        let mut text = text.take(0);
+    fn read_lines(&mut self, mut lines: Lines<impl BufRead>) -> Result<()> {
         let mut line = String::new();
-        let mut number = 1;
-        while self.next_line(&mut text, &mut line, number)? {
+        while self.next_line(&mut lines, &mut line)? {
             if let Some(game) = self.list.context.content(&line) {
                 let problem = if is_text(game) { "" } else { NOT_TEXT };
-                self.list.push(Some(number), game, problem, [].into_iter());
+                self.list.push(Some(lines.number), game, problem, [].into_iter());
                 self.keep_within_memory()?;
             }
-            number += 1;
         }
         Ok(())
     }
 
-    fn read_table(&mut self, text: impl Read, header: &Header) -> Result<()> {
-        let width = header.headings.len();
-        let file = self.list.file.clone();
-        let label_columns = (0..width).filter(|&column| column != header.game).collect_vec();
+    fn read_table(&mut self, lines: Lines<impl BufRead>, header: &Header) -> Result<()> {
         let mut context = self.list.context();
-        for &column in &label_columns {
+        for column in header.label_columns() {
             let label = Label::new(&header.headings[column], column + 1, &context);
             context = context.with_given(&label.name, Type::Text);
             self.list.labels.push(label);
         }
-        let ending = format!("\n{LAST_ROW}\n");
-        let mut rows = table(text.chain(ending.as_bytes()).take(0), header.delimiter);
+        let mut rows = table(lines, header.delimiter);
         let mut record = csv::StringRecord::new();
-        let mut line = header.line as u64 + 1;
         loop {
-            rows.get_mut().set_limit(self.longest);
-            if !rows.read_record(&mut record).map_err(|error| unreadable(&file, error))? {
-                refuse!("{file}, line {line}: a quotation mark is opened, and never closed");
-            } else if rows.get_ref().limit() == 0 {
-                return Err(self.too_long(line + 1));
-            } else if record.as_slice() == LAST_ROW {
+            rows.get_mut().text.set_limit(self.longest);
+            let has_row = rows.read_record(&mut record);
+            let lines = rows.get_ref();
+            self.check_length(lines)?;
+            let file = &self.list.file;
+            if !has_row.map_err(|error| unreadable(file, error))? {
                 return Ok(());
             }
-            let breaks = record.as_slice().matches('\n').count() as u64;
-            let is_unclosed = record.as_slice().ends_with(&ending);
-            // The reader is on the line after the row, unless the text ended within it.
-            line = header.line as u64 + rows.position().line() + u64::from(is_unclosed) - breaks;
-            let cells = record.iter().map(unguarded).collect_vec();
-            let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-            if filled == 0 || filled == 1 && self.list.context.content(&cells[0]).is_none() {
-                continue;
+            let line = lines.number - record.as_slice().matches('\n').count() as u64;
+            // A row ends with its last line, unless that line's end is within quotation marks.
+            if lines.is_past_end {
+                refuse!("{file}, line {}: a quotation mark is opened, and never closed", line + 1);
             }
-            let cell = |column: usize| cells.get(column).map_or("", |cell| cell);
-            let problem = match cell(header.game) {
-                _ if !is_text(record.as_slice()) => NOT_TEXT.into(),
-                _ if filled > width => format!(
-                    "this row has {filled} cells, and the header has {width}: a game with a comma in it needs quotation marks"
-                ),
-                "" => format!("this row has no game under `{}`", header.headings[header.game]),
-                _ => String::new(),
-            };
-            let text: Cow<'_, str> = match problem.is_empty() {
-                true => cell(header.game).into(),
-                false => cells.join(&char::from(header.delimiter).to_string()).into(),
-            };
-            let labels = label_columns.iter().map(|&column| cell(column));
-            if problem.is_empty() {
-                let pairs = self.list.labels.iter_mut().zip(labels.clone());
-                pairs.for_each(|(label, cell)| label.observe(cell));
-            }
-            self.list.push(Some(line), &text, &problem, labels);
-            self.keep_within_memory()?;
+            self.push_row(&record, line, header)?;
         }
+    }
+
+    fn push_row(&mut self, record: &csv::StringRecord, line: u64, header: &Header) -> Result<()> {
+        let cells = record.iter().map(unguarded).collect_vec();
+        let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        if filled == 0 || filled == 1 && self.list.context.content(&cells[0]).is_none() {
+            return Ok(());
+        }
+        let width = header.headings.len();
+        let cell = |column: usize| cells.get(column).map_or("", |cell| cell);
+        let problem = match cell(header.game) {
+            _ if !is_text(record.as_slice()) => NOT_TEXT.into(),
+            _ if filled > width => format!(
+                "this row has {filled} cells, and the header has {width}: a game with a comma in it needs quotation marks"
+            ),
+            "" => format!("this row has no game under `{}`", header.headings[header.game]),
+            _ => String::new(),
+        };
+        let labels = || header.label_columns().map(cell);
+        if problem.is_empty() {
+            for (label, cell) in self.list.labels.iter_mut().zip(labels()) {
+                label.observe(cell);
+            }
+            self.list.push(Some(line), cell(header.game), "", labels());
+        } else {
+            let row = cells.join(&char::from(header.delimiter).to_string());
+            self.list.push(Some(line), &row, &problem, labels());
+        }
+        self.keep_within_memory()
     }
 
     fn keep_within_memory(&mut self) -> Result<()> {
@@ -270,6 +294,6 @@ impl Reader<'_> {
 }
 
 /// Whether every byte was decoded.
-fn is_text(text: &str) -> bool {
+pub(super) fn is_text(text: &str) -> bool {
     text.is_ascii() || !text.contains(char::REPLACEMENT_CHARACTER)
 }

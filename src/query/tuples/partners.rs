@@ -10,8 +10,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::games::Limit;
 use crate::games::facts::{Representation, Side};
 use crate::games::limit::with_stack;
-use crate::language::assemble;
-use crate::language::{Cell, Cells, Detached, Expression, Machine, Position, Type, Value};
+use crate::language::{
+    Cell, Cells, Detached, Expression, Machine, Position, Type, Value, assemble,
+};
 use crate::query::footprint;
 use crate::runtime::{Engine, Reservation, Result, refuse};
 
@@ -72,23 +73,15 @@ impl PartnerRows {
 
     fn put(&mut self, cell: &Cell, is_game: bool) -> Result<Kept> {
         let held = if let Cell::Held(held) = cell { Some(&held.value) } else { None };
-        let (positions, representation) = match held {
-            Some(Detached::Game(positions)) => (positions, Representation::Values),
-            Some(Detached::Misere(universe, positions)) => {
-                (positions, Representation::Misere(*universe))
-            }
-            Some(Detached::Form(positions)) => {
-                let Position::Options(sides) = &positions[0] else {
-                    unreachable!("forms have options")
-                };
-                (positions, Representation::Forms(sides.len()))
-            }
-            Some(Detached::Plain(value)) if !is_game || matches!(value, Value::Number(_)) => {
-                self.memory.add(WHAT, footprint(cell))?;
-                return Ok(Kept::Plain(value.clone()));
-            }
-            None if !is_game => return Ok(Kept::Plain(Value::None)),
-            _ => refuse!("`{cell}` is no game, so it cannot be paired with one"),
+        let Some((positions, representation)) = held.and_then(Detached::positions) else {
+            self.memory.add(WHAT, footprint(cell))?;
+            return Ok(Kept::Plain(match held {
+                Some(Detached::Plain(value)) if !is_game || matches!(value, Value::Number(_)) => {
+                    value.clone()
+                }
+                None if !is_game => Value::None,
+                _ => refuse!("`{cell}` is no game, so it cannot be paired with one"),
+            }));
         };
         let mut places = Vec::<u32>::with_capacity(positions.len());
         for position in positions {
