@@ -24,22 +24,15 @@ pub(super) fn coded(column: &Cells, field: &Field) -> Result<DictionaryArray<UIn
         for &code in &column.codes {
             let cell = &column.cells[code as usize];
             if nulls.is_null(code as usize) && !matches!(cell.printed(), Cell::None) {
-                return Err(misfit(cell, field));
+                return Err(Error::Failed(format!(
+                    "Arrow and Parquet need {} in the column `{}`, but found {cell}: TSV, CSV and JSON can hold it",
+                    field.data_type(),
+                    field.name()
+                )));
             }
         }
     }
     DictionaryArray::try_new(column.codes.clone().into(), entries).map_err(failure)
-}
-
-fn misfit(cell: &Cell, field: &Field) -> Error {
-    let expected = match field.data_type() {
-        DataType::Int64 => "a 64-bit integer".into(),
-        other => other.to_string(),
-    };
-    Error::Failed(format!(
-        "expected {expected} in the column `{}`, but found {cell}: TSV, CSV and JSON can hold it",
-        field.name()
-    ))
 }
 
 /// An array with an entry for each cell, which is null where the cell is not of this type.

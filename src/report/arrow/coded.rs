@@ -9,7 +9,7 @@ use std::io::Write;
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, new_null_array};
 use arrow_buffer::BooleanBuffer;
-use arrow_schema::{DataType, FieldRef};
+use arrow_schema::{DataType, Field};
 use bytes::Bytes;
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -35,8 +35,8 @@ const PAGE_ROWS: usize = 1 << 16;
 const NULL: u16 = u16::MAX;
 
 /// The rows of one field in one row group.
+#[derive(Default)]
 pub(super) struct CodedChunk {
-    field: FieldRef,
     dictionary: IndexSet<Cell, FxBuildHasher>,
     /// The place in the dictionary of each row that is in no page yet.
     codes: Vec<u16>,
@@ -47,22 +47,12 @@ pub(super) struct CodedChunk {
 }
 
 impl CodedChunk {
-    pub(super) fn new(field: FieldRef) -> Self {
-        let dictionary = IndexSet::default();
-        Self { field, dictionary, codes: Vec::new(), pages: Vec::new(), nulls: 0, bytes: 0 }
-    }
-
-    /// Takes out the rows so far.
-    pub(super) fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::new(self.field.clone()))
-    }
-
     pub(super) fn has_room_for(&self, column: &Cells) -> bool {
         self.dictionary.len() + column.cells.len() < MOST_VALUES
     }
 
     /// Adds rows that it has room for. A cell that no row has stays out of the dictionary.
-    pub(super) fn push(&mut self, column: &Cells) -> Result<()> {
+    pub(super) fn push(&mut self, column: &Cells, field: &Field) -> Result<()> {
         let mut places = vec![NULL; column.cells.len()];
         for &code in &column.codes {
             places[code as usize] = 0;
@@ -73,7 +63,7 @@ impl CodedChunk {
             }
         }
         self.codes.extend(column.codes.iter().map(|&code| places[code as usize]));
-        if self.codes.len() >= PAGE_ROWS { self.end_page() } else { Ok(()) }
+        if self.codes.len() >= PAGE_ROWS { self.end_page(field) } else { Ok(()) }
     }
 
     fn place_of(&mut self, cell: &Cell) -> u16 {
@@ -87,13 +77,8 @@ impl CodedChunk {
         place as u16
     }
 
-    /// Truth values are written as bits, since few readers take a dictionary of them.
-    fn writes_codes(&self) -> bool {
-        *self.field.data_type() != DataType::Boolean
-    }
-
     /// A page says which rows have a value, and then gives those values.
-    fn end_page(&mut self) -> Result<()> {
+    fn end_page(&mut self, field: &Field) -> Result<()> {
         let mut codes = std::mem::take(&mut self.codes);
         let rows = codes.len();
         let mut levels = classes::Bytes::new();
@@ -107,7 +92,7 @@ impl CodedChunk {
             levels.push(1);
         }
         let mut bytes = [&(levels.len() as u32).to_le_bytes()[..], &levels].concat();
-        let encoding = if self.writes_codes() {
+        let encoding = if has_dictionary(field) {
             let (width, packed): (u8, Vec<u8>) = match self.dictionary.len() {
                 ..=256 => (8, codes.iter().map(|&code| code as u8).collect()),
                 _ => (16, codes.iter().flat_map(|code| code.to_le_bytes()).collect()),
@@ -139,22 +124,28 @@ impl CodedChunk {
     pub(super) fn append_to(
         mut self,
         group: &mut SerializedRowGroupWriter<'_, impl Write + Send>,
+        field: &Field,
         mut writer: ArrowColumnWriter,
     ) -> Result<()> {
         if !self.codes.is_empty() {
-            self.end_page()?;
+            self.end_page(field)?;
         }
         let cells: Vec<_> = self.dictionary.drain(..).collect();
         let codes = (0..cells.len() as u32).collect();
-        let dictionary = array::coded(&Cells { cells, codes }, &self.field)?;
-        for array in [dictionary.values(), &new_null_array(self.field.data_type(), self.nulls)] {
-            writer.write(&compute_leaves(&self.field, array)?[0])?;
+        let dictionary = array::coded(&Cells { cells, codes }, field)?;
+        for array in [dictionary.values(), &new_null_array(field.data_type(), self.nulls)] {
+            writer.write(&compute_leaves(field, array)?[0])?;
         }
-        if self.writes_codes() {
+        if has_dictionary(field) {
             self.pages.insert(0, dictionary_page(dictionary.values())?);
         }
         append_pages(group, self.pages, &writer.close()?.close().metadata)
     }
+}
+
+/// Truth values are written as bits, since few readers take a dictionary of them.
+fn has_dictionary(field: &Field) -> bool {
+    *field.data_type() != DataType::Boolean
 }
 
 /// Writes a column chunk that has the type, the compression and the statistics of `model`.

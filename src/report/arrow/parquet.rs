@@ -72,7 +72,7 @@ impl<'e, W: Write + Send> ParquetWriter<'e, W> {
         let root = ArrowSchemaConverter::new().schema_root("games").convert(&schema)?;
         let properties = Arc::new(properties(&schema, scope));
         let file = SerializedFileWriter::new(out, root.root_schema_ptr(), properties)?;
-        let chunks = schema.fields().iter().map(|it| Some(CodedChunk::new(it.clone()))).collect();
+        let chunks = schema.fields().iter().map(|_| Some(CodedChunk::default())).collect();
         let builder = BatchBuilder::new(columns, schema)?;
         let writers = Vec::new();
         Ok(Self { engine, workers, builder, file, writers, chunks, rows: 0, _memory: memory })
@@ -85,7 +85,7 @@ impl<'e, W: Write + Send> ParquetWriter<'e, W> {
         let fields = self.builder.schema.fields();
         let columns = izip!(fields, &self.builder.sources, &mut self.chunks);
         let arrays = self.workers.map(columns, |(field, &source, chunk)| match chunk {
-            Some(chunk) => chunk.push(&batch[source]).map(|()| None),
+            Some(chunk) => chunk.push(&batch[source], field).map(|()| None),
             None => Ok(Some(Arc::new(array::coded(&batch[source], field)?) as ArrayRef)),
         })?;
         // The values will be in these arrays, in a page, and in the compressor's output.
@@ -141,9 +141,10 @@ impl<'e, W: Write + Send> ParquetWriter<'e, W> {
             return Ok(());
         }
         let mut group = self.file.next_row_group()?;
-        for (writer, chunk) in self.writers.drain(..).zip(&mut self.chunks) {
+        let fields = self.builder.schema.fields();
+        for (field, chunk, writer) in izip!(fields, &mut self.chunks, self.writers.drain(..)) {
             match chunk {
-                Some(chunk) => chunk.take().append_to(&mut group, writer)?,
+                Some(chunk) => std::mem::take(chunk).append_to(&mut group, field, writer)?,
                 None => writer.close()?.append_to_row_group(&mut group)?,
             }
         }
