@@ -10,7 +10,8 @@ use crate::birthday::count::{self as census, Counts, Question};
 use crate::birthday::family::Counted;
 use crate::language::{Expression, Item};
 use crate::query::{
-    Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints, widest_margin,
+    Description, Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints,
+    widest_margin,
 };
 use crate::runtime::{Engine, Error, Result, refuse};
 
@@ -24,20 +25,15 @@ fn scope(about: String, remark: Option<String>, query: &Query) -> String {
         .join("\n")
 }
 
-/// The size of a source that is a sample.
-fn draws(source: &dyn RowSource) -> Option<u64> {
-    source.known_rows().filter(|_| source.is_sample())
-}
-
 /// The scope of an answer that comes from a source's rows.
-fn source_scope(source: &dyn RowSource, query: &Query) -> String {
-    let margin = draws(source).map(|draws| {
+fn source_scope(source: Description, query: &Query) -> String {
+    let margin = source.draws.map(|draws| {
         format!(
             "Each count over {draws} estimates a proportion; its 95% confidence interval is at most +-{:.4}",
             widest_margin(draws)
         )
     });
-    scope(source.scope(), margin, query)
+    scope(source.scope, margin, query)
 }
 
 impl Engine {
@@ -46,10 +42,11 @@ impl Engine {
         let unlisted = source.unlisted_job().and_then(Job::by_birthday);
         let source = source.row_source();
         let context = source.context();
+        let description = source.description();
         let filter = query.checked_filter(&context)?;
-        give_hints(filter.as_ref(), source.guaranteed_column(), query.settings, self);
+        give_hints(filter.as_ref(), description.guaranteed_column, query.settings, self);
         give_label_hints(query, &context, self);
-        let shape = query.shape(&context, &source.usual_columns())?;
+        let shape = query.shape(&context, &description.usual_columns)?;
         if let Some(job) = unlisted {
             job.give_hints(self)?;
         }
@@ -67,11 +64,12 @@ impl Engine {
                 return Ok(answer_of(counts, &grouping, job, query));
             }
         }
-        let scope = source_scope(source, query);
+        let draws = description.draws;
+        let scope = source_scope(description, query);
         let (mut groups, memory) =
             Scan { engine: self, source, filter, settings }.groups(&grouping)?;
         grouping.arrange(&mut groups, query.limit);
-        Ok(Answer::of_groups(&grouping, &context, groups, draws(source), scope, memory))
+        Ok(Answer::of_groups(&grouping, &context, groups, draws, scope, memory))
     }
 
     /// Counts a job's games by whole classes, unless its rows must be made after all.
@@ -101,15 +99,21 @@ impl Engine {
         order: &[Item],
     ) -> Result<Answer<'a>> {
         let context = source.context();
-        let scope = source_scope(source, query);
+        let description = source.description();
         let headings = columns.iter().map(|item| heading(item, &context)).collect();
         let types = columns.iter().map(ColumnType::of_item).collect();
         let columns = columns.into_iter().map(|item| item.expression).collect_vec();
         let is_in_order = match order {
             [] => true,
-            [only] => !only.descending && source.is_ordered_by(&only.expression),
+            [only] => {
+                !only.descending
+                    && description.ordered_by.iter().any(|name| {
+                        only.expression.is_column(name) || only.expression.text() == *name
+                    })
+            }
             _ => false,
         };
+        let scope = source_scope(description, query);
         let (body, memory) = if is_in_order {
             let engine = self.clone();
             let query = query.clone();

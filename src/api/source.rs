@@ -24,7 +24,7 @@ pub trait Source: HasRows + Send + Sync {
 
     /// How many rows it has, if that is known without making them.
     fn row_count(&self) -> Option<u64> {
-        self.row_source().known_rows()
+        self.row_source().description().known_rows
     }
 
     /// Checks a list of expressions about its rows, with no aggregate in it, and gives their names.
@@ -36,7 +36,7 @@ pub trait Source: HasRows + Send + Sync {
     /// A selection for an export: the usual columns, with all that a database stores but the walls.
     fn stored_columns(&self) -> String {
         let context = self.row_source().context();
-        let usual = self.row_source().usual_columns();
+        let usual = self.row_source().description().usual_columns;
         let stored = match context.representation {
             Representation::Values | Representation::Forms(2) => STORED_OF_TWO,
             Representation::Forms(_) => STORED_OF_FORMS,

@@ -8,7 +8,7 @@ use super::valuation::{palette_ids, unit_memory};
 use super::{Job, Valuation};
 use crate::language::{Context, Expression, Settings};
 use crate::query::{
-    BlockProgress, OpenSegment, Request, RowSource, Segment, Segments, Visitor,
+    BlockProgress, Description, OpenSegment, Request, RowSource, Segment, Segments, Visitor,
     usual_position_columns,
 };
 use crate::rules::{Solved, UnitSize};
@@ -49,17 +49,17 @@ impl RowSource for UnstoredPositions {
         Context { has_id: self.is_counted(), ..self.valuation.job.context() }
     }
 
-    fn scope(&self) -> String {
+    fn description(&self) -> Description {
         let job = &self.valuation.job;
-        format!("Exhaustive over {job}: each was valued for this answer, and none stored")
-    }
-
-    fn usual_columns(&self) -> String {
-        usual_position_columns(&self.context())
-    }
-
-    fn known_rows(&self) -> Option<u64> {
-        self.is_counted().then(|| self.rows())
+        Description {
+            scope: format!(
+                "Exhaustive over {job}: each was valued for this answer, and none stored"
+            ),
+            usual_columns: usual_position_columns(&self.context()),
+            ordered_by: &["id"],
+            known_rows: self.is_counted().then(|| self.rows()),
+            ..Description::default()
+        }
     }
 
     fn expected_rows(&self) -> Result<u64> {

@@ -6,7 +6,6 @@
 //! block, rows are [`lazy`]: an expression is evaluated once for each set of rows that must agree.
 
 mod aggregate;
-mod coded;
 mod confidence;
 mod group;
 mod hints;
@@ -23,12 +22,11 @@ mod tuples;
 mod worker;
 
 pub(crate) use aggregate::Observation;
-pub(crate) use coded::Values;
 pub(crate) use confidence::{interval, widest_margin};
 pub(crate) use group::{Group, Groups};
 pub(crate) use hints::{give_hints, give_label_hints};
 pub(crate) use keys::Keys;
-pub(crate) use lazy::{LazyRows, Level, PartialRow, needs_game};
+pub(crate) use lazy::{LazyRows, Level, PartialRow, Values, needs_game};
 pub use list::GameList;
 pub(crate) use list::{FileFormat, answer};
 pub use question::Query;
@@ -36,8 +34,8 @@ pub(crate) use question::{Grouping, Shape, plain_list};
 pub(crate) use request::Request;
 pub(crate) use scan::{Batch, Scan};
 pub(crate) use source::{
-    Block, MOST_ROWS, OpenSegment, RowSource, Segment, Segments, Visitor, usual_columns,
-    usual_position_columns,
+    Block, Description, MOST_ROWS, OpenSegment, RowSource, Segment, Segments, Visitor,
+    usual_columns, usual_position_columns,
 };
 pub(crate) use text::decode;
 pub(crate) use tuples::Product;

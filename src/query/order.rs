@@ -116,7 +116,7 @@ impl Scan<'_> {
             request.in_blocks_of(OUTPUT_BLOCK / 4)
         };
         let too_many = || Error::TooManyToSort { budget: self.engine.budget() };
-        let known_rows = self.source.known_rows().filter(|_| self.filter.is_none());
+        let known_rows = self.source.description().known_rows.filter(|_| self.filter.is_none());
         let least_rows = known_rows.unwrap_or(0).min(limit as u64);
         if least_rows.saturating_mul(Ranked::least_bytes(&request)) > self.engine.available() {
             return Err(too_many());

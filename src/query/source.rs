@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::{BlockProgress, Request};
 use crate::games::facts::Representation;
 use crate::games::misere::Universe;
-use crate::language::{Cells, Context, Expression, SyntaxError};
+use crate::language::{Cells, Context, SyntaxError};
 use crate::runtime::engine::Task;
 use crate::runtime::{Result, locked};
 
@@ -19,42 +19,49 @@ pub(crate) const MOST_ROWS: u64 = 10_000_000_000;
 pub(crate) type Segments<'a> = Box<dyn Iterator<Item = Segment<'a>> + Send + 'a>;
 pub(crate) type Visitor<'a> = dyn FnMut(&mut dyn Block) -> Result<()> + 'a;
 
+/// What a source can say of its rows without reading them.
+#[derive(Default)]
+pub(crate) struct Description {
+    /// What an answer from it is an answer about, or nothing if that goes without saying.
+    pub scope: String,
+    /// The columns of a query that names none.
+    pub usual_columns: String,
+    /// A true-or-false column that holds in every row.
+    pub guaranteed_column: Option<&'static str>,
+    /// The columns in whose order the rows already come.
+    pub ordered_by: &'static [&'static str],
+    pub known_rows: Option<u64>,
+    /// If the rows are random draws, how many. A count of them then only estimates a proportion.
+    pub draws: Option<u64>,
+    /// Whether it lacks rows that its job has.
+    pub is_partial: bool,
+}
+
 pub(crate) trait RowSource: Send + Sync {
     /// What expressions about its rows may mention.
     fn context(&self) -> Context;
 
-    /// What an answer from it is an answer about, or nothing if that goes without saying.
-    fn scope(&self) -> String;
+    fn description(&self) -> Description;
 
-    /// The columns of a query that names none.
-    fn usual_columns(&self) -> String;
-
-    /// A true-or-false column that holds in every row.
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        None
+    fn scope(&self) -> String {
+        self.description().scope
     }
 
-    /// Whether its rows already come in the order of this column.
-    fn is_ordered_by(&self, column: &Expression) -> bool {
-        column.is_column("id")
+    fn known_rows(&self) -> Option<u64> {
+        self.description().known_rows
     }
 
-    /// How many rows it has, if that is known before they are read.
-    fn known_rows(&self) -> Option<u64>;
+    fn is_sample(&self) -> bool {
+        self.description().draws.is_some()
+    }
+
+    fn is_partial(&self) -> bool {
+        self.description().is_partial
+    }
 
     /// About how many rows it has. Finding that out may take some work.
     fn expected_rows(&self) -> Result<u64> {
-        Ok(self.known_rows().unwrap_or(0))
-    }
-
-    /// Whether its rows are random draws, so that a count of them only estimates a proportion.
-    fn is_sample(&self) -> bool {
-        false
-    }
-
-    /// Whether it lacks rows that its job has.
-    fn is_partial(&self) -> bool {
-        false
+        Ok(self.description().known_rows.unwrap_or(0))
     }
 
     /// Whether most rows share their cells with others, whatever [`Request::reads`] suggests.

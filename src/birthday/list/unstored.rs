@@ -9,8 +9,8 @@ use crate::birthday::job::Job;
 use crate::birthday::scan::ShardScan;
 use crate::birthday::shard::{Rows, Shard};
 use crate::games::humanize::grouped;
-use crate::language::{Context, Expression, Reads};
-use crate::query::{MOST_ROWS, Request, RowSource, Segments, usual_columns};
+use crate::language::{Context, Reads};
+use crate::query::{Description, MOST_ROWS, Request, RowSource, Segments, usual_columns};
 use crate::runtime::storage::ShardId;
 use crate::runtime::work::{Method, RowCount, Work};
 use crate::runtime::{Engine, Error, Result, locked};
@@ -87,25 +87,19 @@ impl RowSource for Unstored {
         Context { has_id: true, ..self.job.context() }
     }
 
-    fn scope(&self) -> String {
-        format!("Exhaustive over {}: each row was made for this answer, and none stored", self.job)
-    }
-
-    fn usual_columns(&self) -> String {
-        format!("id,{}", usual_columns(&self.context()))
-    }
-
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        self.job.family.guaranteed_column()
-    }
-
-    fn is_ordered_by(&self, column: &Expression) -> bool {
-        column.is_column("id") || column.is_column("birthday")
-    }
-
-    fn known_rows(&self) -> Option<u64> {
-        let listing = &self.ready.get()?.listing;
-        (listing.accuracy == RowCount::Exact).then(|| listing.rows())
+    fn description(&self) -> Description {
+        let job = &self.job;
+        let listing = self.ready.get().map(|ready| &ready.listing);
+        Description {
+            scope: format!(
+                "Exhaustive over {job}: each row was made for this answer, and none stored"
+            ),
+            usual_columns: format!("id,{}", usual_columns(&self.context())),
+            guaranteed_column: job.family.guaranteed_column(),
+            ordered_by: &["id", "birthday"],
+            known_rows: listing.filter(|it| it.accuracy == RowCount::Exact).map(Listing::rows),
+            ..Description::default()
+        }
     }
 
     fn expected_rows(&self) -> Result<u64> {

@@ -8,8 +8,8 @@ use super::ShardScan;
 use super::filter::Stretch;
 use crate::birthday::shard::Database;
 use crate::games::humanize::grouped;
-use crate::language::{Context, Evaluator, Expression, Machine};
-use crate::query::{Request, RowSource, Segments, usual_columns};
+use crate::language::{Context, Evaluator, Machine};
+use crate::query::{Description, Request, RowSource, Segments, usual_columns};
 use crate::runtime::Result;
 use crate::runtime::storage::Entry;
 
@@ -18,40 +18,26 @@ impl RowSource for Database {
         Context { has_id: self.units.complete, ..self.job.context() }
     }
 
-    fn scope(&self) -> String {
-        let (Some(sample), Some(digest)) = (&self.sample, self.units.digest()) else {
-            return self.units.scope(&self.job);
+    fn description(&self) -> Description {
+        let Self { job, units, sample, .. } = self;
+        let scope = match (sample, units.digest()) {
+            (Some(sample), Some(digest)) => format!(
+                "Estimate from a sample, not exhaustive: {} approximately uniform draws from {job}, seed {}; digest {digest}",
+                grouped(units.rows()),
+                sample.seed
+            ),
+            _ => units.scope(job),
         };
-        format!(
-            "Estimate from a sample, not exhaustive: {} approximately uniform draws from {}, seed {}; digest {digest}",
-            grouped(self.units.rows()),
-            self.job,
-            sample.seed
-        )
-    }
-
-    fn usual_columns(&self) -> String {
-        [if self.units.complete { "id," } else { "" }, usual_columns(&self.context())].concat()
-    }
-
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        self.job.family.guaranteed_column()
-    }
-
-    fn is_ordered_by(&self, column: &Expression) -> bool {
-        column.is_column("id") || column.is_column("birthday") && !self.is_sample()
-    }
-
-    fn known_rows(&self) -> Option<u64> {
-        Some(self.units.rows())
-    }
-
-    fn is_sample(&self) -> bool {
-        self.sample.is_some()
-    }
-
-    fn is_partial(&self) -> bool {
-        !self.units.complete
+        let id = if units.complete { "id," } else { "" };
+        Description {
+            scope,
+            usual_columns: [id, usual_columns(&self.context())].concat(),
+            guaranteed_column: job.family.guaranteed_column(),
+            ordered_by: if sample.is_some() { &["id"] } else { &["id", "birthday"] },
+            known_rows: Some(units.rows()),
+            draws: sample.is_some().then(|| units.rows()),
+            is_partial: !units.complete,
+        }
     }
 
     fn memory(&self, request: &Request<'_>) -> Result<u64> {

@@ -8,7 +8,7 @@ use crate::language::Context;
 use crate::positions::Job;
 use crate::positions::shard::{Dictionaries, RowUnit, dictionary_units};
 use crate::query::{
-    BlockProgress, OpenSegment, Request, RowSource, Segment, Segments, Visitor,
+    BlockProgress, Description, OpenSegment, Request, RowSource, Segment, Segments, Visitor,
     usual_position_columns,
 };
 use crate::runtime::Result;
@@ -43,20 +43,15 @@ impl RowSource for Database {
         Context { has_id: self.units.complete, ..self.job.context() }
     }
 
-    fn scope(&self) -> String {
-        self.units.scope(&self.job)
-    }
-
-    fn usual_columns(&self) -> String {
-        usual_position_columns(&self.context())
-    }
-
-    fn known_rows(&self) -> Option<u64> {
-        Some(self.units.rows())
-    }
-
-    fn is_partial(&self) -> bool {
-        !self.units.complete
+    fn description(&self) -> Description {
+        Description {
+            scope: self.units.scope(&self.job),
+            usual_columns: usual_position_columns(&self.context()),
+            ordered_by: &["id"],
+            known_rows: Some(self.units.rows()),
+            is_partial: !self.units.complete,
+            ..Description::default()
+        }
     }
 
     fn shares_cells(&self, request: &Request<'_>) -> bool {

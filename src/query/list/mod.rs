@@ -17,13 +17,15 @@ use encoding_rs::Encoding;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Request, RowSource, Segment, Segments, usual_columns, usual_position_columns};
+use super::{
+    Description, Request, RowSource, Segment, Segments, usual_columns, usual_position_columns,
+};
 use crate::games::Store;
 use crate::games::facts::Representation;
 use crate::games::humanize::grouped;
 use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
-use crate::language::{Context, Detached, Expression, Type, definition, words};
+use crate::language::{Context, Detached, Type, definition, words};
 use crate::rules::AnyRules;
 use crate::runtime::{Engine, Error, Reservation, Result};
 use labels::Label;
@@ -174,31 +176,24 @@ impl RowSource for GameList {
         self.names.offer_to(context)
     }
 
-    fn scope(&self) -> String {
-        match &*self.file {
-            "" => String::new(),
-            file => format!("The {} games listed in {file}", grouped(self.rows)),
-        }
-    }
-
-    fn usual_columns(&self) -> String {
+    fn description(&self) -> Description {
         let computed = match self.context.ruleset {
             Some(_) => usual_position_columns(&self.context),
             None => usual_columns(&self.context).into(),
         };
+        let known_rows = Some(self.rows);
         if self.file.is_empty() {
-            return if self.is_described { computed } else { "game".into() };
+            let usual_columns = if self.is_described { computed } else { "game".into() };
+            return Description { usual_columns, known_rows, ..Description::default() };
         }
         let labels = self.labels.iter().filter_map(Label::usual_column);
-        ["line".into()].into_iter().chain(labels).chain([computed]).join(",")
-    }
-
-    fn is_ordered_by(&self, column: &Expression) -> bool {
-        !self.file.is_empty() && column.text() == "line"
-    }
-
-    fn known_rows(&self) -> Option<u64> {
-        Some(self.rows)
+        Description {
+            scope: format!("The {} games listed in {}", grouped(self.rows), self.file),
+            usual_columns: ["line".into()].into_iter().chain(labels).chain([computed]).join(","),
+            ordered_by: &["line"],
+            known_rows,
+            ..Description::default()
+        }
     }
 
     fn memory(&self, _: &Request<'_>) -> Result<u64> {

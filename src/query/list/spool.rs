@@ -6,7 +6,11 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::sync::Mutex;
+
+use rkyv::rancor;
+use rkyv::util::AlignedVec;
 
 use crate::runtime::locked;
 
@@ -15,7 +19,7 @@ const BLOCK_ENTRIES: usize = 8192;
 const BLOCK_TEXT: usize = 1 << 19;
 
 /// Some entries, each of which has `width` fields: its text, its problem, and then its labels.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub(super) struct Entries {
     /// The place in the whole list of the first of them.
     pub first: u64,
@@ -66,20 +70,12 @@ impl Entries {
     }
 }
 
-/// Where a block is in the file, and how long its parts are.
-struct Spilled {
-    offset: u64,
-    first: u64,
-    entries: usize,
-    width: usize,
-    text: usize,
-}
-
 /// The blocks in the file come first, and then those in memory.
 #[derive(Default)]
 pub(super) struct Spool {
     file: Option<Mutex<File>>,
-    spilled: Vec<Spilled>,
+    /// Where each block is in the file.
+    spilled: Vec<Range<u64>>,
     held: Vec<Entries>,
     entries: u64,
     largest_block: usize,
@@ -94,9 +90,9 @@ impl Spool {
         self.spilled.len() + self.held.len()
     }
 
-    /// The heap that fetching a block takes.
+    /// The heap that fetching a block takes: first as bytes, and then as entries.
     pub(super) fn block_bytes(&self) -> u64 {
-        self.largest_block as u64
+        2 * self.largest_block as u64
     }
 
     /// The heap that it takes after [`Self::spill`], with its lists at twice their length.
@@ -142,14 +138,10 @@ impl Spool {
             none => none.insert(Mutex::new(tempfile::tempfile()?)),
         });
         for block in self.held.drain(..self.held.len().saturating_sub(1)) {
-            let offset = file.seek(SeekFrom::End(0))?;
-            file.write_all(bytemuck::cast_slice(&block.lines))?;
-            file.write_all(bytemuck::cast_slice(&block.ends))?;
-            file.write_all(block.text.as_bytes())?;
-            let entries = block.len();
-            let text = block.text.len();
-            let Entries { first, width, .. } = block;
-            self.spilled.push(Spilled { offset, first, entries, width, text });
+            let start = file.seek(SeekFrom::End(0))?;
+            let bytes = rkyv::to_bytes::<rancor::Error>(&block).map_err(io::Error::other)?;
+            file.write_all(&bytes)?;
+            self.spilled.push(start..start + bytes.len() as u64);
         }
         Ok(())
     }
@@ -158,17 +150,12 @@ impl Spool {
         let (Some(spilled), Some(file)) = (self.spilled.get(block), &self.file) else {
             return Ok(Cow::Borrowed(&self.held[block - self.spilled.len()]));
         };
-        let Spilled { offset, first, entries, width, text } = *spilled;
-        let mut lines = vec![0; entries];
-        let mut ends = vec![0; entries * width];
-        let mut text = vec![0; text];
+        let mut bytes = AlignedVec::<16>::new();
+        bytes.resize((spilled.end - spilled.start) as usize, 0);
         let mut file = locked(file);
-        file.seek(SeekFrom::Start(offset))?;
-        file.read_exact(bytemuck::cast_slice_mut(&mut lines))?;
-        file.read_exact(bytemuck::cast_slice_mut(&mut ends))?;
-        file.read_exact(&mut text)?;
+        file.seek(SeekFrom::Start(spilled.start))?;
+        file.read_exact(&mut bytes)?;
         drop(file);
-        let text = String::from_utf8(text).map_err(io::Error::other)?;
-        Ok(Cow::Owned(Entries { first, width, lines, ends, text }))
+        rkyv::from_bytes::<_, rancor::Error>(&bytes).map(Cow::Owned).map_err(io::Error::other)
     }
 }

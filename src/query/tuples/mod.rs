@@ -15,8 +15,8 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::{
-    BlockProgress, MOST_ROWS, OpenSegment, Request, RowSource, Scan, Segment, Segments, Visitor,
-    Worker,
+    BlockProgress, Description, MOST_ROWS, OpenSegment, Request, RowSource, Scan, Segment,
+    Segments, Visitor, Worker,
 };
 use crate::games::humanize::grouped;
 use crate::language::{Context, Expression, Given, Reads, Settings, Type};
@@ -128,7 +128,7 @@ impl Product {
             rows.extend(&batch.without_failures()?.columns)
         })?;
         self.expected_rows = self.expected_rows.saturating_mul(rows.len() as u64);
-        self.partners.push(Partner { name: name.into(), scope: source.scope(), rows });
+        self.partners.push(Partner { name: name.into(), scope: source.description().scope, rows });
         Ok(())
     }
 
@@ -164,34 +164,22 @@ impl RowSource for Product {
         self.context.clone()
     }
 
-    fn scope(&self) -> String {
-        let partners =
+    fn description(&self) -> Description {
+        let first = self.first.description();
+        let scopes =
             self.partners.iter().map(|it| format!("With each {} of: {}", it.name, it.scope));
-        [self.first.scope()].into_iter().chain(partners).join("\n")
-    }
-
-    fn usual_columns(&self) -> String {
-        ["game"].into_iter().chain(self.partners.iter().map(|partner| &*partner.name)).join(",")
-    }
-
-    fn guaranteed_column(&self) -> Option<&'static str> {
-        self.first.guaranteed_column()
-    }
-
-    fn is_ordered_by(&self, column: &Expression) -> bool {
-        self.first.is_ordered_by(column)
-    }
-
-    fn known_rows(&self) -> Option<u64> {
-        Some(self.first.known_rows()? * self.tuples_per_row())
+        let names = self.partners.iter().map(|partner| &*partner.name);
+        Description {
+            scope: [first.scope].into_iter().chain(scopes).join("\n"),
+            usual_columns: ["game"].into_iter().chain(names).join(","),
+            known_rows: first.known_rows.map(|rows| rows * self.tuples_per_row()),
+            draws: None,
+            ..first
+        }
     }
 
     fn expected_rows(&self) -> Result<u64> {
         Ok(self.expected_rows)
-    }
-
-    fn is_partial(&self) -> bool {
-        self.first.is_partial()
     }
 
     fn inner_request<'a>(&'a self, request: &Request<'a>) -> Option<Request<'a>> {
