@@ -6,7 +6,7 @@
 //! |---|---|
 //! | [`posets`] | Down-sets of finite posets. It knows nothing of games |
 //! | [`sieve`] | Sets of options, their keys, and which tuples of keys are games |
-//! | [`family`] | One file for each family of games |
+//! | [`family`] | The families of games |
 //! | [`job`] | The keys of a job |
 //! | [`shard`] | How rows are laid out on disk, and found again |
 //! | [`scan`] | Those rows as a source for queries |

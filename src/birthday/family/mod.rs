@@ -1,18 +1,16 @@
 //! The families of games that a job can enumerate. Each is closed under taking options.
 //!
-//! All that is particular to a family is behind [`Family`], in the family's own file, and no code
+//! All that is particular to a family is behind [`Family`], in a file of this folder, and no code
 //! elsewhere asks which family it has. A family must state its own mathematics: what its rows are,
 //! which games belong, and how they are found. The other methods are hints and shortcuts, and have
 //! defaults.
 
-mod all;
-mod dicotic;
 mod forms;
 mod impartial;
 mod misere;
 mod numbers;
-mod reduced;
 mod transitive;
+mod values;
 
 use num_bigint::BigUint;
 
@@ -22,12 +20,13 @@ use crate::games::facts::{Facts, Representation, Side, Sides};
 use crate::language::{Machine, Value};
 use crate::runtime::{Engine, Error, Result};
 use misere::Misere;
+use values::Values;
 
 /// Every family of normal play.
 const NORMAL: &[&dyn Family] = &[
-    &all::All,
-    &dicotic::Dicotic,
-    &reduced::Reduced,
+    &Values::All,
+    &Values::Dicotic,
+    &Values::Reduced,
     &numbers::Numbers,
     &forms::Forms,
     &transitive::Transitive,
@@ -45,7 +44,7 @@ pub(crate) fn of_play(is_misere: bool) -> &'static [&'static dyn Family] {
 
 /// The family of a job in normal play that names none.
 pub(crate) fn usual(players: usize) -> &'static dyn Family {
-    if players == 2 { &all::All } else { &forms::Forms }
+    if players == 2 { &Values::All } else { &forms::Forms }
 }
 
 pub(crate) trait Family: Sync + std::fmt::Debug {
@@ -159,15 +158,4 @@ pub(crate) enum Purpose {
 
 pub(super) fn count_too_long() -> Error {
     Error::Input("this count has more than 300,000 digits, which is too long to write\nhelp: try an earlier day, a smaller max_options, or keep = \"number_game\"".into())
-}
-
-/// The advice for a family of two-player values. `has_day_4` says that all of day 4 can be listed.
-fn narrower_or_earlier(bounds: &Bounds, has_day_4: bool) -> &'static str {
-    if has_day_4 && bounds.day == 5 && bounds.widest_limit() > 1 {
-        "try max_options = [1, 1], or day = 4"
-    } else if bounds.is_narrowest() {
-        "try an earlier day"
-    } else {
-        "try max_options = [1, 1] with hereditary = true, which reaches day 6, or an earlier day"
-    }
 }

@@ -86,8 +86,4 @@ impl LastSides {
         let packed = model.pack(admission_keys.iter().map(|run| groups[run.start].0.admission));
         Self { sides, facts_keys, groups, by_key, packed, admission_keys, facts_key_count }
     }
-
-    pub(super) fn len(&self) -> usize {
-        self.sides.len()
-    }
 }

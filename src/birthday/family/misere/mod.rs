@@ -20,17 +20,6 @@ pub(super) enum Misere {
     LeftDeadEnds,
 }
 
-impl Misere {
-    fn universe(&self) -> Universe {
-        match self {
-            Self::All => Universe::All,
-            Self::Dicotic => Universe::Dicotic,
-            Self::Impartial => Universe::Impartial,
-            Self::LeftDeadEnds => Universe::LeftDeadEnds,
-        }
-    }
-}
-
 impl Family for Misere {
     fn names(&self) -> &'static [&'static str] {
         match self {
@@ -52,7 +41,13 @@ impl Family for Misere {
     }
 
     fn representation(&self, players: usize) -> Option<Representation> {
-        (players == 2).then_some(Representation::Misere(self.universe()))
+        let universe = match self {
+            Self::All => Universe::All,
+            Self::Dicotic => Universe::Dicotic,
+            Self::Impartial => Universe::Impartial,
+            Self::LeftDeadEnds => Universe::LeftDeadEnds,
+        };
+        (players == 2).then_some(Representation::Misere(universe))
     }
 
     /// A misère kernel makes no game outside its universe.

@@ -66,16 +66,15 @@ fn doubled(base: &Poset) -> Poset {
 
 /// Checks that `negative` reverses the order of `base` and undoes itself.
 pub(super) fn check_negation(base: &Poset, negative: &[usize]) -> Result<(), LatticeError> {
-    let expected = base.len();
-    let found = negative.len();
-    if found != expected {
-        return Err(LatticeError::NegativesMissing { expected, found });
+    let len = base.len();
+    if negative.len() != len {
+        return Err(LatticeError::NotANegation { element: len.min(negative.len()) });
     }
     let undoes_itself = |x: usize| negative.get(negative[x]) == Some(&x);
     let reverses =
         |x: usize| base.lower_covers(x).iter().all(|&y| base.le(negative[x], negative[y]));
-    let culprit = (0..found).find(|&x| !undoes_itself(x));
-    match culprit.or_else(|| (0..found).find(|&x| !reverses(x))) {
+    let culprit = (0..len).find(|&x| !undoes_itself(x));
+    match culprit.or_else(|| (0..len).find(|&x| !reverses(x))) {
         Some(element) => Err(LatticeError::NotANegation { element }),
         None => Ok(()),
     }

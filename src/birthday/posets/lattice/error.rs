@@ -7,8 +7,6 @@ pub enum LatticeError {
     NotAPartialOrder { element: usize },
     #[error("the base is not a lattice, so it is not the set of all games born by some day")]
     NotALattice,
-    #[error("expected a negative for each of the {expected} games of the base, found {found}")]
-    NegativesMissing { expected: usize, found: usize },
     #[error("negation must reverse the order and undo itself, but fails to at element {element}")]
     NotANegation { element: usize },
     #[error("expected a positive, finite number of seconds, found {found}")]
