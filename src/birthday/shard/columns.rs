@@ -155,14 +155,13 @@ macro_rules! archived {
 }
 archived!(u8 => u8, u16_le => u16, u32_le => u32);
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
 fn widened<T: Archived>(items: &[T]) -> Vec<u32> {
-    items.iter().map(|item| item.widen()).collect()
+    items.iter().copied().map(T::widen).collect()
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn largest<T: Archived>(items: &[T]) -> u32 {
-    items.iter().fold(0, |largest, item| largest.max(item.widen()))
+    items.iter().copied().map(T::widen).fold(0, u32::max)
 }
 
 /// Neighbouring rows often share a code, so four counters take turns and none waits on another.
