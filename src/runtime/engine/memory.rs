@@ -66,7 +66,6 @@ impl Reservation {
 
     /// Grows by some bytes. This is cheap enough to call for each row.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn add(&mut self, what: &str, bytes: u64) -> Result<()> {
         if bytes > self.unused {
             self.resize_for(what, self.bytes - self.unused + bytes + HEADROOM)?;

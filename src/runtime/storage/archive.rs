@@ -74,13 +74,8 @@ impl Contents for Archive {
 
 impl Archive {
     pub(crate) fn in_memory(bytes: AlignedVec, summary: Summary) -> Self {
-        Self {
-            path: "rows in memory".into(),
-            bytes: Bytes::Owned(bytes),
-            pages: Vec::new(),
-            summary,
-            _memory: None,
-        }
+        let path = "rows in memory".into();
+        Self { path, bytes: Bytes::Owned(bytes), pages: Vec::new(), summary, _memory: None }
     }
 
     pub(super) fn open(
@@ -91,20 +86,17 @@ impl Archive {
     ) -> Result<Self> {
         let map = mapping::map(file).map_err(Error::file("read", &path))?;
         let end = HEADER + frame.stored_len;
+        let damaged = |problem: &str| Error::damaged(&path, problem);
         let bytes = match frame.packed {
             None => Bytes::Mapped(map, end),
             Some(sum) if crc32fast::hash(&map[HEADER..end]) != sum => {
-                return Err(Error::damaged(
-                    &path,
-                    "is damaged: its packed bytes fail their checksum",
-                ));
+                return Err(damaged("is damaged: its packed bytes fail their checksum"));
             }
             Some(_) => {
                 let mut archive = AlignedVec::with_capacity(frame.archive_len);
                 archive.resize(frame.archive_len, 0);
-                zstd::bulk::decompress_to_buffer(&map[HEADER..end], &mut archive).map_err(
-                    |error| Error::damaged(&path, format!("cannot be unpacked: {error}")),
-                )?;
+                zstd::bulk::decompress_to_buffer(&map[HEADER..end], &mut archive)
+                    .map_err(|error| damaged(&format!("cannot be unpacked: {error}")))?;
                 Bytes::Owned(archive)
             }
         };

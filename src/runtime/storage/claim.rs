@@ -76,9 +76,8 @@ impl Folder {
         let has_listed = listed.is_some();
         let mut votes: Vec<(Manifest, usize)> =
             listed.map(|listed| (listed, 0)).into_iter().collect();
-        for (_, frame) in
-            self.shards()?.into_iter().filter_map(|shard| self.any_frame(shard).ok()?)
-        {
+        let frames = self.shards()?.into_iter().filter_map(|shard| self.any_frame(shard).ok()?);
+        for (_, frame) in frames {
             match votes.iter_mut().find(|vote| vote.0.identity == frame.label.identity) {
                 Some(vote) => vote.1 += 1,
                 None => votes.push((Manifest::begun(frame.version, frame.label.identity), 1)),

@@ -14,7 +14,6 @@ use crate::runtime::{Engine, Error, Result};
 pub(super) const MANIFEST: &str = "manifest.json";
 
 /// The folder that work of this name is kept in, unless its user chooses another.
-#[allow(dead_code)]
 pub fn usual_folder(name: impl AsRef<Path>) -> PathBuf {
     Path::new("data").join(name)
 }
@@ -60,6 +59,9 @@ impl Folder {
     pub(crate) fn manifest(&self) -> Result<Manifest> {
         let path = self.path.join(MANIFEST);
         let has_shards = || self.shards().is_ok_and(|shards| !shards.is_empty());
+        let is_absent = |error: &io::Error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        };
         let read = match fs::read(&path) {
             // The manifest is replaced once, as the work completes. Over NFS that cuts off a reader.
             Err(error) if error.kind() == ErrorKind::StaleNetworkFileHandle => fs::read(&path),
@@ -69,11 +71,7 @@ impl Folder {
             Ok(bytes) if bytes.starts_with(b"{\n  \"format_version\"") || has_shards() => {
                 Manifest::parse(&bytes, &path)
             }
-            Err(error)
-                if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                Err(Error::file("read", &path)(error))
-            }
+            Err(error) if !is_absent(&error) => Err(Error::file("read", &path)(error)),
             _ if has_shards() => Err(Error::damaged(&path, "is missing")),
             _ => Err(Error::NotADatabase { path: self.path.clone() }),
         }

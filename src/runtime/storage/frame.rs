@@ -122,11 +122,8 @@ pub(super) fn write(
     let mut header = MAGIC.to_vec();
     header.extend([manifest.format_version, packed.into()].map(u32::to_le_bytes).as_flattened());
     header.extend([archive_len as u64, stored_len as u64].map(u64::to_le_bytes).as_flattened());
-    header.extend(
-        [trailer.len() as u32, crc32fast::hash(&trailer), packed_sum]
-            .map(u32::to_le_bytes)
-            .as_flattened(),
-    );
+    let checks = [trailer.len() as u32, crc32fast::hash(&trailer), packed_sum];
+    header.extend(checks.map(u32::to_le_bytes).as_flattened());
     header.resize(HEADER - 4, 0);
     header.extend(crc32fast::hash(&header).to_le_bytes());
     out.rewind()?;
@@ -158,9 +155,8 @@ impl Frame {
         let expected = long(24).saturating_add(HEADER as u64 + u64::from(word(32)));
         if len != expected {
             let change = if len < expected { "is truncated" } else { "has grown" };
-            return Err(damaged(&format!(
-                "{change}: it should have {expected} bytes, but has {len}"
-            )));
+            let problem = format!("{change}: it should have {expected} bytes, but has {len}");
+            return Err(damaged(&problem));
         }
         let mut trailer = vec![0; word(32) as usize];
         let end_of_archive = SeekFrom::Start(HEADER as u64 + long(24));

@@ -38,7 +38,7 @@ impl ShardId {
 }
 
 /// What all files of one folder have in common.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Identity {
     /// What the work is, in keys that only its own kind understands.
     #[serde(flatten)]
@@ -77,7 +77,7 @@ pub(crate) struct Summary {
     pub ranges: BTreeMap<String, [String; 2]>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub format_version: u32,
     pub identity: Identity,
@@ -98,15 +98,7 @@ pub(super) fn check_version(path: &Path, found: u64) -> Result<()> {
 impl Manifest {
     /// The manifest of work that has been begun. It is the same for every part of the work.
     pub(crate) fn begun(format_version: u32, identity: Identity) -> Self {
-        Self {
-            format_version,
-            identity,
-            complete: false,
-            rows: None,
-            digest: None,
-            base: None,
-            shards: Vec::new(),
-        }
+        Self { format_version, identity, ..Self::default() }
     }
 
     pub(super) fn completed(self, base: Summary, shards: Vec<Summary>) -> Self {

@@ -17,13 +17,10 @@ pub(crate) use archive::{Archive, Blob, Contents};
 pub(crate) use claim::SCRATCH;
 pub(crate) use finished::{Entry, FinishedUnits};
 pub(crate) use folder::Folder;
+pub use folder::usual_folder;
 pub(crate) use manifest::{Identity, Manifest, ShardId, Summary};
 pub(crate) use publish::{Existing, save};
-#[allow(unused_imports)]
-pub use {
-    folder::usual_folder,
-    publish::{abandon_drafts, try_abandon_drafts},
-};
+pub use publish::{abandon_drafts, try_abandon_drafts};
 
 /// Readers open every version of the format up to this one. Each kind of work writes the lowest
 /// version that can hold it, so that older releases can still read what they understand.

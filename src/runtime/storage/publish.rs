@@ -30,7 +30,6 @@ pub fn abandon_drafts() {
 }
 
 /// As [`abandon_drafts`], for a thread that may itself be starting a draft. It then removes none.
-#[allow(dead_code)]
 pub fn try_abandon_drafts() {
     if let Ok(drafts) = DRAFTS.try_lock() {
         remove_for_good(drafts);

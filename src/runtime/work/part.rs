@@ -5,7 +5,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
@@ -15,7 +14,8 @@ use crate::runtime::storage::ShardId;
 use crate::runtime::{Error, Result};
 
 /// One of several shares of a job's work units. It is written `I/N`, with `I` counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{index}/{count}")]
 pub struct Part {
     pub(crate) index: usize,
     pub(crate) count: usize,
@@ -39,12 +39,6 @@ impl FromStr for Part {
         let (index, count) = text.split_once('/').ok_or_else(no_such_part)?;
         let number = |text: &str| text.trim().parse().map_err(|_| no_such_part());
         Self::new(number(index)?, number(count)?)
-    }
-}
-
-impl fmt::Display for Part {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
     }
 }
 

@@ -7,7 +7,7 @@ use std::thread;
 use itertools::Itertools;
 
 use super::{Inputs, Part, Work, owners};
-use crate::runtime::storage::{Existing, Folder, Manifest, ShardId};
+use crate::runtime::storage::{Existing, Folder, ShardId};
 use crate::runtime::{Engine, Error, Result, Workers};
 
 /// The threads that wait for the disk. They are few, as each one costs address space.
@@ -94,13 +94,8 @@ impl<'a> Runner<'a> {
 
     /// The shards of this run's part that are not in the folder. A damaged one is an error.
     pub(crate) fn missing(&self) -> Result<Vec<ShardId>> {
-        self.missing_from(&self.work.manifest())
-    }
-
-    /// The same, given the manifest that the work begins with.
-    fn missing_from(&self, begun: &Manifest) -> Result<Vec<ShardId>> {
         let Some(manifest) = self.folder.existing_manifest()? else { return Ok(self.shards()) };
-        self.folder.check_identity(&manifest, begun)?;
+        self.folder.check_identity(&manifest, &self.work.manifest())?;
         let if_missing =
             |shard| Ok(self.folder.inspect(&manifest, shard)?.is_none().then_some(shard));
         self.shards().into_iter().map(if_missing).flatten_ok().collect()
@@ -127,51 +122,35 @@ impl<'a> Runner<'a> {
         let Some(free) = self.folder.free_space().filter(|&free| free < most) else {
             return Ok(());
         };
-        match self.rehearse(shards, false)?.bytes {
-            Some(needed) if needed > free => Err(Error::DiskFull {
-                path: self.folder.path.clone(),
-                needed,
-                free,
-                packed: self.packed,
-            }),
-            _ => Ok(()),
-        }
+        let Some(needed) = self.rehearse(shards, false)?.bytes.filter(|&bytes| bytes > free) else {
+            return Ok(());
+        };
+        Err(Error::DiskFull { path: self.folder.path.clone(), needed, free, packed: self.packed })
     }
 
     /// Makes what is missing. `title` names the work in the log.
     pub(crate) fn run(&self, title: impl std::fmt::Display) -> Result<Completion> {
-        let begun = self.work.manifest();
-        let missing = self.missing_from(&begun)?;
+        let missing = self.missing()?;
         let to_do = missing.iter().filter(|&&shard| shard != ShardId::Base).count();
-        let units = begun.identity.units;
+        let units = self.work.stages().last().map_or(0, |stage| stage.end);
         self.engine.note(&format!("{title}: {to_do} of {units} work units to do"));
-        self.make_from(&begun, &missing, Existing::Keep)
+        self.make(&missing, Existing::Keep)
     }
 
     /// Makes these shards, which are in order. A run of all the work then completes the manifest.
     pub(crate) fn make(&self, shards: &[ShardId], existing: Existing) -> Result<Completion> {
-        self.make_from(&self.work.manifest(), shards, existing)
-    }
-
-    fn make_from(
-        &self,
-        begun: &Manifest,
-        shards: &[ShardId],
-        existing: Existing,
-    ) -> Result<Completion> {
         let Self { engine, work, folder, .. } = *self;
         // A budget that is too small for a later stage is refused before the first one starts.
         drop(engine.reserve("making one work unit", self.memory_for_each(shards))?);
         folder.tidy()?;
         self.check_space(shards)?;
-        let manifest = folder.claim(begun)?;
+        let manifest = folder.claim(&work.manifest())?;
         let advance = &|_| engine.check_cancelled();
         let inputs = Inputs { engine: &engine.quiet(), folder, manifest: &manifest, advance };
         let size = |shard| work.needs(shard).size;
         let task = &engine.task(work.noun(), shards.iter().copied().map(size).sum());
-        for (stage, (units, due)) in
-            work.stages().into_iter().zip(self.by_stage(shards)).enumerate()
-        {
+        let stages = work.stages().into_iter().zip(self.by_stage(shards));
+        for (stage, (units, due)) in stages.enumerate() {
             if due.is_empty() {
                 continue;
             }

@@ -37,9 +37,8 @@ impl Tasks<'_> {
         let mut shards = vec![(ShardId::Base, Task { stage: 0, part: 0 })];
         let owners = owners(work, self.parts);
         for (stage, units) in work.stages().into_iter().enumerate() {
-            shards.extend(
-                units.map(|unit| (ShardId::Unit(unit), Task { stage, part: owners[unit] })),
-            );
+            let task = |unit: usize| Task { stage, part: owners[unit] };
+            shards.extend(units.map(|unit| (ShardId::Unit(unit), task(unit))));
         }
         shards
     }
@@ -87,11 +86,8 @@ impl Tasks<'_> {
         let own = of_stage(runner.shards());
         let missing = of_stage(runner.missing()?);
         let units = |shards: &[ShardId]| shards.iter().filter(|&&it| it != ShardId::Base).count();
-        runner.engine.note(&format!(
-            "{} of this task's {} work units to do",
-            units(&missing),
-            units(&own)
-        ));
+        let [left, all] = [units(&missing), units(&own)];
+        runner.engine.note(&format!("{left} of this task's {all} work units to do"));
         if runner.make(&missing, Existing::Keep)? == Completion::WaitingForParts {
             return Err(Error::Failed("a task of an earlier stage has not finished".into()));
         }
