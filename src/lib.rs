@@ -83,9 +83,10 @@ pub mod humanize {
 
 /// Rulesets: games given by their moves, such as Domineering, and the values of their positions.
 ///
-/// A [`Ruleset`] lists the moves from a position, and a [`Solver`] finds and remembers values. The
-/// built-in rulesets are written against the same trait, and are reached through the function
-/// `position` of [`Kernel::parse`](crate::Kernel::parse).
+/// A [`Ruleset`](ruleset::Ruleset) lists the moves from a position, and a
+/// [`Solver`](ruleset::Solver) finds and remembers values. The built-in rulesets are written
+/// against the same trait, and are reached through the function `position` of
+/// [`Kernel::parse`](crate::Kernel::parse).
 ///
 /// ```
 /// use gamecensus::ruleset::{Ruleset, Solver};

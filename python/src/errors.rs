@@ -24,7 +24,6 @@ const ARGUMENTS: Spelling = Spelling {
     out: "out=",
     packed: "packed=True",
     partial: "partial=True",
-    parts: "parts",
     game_column: "game_column=",
     encoding: "encoding=",
     merge: "merge=True",

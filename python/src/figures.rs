@@ -1,7 +1,7 @@
 //! Figures.
 
 use gamecensus::multiplayer::Forms;
-use gamecensus::{Error, Figure, Game, Hasse, Kernel, Notation, Plot, Value};
+use gamecensus::{Error, Figure, Game, Kernel, Notation};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
@@ -43,23 +43,22 @@ pub fn draw_thermographs(
 }
 
 #[pyfunction]
-pub fn draw_board(py: Python<'_>, ruleset: &str, text: &str) -> PyResult<Drawing> {
-    draw(py, |kernel| Plot::default().boards(kernel, ruleset, &[(text, &Value::None)]))
+pub fn draw_board(ruleset: &str, text: &str) -> PyResult<Drawing> {
+    Figure::board(ruleset, text).map(Drawing).map_err(raise)
 }
 
 #[pyfunction]
 pub fn draw_hasse(py: Python<'_>, games: Vec<Handle>) -> PyResult<Drawing> {
     let games: Vec<Game> = games.into_iter().map(Handle::game).collect::<PyResult<_>>()?;
-    draw(py, |kernel| Plot::default().hasse(&Hasse::new(kernel, &games)?))
+    draw(py, |kernel| Figure::hasse(kernel, &games))
 }
 
 #[pyfunction]
 pub fn draw_tree(py: Python<'_>, game: Handle, merge: bool) -> PyResult<Drawing> {
-    let plot = Plot { merged: merge, ..Plot::default() };
     match game.0 {
-        Position::Game(game) => draw(py, |kernel| plot.tree(kernel, game)),
+        Position::Game(game) => draw(py, |kernel| Figure::tree(kernel, game, merge)),
         Position::Form(players, form) => {
-            draw(py, |_| plot.tree_of_form(&Forms::new(&STORE, players)?, form))
+            draw(py, |_| Figure::tree_of_form(&Forms::new(&STORE, players)?, form, merge))
         }
         Position::Misere(..) => Err(PyTypeError::new_err("a MisereGame is drawn as its Form")),
     }

@@ -49,10 +49,6 @@ impl Error {
                 "install a newer gamecensus; if no newer one wrote this file, delete it and repair its folder with {}",
                 names.repair
             ),
-            Self::NotSubmitted { .. } => format!(
-                "run this where sbatch works, such as the cluster's login node; if Slurm limits the jobs in its queue, use fewer {}",
-                names.parts
-            ),
             _ => return None,
         })
     }

@@ -52,16 +52,6 @@ impl Database {
         &self.job
     }
 
-    /// Whether its rows are random draws, rather than all the games of its job.
-    pub fn is_sample(&self) -> bool {
-        self.stored.is_sample()
-    }
-
-    /// The hash of its rows, which is the same however they were made. A partial database has none.
-    pub fn digest(&self) -> Option<&str> {
-        self.stored.units().digest()
-    }
-
     /// How many rows it has.
     pub fn rows(&self) -> u64 {
         self.stored.units().rows()

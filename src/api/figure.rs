@@ -63,6 +63,30 @@ impl Figure {
     pub fn thermographs(kernel: &mut Kernel<'_>, games: &[(Game, Option<&str>)]) -> Result<Self> {
         Plot::default().thermographs(kernel, games)
     }
+
+    /// The tree of a canonical form. With `merged`, each position is drawn only once.
+    pub fn tree(kernel: &mut Kernel<'_>, game: Game, merged: bool) -> Result<Self> {
+        Plot { merged, ..Plot::default() }.tree(kernel, game)
+    }
+
+    /// As [`Self::tree`], for a form as it is.
+    pub fn tree_of_form(forms: &Forms<'_>, form: Form, merged: bool) -> Result<Self> {
+        Plot { merged, ..Plot::default() }.tree_of_form(forms, form)
+    }
+
+    /// The Hasse diagram of the order among some games.
+    pub fn hasse(kernel: &mut Kernel<'_>, games: &[Game]) -> Result<Self> {
+        Plot::default().hasse(&Hasse::new(kernel, games)?)
+    }
+
+    /// A position of a built-in ruleset, with nothing under it.
+    pub fn board(ruleset: &str, position: &str) -> Result<Self> {
+        Plot::default().boards(
+            &mut Kernel::new(&Store::new()),
+            ruleset,
+            &[(position, &Value::None)],
+        )
+    }
 }
 
 impl Engine {

@@ -146,9 +146,7 @@ impl Engine {
 impl<'s> Interpreter<'s> {
     /// An interpreter that remembers nothing yet.
     pub fn new(store: &'s Store, play: Play) -> Result<Self> {
-        let context = play.context()?;
-        let machine = Machine::new(store, &context, Settings::default());
-        Ok(Self { machine, context, checked: FxHashMap::default() })
+        Engine::new().with_threads(1).interpreter(store, &Opening { play, ..Opening::new() })
     }
 
     /// The name of every column and function of the language.

@@ -6,6 +6,7 @@ use encoding_rs::Encoding;
 
 use super::source::{Rows, Source};
 use super::{Database, Job, Play};
+use crate::games::misere::Universe;
 use crate::language::Context;
 use crate::query::{FileFormat, GameList, Product};
 use crate::rules::AnyRules;
@@ -32,6 +33,36 @@ impl Opening {
     /// A complete database, or two-player values under the heading `game`.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Takes the rows that an incomplete database has so far.
+    pub fn partial(self) -> Self {
+        Self { partial: true, ..self }
+    }
+
+    /// Reads the games of a file as forms for 2 to 6 players, with nothing simplified.
+    pub fn players(self, players: usize) -> Self {
+        Self { play: Play::Forms(players), ..self }
+    }
+
+    /// Reads the games of a file in misère play, in this universe.
+    pub fn misere(self, universe: Universe) -> Self {
+        Self { play: Play::Misere(universe), ..self }
+    }
+
+    /// Reads each game of a file as a position of this built-in ruleset.
+    pub fn ruleset(self, name: impl Into<String>) -> Self {
+        Self { ruleset: Some(name.into()), ..self }
+    }
+
+    /// Reads a file as a table whose games are under this heading.
+    pub fn game_column(self, heading: impl Into<String>) -> Self {
+        Self { game_column: Some(heading.into()), ..self }
+    }
+
+    /// Reads a file in this encoding, such as `utf-16le`.
+    pub fn encoding(self, name: impl Into<String>) -> Self {
+        Self { encoding: Some(name.into()), ..self }
     }
 
     fn rules(&self) -> Result<Option<AnyRules>> {
@@ -169,7 +200,7 @@ impl Engine {
     fn open_job(&self, path: &Path) -> Result<Box<dyn Source>> {
         let job = Job::load(path)?;
         match Database::open(usual_folder(path.file_stem().unwrap_or_default())) {
-            Ok(stored) if *stored.job() == job && !stored.is_sample() => Ok(Box::new(stored)),
+            Ok(it) if *it.job() == job && !it.stored.is_sample() => Ok(Box::new(it)),
             _ => self.unstored(job),
         }
     }

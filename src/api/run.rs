@@ -21,7 +21,7 @@ pub struct Run {
     pub packed: bool,
     /// How the games are found.
     pub method: Method,
-    /// The part to do, if it is not all.
+    /// The one part to do. Parts may run at once, on any hosts that share the folder.
     pub part: Option<Part>,
 }
 
@@ -41,7 +41,7 @@ impl Run {
         Self { method, ..self }
     }
 
-    /// Does only one part of the work. Parts may run at once, on any hosts that share the folder.
+    /// Does only one part of the work.
     pub fn part(self, part: Part) -> Self {
         Self { part: Some(part), ..self }
     }

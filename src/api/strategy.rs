@@ -11,7 +11,7 @@ use crate::games::multiplayer::Form;
 use crate::games::strategy::{self, Arrow, Category, Strategy};
 use crate::query::decode;
 use crate::report::strategy::{
-    FileError, MOST_BYTES, Names, claim, outline, read_arrow, to_json, tree,
+    FileError, MOST_BYTES, Names, check_source, outline, read_arrow, to_json, tree,
 };
 use crate::report::{Figure, tree_figure};
 use crate::runtime::{Error, Result, refuse};
@@ -29,13 +29,6 @@ fn advise_json(error: strategy::Error) -> Error {
     }
 }
 
-fn check_source(source: &[Form], strategy: &Strategy) -> Result<()> {
-    if source.len() > strategy.components().len() {
-        refuse!("the source has more components than the strategy");
-    }
-    Ok(())
-}
-
 impl Category<'_> {
     /// The sum `target - source`, in which an arrow is a strategy.
     pub fn subtract(&mut self, target: &[Form], source: &[Form]) -> Result<Vec<Form>> {
@@ -47,20 +40,9 @@ impl Category<'_> {
         Ok(Names::new(Notation::Ascii).sum(self, sum, None)?)
     }
 
-    /// One sentence on what a strategy proves. `source` is that of its arrow, and otherwise empty.
-    pub fn claim(
-        &mut self,
-        source: &[Form],
-        strategy: &Strategy,
-        notation: Notation,
-    ) -> Result<String> {
-        check_source(source, strategy)?;
-        Ok(claim(self, &mut Names::new(notation), source, strategy)?)
-    }
-
     /// A strategy's sum, and then a line for each move, indented by its depth.
     pub fn outline(&mut self, strategy: &Strategy, notation: Notation) -> Result<String> {
-        outline(self, &mut Names::new(notation), strategy).map_err(advise_json)
+        outline(self, notation, strategy).map_err(advise_json)
     }
 
     /// A strategy as a JSON file. `source` is as for [`Self::claim`].

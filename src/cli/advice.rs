@@ -14,7 +14,6 @@ const FLAGS: Spelling = Spelling {
     out: "--out",
     packed: "--packed",
     partial: "--partial",
-    parts: "--parts",
     game_column: "--game-column",
     encoding: "--encoding",
     merge: "--merge",

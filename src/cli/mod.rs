@@ -22,6 +22,7 @@ mod run;
 mod sample;
 mod selection;
 mod show;
+#[cfg(unix)]
 mod signals;
 mod slurm;
 mod strategy;
@@ -34,7 +35,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use gamecensus::{Engine, Error, Interpreter, Result};
 
 pub use allocator::CountingAllocator;
@@ -111,12 +112,7 @@ pub fn run(words: Vec<OsString>, script: Option<PathBuf>) -> u8 {
     let engine = resources.engine();
     allocator::limit_heap(engine.memory());
     let resumes = command.resumes();
-    let started = match &command {
-        // The prompt keeps Ctrl-C for itself, and has no long work to show.
-        Command::Eval(args) if args.is_prompt() => Ok(()),
-        _ => signals::watch(resumes).map(|()| meter::start()),
-    };
-    let outcome = started.and_then(|()| dispatch(command, &engine, &resources));
+    let outcome = dispatch(command, &engine, &resources);
     meter::stop();
     drop(io::stdout().flush());
     if std::env::var_os("GAMECENSUS_PEAK_HEAP").is_some() {
@@ -151,6 +147,13 @@ impl Command {
 }
 
 fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<()> {
+    // The prompt keeps Ctrl-C for itself, and has no long work to show.
+    if !matches!(&command, Command::Eval(args) if args.is_prompt()) {
+        #[cfg(unix)]
+        signals::watch(command.resumes())
+            .map_err(|error| Error::Failed(format!("cannot watch for signals: {error}")))?;
+        meter::start();
+    }
     match command {
         Command::Run(args) => args.run(engine),
         Command::Query(args) => args.run(engine),
@@ -173,12 +176,7 @@ fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<
         Command::Expressions => Ok(writeln!(output::stdout(), "{}", Interpreter::help())?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(
-                shell,
-                &mut <Cli as clap::CommandFactory>::command(),
-                "gamecensus",
-                &mut script,
-            );
+            clap_complete::generate(shell, &mut Cli::command(), "gamecensus", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
     }

@@ -1,65 +1,46 @@
 //! Stopping on a signal. Every published file is whole, so stopping needs no orderly retreat: the
 //! drafts are removed, and the process ends.
 
-use gamecensus::Result;
+use std::ffi::c_int;
+
+use signal_hook::consts::{
+    SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ,
+};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::{emulate_default_handler, signal_name};
+
+use super::output::remark;
+
+/// Whether the process was started with a signal ignored, as `nohup` does with hang-ups.
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
+    }
+}
 
 /// Watches for the signals that end a process. `resumes` says whether finished work is kept.
-#[cfg(unix)]
-pub(super) fn watch(resumes: bool) -> Result<()> {
-    unix::watch(resumes)
-        .map_err(|error| gamecensus::Error::Failed(format!("cannot watch for signals: {error}")))
-}
-
-#[cfg(not(unix))]
-pub(super) fn watch(_: bool) -> Result<()> {
-    Ok(())
-}
-
-#[cfg(unix)]
-mod unix {
-    use std::ffi::c_int;
-
-    use signal_hook::consts::{
-        SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ,
-    };
-    use signal_hook::iterator::Signals;
-    use signal_hook::low_level::{emulate_default_handler, signal_name};
-
-    use crate::cli::output::remark;
-
-    /// Whether the process was started with a signal ignored, as `nohup` does with hang-ups.
-    fn is_ignored(signal: c_int) -> bool {
-        // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
-        unsafe {
-            let mut current: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
-                && current.sa_sigaction == libc::SIG_IGN
+pub(super) fn watch(resumes: bool) -> std::io::Result<()> {
+    // Passing `ulimit -f` is then a failed write, rather than sudden death.
+    signal_hook::flag::register(SIGXFSZ, std::sync::Arc::default())?;
+    let others = [SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU]
+        .into_iter()
+        .filter(|&signal| !is_ignored(signal));
+    let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(others))?;
+    std::thread::Builder::new().spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        gamecensus::abandon_drafts();
+        super::meter::stop();
+        let kept =
+            if resumes { " Finished work is kept: run the same command to resume." } else { "" };
+        remark!("\nStopped by {}.{kept}", signal_name(signal).unwrap_or("a signal"));
+        // A shell stops a loop only if the command died of the signal, so it is raised again.
+        if !matches!(signal, SIGTERM | SIGHUP) {
+            drop(emulate_default_handler(signal));
         }
-    }
-
-    pub(super) fn watch(resumes: bool) -> std::io::Result<()> {
-        // Passing `ulimit -f` is then a failed write, rather than sudden death.
-        signal_hook::flag::register(SIGXFSZ, std::sync::Arc::default())?;
-        let others = [SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU]
-            .into_iter()
-            .filter(|&signal| !is_ignored(signal));
-        let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(others))?;
-        std::thread::Builder::new().spawn(move || {
-            let Some(signal) = signals.forever().next() else { return };
-            gamecensus::abandon_drafts();
-            crate::cli::meter::stop();
-            let kept = if resumes {
-                " Finished work is kept: run the same command to resume."
-            } else {
-                ""
-            };
-            remark!("\nStopped by {}.{kept}", signal_name(signal).unwrap_or("a signal"));
-            // A shell stops a loop only if the command died of the signal, so it is raised again.
-            if !matches!(signal, SIGTERM | SIGHUP) {
-                drop(emulate_default_handler(signal));
-            }
-            std::process::exit(1);
-        })?;
-        Ok(())
-    }
+        std::process::exit(1);
+    })?;
+    Ok(())
 }

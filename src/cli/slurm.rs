@@ -12,6 +12,7 @@ use super::run::Target;
 
 /// Slurm's `MaxJobCount`, unless a site has changed it.
 const USUAL_MOST_JOBS: usize = 10_000;
+const ON_FAILURE: &str = "help: run this where sbatch works, such as the cluster's login node; if Slurm limits the jobs in its queue, use fewer --parts";
 
 /// Write sbatch scripts that spread a job over a Slurm cluster
 ///
@@ -106,7 +107,9 @@ fn conclude(scripts: &SlurmScripts, submit: bool) -> Result<()> {
     } else if scripts.is_needless {
         remark!("All that is left to do is queued or running, so there is nothing to submit.");
     } else if submit {
-        drop(stdout().write_all(scripts.submit()?.as_bytes()));
+        let ids =
+            scripts.submit().map_err(|error| Error::Failed(format!("{error}\n{ON_FAILURE}")))?;
+        drop(stdout().write_all(ids.as_bytes()));
         let folder = quoted_path(&scripts.folder);
         remark!(
             "{share} and the finishing job are submitted. `gamecensus info {folder}` shows how far they are."

@@ -78,9 +78,6 @@ pub enum Error {
     /// A later release wrote this file.
     #[error("{} has format version {found}, which is newer than this gamecensus reads (up to version {newest})", path.display())]
     NewerFormat { path: PathBuf, found: u64, newest: u32 },
-    /// Slurm did not take the jobs of this script. None of them is left in its queue.
-    #[error("{} failed", script.display())]
-    NotSubmitted { script: PathBuf },
     /// The system refused an action on a file.
     #[error("cannot {action} {}: {source}", path.display())]
     File { action: &'static str, path: PathBuf, source: io::Error },
@@ -102,7 +99,6 @@ pub struct Spelling {
     pub out: &'static str,
     pub packed: &'static str,
     pub partial: &'static str,
-    pub parts: &'static str,
     pub game_column: &'static str,
     pub encoding: &'static str,
     pub merge: &'static str,
@@ -193,7 +189,6 @@ impl Error {
                 | Self::Incomplete { .. }
                 | Self::Damaged { .. }
                 | Self::Unverified { .. }
-                | Self::NotSubmitted { .. }
                 | Self::File { .. }
                 | Self::Output(_)
         )

@@ -1,10 +1,10 @@
 //! `gamecensus strategy compose`.
 
-use gamecensus::strategy::{Arrow, Category};
+use gamecensus::strategy::Arrow;
 use gamecensus::{Error, Result};
 use itertools::Itertools;
 
-use super::SumReader;
+use super::Games;
 use super::display::Display;
 use crate::cli::advice::refuse;
 use crate::cli::output::{quoted, remark};
@@ -29,16 +29,17 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, category: &mut Category<'_>, reader: &mut SumReader<'_>) -> Result<()> {
+    pub(super) fn run(self, games: &mut Games<'_>) -> Result<()> {
         self.display.validate()?;
         let (first, second) = match self.operands.iter().map(|it| it.trim_start()).collect_vec()[..]
         {
-            [a, b, c] => (find(category, reader, a, b)?, find(category, reader, b, c)?),
-            [first, second] => (read(category, first)?, read(category, second)?),
+            [a, b, c] => (find(games, a, b)?, find(games, b, c)?),
+            [first, second] => (read(games, first)?, read(games, second)?),
             ref others => {
                 refuse!("expected three games or two files, but found {}", others.len())
             }
         };
+        let category = &mut games.category;
         if first.target() != second.source() {
             refuse!(
                 "the first arrow ends at {}, but the second starts at {}\nhelp: they must meet in the same forms, in the same order; equal values are not enough",
@@ -54,8 +55,8 @@ impl Args {
 }
 
 /// Reads an arrow from a file, or from stdin for `-`.
-fn read(category: &mut Category<'_>, path: &str) -> Result<Arrow> {
-    match category.load_arrow(path) {
+fn read(games: &mut Games<'_>, path: &str) -> Result<Arrow> {
+    match games.category.load_arrow(path) {
         Err(error @ Error::File { .. }) => {
             refuse!("{error}\nhelp: give two strategy files, or three games")
         }
@@ -63,18 +64,13 @@ fn read(category: &mut Category<'_>, path: &str) -> Result<Arrow> {
     }
 }
 
-fn find(
-    category: &mut Category<'_>,
-    reader: &mut SumReader<'_>,
-    source: &str,
-    target: &str,
-) -> Result<Arrow> {
-    let from = reader.sum(source, category)?;
-    let to = reader.sum(target, category)?;
-    if let Some(arrow) = category.arrow(&from, &to)? {
+fn find(games: &mut Games<'_>, source: &str, target: &str) -> Result<Arrow> {
+    let from = games.sum(source)?;
+    let to = games.sum(target)?;
+    if let Some(arrow) = games.category.arrow(&from, &to)? {
         return Ok(arrow);
     }
-    let flag = reader.ruleset.as_ref().map(|name| format!("--ruleset {} ", quoted(name)));
+    let flag = games.ruleset.as_ref().map(|name| format!("--ruleset {} ", quoted(name)));
     refuse!(
         "there is no arrow from {source} to {target}, as {source} <= {target} is false\nhelp: `gamecensus strategy show {}{} {}` shows Right's refutation",
         flag.unwrap_or_default(),

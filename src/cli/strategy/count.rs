@@ -1,9 +1,8 @@
 //! `gamecensus strategy count`.
 
-use gamecensus::strategy::Category;
 use gamecensus::{Field, Player, Result};
 
-use super::SumReader;
+use super::Games;
 use crate::cli::output::{Output, stdout};
 
 /// Count the arrows from G to H, or Left's winning strategies in G
@@ -26,18 +25,18 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, category: &mut Category<'_>, reader: &mut SumReader<'_>) -> Result<()> {
+    pub(super) fn run(self, games: &mut Games<'_>) -> Result<()> {
         let text = self.game.trim_start();
-        let game = reader.sum(text, category)?;
+        let game = games.sum(text)?;
         let (counts, scope) = match self.target.as_deref().map(str::trim_start) {
             Some(target_text) => {
-                let target = reader.sum(target_text, category)?;
-                let count = Field::number(category.count_arrows(&game, &target)?);
+                let target = games.sum(target_text)?;
+                let count = Field::number(games.category.count_arrows(&game, &target)?);
                 (vec![("count", count)], format!("All arrows from {text} to {target_text}"))
             }
             None => {
-                let second = Field::number(category.count(&game, Player::Right)?);
-                let first = Field::number(category.count(&game, Player::Left)?);
+                let second = Field::number(games.category.count(&game, Player::Right)?);
+                let first = Field::number(games.category.count(&game, Player::Left)?);
                 let scope = format!("All of Left's winning strategies in {text}");
                 (vec![("S0", second), ("S1", first)], scope)
             }

@@ -45,28 +45,30 @@ impl Args {
         let opening = self.ruleset.opening(Players::default());
         let store = engine.store_for(&opening);
         let interpreter = engine.interpreter(&store, &opening)?;
-        let reader = &mut SumReader { ruleset: opening.ruleset_name()?, interpreter };
-        let category = &mut Category::new(&store);
+        let ruleset = opening.ruleset_name()?;
+        let games = &mut Games { category: Category::new(&store), ruleset, interpreter };
         match self.command {
-            Command::Count(args) => args.run(category, reader),
-            Command::Show(args) => args.run(category, reader),
-            Command::Compose(args) => args.run(category, reader),
-            Command::Play(args) => args.run(&mut reader.interpreter),
+            Command::Count(args) => args.run(games),
+            Command::Show(args) => args.run(games),
+            Command::Compose(args) => args.run(games),
+            Command::Play(args) => args.run(&mut games.interpreter),
         }
     }
 }
 
-/// Reads the sums on a command line.
-struct SumReader<'s> {
+/// The games on a command line, and the category of their strategies.
+struct Games<'s> {
+    category: Category<'s>,
     ruleset: Option<String>,
     interpreter: Interpreter<'s>,
 }
 
-impl SumReader<'_> {
+impl Games<'_> {
     /// The summands as they are typed. A position stands for its canonical form.
-    fn sum(&mut self, text: &str, category: &mut Category<'_>) -> Result<Vec<Form>> {
-        Ok(match self.ruleset {
-            Some(_) => vec![category.forms().canonical_form(self.interpreter.read_game(text)?)?],
+    fn sum(&mut self, text: &str) -> Result<Vec<Form>> {
+        let Self { category, ruleset, interpreter } = self;
+        Ok(match ruleset {
+            Some(_) => vec![category.forms().canonical_form(interpreter.read_game(text)?)?],
             None => category.parse(text.trim_start())?,
         })
     }

@@ -1,11 +1,10 @@
 //! `gamecensus strategy show`.
 
 use gamecensus::humanize::grouped;
-use gamecensus::strategy::Category;
 use gamecensus::{Player, Result};
 
 use super::display::Display;
-use super::{PlayerName, SumReader};
+use super::{Games, PlayerName};
 use crate::cli::advice::refuse;
 
 /// Show a winning strategy in H - G, or Right's refutation of G <= H
@@ -36,13 +35,14 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, category: &mut Category<'_>, reader: &mut SumReader<'_>) -> Result<()> {
+    pub(super) fn run(self, games: &mut Games<'_>) -> Result<()> {
         self.display.validate()?;
-        let game = reader.sum(&self.game, category)?;
+        let game = games.sum(&self.game)?;
         let (source, target) = match &self.target {
-            Some(target) => (game, reader.sum(target, category)?),
+            Some(target) => (game, games.sum(target)?),
             None => (Vec::new(), game),
         };
+        let category = &mut games.category;
         let sum = category.subtract(&target, &source)?;
         let starter = self.first.map_or(Player::Right, Player::from);
         let strategy = match self.nth {

@@ -10,4 +10,4 @@ mod outline;
 pub(crate) use file::{FileError, MOST_BYTES, read_arrow, to_json};
 pub(crate) use names::Names;
 use names::title;
-pub(crate) use outline::{claim, outline, tree};
+pub(crate) use outline::{check_source, outline, tree};

@@ -12,30 +12,43 @@ use crate::games::multiplayer::Form;
 use crate::games::strategy::{Category, Error, Node, Strategy, roughly};
 use crate::games::{Limit, Notation, Player};
 use crate::report::figure::{Edge, Label, MOST_POSITIONS, Tree, in_common_fonts};
+use crate::runtime::{Result, refuse};
 
 const MOST_LINES: u32 = 100_000;
 /// A figure sets a longer sum as text, with its middle left out.
 const LONGEST_LABEL: usize = 64;
 
-/// What a strategy proves, when its last components are the negatives of `source`.
-pub(crate) fn claim(
-    category: &mut Category<'_>,
-    names: &mut Names,
-    source: &[Form],
-    strategy: &Strategy,
-) -> Result<String, Limit> {
-    let wins = format!("{} wins when {} starts", title(strategy.winner), title(strategy.starter()));
-    if source.is_empty() {
-        return Ok(format!("{wins}."));
-    }
-    let target = names.sum(category, &strategy.sum[..strategy.sum.len() - source.len()], None)?;
-    let source = names.sum(category, source, None)?;
-    Ok(match strategy.winner {
-        Player::Left => format!("{source} <= {target}: in the difference, {wins}."),
-        Player::Right => {
-            format!("There is no arrow from {source} to {target}: in the difference, {wins}.")
+impl Category<'_> {
+    /// One sentence on what a strategy proves. `source` is that of its arrow, and otherwise empty.
+    pub fn claim(
+        &mut self,
+        source: &[Form],
+        strategy: &Strategy,
+        notation: Notation,
+    ) -> Result<String> {
+        check_source(source, strategy)?;
+        let wins =
+            format!("{} wins when {} starts", title(strategy.winner), title(strategy.starter()));
+        if source.is_empty() {
+            return Ok(format!("{wins}."));
         }
-    })
+        let names = &mut Names::new(notation);
+        let target = names.sum(self, &strategy.sum[..strategy.sum.len() - source.len()], None)?;
+        let source = names.sum(self, source, None)?;
+        Ok(match strategy.winner {
+            Player::Left => format!("{source} <= {target}: in the difference, {wins}."),
+            Player::Right => {
+                format!("There is no arrow from {source} to {target}: in the difference, {wins}.")
+            }
+        })
+    }
+}
+
+pub(crate) fn check_source(source: &[Form], strategy: &Strategy) -> Result<()> {
+    if source.len() > strategy.components().len() {
+        refuse!("the source has more components than the strategy");
+    }
+    Ok(())
 }
 
 /// Refuses a strategy that has too many positions once its shared parts are written out.
@@ -71,9 +84,10 @@ fn limit_size(
 /// The strategy's sum, and then a line for each move, indented by its depth.
 pub(crate) fn outline(
     category: &mut Category<'_>,
-    names: &mut Names,
+    notation: Notation,
     strategy: &Strategy,
 ) -> Result<String, Error> {
+    let names = &mut Names::new(notation);
     limit_size(category, strategy, "print", MOST_LINES)?;
     let mut text = names.sum(category, &strategy.sum, None)?;
     add_moves(category, names, strategy, 1, &mut text)?;

@@ -5,41 +5,37 @@
 
 use std::io::{self, Write};
 
-use super::style::{Heading, distinct};
+use super::style::{Format, Heading, distinct};
 use crate::language::Cell;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum JsonShape {
-    Array,
-    Lines,
-}
 
 pub(crate) struct Json<W> {
     out: W,
-    shape: JsonShape,
+    /// Whether the objects are in an array, rather than one to a line.
+    is_array: bool,
     /// Each key in quotes, with the comma before it and the colon after it.
     keys: Vec<String>,
     is_empty: bool,
 }
 
 impl<W: Write> Json<W> {
-    pub(crate) fn new(mut out: W, shape: JsonShape, headings: &[Heading]) -> io::Result<Self> {
+    pub(crate) fn new(mut out: W, format: Format, headings: &[Heading]) -> io::Result<Self> {
         let mut keys = Vec::new();
         for name in distinct(headings.iter().map(|heading| heading.name.clone()).collect()) {
             let comma = if keys.is_empty() { "" } else { "," };
             keys.push(format!("{comma}{}:", serde_json::to_string(&name)?));
         }
-        if shape == JsonShape::Array {
+        let is_array = format == Format::Json;
+        if is_array {
             out.write_all(b"[")?;
         }
-        Ok(Self { out, shape, keys, is_empty: true })
+        Ok(Self { out, is_array, keys, is_empty: true })
     }
 
     pub(crate) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
-        let (start, end) = match self.shape {
-            JsonShape::Array if self.is_empty => ("\n  {", "}"),
-            JsonShape::Array => (",\n  {", "}"),
-            JsonShape::Lines => ("{", "}\n"),
+        let (start, end) = match (self.is_array, self.is_empty) {
+            (true, true) => ("\n  {", "}"),
+            (true, false) => (",\n  {", "}"),
+            (false, _) => ("{", "}\n"),
         };
         self.is_empty = false;
         self.out.write_all(start.as_bytes())?;
@@ -60,7 +56,7 @@ impl<W: Write> Json<W> {
     }
 
     pub(crate) fn finish(mut self) -> io::Result<()> {
-        if self.shape == JsonShape::Array {
+        if self.is_array {
             self.out.write_all(if self.is_empty { b"]\n" } else { b"\n]\n" })?;
         }
         self.out.flush()

@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, Write};
 
 use super::aligned::Aligned;
 use super::delimited::Delimited;
-use super::json::{Json, JsonShape};
+use super::json::Json;
 use super::latex::Latex;
 use super::style::{Format, Heading, Style};
 use super::{aligned, latex};
@@ -44,8 +44,9 @@ impl<W: Write> Table<W> {
             Format::Tsv | Format::Csv => {
                 Writer::Delimited(Box::new(Delimited::new(out, style, &headings)?))
             }
-            Format::Json => Writer::Json(Json::new(buffered(out), JsonShape::Array, &headings)?),
-            Format::Jsonl => Writer::Json(Json::new(buffered(out), JsonShape::Lines, &headings)?),
+            Format::Json | Format::Jsonl => {
+                Writer::Json(Json::new(buffered(out), style.format, &headings)?)
+            }
             Format::Latex => Writer::Latex(Latex::new(buffered(out), style, headings, scope)),
         };
         Ok(Self { columns, writer })

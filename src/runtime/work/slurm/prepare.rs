@@ -114,7 +114,7 @@ impl SlurmScripts {
         let output = Command::new("bash").arg(script).stderr(Stdio::inherit()).output();
         let output = output.map_err(Error::file("run", script))?;
         if !output.status.success() {
-            return Err(Error::NotSubmitted { script: script.clone() });
+            return Err(Error::Failed(format!("{} failed", script.display())));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into())
     }
