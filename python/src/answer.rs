@@ -67,26 +67,28 @@ impl Answer {
         }
     }
 
-    fn schema(&self, resources: &Bound<'_, PyAny>) -> PyResult<SchemaRef> {
+    fn schema(&self, resources: Resources) -> PyResult<SchemaRef> {
         if let Some(schema) = self.schema.get() {
             return Ok(Arc::clone(schema));
         }
         let rows = self.rows.clone();
-        let schema = on_engine(resources.py(), resources.extract()?, move |engine| {
+        let schema = on_engine(resources, move |engine| {
             rows.with_answer(engine, |answer| answer.arrow_schema())
         })?;
         Ok(Arc::clone(self.schema.get_or_init(|| schema)))
     }
 
     /// Begins to find the rows as Arrow's batches.
-    fn record_batches(&self, resources: &Bound<'_, PyAny>) -> PyResult<Worker<RecordBatch>> {
-        let schema = self.schema(resources)?;
+    fn record_batches(&self, resources: Resources) -> PyResult<(SchemaRef, Worker<RecordBatch>)> {
+        let schema = self.schema(resources.clone())?;
+        let its_schema = Arc::clone(&schema);
         let rows = self.rows.clone();
-        Worker::start(resources.extract()?, move |engine, outlet| {
+        let worker = Worker::start(resources, move |engine, outlet| {
             rows.with_answer(engine, |answer| {
-                answer.for_each_record_batch(schema, |batch| outlet.send(batch))
+                answer.for_each_record_batch(its_schema, |batch| outlet.send(batch))
             })
-        })
+        });
+        Ok((schema, worker?))
     }
 }
 
@@ -99,7 +101,7 @@ impl Answer {
     }
 
     /// The names in a data frame: that of each column, followed by that of its floats if it has them.
-    fn fields(&self, resources: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+    fn fields(&self, resources: Resources) -> PyResult<Vec<String>> {
         let schema = self.schema(resources)?;
         Ok(schema.fields().iter().map(|field| field.name().clone()).collect())
     }
@@ -131,31 +133,26 @@ impl Answer {
     }
 
     /// All the rows as Arrow's batches, found now.
-    fn collect(&self, py: Python<'_>, resources: &Bound<'_, PyAny>) -> PyResult<Stream> {
-        Stream::collect(py, self.schema(resources)?, self.record_batches(resources)?)
+    fn collect(&self, py: Python<'_>, resources: Resources) -> PyResult<Stream> {
+        let (schema, worker) = self.record_batches(resources)?;
+        Stream::collect(py, schema, worker)
     }
 
     /// The rows as Arrow's batches, found as they are read.
-    fn stream(&self, py: Python<'_>, resources: &Bound<'_, PyAny>) -> PyResult<Stream> {
-        Stream::lazy(py, self.schema(resources)?, self.record_batches(resources)?)
+    fn stream(&self, py: Python<'_>, resources: Resources) -> PyResult<Stream> {
+        let (schema, worker) = self.record_batches(resources)?;
+        Stream::lazy(py, schema, worker)
     }
 
-    fn export(&self, py: Python<'_>, path: PathBuf, resources: Resources) -> PyResult<u64> {
+    fn export(&self, path: PathBuf, resources: Resources) -> PyResult<u64> {
         let rows = self.rows.clone();
-        on_engine(py, resources, move |engine| {
-            rows.with_answer(engine, |answer| answer.export(path))
-        })
+        on_engine(resources, move |engine| rows.with_answer(engine, |answer| answer.export(path)))
     }
 }
 
 #[pyfunction]
-pub fn ask(
-    py: Python<'_>,
-    recipe: Recipe,
-    question: Question,
-    resources: Resources,
-) -> PyResult<Answer> {
-    on_engine(py, resources, move |engine| {
+pub fn ask(recipe: Recipe, question: Question, resources: Resources) -> PyResult<Answer> {
+    on_engine(resources, move |engine| {
         let source = recipe.open(engine)?;
         let query = question.into();
         let answer = engine.query(&*source, &query)?;
@@ -165,7 +162,6 @@ pub fn ask(
 
 #[pyfunction]
 pub fn count(
-    py: Python<'_>,
     job: &str,
     question: Question,
     out: Option<PathBuf>,
@@ -173,7 +169,7 @@ pub fn count(
 ) -> PyResult<Answer> {
     let job: Job = job.parse().map_err(raise)?;
     let query: Query = question.into();
-    on_engine(py, resources.or_memory(job.memory_to_count()), move |engine| {
+    on_engine(resources.or_memory(job.memory_to_count()), move |engine| {
         let answer = match out {
             Some(folder) => engine.count_in(&job, &query, folder)?,
             None => engine.count(&job, &query)?,

@@ -10,7 +10,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyFloat, PyFrozenSet, PyList, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
-use crate::errors::InputError;
+use crate::errors::unknown;
 use crate::games::{Handle, Position};
 
 /// Python names a play by a number of players, by a misère universe, or by `None` if it is normal.
@@ -24,11 +24,15 @@ pub fn play_of(name: Option<PlayName>) -> PyResult<Play> {
     match name {
         None => Ok(Play::Normal),
         Some(PlayName::Players(players)) => Ok(Play::Forms(players)),
-        Some(PlayName::Universe(name)) => Universe::named(&name).map(Play::Misere).ok_or_else(|| {
-            InputError::new_err(format!(
-                "there is no universe {name:?}\nhelp: the universes are all, dicotic, dead-ending, impartial and left-dead-ends"
-            ))
-        }),
+        Some(PlayName::Universe(name)) => {
+            Universe::named(&name).map(Play::Misere).ok_or_else(|| {
+                unknown(
+                    "universe",
+                    &name,
+                    "all, dicotic, dead-ending, impartial and left-dead-ends",
+                )
+            })
+        }
     }
 }
 

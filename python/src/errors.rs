@@ -34,6 +34,11 @@ const ARGUMENTS: Spelling = Spelling {
     repair_folder: |folder| format!("verify({folder:?}, repair=True)"),
 };
 
+/// The error for a name that is none of the known ones.
+pub fn unknown(noun: &str, name: &str, known: &str) -> PyErr {
+    InputError::new_err(format!("there is no {noun} {name:?}\nhelp: the {noun}s are {known}"))
+}
+
 pub fn raise(error: impl Into<Error>) -> PyErr {
     let error = error.into();
     let message = match error.advice(&ARGUMENTS) {

@@ -66,7 +66,6 @@ pub fn draw_tree(py: Python<'_>, game: Handle, merge: bool) -> PyResult<Drawing>
 
 #[pyfunction]
 pub fn draw_histogram(
-    py: Python<'_>,
     recipe: Recipe,
     question: Question,
     log: bool,
@@ -74,7 +73,7 @@ pub fn draw_histogram(
     resources: Resources,
 ) -> PyResult<Drawing> {
     let notation = if for_tikz { Notation::Latex } else { Notation::Unicode };
-    on_engine(py, resources, move |engine| {
+    on_engine(resources, move |engine| {
         engine.histogram(&*recipe.open(engine)?, &question.into(), log, notation).map(Drawing)
     })
 }

@@ -16,7 +16,7 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyDict;
 
 use crate::convert::{Argument, PlayName, fraction, play_of, to_python};
-use crate::errors::{InputError, raise};
+use crate::errors::{InputError, raise, unknown};
 use crate::interrupt::{compute, should_stop};
 
 /// What the store and all memo tables may take together.
@@ -94,11 +94,10 @@ impl Position {
             ((Play::Normal, value), Play::Forms(2)) | ((Play::Forms(2), value), Play::Normal) => {
                 Ok(value)
             }
-            ((own, _), _) => Err(PyTypeError::new_err(format!(
-                "{} cannot be used as {}",
-                in_words(own),
-                in_words(play)
-            ))),
+            ((own, _), _) => {
+                let [own, wanted] = [own, play].map(in_words);
+                Err(PyTypeError::new_err(format!("{own} cannot be used as {wanted}")))
+            }
         }
     }
 }
@@ -145,11 +144,7 @@ impl Handle {
             "unicode" => Notation::Unicode,
             "latex" => Notation::Latex,
             "cgsuite" => Notation::Cgsuite,
-            _ => {
-                return Err(InputError::new_err(format!(
-                    "there is no notation {notation:?}\nhelp: the notations are ascii, unicode, latex and cgsuite"
-                )));
-            }
+            _ => return Err(unknown("notation", notation, "ascii, unicode, latex and cgsuite")),
         };
         let (play, game) = self.0.parts();
         interpret(py, play, |interpreter| interpreter.name(&game, notation))
@@ -162,10 +157,8 @@ impl Handle {
             Node::Named(name) => name.into_bound_py_any(py),
             Node::Options(sides) => sides.into_bound_py_any(py),
         };
-        interpret(py, play, |interpreter| interpreter.flatten(&game))?
-            .into_iter()
-            .map(convert)
-            .collect()
+        let nodes = interpret(py, play, |interpreter| interpreter.flatten(&game))?;
+        nodes.into_iter().map(convert).collect()
     }
 }
 

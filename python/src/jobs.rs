@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use gamecensus::{Database, Depth, Engine, Info, Job, Lookup, Method, Named, Run};
+use gamecensus::{Database, Depth, Engine, Forecast, Info, Job, Lookup, Method, Named, Run};
 use pyo3::prelude::*;
 
-use crate::errors::{InputError, raise};
+use crate::errors::{raise, unknown};
 use crate::monitor::{Resources, on_engine};
 
 /// The text of a job file or of a ready job, in its usual form.
@@ -57,11 +57,7 @@ impl Target {
         let method = match &*self.method {
             "sieve" => Method::Sieve,
             "intern" => Method::Intern,
-            other => {
-                return Err(InputError::new_err(format!(
-                    "there is no method {other:?}\nhelp: the methods are sieve and intern"
-                )));
-            }
+            other => return Err(unknown("method", other, "sieve and intern")),
         };
         let part = self.part.map(|part| part.parse()).transpose().map_err(raise)?;
         let run = Run { folder: self.out, packed: self.packed, method, part };
@@ -70,9 +66,9 @@ impl Target {
 }
 
 #[pyfunction]
-pub fn run(py: Python<'_>, target: Target, resources: Resources) -> PyResult<()> {
+pub fn run(target: Target, resources: Resources) -> PyResult<()> {
     let (job, run) = target.read()?;
-    on_engine(py, resources, move |engine| engine.run(&job, &run).map(drop))
+    on_engine(resources, move |engine| engine.run(&job, &run).map(drop))
 }
 
 /// The fields of `gamecensus.Plan`.
@@ -89,31 +85,17 @@ pub struct Plan {
 }
 
 #[pyfunction]
-pub fn plan(py: Python<'_>, target: Target, resources: Resources) -> PyResult<Plan> {
+pub fn plan(target: Target, resources: Resources) -> PyResult<Plan> {
     let (job, run) = target.read()?;
-    let forecast = on_engine(py, resources, move |engine| engine.plan(&job, &run))?;
-    Ok(Plan {
-        rows: forecast.rows,
-        rows_are_exact: forecast.rows_are_exact,
-        units: forecast.units,
-        bytes: forecast.bytes,
-        free_bytes: forecast.free_bytes,
-        memory: forecast.memory,
-        threads: forecast.threads,
-        seconds: forecast.seconds,
-    })
+    let Forecast {
+        rows, rows_are_exact, units, bytes, free_bytes, memory, threads, seconds, ..
+    } = on_engine(resources, move |engine| engine.plan(&job, &run))?;
+    Ok(Plan { rows, rows_are_exact, units, bytes, free_bytes, memory, threads, seconds })
 }
 
 #[pyfunction]
-pub fn sample(
-    py: Python<'_>,
-    day: u32,
-    count: u64,
-    seed: u64,
-    out: PathBuf,
-    resources: Resources,
-) -> PyResult<()> {
-    on_engine(py, resources, move |engine| engine.sample(day, count, seed, out).map(drop))
+pub fn sample(day: u32, count: u64, seed: u64, out: PathBuf, resources: Resources) -> PyResult<()> {
+    on_engine(resources, move |engine| engine.sample(day, count, seed, out).map(drop))
 }
 
 /// A folder's job, its rows, and its digest if it is complete.
@@ -137,22 +119,21 @@ pub fn find(py: Python<'_>, folder: PathBuf, game: &str) -> PyResult<Option<u64>
 /// Returns the files that were made again.
 #[pyfunction]
 pub fn verify(
-    py: Python<'_>,
     folder: PathBuf,
     recompute: bool,
     repair: bool,
     resources: Resources,
 ) -> PyResult<Vec<PathBuf>> {
     let depth = if recompute { Depth::All } else { Depth::Checksums };
-    on_engine(py, resources, move |engine| {
+    on_engine(resources, move |engine| {
         let check = if repair { Engine::repair } else { Engine::verify };
         Ok(check(engine, folder, depth)?.repaired)
     })
 }
 
 #[pyfunction]
-pub fn pack(py: Python<'_>, folder: PathBuf, packed: bool, resources: Resources) -> PyResult<()> {
-    on_engine(py, resources, move |engine| {
+pub fn pack(folder: PathBuf, packed: bool, resources: Resources) -> PyResult<()> {
+    on_engine(resources, move |engine| {
         if packed { engine.pack(folder) } else { engine.unpack(folder) }.map(drop)
     })
 }

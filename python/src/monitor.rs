@@ -21,21 +21,21 @@ pub const TICK: Duration = Duration::from_millis(50);
 /// As much as the command's main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 enum Size {
     Bytes(u64),
     Text(String),
 }
 
 /// What a call may use, and the `gamecensus._progress.Meter` that shows how far it is.
-#[derive(FromPyObject)]
-pub struct Resources {
+#[derive(Clone, FromPyObject)]
+pub struct Resources<'py> {
     threads: usize,
     memory: Option<Size>,
-    meter: Py<PyAny>,
+    pub meter: Bound<'py, PyAny>,
 }
 
-impl Resources {
+impl Resources<'_> {
     /// Takes this budget, unless the user has set one.
     pub fn or_memory(self, bytes: Option<u64>) -> Self {
         Self { memory: self.memory.or(bytes.map(Size::Bytes)), ..self }
@@ -123,6 +123,7 @@ impl<T: Send + 'static> Worker<T> {
                 drop(outlet.0.send(Err(error)));
             }
         })?;
+        let meter = meter.unbind();
         Ok(Self { engine, items, thread: Some(thread), pending, meter, shown: Instant::now() })
     }
 
@@ -181,10 +182,10 @@ impl<T> Drop for Worker<T> {
 
 /// Runs work that has one result.
 pub fn on_engine<T: Send + 'static>(
-    py: Python<'_>,
     resources: Resources,
     work: impl FnOnce(&Engine) -> Result<T, Error> + Send + 'static,
 ) -> PyResult<T> {
+    let py = resources.meter.py();
     let mut worker = Worker::start(resources, |engine, outlet| outlet.send(work(engine)?))?;
     let result = worker.next(py)?;
     worker.next(py)?;

@@ -99,11 +99,11 @@ impl StrategyHandle {
     /// For each move: its component, what that becomes, and the rest of the strategy.
     fn branches<'py>(&self, py: Python<'py>) -> PyResult<Vec<(usize, Bound<'py, PyAny>, Self)>> {
         let branches = in_category(py, |category| Ok::<_, Error>(category.branches(&self.0)))?;
-        (branches.into_iter())
-            .map(|(step, rest)| {
-                Ok((step.component, wrap(py, Position::Form(2, step.to))?, Self(rest)))
-            })
-            .collect()
+        let mut wrapped = Vec::new();
+        for (step, rest) in branches {
+            wrapped.push((step.component, wrap(py, Position::Form(2, step.to))?, Self(rest)));
+        }
+        Ok(wrapped)
     }
 
     fn check(&self, py: Python<'_>) -> PyResult<bool> {

@@ -4,11 +4,11 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use super::contents::FolderContents;
+use super::contents::OpenFolder;
 use super::{Info, Job, Run};
-use crate::runtime::storage::{Folder, ShardId};
+use crate::runtime::storage::ShardId;
 use crate::runtime::work::slurm::{Slurm, SlurmScripts};
-use crate::runtime::work::{Depth, Inventory, Part, Runner, Task, Tasks, Work};
+use crate::runtime::work::{Depth, Inventory, Part, Runner, Task, Tasks};
 use crate::runtime::{Engine, Error, Result};
 
 /// Between them, the tasks recompute the rows that `verify --deep` does.
@@ -24,12 +24,10 @@ impl Engine {
     /// Makes and verifies one part of one stage, in a folder that [`Self::slurm`] has prepared.
     pub fn run_task(&self, path: &Path, part: Part, stage: usize, packed: bool) -> Result<()> {
         let task = Task { stage, part: part.index };
-        let folder = Folder::new(path);
-        let manifest = folder.manifest()?;
-        let contents = FolderContents::of(&folder, &manifest)?;
+        let open = OpenFolder::open(path)?;
         let verify = |shards: &[ShardId]| {
-            let inventory = Inventory::of(&folder, &manifest, shards.to_vec());
-            let (rows, faults) = contents.check(&inventory, DEPTH, self)?;
+            let inventory = Inventory::of(&open.folder, &open.manifest, shards.to_vec());
+            let (rows, faults) = open.check(&inventory, DEPTH, self)?;
             if !faults.is_empty() {
                 let problems = faults.iter().map(|(_, fault)| fault.to_string()).collect();
                 return Err(Error::Unverified { path: path.into(), problems });
@@ -37,22 +35,15 @@ impl Engine {
             self.note(&format!("verified {} shards, and recomputed {rows} rows", shards.len()));
             Ok(())
         };
-        let run = |work: &dyn Work| {
-            let runner = Runner { packed, ..Runner::new(self, work, &folder) };
-            Tasks { runner, parts: part.count }.run(task, verify)
-        };
-        contents.with_work(&folder, self, Box::new(run))
+        open.with_runner(self, |runner| {
+            Tasks { runner: Runner { packed, ..runner }, parts: part.count }.run(task, verify)
+        })
     }
 
     /// Completes a folder whose tasks have all been made and verified.
     pub fn finish_tasks(&self, path: &Path, parts: NonZeroUsize) -> Result<Info> {
         let parts = parts.get();
-        let folder = Folder::new(path);
-        FolderContents::of(&folder, &folder.manifest()?)?.with_work(
-            &folder,
-            self,
-            Box::new(|work| Tasks { runner: Runner::new(self, work, &folder), parts }.finish()),
-        )?;
+        OpenFolder::open(path)?.with_runner(self, |runner| Tasks { runner, parts }.finish())?;
         Info::of(path)
     }
 }

@@ -1,14 +1,16 @@
 //! What a folder holds: the rows of a job, a sample of a day, or the count of a day.
 
+use std::path::Path;
+
 use super::Job;
-use super::kinds::{self, WorkTask};
+use super::kinds::{self, Checked};
 use crate::birthday;
 use crate::birthday::count::{CountSubject, DayCount, WholeDay};
 use crate::birthday::list::RowChecker;
 use crate::birthday::sample::Draws;
 use crate::birthday::shard::{Sample, Subject};
 use crate::runtime::storage::{Folder, Manifest};
-use crate::runtime::work::{Depth, Faults, Inventory, Method};
+use crate::runtime::work::{Depth, Inventory, Method, Runner, Work};
 use crate::runtime::{Engine, Result, refuse};
 
 pub(super) enum FolderContents {
@@ -27,13 +29,6 @@ impl FolderContents {
             return Some(Self::Sample(job, sample));
         }
         manifest.identity.subject().map(Self::Count)
-    }
-
-    pub(super) fn of(folder: &Folder, manifest: &Manifest) -> Result<Self> {
-        match Self::of_manifest(manifest) {
-            Some(contents) => Ok(contents),
-            None => refuse!("{} holds work that is no list of games", folder.path.display()),
-        }
     }
 
     pub(super) fn job(&self) -> Job {
@@ -80,39 +75,58 @@ impl FolderContents {
             "holds the database of another job, so nothing was touched\n{differences}"
         )))
     }
+}
 
-    /// Checks some shards. Returns how many rows were computed again, and the faulty shards.
-    pub(super) fn check(
-        &self,
-        inventory: &Inventory<'_>,
-        depth: Depth,
-        engine: &Engine,
-    ) -> Result<(u64, Faults)> {
-        match self {
-            Self::Rows(job) => job.0.check(inventory, depth, engine),
-            Self::Sample(job, sample) => {
-                let subject = Subject { job: job.clone(), sample: Some(sample.clone()) };
-                RowChecker::check_all(&subject, inventory, depth, engine)
-            }
-            Self::Count(subject) => subject.check(inventory, depth, engine),
+/// A folder that has work in it.
+pub(super) struct OpenFolder {
+    pub folder: Folder,
+    pub manifest: Manifest,
+    pub contents: FolderContents,
+}
+
+impl OpenFolder {
+    pub(super) fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let folder = Folder::new(path.as_ref());
+        Self::with_manifest(folder.manifest()?, folder)
+    }
+
+    pub(super) fn with_manifest(manifest: Manifest, folder: Folder) -> Result<Self> {
+        match FolderContents::of_manifest(&manifest) {
+            Some(contents) => Ok(Self { folder, manifest, contents }),
+            None => refuse!("{} holds work that is no list of games", folder.path.display()),
         }
     }
 
-    /// Calls `run` on the work that makes the folder's shards.
-    pub(super) fn with_work(
+    pub(super) fn inventory(&self) -> Inventory<'_> {
+        Inventory::of(&self.folder, &self.manifest, self.manifest.identity.shards().collect())
+    }
+
+    pub(super) fn check(&self, shards: &Inventory<'_>, depth: Depth, engine: &Engine) -> Checked {
+        match &self.contents {
+            FolderContents::Rows(job) => job.0.check(shards, depth, engine),
+            FolderContents::Sample(job, sample) => {
+                let subject = Subject { job: job.clone(), sample: Some(sample.clone()) };
+                RowChecker::check_all(&subject, shards, depth, engine)
+            }
+            FolderContents::Count(subject) => subject.check(shards, depth, engine),
+        }
+    }
+
+    /// Calls `task` on a runner of the work that makes its shards.
+    pub(super) fn with_runner(
         &self,
-        folder: &Folder,
         engine: &Engine,
-        run: WorkTask<'_>,
+        task: impl FnOnce(Runner<'_>) -> Result<()>,
     ) -> Result<()> {
-        match self {
-            Self::Rows(job) => job.0.with_work(Method::Sieve, engine, run),
-            Self::Sample(job, sample) => {
-                run(&Draws::new(job.day(), sample.count, sample.seed, folder, engine)?)?;
-                Draws::clear_away(folder);
+        let run = |work: &dyn Work| task(Runner::new(engine, work, &self.folder));
+        match &self.contents {
+            FolderContents::Rows(job) => job.0.with_work(Method::Sieve, engine, Box::new(run)),
+            FolderContents::Sample(job, sample) => {
+                run(&Draws::new(job.day(), sample.count, sample.seed, &self.folder, engine)?)?;
+                Draws::clear_away(&self.folder);
                 Ok(())
             }
-            Self::Count(subject) => {
+            FolderContents::Count(subject) => {
                 let day = WholeDay::new(subject.count.day(), engine)?;
                 run(&DayCount::new(&day, subject.clone(), engine)?)
             }

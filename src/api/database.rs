@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::Job;
-use super::contents::FolderContents;
+use super::contents::{FolderContents, OpenFolder};
 use super::kinds::StoredRows;
 use crate::birthday;
 use crate::birthday::shard::Lookup;
 use crate::games::Store;
 use crate::language::{Context, Expression, Machine, Settings};
-use crate::runtime::storage::{FinishedUnits, Folder};
+use crate::runtime::storage::FinishedUnits;
 use crate::runtime::{Result, refuse};
 
 /// The rows that a run or a sample has stored in a folder.
@@ -30,9 +30,7 @@ impl Database {
     }
 
     fn new(path: &Path, partial: bool) -> Result<Self> {
-        let folder = Folder::new(path);
-        let manifest = folder.manifest()?;
-        let contents = FolderContents::of(&folder, &manifest)?;
+        let OpenFolder { folder, manifest, contents } = OpenFolder::open(path)?;
         let job = contents.job();
         let units = || FinishedUnits::open(folder, manifest, partial);
         let stored = match contents {
@@ -52,6 +50,16 @@ impl Database {
         &self.job
     }
 
+    /// Whether its rows are random draws, rather than all the games of its job.
+    pub fn is_sample(&self) -> bool {
+        self.stored.description().draws.is_some()
+    }
+
+    /// The hash of its rows, which is the same however they were made. A partial database has none.
+    pub fn digest(&self) -> Option<&str> {
+        self.stored.units().digest()
+    }
+
     /// How many rows it has.
     pub fn rows(&self) -> u64 {
         self.stored.units().rows()
@@ -59,7 +67,7 @@ impl Database {
 
     /// What an answer from it is an answer about, with its digest.
     pub fn scope(&self) -> String {
-        self.stored.scope()
+        self.stored.description().scope
     }
 
     /// Finds a game, given as text, by binary search. Among n-player numbers it finds its value.

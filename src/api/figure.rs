@@ -223,9 +223,9 @@ impl Plot {
             };
             bars.push((key.clone(), group.count.clone()));
         }
-        let source = source.row_source();
-        let caveat = match source.known_rows().filter(|_| source.is_sample()) {
-            _ if source.is_partial() => " (partial database)".into(),
+        let source = source.row_source().description();
+        let caveat = match source.draws {
+            _ if source.is_partial => " (partial database)".into(),
             Some(draws) => format!(
                 " (sample of {}; each share ±{:.3} at 95%)",
                 grouped(draws),

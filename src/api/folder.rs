@@ -5,9 +5,9 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::Job;
-use super::contents::FolderContents;
+use super::contents::OpenFolder;
 use crate::runtime::storage::{Existing, Folder, ShardId};
-use crate::runtime::work::{Depth, Inventory, Runner, Work, repack};
+use crate::runtime::work::{Depth, Inventory, Runner, repack};
 use crate::runtime::{Engine, Error, Result};
 
 /// What a folder holds, and how far its work is.
@@ -51,13 +51,11 @@ pub struct Verification {
 impl Info {
     /// Reads the manifest and the label of each shard. A run may be writing to the folder meanwhile.
     pub fn of(folder: impl AsRef<Path>) -> Result<Self> {
-        let folder = Folder::new(folder.as_ref());
-        let manifest = folder.manifest()?;
-        let contents = FolderContents::of(&folder, &manifest)?;
-        Self::new(&contents, Inventory::of_all(&folder, &manifest))
+        let open = OpenFolder::open(folder)?;
+        Self::new(&open, open.inventory())
     }
 
-    fn new(contents: &FolderContents, inventory: Inventory<'_>) -> Result<Self> {
+    fn new(OpenFolder { contents, .. }: &OpenFolder, inventory: Inventory<'_>) -> Result<Self> {
         let Inventory { manifest, rows, units_done, bytes, unpacked, .. } =
             inventory.without_faults()?;
         Ok(Self {
@@ -79,17 +77,15 @@ impl Engine {
     /// Checks every byte of a folder against its checksums and its digest, and rows to some depth.
     /// Any fault is an [`Error::Unverified`].
     pub fn verify(&self, folder: impl AsRef<Path>, depth: Depth) -> Result<Verification> {
-        let folder = Folder::new(folder.as_ref());
-        let manifest = folder.manifest()?;
-        let contents = FolderContents::of(&folder, &manifest)?;
-        let inventory = Inventory::of_all(&folder, &manifest);
-        let (rows_recomputed, faults) = contents.check(&inventory, depth, self)?;
+        let open = OpenFolder::open(folder)?;
+        let OpenFolder { folder, manifest, .. } = &open;
+        let inventory = open.inventory();
+        let (rows_recomputed, faults) = open.check(&inventory, depth, self)?;
         let mut problems = Vec::new();
         for shard in folder.shards()? {
             if shard >= ShardId::Unit(manifest.identity.units) {
-                let stray = folder.path_of(shard);
-                problems
-                    .push(format!("{} is no part of this database: move it away", stray.display()));
+                let stray = folder.path_of(shard).display().to_string();
+                problems.push(format!("{stray} is no part of this database: move it away"));
             }
         }
         if !manifest.complete {
@@ -99,30 +95,25 @@ impl Engine {
         if !problems.is_empty() {
             return Err(Error::Unverified { path: folder.path.clone(), problems });
         }
-        Ok(Verification {
-            info: Info::new(&contents, inventory)?,
-            rows_recomputed,
-            repaired: Vec::new(),
-        })
+        let info = Info::new(&open, inventory)?;
+        Ok(Verification { info, rows_recomputed, repaired: Vec::new() })
     }
 
     /// Makes again whatever [`Self::verify`] finds damaged or missing, and then verifies the folder.
     pub fn repair(&self, folder: impl AsRef<Path>, depth: Depth) -> Result<Verification> {
         let folder = Folder::new(folder.as_ref());
-        let manifest = folder.recover_manifest()?;
-        let contents = FolderContents::of(&folder, &manifest)?;
-        let inventory = Inventory::of_all(&folder, &manifest);
-        let faults = contents.check(&inventory, depth, self)?.1;
+        let open = OpenFolder::with_manifest(folder.recover_manifest()?, folder)?;
+        let OpenFolder { folder, manifest, .. } = &open;
+        let inventory = open.inventory();
+        let faults = open.check(&inventory, depth, self)?.1;
         let faulty = faults.into_iter().map(|(shard, _)| shard).collect_vec();
         let mut repaired = faulty.iter().map(|&shard| folder.path_of(shard)).collect_vec();
         repaired.extend((!manifest.complete).then(|| folder.path.join("manifest.json")));
         if !repaired.is_empty() {
             let packed = inventory.packed.len() > inventory.unpacked.len();
-            let remake = |work: &dyn Work| {
-                let runner = Runner { packed, ..Runner::new(self, work, &folder) };
-                runner.make(&faulty, Existing::Replace).map(drop)
-            };
-            contents.with_work(&folder, self, Box::new(remake))?;
+            open.with_runner(self, |runner| {
+                Runner { packed, ..runner }.make(&faulty, Existing::Replace).map(drop)
+            })?;
         }
         Ok(Verification { repaired, ..self.verify(&folder.path, depth)? })
     }

@@ -193,11 +193,8 @@ impl<'s> Interpreter<'s> {
             types.push((*name, of_type));
         }
         let fits = |known: &&Checked| {
-            known
-                .variables
-                .iter()
-                .map(|(name, of_type)| (&**name, *of_type))
-                .eq(types.iter().copied())
+            let variables = known.variables.iter().map(|(name, of_type)| (&**name, *of_type));
+            variables.eq(types.iter().copied())
         };
         let known = match checked.get(text).into_iter().flatten().find(fits) {
             Some(known) => known,
@@ -210,10 +207,8 @@ impl<'s> Interpreter<'s> {
             }
         };
         let value = known.expression.constant(machine)?;
-        Ok((
-            Value::of_attached(&machine.in_order(value)),
-            ColumnType::of(known.expression.result()),
-        ))
+        let of_type = ColumnType::of(known.expression.result());
+        Ok((Value::of_attached(&machine.in_order(value)), of_type))
     }
 
     /// The game with one list of options for each player.

@@ -1,11 +1,10 @@
 //! A job of any kind, as users hold it.
 
 use std::any::Any;
-use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use itertools::Itertools;
+use toml::Value;
 
 use super::kinds::{self, JobKind};
 use crate::birthday;
@@ -19,7 +18,9 @@ use crate::runtime::{Error, Result};
 /// assert_eq!(job, gamecensus::Job::load("day4-2x1")?);
 /// # Ok::<(), gamecensus::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+///
+/// It prints as what its rows are, in words.
+#[derive(Clone, Debug, derive_more::Display)]
 pub struct Job(pub(super) Arc<dyn JobKind>);
 
 impl Job {
@@ -92,7 +93,7 @@ impl Job {
         let keys: serde_json::Map<_, _> = serde_json::from_str(json).map_err(invalid)?;
         let mut text = String::new();
         for (key, value) in keys.into_iter().filter(|(_, value)| !value.is_null()) {
-            let value: toml::Value = serde_json::from_value(value).map_err(invalid)?;
+            let value: Value = serde_json::from_value(value).map_err(invalid)?;
             text += &format!("{key} = {value}\n");
         }
         text.parse()
@@ -104,14 +105,12 @@ impl Job {
         if !old.iter().map(|entry| entry.0).eq(new.iter().map(|entry| entry.0)) {
             return format!("  it lists {self}");
         }
-        let spell =
-            |value: Option<toml::Value>| value.map_or("not set".into(), |it| it.to_string());
-        let changed = old.into_iter().zip(new).filter(|(old, new)| old != new);
-        changed
-            .map(|((key, old), (_, new))| {
-                format!("  {key}: was {}, is now {}", spell(old), spell(new))
-            })
-            .join("\n")
+        let spell = |value: Option<Value>| value.map_or("not set".into(), |it| it.to_string());
+        let mut lines = Vec::new();
+        for ((key, old), (_, new)) in old.into_iter().zip(new).filter(|(old, new)| old != new) {
+            lines.push(format!("  {key}: was {}, is now {}", spell(old), spell(new)));
+        }
+        lines.join("\n")
     }
 }
 
@@ -131,10 +130,3 @@ impl PartialEq for Job {
 }
 
 impl Eq for Job {}
-
-/// Says in words what the rows are.
-impl fmt::Display for Job {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.0, f)
-    }
-}

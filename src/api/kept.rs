@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::Instant;
 
+use num_bigint::BigUint;
+
 use super::ColumnType::{Integer, Text};
-use super::Job;
 use super::answer::{Answer, Body};
-use super::{Forecast, Play};
+use super::{Forecast, Job, Play};
 use crate::birthday::count::{KeptCount, is_whole_day};
 use crate::birthday::family::Counted;
 use crate::language::{Cell, Kind};
@@ -108,16 +109,10 @@ impl DayCount {
             ("down_sets", Kind::Integer),
         ];
         let rows = self.kept.intervals()?.into_iter().zip(0_u64..).map(|(interval, id)| {
-            let covers = itertools::join(&interval.covers, " ");
-            let negative = interval.negative as u64;
-            let down_sets = num_bigint::BigUint::from(interval.down_sets);
-            vec![
-                id.into(),
-                Cell::text(interval.game),
-                negative.into(),
-                Cell::text(covers),
-                down_sets.into(),
-            ]
+            let game = Cell::text(interval.game);
+            let negative = Cell::from(interval.negative as u64);
+            let covers = Cell::text(itertools::join(&interval.covers, " "));
+            vec![id.into(), game, negative, covers, BigUint::from(interval.down_sets).into()]
         });
         Ok(Answer {
             headings: headings.map(|(name, kind)| Heading::new(name, kind)).into(),

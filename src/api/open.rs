@@ -200,7 +200,7 @@ impl Engine {
     fn open_job(&self, path: &Path) -> Result<Box<dyn Source>> {
         let job = Job::load(path)?;
         match Database::open(usual_folder(path.file_stem().unwrap_or_default())) {
-            Ok(it) if *it.job() == job && !it.stored.is_sample() => Ok(Box::new(it)),
+            Ok(it) if *it.job() == job && !it.is_sample() => Ok(Box::new(it)),
             _ => self.unstored(job),
         }
     }

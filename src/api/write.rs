@@ -1,6 +1,5 @@
 //! Writing answers and single records as text, in any [`Format`](crate::Format).
 
-use std::fmt;
 use std::io::Write;
 use std::path::Path;
 
@@ -48,7 +47,7 @@ fn headed((name, Field(cell)): &(&str, Field)) -> (Heading, Cell) {
 }
 
 /// One entry of a record, ready to print.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
 pub struct Field(pub(super) Cell);
 
 impl Field {
@@ -87,12 +86,6 @@ impl From<bool> for Field {
 impl From<u64> for Field {
     fn from(count: u64) -> Self {
         Self::number(count)
-    }
-}
-
-impl fmt::Display for Field {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

@@ -45,12 +45,8 @@ impl Args {
         let select = self.select.as_deref().unwrap_or("game");
         let opening = self.file_flags.opening(self.players);
         if self.is_prompt() {
-            return super::prompt::run(Session::new(
-                engine,
-                &opening,
-                select,
-                &self.output.style(),
-            )?);
+            let session = Session::new(engine, &opening, select, &self.output.style())?;
+            return super::prompt::run(session);
         }
         let file = self.file.as_deref().or(self.inputs.is_empty().then_some("-".as_ref()));
         let list = opening.list(&self.inputs, file, engine)?;
@@ -70,10 +66,8 @@ impl Args {
         })?;
         if failures > 0 {
             let help = if lacks_memory { "\nhelp: raise --memory" } else { "" };
-            refuse!(
-                "{failures} of the {} inputs could not be answered{help}",
-                list.row_count().unwrap_or_default()
-            );
+            let inputs = list.row_count().unwrap_or_default();
+            refuse!("{failures} of the {inputs} inputs could not be answered{help}");
         }
         Ok(())
     }

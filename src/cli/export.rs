@@ -35,10 +35,8 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         if !has_extension(&self.out, "parquet") {
-            refuse!(
-                "{} does not end in .parquet\nhelp: for CSV and other text, use `query --format`",
-                self.out.display()
-            );
+            let help = "for CSV and other text, use `query --format`";
+            refuse!("{} does not end in .parquet\nhelp: {help}", self.out.display());
         }
         let (source, query) = self.selection.open(engine)?;
         let select = self.select.unwrap_or_else(|| source.stored_columns());

@@ -94,18 +94,13 @@ pub(super) fn duration(seconds: f64) -> String {
 
 fn status(noun: &str, done: u64, total: u64, elapsed: Duration) -> String {
     let rate = done as f64 / elapsed.as_secs_f64();
-    let left = if done == 0 {
-        "unknown".into()
-    } else {
-        duration(total.saturating_sub(done) as f64 / rate)
-    };
+    let seconds_left = total.saturating_sub(done) as f64 / rate;
+    let left = if done == 0 { "unknown".into() } else { duration(seconds_left) };
     let percent = 100 * u128::from(done) / u128::from(total.max(1));
-    match noun {
-        "" => format!("{percent}%, ETA {left}"),
-        _ => {
-            format!("{percent}%, {} {noun}, {}/s, ETA {left}", grouped(done), grouped(rate as u64))
-        }
+    if noun.is_empty() {
+        return format!("{percent}%, ETA {left}");
     }
+    format!("{percent}%, {} {noun}, {}/s, ETA {left}", grouped(done), grouped(rate as u64))
 }
 
 impl State {

@@ -138,11 +138,13 @@ impl Command {
 
     /// Whether it keeps its finished work when it is stopped.
     fn resumes(&self) -> bool {
-        matches!(self, Self::Count(args) if args.keeps_work())
-            || matches!(
-                self,
-                Self::Run(_) | Self::Task(_) | Self::Sample(_) | Self::Pack(_) | Self::Unpack(_)
-            )
+        match self {
+            Self::Count(args) => args.keeps_work(),
+            Self::Run(_) | Self::Task(_) | Self::Sample(_) | Self::Pack(_) | Self::Unpack(_) => {
+                true
+            }
+            _ => false,
+        }
     }
 }
 

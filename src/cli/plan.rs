@@ -65,11 +65,8 @@ impl Args {
             );
         }
         if let Some(free) = forecast.free_bytes.filter(|&free| Some(free) < forecast.bytes) {
-            remark!(
-                "warning: only {} is free on the disk of {}",
-                bytes(free),
-                run.folder.display()
-            );
+            let folder = run.folder.display();
+            remark!("warning: only {} is free on the disk of {folder}", bytes(free));
         }
         Ok(())
     }
@@ -82,16 +79,10 @@ fn in_words(forecast: &Forecast, is_count: bool) -> String {
         None if is_count => format!("A count of {} work units", grouped(forecast.units)),
         None => "An unknown number of rows".into(),
     };
+    let time = duration(forecast.seconds);
     let cost = match forecast.bytes {
-        Some(size) => format!(
-            "Estimated by rehearsal: {} on disk, and {}",
-            bytes(size),
-            duration(forecast.seconds)
-        ),
-        None => format!(
-            "Disk and time cannot be estimated: one work unit takes more than {}",
-            duration(forecast.seconds)
-        ),
+        Some(size) => format!("Estimated by rehearsal: {} on disk, and {time}", bytes(size)),
+        None => format!("Disk and time cannot be estimated: one work unit takes more than {time}"),
     };
     format!("{rows}, in at most {} of memory. {cost}.", bytes(forecast.memory))
 }

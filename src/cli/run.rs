@@ -107,10 +107,8 @@ impl Args {
         match run.part {
             Some(part) => report_part(part, completion, &run.folder),
             None => summarize(&run.folder, &took, engine).unwrap_or_else(|error| {
-                remark!(
-                    "warning: {} is complete, but cannot be summarized: {error}",
-                    run.folder.display()
-                );
+                let folder = run.folder.display();
+                remark!("warning: {folder} is complete, but cannot be summarized: {error}");
             }),
         }
         Ok(())

@@ -116,11 +116,8 @@ fn field_lines(fields: &[(String, Field)]) -> String {
             ("game", _) => lines.push(format!("{name:<16} {field}\n")),
             (name, Some(holds)) if name != "number_game" => kinds.extend(holds.then_some(name)),
             _ => {
-                let text = shortened(
-                    field.to_string(),
-                    LONGEST_ENTRY,
-                    " ... (--format json prints it whole)",
-                );
+                let mark = " ... (--format json prints it whole)";
+                let text = shortened(field.to_string(), LONGEST_ENTRY, mark);
                 lines.push(format!("{:<16} {text}\n", name.replace('_', " ")));
             }
         }

@@ -1,6 +1,6 @@
 //! Games by birthday, as a kind of job.
 
-use super::{JobKind, StoredRows, WorkTask};
+use super::{Checked, JobKind, StoredRows, WorkTask};
 pub(super) use crate::birthday::Job;
 use crate::birthday::list::{Listing, RowChecker, Unstored};
 use crate::birthday::shard::{Database, Lookup, Subject};
@@ -8,7 +8,7 @@ use crate::language::{Context, Machine, Settings, Value};
 use crate::query::{RowSource, give_hints};
 use crate::runtime::job_file::Entries;
 use crate::runtime::storage::FinishedUnits;
-use crate::runtime::work::{Depth, Faults, Inventory, Method};
+use crate::runtime::work::{Depth, Inventory, Method};
 use crate::runtime::{Engine, Result};
 
 impl JobKind for Job {
@@ -31,18 +31,9 @@ impl JobKind for Job {
         listing.and_then(|listing| run(&listing)).map_err(|error| self.locate(error))
     }
 
-    fn check(
-        &self,
-        inventory: &Inventory<'_>,
-        depth: Depth,
-        engine: &Engine,
-    ) -> Result<(u64, Faults)> {
-        RowChecker::check_all(
-            &Subject { job: self.clone(), sample: None },
-            inventory,
-            depth,
-            engine,
-        )
+    fn check(&self, inventory: &Inventory<'_>, depth: Depth, engine: &Engine) -> Checked {
+        let subject = Subject { job: self.clone(), sample: None };
+        RowChecker::check_all(&subject, inventory, depth, engine)
     }
 
     fn stored(&self, units: FinishedUnits) -> Result<Box<dyn StoredRows>> {

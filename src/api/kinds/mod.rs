@@ -32,13 +32,8 @@ pub(crate) trait JobKind: Any + Debug + Display + Send + Sync {
     /// Calls `run` on the work that makes its database.
     fn with_work(&self, method: Method, engine: &Engine, run: WorkTask<'_>) -> Result<()>;
 
-    /// Checks some of its shards. Returns how many rows were computed again, and the faulty shards.
-    fn check(
-        &self,
-        inventory: &Inventory<'_>,
-        depth: Depth,
-        engine: &Engine,
-    ) -> Result<(u64, Faults)>;
+    /// Checks some of its shards.
+    fn check(&self, inventory: &Inventory<'_>, depth: Depth, engine: &Engine) -> Checked;
 
     /// Its rows, as a run has stored them.
     fn stored(&self, units: FinishedUnits) -> Result<Box<dyn StoredRows>>;
@@ -46,6 +41,9 @@ pub(crate) trait JobKind: Any + Debug + Display + Send + Sync {
     /// Its rows, made as a query reads them.
     fn unstored(&self, engine: &Engine) -> Result<Box<dyn RowSource>>;
 }
+
+/// How many rows a check has computed again, and the shards that it found faulty.
+pub(crate) type Checked = Result<(u64, Faults)>;
 
 /// Something to do with a piece of work, which may borrow from the frame that made it.
 pub(crate) type WorkTask<'a> = Box<dyn FnOnce(&dyn Work) -> Result<()> + 'a>;

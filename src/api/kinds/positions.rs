@@ -1,6 +1,6 @@
 //! The positions of a ruleset, as a kind of job.
 
-use super::{JobKind, StoredRows, WorkTask};
+use super::{Checked, JobKind, StoredRows, WorkTask};
 use crate::birthday::shard::Lookup;
 use crate::language::{Context, Machine, Settings, Value};
 pub(super) use crate::positions::Job;
@@ -8,7 +8,7 @@ use crate::positions::{Database, PositionChecker, PositionWork, UnstoredPosition
 use crate::query::{RowSource, give_hints};
 use crate::runtime::job_file::Entries;
 use crate::runtime::storage::FinishedUnits;
-use crate::runtime::work::{Depth, Faults, Inventory, Method};
+use crate::runtime::work::{Depth, Inventory, Method};
 use crate::runtime::{Engine, Result, refuse};
 
 impl JobKind for Job {
@@ -30,12 +30,7 @@ impl JobKind for Job {
             .map_err(|error| self.places.locate(error))
     }
 
-    fn check(
-        &self,
-        inventory: &Inventory<'_>,
-        depth: Depth,
-        engine: &Engine,
-    ) -> Result<(u64, Faults)> {
+    fn check(&self, inventory: &Inventory<'_>, depth: Depth, engine: &Engine) -> Checked {
         let checker = PositionChecker::new(&self.positions, inventory, depth, engine)?;
         let check = |shard, archive| checker.check(shard, archive, engine);
         inventory.check(engine, checker.memory(), check)
