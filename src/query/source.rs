@@ -43,22 +43,6 @@ pub(crate) trait RowSource: Send + Sync {
 
     fn description(&self) -> Description;
 
-    fn scope(&self) -> String {
-        self.description().scope
-    }
-
-    fn known_rows(&self) -> Option<u64> {
-        self.description().known_rows
-    }
-
-    fn is_sample(&self) -> bool {
-        self.description().draws.is_some()
-    }
-
-    fn is_partial(&self) -> bool {
-        self.description().is_partial
-    }
-
     /// About how many rows it has. Finding that out may take some work.
     fn expected_rows(&self) -> Result<u64> {
         Ok(self.description().known_rows.unwrap_or(0))
