@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::{Construction, Counted, Exclusion, Family, Purpose, Size, Tally, count_too_long};
+use super::{Construction, Counted, Family, Purpose, Size, Tally, count_too_long};
 use crate::birthday::sieve::{
-    AutomatonBuilder, Base, Bounds, FamilyRules, Model, PackedKeys, PlayerSides, Scaffold, SideSet,
-    subsets,
+    AutomatonBuilder, Base, Bounds, Model, PlayerSides, Scaffold, SideSet, subsets,
 };
 use crate::games::facts::{Facts, Representation, ValueFacts};
 use crate::games::multiplayer::{Reachable, Summary, Verdict, Winners};
-use crate::games::{Limit, Player, bits};
+use crate::games::{Limit, Player};
 use crate::language::{Machine, Value};
 use crate::runtime::{Engine, Result};
 
@@ -32,12 +31,11 @@ impl Family for Impartial {
         Some(Representation::ImpartialForms(players))
     }
 
-    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>> {
-        let is_member = match *game {
-            Value::Form(form) => machine.forms.winners(form)?.is_some(),
-            _ => false,
-        };
-        Ok((!is_member).then_some(Exclusion::Not("impartial")))
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<&'static str>> {
+        Ok(match *game {
+            Value::Form(form) if machine.forms.winners(form)?.is_some() => None,
+            _ => Some("it is not impartial"),
+        })
     }
 
     fn construction(&self) -> Construction {
@@ -49,12 +47,7 @@ impl Family for Impartial {
         Size::of_forms(subsets(options, bounds.narrowest_limit()), bounds.day)
     }
 
-    fn count_by_formula(
-        &self,
-        bounds: &Bounds,
-        columns: &[&str],
-        tally: &mut dyn Tally,
-    ) -> Result<Counted> {
+    fn count(&self, bounds: &Bounds, columns: &[&str], tally: &mut dyn Tally) -> Result<Counted> {
         if !columns.iter().all(|column| ["birthday", "propp", "li"].contains(column)) {
             return Ok(Counted::Nothing);
         }
@@ -95,21 +88,18 @@ type ByWinners = BTreeMap<Winners, BigUint>;
 fn forms_after(options: &ByWinners, bounds: &Bounds) -> Result<ByWinners> {
     let mut summaries = vec![Reachable::default()];
     for &winners in options.keys() {
-        let grown =
-            summaries.iter().map(|summary| summary.join(Reachable::of(winners))).collect_vec();
-        summaries = summaries.into_iter().chain(grown).unique().collect();
+        let option = Reachable::of(winners);
+        summaries = summaries.iter().flat_map(|&it| [it, it.join(option)]).unique().collect();
     }
     let is_within = |small: Reachable, large: Reachable| small.join(large) == large;
     let below = |large| summaries.iter().filter(|&&small| is_within(small, large)).count();
     let mut exactly = Vec::<(Reachable, BigUint)>::new();
     let mut forms = ByWinners::new();
     for summary in summaries.iter().copied().sorted_by_cached_key(|&summary| below(summary)) {
-        let pool =
-            options.iter().filter(|(winners, _)| is_within(Reachable::of(**winners), summary));
+        let pool = options.iter().filter(|entry| is_within(Reachable::of(*entry.0), summary));
         let within = subsets(&pool.map(|entry| entry.1).sum(), bounds.narrowest_limit());
-        let short =
-            exactly.iter().filter(|entry| is_within(entry.0, summary)).map(|entry| &entry.1);
-        let count = within.ok_or_else(count_too_long)? - short.sum::<BigUint>();
+        let short = exactly.iter().filter(|entry| is_within(entry.0, summary));
+        let count = within.ok_or_else(count_too_long)? - short.map(|it| &it.1).sum::<BigUint>();
         *forms.entry(summary.winners(bounds.players)).or_default() += &count;
         exactly.push((summary, count));
     }
@@ -126,32 +116,17 @@ struct FactsKey {
     scaffolds: Vec<Scaffold>,
 }
 
-struct Rules {
-    day: u32,
-    facts_keys: Vec<FactsKey>,
-}
-
-impl FamilyRules for Rules {
-    fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
-        // The key is 1 if any member was born yesterday.
-        bits::those(packed.admission_keys.len(), |_| head[0] == 1)
-    }
-
-    fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
-        let FactsKey { reachable, summaries, scaffolds } = &self.facts_keys[facts_keys[0] as usize];
-        let value = match &scaffolds[..] {
+impl FactsKey {
+    fn facts(&self, day: u32) -> Result<Facts, Limit> {
+        let mut facts = Facts::born_on(day);
+        if let [left, right] = &self.scaffolds[..] {
             // For two players, every impartial game is a nimber.
-            [left, right] => {
-                Some(ValueFacts { nimber: true, dicotic: true, ..Scaffold::facts(left, right)? })
-            }
-            _ => None,
-        };
-        Ok(Facts {
-            value,
-            verdict: Some(Verdict::new(&summaries.iter().collect_vec())?),
-            winners: Some(reachable.winners(summaries.len())),
-            ..Facts::born_on(self.day)
-        })
+            let value = Scaffold::facts(left, right)?;
+            facts.value = Some(ValueFacts { nimber: true, dicotic: true, ..value });
+        }
+        facts.verdict = Some(Verdict::new(&self.summaries.iter().collect_vec())?);
+        facts.winners = Some(self.reachable.winners(self.summaries.len()));
+        Ok(facts)
     }
 }
 
@@ -189,6 +164,8 @@ fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
     let builder = AutomatonBuilder { games: set.games, limit: set.limit, engine };
     let admission_keys = builder.any_member(|form| form >= old)?;
     let (facts_keys, meanings) = builder.build(empty, 384 * bounds.players, single, join)?;
-    let rules = Rules { day: bounds.day, facts_keys: meanings };
-    Model::impartial(PlayerSides { set, admission_keys, facts_keys }, rules, engine)
+    let sides = PlayerSides { set, admission_keys, facts_keys };
+    let day = bounds.day;
+    // The admission key is 1 if any member was born yesterday.
+    Model::impartial(sides, vec![false, true], move |key| meanings[key].facts(day), engine)
 }

@@ -59,7 +59,7 @@ pub(crate) trait Family: Sync + std::fmt::Debug {
 
     /// Why a game is no member, or `None` if it is one. This is the family's definition: `verify`
     /// and the method `intern` check the fast [`Self::construction`] against it.
-    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>>;
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<&'static str>>;
 
     /// How the members born on a day are found from those born before.
     fn construction(&self) -> Construction;
@@ -81,7 +81,7 @@ pub(crate) trait Family: Sync + std::fmt::Debug {
     }
 
     /// Adds the members to a tally without making them, if a formula gives all the columns named.
-    fn count_by_formula(&self, _: &Bounds, _: &[&str], _: &mut dyn Tally) -> Result<Counted> {
+    fn count(&self, _: &Bounds, _: &[&str], _: &mut dyn Tally) -> Result<Counted> {
         Ok(Counted::Nothing)
     }
 
@@ -91,13 +91,15 @@ pub(crate) trait Family: Sync + std::fmt::Debug {
     }
 }
 
-/// Why a game is not in a family.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-pub(crate) enum Exclusion {
-    #[error("it is not {0}")]
-    Not(&'static str),
-    #[error("it is no number game")]
-    NoNumberGame,
+impl dyn Family {
+    pub(crate) fn count_by_formula(
+        &self,
+        bounds: &Bounds,
+        columns: &[&str],
+        tally: &mut dyn Tally,
+    ) -> Result<Counted> {
+        self.count(bounds, columns, tally)
+    }
 }
 
 /// The two ways to find a day's games. In each, the bounds end on that day.

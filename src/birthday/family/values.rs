@@ -1,6 +1,6 @@
 //! The families of two-player values that the sieve of normal play finds, as canonical forms.
 
-use super::{Construction, Exclusion, Family, Purpose};
+use super::{Construction, Family, Purpose};
 use crate::birthday::sieve::Bounds;
 use crate::birthday::sieve::normal::{self as sieve, AdmissionKey, Restriction};
 use crate::games::facts::Representation;
@@ -36,14 +36,15 @@ impl Family for Values {
         (players == 2).then_some(Representation::Values)
     }
 
-    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>> {
-        let is_member = match (self, game) {
-            (Self::All, _) => true,
-            (Self::Dicotic, _) => game.game().is_ok_and(|it| machine.kernel.store.is_dicotic(it)),
-            (Self::Reduced, &Value::Game(game)) => machine.kernel.reduced(game)? == game,
-            (Self::Reduced, _) => false,
-        };
-        Ok((!is_member).then(|| Exclusion::Not(self.names()[0])))
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<&'static str>> {
+        let kernel = &mut machine.kernel;
+        Ok(match (self, game) {
+            (Self::All, _) => None,
+            (Self::Dicotic, _) if game.game().is_ok_and(|it| kernel.store.is_dicotic(it)) => None,
+            (Self::Dicotic, _) => Some("it is not dicotic"),
+            (Self::Reduced, &Value::Game(game)) if kernel.reduced(game)? == game => None,
+            (Self::Reduced, _) => Some("it is not reduced"),
+        })
     }
 
     fn construction(&self) -> Construction {

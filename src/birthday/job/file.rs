@@ -1,7 +1,6 @@
 //! Reading a birthday job from its file.
 
 use itertools::Itertools;
-use toml::Value;
 
 use super::Job;
 use crate::birthday::family::{self, Family};
@@ -20,12 +19,10 @@ impl Job {
         &["players", "play", "family", "day", "max_options", "hereditary", EVERY_FOLLOWER, "keep"];
 
     pub(crate) fn read(file: &JobFile<'_>) -> Result<Self> {
-        let players = match file.get("players") {
-            Some(players) => file.whole("players", players, 2..=MAX_PLAYERS as i64, "3")?,
-            None => 2,
-        };
+        let read_players = |given| file.whole("players", given, 2..=MAX_PLAYERS as i64, "3");
+        let players = file.get("players").map_or(Ok(2), read_players)?;
         let family = family(file, players)?;
-        let max_options = max_options(file, players, family)?;
+        let max_options = limits(file, players, family)?;
         // With no limit, there is nothing to inherit.
         let hereditary = file.flag("hereditary")? && max_options.is_some();
         let keep = file.condition("keep", "temperature >= 2")?;
@@ -112,33 +109,21 @@ fn family(file: &JobFile<'_>, players: usize) -> Result<&'static dyn Family> {
     }
 }
 
-fn max_options(
-    file: &JobFile<'_>,
-    players: usize,
-    family: &dyn Family,
-) -> Result<Option<Vec<usize>>> {
+fn limits(file: &JobFile<'_>, players: usize, family: &dyn Family) -> Result<Option<Vec<usize>>> {
     const KEY: &str = "max_options";
+    let Some(given) = file.get(KEY) else { return Ok(None) };
+    if family.has_one_form_for_each_value(players) {
+        let problem =
+            "a value of more than two players has no canonical form whose options could be limited";
+        return Err(file.error(KEY, problem, "remove this line, or write family = \"forms\""));
+    }
     let example = format!("{:?}", vec![1; players]);
     let limit = |value| file.whole(KEY, value, 0..=i32::MAX.into(), &example);
-    match file.get(KEY) {
-        None => Ok(None),
-        Some(_) if family.has_one_form_for_each_value(players) => Err(file.error(
-            KEY,
-            "a value of more than two players has no canonical form whose options could be limited",
-            "remove this line, or write family = \"forms\"",
-        )),
-        Some(Value::Array(limits)) if limits.len() != players => {
-            let found = limits.len();
-            let problem = format!(
-                "`{KEY}` needs one limit for each of the {players} players, but has {found}"
-            );
-            Err(file.error(
-                KEY,
-                &problem,
-                &format!("write {KEY} = {example}, or one number for all"),
-            ))
-        }
-        Some(Value::Array(limits)) => limits.iter().map(limit).collect::<Result<_>>().map(Some),
-        Some(all) => Ok(Some(vec![limit(all)?; players])),
+    let Some(limits) = given.as_array() else { return Ok(Some(vec![limit(given)?; players])) };
+    if limits.len() != players {
+        let need = format!("`{KEY}` needs one limit for each of the {players} players");
+        let fix = format!("write {KEY} = {example}, or one number for all");
+        return Err(file.error(KEY, &format!("{need}, but has {}", limits.len()), &fix));
     }
+    limits.iter().map(limit).try_collect().map(Some)
 }

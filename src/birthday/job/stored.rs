@@ -41,19 +41,13 @@ pub(crate) fn serialize<S: Serializer>(job: &Job, serializer: S) -> Result<S::Ok
 }
 
 pub(crate) fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Job, D::Error> {
-    job_of(Keys::deserialize(deserializer)?).ok_or_else(|| D::Error::custom("there is no such job"))
-}
-
-fn job_of(keys: Keys) -> Option<Job> {
-    let Keys { players, family, day, max_options, hereditary, keep, play, every_follower } = keys;
+    let Keys { players, family, day, max_options, hereditary, keep, play, every_follower } =
+        Keys::deserialize(deserializer)?;
     let has_sound_bounds = (2..=MAX_PLAYERS).contains(&players)
         && max_options.as_ref().is_none_or(|limits| limits.len() == players);
-    if !has_sound_bounds {
-        return None;
-    }
-    let mut families = family::of_play(play.is_some()).iter().copied();
-    let family = families
-        .find(|known| known.names()[0] == family && known.representation(players).is_some())?;
+    let family = family::of_play(play.is_some()).iter().find(|known| known.names()[0] == family);
+    let family = family.filter(|it| has_sound_bounds && it.representation(players).is_some());
+    let family = *family.ok_or_else(|| D::Error::custom("there is no such job"))?;
     let bounds = Bounds { players, day, max_options, hereditary };
-    Some(Job { family, bounds, keep, every_follower, places: Default::default() })
+    Ok(Job { family, bounds, keep, every_follower, places: Default::default() })
 }

@@ -38,7 +38,7 @@ impl SideList {
 }
 
 pub(crate) struct Base {
-    representation: Representation,
+    pub(super) representation: Representation,
     options: Vec<SideList>,
     classes: IndexSet<Facts, FxBuildHasher>,
     class_of: Vec<u32>,
@@ -51,12 +51,9 @@ impl Base {
         let mut machine = Machine::new(&store, &Context::new(representation), Settings::default());
         let sides = vec![Side::new(); representation.players()];
         let zero = assemble(&mut machine, representation, &sides, |_| &Value::None)?;
-        let mut base = Self {
-            representation,
-            options: vec![SideList::default(); sides.len()],
-            classes: IndexSet::default(),
-            class_of: Vec::new(),
-        };
+        let options = vec![SideList::default(); sides.len()];
+        let classes = IndexSet::default();
+        let mut base = Self { representation, options, classes, class_of: Vec::new() };
         base.push(&sides, &machine.facts(&zero)?);
         Ok(base)
     }
@@ -130,8 +127,7 @@ impl Base {
         let mut games = Vec::with_capacity(self.len());
         for game in 0..self.len() {
             let option = |option: u32| &games[option as usize];
-            let game = assemble(machine, self.representation, &self.sides(game), option)?;
-            games.push(game);
+            games.push(assemble(machine, self.representation, &self.sides(game), option)?);
         }
         Ok(games)
     }

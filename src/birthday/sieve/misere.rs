@@ -12,7 +12,7 @@
 
 use smallvec::SmallVec;
 
-use super::misere_order::{MisereOrder, Proviso};
+use super::misere_order::MisereOrder;
 use super::model::{FamilyRules, PackedKeys, PlayerSides};
 use super::sets::antichains;
 use super::{Automaton, AutomatonBuilder, Base, Bounds, Model, SideList};
@@ -33,7 +33,7 @@ const OTHER_WINS: usize = 4;
 const FLAGS: usize = 5;
 
 /// Where each old game's marks are.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Layout {
     old: usize,
 }
@@ -93,9 +93,10 @@ impl Moves {
     }
 }
 
+#[derive(Default)]
 struct Sieve {
     day: u32,
-    proviso: Proviso,
+    is_dicotic: bool,
     layout: Layout,
     /// For each player, the options of the old games, and whether the player has a claim on each.
     options: [SideList; 2],
@@ -178,9 +179,9 @@ impl FamilyRules for Sieve {
             let word = Word { sieve: self, left, right };
             *open &= word.has(Player::Left, FRESH) | word.has(Player::Right, FRESH);
             // On day 1 the one dicot is `*`, and no game is old.
-            if self.proviso == Proviso::Outcomes && self.layout.old == 0 {
+            if self.is_dicotic && self.layout.old == 0 {
                 *open &= word.has(Player::Left, OCCUPIED) & word.has(Player::Right, OCCUPIED);
-            } else if self.proviso == Proviso::Outcomes {
+            } else if self.is_dicotic {
                 *open = word.make_dicots(*open);
             }
             for &reply in &left_replies {
@@ -207,13 +208,12 @@ impl Sieve {
         let facts = base.facts(game);
         let mut marks = Marks::from_elem(0, layout.words());
         let mut mark = |mark: usize, holds: bool| holds.then(|| bits::put(&mut marks, mark));
-        let is_dicot = self.proviso == Proviso::Outcomes;
-        let is_star = is_dicot && facts.birthday == 1;
+        let is_star = self.is_dicotic && facts.birthday == 1;
         mark(OCCUPIED, true);
         mark(FRESH, game >= layout.old);
         mark(STAR, is_star);
-        mark(OTHER, is_dicot && !is_star);
-        mark(OTHER_WINS, is_dicot && !is_star && facts.of_misere().wins_second(player));
+        mark(OTHER, self.is_dicotic && !is_star);
+        mark(OTHER_WINS, self.is_dicotic && !is_star && facts.of_misere().wins_second(player));
         let reached = order.no_better(game, player);
         let guarded = order.guarded(game, opponent, &order.no_better(game, opponent));
         // Only an option of an old game is ever asked about, and leaving out the rest merges keys.
@@ -224,7 +224,7 @@ impl Sieve {
         }
         for &reply in base.options(game, opponent as usize) {
             // Among all games no move reverses through an end.
-            let is_end = !is_dicot && self.claims[player as usize][reply as usize];
+            let is_end = !self.is_dicotic && self.claims[player as usize][reply as usize];
             mark(layout.reply(reply as usize), !is_star && !is_end);
         }
         marks
@@ -232,18 +232,13 @@ impl Sieve {
 }
 
 /// The model of the canonical forms that are born on the last day of `bounds`.
-pub(crate) fn model(
-    proviso: Proviso,
-    bounds: &Bounds,
-    base: &Base,
-    engine: &Engine,
-) -> Result<Model> {
+pub(crate) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
     let old = base.born_before(bounds.day - 1);
     let layout = Layout { old };
     // Right's marks are held once more in packed form.
     let marks_bytes = 8 * (layout.words() * base.len()) as u64;
     let (sets, memory) = antichains(bounds, base.len(), marks_bytes, engine, |later| {
-        let order = MisereOrder::new(base, proviso, old, base.len());
+        let order = MisereOrder::new(base, old, base.len());
         for game in 0..base.len() {
             engine.check_cancelled()?;
             for player in Player::BOTH {
@@ -253,17 +248,12 @@ pub(crate) fn model(
         Ok(())
     })?;
 
-    let order = MisereOrder::new(base, proviso, old, old);
-    let mut sieve = Sieve {
-        day: bounds.day,
-        proviso,
-        layout,
-        options: base.sides_of_first(old),
-        claims: Player::BOTH
-            .map(|player| (0..old).map(|game| proviso.has_claim(base, game, player)).collect()),
-        marks: Vec::new(),
-        moves: Vec::new(),
-    };
+    let order = MisereOrder::new(base, old, old);
+    let day = bounds.day;
+    let is_dicotic = base.is_misere_dicotic();
+    let options = base.sides_of_first(old);
+    let claims = Player::BOTH.map(|player| (0..old).map(|it| base.has_claim(it, player)).collect());
+    let mut sieve = Sieve { day, is_dicotic, layout, options, claims, ..Sieve::default() };
     let mut players = Vec::new();
     for (player, set) in Player::BOTH.into_iter().zip(sets) {
         engine.check_cancelled()?;

@@ -11,19 +11,18 @@
 use super::Base;
 use crate::games::Player;
 use crate::games::bits::{self, Matrix};
+use crate::games::misere::Universe;
 
-/// The universes whose order this is. Left dead ends are ordered as all games are.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Proviso {
-    Ends,
-    Outcomes,
-}
+impl Base {
+    /// Whether the order is that of dicots. Left dead ends are ordered as all games are.
+    pub(super) fn is_misere_dicotic(&self) -> bool {
+        self.representation.universe() == Some(Universe::Dicotic)
+    }
 
-impl Proviso {
-    pub(super) fn has_claim(self, base: &Base, game: usize, player: Player) -> bool {
-        match self {
-            Self::Ends => base.options(game, player as usize).is_empty(),
-            Self::Outcomes => !base.facts(game).of_misere().wins_second(player.opponent()),
+    pub(super) fn has_claim(&self, game: usize, player: Player) -> bool {
+        match self.is_misere_dicotic() {
+            true => !self.facts(game).of_misere().wins_second(player.opponent()),
+            false => self.options(game, player as usize).is_empty(),
         }
     }
 }
@@ -31,7 +30,6 @@ impl Proviso {
 /// Compares any game of the base with each of its first `len` games, which include every option.
 pub(super) struct MisereOrder<'b> {
     base: &'b Base,
-    proviso: Proviso,
     len: usize,
     /// How many games are born before the base's last day. Only those can be options.
     old: usize,
@@ -45,13 +43,13 @@ pub(super) struct MisereOrder<'b> {
 }
 
 impl<'b> MisereOrder<'b> {
-    pub(super) fn new(base: &'b Base, proviso: Proviso, old: usize, len: usize) -> Self {
+    pub(super) fn new(base: &'b Base, old: usize, len: usize) -> Self {
         let matrices = || [0, 1].map(|_| Matrix::new(old, len));
-        let claims = Player::BOTH
-            .map(|player| bits::those(len, |game| proviso.has_claim(base, game, player)));
+        let claims =
+            Player::BOTH.map(|player| bits::those(len, |game| base.has_claim(game, player)));
         let parents = base.parents(old, len);
         let mut order =
-            Self { base, proviso, len, old, claims, parents, rows: matrices(), guards: matrices() };
+            Self { base, len, old, claims, parents, rows: matrices(), guards: matrices() };
         for game in 0..old {
             for player in Player::BOTH {
                 let row = order.no_better(game, player);
@@ -90,10 +88,10 @@ impl<'b> MisereOrder<'b> {
     pub(super) fn no_better(&self, game: usize, player: Player) -> Vec<u64> {
         let mut set = bits::full(self.len);
         let opponent = player.opponent();
-        if !self.proviso.has_claim(self.base, game, player) {
+        if !self.base.has_claim(game, player) {
             bits::remove(&mut set, &self.claims[player as usize]);
         }
-        if self.proviso.has_claim(self.base, game, opponent) {
+        if self.base.has_claim(game, opponent) {
             bits::keep(&mut set, &self.claims[opponent as usize]);
         }
         for option in self.options(game, opponent) {

@@ -23,11 +23,10 @@ pub(crate) use automaton::{Automaton, AutomatonBuilder};
 pub(crate) use base::{Base, SideList};
 pub(crate) use bounds::Bounds;
 pub(crate) use misere::Moves;
-pub(crate) use misere_order::Proviso;
 pub(crate) use model::{
     Cursor, FamilyRules, Keys, Model, PackedKeys, PlayerSides, SideKey, advance_all,
 };
 pub(crate) use relations::{Relations, Shift};
-pub(crate) use scaffold::Scaffold;
+pub(crate) use scaffold::{Scaffold, value_facts};
 pub(crate) use sets::{MAX_BITS, SideSet, Walker, reserve_comparisons, subsets};
 pub(crate) use tally::KeyCounts;

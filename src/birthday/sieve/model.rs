@@ -60,7 +60,7 @@ impl PackedKeys {
 }
 
 /// What a family makes of keys.
-pub(crate) trait FamilyRules: Send + Sync {
+pub(crate) trait FamilyRules: Send + Sync + 'static {
     /// Some of the last player's admission keys, laid out so that all can be tried at once.
     fn pack(&self, admission_keys: Vec<u32>) -> PackedKeys {
         PackedKeys { admission_keys, ..PackedKeys::default() }
@@ -76,6 +76,22 @@ pub(crate) trait FamilyRules: Send + Sync {
     /// keys may have the same number only if they have the same facts.
     fn facts_cache_key(&self, _facts_keys: &[u32]) -> Option<u32> {
         None
+    }
+}
+
+/// The rules where only the first side matters.
+struct Impartial {
+    is_row: Vec<bool>,
+    facts: Box<dyn Fn(usize) -> Result<Facts, Limit> + Send + Sync>,
+}
+
+impl FamilyRules for Impartial {
+    fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
+        bits::those(packed.admission_keys.len(), |_| self.is_row[head[0] as usize])
+    }
+
+    fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
+        (self.facts)(facts_keys[0] as usize)
     }
 }
 
@@ -107,21 +123,24 @@ impl PlayerSides {
 impl Model {
     pub(crate) fn new(
         players: Vec<PlayerSides>,
-        rules: impl FamilyRules + 'static,
+        rules: impl FamilyRules,
         memory: Reservation,
     ) -> Self {
         Self { players, rules: Box::new(rules), is_impartial: false, _memory: memory }
     }
 
-    /// The model of games in which every player has the same one of these sides.
+    /// The model of games in which every player has the same one of these sides. `is_row` says
+    /// which admission keys make a row, and `facts` gives the facts of a facts key.
     pub(crate) fn impartial(
         sides: PlayerSides,
-        rules: impl FamilyRules + 'static,
+        is_row: Vec<bool>,
+        facts: impl Fn(usize) -> Result<Facts, Limit> + Send + Sync + 'static,
         engine: &Engine,
     ) -> Result<Self> {
         let no_keys = || AutomatonBuilder { games: 0, limit: 0, engine }.any_member(|_| false);
         let set = SideSet { games: sides.set.games, limit: 0, beside: None };
         let empty = PlayerSides { set, admission_keys: no_keys()?, facts_keys: no_keys()? };
+        let rules = Impartial { is_row, facts: Box::new(facts) };
         let model = Self::new(vec![sides, empty], rules, engine.empty_reservation());
         Ok(Self { is_impartial: true, ..model })
     }

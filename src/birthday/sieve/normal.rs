@@ -25,7 +25,7 @@ use super::scaffold::Scaffold;
 use super::sets::antichains;
 use super::{Base, Bounds, Model};
 use crate::games::bits::{self};
-use crate::games::facts::{Facts, Side, ValueFacts};
+use crate::games::facts::{Facts, Side};
 use crate::games::{Dyadic, Limit, Player, Temperature};
 use crate::runtime::{Engine, Result};
 
@@ -140,15 +140,12 @@ impl<R: Restriction> FamilyRules for Sieve<R> {
     fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
         let left = &self.admission_keys[0][head[0] as usize];
         let admitted_in = |word: usize| {
-            let canonical = self.irreversible(left, packed, word, [0, 0]);
+            let irreversible = |shifts| self.irreversible(left, packed, word, shifts);
+            let canonical = irreversible([0, 0]);
             if R::ADMITS_ALL && left.fresh {
                 return canonical;
             }
-            let reduced = if R::IGNORES_INFINITESIMALS {
-                self.irreversible(left, packed, word, [1, 2])
-            } else {
-                0
-            };
+            let reduced = if R::IGNORES_INFINITESIMALS { irreversible([1, 2]) } else { 0 };
             let mut admitted = 0;
             bits::for_each(&[canonical], |bit| {
                 let right =
@@ -165,11 +162,9 @@ impl<R: Restriction> FamilyRules for Sieve<R> {
         let [left, right] =
             [0, 1].map(|player| &self.facts_keys[player][facts_keys[player] as usize]);
         let is_dicotic = |side: &FactsKey| side.dicotic && side.scaffold.envelope.is_some();
-        let value = ValueFacts {
-            dicotic: is_dicotic(left) && is_dicotic(right),
-            nimber: left.nimbers.is_some() && left.nimbers == right.nimbers,
-            ..Scaffold::facts(&left.scaffold, &right.scaffold)?
-        };
+        let mut value = Scaffold::facts(&left.scaffold, &right.scaffold)?;
+        value.dicotic = is_dicotic(left) && is_dicotic(right);
+        value.nimber = left.nimbers.is_some() && left.nimbers == right.nimbers;
         Ok(Facts { value: Some(value), ..Facts::born_on(self.day) })
     }
 }
@@ -207,23 +202,18 @@ fn admission_keys<R: Restriction>(
         let mut replies: Side = from_a.copied().collect();
         replies.extend(from_b.copied());
         replies.sort_unstable();
-        let stop = match (a.stop, b.stop) {
-            (Some(a), Some(b)) => Some(player.orient(a.max(b), a.min(b)).0),
-            (a, b) => a.or(b),
-        };
+        let better = |a: Dyadic, b: Dyadic| player.orient(a.max(b), a.min(b)).0;
         Ok(AdmissionKey {
             occupied: a.occupied || b.occupied,
             fresh: a.fresh || b.fresh,
             reach: a.reach.iter().zip(&b.reach).map(|(a, b)| a | b).collect(),
             replies,
-            stop,
+            stop: a.stop.into_iter().chain(b.stop).reduce(better),
             hot: a.hot || b.hot,
         })
     };
-    let empty = AdmissionKey {
-        reach: smallvec::smallvec![0; orders.len() * bits::words(old)],
-        ..AdmissionKey::default()
-    };
+    let reach = SmallVec::from_elem(0, orders.len() * bits::words(old));
+    let empty = AdmissionKey { reach, ..AdmissionKey::default() };
     let owned_bytes = 8 * empty.reach.len().next_power_of_two() + 32;
     builder.build(empty, owned_bytes, single, join)
 }

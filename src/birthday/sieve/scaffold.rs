@@ -2,8 +2,8 @@
 //!
 //! This needs no canonical form: the walls of any form follow from the walls of its options.
 
-use super::Base;
-use crate::games::facts::{Side, ValueFacts};
+use super::{Base, Bounds};
+use crate::games::facts::{Facts, Side, ValueFacts};
 use crate::games::{Limit, Outcome, Player, Thermograph, Wall};
 
 /// What a side gives to the outcome and the thermograph of any form.
@@ -36,14 +36,20 @@ impl Scaffold {
             Thermograph::from_envelopes(left.envelope.as_ref(), right.envelope.as_ref())?;
         Ok(ValueFacts { outcome, thermograph, nimber: false, dicotic: false })
     }
+}
 
-    /// As [`Self::facts`], for the form whose options are these games of the base.
-    pub(crate) fn facts_of_sides(base: &Base, sides: &[Side]) -> Result<ValueFacts, Limit> {
-        let scaffold = |player: Player| {
-            sides[player as usize].iter().try_fold(Self::default(), |all, &option| {
-                all.join(&Self::of(base.facts(option as usize).two_player(), player)?, player)
-            })
-        };
-        Self::facts(&scaffold(Player::Left)?, &scaffold(Player::Right)?)
-    }
+/// The facts of the canonical form, born on the last day, whose options are these games of the base.
+pub(crate) fn value_facts(bounds: &Bounds, base: &Base, sides: &[Side]) -> Result<Facts, Limit> {
+    let options = |player: Player| {
+        sides[player as usize].iter().map(|&option| base.facts(option as usize).two_player())
+    };
+    let scaffold = |player: Player| {
+        let join = |all: Scaffold, option| all.join(&Scaffold::of(option, player)?, player);
+        options(player).try_fold(Scaffold::default(), join)
+    };
+    let is_dicotic = |player| options(player).len() > 0 && options(player).all(|it| it.dicotic);
+    let mut value = Scaffold::facts(&scaffold(Player::Left)?, &scaffold(Player::Right)?)?;
+    value.dicotic = Player::BOTH.into_iter().all(is_dicotic);
+    value.nimber = sides[0] == sides[1] && options(Player::Left).all(|option| option.nimber);
+    Ok(Facts { value: Some(value), ..Facts::born_on(bounds.day) })
 }

@@ -94,14 +94,11 @@ pub(crate) struct SideSet {
 impl SideSet {
     /// Refuses sides that are too many to walk through.
     pub(crate) fn check_count(&self) -> Result<()> {
-        if self.count(MAX_SIDES).is_none() {
-            let sides = grouped(MAX_SIDES);
-            let games = grouped(self.games);
-            refuse!(
-                "one player alone has more than {sides} sets of options among the {games} earlier games"
-            );
+        if self.count(MAX_SIDES).is_some() {
+            return Ok(());
         }
-        Ok(())
+        let sets = format!("more than {} sets of options", grouped(MAX_SIDES));
+        refuse!("one player alone has {sets} among the {} earlier games", grouped(self.games))
     }
 
     /// About how many members the largest side has.

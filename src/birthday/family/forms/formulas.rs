@@ -31,9 +31,8 @@ struct FormCounts {
 /// many options meet each set of needs.
 fn covering_sets(pool: &[(u8, &BigUint)], needs: u8, limit: usize) -> Option<BigUint> {
     let term = |missed: u8| {
-        let allowed: BigUint =
-            pool.iter().filter(|part| part.0 & missed == 0).map(|part| part.1).sum();
-        let sets = BigInt::from(subsets(&allowed, limit)?);
+        let allowed = pool.iter().filter(|part| part.0 & missed == 0).map(|part| part.1);
+        let sets = BigInt::from(subsets(&allowed.sum(), limit)?);
         Some(if missed.count_ones().is_multiple_of(2) { sets } else { -sets })
     };
     let missed_sets = (0..=needs).filter(|missed| missed & !needs == 0);
@@ -97,8 +96,7 @@ impl FormCounts {
             (0..bounds.players).map(sides).product()
         };
         // With no needs, the formula for set 0 counts every form.
-        let mut by_set: Vec<BigUint> =
-            (0..old.len() as u8).map(forms_with).collect::<Option<_>>()?;
+        let mut by_set = (0..old.len() as u8).map(forms_with).collect::<Option<Vec<_>>>()?;
         by_set[0] = &by_set[0] - by_set[1..].iter().sum::<BigUint>();
         Some(by_set)
     }
@@ -116,20 +114,14 @@ pub(super) fn count(bounds: &Bounds, values: bool, tally: &mut dyn Tally) -> Res
     let facts = |birthday, set: PlayerSet, value: Option<&Vector>| {
         let loser_set = Some(set).filter(|set| set.0 != 0);
         let losers = Losers([].into());
-        let verdict = Verdict {
-            loser_set,
-            losers,
-            quasi_value: value.cloned(),
-            number_game: value.is_some(),
-        };
+        let quasi_value = value.cloned();
+        let verdict = Verdict { loser_set, losers, quasi_value, number_game: value.is_some() };
         Facts { verdict: Some(verdict), ..Facts::born_on(birthday) }
     };
     let mut counted = Counted::All;
     let mut options = FormCounts::origin(bounds.players, values);
-    let mut before = FormCounts {
-        by_set: Some(vec![BigUint::ZERO; 1 << bounds.players]),
-        by_value: BTreeMap::new(),
-    };
+    let by_set = Some(vec![BigUint::ZERO; 1 << bounds.players]);
+    let mut before = FormCounts { by_set, by_value: BTreeMap::new() };
     for day in 0..=bounds.day {
         let rows = if day == 0 { options.clone() } else { options.next(bounds, tally.engine())? };
         for (value, count) in &rows.by_value {

@@ -5,7 +5,7 @@ mod model;
 
 use num_bigint::BigUint;
 
-use super::{Construction, Counted, Exclusion, Family, Purpose, Size, Tally};
+use super::{Construction, Counted, Family, Purpose, Size, Tally};
 use crate::birthday::sieve::{Bounds, MAX_BITS, subsets};
 use crate::games::facts::Representation;
 use crate::language::{Machine, Value};
@@ -30,7 +30,7 @@ impl Family for Forms {
         Some(Representation::Forms(players))
     }
 
-    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<Exclusion>> {
+    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<&'static str>> {
         Ok(None)
     }
 
@@ -45,12 +45,7 @@ impl Family for Forms {
         Size::of_forms(forms.filter(|forms| forms.bits() <= MAX_BITS), bounds.day)
     }
 
-    fn count_by_formula(
-        &self,
-        bounds: &Bounds,
-        columns: &[&str],
-        tally: &mut dyn Tally,
-    ) -> Result<Counted> {
+    fn count(&self, bounds: &Bounds, columns: &[&str], tally: &mut dyn Tally) -> Result<Counted> {
         if !columns.iter().all(|column| BY_FORMULA.contains(column)) {
             return Ok(Counted::Nothing);
         }

@@ -26,6 +26,7 @@ struct FactsKey {
     best_values: Games,
 }
 
+#[derive(Default)]
 struct AllForms {
     day: u32,
     store: Store,
@@ -67,9 +68,8 @@ impl AllForms {
 impl FamilyRules for AllForms {
     fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
         let is_new = head.contains(&1);
-        bits::those(packed.admission_keys.len(), |place| {
-            is_new || packed.admission_keys[place] == 1
-        })
+        let keys = &packed.admission_keys;
+        bits::those(keys.len(), |place| is_new || keys[place] == 1)
     }
 
     fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
@@ -104,21 +104,14 @@ fn values(base: &Base, store: &Store) -> Result<Vec<Game>, Limit> {
     let mut kernel = Kernel::new(store);
     let mut values = Vec::with_capacity(base.len());
     for form in 0..base.len() {
-        let sides = [0, 1].map(|player| {
-            base.options(form, player).iter().map(|&option| values[option as usize]).collect()
-        });
-        values.push(kernel.canonicalize(sides)?);
+        let side = |player| base.options(form, player).iter().map(|&to| values[to as usize]);
+        values.push(kernel.canonicalize([side(0).collect(), side(1).collect()])?);
     }
     Ok(values)
 }
 
 pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
-    let mut rules = AllForms {
-        day: bounds.day,
-        store: Store::new(),
-        facts_keys: Vec::new(),
-        digits: Vec::new(),
-    };
+    let mut rules = AllForms { day: bounds.day, ..AllForms::default() };
     let values = if bounds.players == 2 { values(base, &rules.store)? } else { Vec::new() };
     let old = base.born_before(bounds.day - 1);
     let mut players = Vec::new();
@@ -127,31 +120,21 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
         let side = Player::BOTH[player % 2];
         let single = |form: usize| {
             let facts = base.facts(form);
-            Ok(FactsKey {
-                summary: Summary::of(facts.of_form(), player),
-                scaffold: match &facts.value {
-                    Some(value) => Scaffold::of(value, side)?,
-                    None => Scaffold::default(),
-                },
-                best_values: values.get(form).copied().into_iter().collect(),
-            })
+            let summary = Summary::of(facts.of_form(), player);
+            let scaffold = facts.value.as_ref().map(|it| Scaffold::of(it, side)).transpose()?;
+            let best_values = values.get(form).copied().into_iter().collect();
+            Ok(FactsKey { summary, scaffold: scaffold.unwrap_or_default(), best_values })
         };
         let join = |a: &FactsKey, b: &FactsKey| {
             let mut best_values: Games =
                 a.best_values.iter().chain(&b.best_values).copied().collect();
             Kernel::new(&rules.store).remove_dominated(&mut best_values, side, Kernel::le)?;
             best_values.sort_unstable_by_key(|game| game.0);
-            Ok(FactsKey {
-                summary: a.summary.join(&b.summary, player),
-                scaffold: a.scaffold.join(&b.scaffold, side)?,
-                best_values,
-            })
+            let summary = a.summary.join(&b.summary, player);
+            Ok(FactsKey { summary, scaffold: a.scaffold.join(&b.scaffold, side)?, best_values })
         };
-        let empty = FactsKey {
-            summary: Summary::empty(bounds.players, player),
-            scaffold: Scaffold::default(),
-            best_values: Games::new(),
-        };
+        let summary = Summary::empty(bounds.players, player);
+        let empty = FactsKey { summary, scaffold: Scaffold::default(), best_values: Games::new() };
         let builder = AutomatonBuilder { games: set.games, limit: set.limit, engine };
         let (facts_keys, meanings) = builder.build(empty, 256, single, join)?;
         let admission_keys = builder.any_member(|form| form >= old)?;

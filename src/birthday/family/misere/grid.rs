@@ -87,10 +87,8 @@ impl Region {
 
     /// One region for all that differ only by the symmetries of the grid.
     fn standard(self) -> Self {
-        let images = self.orientations().flat_map(|region| {
-            RENAMINGS.iter().map(move |renaming| region.with_c_renamed(renaming))
-        });
-        images.fold(self, Self::min)
+        let images = self.orientations().cartesian_product(RENAMINGS.iter());
+        images.map(|(region, renaming)| region.with_c_renamed(renaming)).fold(self, Self::min)
     }
 
     fn whole() -> Self {
@@ -150,9 +148,8 @@ struct Problem {
 impl Problem {
     fn new(region: Region) -> Self {
         let above = |a: usize| (0..16).filter(move |&other| other & a == a);
-        let most: [Fibre; 16] = std::array::from_fn(|a| {
-            closed_down(above(a).fold(0, |all, other| all | region.0[other]))
-        });
+        let union_above = |a: usize| above(a).fold(0, |all, other| all | region.0[other]);
+        let most: [Fibre; 16] = std::array::from_fn(|a| closed_down(union_above(a)));
         // What lies under the region is in every down-set.
         let least: [Fibre; 16] = std::array::from_fn(|a| most[a] & !region.0[a]);
         let is_closed = |a| above(a).all(|other| is_within(closed_down(least[other]), least[a]));

@@ -6,11 +6,9 @@
 
 use itertools::Itertools;
 
-use crate::birthday::sieve::{
-    AutomatonBuilder, Base, Bounds, FamilyRules, Model, Moves, PackedKeys, PlayerSides, SideSet,
-};
+use crate::birthday::sieve::{AutomatonBuilder, Base, Bounds, Model, Moves, PlayerSides, SideSet};
 use crate::games::facts::{Facts, Side};
-use crate::games::{Limit, Outcome, Player, bits};
+use crate::games::{Outcome, Player};
 use crate::runtime::{Engine, Result};
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -26,24 +24,6 @@ struct AdmissionKey {
     wins: bool,
 }
 
-struct Rules {
-    day: u32,
-    /// For each admission key, whether its sets are canonical and born on the day.
-    is_row: Vec<bool>,
-    moves: Vec<Moves>,
-}
-
-impl FamilyRules for Rules {
-    fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
-        bits::those(packed.admission_keys.len(), |_| self.is_row[head[0] as usize])
-    }
-
-    fn facts(&self, facts_keys: &[u32]) -> Result<Facts, Limit> {
-        let moves = self.moves[facts_keys[0] as usize];
-        Ok(Facts::misere(self.day, Moves::outcome(moves, moves)))
-    }
-}
-
 pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
     let old = base.born_before(bounds.day - 1);
     let limit = bounds.narrowest_limit();
@@ -52,9 +32,8 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
     let options = |game: u32| base.options(game as usize, 0);
     // A set that reduces to `H` has more members than `H` has options.
     let has_room = |&game: &u32| options(game).len() < limit;
-    let pairs =
-        (0..old as u32).filter(has_room).flat_map(|h| options(h).iter().map(move |&to| (to, h)));
-    let parents = pairs.into_group_map();
+    let pairs = |h: u32| options(h).iter().map(move |&to| (to, h));
+    let parents = (0..old as u32).filter(has_room).flat_map(pairs).into_group_map();
     let key = |fresh: bool, simpler: Side, members: Side, wins: bool| {
         let is_kept = |member: &u32| simpler.iter().any(|&h| options(h).contains(member));
         let kept = members.into_iter().filter(is_kept).collect();
@@ -84,6 +63,8 @@ pub(super) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
     let builder = AutomatonBuilder { games: base.len(), limit, engine };
     let (admission_keys, keys) = builder.build(AdmissionKey::default(), 128, single, join)?;
     let (facts_keys, moves) = Moves::automaton(builder, base, Player::Left)?;
-    let rules = Rules { day: bounds.day, is_row: keys.iter().map(is_row).collect(), moves };
-    Model::impartial(PlayerSides { set, admission_keys, facts_keys }, rules, engine)
+    let sides = PlayerSides { set, admission_keys, facts_keys };
+    let day = bounds.day;
+    let facts = move |key: usize| Ok(Facts::misere(day, Moves::outcome(moves[key], moves[key])));
+    Model::impartial(sides, keys.iter().map(is_row).collect(), facts, engine)
 }

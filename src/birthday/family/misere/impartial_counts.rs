@@ -8,12 +8,13 @@
 use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive};
+use rustc_hash::FxHashMap;
 
 use crate::birthday::family::{Counted, Tally, count_too_long};
 use crate::birthday::sieve::{Bounds, subsets};
 use crate::games::facts::Facts;
 use crate::games::misere::{Game, Kernel, Universe};
-use crate::games::{Limit, Outcome, Player, Store};
+use crate::games::{Outcome, Player, Store};
 use crate::runtime::Result;
 
 /// The most sets of options that are tried when a day is listed. The work grows as its square.
@@ -28,18 +29,12 @@ struct Count {
     next: BigUint,
 }
 
-/// An old game that a set may reduce to.
-struct Simpler {
-    options: usize,
-    outcome: Outcome,
-    parents: Count,
-}
-
 /// The games that options are drawn from.
 #[derive(Default)]
 struct Pool {
     games: Count,
-    simpler: Vec<Simpler>,
+    /// Each old game that a set may reduce to, and its parents.
+    parents: FxHashMap<Game, Count>,
 }
 
 /// How many sets of 1 to `limit` there are among some games.
@@ -54,8 +49,8 @@ fn sets(games: &BigUint, limit: usize) -> Result<BigUint> {
 impl Pool {
     /// Some listed games, without the one that is `left_out`.
     fn of(kernel: &Kernel<'_>, games: &[Game], left_out: Option<Game>) -> Self {
+        let options = |game| kernel.options(game, Player::Left);
         let mut pool = Self::default();
-        let mut parents = rustc_hash::FxHashMap::<Game, Count>::default();
         for &game in games.iter().filter(|&&game| Some(game) != left_out) {
             let is_next = u8::from(kernel.outcome(game) == Outcome::Next);
             let add = |count: &mut Count| {
@@ -63,39 +58,35 @@ impl Pool {
                 count.next += is_next;
             };
             add(&mut pool.games);
-            kernel.options(game, Player::Left).for_each(|to| add(parents.entry(to).or_default()));
+            options(game).for_each(|to| add(pool.parents.entry(to).or_default()));
         }
-        for (game, parents) in parents {
-            if !kernel.options(game, Player::Left).any(|option| Some(option) == left_out) {
-                pool.simpler.push(Simpler::of(kernel, game, parents));
-            }
-        }
+        pool.parents.retain(|&game, _| options(game).all(|option| Some(option) != left_out));
         pool
     }
 
     /// The games with up to `limit` options from among the listed ones.
     fn after(kernel: &Kernel<'_>, games: &[Game], limit: usize) -> Result<Self> {
-        let all = Self::of(kernel, games, None).canonical_sets(limit)?;
-        let simpler = |&game: &Game| -> Result<Simpler> {
-            let without = Self::of(kernel, games, Some(game)).canonical_sets(limit)?;
-            let parents = Count { all: &all.all - without.all, next: &all.next - without.next };
-            Ok(Simpler::of(kernel, game, parents))
+        let all = Self::of(kernel, games, None).canonical_sets(kernel, limit)?;
+        let parents = |&game: &Game| -> Result<_> {
+            let without = Self::of(kernel, games, Some(game)).canonical_sets(kernel, limit)?;
+            Ok((game, Count { all: &all.all - without.all, next: &all.next - without.next }))
         };
-        Ok(Self { simpler: games.iter().map(simpler).try_collect()?, games: all })
+        Ok(Self { parents: games.iter().map(parents).try_collect()?, games: all })
     }
 
     /// How many sets of up to `limit` of its games are canonical.
-    fn canonical_sets(&self, limit: usize) -> Result<Count> {
+    fn canonical_sets(&self, kernel: &Kernel<'_>, limit: usize) -> Result<Count> {
         let mut all = sets(&self.games.all, limit)? + 1_u8;
         let mut previous = sets(&self.games.next, limit)?;
-        for Simpler { options, outcome, parents } in &self.simpler {
-            let room = limit.saturating_sub(*options);
+        for (&game, parents) in &self.parents {
+            let options = kernel.options(game, Player::Left).len();
+            let room = limit.saturating_sub(options);
             let mut reducible = sets(&parents.all, room)?;
-            if *options == 0 {
+            if options == 0 {
                 // A set that reduces to 0 needs a winning move.
                 reducible -= sets(&parents.next, room)?;
             }
-            if *outcome == Outcome::Previous {
+            if kernel.outcome(game) == Outcome::Previous {
                 previous -= &reducible;
             }
             all -= reducible;
@@ -104,19 +95,8 @@ impl Pool {
     }
 }
 
-impl Simpler {
-    fn of(kernel: &Kernel<'_>, game: Game, parents: Count) -> Self {
-        let options = kernel.options(game, Player::Left).len();
-        Self { options, outcome: kernel.outcome(game), parents }
-    }
-}
-
 /// The games with up to `limit` options from among these, unless there are too many sets to try.
-fn list_next(
-    kernel: &mut Kernel<'_>,
-    games: &[Game],
-    limit: usize,
-) -> Result<Option<Vec<Game>>, Limit> {
+fn list_next(kernel: &mut Kernel<'_>, games: &[Game], limit: usize) -> Result<Option<Vec<Game>>> {
     if subsets(&games.len().into(), limit).is_none_or(|sets| sets > MAX_SETS.into()) {
         return Ok(None);
     }
@@ -130,7 +110,7 @@ pub(super) fn count(bounds: &Bounds, tally: &mut dyn Tally) -> Result<Counted> {
     let store = Store::new();
     let mut kernel = Kernel::new(&store, Universe::Impartial);
     let inherited = bounds.options_by(bounds.day).narrowest_limit();
-    let mut born_by = vec![Count::default(), Pool::default().canonical_sets(0)?];
+    let mut born_by = vec![Count::default(), Pool::default().canonical_sets(&kernel, 0)?];
     // The games born by two days before the one that is counted.
     let mut games = Vec::new();
     for day in 1..=bounds.day {
@@ -142,7 +122,7 @@ pub(super) fn count(bounds: &Bounds, tally: &mut dyn Tally) -> Result<Counted> {
             games = next;
         }
         let pool = Pool::after(&kernel, &games, inherited)?;
-        born_by.push(pool.canonical_sets(bounds.narrowest_limit())?);
+        born_by.push(pool.canonical_sets(&kernel, bounds.narrowest_limit())?);
     }
     for (day, (before, now)) in (0..).zip(born_by.iter().tuple_windows()) {
         let all = &now.all - &before.all;

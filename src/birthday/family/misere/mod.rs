@@ -5,8 +5,8 @@ mod grid;
 mod impartial;
 mod impartial_counts;
 
-use super::{Construction, Counted, Exclusion, Family, Purpose, Tally};
-use crate::birthday::sieve::{Bounds, Proviso, misere as misere_sieve};
+use super::{Construction, Counted, Family, Purpose, Tally};
+use crate::birthday::sieve::{Bounds, misere as misere_sieve};
 use crate::games::facts::Representation;
 use crate::games::misere::Universe;
 use crate::language::{Machine, Value};
@@ -51,32 +51,22 @@ impl Family for Misere {
     }
 
     /// A misère kernel makes no game outside its universe.
-    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<Exclusion>> {
+    fn exclusion(&self, _: &mut Machine<'_>, _: &Value) -> Result<Option<&'static str>> {
         Ok(None)
     }
 
     fn construction(&self) -> Construction {
         Construction::BySides(match self {
-            Self::All => {
-                |bounds, base, engine| misere_sieve::model(Proviso::Ends, bounds, base, engine)
-            }
-            Self::Dicotic => {
-                |bounds, base, engine| misere_sieve::model(Proviso::Outcomes, bounds, base, engine)
-            }
+            Self::All | Self::Dicotic => misere_sieve::model,
             Self::Impartial => impartial::model,
             Self::LeftDeadEnds => |bounds, base, engine| {
                 let bounds = Bounds { max_options: Some(vec![0, bounds.limit(1)]), ..*bounds };
-                misere_sieve::model(Proviso::Ends, &bounds, base, engine)
+                misere_sieve::model(&bounds, base, engine)
             },
         })
     }
 
-    fn count_by_formula(
-        &self,
-        bounds: &Bounds,
-        _: &[&str],
-        tally: &mut dyn Tally,
-    ) -> Result<Counted> {
+    fn count(&self, bounds: &Bounds, _: &[&str], tally: &mut dyn Tally) -> Result<Counted> {
         // The formulas give the birthday and the outcome, and a misère row stores nothing else.
         match self {
             Self::All if bounds.day == 3 && bounds.max_options.is_none() => day3::count(tally),

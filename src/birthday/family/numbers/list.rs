@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::birthday::sieve::{Base, Bounds, Scaffold};
+use crate::birthday::sieve::{Base, Bounds, value_facts};
 use crate::games::facts::{Facts, Side, Sides};
 use crate::games::multiplayer::{PlayerSet, Summary, Vector, Verdict};
 use crate::games::number::Cut;
@@ -25,18 +25,16 @@ pub(super) fn too_many_to_try(leads: f64, players: usize) -> Option<String> {
 pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec<Sides>> {
     let mut rows: Vec<Sides> = if bounds.players == 2 {
         // A new number lies in each gap between the old ones, and beyond each end.
-        let ascending = (0..base.len() as u32).sorted_by_cached_key(|&game| {
-            base.facts(game as usize).two_player().thermograph.mean()
-        });
+        let value = |&game: &u32| base.facts(game as usize).two_player().thermograph.mean();
+        let ascending = (0..base.len() as u32).sorted_by_cached_key(value);
         let fences = [None].into_iter().chain(ascending.map(Some)).chain([None]);
         // If neither end of a gap was born yesterday, its number is older, and the job left it out.
         let old = base.born_before(bounds.day - 1) as u32;
         let gaps = fences.tuple_windows().filter(|(low, high)| *low.max(high) >= Some(old));
         gaps.map(|(low, high)| [low, high].map(Side::from_iter).into()).collect()
     } else {
-        let values = (0..base.len())
-            .filter_map(|form| base.facts(form).of_form().value().cloned())
-            .collect_vec();
+        let value = |form| base.facts(form).of_form().value().cloned();
+        let values = (0..base.len()).filter_map(value).collect_vec();
         values_born_next(&values, engine)?.into_iter().map(|(_, sides)| sides).collect()
     };
     rows.retain(|sides| bounds.allows(sides));
@@ -46,22 +44,21 @@ pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec
 
 /// The facts of a listed number.
 pub(super) fn facts(bounds: &Bounds, base: &Base, sides: &[Side]) -> Result<Facts, Limit> {
-    let options = |player: usize| sides[player].iter().map(|&option| base.facts(option as usize));
-    let mut facts = Facts::born_on(bounds.day);
     if bounds.players == 2 {
-        facts.value = Some(Scaffold::facts_of_sides(base, sides)?);
-    } else {
-        let summary = |player| {
-            let join = |summary: Summary, option: &Facts| {
-                summary.join(&Summary::of(option.of_form(), player), player)
-            };
-            options(player).fold(Summary::empty(bounds.players, player), join)
-        };
-        let summaries = (0..bounds.players).map(summary).collect_vec();
-        facts.verdict = Some(Verdict::new(&summaries.iter().collect_vec())?);
+        return value_facts(bounds, base, sides);
     }
-    Ok(facts)
+    let summary = |player: usize| {
+        let of = |&option: &u32| Summary::of(base.facts(option as usize).of_form(), player);
+        let empty = Summary::empty(bounds.players, player);
+        sides[player].iter().map(of).fold(empty, |all, one| all.join(&one, player))
+    };
+    let summaries = (0..bounds.players).map(summary).collect_vec();
+    let verdict = Some(Verdict::new(&summaries.iter().collect_vec())?);
+    Ok(Facts { verdict, ..Facts::born_on(bounds.day) })
 }
+
+/// Some values, each with options that give it.
+type Found = Vec<(Vector, Sides)>;
 
 /// Finds which values have a form whose options have the old values.
 struct Search<'a> {
@@ -72,8 +69,8 @@ struct Search<'a> {
     leads: Vec<Dyadic>,
 }
 
-/// Given all values born by some day, the values born on the next, each with options that give it.
-pub(crate) fn values_born_next(old: &[Vector], engine: &Engine) -> Result<Vec<(Vector, Sides)>> {
+/// Given all values born by some day, the values born on the next.
+pub(crate) fn values_born_next(old: &[Vector], engine: &Engine) -> Result<Found> {
     let players = old[0].players();
     let by_lead = |(i, j)| -> Result<_, Limit> {
         let leads: Vec<_> = old.iter().map(|value| value.difference(i, j)).try_collect()?;
@@ -104,11 +101,7 @@ pub(crate) fn values_born_next(old: &[Vector], engine: &Engine) -> Result<Vec<(V
 }
 
 impl Search<'_> {
-    fn extend(
-        &self,
-        chosen: &mut Vec<Dyadic>,
-        found: &mut Vec<(Vector, Sides)>,
-    ) -> Result<(), Limit> {
+    fn extend(&self, chosen: &mut Vec<Dyadic>, found: &mut Found) -> Result<(), Limit> {
         if chosen.len() == self.old[0].players() {
             let value = Vector(chosen[..].into());
             if let Some(sides) = self.options_for(&value)? {
@@ -136,13 +129,12 @@ impl Search<'_> {
             let mut side = Side::new();
             let mut met = PlayerSet::default();
             for other in value.needs(player)?.players() {
-                if !met.contains(other) {
-                    let Some(index) = self.option_for(value, player, other)? else {
-                        return Ok(None);
-                    };
-                    met.0 |= value.meets(player, &self.old[index as usize])?.0;
-                    side.push(index);
+                if met.contains(other) {
+                    continue;
                 }
+                let Some(index) = self.option_for(value, player, other)? else { return Ok(None) };
+                met.0 |= value.meets(player, &self.old[index as usize])?.0;
+                side.push(index);
             }
             side.sort_unstable();
             sides.push(side);
@@ -150,20 +142,15 @@ impl Search<'_> {
         Ok(Some(sides))
     }
 
-    /// The first old value that, as an option of `player`, gives the right lead over `other`.
-    fn option_for(
-        &self,
-        value: &Vector,
-        player: usize,
-        other: usize,
-    ) -> Result<Option<u32>, Limit> {
-        let lead = value.difference(player, other)?;
+    /// The first old value that, as an option of `mover`, gives the right lead over `other`.
+    fn option_for(&self, value: &Vector, mover: usize, other: usize) -> Result<Option<u32>, Limit> {
+        let lead = value.difference(mover, other)?;
         let parent = lead.parents()?.0;
-        let by_lead = &self.by_lead[player * value.players() + other];
+        let by_lead = &self.by_lead[mover * value.players() + other];
         let first = by_lead.partition_point(|pair| Some(pair.0) < parent);
         for &(_, index) in by_lead[first..].iter().take_while(|pair| pair.0 < lead) {
             let option = &self.old[index as usize];
-            if value.allows(player, option)? && value.meets(player, option)?.contains(other) {
+            if value.allows(mover, option)? && value.meets(mover, option)?.contains(other) {
                 return Ok(Some(index));
             }
         }

@@ -5,7 +5,7 @@ mod list;
 
 use num_bigint::BigUint;
 
-use super::{Construction, Counted, Exclusion, Family, Size, Tally};
+use super::{Construction, Counted, Family, Size, Tally};
 use crate::birthday::sieve::Bounds;
 use crate::games::facts::Representation;
 use crate::games::{Dyadic, Store};
@@ -13,18 +13,9 @@ use crate::language::{Context, Machine, Settings, Value};
 use crate::runtime::Result;
 pub(super) use list::values_born_next;
 
-/// The columns that a number's sign, birthday and denominator fix.
-const BY_FORMULA: [&str; 9] = [
-    "birthday",
-    "outcome",
-    "temperature",
-    "integer",
-    "number",
-    "nimber",
-    "numberish",
-    "infinitesimal",
-    "dicotic",
-];
+/// The columns that a number's sign, birthday and denominator fix. The second list is true or false.
+const MEASURES: [&str; 3] = ["birthday", "outcome", "temperature"];
+const FLAGS: [&str; 6] = ["integer", "number", "nimber", "numberish", "infinitesimal", "dicotic"];
 
 #[derive(Debug)]
 pub(super) struct Numbers;
@@ -40,10 +31,9 @@ impl Family for Numbers {
     }
 
     fn describe(&self, players: usize) -> String {
-        if players == 2 {
-            "all numbers".into()
-        } else {
-            format!("all values of {players}-player numbers")
+        match players {
+            2 => "all numbers".into(),
+            _ => format!("all values of {players}-player numbers"),
         }
     }
 
@@ -55,12 +45,12 @@ impl Family for Numbers {
         players > 2
     }
 
-    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>> {
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<&'static str>> {
         Ok(match *game {
             Value::Game(game) if machine.kernel.store.as_number(game).is_some() => None,
             Value::Form(form) if machine.forms.verdict(form)?.value().is_some() => None,
-            Value::Form(_) => Some(Exclusion::NoNumberGame),
-            _ => Some(Exclusion::Not("a number")),
+            Value::Form(_) => Some("it is no number game"),
+            _ => Some("it is not a number"),
         })
     }
 
@@ -85,13 +75,9 @@ impl Family for Numbers {
 
     /// Day `n` brings the integer `n`, and the `2^(e-1)` numbers with the denominator `2^e` and the
     /// whole part `n - 1 - e`, and their negatives.
-    fn count_by_formula(
-        &self,
-        bounds: &Bounds,
-        columns: &[&str],
-        tally: &mut dyn Tally,
-    ) -> Result<Counted> {
-        if !has_every_number(bounds) || !columns.iter().all(|column| BY_FORMULA.contains(column)) {
+    fn count(&self, bounds: &Bounds, columns: &[&str], tally: &mut dyn Tally) -> Result<Counted> {
+        let is_given = |column: &&str| MEASURES.contains(column) || FLAGS.contains(column);
+        if !has_every_number(bounds) || !columns.iter().all(is_given) {
             return Ok(Counted::Nothing);
         }
         let store = Store::new();

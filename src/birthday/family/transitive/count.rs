@@ -24,8 +24,6 @@ const BAND: usize = 64;
 
 /// The games born by some day, in order.
 struct Day {
-    /// Each game's two lengths, in the previous day's order.
-    games: Vec<[usize; 2]>,
     /// The type of each prefix.
     types: Vec<usize>,
     /// The place of each game's negative.
@@ -40,17 +38,12 @@ struct Day {
 impl Day {
     /// The day before day 0, which has no games.
     fn before_all() -> Self {
-        Self {
-            games: Vec::new(),
-            types: vec![0],
-            negatives: Vec::new(),
-            next_within: vec![vec![0]],
-            earlier: vec![vec![0]],
-        }
+        let types = vec![0];
+        Self { types, negatives: Vec::new(), next_within: vec![vec![0]], earlier: vec![vec![0]] }
     }
 
     fn len(&self) -> usize {
-        self.games.len()
+        self.negatives.len()
     }
 
     /// The first place whose game is at least the form with prefixes of these lengths.
@@ -95,7 +88,6 @@ impl Day {
             negatives: games.iter().map(|&[i, j]| place_of([j, i])).collect(),
             next_within: lengths.clone().map(next_within).collect(),
             earlier: lengths.clone().map(firsts).collect(),
-            games,
         }
     }
 }
@@ -165,20 +157,13 @@ fn two_days_on(day: &Day, engine: &Engine) -> Result<[u64; 4]> {
 
 /// For each day up to `last`, how many games are born by it with each of [`Outcome::ALL`].
 pub(super) fn born_by_each_day(last: u32, engine: &Engine) -> Result<Vec<[u64; 4]>> {
+    // Day 0 has the game 0, and day 1 brings one game of each other outcome.
+    let mut counts = vec![Outcome::ALL.map(|outcome| (outcome == Outcome::Previous).into())];
+    counts.extend((last > 0).then_some([1; 4]));
     let mut day = Day::before_all();
-    let mut counts = Vec::new();
-    for born in 0..=last {
-        if born < 2 {
-            let options = if born == 0 { &day } else { &day.next() };
-            let mut by_outcome = [0; 4];
-            for [i, j] in options.next().games {
-                by_outcome[Outcome::new(i > options.zero(), j > options.zero()) as usize] += 1;
-            }
-            counts.push(by_outcome);
-        } else {
-            day = day.next();
-            counts.push(two_days_on(&day, engine)?);
-        }
+    for _ in 2..=last {
+        day = day.next();
+        counts.push(two_days_on(&day, engine)?);
     }
     Ok(counts)
 }

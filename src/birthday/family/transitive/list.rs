@@ -13,10 +13,10 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::birthday::sieve::{Base, Bounds, Relations, Scaffold, Shift, reserve_comparisons};
-use crate::games::facts::{Facts, Side, Sides, ValueFacts};
+use crate::birthday::sieve::{Base, Bounds, Relations, Shift, reserve_comparisons};
+use crate::games::facts::{Side, Sides};
 use crate::games::humanize::grouped;
-use crate::games::{Limit, Player, bits};
+use crate::games::{Player, bits};
 use crate::runtime::{Engine, Result, refuse};
 
 /// The most games born before yesterday. The work grows as the cube of their number.
@@ -134,8 +134,7 @@ pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec
         let sides = (0..=old).map(|right| search.both_sides([left, right]));
         Ok(sides.filter(|sides| sides.iter().all(|sides| !sides.is_empty())).collect_vec())
     };
-    let blocks: Vec<Vec<[Vec<Side>; 2]>> =
-        (0..=old).into_par_iter().map(of_left_type).collect::<Result<_>>()?;
+    let blocks: Vec<_> = (0..=old).into_par_iter().map(of_left_type).collect::<Result<_>>()?;
     let count: usize = blocks.iter().flatten().map(|[left, right]| left.len() * right.len()).sum();
     let _list =
         engine.reserve(format!("its {} games", grouped(count)), count as u64 * BYTES_PER_GAME)?;
@@ -148,19 +147,4 @@ pub(super) fn games(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Vec
     }
     rows.par_sort_unstable();
     Ok(rows)
-}
-
-/// The facts of a canonical form.
-pub(super) fn facts(bounds: &Bounds, base: &Base, sides: &[Side]) -> Result<Facts, Limit> {
-    let options = |player: Player| {
-        sides[player as usize].iter().map(|&option| base.facts(option as usize).two_player())
-    };
-    let is_dicotic =
-        |player| !sides[player as usize].is_empty() && options(player).all(|option| option.dicotic);
-    let value = ValueFacts {
-        dicotic: Player::BOTH.into_iter().all(is_dicotic),
-        nimber: sides[0] == sides[1] && options(Player::Left).all(|option| option.nimber),
-        ..Scaffold::facts_of_sides(base, sides)?
-    };
-    Ok(Facts { value: Some(value), ..Facts::born_on(bounds.day) })
 }

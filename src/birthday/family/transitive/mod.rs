@@ -8,8 +8,8 @@ mod list;
 
 use indexmap::IndexSet;
 
-use super::{Construction, Counted, Exclusion, Family, Purpose, Tally};
-use crate::birthday::sieve::{Bounds, Scaffold};
+use super::{Construction, Counted, Family, Purpose, Tally};
+use crate::birthday::sieve::{Bounds, Scaffold, value_facts};
 use crate::games::facts::{Facts, Representation, ValueFacts};
 use crate::games::limit::CountsSteps;
 use crate::games::{Game, Kernel, Limit, Outcome, Player};
@@ -40,10 +40,9 @@ fn gains_by_moving_on(kernel: &mut Kernel<'_>, game: Game, player: Player) -> Re
 
 fn is_transitive(kernel: &mut Kernel<'_>, game: Game) -> Result<bool, Limit> {
     for follower in kernel.followers(game)? {
-        for player in Player::BOTH {
-            if gains_by_moving_on(kernel, follower, player)? {
-                return Ok(false);
-            }
+        let mut gains = |player| gains_by_moving_on(kernel, follower, player);
+        if gains(Player::Left)? || gains(Player::Right)? {
+            return Ok(false);
         }
     }
     Ok(true)
@@ -62,29 +61,22 @@ impl Family for Transitive {
         (players == 2).then_some(Representation::Values)
     }
 
-    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<Exclusion>> {
+    fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<&'static str>> {
         let is_member = match *game {
             Value::Game(game) => machine.kernel.descend(|kernel| is_transitive(kernel, game))?,
             _ => false,
         };
-        Ok((!is_member).then_some(Exclusion::Not("hereditarily transitive")))
+        Ok((!is_member).then_some("it is not hereditarily transitive"))
     }
 
     fn construction(&self) -> Construction {
-        Construction::Listed { games: list::games, facts: list::facts }
+        Construction::Listed { games: list::games, facts: value_facts }
     }
 
-    fn count_by_formula(
-        &self,
-        bounds: &Bounds,
-        columns: &[&str],
-        tally: &mut dyn Tally,
-    ) -> Result<Counted> {
+    fn count(&self, bounds: &Bounds, columns: &[&str], tally: &mut dyn Tally) -> Result<Counted> {
         let is_given = |column: &&str| ["birthday", "outcome"].contains(column);
-        if bounds.max_options.is_some()
-            || bounds.day > count::LAST_DAY
-            || !columns.iter().all(is_given)
-        {
+        let is_reached = bounds.max_options.is_none() && bounds.day <= count::LAST_DAY;
+        if !is_reached || !columns.iter().all(is_given) {
             return Ok(Counted::Nothing);
         }
         // Only the outcome is ever read, so the facts of 0 stand in for the rest.
@@ -102,13 +94,10 @@ impl Family for Transitive {
     }
 
     fn advice(&self, bounds: &Bounds, _: Purpose) -> &'static str {
-        match bounds.day {
-            5 => {
-                "try max_options = 2, or day = 4; `gamecensus count` reaches day 6 by birthday and outcome"
-            }
-            _ => {
-                "try an earlier day; with no limits, `gamecensus count` reaches day 6 by birthday and outcome"
-            }
+        if bounds.day == 5 {
+            "try max_options = 2, or day = 4; `gamecensus count` reaches day 6 by birthday and outcome"
+        } else {
+            "try an earlier day; with no limits, `gamecensus count` reaches day 6 by birthday and outcome"
         }
     }
 }
