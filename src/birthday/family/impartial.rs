@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use num_bigint::BigUint;
 
 use super::{Construction, Counted, Family, Purpose, Size, Tally, count_too_long};
@@ -136,11 +136,9 @@ fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
     set.check_count()?;
     let old = base.born_before(bounds.day - 1);
     let with_values = if bounds.players == 2 { &Player::BOTH[..] } else { &[] };
-    let empty = FactsKey {
-        reachable: Reachable::default(),
-        summaries: players.clone().map(|player| Summary::empty(bounds.players, player)).collect(),
-        scaffolds: vec![Scaffold::default(); with_values.len()],
-    };
+    let summaries = players.clone().map(|player| Summary::empty(bounds.players, player)).collect();
+    let scaffolds = vec![Scaffold::default(); with_values.len()];
+    let empty = FactsKey { reachable: Reachable::default(), summaries, scaffolds };
     let single = |form: usize| {
         let facts = base.facts(form);
         let scaffold = |&player: &Player| Scaffold::of(facts.two_player(), player);
@@ -151,15 +149,11 @@ fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
         })
     };
     let join = |a: &FactsKey, b: &FactsKey| {
-        let scaffold = |&player: &Player| {
-            a.scaffolds[player as usize].join(&b.scaffolds[player as usize], player)
-        };
-        let summary = |player: usize| a.summaries[player].join(&b.summaries[player], player);
-        Ok(FactsKey {
-            reachable: a.reachable.join(b.reachable),
-            summaries: players.clone().map(summary).collect(),
-            scaffolds: with_values.iter().map(scaffold).try_collect()?,
-        })
+        let summaries = izip!(&a.summaries, &b.summaries, 0..);
+        let summaries = summaries.map(|(a, b, player)| a.join(b, player)).collect();
+        let scaffolds = izip!(&a.scaffolds, &b.scaffolds, Player::BOTH);
+        let scaffolds = scaffolds.map(|(a, b, player)| a.join(b, player)).try_collect()?;
+        Ok(FactsKey { reachable: a.reachable.join(b.reachable), summaries, scaffolds })
     };
     let builder = AutomatonBuilder { games: set.games, limit: set.limit, engine };
     let admission_keys = builder.any_member(|form| form >= old)?;

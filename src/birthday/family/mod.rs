@@ -125,10 +125,8 @@ pub(crate) enum Size {
 impl Size {
     /// The size of a day of forms, which is `None` if it has too many digits.
     fn of_forms(forms: Option<BigUint>, day: u32) -> Self {
-        match forms {
-            Some(forms) => Self::Exactly(forms),
-            None => Self::OutOfReach(format!("more than 2^{MAX_BITS} forms are born by day {day}")),
-        }
+        let reason = || format!("more than 2^{MAX_BITS} forms are born by day {day}");
+        forms.map_or_else(|| Self::OutOfReach(reason()), Self::Exactly)
     }
 }
 

@@ -116,10 +116,8 @@ impl Base {
 
     /// The games that are within the limits on options.
     pub(crate) fn within(&self, bounds: &Bounds) -> impl Iterator<Item = usize> {
-        (0..self.len()).filter(|&game| {
-            (0..self.players())
-                .all(|player| self.options(game, player).len() <= bounds.limit(player))
-        })
+        let fits = |game, player| self.options(game, player).len() <= bounds.limit(player);
+        (0..self.len()).filter(move |&game| (0..self.players()).all(|player| fits(game, player)))
     }
 
     /// Every game, in a machine's store.

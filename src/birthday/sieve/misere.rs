@@ -32,40 +32,6 @@ const OTHER: usize = 3;
 const OTHER_WINS: usize = 4;
 const FLAGS: usize = 5;
 
-/// Where each old game's marks are.
-#[derive(Clone, Copy, Default)]
-struct Layout {
-    old: usize,
-}
-
-impl Layout {
-    /// The side's player likes some member at least as much as this game.
-    fn reaches(self, game: usize) -> usize {
-        FLAGS + game
-    }
-
-    /// Some member does not guard this game for the opponent.
-    fn unguarded(self, game: usize) -> usize {
-        FLAGS + self.old + game
-    }
-
-    /// The opponent can move from some member to this game.
-    fn reply(self, game: usize) -> usize {
-        FLAGS + 2 * self.old + game
-    }
-
-    fn words(self) -> usize {
-        bits::words(FLAGS + 3 * self.old)
-    }
-
-    /// The old games that are marked as replies, ascending.
-    fn replies(self, marks: &[u64]) -> impl Iterator<Item = u32> {
-        let first = bits::next(marks, self.reply(0));
-        let replies = std::iter::successors(first, |mark| bits::next(marks, mark + 1));
-        replies.map(move |mark| (mark - self.reply(0)) as u32)
-    }
-}
-
 /// What a side gives to the outcome of a misère game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Moves {
@@ -81,10 +47,8 @@ impl Moves {
         base: &Base,
         player: Player,
     ) -> Result<(Automaton, Vec<Self>)> {
-        let single = |game: usize| match base.facts(game).of_misere().wins_second(player) {
-            true => Ok(Self::SomeWins),
-            false => Ok(Self::AllLose),
-        };
+        let wins = |game: usize| base.facts(game).of_misere().wins_second(player);
+        let single = |game| Ok(if wins(game) { Self::SomeWins } else { Self::AllLose });
         builder.build(Self::None, 0, single, |a, b| Ok(*a.max(b)))
     }
 
@@ -97,7 +61,7 @@ impl Moves {
 struct Sieve {
     day: u32,
     is_dicotic: bool,
-    layout: Layout,
+    old: usize,
     /// For each player, the options of the old games, and whether the player has a claim on each.
     options: [SideList; 2],
     claims: [Vec<bool>; 2],
@@ -129,7 +93,7 @@ impl Word<'_> {
 
     /// Those of the `open` sides with which `player` likes the form at least as much as `old`.
     fn is_as_good(&self, player: Player, old: usize, mut open: u64) -> u64 {
-        let Sieve { layout, options, claims, .. } = self.sieve;
+        let Sieve { options, claims, .. } = self.sieve;
         let opponent = player.opponent();
         if claims[player as usize][old] {
             open &= self.has_claim(player);
@@ -137,9 +101,9 @@ impl Word<'_> {
         if !claims[opponent as usize][old] {
             open &= !self.has_claim(opponent);
         }
-        open &= !self.has(opponent, layout.unguarded(old));
+        open &= !self.has(opponent, self.sieve.unguarded(old));
         for &option in options[player as usize].get(old) {
-            let mut unanswered = open & !self.has(player, layout.reaches(option as usize));
+            let mut unanswered = open & !self.has(player, self.sieve.reaches(option as usize));
             for &reply in options[opponent as usize].get(option as usize) {
                 if unanswered != 0 {
                     unanswered &= !self.is_as_good(player, reply as usize, unanswered);
@@ -166,20 +130,20 @@ impl Word<'_> {
 impl FamilyRules for Sieve {
     fn pack(&self, admission_keys: Vec<u32>) -> PackedKeys {
         let marks = |key: u32| &self.marks[1][key as usize][..];
-        let replies = |key: u32| self.layout.replies(marks(key));
-        PackedKeys::with_marks(admission_keys, self.layout.words(), marks, replies)
+        let replies = |key: u32| self.replies(marks(key));
+        PackedKeys::with_marks(admission_keys, self.words(), marks, replies)
     }
 
     fn admitted(&self, head: &[u32], packed: &PackedKeys) -> Vec<u64> {
         let left = &self.marks[0][head[0] as usize];
-        let left_replies: SmallVec<[u32; 16]> = self.layout.replies(left).collect();
+        let left_replies: SmallVec<[u32; 16]> = self.replies(left).collect();
         let mut admitted = bits::full(packed.admission_keys.len());
-        let words = packed.marked.chunks(64 * self.layout.words()).zip(&packed.replies);
+        let words = packed.marked.chunks(64 * self.words()).zip(&packed.replies);
         for (open, (right, right_replies)) in admitted.iter_mut().zip(words) {
             let word = Word { sieve: self, left, right };
             *open &= word.has(Player::Left, FRESH) | word.has(Player::Right, FRESH);
             // On day 1 the one dicot is `*`, and no game is old.
-            if self.is_dicotic && self.layout.old == 0 {
+            if self.is_dicotic && self.old == 0 {
                 *open &= word.has(Player::Left, OCCUPIED) & word.has(Player::Right, OCCUPIED);
             } else if self.is_dicotic {
                 *open = word.make_dicots(*open);
@@ -201,16 +165,41 @@ impl FamilyRules for Sieve {
 }
 
 impl Sieve {
+    /// The mark that the side's player likes some member at least as much as this game.
+    fn reaches(&self, game: usize) -> usize {
+        FLAGS + game
+    }
+
+    /// The mark that some member does not guard this game for the opponent.
+    fn unguarded(&self, game: usize) -> usize {
+        FLAGS + self.old + game
+    }
+
+    /// The mark that the opponent can move from some member to this game.
+    fn reply(&self, game: usize) -> usize {
+        FLAGS + 2 * self.old + game
+    }
+
+    fn words(&self) -> usize {
+        bits::words(FLAGS + 3 * self.old)
+    }
+
+    /// The old games that are marked as replies, ascending.
+    fn replies(&self, marks: &[u64]) -> impl Iterator<Item = u32> {
+        let first = bits::next(marks, self.reply(0));
+        let replies = std::iter::successors(first, |mark| bits::next(marks, mark + 1));
+        replies.map(move |mark| (mark - self.reply(0)) as u32)
+    }
+
     /// The marks of one game of the base, as an option of the player's.
     fn marks_of(&self, base: &Base, order: &MisereOrder<'_>, game: usize, player: Player) -> Marks {
-        let layout = self.layout;
         let opponent = player.opponent();
         let facts = base.facts(game);
-        let mut marks = Marks::from_elem(0, layout.words());
+        let mut marks = Marks::from_elem(0, self.words());
         let mut mark = |mark: usize, holds: bool| holds.then(|| bits::put(&mut marks, mark));
         let is_star = self.is_dicotic && facts.birthday == 1;
         mark(OCCUPIED, true);
-        mark(FRESH, game >= layout.old);
+        mark(FRESH, game >= self.old);
         mark(STAR, is_star);
         mark(OTHER, self.is_dicotic && !is_star);
         mark(OTHER_WINS, self.is_dicotic && !is_star && facts.of_misere().wins_second(player));
@@ -218,14 +207,14 @@ impl Sieve {
         let guarded = order.guarded(game, opponent, &order.no_better(game, opponent));
         // Only an option of an old game is ever asked about, and leaving out the rest merges keys.
         let older = base.born_before(self.day.saturating_sub(2));
-        for old in 0..layout.old {
-            mark(layout.reaches(old), old < older && bits::get(&reached, old));
-            mark(layout.unguarded(old), !bits::get(&guarded, old));
+        for old in 0..self.old {
+            mark(self.reaches(old), old < older && bits::get(&reached, old));
+            mark(self.unguarded(old), !bits::get(&guarded, old));
         }
         for &reply in base.options(game, opponent as usize) {
             // Among all games no move reverses through an end.
             let is_end = !self.is_dicotic && self.claims[player as usize][reply as usize];
-            mark(layout.reply(reply as usize), !is_star && !is_end);
+            mark(self.reply(reply as usize), !is_star && !is_end);
         }
         marks
     }
@@ -234,9 +223,12 @@ impl Sieve {
 /// The model of the canonical forms that are born on the last day of `bounds`.
 pub(crate) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Model> {
     let old = base.born_before(bounds.day - 1);
-    let layout = Layout { old };
+    let is_dicotic = base.is_misere_dicotic();
+    let options = base.sides_of_first(old);
+    let claims = Player::BOTH.map(|player| (0..old).map(|it| base.has_claim(it, player)).collect());
+    let mut sieve = Sieve { day: bounds.day, is_dicotic, old, options, claims, ..Sieve::default() };
     // Right's marks are held once more in packed form.
-    let marks_bytes = 8 * (layout.words() * base.len()) as u64;
+    let marks_bytes = 8 * (sieve.words() * base.len()) as u64;
     let (sets, memory) = antichains(bounds, base.len(), marks_bytes, engine, |later| {
         let order = MisereOrder::new(base, old, base.len());
         for game in 0..base.len() {
@@ -249,19 +241,14 @@ pub(crate) fn model(bounds: &Bounds, base: &Base, engine: &Engine) -> Result<Mod
     })?;
 
     let order = MisereOrder::new(base, old, old);
-    let day = bounds.day;
-    let is_dicotic = base.is_misere_dicotic();
-    let options = base.sides_of_first(old);
-    let claims = Player::BOTH.map(|player| (0..old).map(|it| base.has_claim(it, player)).collect());
-    let mut sieve = Sieve { day, is_dicotic, layout, options, claims, ..Sieve::default() };
     let mut players = Vec::new();
     for (player, set) in Player::BOTH.into_iter().zip(sets) {
         engine.check_cancelled()?;
         let builder = AutomatonBuilder { games: base.len(), limit: set.limit, engine };
-        let empty = Marks::from_elem(0, layout.words());
+        let empty = Marks::from_elem(0, sieve.words());
         let single = |game| Ok(sieve.marks_of(base, &order, game, player));
         let join = |a: &Marks, b: &Marks| Ok(a.iter().zip(b).map(|(a, b)| a | b).collect());
-        let (admission_keys, marks) = builder.build(empty, 16 * layout.words(), single, join)?;
+        let (admission_keys, marks) = builder.build(empty, 16 * sieve.words(), single, join)?;
         let (facts_keys, moves) = Moves::automaton(builder, base, player)?;
         sieve.marks.push(marks);
         sieve.moves.push(moves);

@@ -193,9 +193,8 @@ fn admission_keys<R: Restriction>(
     };
     let join = |a: &AdmissionKey, b: &AdmissionKey| {
         // A reply reverses whenever one that is worse for the opponent does.
-        let covers = |best: u32, reply: u32| {
-            bits::get(orders[0].row(best as usize, opponent), reply as usize)
-        };
+        let worse = |best: u32| orders[0].row(best as usize, opponent);
+        let covers = |best: u32, reply: u32| bits::get(worse(best), reply as usize);
         let from_a = a.replies.iter().filter(|&&x| !b.replies.iter().any(|&y| covers(y, x)));
         let from_b =
             b.replies.iter().filter(|&&y| !a.replies.iter().any(|&x| x != y && covers(x, y)));
@@ -224,10 +223,9 @@ fn facts_keys(
     player: Player,
 ) -> Result<(Automaton, Vec<FactsKey>)> {
     let single = |game: usize| {
-        let birthday = base.facts(game).birthday;
         let value = base.facts(game).two_player();
-        let nimbers =
-            value.nimber.then(|| 1_u64.checked_shl(birthday).ok_or(Limit::Options)).transpose()?;
+        let as_set = || 1_u64.checked_shl(base.facts(game).birthday).ok_or(Limit::Options);
+        let nimbers = value.nimber.then(as_set).transpose()?;
         Ok(FactsKey { scaffold: Scaffold::of(value, player)?, dicotic: value.dicotic, nimbers })
     };
     let join = |a: &FactsKey, b: &FactsKey| {
@@ -270,10 +268,8 @@ pub(crate) fn model<R: Restriction>(
     let mut players = Vec::new();
     for (player, set) in Player::BOTH.into_iter().zip(sets) {
         let builder = AutomatonBuilder { games, limit: set.bound_on_members(), engine };
-        let (admission, facts) = rayon::join(
-            || admission_keys::<R>(builder, base, &orders, old, player),
-            || facts_keys(builder, base, player),
-        );
+        let admission = || admission_keys::<R>(builder, base, &orders, old, player);
+        let (admission, facts) = rayon::join(admission, || facts_keys(builder, base, player));
         let (admission_keys, admission_meanings) = admission?;
         let (facts_keys, facts_meanings) = facts?;
         sieve.admission_keys.push(admission_meanings);

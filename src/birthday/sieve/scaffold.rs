@@ -47,9 +47,9 @@ pub(crate) fn value_facts(bounds: &Bounds, base: &Base, sides: &[Side]) -> Resul
         let join = |all: Scaffold, option| all.join(&Scaffold::of(option, player)?, player);
         options(player).try_fold(Scaffold::default(), join)
     };
-    let is_dicotic = |player| options(player).len() > 0 && options(player).all(|it| it.dicotic);
+    let is_dicotic = |player| options(player).all(|option| option.dicotic);
     let mut value = Scaffold::facts(&scaffold(Player::Left)?, &scaffold(Player::Right)?)?;
-    value.dicotic = Player::BOTH.into_iter().all(is_dicotic);
+    value.dicotic = !sides.iter().any(Side::is_empty) && Player::BOTH.into_iter().all(is_dicotic);
     value.nimber = sides[0] == sides[1] && options(Player::Left).all(|option| option.nimber);
     Ok(Facts { value: Some(value), ..Facts::born_on(bounds.day) })
 }

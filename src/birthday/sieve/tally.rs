@@ -115,10 +115,8 @@ impl PlayerSides {
             let each = 2 * BYTES_PER_KEY + game.min(64 * self.set.limit.min(game)) / 4;
             memory.resize_for("the tally of its sides", (2 * tally.len() * each) as u64)?;
             let open = tally.iter().filter(|((_, size), _)| *size < self.set.limit);
-            let grown = open.map(|(&(key, size), count)| {
-                ((self.step(key, game), size + growth), count.clone())
-            });
-            for (key, count) in grown.collect_vec() {
+            let grow = |(key, size)| (self.step(key, game), size + growth);
+            for (key, count) in open.map(|(&at, count)| (grow(at), count.clone())).collect_vec() {
                 *tally.entry(key).or_default() += count;
             }
         }

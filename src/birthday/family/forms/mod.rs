@@ -11,9 +11,6 @@ use crate::games::facts::Representation;
 use crate::language::{Machine, Value};
 use crate::runtime::Result;
 
-/// The columns that closed formulas give.
-const BY_FORMULA: [&str; 4] = ["birthday", "loser_set", "value", "number_game"];
-
 #[derive(Debug)]
 pub(super) struct Forms;
 
@@ -46,7 +43,8 @@ impl Family for Forms {
     }
 
     fn count(&self, bounds: &Bounds, columns: &[&str], tally: &mut dyn Tally) -> Result<Counted> {
-        if !columns.iter().all(|column| BY_FORMULA.contains(column)) {
+        let given = ["birthday", "loser_set", "value", "number_game"];
+        if !columns.iter().all(|column| given.contains(column)) {
             return Ok(Counted::Nothing);
         }
         let reads_values = columns.iter().any(|column| ["value", "number_game"].contains(column));

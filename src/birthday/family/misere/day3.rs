@@ -40,12 +40,6 @@ struct Member {
     properties: Properties,
 }
 
-impl Member {
-    fn is_end(&self) -> bool {
-        self.place.0 == 0 || self.place.1 == 0b1111
-    }
-}
-
 /// The games of day 2. Every form of that day is canonical.
 fn day2(kernel: &mut Kernel<'_>) -> Result<Vec<Member>, misere::Error> {
     let zero = kernel.game(&[], &[])?;
@@ -91,8 +85,9 @@ fn extend(ends: &[usize], open: Set, beside: &[Set], counts: &mut FxHashMap<Set,
 
 /// How many antichains there are of each type, leaving out the empty one.
 fn sides_by_type(members: &[Member], beside: &[Set], tally: &dyn Tally) -> Result<Vec<u128>> {
-    let ends = members.iter().positions(Member::is_end).collect_vec();
-    let grid = Set::those(members.len(), |game| !members[game].is_end());
+    let is_end = |member: &Member| member.place.0 == 0 || member.place.1 == 0b1111;
+    let ends = members.iter().positions(is_end).collect_vec();
+    let grid = Set::those(members.len(), |game| !is_end(&members[game]));
     let mut counter = Counter::default();
     let mut sides = Vec::new();
     for wanted in 0..=EVERY_PROPERTY {

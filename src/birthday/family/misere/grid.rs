@@ -253,8 +253,7 @@ impl Slice {
     /// The ways to fill in the two fibres that depend on one edge of the cycle, by the classes at
     /// its ends.
     fn edge(&self, from: usize, classes: &Classes) -> Vec<u32> {
-        let p = CYCLE[from % 4];
-        let q = CYCLE[(from + 1) % 4];
+        let [p, q] = [from, from + 1].map(|place| CYCLE[place % 4]);
         let single = &self.ways[p & q];
         let triple = &self.ways[p | q];
         let mut edge = Vec::with_capacity(classes.seen.len().pow(2));

@@ -62,11 +62,10 @@ impl Family for Transitive {
     }
 
     fn exclusion(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Option<&'static str>> {
-        let is_member = match *game {
-            Value::Game(game) => machine.kernel.descend(|kernel| is_transitive(kernel, game))?,
-            _ => false,
-        };
-        Ok((!is_member).then_some("it is not hereditarily transitive"))
+        Ok(match *game {
+            Value::Game(game) if machine.kernel.descend(|it| is_transitive(it, game))? => None,
+            _ => Some("it is not hereditarily transitive"),
+        })
     }
 
     fn construction(&self) -> Construction {
