@@ -59,8 +59,7 @@ pub(crate) fn count(set: &[u64]) -> u64 {
 /// Calls `visit` on each member, ascending.
 #[inline]
 pub(crate) fn for_each(set: &[u64], mut visit: impl FnMut(usize)) {
-    for (index, &word) in set.iter().enumerate() {
-        let mut word = word;
+    for (index, mut word) in set.iter().copied().enumerate() {
         while word != 0 {
             visit((index << 6) | word.trailing_zeros() as usize);
             word &= word.wrapping_sub(1);

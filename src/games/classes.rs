@@ -39,14 +39,6 @@ pub(crate) fn put_dyadic(bytes: &mut Bytes, dyadic: Dyadic) {
     put(bytes, ((numerator << 1) ^ (numerator >> 127)) as u128);
 }
 
-fn put_wall(bytes: &mut Bytes, wall: &Wall) {
-    put(bytes, wall.corners().len() as u128);
-    for &(t, value) in wall.corners() {
-        put_dyadic(bytes, t);
-        put_dyadic(bytes, value);
-    }
-}
-
 fn flags(facts: &Facts) -> u128 {
     let flag = |set: bool, flag: u128| u128::from(set) * flag;
     let mut flags = flag(facts.winners.is_some(), WINNERS);
@@ -73,7 +65,13 @@ pub(crate) fn encode(
     put(bytes, facts.birthday.into());
     put(bytes, flags(facts));
     if let Some(value) = &facts.value {
-        value.thermograph.0.iter().for_each(|wall| put_wall(bytes, wall));
+        for wall in &value.thermograph.0 {
+            put(bytes, wall.corners().len() as u128);
+            for &(t, value) in wall.corners() {
+                put_dyadic(bytes, t);
+                put_dyadic(bytes, value);
+            }
+        }
     }
     if let Some(verdict) = &facts.verdict {
         put(bytes, verdict.loser_set.unwrap_or_default().0.into());

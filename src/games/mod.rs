@@ -19,7 +19,6 @@ pub mod multiplayer;
 pub(crate) mod normal;
 pub(crate) mod notation;
 pub(crate) mod number;
-mod reachable;
 pub mod strategy;
 mod thermo;
 

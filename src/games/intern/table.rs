@@ -31,20 +31,14 @@ pub(crate) struct Table {
 
 impl Default for Table {
     fn default() -> Self {
-        Self {
-            levels: std::array::from_fn(|level| LazySlice::new(level_slots(level))),
-            arena: Arena::new(),
-        }
+        // A level has slots to spare, so that its windows can begin where cache lines do.
+        let slots = |level| LazySlice::new((WINDOW << level_bits(level)) + WINDOW - 1);
+        Self { levels: std::array::from_fn(slots), arena: Arena::new() }
     }
 }
 
 fn level_bits(level: usize) -> u32 {
     FIRST_LEVEL_BITS + 2 * level as u32
-}
-
-/// A level has slots to spare, so that its windows can begin where cache lines do.
-fn level_slots(level: usize) -> usize {
-    (WINDOW << level_bits(level)) + WINDOW - 1
 }
 
 #[inline]

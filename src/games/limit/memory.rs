@@ -3,7 +3,6 @@
 //! Bytes are taken from the [`Allowance`] before they are allocated, and given back after they are
 //! freed. So what is allocated never passes it, even while a table holds its old and new slots.
 
-use std::fmt;
 use std::hash::Hash;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
@@ -23,13 +22,7 @@ const MEMO_ENTRIES: usize = 1 << 22;
 pub(crate) struct Allowance {
     pub bytes: usize,
     free: AtomicUsize,
-    should_stop: Box<dyn Fn() -> bool + Send + Sync + RefUnwindSafe>,
-}
-
-impl fmt::Debug for Allowance {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {} bytes free", self.free.load(Relaxed), self.bytes)
-    }
+    pub should_stop: Box<dyn Fn() -> bool + Send + Sync + RefUnwindSafe>,
 }
 
 impl Allowance {
@@ -38,10 +31,6 @@ impl Allowance {
         should_stop: impl Fn() -> bool + Send + Sync + RefUnwindSafe + 'static,
     ) -> Self {
         Self { bytes, free: bytes.into(), should_stop: Box::new(should_stop) }
-    }
-
-    pub(super) fn is_cancelled(&self) -> bool {
-        (self.should_stop)()
     }
 
     pub(crate) fn is_half_used(&self) -> bool {

@@ -3,6 +3,11 @@
 mod memory;
 mod steps;
 
+use std::hash::Hash;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 pub(crate) use memory::{Allowance, Charge, Memo};
 pub(crate) use steps::{CountsSteps, StepCounter};
 
@@ -56,4 +61,22 @@ pub(crate) const ARC_BYTES: usize = 24;
 #[inline]
 pub(crate) fn with_stack<T>(f: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, f)
+}
+
+/// `start` and all that can be reached from it, once each and breadth first.
+/// `expand` adds what is one step on.
+pub(super) fn reachable<G: Copy + Eq + Hash>(
+    start: G,
+    mut expand: impl FnMut(G, &mut IndexSet<G, FxBuildHasher>) -> Result<(), Limit>,
+) -> Result<Vec<G>, Limit> {
+    let mut found = IndexSet::from_iter([start]);
+    let mut next = 0;
+    while let Some(&game) = found.get_index(next) {
+        if found.len() > MAX_FOLLOWERS {
+            return Err(Limit::Followers);
+        }
+        expand(game, &mut found)?;
+        next += 1;
+    }
+    Ok(found.into_iter().collect())
 }

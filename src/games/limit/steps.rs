@@ -12,7 +12,7 @@ const MAX_STEPS: u64 = 1 << 27;
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
 
 /// The depth and the steps that one thread's operation has used.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct StepCounter {
     depth: u32,
     /// All steps so far, in this operation and earlier ones.
@@ -49,7 +49,7 @@ impl StepCounter {
     fn check(&mut self) -> Result<(), Limit> {
         if self.depth == 0 {
             return Ok(());
-        } else if self.allowance.as_ref().is_some_and(|allowance| allowance.is_cancelled()) {
+        } else if self.allowance.as_ref().is_some_and(|allowance| (allowance.should_stop)()) {
             return Err(Limit::Cancelled);
         } else if self.steps - self.start > MAX_STEPS {
             return Err(Limit::Steps);

@@ -88,7 +88,7 @@ impl Kernel<'_> {
                 |&option: &Game| self.options(option, Player::Left).any(|to| to == simpler);
             if options.iter().all(|option| is_kept(&option) || reverses(option))
                 && options.iter().filter(is_kept).count() == kept.len()
-                && (!kept.is_empty() || self.traits(game).wins_first(Player::Left))
+                && (!kept.is_empty() || self.wins_first(game, Player::Left))
             {
                 return Ok(simpler);
             }

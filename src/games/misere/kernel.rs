@@ -3,8 +3,7 @@
 //! Every game that leaves a kernel is in its universe, and canonical there if that is defined.
 
 use super::{Error, Game, Genus, Universe};
-use crate::games::limit::{CountsSteps, Memo, StepCounter};
-use crate::games::reachable::reachable;
+use crate::games::limit::{CountsSteps, Memo, StepCounter, reachable};
 use crate::games::{Limit, Player, Store};
 
 /// One player's options.

@@ -29,7 +29,7 @@ mod kernel;
 mod order;
 mod record;
 
-use std::fmt;
+use derive_more::Display;
 
 pub use genus::Genus;
 pub(crate) use kernel::Games;
@@ -42,9 +42,10 @@ use super::Limit;
 /// under taking options.
 ///
 /// A *Left end* has no Left option. It is *dead* if all its followers are Left ends too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
+#[display(rename_all = "kebab-case")]
 pub enum Universe {
     /// Every game.
     All,
@@ -59,17 +60,10 @@ pub enum Universe {
 }
 
 impl Universe {
-    const NAMES: [(Self, &str); 5] = [
-        (Self::All, "all"),
-        (Self::Dicotic, "dicotic"),
-        (Self::DeadEnding, "dead-ending"),
-        (Self::Impartial, "impartial"),
-        (Self::LeftDeadEnds, "left-dead-ends"),
-    ];
-
     /// The universe that prints with this name, such as `dead-ending`.
     pub fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|known| known.1 == name).map(|known| known.0)
+        let all = [Self::All, Self::Dicotic, Self::DeadEnding, Self::Impartial, Self::LeftDeadEnds];
+        all.into_iter().find(|universe| universe.to_string() == name)
     }
 
     /// Whether its games are kept in canonical form, so that equal games have equal handles.
@@ -89,12 +83,6 @@ impl Universe {
             }
             Self::LeftDeadEnds => "this is no Left dead end: somewhere in it Left can move",
         }
-    }
-}
-
-impl fmt::Display for Universe {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMES[*self as usize].1)
     }
 }
 

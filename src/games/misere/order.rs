@@ -79,15 +79,12 @@ impl Kernel<'_> {
     /// The player's half of the proviso.
     fn proviso(&mut self, player: Player, better: Game, worse: Game) -> Result<bool, Limit> {
         Ok(match self.universe {
-            Universe::All | Universe::LeftDeadEnds => {
-                !self.is_end(worse, player) || self.is_end(better, player)
-            }
             Universe::Dicotic | Universe::Impartial => {
-                !self.traits(worse).wins_first(player) || self.traits(better).wins_first(player)
+                !self.wins_first(worse, player) || self.wins_first(better, player)
             }
-            Universe::DeadEnding => {
-                !self.is_end(worse, player) || self.is_strong(better, player)?
-            }
+            _ if !self.is_end(worse, player) => true,
+            Universe::All | Universe::LeftDeadEnds => self.is_end(better, player),
+            Universe::DeadEnding => self.is_strong(better, player)?,
         })
     }
 
@@ -95,7 +92,7 @@ impl Kernel<'_> {
     /// it: 0, and the one in which the opponent can wait as long as the game lasts.
     fn is_strong(&mut self, game: Game, player: Player) -> Result<bool, Limit> {
         let waits = self.birthday(game).saturating_sub(1);
-        Ok(self.traits(game).wins_first(player)
+        Ok(self.wins_first(game, player)
             && self.wins_beside_waiting(game, waits, player.opponent(), player)?)
     }
 
@@ -109,7 +106,7 @@ impl Kernel<'_> {
         mover: Player,
     ) -> Result<bool, Limit> {
         if waits == 0 || mover != waiter && self.is_end(game, mover) {
-            return Ok(self.traits(game).wins_first(mover));
+            return Ok(self.wins_first(game, mover));
         }
         let key = (game, waits, [waiter, mover]);
         if let Some(&known) = self.waiting.get(&key) {

@@ -16,14 +16,10 @@ impl Forms<'_> {
             return Ok(g);
         }
         self.remember(MemoKey::Add(g, h), |forms| {
-            forms.build(|forms, player, side| {
-                for option in forms.options(g, player) {
-                    side.push(forms.add(option, h)?);
-                }
-                for option in forms.options(h, player) {
-                    side.push(forms.add(g, option)?);
-                }
-                Ok(())
+            forms.build(|forms, player| {
+                let in_g = forms.options(g, player).map(|option| (option, h));
+                let in_h = forms.options(h, player).map(|option| (g, option));
+                in_g.chain(in_h).map(|(g, h)| forms.add(g, h)).collect()
             })
         })
     }
@@ -58,11 +54,9 @@ impl Forms<'_> {
 
     fn permuted(&mut self, form: Form, sources: [u8; MAX_PLAYERS]) -> Result<Form, Limit> {
         self.remember(MemoKey::Permute(form, sources), |forms| {
-            forms.build(|forms, player, side| {
-                for option in forms.options(form, sources[player].into()) {
-                    side.push(forms.permuted(option, sources)?);
-                }
-                Ok(())
+            forms.build(|forms, player| {
+                let options = forms.options(form, sources[player].into());
+                options.map(|option| forms.permuted(option, sources)).collect()
             })
         })
     }
@@ -91,12 +85,9 @@ impl Forms<'_> {
                 return forms.sum(others, |forms, other| forms.lead_form(other, -moves));
             }
             let (less, more) = moves.parents()?;
-            forms.build(|forms, player, side| {
+            forms.build(|forms, player| {
                 let remaining = if player == leader { less } else { more.map(|more| -more) };
-                if let Some(remaining) = remaining {
-                    side.push(forms.lead_form(player, remaining)?);
-                }
-                Ok(())
+                remaining.into_iter().map(|moves| forms.lead_form(player, moves)).collect()
             })
         })
     }
@@ -105,9 +96,7 @@ impl Forms<'_> {
     pub fn with_value(&mut self, value: &Vector) -> Result<Form, Error> {
         self.check_entries(value.players())?;
         let last = value.least().players().next().unwrap_or(0);
-        let players = 0..self.players();
-        Ok(self.sum(players, |forms, player| {
-            forms.lead_form(player, value.difference(player, last)?)
-        })?)
+        let lead = |it: &mut Self, player| it.lead_form(player, value.difference(player, last)?);
+        Ok(self.sum(0..self.players(), lead)?)
     }
 }

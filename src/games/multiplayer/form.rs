@@ -11,9 +11,8 @@ use smallvec::SmallVec;
 
 use super::{Error, MAX_PLAYERS, Verdict, Winners};
 use crate::games::intern::RecordKind;
-use crate::games::limit::{CountsSteps, Memo, StepCounter};
+use crate::games::limit::{CountsSteps, Memo, StepCounter, reachable};
 use crate::games::normal::Games;
-use crate::games::reachable::reachable;
 use crate::games::{Dyadic, Game, Kernel, Limit, Player, Store};
 
 /// A game tree: a handle to one set of forms for each player. Identical trees have equal handles.
@@ -21,6 +20,9 @@ use crate::games::{Dyadic, Game, Kernel, Limit, Player, Store};
 /// A handle has meaning only in the [`Store`] that made it, and for its own number of players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Form(u32);
+
+/// One player's options.
+type Side = SmallVec<[Form; 16]>;
 
 /// An operation and its operands, under which the result is remembered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -103,10 +105,7 @@ impl<'s> Forms<'s> {
         &mut self,
         options: impl Fn(usize) -> I,
     ) -> Result<Form, Limit> {
-        self.build(|_, player, side| {
-            side.extend(options(player));
-            Ok(())
-        })
+        self.build(|_, player| Ok(options(player).collect()))
     }
 
     pub(crate) fn check_entries(&self, found: usize) -> Result<(), Error> {
@@ -114,22 +113,21 @@ impl<'s> Forms<'s> {
         if found == expected { Ok(()) } else { Err(Error::Entries { expected, found }) }
     }
 
-    /// The form whose options `fill` lists, player by player.
+    /// The form whose options `side_of` lists, player by player.
     pub(crate) fn build(
         &mut self,
-        mut fill: impl FnMut(&mut Self, usize, &mut Vec<Form>) -> Result<(), Limit>,
+        mut side_of: impl FnMut(&mut Self, usize) -> Result<Side, Limit>,
     ) -> Result<Form, Limit> {
         let header = 2 + self.players;
         let mut key = SmallVec::<[u32; 32]>::from_elem(self.players as u32, header);
         key[0] = RecordKind::Form as u32;
-        let mut side = Vec::new();
         let mut birthday = 0;
         for player in 0..self.players {
-            fill(self, player, &mut side)?;
+            let mut side = side_of(self, player)?;
             self.step_counter.spend(8 * side.len())?;
             side.sort_unstable_by_key(|form| form.0);
             side.dedup();
-            for option in side.drain(..) {
+            for &option in &side {
                 birthday = birthday.max(self.birthday(option) + 1);
                 key.push(option.0);
             }
@@ -185,12 +183,9 @@ impl<'s> Forms<'s> {
     /// The tree of a game's canonical form. Left is player 0 and Right is player 1.
     pub fn canonical_form(&mut self, game: Game) -> Result<Form, Limit> {
         self.remember(MemoKey::OfGame(game), |forms| {
-            let form = forms.build(|forms, player, side| {
-                let Some(&player) = Player::BOTH.get(player) else { return Ok(()) };
-                for option in forms.store.options(game, player)? {
-                    side.push(forms.canonical_form(option)?);
-                }
-                Ok(())
+            let form = forms.build(|forms, player| {
+                let Some(&player) = Player::BOTH.get(player) else { return Ok(Side::new()) };
+                forms.store.options(game, player)?.map(|it| forms.canonical_form(it)).collect()
             })?;
             forms.values.insert(form, game, &forms.step_counter)?;
             Ok(form)

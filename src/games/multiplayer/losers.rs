@@ -7,6 +7,7 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
+use derive_more::Display;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
@@ -61,16 +62,11 @@ pub(crate) fn orders(players: usize) -> &'static Orders {
 /// The losers under the orders that begin with one player. Only that player's options matter.
 ///
 /// It stores its hash, as it is hashed for every class of row and may be 120 bytes long.
-#[derive(Clone, Debug, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Block {
-    sets: Arc<[u8]>,
+    /// It comes first, so that it is compared first.
     hash: u64,
-}
-
-impl PartialEq for Block {
-    fn eq(&self, other: &Self) -> bool {
-        self.hash == other.hash && self.sets == other.sets
-    }
+    sets: Arc<[u8]>,
 }
 
 impl Hash for Block {
@@ -83,8 +79,7 @@ impl Block {
     /// From the bits of each order's set of losers.
     pub(crate) fn new(sets: impl IntoIterator<Item = u8>) -> Self {
         let sets: Arc<[u8]> = sets.into_iter().collect();
-        let hash = FxBuildHasher.hash_one(&sets);
-        Self { sets, hash }
+        Self { hash: FxBuildHasher.hash_one(&sets), sets }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -113,7 +108,8 @@ impl Block {
 /// The losers under each order of play: the players whom the rest, together, can force to lose.
 ///
 /// It prints one set for each order, with the orders taken lexicographically.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
+#[display("{}", self.iter().format(" "))]
 pub struct Losers(pub(crate) Arc<[Block]>);
 
 impl Losers {
@@ -128,11 +124,5 @@ impl Losers {
     /// The losers under every order, with the orders taken lexicographically.
     pub fn iter(&self) -> impl Iterator<Item = PlayerSet> {
         self.0.iter().flat_map(|block| block.sets.iter().copied().map(PlayerSet))
-    }
-}
-
-impl fmt::Display for Losers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.iter().format(" "))
     }
 }

@@ -4,9 +4,9 @@
 //! number between their options' leads exists and these leads add up. It is a number game when its
 //! options are, and the same leads come from the anti-`j` options alone.
 
-use std::fmt;
 use std::sync::Arc;
 
+use derive_more::Display;
 use itertools::Itertools;
 
 use super::{Error, MAX_PLAYERS, PlayerSet};
@@ -16,7 +16,8 @@ use crate::games::{Dyadic, Limit, Rational};
 /// The value of a number game: one rational for each player, with sum zero and dyadic differences.
 ///
 /// It prints as its coordinates, such as `2/3,-1/3,-1/3`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
+#[display("{}", self.coordinates().iter().format(","))]
 pub struct Vector(
     /// Each player's lead over player 0.
     pub(crate) Arc<[Dyadic]>,
@@ -111,51 +112,22 @@ impl Vector {
     }
 }
 
-impl fmt::Display for Vector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.coordinates().iter().format(","))
-    }
-}
-
-/// The condition that keeps a form from being a number game, and the pair that it fails for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The condition that keeps a form from being a number game. Its players are counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Display)]
 pub(crate) enum Failure {
-    /// This player has an option that is no number game.
+    #[display("player {_0} has an option that is no number game")]
     Option(usize),
     /// No number lies between the two players' options.
-    NoGap { pair: (usize, usize), low: Dyadic, high: Dyadic },
-    /// The pair's own lead is not the one that their leads over player 0 imply.
-    Inconsistent { pair: (usize, usize), lead: Dyadic, implied: Dyadic },
-    /// The anti options alone give the pair another lead.
-    Anti { pair: (usize, usize), lead: Dyadic, filtered: Dyadic },
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (i, j) = match *self {
-            Self::Option(player) => {
-                return write!(f, "player {} has an option that is no number game", player + 1);
-            }
-            Self::NoGap { pair, .. }
-            | Self::Inconsistent { pair, .. }
-            | Self::Anti { pair, .. } => (pair.0 + 1, pair.1 + 1),
-        };
-        write!(f, "for players {i} and {j}, ")?;
-        match self {
-            Self::NoGap { low, high, .. } => {
-                write!(f, "v{i} - v{j} would have to be above {low} and below {high}")
-            }
-            Self::Inconsistent { lead, implied, .. } => write!(
-                f,
-                "the leads do not add up: v{i} - v{j} is {lead}, but {implied} by way of player 1"
-            ),
-            Self::Anti { lead, filtered, .. } => write!(
-                f,
-                "v{i} - v{j} is {lead}, but {filtered} from the anti-{j} and anti-{i} options alone"
-            ),
-            Self::Option(_) => Ok(()),
-        }
-    }
+    #[display("for players {i} and {j}, v{i} - v{j} would have to be above {low} and below {high}")]
+    NoGap { i: usize, j: usize, low: Dyadic, high: Dyadic },
+    #[display(
+        "for players {i} and {j}, the leads do not add up: v{i} - v{j} is {lead}, but {implied} by way of player 1"
+    )]
+    Inconsistent { i: usize, j: usize, lead: Dyadic, implied: Dyadic },
+    #[display(
+        "for players {i} and {j}, v{i} - v{j} is {lead}, but {filtered} from the anti-{j} and anti-{i} options alone"
+    )]
+    Anti { i: usize, j: usize, lead: Dyadic, filtered: Dyadic },
 }
 
 /// From the values of each player's options: the quasi value, if there is one, and the first
@@ -166,28 +138,28 @@ pub(crate) fn decide(options: &[&[Vector]]) -> Result<(Option<Vector>, Option<Fa
         Dyadic::simplest(low.map(Cut::above), high.map(Cut::below))
     };
     let mut leads = vec![Dyadic::ZERO];
-    for pair in pairs() {
-        let (low, high) = lead_bounds(options, pair, None)?;
+    for (i, j) in pairs() {
+        let (low, high) = lead_bounds(options, (i, j), None)?;
         let Some(lead) = simplest(low, high)? else {
             let (low, high) = low.zip(high).expect("only two bounds can leave no gap");
-            return Ok((None, Some(Failure::NoGap { pair, low, high })));
+            return Ok((None, Some(Failure::NoGap { i: i + 1, j: j + 1, low, high })));
         };
-        if pair.0 == 0 {
+        if i == 0 {
             leads.push(-lead);
         }
-        let implied = leads[pair.0].checked_sub(leads[pair.1])?;
+        let implied = leads[i].checked_sub(leads[j])?;
         if lead != implied {
-            return Ok((None, Some(Failure::Inconsistent { pair, lead, implied })));
+            return Ok((None, Some(Failure::Inconsistent { i: i + 1, j: j + 1, lead, implied })));
         }
     }
     let value = Vector(leads.into());
-    for pair in pairs() {
-        let lead = value.difference(pair.0, pair.1)?;
-        let (low, high) = lead_bounds(options, pair, Some(&value))?;
+    for (i, j) in pairs() {
+        let lead = value.difference(i, j)?;
+        let (low, high) = lead_bounds(options, (i, j), Some(&value))?;
         if let Some(filtered) = simplest(low, high)?
             && filtered != lead
         {
-            return Ok((Some(value), Some(Failure::Anti { pair, lead, filtered })));
+            return Ok((Some(value), Some(Failure::Anti { i: i + 1, j: j + 1, lead, filtered })));
         }
     }
     Ok((Some(value), None))
@@ -203,12 +175,10 @@ fn lead_bounds(
     let best = |mover: usize, other: usize| -> Result<Option<Dyadic>, Limit> {
         let mut best = None;
         for option in options[mover] {
-            if let Some(value) = value
-                && !value.anti(mover, option)?.contains(other)
-            {
-                continue;
+            let anti = value.map(|value| value.anti(mover, option)).transpose()?;
+            if anti.is_none_or(|anti| anti.contains(other)) {
+                best = best.max(Some(option.difference(mover, other)?));
             }
-            best = best.max(Some(option.difference(mover, other)?));
         }
         Ok(best)
     };

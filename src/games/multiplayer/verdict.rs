@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{Block, Failure, Form, Forms, Losers, MAX_PLAYERS, PlayerSet, Vector, decide};
 use crate::games::limit::{ARC_BYTES, CountsSteps};
-use crate::games::{Dyadic, Limit};
+use crate::games::{Dyadic, Limit, bits};
 
 /// All that the theory says about who loses a form.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,15 +71,12 @@ fn loser_set(sides: &[&Summary]) -> Option<PlayerSet> {
     let only_themselves = |player: usize| sides[player].loser_sets & !(1 << (1 << player)) == 0;
     let set = PlayerSet::of((0..sides.len()).filter(|&player| only_themselves(player)));
     let keeps_all_losing = |player: usize| {
-        let mut remaining = sides[player].loser_sets;
         let mut kept = 0;
-        while remaining != 0 {
-            let losers = remaining.trailing_zeros() as u8;
-            if losers & !(set.0 | 1 << player) == 0 {
-                kept |= losers;
+        bits::for_each(&[sides[player].loser_sets], |losers| {
+            if losers as u8 & !(set.0 | 1 << player) == 0 {
+                kept |= losers as u8;
             }
-            remaining &= remaining - 1;
-        }
+        });
         kept & set.0 == set.0
     };
     let holds = |player| set.contains(player) || keeps_all_losing(player);
@@ -168,7 +165,7 @@ impl Forms<'_> {
     pub(crate) fn failure(&mut self, form: Form) -> Result<Option<Failure>, Limit> {
         let sides = self.summaries(form)?;
         if let Some(player) = sides.iter().position(|side| !side.number_games) {
-            return Ok(Some(Failure::Option(player)));
+            return Ok(Some(Failure::Option(player + 1)));
         }
         let values = sides.iter().filter_map(|side| side.quasi_values.as_deref()).collect_vec();
         Ok(decide(&values)?.1)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::order::{CHEAP_STEPS, le_by_cuts};
 use super::profile::Profile;
-use super::record::{Head, StopsAndProfile};
+use super::record::{Flag, Head, StopsAndProfile};
 use super::{Game, Games, Kernel, Player};
 use crate::games::limit::CountsSteps;
 use crate::games::number::Cut;
@@ -48,7 +48,7 @@ struct Draft {
     known: FxHashMap<(Player, Game), bool>,
 }
 
-impl<'s> Kernel<'s> {
+impl Kernel<'_> {
     /// The game `{left | right}`. The options may repeat, and may be dominated or reversible.
     pub fn game(&mut self, left: &[Game], right: &[Game]) -> Result<Game, Limit> {
         let (stops, envelope) = match self.shape(left, right)? {
@@ -103,7 +103,7 @@ impl<'s> Kernel<'s> {
 
     #[inline(always)]
     fn shape(&self, left: &[Game], right: &[Game]) -> Result<Shape, Limit> {
-        let Some(envelope) = self.envelope(left, right, Head::is_narrow) else {
+        let Some(envelope) = self.envelope(left, right, Flag::Narrow) else {
             return self.shape_of_wide(left, right);
         };
         if !envelope.has_gap() {
@@ -121,25 +121,20 @@ impl<'s> Kernel<'s> {
         let Some(cuts) = low.zip(high).filter(|(low, high)| low >= high) else {
             return Shape::simplest(low, high);
         };
-        let envelope = self.envelope(left, right, Head::has_profile);
+        let envelope = self.envelope(left, right, Flag::Profiled);
         let stops = StopsAndProfile::new(cuts.into(), envelope.map(Profile::with_coupons));
         Ok(Shape::Other(stops, envelope))
     }
 
-    /// The envelope of the options' profiles, or `None` unless all the options are usable. A usable
-    /// option must have a profile.
+    /// The envelope of the options' profiles, or `None` unless all the options have the flag.
+    /// The flag must imply a profile.
     #[inline(always)]
-    fn envelope(
-        &self,
-        left: &[Game],
-        right: &[Game],
-        is_usable: impl Fn(Head<'s>) -> bool,
-    ) -> Option<Profile> {
+    fn envelope(&self, left: &[Game], right: &[Game], flag: Flag) -> Option<Profile> {
         let mut envelope = Profile::NO_OPTIONS;
         let mut include = |player, options: &[Game]| {
             options.iter().try_for_each(|&option| {
                 let head = self.store.head(option);
-                is_usable(head).then(|| envelope.include(player, &head.narrow_profile()))
+                head.is(flag).then(|| envelope.include(player, &head.narrow_profile()))
             })
         };
         include(Player::Left, left)?;
@@ -154,7 +149,7 @@ impl<'s> Kernel<'s> {
             let option = draft.sides[player as usize][index];
             // A reply that reversed a number would put the draft's stop past that number, and the
             // option which gives that stop would dominate it.
-            if self.store.head(option).is_number() {
+            if self.store.head(option).is(Flag::Number) {
                 continue;
             }
             for reply in self.moves(option, player.opponent())? {
@@ -247,7 +242,7 @@ impl<'s> Kernel<'s> {
     ) -> Result<bool, Limit> {
         let head = self.store.head(other);
         let known = match &draft.stops {
-            StopsAndProfile::Narrow(profile) if head.is_narrow() => {
+            StopsAndProfile::Narrow(profile) if head.is(Flag::Narrow) => {
                 let other = head.narrow_profile();
                 let (low, high) = player.orient(&other, profile);
                 low.le(high)

@@ -1,6 +1,7 @@
 //! The reduced form, which ignores infinitesimals, and the atomic weight, which measures them in ups.
 
 use super::{Game, Kernel, MemoKey, Player, Relation};
+use crate::games::number::Cut;
 use crate::games::{Dyadic, Limit};
 
 impl Kernel<'_> {
@@ -27,33 +28,23 @@ impl Kernel<'_> {
     }
 
     /// Whether `g <= h + δ` for every positive number δ: the Right stop of `h - g` is at least 0.
-    ///
-    /// Nobody moves in δ while a hot game is left, so the usual recursion holds, with this order
-    /// and the strict one taking turns. No difference is ever built.
     fn nearly_le(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
-        if let Some((high, low)) = self.facing_stops(g, h) {
-            return Ok(high <= low);
-        }
-        let compute =
-            |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::clearly_le).map(u32::from);
-        Ok(self.remember_word(MemoKey::NearlyBelow(g, h), compute)? == 1)
+        self.le_by_stops(g, h, false)
     }
 
-    /// Whether `g + δ <= h` for some positive number δ.
-    fn clearly_le(&mut self, g: Game, h: Game) -> Result<bool, Limit> {
-        if let Some((high, low)) = self.facing_stops(g, h) {
-            return Ok(high < low);
-        }
-        let compute =
-            |kernel: &mut Self| kernel.no_move_refutes(g, h, Self::nearly_le).map(u32::from);
-        Ok(self.remember_word(MemoKey::ClearlyBelow(g, h), compute)? == 1)
-    }
-
-    /// The Left stop of `g` and the Right stop of `h`, which decide when either game is numberish.
-    fn facing_stops(&self, g: Game, h: Game) -> Option<(Dyadic, Dyadic)> {
+    /// [`Self::nearly_le`], or if it is strict, whether `g + δ <= h` for some positive number δ.
+    ///
+    /// Nobody moves in δ while a hot game is left, so the usual recursion holds, with the two
+    /// orders taking turns. No difference is ever built.
+    fn le_by_stops(&mut self, g: Game, h: Game, is_strict: bool) -> Result<bool, Limit> {
         let store = self.store;
-        store.as_numberish(g).or(store.as_numberish(h))?;
-        Some((store.stop(g, Player::Left), store.stop(h, Player::Right)))
+        if store.as_numberish(g).or(store.as_numberish(h)).is_some() {
+            let (high, low) = (store.stop(g, Player::Left), store.stop(h, Player::Right));
+            return Ok(if is_strict { high < low } else { high <= low });
+        }
+        let other_order = |kernel: &mut Self, g, h| kernel.le_by_stops(g, h, !is_strict);
+        let compute = |kernel: &mut Self| kernel.no_move_refutes(g, h, other_order).map(u32::from);
+        Ok(self.remember_word(MemoKey::BelowByStops { g, h, is_strict }, compute)? == 1)
     }
 
     /// The atomic weight, or `None` if the game is not dicotic.
@@ -79,12 +70,8 @@ impl Kernel<'_> {
             let store = kernel.store;
             let remote_star = kernel.remote_star(game)?;
             let extreme = match kernel.compare(game, remote_star)? {
-                Relation::Greater => {
-                    right.iter().map(|&g| store.cuts(g)[0]).min().map(|cut| cut.floor())
-                }
-                Relation::Less => {
-                    left.iter().map(|&g| store.cuts(g)[1]).max().map(|cut| cut.ceiling())
-                }
+                Relation::Greater => right.iter().map(|&g| store.cuts(g)[0]).min().map(Cut::floor),
+                Relation::Less => left.iter().map(|&g| store.cuts(g)[1]).max().map(Cut::ceiling),
                 Relation::Equal | Relation::Confused => None,
             };
             kernel.number(extreme.unwrap_or(Ok(Dyadic::ZERO))?)
@@ -98,9 +85,8 @@ impl Kernel<'_> {
         }
         self.remember(MemoKey::RemoteStar(game), |kernel| {
             let stars = kernel.map_options(game, |kernel, _, option| kernel.remote_star(option))?;
-            let largest =
-                stars.into_iter().flatten().max_by_key(|&star| kernel.store.birthday(star));
-            Ok(largest.unwrap_or(Game::ZERO))
+            let stars = stars.into_iter().flatten();
+            Ok(stars.max_by_key(|&star| kernel.store.birthday(star)).unwrap_or(Game::ZERO))
         })
     }
 }

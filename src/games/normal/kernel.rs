@@ -7,8 +7,7 @@ use smallvec::SmallVec;
 use super::comparisons::Comparisons;
 use super::store::Options;
 use super::{Compact, Game, Player, Store};
-use crate::games::limit::{CountsSteps, MAX_FOLLOWERS, Memo, StepCounter};
-use crate::games::reachable::reachable;
+use crate::games::limit::{CountsSteps, MAX_FOLLOWERS, Memo, StepCounter, reachable};
 use crate::games::{Dyadic, Limit};
 
 /// A short list of games.
@@ -22,8 +21,7 @@ pub(crate) enum MemoKey {
     Norton(Game, Game),
     Conway(Game, Game),
     Reduce(Game),
-    NearlyBelow(Game, Game),
-    ClearlyBelow(Game, Game),
+    BelowByStops { g: Game, h: Game, is_strict: bool },
     AtomicWeight(Game),
     RemoteStar(Game),
     Cool(Game, Game),

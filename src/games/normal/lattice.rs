@@ -4,8 +4,7 @@
 //! games of day 3. Below, `k` is any of those earlier games, and `a <| b` means that `a >= b` fails.
 
 use super::{Game, Games, Kernel, Player};
-use crate::games::limit::CountsSteps;
-use crate::games::reachable::reachable;
+use crate::games::limit::{CountsSteps, reachable};
 use crate::games::{Dyadic, Limit};
 
 /// The lattice of one day. The games given to its methods must be born by that day.

@@ -4,8 +4,9 @@
 //! A game's cuts are its two stops, each with the side of the stop that the game falls on.
 //! Most of the rest are settled by their [profiles](super::profile).
 
-use std::fmt;
+use derive_more::Display;
 
+use super::record::Flag;
 use super::store::Options;
 use super::{Compact, Game, Kernel, Player, Store};
 use crate::games::Limit;
@@ -37,7 +38,8 @@ impl Relation {
 }
 
 /// Who wins a game. It prints as `L`, `N`, `P` or `R`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[display("{}", self.letter())]
 pub enum Outcome {
     /// Left wins, whoever starts.
     Left,
@@ -75,12 +77,6 @@ impl Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.letter())
-    }
-}
-
 /// A comparison that took more steps than this is kept in a table that does not overwrite.
 pub(super) const CHEAP_STEPS: u64 = 96;
 /// For a nimber this large, it pays to rule out all its options at once: see `stand_in`.
@@ -114,7 +110,7 @@ impl<'s> Kernel<'s> {
             return Ok(true);
         }
         let heads = [self.store.head(g), self.store.head(h)];
-        let known = if heads[0].is_narrow() && heads[1].is_narrow() {
+        let known = if heads[0].is(Flag::Narrow) && heads[1].is(Flag::Narrow) {
             heads[0].narrow_profile().le(&heads[1].narrow_profile())
         } else {
             self.le_by_wide_records(g, h)
@@ -147,7 +143,7 @@ impl<'s> Kernel<'s> {
         if let Some(&known) = self.comparisons.costly.get(&pair) {
             return Ok(known);
         }
-        if self.store.head(h).is_compact()
+        if self.store.head(h).is(Flag::Compact)
             && let Some(g) = self.store.as_compact(g)
             && let Some(h) = self.store.as_compact(h)
         {
@@ -201,7 +197,7 @@ impl<'s> Kernel<'s> {
         other: Game,
     ) -> Result<Options<'s>, Limit> {
         let head = self.store.head(game);
-        let may_be_large_nimber = head.is_compact() && head.birthday() >= LARGE_NIMBER;
+        let may_be_large_nimber = head.is(Flag::Compact) && head.birthday() >= LARGE_NIMBER;
         let game = if may_be_large_nimber { self.stand_in(game, player, other)? } else { game };
         self.moves(game, player)
     }

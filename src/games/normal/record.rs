@@ -23,15 +23,19 @@ const TAIL: usize = 10;
 
 /// No game's record has fewer words, with its lengths, its key and its padding.
 pub(super) const LEAST_WORDS: usize = 16;
-
-const LEFT_CUT_ABOVE: u32 = 1;
-const RIGHT_CUT_ABOVE: u32 = 2;
-const COMPACT: u32 = 4;
-const DICOTIC: u32 = 8;
-const PROFILED: u32 = 16;
-const NARROW: u32 = 32;
-const NUMBER: u32 = 64;
 const FLAG_BITS: u32 = 8;
+
+/// What may be true of a game, as a bit of its head.
+#[derive(Clone, Copy)]
+pub(super) enum Flag {
+    LeftCutAbove = 1,
+    RightCutAbove = 2,
+    Compact = 4,
+    Dicotic = 8,
+    Profiled = 16,
+    Narrow = 32,
+    Number = 64,
+}
 
 /// A game's cuts and its profile, which decide most comparisons with it.
 #[derive(Clone, Copy)]
@@ -77,15 +81,15 @@ impl StopsAndProfile {
         let [left, right] = self.cuts();
         let is_narrow = matches!(self, Self::Narrow(_)) && birthday >> (32 - FLAG_BITS) == 0;
         let flags = [
-            (left.above, LEFT_CUT_ABOVE),
-            (right.above, RIGHT_CUT_ABOVE),
-            (is_compact, COMPACT),
-            (is_dicotic, DICOTIC),
-            (self.profile().is_some(), PROFILED),
-            (is_narrow, NARROW),
-            (left < right, NUMBER),
+            (left.above, Flag::LeftCutAbove),
+            (right.above, Flag::RightCutAbove),
+            (is_compact, Flag::Compact),
+            (is_dicotic, Flag::Dicotic),
+            (self.profile().is_some(), Flag::Profiled),
+            (is_narrow, Flag::Narrow),
+            (left < right, Flag::Number),
         ];
-        let flags: u32 = flags.into_iter().map(|(holds, flag)| u32::from(holds) * flag).sum();
+        let flags: u32 = flags.into_iter().map(|(holds, bit)| u32::from(holds) * bit as u32).sum();
         let mut words = [0; 24];
         words[0] = flags | (birthday as u32) << FLAG_BITS;
         words[3..HEAD].copy_from_slice(&self.profile().map(Profile::to_words).unwrap_or_default());
@@ -120,33 +124,13 @@ impl<'s> Head<'s> {
     }
 
     #[inline]
-    pub(super) fn is_compact(self) -> bool {
-        self.flags & COMPACT != 0
-    }
-
-    #[inline]
-    pub(super) fn is_dicotic(self) -> bool {
-        self.flags & DICOTIC != 0
-    }
-
-    #[inline]
-    pub(super) fn is_narrow(self) -> bool {
-        self.flags & NARROW != 0
-    }
-
-    #[inline]
-    pub(super) fn is_number(self) -> bool {
-        self.flags & NUMBER != 0
-    }
-
-    #[inline]
-    pub(super) fn has_profile(self) -> bool {
-        self.flags & PROFILED != 0
+    pub(super) fn is(self, flag: Flag) -> bool {
+        self.flags & flag as u32 != 0
     }
 
     #[inline]
     pub(super) fn profile(self) -> Option<Profile> {
-        self.has_profile().then(|| self.narrow_profile())
+        self.is(Flag::Profiled).then(|| self.narrow_profile())
     }
 
     /// The profile of a game that is known to have one, as a narrow game does.
@@ -158,21 +142,19 @@ impl<'s> Head<'s> {
 
     #[inline]
     pub(super) fn birthday(self) -> u64 {
-        if self.is_narrow() {
-            (self.flags >> FLAG_BITS).into()
-        } else {
-            read_u64(&self.tail()[8..])
+        if self.is(Flag::Narrow) {
+            return (self.flags >> FLAG_BITS).into();
         }
+        read_u64(&self.tail()[8..])
     }
 
     #[inline]
     pub(super) fn cuts(self) -> [Cut; 2] {
-        if self.is_narrow() {
+        if self.is(Flag::Narrow) {
             return self.narrow_profile().cuts();
         }
-        let cut =
-            |at: &[Word], flag: u32| Cut { at: Dyadic::read(at), above: self.flags & flag != 0 };
-        [cut(&self.tail()[..4], LEFT_CUT_ABOVE), cut(&self.tail()[4..8], RIGHT_CUT_ABOVE)]
+        let cut = |at, flag| Cut { at: Dyadic::read(&self.tail()[at..]), above: self.is(flag) };
+        [cut(0, Flag::LeftCutAbove), cut(4, Flag::RightCutAbove)]
     }
 
     #[inline]

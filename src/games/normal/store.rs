@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use smallvec::SmallVec;
 
 use super::profile::Profile;
-use super::record::{Head, LEAST_WORDS, StopsAndProfile, halves, read_u64};
+use super::record::{Flag, Head, LEAST_WORDS, StopsAndProfile, halves, read_u64};
 use super::{Compact, Player};
 use crate::games::intern::{RecordKind, Table, Word, words_before};
 use crate::games::limit::{Allowance, MAX_OPTIONS, StepCounter};
@@ -165,12 +165,12 @@ impl Store {
 
     /// The number that the game equals, if it equals one.
     pub fn as_number(&self, game: Game) -> Option<Dyadic> {
-        self.head(game).is_number().then(|| self.cuts(game)[0].at)
+        self.head(game).is(Flag::Number).then(|| self.cuts(game)[0].at)
     }
 
     /// Whether, in every follower, both players can move or neither can.
     pub fn is_dicotic(&self, game: Game) -> bool {
-        self.head(game).is_dicotic()
+        self.head(game).is(Flag::Dicotic)
     }
 
     /// The number that the game is infinitesimally close to, if its stops agree.
@@ -199,14 +199,9 @@ impl Store {
     #[inline]
     pub(crate) fn as_compact(&self, game: Game) -> Option<Compact> {
         let head = self.head(game);
-        head.is_compact().then(|| {
-            let key = head.key();
-            Compact {
-                number: Dyadic::read(&key[1..5]),
-                ups: read_u64(&key[5..7]) as i64,
-                nimber: read_u64(&key[7..9]),
-            }
-        })
+        let key = head.is(Flag::Compact).then(|| head.key())?;
+        let number = Dyadic::read(&key[1..5]);
+        Some(Compact { number, ups: read_u64(&key[5..7]) as i64, nimber: read_u64(&key[7..9]) })
     }
 
     #[inline]
@@ -281,8 +276,8 @@ impl Store {
         for &option in left.iter().chain(right) {
             let head = self.head(option);
             birthday = birthday.max(head.birthday() + 1);
-            is_dicotic &= head.is_dicotic();
-            are_compact &= head.is_compact();
+            is_dicotic &= head.is(Flag::Dicotic);
+            are_compact &= head.is(Flag::Compact);
         }
         if are_compact && stops.cuts()[0].at == stops.cuts()[1].at {
             let compacts = |side: &[Game]| -> SmallVec<[Compact; 4]> {
@@ -313,7 +308,7 @@ impl Store {
     #[inline(always)]
     pub(crate) fn options(&self, game: Game, player: Player) -> Result<Options<'_>, Limit> {
         let head = self.head(game);
-        if !head.is_compact() {
+        if !head.is(Flag::Compact) {
             return Ok(Self::side(head, player));
         }
         let list = match head.list(player).cached() {

@@ -1,5 +1,6 @@
 //! The group of games: negatives, sums and multiples.
 
+use super::record::Flag;
 use super::{Game, Kernel, MemoKey, Player};
 use crate::games::Limit;
 use crate::games::limit::CountsSteps;
@@ -55,7 +56,7 @@ impl Kernel<'_> {
         };
         // Number translation: nobody moves in the number, and the form stays canonical.
         for (number, other) in [(g, h), (h, g)] {
-            if store.head(number).is_number() {
+            if store.head(number).is(Flag::Number) {
                 let sides = move_in(self, other, number)?;
                 return self.adopt(sides);
             }
@@ -76,16 +77,11 @@ impl Kernel<'_> {
         self.add(g, negative)
     }
 
-    /// `game` with `gain` added for Left, or taken away for Right.
-    pub(crate) fn add_for(
-        &mut self,
-        game: Game,
-        player: Player,
-        gain: Game,
-    ) -> Result<Game, Limit> {
+    /// `g` with `gain` added for Left, or taken away for Right.
+    pub(crate) fn add_for(&mut self, g: Game, player: Player, gain: Game) -> Result<Game, Limit> {
         match player {
-            Player::Left => self.add(game, gain),
-            Player::Right => self.sub(game, gain),
+            Player::Left => self.add(g, gain),
+            Player::Right => self.sub(g, gain),
         }
     }
 

@@ -28,11 +28,8 @@ impl Expander {
         form: Form,
         notation: Notation,
     ) -> Result<Arc<str>, Limit> {
-        let mut step_counter =
-            self.step_counter.take().unwrap_or_else(|| forms.store.new_step_counter());
-        let text = self.ascii(forms, &mut step_counter, form);
-        self.step_counter = Some(step_counter);
-        let text = text?;
+        let step_counter = self.step_counter.get_or_insert_with(|| forms.store.new_step_counter());
+        let text = Self::ascii(&mut self.texts, forms, step_counter, form)?;
         if notation != Notation::Latex {
             return Ok(text);
         }
@@ -41,12 +38,12 @@ impl Expander {
     }
 
     fn ascii(
-        &mut self,
+        texts: &mut Memo<Form, Arc<str>>,
         forms: &Forms<'_>,
         step_counter: &mut StepCounter,
         form: Form,
     ) -> Result<Arc<str>, Limit> {
-        if let Some(text) = self.texts.get(&form) {
+        if let Some(text) = texts.get(&form) {
             return Ok(Arc::clone(text));
         }
         let text: Arc<str> = step_counter.descend(|step_counter| {
@@ -55,7 +52,7 @@ impl Expander {
             for player in 0..forms.players() {
                 let mut side = Vec::new();
                 for option in forms.options(form, player) {
-                    let text = self.ascii(forms, step_counter, option)?;
+                    let text = Self::ascii(texts, forms, step_counter, option)?;
                     length += text.len() + 1;
                     side.push(text);
                 }
@@ -68,7 +65,7 @@ impl Expander {
             step_counter.spend(length / 4)?;
             Ok(if length == 0 { "0".into() } else { format!("{{{}}}", sides.join("|")).into() })
         })?;
-        self.texts.insert_owning(form, Arc::clone(&text), text.len() + ARC_BYTES, step_counter)?;
+        texts.insert_owning(form, Arc::clone(&text), text.len() + ARC_BYTES, step_counter)?;
         Ok(text)
     }
 }

@@ -61,7 +61,7 @@ impl MiserePrinter {
         }
         let has_large_heap = kernel.birthday(game) > 10
             && kernel.followers(game)?.into_iter().any(|heap| kernel.as_nimber(heap) > Some(9));
-        let star = self.notation.star();
+        let star = self.notation.star(1);
         if has_large_heap || self.notation == Notation::Cgsuite {
             let lists = self.spell(kernel, game, Style::Lists)?;
             // `*[12]` would look like two options, and a repeated option changes nothing.
@@ -88,8 +88,7 @@ impl MiserePrinter {
         let text: Arc<str> = match (style, kernel.as_nimber(game), kernel.as_integer(game)) {
             (_, Some(0), _) => "0".into(),
             (Style::RunTogether | Style::Lists, Some(heap), _) => heap.to_string(),
-            (Style::Short, Some(1), _) => self.notation.star().into(),
-            (Style::Short, Some(heap), _) => format!("{}{heap}", self.notation.star()),
+            (Style::Short, Some(heap), _) => self.notation.star(heap.into()),
             (Style::Short, _, Some(integer)) => self.notation.number(integer),
             _ => kernel.descend(|kernel| self.by_options(kernel, game, style))?,
         }

@@ -45,6 +45,20 @@ impl Notation {
         }
     }
 
+    /// Spells a nimber, and `*0` as nothing.
+    fn star(self, nimber: u64) -> String {
+        let star = match self {
+            Self::Ascii | Self::Cgsuite => "*",
+            Self::Unicode => "∗",
+            Self::Latex => "{\\ast}",
+        };
+        match nimber {
+            0 => String::new(),
+            1 => star.to_owned(),
+            _ => format!("{star}{nimber}"),
+        }
+    }
+
     fn braces(self) -> (&'static str, &'static str) {
         if self == Self::Latex { ("\\{", "\\}") } else { ("{", "}") }
     }

@@ -11,17 +11,12 @@ use crate::games::{Dyadic, Game, Kernel, Limit, Player};
 
 /// An infinitesimal that favours one player.
 pub(super) enum Name {
+    /// `Tiny(g)`.
     Tiny(Game),
     /// `^<n>`.
-    Power {
-        n: u64,
-        starred: bool,
-    },
+    Power { n: u64, starred: bool },
     /// `^[n]`, the sum of the first `n` powers.
-    PowerSum {
-        n: u64,
-        starred: bool,
-    },
+    PowerSum { n: u64, starred: bool },
 }
 
 /// Looks at games that are infinitesimally close to one number.

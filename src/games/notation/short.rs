@@ -2,6 +2,7 @@
 //!
 //! A game's spelling depends on its value alone, never on the order in which games were made.
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 use super::Notation;
@@ -13,21 +14,17 @@ use crate::games::{Dyadic, Game, Kernel, Limit, Player, Store};
 /// A longer slash is harder to read than the braces that it saves.
 const MOST_BARS: u8 = 3;
 
-impl Notation {
-    pub(super) fn star(self) -> &'static str {
-        match self {
-            Self::Ascii | Self::Cgsuite => "*",
-            Self::Unicode => "∗",
-            Self::Latex => "{\\ast}",
-        }
-    }
-}
-
 #[derive(Clone)]
 struct Spelling {
     text: Arc<str>,
     /// The bars in its main slash, if it is written in braces, and else 0.
     bars: u8,
+}
+
+impl Borrow<str> for Spelling {
+    fn borrow(&self) -> &str {
+        &self.text
+    }
 }
 
 /// What stands on one side of a game's main slash.
@@ -45,11 +42,7 @@ impl SpelledSide {
             [Spelling { text, bars: bars @ 1..MOST_BARS }] => {
                 Self { text: text[open.len()..text.len() - close.len()].into(), bars: *bars }
             }
-            _ => {
-                let mut text = String::new();
-                write_list(&mut text, options);
-                Self { text, bars: 0 }
-            }
+            _ => Self { text: options.join(","), bars: 0 },
         }
     }
 
@@ -121,10 +114,7 @@ impl Printer {
         kernel: &mut Kernel<'_>,
         games: &[Game],
     ) -> Result<String, Limit> {
-        let spellings = kernel.descend(|kernel| self.spell_all(kernel, games.iter().copied()))?;
-        let mut text = String::new();
-        write_list(&mut text, &spellings);
-        Ok(text)
+        Ok(kernel.descend(|kernel| self.spell_all(kernel, games.iter().copied()))?.join(","))
     }
 
     fn spell(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<Spelling, Limit> {
@@ -167,19 +157,13 @@ impl Printer {
         Ok(spelled.into_iter().map(|(_, spelling)| spelling).collect())
     }
 
-    fn side(
-        &mut self,
-        kernel: &mut Kernel<'_>,
-        game: Game,
-        player: Player,
-    ) -> Result<Vec<Spelling>, Limit> {
-        let options = kernel.moves(game, player)?;
-        self.spell_all(kernel, options)
-    }
-
     fn braced(&mut self, kernel: &mut Kernel<'_>, game: Game) -> Result<(String, u8), Limit> {
-        let left = SpelledSide::new(&self.side(kernel, game, Player::Left)?, self.notation);
-        let right = SpelledSide::new(&self.side(kernel, game, Player::Right)?, self.notation);
+        let mut side = |player| -> Result<_, Limit> {
+            let options = kernel.moves(game, player)?;
+            Ok(SpelledSide::new(&self.spell_all(kernel, options)?, self.notation))
+        };
+        let left = side(Player::Left)?;
+        let right = side(Player::Right)?;
         let mut text = String::with_capacity(left.text.len() + right.text.len() + 24);
         let bars = left.join(&right, self.notation, &mut text);
         Ok((text, bars))
@@ -226,15 +210,6 @@ impl Printer {
         player.orient(up, down).0
     }
 
-    fn star(&self, nimber: u64) -> String {
-        let star = self.notation.star();
-        match nimber {
-            0 => String::new(),
-            1 => star.to_owned(),
-            _ => format!("{star}{nimber}"),
-        }
-    }
-
     fn compact(&self, compact: Compact) -> String {
         let arrows = self.arrows(if compact.ups > 0 { Player::Left } else { Player::Right });
         let ups = match compact.ups.unsigned_abs() {
@@ -242,7 +217,7 @@ impl Printer {
             count @ (1 | 2) => arrows[count as usize - 1].to_owned(),
             count => format!("{}{count}", arrows[0]),
         };
-        self.beside(compact.number, ups + &self.star(compact.nimber))
+        self.beside(compact.number, ups + &self.notation.star(compact.nimber))
     }
 
     fn infinitesimal(
@@ -273,7 +248,7 @@ impl Printer {
             (Name::PowerSum { n, starred }, Notation::Latex) => (format!("^{{[{n}]}}"), starred),
             (Name::PowerSum { n, starred }, _) => (format!("[{n}]"), starred),
         };
-        Ok(Some(format!("{arrow}{power}{}", self.star(starred.into()))))
+        Ok(Some(format!("{arrow}{power}{}", self.notation.star(starred.into()))))
     }
 
     /// A game that is its own negative prints as `+-` and Left's options.
@@ -285,31 +260,21 @@ impl Printer {
         {
             return Ok(None);
         }
-        let mut text = String::from(match self.notation {
+        let sign = match self.notation {
             Notation::Ascii | Notation::Cgsuite => "+-",
             Notation::Unicode => "±",
             Notation::Latex => "{\\pm}",
-        });
-        let options = self.side(kernel, game, Player::Left)?;
-        let number = store.options(game, Player::Left)?.find_map(|option| store.as_number(option));
+        };
+        let mut moves = kernel.moves(game, Player::Left)?;
+        let options = self.spell_all(kernel, moves.clone())?;
+        let number = moves.find_map(|option| store.as_number(option));
         let is_bare = |number: Dyadic| number.is_integer() || self.notation != Notation::Cgsuite;
         let (open, close) = match &options[..] {
             [only] if only.bars > 0 || number.is_some_and(is_bare) => ("", ""),
             [_] => ("(", ")"),
             _ => self.notation.braces(),
         };
-        text.push_str(open);
-        write_list(&mut text, &options);
-        Ok(Some(text + close))
-    }
-}
-
-fn write_list(text: &mut String, spellings: &[Spelling]) {
-    for (index, spelling) in spellings.iter().enumerate() {
-        if index > 0 {
-            text.push(',');
-        }
-        text.push_str(&spelling.text);
+        Ok(Some([sign, open, &options.join(","), close].concat()))
     }
 }
 

@@ -5,7 +5,8 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::Neg;
+
+use derive_more::Neg;
 
 use crate::games::Limit;
 use crate::games::intern::Word;
@@ -23,7 +24,7 @@ const BOUND: u128 = 1 << (62 + FRACTION_BITS);
 /// assert_eq!(x.checked_add(Dyadic::ONE)?.to_string(), "7/4");
 /// # Ok::<(), gamecensus::Limit>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Neg)]
 pub struct Dyadic(i128);
 
 impl Hash for Dyadic {
@@ -184,13 +185,6 @@ impl Dyadic {
 impl From<i32> for Dyadic {
     fn from(integer: i32) -> Self {
         Self(i128::from(integer) << FRACTION_BITS)
-    }
-}
-
-impl Neg for Dyadic {
-    type Output = Self;
-    fn neg(self) -> Self {
-        Self(-self.0)
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::category::Memo;
-use super::combine::{Chain, Widths};
+use super::combine::Chain;
 use super::search::listing;
 use super::sum::Sum;
 use super::{Category, Error, Mismatch, Strategy};
@@ -80,10 +80,9 @@ impl Category<'_> {
             return Err(Mismatch::Composition.into());
         }
         let difference = self.difference(first.source(), second.target())?;
-        let chain = Chain { first: first.strategy.node, second: second.strategy.node };
-        let widths = Widths { middle: first.target().len(), last: second.target().len() };
+        let chain = Chain::new(&first.strategy, &second.strategy, first.target().len());
         let in_play = [&difference, first.target()].concat();
-        let node = self.run_on(&in_play, |it| it.join(&mut Memo::default(), chain, widths))?;
+        let node = self.run_on(&in_play, |it| it.join(&mut Memo::default(), chain))?;
         Ok(Arrow { source: first.source.clone(), strategy: Strategy::second(difference, node) })
     }
 

@@ -3,6 +3,7 @@
 //! The checker follows every line of play by the rules alone. It uses no value and no count, so it
 //! is independent of the code that finds strategies, and also serves for those read from files.
 
+use derive_more::From;
 use rustc_hash::FxHashSet;
 
 use super::category::Memo;
@@ -33,6 +34,15 @@ pub(crate) struct LosingLine {
     pub flaw: Flaw,
 }
 
+/// Why a check ends early.
+#[derive(From)]
+enum Stop {
+    Flaw(Flaw),
+    Limit(Limit),
+}
+
+type Checked = Result<(), Stop>;
+
 struct Checker<'a> {
     forms: &'a Forms<'a>,
     nodes: &'a dyn Fn(Node) -> Option<&'a [Exchange]>,
@@ -49,26 +59,21 @@ impl CountsSteps for Checker<'_> {
 }
 
 impl Checker<'_> {
-    fn moving_first(
-        &mut self,
-        sum: &[Form],
-        step: Move,
-        next: Node,
-    ) -> Result<Option<Flaw>, Limit> {
-        let Some(&form) = sum.get(step.component) else { return Ok(Some(Flaw::Illegal(step))) };
+    fn moving_first(&mut self, sum: &[Form], step: Move, next: Node) -> Checked {
+        let form = *sum.get(step.component).ok_or(Flaw::Illegal(step))?;
         let mut options = self.forms.options(form, self.winner as usize);
         self.step_counter.spend(sum.len() + options.len() / 16)?;
         if !options.any(|option| option == step.to) {
-            return Ok(Some(Flaw::Illegal(step)));
+            return Err(Flaw::Illegal(step).into());
         }
         self.follow(step, |checker| checker.moving_second(after(sum, step), next))
     }
 
-    fn moving_second(&mut self, sum: Sum, node: Node) -> Result<Option<Flaw>, Limit> {
-        let Some(exchanges) = (self.nodes)(node) else { return Ok(Some(Flaw::Dangling(node))) };
+    fn moving_second(&mut self, sum: Sum, node: Node) -> Checked {
+        let exchanges = (self.nodes)(node).ok_or(Flaw::Dangling(node))?;
         // A flaw ends the check, so a pair that is met again has passed.
         if !self.passed.insert((sum.clone(), node)) {
-            return Ok(None);
+            return Ok(());
         }
         // A short file can describe a sum with billions of moves, so count the steps first.
         let opponent = self.winner.opponent();
@@ -77,35 +82,26 @@ impl Checker<'_> {
         let attacks = moves(self.forms, &sum, opponent);
         let mut open: FxHashSet<Move> = attacks.iter().copied().collect();
         for &Exchange { attack, reply, next } in exchanges {
-            let flaw = if open.remove(&attack) {
-                self.follow(attack, |it| it.moving_first(&after(&sum, attack), reply, next))?
+            if open.remove(&attack) {
+                self.follow(attack, |it| it.moving_first(&after(&sum, attack), reply, next))?;
             } else if attacks.contains(&attack) {
-                self.follow(attack, |_| Ok(Some(Flaw::Repeated)))?
+                return self.follow(attack, |_| Err(Flaw::Repeated.into()));
             } else {
-                Some(Flaw::Illegal(attack))
-            };
-            if flaw.is_some() {
-                return Ok(flaw);
+                return Err(Flaw::Illegal(attack).into());
             }
         }
         match attacks.into_iter().find(|attack| open.contains(attack)) {
-            Some(attack) => self.follow(attack, |_| Ok(Some(Flaw::Unanswered))),
-            None => Ok(None),
+            Some(attack) => self.follow(attack, |_| Err(Flaw::Unanswered.into())),
+            None => Ok(()),
         }
     }
 
     /// Checks what comes after a move, and leaves the move in the line if there is a flaw.
-    fn follow(
-        &mut self,
-        step: Move,
-        check: impl FnOnce(&mut Self) -> Result<Option<Flaw>, Limit>,
-    ) -> Result<Option<Flaw>, Limit> {
+    fn follow(&mut self, step: Move, check: impl FnOnce(&mut Self) -> Checked) -> Checked {
         self.line.push(step);
-        let flaw = self.descend(check)?;
-        if flaw.is_none() {
-            self.line.pop();
-        }
-        Ok(flaw)
+        self.descend(check)?;
+        self.line.pop();
+        Ok(())
     }
 }
 
@@ -123,12 +119,15 @@ fn find_losing_line<'a>(
         passed: FxHashSet::default(),
         line: Vec::new(),
     };
-    let flaw = checker.descend(|checker| match opening {
+    let checked = checker.descend(|checker| match opening {
         Some(opening) => checker.moving_first(sum, opening, node),
         None => checker.moving_second(sum.clone(), node),
     });
-    let flaw = flaw.map_err(|limit| with_size_of_sum(limit.into(), forms, sum))?;
-    Ok(flaw.map(|flaw| LosingLine { line: checker.line, flaw }))
+    match checked {
+        Ok(()) => Ok(None),
+        Err(Stop::Flaw(flaw)) => Ok(Some(LosingLine { line: checker.line, flaw })),
+        Err(Stop::Limit(limit)) => Err(with_size_of_sum(limit.into(), forms, sum)),
+    }
 }
 
 impl Category<'_> {

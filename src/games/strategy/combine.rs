@@ -14,15 +14,23 @@ use crate::games::multiplayer::Form;
 /// Two of Left's strategies that meet in `B`: one in `B - A`, and one in `C - B`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Chain {
-    pub first: Node,
-    pub second: Node,
+    first: Node,
+    second: Node,
+    /// The number of components in `B`.
+    middle: usize,
+    /// The number of components in `C`.
+    last: usize,
 }
 
-/// The numbers of components in the `B` and the `C` of a [`Chain`].
-#[derive(Clone, Copy)]
-pub(super) struct Widths {
-    pub middle: usize,
-    pub last: usize,
+impl Chain {
+    pub(super) fn new(first: &Strategy, second: &Strategy, middle: usize) -> Self {
+        Self { first: first.node, second: second.node, middle, last: second.sum.len() - middle }
+    }
+
+    /// A move in the `-A` of `B - A`, as a move in `C - A`.
+    fn outward(self, step: Move) -> Move {
+        Move { component: step.component - self.middle + self.last, ..step }
+    }
 }
 
 /// A move by Left in one strategy of a [`Chain`].
@@ -40,10 +48,7 @@ impl Category<'_> {
         }
         let places = (0..order.len()).sorted_by_key(|&place| order[place]).collect_vec();
         let sum = order.iter().map(|&component| strategy.sum[component]).collect();
-        self.run_on(&strategy.sum, |category| {
-            let (opening, node) = category.renumbered(strategy, &places)?;
-            Ok(Strategy { sum, winner: strategy.winner, opening, node })
-        })
+        self.run_on(&strategy.sum, |it| it.renumbered(Strategy { sum, ..*strategy }, &places))
     }
 
     /// The strategy in the sum of two sums that answers in whichever was just played in. They
@@ -55,10 +60,9 @@ impl Category<'_> {
         let sum: Sum = a.sum.iter().chain(&b.sum).copied().collect();
         self.run_on(&sum, |category| {
             let places = (a.sum.len()..sum.len()).collect_vec();
-            let (opening, shifted) = category.renumbered(b, &places)?;
-            let node = category.interleave(&mut Memo::default(), [a.node, shifted])?;
-            let opening = a.opening.or(opening);
-            Ok(Strategy { sum: sum.clone(), winner: a.winner, opening, node })
+            let b = category.renumbered(Strategy { sum: sum.clone(), ..*b }, &places)?;
+            let node = category.interleave(&mut Memo::default(), [a.node, b.node])?;
+            Ok(Strategy { opening: a.opening.or(b.opening), node, ..b })
         })
     }
 
@@ -70,23 +74,16 @@ impl Category<'_> {
         }
         let negative = self.negative(&known.sum)?;
         let rest = difference.sum.strip_suffix(&negative[..]).ok_or(Mismatch::ResidualSums)?;
-        let chain = Chain { first: known.node, second: difference.node };
-        let widths = Widths { middle: known.sum.len(), last: rest.len() };
-        let node = self.run_on(&difference.sum, |category| {
-            category.join(&mut Memo::default(), chain, widths)
-        })?;
+        let chain = Chain::new(known, difference, known.sum.len());
+        let node = self.run_on(&difference.sum, |it| it.join(&mut Memo::default(), chain))?;
         Ok(Strategy::second(rest.into(), node))
     }
 
-    /// The opening and the node, with each component `i` moved to `places[i]`.
-    fn renumbered(
-        &mut self,
-        strategy: &Strategy,
-        places: &[usize],
-    ) -> Result<(Option<Move>, Node), Error> {
+    /// The strategy with each move in component `i` made in component `places[i]` instead.
+    fn renumbered(&mut self, strategy: Strategy, places: &[usize]) -> Result<Strategy, Error> {
         let shift = |step: Move| Move { component: places[step.component], ..step };
         let node = self.renumber(&mut Memo::default(), strategy.node, &shift)?;
-        Ok((strategy.opening.map(shift), node))
+        Ok(Strategy { opening: strategy.opening.map(shift), node, ..strategy })
     }
 
     fn renumber(
@@ -148,26 +145,21 @@ impl Category<'_> {
     /// Joyal takes the residual of their sum by the copycat of `B`. The copycat only carries each
     /// move in `B` across, so this does that, and never builds the sum. When `A` has no components
     /// it is the residual itself.
-    pub(super) fn join(
-        &mut self,
-        memo: &mut Memo<Chain>,
-        chain: Chain,
-        widths: Widths,
-    ) -> Result<Node, Error> {
+    pub(super) fn join(&mut self, memo: &mut Memo<Chain>, chain: Chain) -> Result<Node, Error> {
         self.remember(memo, chain, |category, memo| {
             let in_last = (category.nodes.exchanges(chain.second).iter())
-                .filter(|it| it.attack.component < widths.last)
+                .filter(|it| it.attack.component < chain.last)
                 .map(|it| (it.attack, Reply::Second(it.reply), Chain { second: it.next, ..chain }));
             let in_first = (category.nodes.exchanges(chain.first).iter())
-                .filter(|it| it.attack.component >= widths.middle)
+                .filter(|it| it.attack.component >= chain.middle)
                 .map(|it| {
-                    let chain = Chain { first: it.next, ..chain };
-                    (widths.outward(it.attack), Reply::First(it.reply), chain)
+                    let rest = Chain { first: it.next, ..chain };
+                    (chain.outward(it.attack), Reply::First(it.reply), rest)
                 });
             let mut exchanges = Vec::new();
             for (attack, reply, chain) in in_last.chain(in_first).collect_vec() {
-                let (reply, chain) = category.relay(reply, chain, widths)?;
-                let next = category.join(memo, chain, widths)?;
+                let (reply, chain) = category.relay(reply, chain)?;
+                let next = category.join(memo, chain)?;
                 exchanges.push(Exchange { attack, reply, next });
             }
             Ok(exchanges)
@@ -175,24 +167,19 @@ impl Category<'_> {
     }
 
     /// Hands each reply in `B` to the other strategy as Right's move, until one falls outside `B`.
-    fn relay(
-        &mut self,
-        mut reply: Reply,
-        mut chain: Chain,
-        widths: Widths,
-    ) -> Result<(Move, Chain), Error> {
+    fn relay(&mut self, mut reply: Reply, mut chain: Chain) -> Result<(Move, Chain), Error> {
         loop {
             self.step_counter().spend(8)?;
             let (step, component, node, as_reply): (_, _, _, fn(Move) -> Reply) = match reply {
-                Reply::Second(step) if step.component < widths.last => return Ok((step, chain)),
-                Reply::First(step) if step.component >= widths.middle => {
-                    return Ok((widths.outward(step), chain));
+                Reply::Second(step) if step.component < chain.last => return Ok((step, chain)),
+                Reply::First(step) if step.component >= chain.middle => {
+                    return Ok((chain.outward(step), chain));
                 }
                 Reply::Second(step) => {
-                    (step, step.component - widths.last, &mut chain.first, Reply::First)
+                    (step, step.component - chain.last, &mut chain.first, Reply::First)
                 }
                 Reply::First(step) => {
-                    (step, step.component + widths.last, &mut chain.second, Reply::Second)
+                    (step, step.component + chain.last, &mut chain.second, Reply::Second)
                 }
             };
             let attack = self.mirror(step, component)?;
@@ -200,12 +187,5 @@ impl Category<'_> {
             reply = as_reply(exchange.reply);
             *node = exchange.next;
         }
-    }
-}
-
-impl Widths {
-    /// A move in the `-A` of `B - A`, as a move in `C - A`.
-    fn outward(self, step: Move) -> Move {
-        Move { component: step.component - self.middle + self.last, ..step }
     }
 }

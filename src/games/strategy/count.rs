@@ -15,8 +15,8 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::Error;
 use super::sum::{Sum, sort_key, winner};
+use super::{Category, Error};
 use crate::games::humanize::grouped;
 use crate::games::limit::{CountsSteps, Memo, StepCounter};
 use crate::games::multiplayer::{Form, Forms};
@@ -130,45 +130,52 @@ impl Position for Multiset {
 }
 
 /// The sizes found so far, for each player who may start.
-struct Sizes<P>([Memo<P, Size>; 2]);
+type Sizes<P> = [Memo<P, Size>; 2];
 
-impl<P> Default for Sizes<P> {
-    fn default() -> Self {
-        Self(Default::default())
+fn trim<P: Position>(sizes: &mut Sizes<P>) {
+    if sizes[0].len() + sizes[1].len() > MEMO_ENTRIES {
+        *sizes = Sizes::default();
     }
 }
 
-impl<P: Position> Sizes<P> {
+/// One count in progress.
+struct Counting<'a, P> {
+    forms: &'a Forms<'a>,
+    step_counter: &'a mut StepCounter,
+    sizes: &'a mut Sizes<P>,
+    /// The long counts that the second pass has found, for each starter.
+    known: [FxHashMap<P, BigUint>; 2],
+}
+
+impl<P> CountsSteps for Counting<'_, P> {
+    fn step_counter(&mut self) -> &mut StepCounter {
+        self.step_counter
+    }
+}
+
+impl<'a, P: Position> Counting<'a, P> {
+    fn new(kernel: &'a mut Kernel<'_>, forms: &'a Forms<'a>, sizes: &'a mut Sizes<P>) -> Self {
+        Self { forms, step_counter: &mut kernel.step_counter, sizes, known: Default::default() }
+    }
+
     #[inline]
-    fn size(
-        &mut self,
-        forms: &Forms<'_>,
-        step_counter: &mut StepCounter,
-        position: &P,
-        starter: Player,
-    ) -> Result<Size, Limit> {
-        step_counter.spend(position.cost())?;
-        if let Some(&size) = self.0[starter as usize].get(position) {
+    fn size(&mut self, position: &P, starter: Player) -> Result<Size, Limit> {
+        self.step_counter.spend(position.cost())?;
+        if let Some(&size) = self.sizes[starter as usize].get(position) {
             return Ok(size);
         }
-        let size = self.measure(forms, step_counter, position, starter)?;
-        step_counter.spend(48)?;
-        self.0[starter as usize].insert(position.clone(), size, step_counter)?;
+        let size = self.measure(position, starter)?;
+        self.step_counter.spend(48)?;
+        self.sizes[starter as usize].insert(position.clone(), size, self.step_counter)?;
         Ok(size)
     }
 
     /// The size from those of the options. It is not remembered.
-    fn measure(
-        &mut self,
-        forms: &Forms<'_>,
-        step_counter: &mut StepCounter,
-        position: &P,
-        starter: Player,
-    ) -> Result<Size, Limit> {
-        step_counter.descend(|step_counter| {
+    fn measure(&mut self, position: &P, starter: Player) -> Result<Size, Limit> {
+        self.descend(|it| {
             let mut total = Size::Exact(starter.orient(0, 1).0);
-            for (option, copies) in position.options(forms, starter) {
-                let size = self.size(forms, step_counter, &option, starter.opponent())?;
+            for (option, copies) in position.options(it.forms, starter) {
+                let size = it.size(&option, starter.opponent())?;
                 total = match starter {
                     Player::Left => (0..copies).fold(total, |total, _| total.plus(size)),
                     Player::Right if size == Size::ZERO => return Ok(size),
@@ -179,52 +186,39 @@ impl<P: Position> Sizes<P> {
         })
     }
 
-    /// The second pass. `known` holds the long counts found so far, for each starter.
-    fn digits(
-        &mut self,
-        forms: &Forms<'_>,
-        step_counter: &mut StepCounter,
-        known: &mut [FxHashMap<P, BigUint>; 2],
-        position: P,
-        starter: Player,
-    ) -> Result<BigUint, Limit> {
-        if let Size::Exact(count) = self.size(forms, step_counter, &position, starter)? {
+    /// The second pass.
+    fn digits(&mut self, position: P, starter: Player) -> Result<BigUint, Limit> {
+        if let Size::Exact(count) = self.size(&position, starter)? {
             return Ok(count.into());
         }
-        if let Some(count) = known[starter as usize].get(&position) {
+        if let Some(count) = self.known[starter as usize].get(&position) {
             return Ok(count.clone());
         }
         let words = |count: &BigUint| count.bits() as usize / 64 + 1;
-        let count = step_counter.descend(|step_counter| -> Result<_, Limit> {
+        let count = self.descend(|it| -> Result<_, Limit> {
             let mut total = BigUint::from(starter.orient(0_u8, 1).0);
-            for (option, copies) in position.options(forms, starter) {
-                let count = self.digits(forms, step_counter, known, option, starter.opponent())?;
-                step_counter.spend(8 + (words(&total) + words(&count)) / 8)?;
+            for (option, copies) in position.options(it.forms, starter) {
+                let count = it.digits(option, starter.opponent())?;
+                it.step_counter.spend(8 + (words(&total) + words(&count)) / 8)?;
                 match starter {
                     Player::Left => total += count * copies,
                     Player::Right => {
-                        step_counter.spend(words(&total) * words(&count) * copies / 64)?;
+                        it.step_counter.spend(words(&total) * words(&count) * copies / 64)?;
                         total *= count.pow(copies as u32);
                     }
                 }
             }
-            step_counter.spend(2 * words(&total))?;
+            it.step_counter.spend(2 * words(&total))?;
             Ok(total)
         })?;
-        known[starter as usize].insert(position, count.clone());
+        self.known[starter as usize].insert(position, count.clone());
         Ok(count)
     }
 
-    fn count(
-        &mut self,
-        forms: &Forms<'_>,
-        step_counter: &mut StepCounter,
-        position: P,
-        starter: Player,
-    ) -> Result<BigUint, Error> {
-        self.trim();
+    fn count(&mut self, position: P, starter: Player) -> Result<BigUint, Error> {
+        trim(self.sizes);
         // The answer itself is seldom needed twice, so it is not remembered: a small table is faster.
-        let digits = match self.measure(forms, step_counter, &position, starter)? {
+        let digits = match self.measure(&position, starter)? {
             Size::Exact(count) => return Ok(count.into()),
             Size::Bits(bits) => (bits * LOG10_2).floor() + 1.0,
         };
@@ -236,14 +230,7 @@ impl<P: Position> Sizes<P> {
                 grouped(MAX_DIGITS)
             )));
         }
-        let known = &mut Default::default();
-        Ok(step_counter.descend(|steps| self.digits(forms, steps, known, position, starter))?)
-    }
-
-    fn trim(&mut self) {
-        if self.0[0].len() + self.0[1].len() > MEMO_ENTRIES {
-            *self = Self::default();
-        }
+        Ok(self.descend(|it| it.digits(position, starter))?)
     }
 }
 
@@ -270,7 +257,7 @@ impl Counter {
                 return Ok(BigUint::ZERO);
             }
             let difference = Difference { source, target };
-            self.differences.count(forms, &mut kernel.step_counter, difference, Player::Right)
+            Counting::new(kernel, forms, &mut self.differences).count(difference, Player::Right)
         };
         count().map_err(|error| with_size_of_sum(error, forms, &[source, target]))
     }
@@ -291,29 +278,30 @@ impl Counter {
             let (source, target) = match sum.0[..] {
                 [target] => (forms.zero(), target),
                 [target, other] => (forms.inverse(other)?, target),
-                _ => return self.sums.count(forms, &mut kernel.step_counter, sum, starter),
+                _ => return Counting::new(kernel, forms, &mut self.sums).count(sum, starter),
             };
             let difference = Difference { source, target };
-            self.differences.count(forms, &mut kernel.step_counter, difference, starter)
+            Counting::new(kernel, forms, &mut self.differences).count(difference, starter)
         };
         count().map_err(|error| with_size_of_sum(error, forms, sum))
     }
+}
 
+impl Category<'_> {
     /// Empties the table of sums if it has grown large. Call it between operations.
-    pub(super) fn trim(&mut self) {
-        self.sums.trim();
+    pub(super) fn trim_counts(&mut self) {
+        trim(&mut self.counter.sums);
     }
 
     /// The number of Left's winning strategies in a sum, if it is below 2^64.
     pub(super) fn small_count(
         &mut self,
-        forms: &Forms<'_>,
-        step_counter: &mut StepCounter,
         sum: &[Form],
         starter: Player,
     ) -> Result<Option<u64>, Limit> {
-        let sum = Multiset::new(forms, sum.into());
-        match self.sums.size(forms, step_counter, &sum, starter)? {
+        let sum = Multiset::new(&self.forms, sum.into());
+        let mut counting = Counting::new(&mut self.kernel, &self.forms, &mut self.counter.sums);
+        match counting.size(&sum, starter)? {
             Size::Exact(count) => Ok(Some(count)),
             Size::Bits(_) => Ok(None),
         }

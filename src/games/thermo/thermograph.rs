@@ -4,9 +4,8 @@
 //! `t`, it is the player's *scaffold*. The walls follow the two scaffolds from `t = -1` until they
 //! meet, so both walls end at the same corner: the temperature and the mean.
 
-use std::fmt;
-
-use smallvec::SmallVec;
+use derive_more::Display;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Wall, narrow};
 use crate::games::intern::{RecordKind, Word};
@@ -16,21 +15,13 @@ use crate::games::number::Cut;
 use crate::games::{Dyadic, Game, Kernel, Limit, Player};
 
 /// The temperature of a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
 pub enum Temperature {
     /// The temperature of an integer. It prints as `-inf`; other authors use -1.
+    #[display("-inf")]
     MinusInfinity,
     /// The temperature of any other game, which is above -1.
     Finite(Dyadic),
-}
-
-impl fmt::Display for Temperature {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::MinusInfinity => f.write_str("-inf"),
-            Self::Finite(t) => t.fmt(f),
-        }
-    }
 }
 
 /// The two walls of a game, from `t = -1` up to its temperature, where they meet at its mean.
@@ -99,7 +90,7 @@ impl Thermograph {
     }
 
     fn integer(value: Dyadic) -> Self {
-        Self([Wall::constant(value), Wall::constant(value)])
+        Self(Player::BOTH.map(|_| Wall(smallvec![(Dyadic::MINUS_ONE, value)])))
     }
 
     /// Follows the scaffolds of a game that is no integer, until they meet.
@@ -122,10 +113,9 @@ impl Thermograph {
             let closing = |wall: &Wall| next.is_none_or(|next| wall.at(next) == wall.at(t));
             let both = closing(left) && closing(right);
             let either = closing(left) || closing(right);
+            let stay_apart = |t| !either || scaffolds(t).is_ok_and(|[high, low]| high >= low);
             t = match next {
-                Some(next) if !either || scaffolds(next).is_ok_and(|[high, low]| high >= low) => {
-                    next
-                }
+                Some(next) if stay_apart(next) => next,
                 _ if both => t.checked_add(high.checked_sub(low)?.half()?)?,
                 _ => t.checked_add(high.checked_sub(low)?)?,
             };
@@ -142,17 +132,6 @@ impl Thermograph {
             start.into_iter().chain(words).collect()
         })
     }
-
-    /// One of the walls of a key that is not narrow, from its second word on.
-    fn decode_wall(words: &[Word], player: Player) -> Wall {
-        let (left, right) = words[1..].as_chunks::<8>().0.split_at(words[0].get() as usize);
-        let corners = player.orient(left, right).0.iter();
-        Wall(
-            corners
-                .map(|corner| (Dyadic::read(&corner[..4]), Dyadic::read(&corner[4..])))
-                .collect(),
-        )
-    }
 }
 
 impl Kernel<'_> {
@@ -165,10 +144,11 @@ impl Kernel<'_> {
     fn stored_wall(&self, thermograph: u32, player: Player) -> Wall {
         let key = self.store.table.key(thermograph);
         if RecordKind::NarrowThermograph.begins(key) {
-            narrow::decode_wall(key, player)
-        } else {
-            Thermograph::decode_wall(&key[1..], player)
+            return narrow::decode_wall(key, player);
         }
+        let (left, right) = key[2..].as_chunks::<8>().0.split_at(key[1].get() as usize);
+        let corner = |words: &[Word; 8]| (Dyadic::read(&words[..4]), Dyadic::read(&words[4..]));
+        Wall(player.orient(left, right).0.iter().map(corner).collect())
     }
 
     /// The id of the record of a game's thermograph. Equal thermographs have equal ids.

@@ -19,10 +19,6 @@ pub(super) type Corner = (Dyadic, Dyadic);
 pub struct Wall(pub(crate) SmallVec<[Corner; 4]>);
 
 impl Wall {
-    pub(super) fn constant(value: Dyadic) -> Self {
-        Self(smallvec::smallvec![(Dyadic::MINUS_ONE, value)])
-    }
-
     /// The corners as pairs of temperature and value, from `t = -1` upward.
     pub fn corners(&self) -> &[(Dyadic, Dyadic)] {
         &self.0
@@ -47,12 +43,10 @@ impl Wall {
     /// Adds a corner, and drops the one before it if that was no bend.
     pub(super) fn push(&mut self, corner: Corner) {
         let slope = |from: Corner, to: Corner| to.1.cmp(&from.1);
-        if let [.., a, b] = self.0[..]
-            && slope(a, b) == slope(b, corner)
-        {
-            self.0.pop();
+        match &mut self.0[..] {
+            [.., a, b] if slope(*a, *b) == slope(*b, corner) => *b = corner,
+            _ => self.0.push(corner),
         }
-        self.0.push(corner);
     }
 
     /// The temperatures at which either wall has a corner.
@@ -98,9 +92,7 @@ impl Wall {
 
     /// The same function, without a last corner that is no bend.
     fn trimmed(mut self) -> Self {
-        if let [.., a, b] = self.0[..]
-            && a.1 == b.1
-        {
+        if matches!(self.0[..], [.., a, b] if a.1 == b.1) {
             self.0.pop();
         }
         self
@@ -109,8 +101,7 @@ impl Wall {
 
 impl fmt::Display for Wall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let corners =
-            self.0.iter().format_with(";", |(t, value), f| f(&format_args!("{t}:{value}")));
+        let corners = self.0.iter().format_with(";", |(t, x), f| f(&format_args!("{t}:{x}")));
         write!(f, "{corners}")
     }
 }
