@@ -3,14 +3,14 @@
 //! Whether a tuple of sides is a game, and its facts, depend on their keys alone. So the games with
 //! given keys are the product of each player's sides with those keys.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::refine::{FinerKeys, refine};
+use super::refine::{FinerKeys, refine, too_fine};
 use super::tally::{Ledger, Question, TALLY_BYTES, Totals};
 use crate::birthday::list::{base_of, model_of};
 use crate::birthday::sieve::{KeyCounts, Keys, Model, SideKey};
@@ -21,6 +21,8 @@ use crate::runtime::{Engine, Error, Reservation, Result, locked};
 
 /// Each tuple of facts keys holds one big integer.
 const BYTES_PER_TUPLE: u64 = 96;
+/// The columns that are known without the facts keys.
+const NEED_NO_FACTS: [&str; 5] = ["birthday", "game", "options", "left_options", "right_options"];
 
 /// One player's tally, with their facts keys numbered without gaps.
 struct PlayerTally {
@@ -51,13 +53,8 @@ impl PlayerTally {
     }
 }
 
-/// With `only_birthday`, the question reads no stored column but `birthday`. With `reads_sides`, it
-/// reads options or compares with constants.
-pub(super) fn count<'a>(
-    question: &'a Question<'a>,
-    only_birthday: bool,
-    reads_sides: bool,
-) -> Result<Ledger<'a>> {
+/// With `reads_sides`, the question reads options or compares with constants.
+pub(super) fn count<'a>(question: &'a Question<'a>, reads_sides: bool) -> Result<Ledger<'a>> {
     let Question { job, engine, .. } = *question;
     let (base, _base_memory) = base_of(job, engine)?;
     let mut ledger = Ledger::new(question, if reads_sides { base.len() } else { 0 })?;
@@ -76,15 +73,24 @@ pub(super) fn count<'a>(
         return Ok(ledger);
     }
     let Some(mut model) = model_of(job, &base, engine)? else { return Ok(ledger) };
-    let finer = reads_sides.then(|| refine(&mut model, &ledger, only_birthday)).transpose()?;
+    let columns = ledger.expressions().flat_map(|(it, _)| it.columns()).collect_vec();
+    let only_birthday = columns.iter().all(|column| NEED_NO_FACTS.contains(column));
+    let finer = reads_sides.then(|| refine(&mut model, &ledger, only_birthday));
+    let finer = finer.transpose().map_err(|error| too_fine(job, error))?;
     let (tallies, _tally_memory) = model.tallies(engine)?;
     let ignores_facts = only_birthday && !reads_sides;
     let players = tallies.into_iter().map(|it| PlayerTally::new(it, ignores_facts)).collect_vec();
     let _memory = reserve_products(question, &players)?;
-    let (last, heads) = players.split_last().expect("a game has players");
-    let products = multiply(&model, heads, last, engine)?;
-    let classes = Classes { model, finer, only_birthday, day: job.day() };
-    classes.add_all(&ledger, &products, &last.facts_keys)?;
+    let products = multiply(&model, &players, engine)?;
+    let last_keys = &players[players.len() - 1].facts_keys;
+    let classes = Classes { model, finer, last_keys, only_birthday, day: job.day() };
+    let chunks = products.chunks(16);
+    let most = (engine.available() / 2 / TALLY_BYTES) as usize;
+    let task = engine.task("", chunks.len() as u64);
+    engine.workers("adding up the classes", TALLY_BYTES, most)?.for_each(chunks, |chunk| {
+        ledger.tally(|tally| chunk.iter().try_for_each(|it| classes.add(tally, it)))?;
+        task.advance(1)
+    })?;
     Ok(ledger)
 }
 
@@ -103,19 +109,15 @@ fn reserve_products(question: &Question<'_>, players: &[PlayerTally]) -> Result<
 struct Product {
     head: Vec<u32>,
     /// How many there are with each facts key of the last player.
-    games: Vec<BigUint>,
+    games: Mutex<Vec<BigUint>>,
 }
 
 /// Counts the games with each tuple of facts keys.
-fn multiply(
-    model: &Model,
-    heads: &[PlayerTally],
-    last: &PlayerTally,
-    engine: &Engine,
-) -> Result<Vec<Product>> {
+fn multiply(model: &Model, players: &[PlayerTally], engine: &Engine) -> Result<Vec<Product>> {
+    let (last, heads) = players.split_last().expect("a game has players");
     let zeros = || vec![BigUint::ZERO; last.facts_keys.len()];
     let head_keys = heads.iter().map(|it| it.facts_keys.iter().copied()).multi_cartesian_product();
-    let products = head_keys.map(|head| Mutex::new(Product { head, games: zeros() })).collect_vec();
+    let products = head_keys.map(|head| Product { head, games: Mutex::new(zeros()) }).collect_vec();
     let head_groups = heads.iter().map(|it| &it.groups).multi_cartesian_product().collect_vec();
     let packed = model.pack(last.groups.iter().map(|group| group.admission_key));
     let task = engine.task("", head_groups.len() as u64);
@@ -132,42 +134,30 @@ fn multiply(
                 index = index * player.facts_keys.len() + place;
             }
             let ways: BigUint = counts.iter().map(|(_, count)| count).product();
-            for (games, tails) in locked(&products[index]).games.iter_mut().zip(&tails) {
+            for (games, tails) in locked(&products[index].games).iter_mut().zip(&tails) {
                 *games += &ways * tails;
             }
         }
         task.advance(1)
     })?;
-    Ok(products
-        .into_iter()
-        .map(|it| it.into_inner().unwrap_or_else(PoisonError::into_inner))
-        .collect())
+    Ok(products)
 }
 
 /// Turns tuples of facts keys into the classes that a question is asked of.
-struct Classes {
+struct Classes<'a> {
     model: Model,
     /// For each player, if the model's facts keys have been refined.
     finer: Option<Vec<FinerKeys>>,
+    /// The last player's facts keys.
+    last_keys: &'a [u32],
+    /// Whether the question reads no stored column but `birthday`.
     only_birthday: bool,
     day: u32,
 }
 
-impl Classes {
-    fn add_all(&self, ledger: &Ledger<'_>, products: &[Product], last_keys: &[u32]) -> Result<()> {
-        let engine = ledger.question.engine;
-        let chunks = products.chunks(16);
-        let most = (engine.available() / 2 / TALLY_BYTES) as usize;
-        let task = engine.task("", chunks.len() as u64);
-        let workers = engine.workers("adding up the classes", TALLY_BYTES, most)?;
-        workers.for_each(chunks, |chunk| {
-            ledger.tally(|tally| chunk.iter().try_for_each(|it| self.add(tally, it, last_keys)))?;
-            task.advance(1)
-        })
-    }
-
-    fn add(&self, tally: &mut Totals<'_, '_>, product: &Product, last_keys: &[u32]) -> Result<()> {
-        for (&last, games) in last_keys.iter().zip(&product.games) {
+impl Classes<'_> {
+    fn add(&self, tally: &mut Totals<'_, '_>, product: &Product) -> Result<()> {
+        for (&last, games) in self.last_keys.iter().zip(&*locked(&product.games)) {
             if *games == BigUint::ZERO {
                 continue;
             }

@@ -13,6 +13,7 @@ use num_integer::binomial;
 use rustc_hash::FxBuildHasher;
 
 use super::tally::Ledger;
+use crate::birthday::job::Job;
 use crate::birthday::scan::{Followers, Mask};
 use crate::birthday::sieve::{Automaton, AutomatonBuilder, Model, PlayerSides, subsets};
 use crate::games::facts::Side;
@@ -31,33 +32,28 @@ struct Signature {
     size: usize,
     /// The kinds of the members, in order. They repeat only if the question counts each kind.
     kinds: Side,
+    example: Example,
 }
 
-/// A key, and an example of the sides that have it. Only the key is compared.
-struct Exemplified<K> {
-    key: K,
-    example: Side,
-}
+/// One of the sides that have a key. It is no part of the key, so all examples count as equal.
+#[derive(Default, Eq)]
+struct Example(Side);
 
-impl<K: PartialEq> PartialEq for Exemplified<K> {
-    fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
+impl PartialEq for Example {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
-impl<K: Eq> Eq for Exemplified<K> {}
-
-impl<K: Hash> Hash for Exemplified<K> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key.hash(state);
-    }
+impl Hash for Example {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 /// What one player's finer keys mean.
 pub(super) struct FinerKeys {
     /// For each, the facts key and the signature.
-    pairs: Vec<Exemplified<[u32; 2]>>,
-    signatures: Vec<Exemplified<Signature>>,
+    pairs: Vec<([u32; 2], Example)>,
+    signatures: Vec<Signature>,
     /// These hold the reservations for the signatures and for the facts keys.
     _automata: [Automaton; 2],
 }
@@ -65,27 +61,22 @@ pub(super) struct FinerKeys {
 impl FinerKeys {
     /// The facts key of the sides with a finer key, and one side that has their signature.
     pub(super) fn meaning(&self, key: u32) -> (u32, &[u32]) {
-        let [facts, signature] = self.pairs[key as usize].key;
-        (facts, &self.signatures[signature as usize].example)
+        let ([facts, signature], _) = self.pairs[key as usize];
+        (facts, &self.signatures[signature as usize].example.0)
     }
 }
 
-/// Replaces the model's facts keys by finer ones. With `only_birthday`, they forget the facts.
-pub(super) fn refine(
-    model: &mut Model,
-    ledger: &Ledger<'_>,
-    only_birthday: bool,
-) -> Result<Vec<FinerKeys>> {
-    let question = ledger.question;
-    refine_players(model, ledger, only_birthday).map_err(|error| match error {
+/// Completes a refusal from [`refine`].
+pub(super) fn too_fine(job: &Job, error: Error) -> Error {
+    match error {
         Error::Input(_) | Error::OutOfMemory { .. } => Error::TooLarge {
-            job: question.job.to_string(),
+            job: job.to_string(),
             over_budget: matches!(error, Error::OutOfMemory { .. }),
             reason: format!("it cannot be counted this finely: {error}"),
             advice: "ask less about its options, or `query` it, which lists the games".into(),
         },
         other => other,
-    })
+    }
 }
 
 /// All that a question reads of one player's options.
@@ -95,9 +86,11 @@ struct Probes<'a> {
     /// From [`kinds`].
     kinds: &'a [u32],
     counting: Counting,
+    only_birthday: bool,
 }
 
-fn refine_players(
+/// Replaces the model's facts keys by finer ones. With `only_birthday`, they forget the facts.
+pub(super) fn refine(
     model: &mut Model,
     ledger: &Ledger<'_>,
     only_birthday: bool,
@@ -118,8 +111,8 @@ fn refine_players(
     for (player, sides) in model.players.iter_mut().enumerate() {
         let reached = ledger.games.iter().map(|game| followers.reached(&mut machine, player, game));
         let reached: Vec<Mask> = reached.try_collect()?;
-        let probes = Probes { reached: &reached, kinds, counting };
-        finer.push(refine_sides(sides, &probes, only_birthday, ledger.question.engine)?);
+        let probes = Probes { reached: &reached, kinds, counting, only_birthday };
+        finer.push(refine_sides(sides, probes, ledger.question.engine)?);
     }
     Ok(finer)
 }
@@ -150,15 +143,11 @@ fn kinds(ledger: &Ledger<'_>) -> Result<Vec<u32>> {
     Ok(kinds)
 }
 
-fn refine_sides(
-    sides: &mut PlayerSides,
-    &Probes { reached, kinds, counting }: &Probes<'_>,
-    only_birthday: bool,
-    engine: &Engine,
-) -> Result<FinerKeys> {
+fn refine_sides(sides: &mut PlayerSides, probes: Probes<'_>, engine: &Engine) -> Result<FinerKeys> {
+    let Probes { reached, kinds, counting, only_birthday } = probes;
     let limit = sides.set.bound_on_members();
     let builder = AutomatonBuilder { games: sides.set.games, limit, engine };
-    let alone = |game: usize| Side::from_slice(&[game as u32]);
+    let alone = |game: usize| Example(Side::from_slice(&[game as u32]));
     let longest = limit.min(sides.set.games);
     let kind_count = kinds.iter().unique().count();
     let choices = match counting {
@@ -172,31 +161,29 @@ fn refine_sides(
     }
     let single = |game: usize| {
         let size = usize::from(counting > Counting::Nothing);
-        let kinds = kinds.get(game).copied();
-        let key = Signature { reached: reached[game], size, kinds: kinds.into_iter().collect() };
-        Ok(Exemplified { key, example: alone(game) })
+        let kinds = Side::from_iter(kinds.get(game).copied());
+        Ok(Signature { reached: reached[game], size, kinds, example: alone(game) })
     };
-    let join = |a: &Exemplified<Signature>, b: &Exemplified<Signature>| {
-        let mut kinds: Side = itertools::merge(&a.key.kinds, &b.key.kinds).copied().collect();
+    let join = |a: &Signature, b: &Signature| {
+        let mut kinds: Side = itertools::merge(&a.kinds, &b.kinds).copied().collect();
         if counting < Counting::OptionsOfEachKind {
             kinds.dedup();
         }
-        let reached = a.key.reached | b.key.reached;
-        let key = Signature { reached, size: a.key.size + b.key.size, kinds };
-        Ok(Exemplified { key, example: a.example.iter().chain(&b.example).copied().collect() })
+        let example = Example(a.example.0.iter().chain(&b.example.0).copied().collect());
+        Ok(Signature { reached: a.reached | b.reached, size: a.size + b.size, kinds, example })
     };
-    let empty = Exemplified { key: Signature::default(), example: Side::new() };
-    let (of_side, signatures) = builder.build(empty, 32 + 16 * longest, single, join)?;
+    let owned_bytes = 32 + 16 * longest;
+    let (of_side, signatures) = builder.build(Signature::default(), owned_bytes, single, join)?;
     let step = |[facts, signature]: [u32; 2], &game: &u32| {
         let facts = if only_birthday { 0 } else { sides.facts_keys.step(facts, game as usize) };
         [facts, of_side.step(signature, game as usize)]
     };
     // An automaton joins a key only with that of one game, so longer sides need no example.
     let (paired, pairs) = builder.build(
-        Exemplified { key: [0; 2], example: Side::new() },
+        ([0; 2], Example::default()),
         0,
-        |game| Ok(Exemplified { key: step([0; 2], &(game as u32)), example: alone(game) }),
-        |a, b| Ok(Exemplified { key: b.example.iter().fold(a.key, step), example: Side::new() }),
+        |game| Ok((step([0; 2], &(game as u32)), alone(game))),
+        |&(pair, _), (_, Example(side))| Ok((side.iter().fold(pair, step), Example::default())),
     )?;
     let coarse = std::mem::replace(&mut sides.facts_keys, paired);
     Ok(FinerKeys { pairs, signatures, _automata: [of_side, coarse] })

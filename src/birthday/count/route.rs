@@ -7,7 +7,7 @@ use super::{KeptCount, Question, by_keys, is_whole_day};
 use crate::birthday::family::{Construction, Counted, Tally, count_too_long};
 use crate::birthday::list::Listing;
 use crate::games::facts::Representation;
-use crate::language::{Cell, Expression, Fault, Reads};
+use crate::language::{Cell, Fault, Reads};
 use crate::runtime::work::Method;
 use crate::runtime::{Error, Result};
 
@@ -25,18 +25,7 @@ impl Question<'_> {
         })
     }
 
-    /// All its expressions, with the job's `keep`. Each must depend only on the class of a game.
-    pub(super) fn expressions<'e>(
-        &'e self,
-        keep: &'e Option<Expression>,
-    ) -> Result<Vec<&'e Expression>> {
-        if let Some(obstacle) = self.obstacle_if_only(Reads::FACTS)? {
-            return Err(obstacle);
-        }
-        Ok(self.grouping.expressions().chain(self.filter).chain(keep).collect())
-    }
-
-    fn obstacle_if_only(&self, countable: Reads) -> Result<Option<Error>> {
+    pub(super) fn obstacle_if_only(&self, countable: Reads) -> Result<Option<Error>> {
         let Self { job, grouping, filter, .. } = *self;
         let keep = job.keep_expression()?;
         let witnessed = grouping.aggregates.iter().find(|item| item.wants_witness());
@@ -81,9 +70,8 @@ pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
     }
     let job = question.job;
     let ledger = Ledger::new(question, 0)?;
-    let expressions = ledger.expressions().map(|(expression, _)| expression).collect_vec();
-    let reads_sides = expressions.iter().any(|it| !it.reads().within(Reads::FACTS));
-    let columns = expressions.into_iter().flat_map(Expression::columns).collect_vec();
+    let reads_sides = ledger.expressions().any(|(it, _)| !it.reads().within(Reads::FACTS));
+    let columns = ledger.expressions().flat_map(|(it, _)| it.columns()).collect_vec();
     // The formulas are for whole families, and know nothing of sides.
     let counted = match reads_sides || job.every_follower.is_some() {
         true => Counted::Nothing,
@@ -106,9 +94,7 @@ pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
         }
         (Counted::Nothing, Construction::BySides(_)) => {
             drop(ledger);
-            let needs_no_facts = ["birthday", "game", "options", "left_options", "right_options"];
-            let only_birthday = columns.iter().all(|column| needs_no_facts.contains(column));
-            Ok((by_keys::count(question, only_birthday, reads_sides)?.finish()?, Counted::All))
+            Ok((by_keys::count(question, reads_sides)?.finish()?, Counted::All))
         }
     }
 }

@@ -6,7 +6,6 @@ use super::listing::Listing;
 use super::size;
 use crate::birthday::family::{Construction, Purpose};
 use crate::birthday::job::Job;
-use crate::birthday::shard::Rows;
 use crate::birthday::sieve::{Base, Model};
 use crate::games::humanize::grouped;
 use crate::runtime::work::{Method, Work};
@@ -56,23 +55,39 @@ fn check_candidates(earlier: &Job, base: &Base) -> Result<()> {
     }
 }
 
-/// The rows that are born on a listing's last day. `check` is told how many have been made so far.
-fn make_new_rows(
-    listing: &Listing,
-    engine: &Engine,
-    check: impl Fn(u64) -> Result<()> + Sync,
-) -> Result<Vec<Rows>> {
+/// All the rows of a listing as a base, and the memory that it holds.
+fn next_base(listing: Listing, engine: &Engine) -> Result<(Base, Reservation)> {
+    let job = listing.job.clone();
+    let reserve = |games: u64| size::reserve_base(&job, &games.max(1).into(), engine);
+    // A condition may leave far fewer rows than the listing expects. With one, the memory is
+    // reserved only when the rows have been made.
+    let is_known = job.every_follower.is_none();
+    let mut memory = reserve(if is_known { listing.rows() } else { 0 })?;
     // Unit 0 holds the earlier rows.
     let units = 1..listing.unit_count();
     let most = if listing.units_are_parallel() { 1 } else { units.len() };
-    let workers =
-        engine.workers("making an earlier day", listing.most_memory(units.clone()), most)?;
+    let each = listing.most_memory(units.clone());
     let made = AtomicU64::new(0);
-    workers.map(units, |unit| {
+    let new_rows = engine.workers("making an earlier day", each, most)?.map(units, |unit| {
         let rows = listing.rows_of(unit, engine)?;
-        check(made.fetch_add(rows.summary.rows, Relaxed) + rows.summary.rows)?;
+        if !is_known {
+            // This stops a day that will not fit, before the rest of it is made.
+            drop(reserve(made.fetch_add(rows.summary.rows, Relaxed) + rows.summary.rows)?);
+        }
         Ok(rows)
-    })
+    })?;
+    let mut base = listing.into_base();
+    if !is_known {
+        memory = reserve(made.into_inner() + base.len() as u64)?;
+    }
+    for rows in new_rows {
+        let shard = rows.into_shard()?;
+        shard.for_each(0..shard.len(), |_, sides, facts| {
+            base.push(&sides, facts);
+            Ok(())
+        })?;
+    }
+    Ok((base, memory))
 }
 
 /// A job's base, and the memory that it holds.
@@ -94,27 +109,7 @@ fn grow(
             other => other,
         };
         let listing = Listing::over(earlier, base, memory, method, engine).map_err(in_context)?;
-        let reserve = |games: u64| size::reserve_base(job, &games.max(1).into(), day, engine);
-        // A condition may leave far fewer rows than the listing expects. With one, the memory is
-        // reserved only when the rows have been made.
-        let is_known = job.every_follower.is_none();
-        memory = reserve(if is_known { listing.rows() } else { 0 })?;
-        let new_rows = make_new_rows(&listing, engine, |so_far| {
-            // This stops a day that will not fit, before the rest of it is made.
-            if is_known { Ok(()) } else { reserve(so_far).map(drop) }
-        })?;
-        base = listing.into_base();
-        if !is_known {
-            let made: u64 = new_rows.iter().map(|rows| rows.summary.rows).sum();
-            memory = reserve(made + base.len() as u64)?;
-        }
-        for rows in new_rows {
-            let shard = rows.into_shard()?;
-            shard.for_each(0..shard.len(), |_, sides, facts| {
-                base.push(&sides, facts);
-                Ok(())
-            })?;
-        }
+        (base, memory) = next_base(listing, engine)?;
     }
     Ok((base, memory))
 }

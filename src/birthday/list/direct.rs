@@ -84,17 +84,14 @@ impl Direct<'_> {
     pub(super) fn rows_of_heads(&self, model: &Model, heads: &Heads) -> Result<Rows> {
         let last = &model.last_player().set;
         let players = self.job.players();
-        let whole = move |head: &Sides, last: Side| -> Sides {
-            match model.is_impartial {
-                true => Sides::from_elem(head[0].clone(), players),
-                false => head.iter().cloned().chain([last]).collect(),
-            }
+        let whole = move |head: &Sides, last: Side| match model.is_impartial {
+            true => Sides::from_elem(head[0].clone(), players),
+            false => head.iter().cloned().chain([last]).collect(),
         };
         let starts = &last.sides_from(&[]).step_by(TASK).collect_vec();
         let mut cursors = model.cursors(&heads.first);
         let tasks = (0..heads.count).flat_map(|_| {
-            let head: Sides =
-                cursors.iter().map(|cursor| Side::from_slice(cursor.side())).collect();
+            let head: Sides = cursors.iter().map(|cursor| cursor.side().into()).collect();
             advance_all(&mut cursors);
             starts.iter().map(move |start| {
                 let head = head.clone();

@@ -12,15 +12,15 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::last_sides::LastSides;
+use super::listing::Sieve;
 use super::units::Heads;
-use crate::birthday::job::Job;
-use crate::birthday::shard::{Builder, Rows};
+use crate::birthday::shard::{RowBuilder, Rows};
 use crate::birthday::sieve::{Cursor, Keys, Model, SideKey, advance_all};
 use crate::games::bits;
 use crate::games::facts::Side;
 use crate::games::multiplayer::MAX_PLAYERS;
-use crate::language::{Evaluator, Expression, Machine};
-use crate::runtime::{Engine, Result};
+use crate::language::{Evaluator, Machine};
+use crate::runtime::Result;
 
 type HeadKeys = SmallVec<[SideKey; MAX_PLAYERS - 1]>;
 
@@ -36,19 +36,13 @@ enum Known {
     Class(u32),
 }
 
-pub(super) struct Generated {
-    pub rows: Rows,
-    /// Whether the classes decided the job's `keep`, so that it need not be tried on each row.
-    pub is_filtered: bool,
-}
-
 struct Generator<'a, 's> {
     model: &'a Model,
     last: &'a LastSides,
     heads: &'a Heads,
     keep: Option<(Evaluator<'a>, Machine<'s>)>,
     is_filtered: bool,
-    builder: Builder,
+    builder: RowBuilder,
     /// For each last side that has a code in the shard, one more than that code.
     codes: Vec<Option<NonZeroU32>>,
     /// A set of last sides, which is empty between uses.
@@ -61,18 +55,12 @@ struct Generator<'a, 's> {
     cached_classes: FxHashMap<u32, u32>,
 }
 
-pub(super) fn generate(
-    job: &Job,
-    keep: Option<&Expression>,
-    model: &Model,
-    last: &LastSides,
-    heads: &Heads,
-    engine: &Engine,
-) -> Result<Generated> {
+/// The rows, and whether their classes decided the job's `keep`, which then need not be tried on each.
+pub(super) fn generate(sieve: Sieve<'_>, last: &LastSides, heads: &Heads) -> Result<(Rows, bool)> {
+    let Sieve { job, keep, model, engine } = sieve;
     if model.is_impartial {
         engine.check_cancelled()?;
-        let rows = super::impartial::generate(job.players(), model, heads)?;
-        return Ok(Generated { rows, is_filtered: false });
+        return Ok((generate_impartial(job.players(), model, heads)?, false));
     }
     let store = engine.store(u64::MAX);
     let mut generator = Generator {
@@ -81,7 +69,7 @@ pub(super) fn generate(
         heads,
         keep: keep.map(|keep| (Evaluator::new(keep), job.machine(&store))),
         is_filtered: true,
-        builder: Builder::new(model.players.len()),
+        builder: RowBuilder::new(model.players.len()),
         codes: vec![None; last.sides.len()],
         marks: vec![0; bits::words(last.sides.len())],
         admitted: FxHashMap::default(),
@@ -90,8 +78,6 @@ pub(super) fn generate(
     };
     let mut cursors = model.cursors(&heads.first);
     let mut tails = FxHashMap::<HeadKeys, Range<u32>>::default();
-    // The first player's side never comes back, but the others' do.
-    let mut side_codes = vec![FxHashMap::<Side, u32>::default(); cursors.len()];
     let mut head = vec![0; cursors.len()];
     // The first player whose side has changed since `head` was filled in.
     let mut stale = 0;
@@ -107,11 +93,10 @@ pub(super) fn generate(
         };
         if !tail.is_empty() {
             for (player, cursor) in cursors.iter().enumerate().skip(stale) {
-                let mut new = || generator.builder.new_side(player, cursor.side());
-                head[player] = if player == 0 {
-                    new()
-                } else {
-                    *side_codes[player].entry(cursor.side().into()).or_insert_with(new)
+                head[player] = match player {
+                    // The first player's side never comes back, but the others' do.
+                    0 => generator.builder.new_side(player, cursor.side()),
+                    _ => generator.builder.side(player, cursor.side().into()),
                 };
             }
             stale = cursors.len();
@@ -121,7 +106,36 @@ pub(super) fn generate(
     }
     // A `keep` that is cancelled halfway reads as undecided.
     engine.check_cancelled()?;
-    Ok(Generated { rows: generator.builder.finish(), is_filtered: generator.is_filtered })
+    Ok((generator.builder.finish(), generator.is_filtered))
+}
+
+/// When every player has the same side, each head is a whole row or none. No two rows share a side.
+fn generate_impartial(players: usize, model: &Model, heads: &Heads) -> Result<Rows> {
+    let no_side = model.pack([0]);
+    let mut builder = RowBuilder::new(players);
+    let mut cursor = Cursor::at(&model.players[0], &heads.first[0]);
+    // For each key, the class of its rows, if its sides are rows.
+    let mut classes = FxHashMap::<SideKey, Option<u32>>::default();
+    let mut codes = Side::from_elem(0, players);
+    for _ in 0..heads.count {
+        let key = cursor.key();
+        let class = match classes.get(&key) {
+            Some(&class) => class,
+            None => {
+                let is_row = model.rules.admitted(&[key.admission], &no_side) == [1];
+                let facts = is_row.then(|| model.facts(&[key.facts, 0])).transpose()?;
+                *classes.entry(key).or_insert(facts.map(|facts| builder.class(&facts)))
+            }
+        };
+        if let Some(class) = class {
+            for (player, code) in codes.iter_mut().enumerate() {
+                *code = builder.new_side(player, cursor.side());
+            }
+            builder.push_codes(&codes, class);
+        }
+        cursor.advance();
+    }
+    Ok(builder.finish())
 }
 
 impl Generator<'_, '_> {

@@ -5,13 +5,11 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use itertools::Itertools;
-
 use super::direct::Direct;
 use super::footprint::Footprint;
 use super::generate::generate;
 use super::last_sides::LastSides;
-use super::units::{self, Span, Unit};
+use super::units::{self, Span, Unit, Units};
 use crate::birthday::family::Construction;
 use crate::birthday::job::Job;
 use crate::birthday::scan::rows_where;
@@ -48,8 +46,17 @@ enum LastDay {
     },
 }
 
+/// A job's last day, as the keys of sides describe it.
+#[derive(Clone, Copy)]
+pub(super) struct Sieve<'a> {
+    pub job: &'a Job,
+    pub keep: Option<&'a Expression>,
+    pub model: &'a Model,
+    pub engine: &'a Engine,
+}
+
 pub(crate) struct Listing {
-    job: Job,
+    pub(super) job: Job,
     method: Method,
     base: Base,
     /// The job's `keep`, and the base as a shard, for a `keep` that needs the games themselves.
@@ -113,34 +120,21 @@ impl Listing {
             }
             Construction::BySides(model) => {
                 let model = model(&self.job.bounds, &self.base, engine)?;
-                self.cut_by_sides(model, keep, engine)?;
+                let cut = units::cut(Sieve { job: &self.job, keep, model: &model, engine })?;
+                let Units { units, accuracy, live, variety } = cut;
+                self.units.extend(units);
+                self.accuracy = accuracy;
+                let held = live.iter().map(|(_, sides)| sides).sum();
+                self.memory.push(LastSides::reserve(model.last_player(), held, engine)?);
+                let members = model.players.iter().map(|sides| sides.set.most_members() as u64);
+                self.footprint.members = members.max().unwrap_or(0);
+                self.footprint.last_sides = held;
+                self.footprint.is_impartial = model.is_impartial;
+                self.footprint.variety = variety;
+                self.last_day = LastDay::BySides { model, live, last_sides: OnceLock::new() };
                 Ok(self.footprint.variety.iter().map(|it| it.sides).fold(1, u64::saturating_mul))
             }
         }
-    }
-
-    fn cut_by_sides(
-        &mut self,
-        model: Model,
-        keep: Option<&Expression>,
-        engine: &Engine,
-    ) -> Result<()> {
-        LastSides::check_before_cutting(&model, keep.is_some(), engine)?;
-        let cut = units::cut(&self.job, keep, &model, engine)?;
-        self.units.extend(cut.units);
-        self.accuracy = cut.accuracy;
-        let last_sides = cut.live.iter().map(|(_, sides)| sides).sum();
-        self.memory.push(LastSides::reserve(model.last_player(), last_sides, engine)?);
-        let members = model.players.iter().map(|sides| sides.set.most_members() as u64);
-        self.footprint = Footprint {
-            variety: cut.variety,
-            players: self.footprint.players,
-            members: members.max().unwrap_or(0),
-            last_sides,
-            is_impartial: model.is_impartial,
-        };
-        self.last_day = LastDay::BySides { model, live: cut.live, last_sides: OnceLock::new() };
-        Ok(())
     }
 
     pub(super) fn into_base(self) -> Base {
@@ -153,7 +147,7 @@ impl Listing {
 
     /// Builds the tables that all units share. Otherwise the first unit to be made builds them.
     pub(super) fn prepare_rows(&self) {
-        self.sieve();
+        self.last_sides();
     }
 
     pub(crate) fn unit_count(&self) -> usize {
@@ -170,11 +164,11 @@ impl Listing {
         self.units[units].iter().map(|unit| self.memory_for(unit)).max().unwrap_or(0)
     }
 
-    /// The model and the last player's sides, if the rows are made from those.
-    fn sieve(&self) -> Option<(&Model, &LastSides)> {
+    /// The last player's sides, if the rows are made from their keys.
+    fn last_sides(&self) -> Option<&LastSides> {
         let LastDay::BySides { model, live, last_sides } = &self.last_day else { return None };
         let build = || LastSides::new(model, live, self.keep.is_some()).into();
-        (self.method == Method::Sieve).then(|| (model, &**last_sides.get_or_init(build)))
+        (self.method == Method::Sieve).then(|| &**last_sides.get_or_init(build))
     }
 
     /// The rows of one unit.
@@ -195,38 +189,35 @@ impl Listing {
                     rows.finish()
                 }
             }
-            (Span::Heads(heads), LastDay::BySides { model, .. }) => match self.sieve() {
+            (Span::Heads(heads), LastDay::BySides { model, .. }) => match self.last_sides() {
                 None => direct.rows_of_heads(model, heads)?,
-                Some((model, last_sides)) => {
-                    let generated = generate(job, keep, model, last_sides, heads, engine)?;
-                    if generated.is_filtered {
-                        return Ok(generated.rows);
+                Some(last_sides) => {
+                    let sieve = Sieve { job, keep, model, engine };
+                    let (rows, is_filtered) = generate(sieve, last_sides, heads)?;
+                    if is_filtered {
+                        return Ok(rows);
                     }
-                    generated.rows
+                    rows
                 }
             },
             _ => Rows::of_base(base, base.within(&job.bounds)),
         };
-        self.keep_only(rows, engine)
-    }
-
-    /// Tries the job's `keep` on each row.
-    fn keep_only(&self, rows: Rows, engine: &Engine) -> Result<Rows> {
+        // The `keep` is tried on each row.
         let Some((keep, base)) = &self.keep else { return Ok(rows) };
-        let (shard, kept) = rows_where(rows.into_shard()?, base, self.job.context(), keep, engine)?;
+        let (shard, kept) = rows_where(rows.into_shard()?, base, job.context(), keep, engine)?;
         Rows::of_shard(&shard, kept)
     }
 
     /// The heap that making a unit takes.
     fn memory_for(&self, unit: &Unit) -> u64 {
         let footprint = &self.footprint;
+        let interning =
+            self.store_bytes + Direct::batch_bytes(self.store_bytes / BYTES_PER_CANDIDATE);
         let making = match (self.method, &unit.span) {
             (Method::Sieve, _) | (_, Span::Earlier) => footprint.of_generating(unit),
-            (Method::Intern, Span::Listed(_)) => {
-                footprint.of_pushing(unit, 1) + self.intern_bytes()
-            }
+            (Method::Intern, Span::Listed(_)) => footprint.of_pushing(unit, 1) + interning,
             (Method::Intern, Span::Heads(heads)) => {
-                2 * footprint.of_pushing(unit, heads.slices as u64) + self.intern_bytes()
+                2 * footprint.of_pushing(unit, heads.slices as u64) + interning
             }
         };
         let is_filtered = self.method == Method::Sieve && self.accuracy == RowCount::Exact;
@@ -240,10 +231,6 @@ impl Listing {
             }
         };
         making.max(filtering) + filtering.min(KEEP_BYTES)
-    }
-
-    fn intern_bytes(&self) -> u64 {
-        self.store_bytes + Direct::batch_bytes(self.store_bytes / BYTES_PER_CANDIDATE)
     }
 }
 
@@ -265,7 +252,7 @@ impl Work for Listing {
     }
 
     fn stages(&self) -> Vec<Range<usize>> {
-        std::iter::once(0..self.units.len()).collect_vec()
+        std::iter::once(0..self.units.len()).collect()
     }
 
     fn noun(&self) -> &'static str {
@@ -293,7 +280,7 @@ impl Work for Listing {
     }
 
     fn prepare(&self, _: usize, _: &Inputs<'_>) -> Result<()> {
-        self.sieve();
+        self.last_sides();
         Ok(())
     }
 

@@ -8,7 +8,6 @@ mod days;
 mod direct;
 mod footprint;
 mod generate;
-mod impartial;
 mod last_sides;
 mod listing;
 mod recompute;

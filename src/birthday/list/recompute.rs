@@ -34,8 +34,7 @@ impl RowChecker<'_> {
         engine: &Engine,
     ) -> Result<(u64, Faults)> {
         let Inventory { folder, manifest, .. } = inventory;
-        let base =
-            folder.archive(manifest, ShardId::Base).and_then(Shard::new).and_then(Shard::verified);
+        let base = folder.archive(manifest, ShardId::Base).and_then(Shard::verified);
         let shards = manifest.identity.units as u64 + 1;
         let checker = RowChecker { subject, base: base.ok(), shards, depth };
         let memory = if depth == Depth::Checksums { 1 << 20 } else { 24 << 20 };
@@ -44,7 +43,7 @@ impl RowChecker<'_> {
 
     /// Checks one shard, and returns how many of its rows were computed again.
     fn check(&self, id: ShardId, archive: Archive, engine: &Engine) -> Result<u64> {
-        let shard = Shard::new(archive)?.verified()?;
+        let shard = Shard::verified(archive)?;
         let Some(base) = &self.base else { return Ok(0) };
         let (job, number) = match id {
             ShardId::Base => (&self.subject.job.options_by(self.subject.job.day()), 0),

@@ -13,20 +13,15 @@ use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 /// Listing ends here, at about 100 TB.
 pub(super) const MAX_ROWS: u64 = 10_000_000_000_000;
 
-/// Reserves the memory of a base of this many games, which are born by `day`.
-pub(super) fn reserve_base(
-    job: &Job,
-    games: &BigUint,
-    day: u32,
-    engine: &Engine,
-) -> Result<Reservation> {
+/// Reserves the memory of a base of this many games, which are the rows of `job`.
+pub(super) fn reserve_base(job: &Job, games: &BigUint, engine: &Engine) -> Result<Reservation> {
     let bytes = |games: u64| match job.family.construction() {
         // Each game has its own options, but only the first games bring many new classes.
         Construction::BySides(_) => 160 * games + 1_000 * games.min(1 << 16),
         // No two share their facts, and the walls of a number have a corner for each bit.
         Construction::Listed { .. } => 2_000 * games,
     };
-    let options = format!("the {} games born by day {day}", describe(games));
+    let options = format!("the {} games born by day {}", describe(games), job.day());
     match games.to_u32() {
         Some(games) => engine.reserve(format!("its options, {options},"), bytes(games.into())),
         None => refuse!("its options come from {options}, which are too many to hold"),
@@ -53,15 +48,11 @@ pub(super) fn check_formulas(job: &Job, purpose: Purpose, engine: &Engine) -> Re
         let is_last = day == job.day();
         let bounds = if is_last { job.bounds.clone() } else { job.bounds.options_by(day) };
         let options = games.take();
+        let is_listed = is_last && purpose == Purpose::Listing;
         match job.family.size(&bounds, options.as_ref()) {
-            Size::Exactly(rows)
-                if is_last && purpose == Purpose::Listing && rows > MAX_ROWS.into() =>
-            {
-                refuse!(
-                    "it has {} rows, and listing ends at {}",
-                    describe(&rows),
-                    grouped(MAX_ROWS)
-                )
+            Size::Exactly(rows) if is_listed && rows > MAX_ROWS.into() => {
+                let rows = describe(&rows);
+                refuse!("it has {rows} rows, and listing ends at {}", grouped(MAX_ROWS))
             }
             Size::Exactly(size) => games = Some(size),
             Size::OutOfReach(reason) => refuse!("{reason}"),
@@ -69,7 +60,7 @@ pub(super) fn check_formulas(job: &Job, purpose: Purpose, engine: &Engine) -> Re
         }
         // The last base whose size is known is the largest, so only that one is checked.
         if let Some(options) = options.filter(|_| is_last || games.is_none()) {
-            drop(reserve_base(job, &options, day - 1, engine)?);
+            drop(reserve_base(&job.options_by(day - 1), &options, engine)?);
         }
     }
     Ok(())

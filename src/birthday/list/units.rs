@@ -7,14 +7,14 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::last_sides::LastSides;
+use super::listing::Sieve;
 use super::size::MAX_ROWS;
 use super::stretches::for_each_stretch;
-use super::weights::{Weights, facts_key_count, weigh_by_admission, weigh_kept};
-use crate::birthday::job::Job;
-use crate::birthday::sieve::{KeyCounts, Model, PlayerSides, SideKey};
+use super::weights::{Weights, facts_key_count, weigh};
+use crate::birthday::sieve::{KeyCounts, PlayerSides, SideKey};
 use crate::games::facts::{Side, Sides};
 use crate::games::humanize::grouped;
-use crate::language::Expression;
 use crate::runtime::work::RowCount;
 use crate::runtime::{Engine, Reservation, Result, refuse};
 
@@ -125,43 +125,30 @@ pub(super) fn cut_list(games: usize) -> impl Iterator<Item = Unit> {
     ranges.map(|range| Unit::new(Span::Listed(range.clone()), range.len() as u64))
 }
 
-pub(super) fn cut(
-    job: &Job,
-    keep: Option<&Expression>,
-    model: &Model,
-    engine: &Engine,
-) -> Result<Units> {
+pub(super) fn cut(sieve: Sieve<'_>) -> Result<Units> {
+    let Sieve { keep, model, engine, .. } = sieve;
+    LastSides::check_before_cutting(model, keep.is_some(), engine)?;
     let quiet = engine.quiet();
     let task = quiet.task("", 0);
     let tallies: Vec<_> =
         model.players.iter().map(|sides| sides.tally(engine, &task)).try_collect()?;
     let (mut tallies, _memory): (Vec<_>, Vec<_>) = tallies.into_iter().unzip();
     let variety = tallies.iter().map(|tally| Variety::of(tally)).collect_vec();
-    let [left, _] = &model.players[..] else {
-        let units = cut_evenly(model, &tallies, &variety, engine)?;
+    if tallies.len() != 2 {
+        let units = cut_evenly(sieve, &tallies, &variety)?;
         let accuracy = if keep.is_some() { RowCount::AtMost } else { RowCount::Exact };
         return Ok(Units { units, accuracy, live: tallies.remove(tallies.len() - 1), variety });
-    };
-    let right_tally = tallies.remove(1);
-    let left_tally = tallies.remove(0);
-    let weights = match keep {
-        Some(keep) => weigh_kept(job, keep, model, &left_tally, right_tally, engine)?,
-        None => weigh_by_admission(model, &left_tally, right_tally, RowCount::Exact),
-    };
-    let units = cut_by_weight(job, left, &left_tally, &weights, engine)?;
+    }
+    let right = tallies.remove(1);
+    let weights = weigh(sieve, &tallies[0], right)?;
+    let units = cut_by_weight(sieve, &tallies[0], &weights)?;
     Ok(Units { units, accuracy: weights.accuracy, live: weights.live, variety })
 }
 
 /// With two players, a head is one of Left's sides, and its keys say how many rows it has.
-fn cut_by_weight(
-    job: &Job,
-    left: &PlayerSides,
-    tally: &[(SideKey, u64)],
-    weights: &Weights,
-    engine: &Engine,
-) -> Result<Vec<Unit>> {
-    let rows_of_key = tally.iter().map(|(key, _)| weights.rows[key]).collect_vec();
-    let rows = tally.iter().zip(&rows_of_key);
+fn cut_by_weight(sieve: Sieve<'_>, tally: &KeyCounts, weights: &Weights) -> Result<Vec<Unit>> {
+    let Sieve { job, model, engine, .. } = sieve;
+    let rows = tally.iter().zip(&weights.rows);
     let total: u128 = rows.map(|(&(_, sides), &rows)| u128::from(sides) * u128::from(rows)).sum();
     if total > MAX_ROWS.into() {
         let about = if weights.accuracy == RowCount::Exact { "" } else { "about " };
@@ -173,11 +160,11 @@ fn cut_by_weight(
     let mut cutter = Cutter { units: Vec::new(), target, margin: weights.margin, room: 0 };
     // For each key, how many units there were when a head last had it.
     let mut seen = vec![0; tally.len()];
-    for_each_stretch(left, tally, engine, |stretch| {
-        let mut side_at = stretch.sides(left);
+    for_each_stretch(&model.players[0], tally, engine, |stretch| {
+        let mut side_at = stretch.sides(&model.players[0]);
         for (place, &key) in stretch.keys.iter().enumerate() {
             let is_fresh = seen[key as usize] != cutter.units.len();
-            cutter.add_head(rows_of_key[key as usize], is_fresh, || side_at(place));
+            cutter.add_head(weights.rows[key as usize], is_fresh, || side_at(place));
             seen[key as usize] = cutter.units.len();
         }
     })?;
@@ -228,12 +215,8 @@ impl Cutter {
 }
 
 /// With more than two players, every head takes all the last sides, less any that make an old form.
-fn cut_evenly(
-    model: &Model,
-    tallies: &[KeyCounts],
-    variety: &[Variety],
-    engine: &Engine,
-) -> Result<Vec<Unit>> {
+fn cut_evenly(sieve: Sieve<'_>, tallies: &[KeyCounts], variety: &[Variety]) -> Result<Vec<Unit>> {
+    let Sieve { model, engine, .. } = sieve;
     let bytes = variety.iter().map(|variety| 96 * variety.sides).sum();
     let _memory = engine.reserve("the sets of options", bytes)?;
     let last = model.players.len() - 1;
@@ -258,12 +241,8 @@ fn cut_evenly(
         let fresh = count * heads.slice_of(width as usize).len() as u64;
         let taken = old.min(fresh);
         old -= taken;
-        units.push(Unit {
-            span: Span::Heads(heads),
-            rows: fresh - taken,
-            fresh,
-            row_margin: taken,
-        });
+        let span = Span::Heads(heads);
+        units.push(Unit { span, rows: fresh - taken, fresh, row_margin: taken });
     }
     Ok(units)
 }

@@ -1,15 +1,17 @@
 //! How many rows each of Left's sides heads, found from keys alone. Units are cut by these weights,
 //! so they are part of the format, estimates included.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::birthday::job::Job;
-use crate::birthday::sieve::{KeyCounts, Model, SideKey};
+use super::listing::Sieve;
+use crate::birthday::sieve::{KeyCounts, SideKey};
 use crate::language::{Evaluator, Expression};
+use crate::runtime::Result;
 use crate::runtime::work::RowCount;
-use crate::runtime::{Engine, Result};
 
 /// Past this many pairs of keys, a head's rows are estimated from a sample of last sides.
 const MAX_PAIRS: usize = 1 << 29;
@@ -19,7 +21,8 @@ const SAMPLE: u64 = 512;
 
 /// How many rows a Left side with each pair of keys heads.
 pub(super) struct Weights {
-    pub rows: FxHashMap<SideKey, u64>,
+    /// In the order of Left's tally.
+    pub rows: Vec<u64>,
     /// Added to each, where they are estimates, so that no unit can be far too large.
     pub margin: u64,
     pub accuracy: RowCount,
@@ -39,12 +42,8 @@ fn by_admission(tally: &[(SideKey, u64)]) -> Vec<(u32, u64)> {
         .collect()
 }
 
-pub(super) fn weigh_by_admission(
-    model: &Model,
-    left: &[(SideKey, u64)],
-    right: KeyCounts,
-    accuracy: RowCount,
-) -> Weights {
+fn weigh_by_admission(sieve: Sieve<'_>, left: &KeyCounts, right: KeyCounts) -> Weights {
+    let Sieve { keep, model, .. } = sieve;
     let left_groups = by_admission(left);
     let mut right_groups = by_admission(&right);
     let sampled = left_groups.len() * right_groups.len() > MAX_PAIRS;
@@ -67,97 +66,75 @@ pub(super) fn weigh_by_admission(
         (admission_key, rows)
     };
     let rows: FxHashMap<u32, u64> = left_groups.par_iter().map(rows).collect();
+    let accuracy = if keep.is_some() { RowCount::AtMost } else { RowCount::Exact };
     Weights {
-        rows: left.iter().map(|&(key, _)| (key, rows[&key.admission])).collect(),
+        rows: left.iter().map(|(key, _)| rows[&key.admission]).collect(),
         margin,
         accuracy: if sampled { RowCount::Estimate } else { accuracy },
         live: right,
     }
 }
 
-/// What the `keep` says of each of Left's facts keys with each of Right's, where they decide it.
-fn decide_pairs(
-    job: &Job,
-    keep: &Expression,
-    model: &Model,
-    lefts: usize,
-    rights: usize,
-    engine: &Engine,
-) -> Result<Vec<Vec<Option<bool>>>> {
-    let decide_row = |left: u32| {
-        engine.check_cancelled()?;
-        let store = engine.store(u64::MAX);
-        let mut machine = job.machine(&store);
-        let mut keep = Evaluator::new(keep);
-        let decide = |right| Ok(keep.decides(&mut machine, &mut &model.facts(&[left, right])?));
-        (0..rights as u32).map(decide).collect()
-    };
-    let decisions = (0..lefts as u32).into_par_iter().map(decide_row).collect::<Result<_>>()?;
-    // A condition that is cancelled halfway reads as undecided, which must not reach the cuts.
+/// What the `keep` says of one of Left's facts keys with each of Right's, where they decide it.
+type Decisions = Vec<Option<bool>>;
+
+fn decide(sieve: Sieve<'_>, keep: &Expression, left: usize, rights: usize) -> Result<Decisions> {
+    let Sieve { job, model, engine, .. } = sieve;
     engine.check_cancelled()?;
-    Ok(decisions)
+    let store = engine.store(u64::MAX);
+    let mut machine = job.machine(&store);
+    let mut keep = Evaluator::new(keep);
+    let decide = |right| Ok(keep.decides(&mut machine, &mut &model.facts(&[left as u32, right])?));
+    (0..rights as u32).map(decide).collect()
 }
 
-/// The rows that a `keep` does not rule out, for some of Left's keys.
-#[derive(Default)]
-struct Kept {
-    rows: KeyCounts,
-    /// Right's keys in those rows.
-    live: FxHashSet<SideKey>,
-    is_undecided: bool,
-}
-
-impl Kept {
-    fn merge(mut self, other: Self) -> Self {
-        self.rows.extend(other.rows);
-        self.live.extend(other.live);
-        self.is_undecided |= other.is_undecided;
-        self
+/// Sets a flag that threads share. Only reading it, once it is set, keeps them from contending.
+fn raise(flag: &AtomicBool) {
+    if !flag.load(Relaxed) {
+        flag.store(true, Relaxed);
     }
 }
 
-/// Weighs with the job's `keep`, so that the keys which it drops cost nothing later.
-pub(super) fn weigh_kept(
-    job: &Job,
-    keep: &Expression,
-    model: &Model,
-    left: &[(SideKey, u64)],
-    right: KeyCounts,
-    engine: &Engine,
-) -> Result<Weights> {
+/// Weighs with the job's `keep` if it can, so that the keys which that drops cost nothing later.
+pub(super) fn weigh(sieve: Sieve<'_>, left: &KeyCounts, right: KeyCounts) -> Result<Weights> {
     let lefts = facts_key_count(left);
     let rights = facts_key_count(&right);
-    if lefts * rights > MAX_FACTS_PAIRS || left.len() * right.len() > 8 * MAX_PAIRS {
-        return Ok(weigh_by_admission(model, left, right, RowCount::AtMost));
-    }
-    let decisions = decide_pairs(job, keep, model, lefts, rights, engine)?;
+    let are_few = lefts * rights <= MAX_FACTS_PAIRS && left.len() * right.len() <= 8 * MAX_PAIRS;
+    let Some(keep) = sieve.keep.filter(|_| are_few) else {
+        return Ok(weigh_by_admission(sieve, left, right));
+    };
+    let decisions = (0..lefts).into_par_iter().map(|left| decide(sieve, keep, left, rights));
+    let decisions: Vec<Decisions> = decisions.collect::<Result<_>>()?;
+    // A condition that is cancelled halfway reads as undecided, which must not reach the cuts.
+    sieve.engine.check_cancelled()?;
+    // Each of Right's keys gets a flag, which says whether it is in some row.
+    let right = right.into_iter().map(|(key, sides)| (key, sides, AtomicBool::new(false)));
+    let right = right.collect_vec();
     let groups = right.chunk_by(|a, b| a.0.admission == b.0.admission).collect_vec();
-    let packed = model.pack(groups.iter().map(|run| run[0].0.admission));
+    let packed = sieve.model.pack(groups.iter().map(|run| run[0].0.admission));
+    let is_undecided = AtomicBool::new(false);
     let weigh_group = |keys: &[(SideKey, u64)]| {
-        let mut admitted: Vec<&(SideKey, u64)> = Vec::new();
+        let mut admitted = Vec::new();
         let head = [keys[0].0.admission];
-        model.for_each_admitted(&head, &packed, |place| admitted.extend(groups[place]));
-        let mut kept = Kept::default();
-        for &(key, _) in keys {
-            let mut rows = 0;
-            for &&(other, sides) in &admitted {
-                let decision = decisions[key.facts as usize][other.facts as usize];
-                if decision != Some(false) {
-                    kept.is_undecided |= decision.is_none();
-                    kept.live.insert(other);
-                    rows += sides;
+        sieve.model.for_each_admitted(&head, &packed, |place| admitted.extend(groups[place]));
+        let mut rows = vec![0; keys.len()];
+        for ((key, _), rows) in keys.iter().zip(&mut rows) {
+            for (other, sides, is_live) in &admitted {
+                match decisions[key.facts as usize][other.facts as usize] {
+                    Some(false) => continue,
+                    Some(true) => {}
+                    None => raise(&is_undecided),
                 }
+                raise(is_live);
+                *rows += sides;
             }
-            kept.rows.push((key, rows));
         }
-        kept
+        rows
     };
     let left_groups = left.par_chunk_by(|a, b| a.0.admission == b.0.admission);
-    let kept = left_groups.map(weigh_group).reduce(Kept::default, Kept::merge);
-    Ok(Weights {
-        rows: kept.rows.into_iter().collect(),
-        margin: 0,
-        accuracy: if kept.is_undecided { RowCount::AtMost } else { RowCount::Exact },
-        live: right.into_iter().filter(|(key, _)| kept.live.contains(key)).collect(),
-    })
+    let rows = left_groups.flat_map_iter(weigh_group).collect();
+    let accuracy = if is_undecided.into_inner() { RowCount::AtMost } else { RowCount::Exact };
+    let live = right.iter().filter(|(_, _, is_live)| is_live.load(Relaxed));
+    let live = live.map(|&(key, sides, _)| (key, sides)).collect();
+    Ok(Weights { rows, margin: 0, accuracy, live })
 }

@@ -14,9 +14,10 @@ use super::columns::{Body, Coded, Codes, Lists};
 use super::cycle::Cycle;
 use super::{Shard, Side, Summary};
 use crate::birthday::sieve::{Base, SideList};
+use crate::games::Temperature::{self, Finite};
 use crate::games::facts::{Facts, ValueFacts};
 use crate::games::multiplayer::Block;
-use crate::games::{Dyadic, Player, Temperature, classes};
+use crate::games::{Player, classes};
 use crate::runtime::Result;
 
 /// The finished columns of a shard.
@@ -60,8 +61,10 @@ fn byte_lists<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Lists {
 }
 
 #[derive(Default)]
-pub(crate) struct Builder {
+pub(crate) struct RowBuilder {
     sides: Vec<SideList>,
+    /// For each player, the codes that [`Self::side`] has given.
+    side_codes: Vec<FxHashMap<Side, u32>>,
     classes: IndexSet<classes::Bytes, FxBuildHasher>,
     blocks: IndexSet<Block, FxBuildHasher>,
     ranges: Ranges,
@@ -72,9 +75,39 @@ pub(crate) struct Builder {
     runs: Vec<Range<u32>>,
 }
 
-impl Builder {
+impl RowBuilder {
     pub(crate) fn new(players: usize) -> Self {
-        Self { sides: vec![SideList::default(); players], ..Self::default() }
+        let side_codes = vec![FxHashMap::default(); players];
+        Self { sides: vec![SideList::default(); players], side_codes, ..Self::default() }
+    }
+
+    /// Adds one row.
+    pub(crate) fn push(&mut self, sides: &[Side], facts: &Facts) {
+        let code = |(player, side): (usize, &Side)| self.side(player, side.clone());
+        let codes: Side = sides.iter().enumerate().map(code).collect();
+        let class = self.class(facts);
+        self.push_codes(&codes, class);
+    }
+
+    /// Adds the row whose sides and class have these codes.
+    #[inline]
+    pub(crate) fn push_codes(&mut self, sides: &[u32], class: u32) {
+        let start = self.tail_end();
+        let (head, last) = sides.split_at(sides.len() - 1);
+        self.push_tail(last[0], class);
+        match self.runs.last_mut() {
+            Some(run) if self.heads.ends_with(head) => run.end += 1,
+            _ => self.push_run(head, start..start + 1),
+        }
+    }
+
+    /// The code for a side that the next rows will have. Each player uses this or [`Self::new_side`].
+    pub(crate) fn side(&mut self, player: usize, side: Side) -> u32 {
+        let sides = &mut self.sides[player];
+        *self.side_codes[player].entry(side).or_insert_with_key(|side| {
+            sides.push(side);
+            sides.len() as u32 - 1
+        })
     }
 
     /// The code for a side that no row has had yet, and that the next rows will have.
@@ -176,8 +209,8 @@ impl Builder {
 #[derive(Default)]
 struct Ranges {
     first_birthday: Option<u32>,
-    /// In the order of [`Self::COLUMNS`]. `None` stands for minus infinity.
-    ends: Vec<[Option<Dyadic>; 2]>,
+    /// In the order of [`Self::COLUMNS`]. Only a temperature can be minus infinity.
+    ends: Vec<[Temperature; 2]>,
 }
 
 impl Ranges {
@@ -185,18 +218,16 @@ impl Ranges {
 
     fn include(&mut self, facts: &Facts) {
         self.first_birthday.get_or_insert(facts.birthday);
-        self.widen(0, Some((facts.birthday as i32).into()));
+        self.widen(0, Finite((facts.birthday as i32).into()));
         if let Some(ValueFacts { thermograph: graph, .. }) = &facts.value {
-            let temperature =
-                if let Temperature::Finite(t) = graph.temperature() { Some(t) } else { None };
-            self.widen(1, temperature);
-            self.widen(2, Some(graph.mean()));
-            self.widen(3, Some(graph.stop(Player::Left)));
-            self.widen(4, Some(graph.stop(Player::Right)));
+            self.widen(1, graph.temperature());
+            self.widen(2, Finite(graph.mean()));
+            self.widen(3, Finite(graph.stop(Player::Left)));
+            self.widen(4, Finite(graph.stop(Player::Right)));
         }
     }
 
-    fn widen(&mut self, column: usize, value: Option<Dyadic>) {
+    fn widen(&mut self, column: usize, value: Temperature) {
         match self.ends.get_mut(column) {
             Some(ends) => *ends = [value.min(ends[0]), value.max(ends[1])],
             None => self.ends.push([value; 2]),
@@ -204,43 +235,7 @@ impl Ranges {
     }
 
     fn spelled(&self) -> BTreeMap<String, [String; 2]> {
-        let spell = |end: Option<Dyadic>| {
-            end.map_or(Temperature::MinusInfinity, Temperature::Finite).to_string()
-        };
         let columns = Self::COLUMNS.iter().zip(&self.ends);
-        columns.map(|(&name, ends)| (name.into(), ends.map(spell))).collect()
-    }
-}
-
-/// Takes rows one at a time.
-pub(crate) struct RowBuilder {
-    builder: Builder,
-    codes: Vec<FxHashMap<Side, u32>>,
-}
-
-impl RowBuilder {
-    pub(crate) fn new(players: usize) -> Self {
-        Self { builder: Builder::new(players), codes: vec![FxHashMap::default(); players] }
-    }
-
-    pub(crate) fn push(&mut self, sides: &[Side], facts: &Facts) {
-        let builder = &mut self.builder;
-        let mut codes = Side::new();
-        for (player, side) in sides.iter().enumerate() {
-            let known = self.codes[player].entry(side.clone());
-            codes.push(*known.or_insert_with(|| builder.new_side(player, side)));
-        }
-        let class = builder.class(facts);
-        let start = builder.tail_end();
-        let (head, last) = codes.split_at(codes.len() - 1);
-        builder.push_tail(last[0], class);
-        match builder.runs.last_mut() {
-            Some(run) if builder.heads.ends_with(head) => run.end += 1,
-            _ => builder.push_run(head, start..start + 1),
-        }
-    }
-
-    pub(crate) fn finish(self) -> Rows {
-        self.builder.finish()
+        columns.map(|(&name, ends)| (name.into(), ends.map(|end| end.to_string()))).collect()
     }
 }

@@ -80,19 +80,20 @@ impl Codes {
     pub(super) fn repeat(&mut self, code: u32, times: usize) {
         each_width!(Self, self, items => items.resize(items.len() + times, code.as_()));
     }
-
-    fn hash(&self, hasher: &mut blake3::Hasher) {
-        each_width!(Self, self, items => hash_column(hasher, items.len(), bytemuck::cast_slice(items)));
-    }
 }
 
 #[cfg(target_endian = "big")]
 compile_error!("columns are hashed as they lie in memory, which must be little-endian");
 
-pub(super) fn hash_column(hasher: &mut blake3::Hasher, len: usize, bytes: &[u8]) {
-    hasher.update(&(len as u64).to_le_bytes());
-    hasher.update(&(bytes.len() as u64).to_le_bytes());
-    hasher.update(bytes);
+/// A hash of the length and the bytes of each column, whatever the layout of the file.
+fn digest<'a>(columns: impl Iterator<Item = (usize, &'a [u8])>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for (len, bytes) in columns {
+        hasher.update(&(len as u64).to_le_bytes());
+        hasher.update(&(bytes.len() as u64).to_le_bytes());
+        hasher.update(bytes);
+    }
+    hasher.finalize().to_string()
 }
 
 /// Every column of a body or of its archive, in the order that the digest takes them.
@@ -105,17 +106,21 @@ macro_rules! all_columns {
 }
 
 impl Body {
-    /// A hash of the columns' contents, whatever the layout of the file.
     pub(super) fn digest(&self) -> String {
-        let mut hasher = blake3::Hasher::new();
-        all_columns!(self).for_each(|column| column.hash(&mut hasher));
-        hasher.finalize().to_string()
+        digest(all_columns!(self).map(|column| {
+            each_width!(Codes, column, items => (items.len(), bytemuck::cast_slice(items)))
+        }))
     }
 }
 
 impl ArchivedBody {
-    pub(super) fn columns(&self) -> impl Iterator<Item = CodeSlice<'_>> {
-        all_columns!(self).map(ArchivedCodes::slice)
+    /// `archive` is the bytes that it lies in.
+    pub(super) fn digest(&self, archive: &[u8]) -> String {
+        let origin = archive.as_ptr().addr();
+        digest(all_columns!(self).map(ArchivedCodes::slice).map(|column| {
+            let Range { start, end } = column.addresses();
+            (column.len(), &archive[start - origin..end - origin])
+        }))
     }
 }
 

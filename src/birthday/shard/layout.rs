@@ -7,7 +7,7 @@ use std::ops::Range;
 use rkyv::rancor;
 use rkyv::ser::writer::IoWriter;
 
-use super::columns::{ArchivedBody, ArchivedCodes, ArchivedLists, addresses, hash_column};
+use super::columns::{ArchivedBody, ArchivedCoded, ArchivedCodes, ArchivedLists, addresses};
 use super::cycle::Cycle;
 use super::{CodeSlice, Rows, Side, Sides, Summary};
 use crate::games::classes;
@@ -113,14 +113,10 @@ impl Shard {
         Ok(part)
     }
 
-    /// Reads codes, and checks that each is a place in a dictionary of this many entries.
-    fn codes<'a>(
-        &self,
-        column: &'a ArchivedCodes,
-        rows: Range<usize>,
-        entries: usize,
-    ) -> Result<CodeSlice<'a>> {
-        let codes = self.read(column, rows)?;
+    /// Reads codes, and checks that each is a place in the column's dictionary.
+    fn codes<'a>(&self, column: &'a ArchivedCoded, rows: Range<usize>) -> Result<CodeSlice<'a>> {
+        let codes = self.read(&column.codes, rows)?;
+        let entries = column.dictionary.ends.slice().len();
         if codes.is_within(entries) { Ok(codes) } else { Err(self.malformed()) }
     }
 
@@ -156,7 +152,7 @@ impl Shard {
     }
 
     pub(crate) fn class_codes(&self, rows: Range<usize>) -> Result<CodeSlice<'_>> {
-        self.codes(&self.body().classes.codes, rows, self.class_count())
+        self.codes(&self.body().classes, rows)
     }
 
     pub(crate) fn class(&self, code: u32) -> Result<Facts> {
@@ -173,10 +169,9 @@ impl Shard {
     }
 
     pub(crate) fn side_codes(&self, player: usize, rows: Range<usize>) -> Result<Vec<u32>> {
-        let column = &self.body().sides[player].codes;
         match self.cycles[player] {
             Some(cycle) if rows.end <= self.len() => Ok(cycle.codes(rows)),
-            _ => Ok(self.codes(column, rows, self.side_count(player))?.to_vec()),
+            _ => Ok(self.codes(&self.body().sides[player], rows)?.to_vec()),
         }
     }
 
@@ -208,30 +203,22 @@ impl Shard {
             if classes.len() == MOST_CLASSES_KEPT {
                 classes.clear();
             }
-            let facts = match classes.entry(self.class_of(row)?) {
+            let code = self.class_of(row)?;
+            let facts = match classes.entry(code) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    let facts = self.class(*new.key())?;
-                    new.insert(facts)
-                }
+                Entry::Vacant(new) => new.insert(self.class(code)?),
             };
             visit(row, self.sides_of(row)?, facts)?;
         }
         Ok(())
     }
 
-    /// Checks every page, and the columns against their digest.
-    pub(crate) fn verified(self) -> Result<Self> {
-        let archive = self.archive.checked()?;
-        let mut hasher = blake3::Hasher::new();
-        for column in self.body().columns() {
-            let Range { start, end } = column.addresses();
-            let origin = archive.as_ptr().addr();
-            hash_column(&mut hasher, column.len(), &archive[start - origin..end - origin]);
+    /// As [`Self::new`], but it checks every page, and the columns against their digest.
+    pub(crate) fn verified(archive: Archive) -> Result<Self> {
+        let shard = Self::new(archive)?;
+        if shard.body().digest(shard.archive.checked()?) != shard.summary().digest {
+            return Err(shard.damaged("is damaged: its columns do not match its digest"));
         }
-        if hasher.finalize().to_string() != self.summary().digest {
-            return Err(self.damaged("is damaged: its columns do not match its digest"));
-        }
-        Ok(self)
+        Ok(shard)
     }
 }

@@ -15,7 +15,7 @@ mod reader;
 mod search;
 mod subject;
 
-pub(crate) use builder::{Builder, RowBuilder, Rows};
+pub(crate) use builder::{RowBuilder, Rows};
 pub(crate) use columns::CodeSlice;
 pub(crate) use import::Importer;
 pub(crate) use layout::Shard;

@@ -51,9 +51,8 @@ fn outside_bounds(job: &Job, machine: &Machine<'_>, game: &Value) -> Result<Opti
     let born = birthday(machine, game);
     let last = job.day();
     if born > last.into() {
-        return Ok(Some(format!(
-            "it is born too late, on day {born}, and the job ends at day {last}"
-        )));
+        let late = format!("it is born too late, on day {born}, and the job ends at day {last}");
+        return Ok(Some(late));
     }
     for player in 0..job.players() {
         let count = machine.options(game, player)?.len();
@@ -100,17 +99,13 @@ impl Database {
         let Some(key) = self.key(machine, game, &mut FxHashMap::default())? else {
             return Ok(Lookup::Absent(follower_is_outside(job)));
         };
-        Ok(match self.row_with(&key)? {
-            Some(id) => Lookup::Found(id),
-            None if self.sample.is_some() => {
-                Lookup::Absent("it was not drawn in this sample".into())
-            }
-            None => {
-                let name = if job.every_follower.is_some() { "condition" } else { "keep" };
-                let condition = job.condition().unwrap_or_else(|| "if any".into());
-                Lookup::Absent(format!("it fails the job's {name}, {condition}"))
-            }
-        })
+        let name = if job.every_follower.is_some() { "condition" } else { "keep" };
+        let condition = job.condition().unwrap_or_else(|| "if any".into());
+        let reason = match self.sample {
+            Some(_) => "it was not drawn in this sample".into(),
+            None => format!("it fails the job's {name}, {condition}"),
+        };
+        Ok(self.row_with(&key)?.map_or(Lookup::Absent(reason), Lookup::Found))
     }
 
     fn look_up_value(&self, value: Option<&Vector>) -> Result<Lookup> {

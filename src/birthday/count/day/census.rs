@@ -9,7 +9,7 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::identities::{self, WrongCount};
+use super::identities::{self, WrongCount, require};
 use super::units::Entry;
 use super::{CountSubject, WholeDay};
 use crate::birthday::shard::json;
@@ -17,11 +17,13 @@ use crate::games::{Dyadic, Outcome, Temperature};
 use crate::runtime::storage::{Folder, Manifest, ShardId};
 use crate::runtime::{Error, Result};
 
+/// Numbers of games, by outcome and by the number of their thermograph.
+type GameCounts = FxHashMap<(Outcome, usize), BigUint>;
+
 /// What a complete count says of a day.
 pub(super) struct Census {
-    /// The games born on the day itself, by outcome and by the number of their thermograph.
-    /// In a count that is not by thermograph, that number is always 0.
-    pub new_games: FxHashMap<(Outcome, usize), BigUint>,
+    /// The games born on the day itself. In a count that is not by thermograph, all have number 0.
+    pub new_games: GameCounts,
     /// If every game is counted: for each earlier game, the down-sets of the games `<=` it.
     pub within: Option<Vec<u128>>,
 }
@@ -31,9 +33,8 @@ impl WholeDay {
         let subject: CountSubject = manifest.identity.subject().expect("the folder holds a count");
         let mut entries = Vec::new();
         for unit in 0..manifest.identity.units {
-            entries.extend(json::decode::<Vec<Entry>>(
-                &folder.archive(manifest, ShardId::Unit(unit))?,
-            )?);
+            let archive = folder.archive(manifest, ShardId::Unit(unit))?;
+            entries.extend(json::decode::<Vec<Entry>>(&archive)?);
         }
         self.census_of(&subject, &entries).map_err(|broken| {
             let path = folder.path.display();
@@ -51,11 +52,11 @@ impl WholeDay {
         let scaffolds = self.scaffolds.thresholds.len();
         // If the total fits, no later sum of entries can wrap.
         let total = entries.iter().try_fold(0_u128, |sum, entry| sum.checked_add(entry.2));
-        WrongCount::Overflow.unless(total.is_some())?;
+        require(total.is_some(), "their sum is too large")?;
         let mut by_join = vec![BTreeMap::<usize, u128>::new(); order.len()];
         for &(join, scaffold, count) in entries {
-            WrongCount::UnknownCell
-                .unless(join < order.len() && scaffold < scaffolds && count > 0)?;
+            let is_known = join < order.len() && scaffold < scaffolds;
+            require(is_known && count > 0, "a cell is empty, or of no known kind")?;
             *by_join[join].entry(scaffold).or_default() += count;
         }
         let with_join: Vec<u128> = by_join.iter().map(|counts| counts.values().sum()).collect();
@@ -63,20 +64,20 @@ impl WholeDay {
             subject.is_total().then(|| identities::check(&self.earlier, &with_join)).transpose()?;
 
         let wanted = subject.wanted();
-        if wanted.as_ref().is_some_and(|wanted| wanted.len() != self.scaffolds.thermographs.len()) {
-            return Err(WrongCount::OtherThermographs);
-        }
+        let thermographs = &self.scaffolds.thermographs;
+        let fits = wanted.as_ref().is_none_or(|wanted| wanted.len() == thermographs.len());
+        require(fits, "they are for other thermographs")?;
         let mut games = self.pair_up(&by_join, wanted.as_deref());
         if let Some(wanted) = &wanted {
             self.check_numbers(&games, wanted)?;
         }
         for x in 0..order.len() {
             let facts = self.earlier.base.facts(x).two_player();
-            let number = self.scaffolds.thermographs.get_index_of(&facts.thermograph);
+            let number = thermographs.get_index_of(&facts.thermograph);
             let number = number.filter(|_| wanted.is_some()).unwrap_or(0);
             if wanted.as_ref().is_none_or(|wanted| wanted[number]) {
                 let count = games.entry((facts.outcome, number)).or_default();
-                WrongCount::MissingGame.unless(*count != BigUint::ZERO)?;
+                require(*count != BigUint::ZERO, "an earlier game is missing")?;
                 *count -= 1_u8;
             }
         }
@@ -84,16 +85,12 @@ impl WholeDay {
     }
 
     /// Counts the pairs of down-sets whose joins have `x <= -y`.
-    fn pair_up(
-        &self,
-        by_join: &[BTreeMap<usize, u128>],
-        wanted: Option<&[bool]>,
-    ) -> FxHashMap<(Outcome, usize), BigUint> {
+    fn pair_up(&self, by_join: &[BTreeMap<usize, u128>], wanted: Option<&[bool]>) -> GameCounts {
         let order = &self.earlier.order;
         let negative = &self.earlier.negative;
         // The base lists games by birthday, so 0 is the first.
         let is_nonnegative = |x: usize| order.le(0, x);
-        let mut games = FxHashMap::<_, BigUint>::default();
+        let mut games = GameCounts::default();
         for (x, own) in by_join.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
             // The down-sets of `-G`, by their scaffold and by whether `-G >= 0`.
             let mut partners = vec![[0_u128; 2]; self.scaffolds.thresholds.len()];
@@ -120,11 +117,7 @@ impl WholeDay {
     }
 
     /// Checks that each number born by the day is counted once. No other game has its thermograph.
-    fn check_numbers(
-        &self,
-        games: &FxHashMap<(Outcome, usize), BigUint>,
-        wanted: &[bool],
-    ) -> Result<(), WrongCount> {
+    fn check_numbers(&self, games: &GameCounts, wanted: &[bool]) -> Result<(), WrongCount> {
         let zero = Temperature::Finite(Dyadic::ZERO);
         let is_number = |number: usize| self.scaffolds.thermographs[number].temperature() < zero;
         let mut numbers = BTreeMap::<usize, BigUint>::new();
@@ -133,6 +126,6 @@ impl WholeDay {
         }
         let are_all_there = wanted.contains(&false) || numbers.len() == (2 << self.day()) - 1;
         let holds = are_all_there && numbers.values().all(|count| *count == 1_u8.into());
-        WrongCount::Numbers.unless(holds)
+        require(holds, "the numbers are not counted once each")
     }
 }

@@ -13,50 +13,30 @@ use crate::birthday::posets::lattice::Poset;
 const FEW_GAMES: usize = 128;
 
 /// How the counts of a day are known to be wrong.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-pub(super) enum WrongCount {
-    #[error("their sum is too large")]
-    Overflow,
-    #[error("a cell is empty, or of no known kind")]
-    UnknownCell,
-    #[error("they are for other thermographs")]
-    OtherThermographs,
-    #[error("an earlier game is missing")]
-    MissingGame,
-    #[error("the numbers are not counted once each")]
-    Numbers,
-    #[error("some game is the join of no down-set")]
-    MissingJoin,
-    #[error("as many down-sets should contain a game as omit its negative")]
-    Negation,
-    #[error("games that a symmetry swaps should be the joins of as many down-sets")]
-    Symmetry,
-    #[error("a small count differs when it is made in another way")]
-    SmallCount,
-}
+#[derive(derive_more::Display)]
+pub(super) struct WrongCount(&'static str);
 
-impl WrongCount {
-    pub(super) fn unless(self, holds: bool) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(self) }
-    }
+pub(super) fn require(holds: bool, otherwise: &'static str) -> Result<(), WrongCount> {
+    if holds { Ok(()) } else { Err(WrongCount(otherwise)) }
 }
 
 /// Tests the identities, and gives for each `x` the number of down-sets of the games `<= x`.
 pub(super) fn check(earlier: &EarlierGames, with_join: &[u128]) -> Result<Vec<u128>, WrongCount> {
     let order = &earlier.order;
     let negative = &earlier.negative;
-    WrongCount::MissingJoin.unless(!with_join.contains(&0))?;
+    require(!with_join.contains(&0), "some game is the join of no down-set")?;
 
     // Negating and complementing pairs the down-sets that contain `j` with those that omit `-j`.
     let irreducibles = order.irreducibles();
     let all = with_join.iter().sum::<u128>();
     let containing = |j: usize| order.above(j).iter().map(|x| with_join[x]).sum::<u128>();
     let mut pairs = irreducibles.iter().filter(|&&j| irreducibles.contains(&negative[j]));
-    WrongCount::Negation.unless(pairs.all(|&j| containing(j) == all - containing(negative[j])))?;
+    let holds = pairs.all(|&j| containing(j) == all - containing(negative[j]));
+    require(holds, "as many down-sets should contain a game as omit its negative")?;
 
     for image in symmetries(order, &irreducibles) {
-        WrongCount::Symmetry
-            .unless((0..order.len()).all(|x| with_join[x] == with_join[image[x]]))?;
+        let holds = (0..order.len()).all(|x| with_join[x] == with_join[image[x]]);
+        require(holds, "games that a symmetry swaps should be the joins of as many down-sets")?;
     }
 
     let within =
@@ -65,7 +45,7 @@ pub(super) fn check(earlier: &EarlierGames, with_join: &[u128]) -> Result<Vec<u1
         let small =
             SmallPoset::<2>::new(&order.below(x).iter().collect_vec(), |a, b| order.le(a, b));
         let again = small.count(small.all, &mut Known::default());
-        WrongCount::SmallCount.unless(again == within[x])?;
+        require(again == within[x], "a small count differs when it is made in another way")?;
     }
     Ok(within)
 }

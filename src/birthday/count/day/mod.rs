@@ -31,7 +31,7 @@ use crate::birthday::job::Job;
 use crate::birthday::posets::exact::ExactError;
 use crate::games::facts::{Facts, ValueFacts};
 use crate::games::{Outcome, Thermograph};
-use crate::language::Fault;
+use crate::language::{Fault, Reads};
 use crate::runtime::{Engine, Error, Result};
 pub(crate) use kept::KeptCount;
 use scaffolds::Scaffolds;
@@ -82,14 +82,12 @@ impl CountSubject {
 
     /// Whether it can answer whatever `other` can.
     fn covers(&self, other: &Self) -> bool {
-        self.count == other.count
-            && match (self.wanted(), other.wanted()) {
-                (_, None) => self.is_total(),
-                (None, Some(_)) => false,
-                (Some(own), Some(other)) => {
-                    own.into_iter().zip(other).all(|(own, other)| own || !other)
-                }
-            }
+        let has_enough = match (self.wanted(), other.wanted()) {
+            (_, None) => self.is_total(),
+            (None, Some(_)) => false,
+            (Some(own), Some(other)) => own.iter().zip(other).all(|(&own, other)| own || !other),
+        };
+        self.count == other.count && has_enough
     }
 
     /// What it is, in words.
@@ -134,8 +132,12 @@ impl WholeDay {
 
     /// The least work that answers a question.
     fn subject_for(&self, question: &Question<'_>) -> Result<CountSubject> {
+        if let Some(obstacle) = question.obstacle_if_only(Reads::FACTS)? {
+            return Err(obstacle);
+        }
+        let keep = question.job.keep_expression()?;
         let mut by_thermograph = false;
-        for expression in question.expressions(&question.job.keep_expression()?)? {
+        for expression in question.grouping.expressions().chain(question.filter).chain(&keep) {
             let columns = expression.columns().collect_vec();
             if let Some(column) = columns.iter().find(|column| UNKNOWN_COLUMNS.contains(column)) {
                 let fault = Fault::new(format!("`{column}` cannot be counted over a whole day"));

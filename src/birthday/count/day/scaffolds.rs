@@ -22,7 +22,7 @@ pub(super) struct Scaffolds {
     /// Every thermograph that a pair gives, whether or not a game has that pair.
     pub thermographs: IndexSet<Thermograph, FxBuildHasher>,
     /// The number of the thermograph for each scaffold of Left's and each of Right's.
-    pairs: Vec<Vec<usize>>,
+    pairs: Vec<usize>,
 }
 
 impl Scaffolds {
@@ -64,19 +64,15 @@ impl Scaffolds {
         }
         let mut thermographs = IndexSet::default();
         let mut pairs = Vec::new();
-        for left in &lefts {
-            let mut row = Vec::new();
-            for right in &rights {
-                let thermograph = Thermograph::from_envelopes(left.as_ref(), right.as_ref())?;
-                row.push(thermographs.insert_full(thermograph).0);
-            }
-            pairs.push(row);
+        for (left, right) in lefts.iter().cartesian_product(&rights) {
+            let thermograph = Thermograph::from_envelopes(left.as_ref(), right.as_ref())?;
+            pairs.push(thermographs.insert_full(thermograph).0);
         }
         Ok(Self { thresholds, thermographs, pairs })
     }
 
     pub fn thermograph(&self, left: usize, right: usize) -> usize {
-        self.pairs[left][right]
+        self.pairs[left * self.thresholds.len() + right]
     }
 
     /// The scaffolds that must be told apart to count the `wanted` thermographs.

@@ -77,8 +77,7 @@ impl DayCount {
             tree.prune(&|label| roles[label] == Some(player));
             pieces.extend(cut(&counter, &tree, engine)?);
         }
-        let units = gather(pieces);
-        Ok(Self { subject, counter, kinds, units })
+        Ok(Self { subject, counter, kinds, units: gather(pieces) })
     }
 
     /// Makes a unit again, and compares it with its shard. Returns how many counts that has.
