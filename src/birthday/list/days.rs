@@ -45,14 +45,12 @@ fn check_candidates(earlier: &Job, base: &Base) -> Result<()> {
     let sides = |player| if earlier.bounds.limit(player) > 0 { base.len() as f64 } else { 1.0 };
     let choosing = if earlier.representation().is_impartial() { 1 } else { earlier.players() };
     let fewest: f64 = (0..choosing).map(sides).product();
-    match earlier.family.construction() {
-        Construction::BySides(_) if fewest > MAX_BASE_CANDIDATES => refuse!(
-            "its options come from the games born by day {}, which are built on {} and are too many to hold",
-            earlier.day(),
-            grouped(base.len())
-        ),
-        Construction::BySides(_) | Construction::Listed { .. } => Ok(()),
+    let is_by_sides = matches!(earlier.family.construction(), Construction::BySides(_));
+    if is_by_sides && fewest > MAX_BASE_CANDIDATES {
+        let options = format!("its options come from the games born by day {}", earlier.day());
+        refuse!("{options}, which are built on {} and are too many to hold", grouped(base.len()));
     }
+    Ok(())
 }
 
 /// All the rows of a listing as a base, and the memory that it holds.

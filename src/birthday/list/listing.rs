@@ -177,17 +177,15 @@ impl Listing {
         let keep = self.keep.as_ref().map(|keep| &keep.0);
         let direct = Direct { job, base, keep, store_bytes: self.store_bytes, engine };
         let rows = match (&self.units[unit].span, &self.last_day) {
+            (Span::Listed(range), LastDay::Listed { games, .. }) if *method == Method::Intern => {
+                Direct { keep: None, ..direct }.rows_of_list(&games[range.clone()])?
+            }
             (Span::Listed(range), LastDay::Listed { games, facts }) => {
-                let games = &games[range.clone()];
-                if *method == Method::Intern {
-                    Direct { keep: None, ..direct }.rows_of_list(games)?
-                } else {
-                    let mut rows = RowBuilder::new(job.players());
-                    for sides in games {
-                        rows.push(sides, &facts(&job.bounds, base, sides)?);
-                    }
-                    rows.finish()
+                let mut rows = RowBuilder::new(job.players());
+                for sides in &games[range.clone()] {
+                    rows.push(sides, &facts(&job.bounds, base, sides)?);
                 }
+                rows.finish()
             }
             (Span::Heads(heads), LastDay::BySides { model, .. }) => match self.last_sides() {
                 None => direct.rows_of_heads(model, heads)?,

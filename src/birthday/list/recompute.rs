@@ -53,9 +53,8 @@ impl RowChecker<'_> {
             Depth::Checksums => return Ok(0),
             Depth::Sample { rows, seed } if rows.div_ceil(self.shards) < shard.len() as u64 => {
                 let mut random = Xoshiro256PlusPlus::seed_from_u64(seed ^ number << 32);
-                let draws =
-                    (0..rows.div_ceil(self.shards)).map(|_| random.random_range(0..shard.len()));
-                Box::new(draws.sorted().dedup())
+                let draw = |_| random.random_range(0..shard.len());
+                Box::new((0..rows.div_ceil(self.shards)).map(draw).sorted().dedup())
             }
             Depth::Sample { .. } | Depth::All => Box::new(0..shard.len()),
         };
@@ -88,9 +87,8 @@ fn recompute(job: &Job, base: &Shard, shard: &Shard, rows: &[usize], ordered: bo
         if machine.facts(&game)? != *facts {
             return wrong("has stored columns that differ from the kernel's");
         }
-        let is_kept = keep.as_mut().map_or(Ok(true), |keep| {
-            keep.holds(&mut machine, &mut Input(game, context.position()))
-        })?;
+        let input = &mut Input(game, context.position());
+        let is_kept = keep.as_mut().map_or(Ok(true), |keep| keep.holds(&mut machine, input))?;
         if !is_kept || facts.birthday > job.day() || !job.bounds.allows(&sides) {
             return wrong("is outside the job");
         }
@@ -119,9 +117,9 @@ mod tests {
         let one = 2;
         let check = |rows: &[([&[u32]; 2], usize)]| {
             let mut builder = RowBuilder::new(2);
-            rows.iter().for_each(|(sides, like)| {
-                builder.push(&sides.map(Side::from_slice), base.facts(*like))
-            });
+            for (sides, like) in rows {
+                builder.push(&sides.map(Side::from_slice), base.facts(*like));
+            }
             let shard = builder.finish().into_shard().unwrap();
             recompute(&job, &base_shard, &shard, &(0..rows.len()).collect_vec(), true)
                 .map_err(|error| error.to_string())

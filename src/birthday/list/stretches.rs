@@ -64,9 +64,8 @@ pub(super) fn for_each_stretch(
     let places = tally.iter().map(|entry| entry.0).zip(0..).collect();
     let games = if sides.set.limit == 0 { 0 } else { sides.set.games };
     let step = games.div_ceil(RANGES).max(1);
-    let ranges = (0..games)
-        .step_by(step)
-        .map(|first| (Side::from_slice(&[first as u32]), (first + step) as u32));
+    let range = |first: usize| (Side::from_slice(&[first as u32]), (first + step) as u32);
+    let ranges = (0..games).step_by(step).map(range);
     // The empty side is a range of its own.
     let ranges = [(Side::new(), 0)].into_iter().chain(ranges).collect_vec();
     let longest = tally.iter().map(|entry| entry.1).sum::<u64>().min(LONGEST as u64);

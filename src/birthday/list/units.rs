@@ -130,9 +130,8 @@ pub(super) fn cut(sieve: Sieve<'_>) -> Result<Units> {
     LastSides::check_before_cutting(model, keep.is_some(), engine)?;
     let quiet = engine.quiet();
     let task = quiet.task("", 0);
-    let tallies: Vec<_> =
-        model.players.iter().map(|sides| sides.tally(engine, &task)).try_collect()?;
-    let (mut tallies, _memory): (Vec<_>, Vec<_>) = tallies.into_iter().unzip();
+    let tallies = model.players.iter().map(|sides| sides.tally(engine, &task));
+    let (mut tallies, _memory): (Vec<_>, Vec<_>) = tallies.collect::<Result<_>>()?;
     let variety = tallies.iter().map(|tally| Variety::of(tally)).collect_vec();
     if tallies.len() != 2 {
         let units = cut_evenly(sieve, &tallies, &variety)?;

@@ -175,20 +175,17 @@ impl Shard {
         }
     }
 
-    fn side_code(&self, player: usize, row: usize) -> Result<u32> {
-        match self.cycles[player] {
-            Some(cycle) if row < self.len() => Ok(cycle.code(row)),
-            _ => Ok(self.read(&self.body().sides[player].codes, row..row + 1)?.get(0)),
-        }
-    }
-
     pub(crate) fn side(&self, player: usize, code: u32) -> Result<Side> {
         let members = self.list(&self.body().sides[player].dictionary, code)?;
         Ok((0..members.len()).map(|index| members.get(index)).collect())
     }
 
     pub(crate) fn sides_of(&self, row: usize) -> Result<Sides> {
-        (0..self.players()).map(|player| self.side(player, self.side_code(player, row)?)).collect()
+        let code = |player: usize| match self.cycles[player] {
+            Some(cycle) if row < self.len() => Ok(cycle.code(row)),
+            _ => self.read(&self.body().sides[player].codes, row..row + 1).map(|it| it.get(0)),
+        };
+        (0..self.players()).map(|player| self.side(player, code(player)?)).collect()
     }
 
     /// Calls `visit` on the options and the facts of these rows.

@@ -109,11 +109,10 @@ impl Database {
     }
 
     fn look_up_value(&self, value: Option<&Vector>) -> Result<Lookup> {
-        let found =
-            self.scan(|_, facts| facts.verdict.as_ref().and_then(Verdict::value) == value)?;
         let or_keep = if self.job.keep.is_some() { ", or fails the job's keep" } else { "" };
-        Ok(found
-            .map_or(Lookup::Absent(format!("its value is born too late{or_keep}")), Lookup::Found))
+        let absent = Lookup::Absent(format!("its value is born too late{or_keep}"));
+        let id = self.scan(|_, facts| facts.verdict.as_ref().and_then(Verdict::value) == value)?;
+        Ok(id.map_or(absent, Lookup::Found))
     }
 
     /// The game's key, if all its options are in the base.

@@ -32,10 +32,8 @@ impl KeptCount {
     /// If the folder already has a count that can answer the question, that is the work.
     pub(crate) fn new(question: &Question<'_>, folder: Option<&Path>) -> Result<Self> {
         if !is_whole_day(question.job) {
-            refuse!(
-                "only a count of all the games of day 2, 3 or 4 keeps its work in a folder, and this job is {}",
-                question.job
-            );
+            let only = "only a count of all the games of day 2, 3 or 4 keeps its work in a folder";
+            refuse!("{only}, and this job is {}", question.job);
         }
         let day = WholeDay::new(question.job.day(), question.engine)?;
         let mut subject = day.subject_for(question)?;
@@ -140,9 +138,12 @@ impl CountSubject {
             memory += again.iter().map(|&shard| work.needs(shard).memory).max().unwrap_or(0);
         }
         let found = inventory.check(engine, memory, |shard, archive| {
-            match (shard, work.as_ref().filter(|_| again.contains(&shard))) {
-                (ShardId::Unit(unit), Some(work)) => work.recount(unit, &archive, engine),
-                _ => json::decode::<Vec<Entry>>(&archive).map(|_| 0),
+            let stored: Vec<Entry> = json::decode(&archive)?;
+            let work = work.as_ref().filter(|_| again.contains(&shard));
+            let (ShardId::Unit(unit), Some(work)) = (shard, work) else { return Ok(0) };
+            match work.count(unit, &|_| engine.check_cancelled().is_ok())? == stored {
+                true => Ok(stored.len() as u64),
+                false => Err(archive.damaged("has other counts than those that are found now")),
             }
         })?;
         if found.1.is_empty() && shards.len() > manifest.identity.units {

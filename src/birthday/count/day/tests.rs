@@ -56,9 +56,7 @@ fn the_order_of_day_4_counts_small_intervals_as_the_frontier_programme_does() {
         cell.inside = cell.inside.difference(&set);
         let needs = forecaster.needs(&Tree::Count(0), &cell).unwrap();
         let expected = count_along_a_frontier(&poset.induced(&set));
-        assert_eq!(
-            counter.count(&Tree::Count(0), &cell, &needs, &|_| true),
-            Ok(vec![(0, expected)])
-        );
+        let counts = counter.count(&Tree::Count(0), &cell, &needs, &|_| true);
+        assert_eq!(counts, Ok(vec![(0, expected)]));
     }
 }

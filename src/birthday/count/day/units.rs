@@ -10,7 +10,7 @@ use crate::birthday::posets::exact::{self, Cell, Counter, Division, Forecaster, 
 use crate::birthday::posets::lattice::BitSet;
 use crate::birthday::shard::json;
 use crate::games::Player;
-use crate::runtime::storage::{Archive, Contents, Identity, Manifest, ShardId};
+use crate::runtime::storage::{Contents, Identity, Manifest, ShardId};
 use crate::runtime::work::{Inputs, Needs, Work};
 use crate::runtime::{Engine, Result};
 
@@ -78,15 +78,6 @@ impl DayCount {
             pieces.extend(cut(&counter, &tree, engine)?);
         }
         Ok(Self { subject, counter, kinds, units: gather(pieces) })
-    }
-
-    /// Makes a unit again, and compares it with its shard. Returns how many counts that has.
-    pub(super) fn recount(&self, unit: usize, archive: &Archive, engine: &Engine) -> Result<u64> {
-        let entries = self.count(unit, &|_| engine.check_cancelled().is_ok())?;
-        match entries == json::decode::<Vec<Entry>>(archive)? {
-            true => Ok(entries.len() as u64),
-            false => Err(archive.damaged("has other counts than those that are found now")),
-        }
     }
 
     pub(super) fn count(&self, unit: usize, watcher: &dyn Fn(u64) -> bool) -> Result<Vec<Entry>> {
