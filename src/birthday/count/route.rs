@@ -75,7 +75,7 @@ pub(crate) fn count(question: &Question<'_>) -> Result<(Counts, Counted)> {
     // The formulas are for whole families, and know nothing of sides.
     let counted = match reads_sides || job.every_follower.is_some() {
         true => Counted::Nothing,
-        false => ledger.tally(|tally| job.family.count_by_formula(&job.bounds, &columns, tally))?,
+        false => ledger.tally(|tally| job.family.count(&job.bounds, &columns, tally))?,
     };
     match (counted, job.family.construction()) {
         (Counted::All, _) => Ok((ledger.finish()?, Counted::All)),
