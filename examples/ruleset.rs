@@ -23,14 +23,15 @@ impl Ruleset for TopplingDominoes {
     }
 
     /// Rows do not affect each other, so each is valued once and the values are added.
-    fn split(&self, rows: &String, parts: &mut Vec<String>) {
-        parts.extend(rows.split_whitespace().map(String::from));
+    fn split(&self, rows: &String, summands: &mut Vec<String>) {
+        summands.extend(rows.split_whitespace().map(String::from));
     }
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let store = Store::new();
-    let (solver, mut kernel) = (Solver::new(&store, TopplingDominoes), Kernel::new(&store));
+    let solver = Solver::new(&store, TopplingDominoes);
+    let mut kernel = Kernel::new(&store);
     for position in ["xo", "xox", "xxoo", "xoxoxo", "xxxoo xox xo"] {
         let value = solver.value(&position.to_owned())?;
         let temperature = kernel.thermograph(value)?.temperature();

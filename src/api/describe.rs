@@ -164,7 +164,7 @@ fn analyse(rules: &AnyRules, position: &Position, machine: &mut Machine<'_>) -> 
     let mut best_moves = [Vec::new(), Vec::new()];
     for player in Player::BOTH {
         let Machine { calculator, kernel, .. } = machine;
-        for (option, value) in calculator.best_moves(kernel, (rules, position), player)? {
+        for (option, value) in calculator.best_moves(kernel, rules, position, player)? {
             best_moves[player as usize].push(BestMove {
                 position: option.to_string(),
                 value: name_of(value, machine).to_string(),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Position, Positions, SolveError, Space, Symbol};
+use super::{Position, Positions, Result, Space, Symbol};
 use crate::games::{Game, Player, Store};
 
 /// All that the program knows of a ruleset. Every [`Position`] that it is given is one that its
@@ -38,12 +38,7 @@ pub(crate) trait Rules: Send + Sync {
 pub(crate) trait PositionSolver: Send {
     /// The value of a position, found by at most so many threads. One that is far too large is
     /// refused at once, as a lack of memory.
-    fn value(
-        &mut self,
-        store: &Store,
-        position: &Position,
-        threads: usize,
-    ) -> Result<Game, SolveError>;
+    fn value(&mut self, store: &Store, position: &Position, threads: usize) -> Result<Game>;
 }
 
 /// A ruleset apart from its moves. This is enough to read its positions and to decode stored rows.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{AnyRules, Position, PositionSolver, SolveError};
+use super::{AnyRules, Position, PositionSolver, Result};
 use crate::games::normal::Games;
 use crate::games::{Game, Kernel, Player, Store};
 
@@ -27,7 +27,7 @@ impl Calculator {
         store: &Store,
         rules: &AnyRules,
         position: &Position,
-    ) -> Result<Game, SolveError> {
+    ) -> Result<Game> {
         let place = self.solvers.iter().position(|(known, _)| known == rules);
         let place = place.unwrap_or(self.solvers.len());
         if place == self.solvers.len() {
@@ -40,9 +40,10 @@ impl Calculator {
     pub(crate) fn best_moves(
         &mut self,
         kernel: &mut Kernel<'_>,
-        (rules, position): (&AnyRules, &Position),
+        rules: &AnyRules,
+        position: &Position,
         player: Player,
-    ) -> Result<Vec<(Position, Game)>, SolveError> {
+    ) -> Result<Vec<(Position, Game)>> {
         let mut moves = Vec::new();
         for option in rules.moves(position, player) {
             let value = self.value(kernel.store, rules, &option)?;

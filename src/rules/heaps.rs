@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use super::search::Known;
 use super::space::HeapRange;
 use super::{
-    AnyRules, Description, Position, PositionSolver, Positions, Rules, Ruleset, SolveError, Space,
+    AnyRules, Description, Position, PositionSolver, Positions, Result, Rules, Ruleset, Space,
 };
 use crate::games::{Game, Limit, Player, Store};
 
@@ -67,7 +67,7 @@ impl<G: HeapGame> Ruleset for OnHeaps<G> {
 
 impl<G: HeapGame> Known<OnHeaps<G>> {
     /// Values some heaps on the way up to this one, so that its own search needs only small stacks.
-    pub(super) fn climb_to(&self, store: &Store, heap: u32) -> Result<(), SolveError> {
+    pub(super) fn climb_to(&self, store: &Store, heap: u32) -> Result<()> {
         let step = MOVES_IN_A_STEP * *self.rules.0.amounts().start() as usize;
         let mut search = self.search(store);
         for smaller in (heap as usize % step..heap as usize).step_by(step) {
@@ -83,7 +83,7 @@ fn heaps_of(position: &Position) -> &Heaps {
 }
 
 impl<G: HeapGame> PositionSolver for Known<OnHeaps<G>> {
-    fn value(&mut self, store: &Store, position: &Position, _: usize) -> Result<Game, SolveError> {
+    fn value(&mut self, store: &Store, position: &Position, _: usize) -> Result<Game> {
         let heaps = heaps_of(position);
         let largest = heaps.iter().copied().max().unwrap_or(0);
         let shortest_line = largest / self.rules.0.amounts().end();

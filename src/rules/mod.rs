@@ -20,7 +20,7 @@ pub(crate) use any::AnyRules;
 use any::{Description, PositionSolver, Regions, Rules, Shape};
 pub(crate) use calculator::Calculator;
 pub(crate) use notation::{Diagram, Graph, ParseError, Position, Symbol};
-use ruleset::Shared;
+use ruleset::{Result, Shared};
 pub use ruleset::{RulesError, Ruleset, SolveError, TryRuleset};
 pub use search::Solver;
 pub(crate) use space::{Board, Codes, Positions, Solved, Space, UnitSize};

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use crate::games::{Limit, Player};
 
+pub(super) type Result<T, E = SolveError> = std::result::Result<T, E>;
+
 /// The rules of a two-player game in which the last player to move wins.
 ///
 /// Only [`Self::moves`] is needed. The other methods save time, and a wrong one gives wrong values.

@@ -14,7 +14,7 @@ use crate::games::{Game, Kernel, Limit, Store};
 use crate::runtime::Result;
 use crate::runtime::storage::{Archive, Contents};
 
-// The first three are lists, so each comes after a column of where they start.
+// These three columns hold lists. The column before each says where its lists start.
 const SPELLINGS: usize = 1;
 const CLASSES: usize = 3;
 /// For each row unit of the stage, the ids that its new values got.

@@ -67,7 +67,8 @@ fn draw_grid(canvas: &mut Canvas, diagram: &Diagram, (left, top): Point, cell: f
             Symbol::Right => stone(canvas, centre, 0.36 * cell, WHITE),
         }
     }
-    let (columns, rows) = (diagram.columns(), diagram.rows());
+    let columns = diagram.columns();
+    let rows = diagram.rows();
     (1..columns).for_each(|x| canvas.line([at(x, 0), at(x, rows)], Pen::THIN));
     (1..rows).for_each(|y| canvas.line([at(0, y), at(columns, y)], Pen::THIN));
     // The frame runs along its first side again, so that no corner is left open.

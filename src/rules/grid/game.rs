@@ -9,8 +9,8 @@ use super::{Bits, Grid, Map, forecast};
 use crate::games::{Game, Limit, Player, Store};
 use crate::rules::search::Known;
 use crate::rules::{
-    AnyRules, Description, Diagram, Graph, Position, PositionSolver, Positions, Rules, Ruleset,
-    SolveError, Space,
+    AnyRules, Description, Diagram, Graph, Position, PositionSolver, Positions, Result, Rules,
+    Ruleset, Space,
 };
 
 /// A game whose positions have `N` layers of cells. Its methods are those of [`Ruleset`]. The map
@@ -104,9 +104,9 @@ impl<G: GridGame<N>, const N: usize> Rules for GridRules<G, N> {
     fn solver(&self) -> Box<dyn PositionSolver> {
         Box::new(GridSolver::<G, N> {
             game: self.game.clone(),
-            one_word: Tables::default(),
-            two_words: Tables::default(),
-            many_words: Tables::default(),
+            one_word: None,
+            two_words: None,
+            many_words: None,
         })
     }
 
@@ -115,63 +115,44 @@ impl<G: GridGame<N>, const N: usize> Rules for GridRules<G, N> {
     }
 }
 
+/// What is known for one width of set: of the latest graph, or else of all grids.
+type Latest<G, B, const N: usize> = Option<(Option<Graph>, Known<OnMap<G, B, N>>)>;
+
 struct GridSolver<G: GridGame<N>, const N: usize> {
     game: G,
-    one_word: Tables<G, u64, N>,
-    two_words: Tables<G, u128, N>,
-    many_words: Tables<G, BigUint, N>,
+    one_word: Latest<G, u64, N>,
+    two_words: Latest<G, u128, N>,
+    many_words: Latest<G, BigUint, N>,
 }
 
 impl<G: GridGame<N>, const N: usize> PositionSolver for GridSolver<G, N> {
-    fn value(
-        &mut self,
-        store: &Store,
-        position: &Position,
-        threads: usize,
-    ) -> Result<Game, SolveError> {
+    fn value(&mut self, store: &Store, position: &Position, threads: usize) -> Result<Game> {
         let (graph, diagram) = graph_and_diagram(position);
         let game = &self.game;
         if graph.is_none() && forecast::is_far_too_large(&game.on(None), diagram, store)? {
             return Err(Limit::Memory.into());
         }
         match super::places(diagram) {
-            ..=64 => self.one_word.value(game, store, position, threads),
-            65..=128 => self.two_words.value(game, store, position, threads),
-            _ => self.many_words.value(game, store, position, threads),
+            ..=64 => value(&mut self.one_word, game, store, position, threads),
+            65..=128 => value(&mut self.two_words, game, store, position, threads),
+            _ => value(&mut self.many_words, game, store, position, threads),
         }
     }
 }
 
-/// What is known for one width of set: of all grids, and of the latest graph.
-struct Tables<G: GridGame<N>, B: Bits, const N: usize> {
-    grids: Option<Known<OnMap<G, B, N>>>,
-    graph: Option<(Graph, Known<OnMap<G, B, N>>)>,
-}
-
-impl<G: GridGame<N>, B: Bits, const N: usize> Default for Tables<G, B, N> {
-    fn default() -> Self {
-        Self { grids: None, graph: None }
-    }
-}
-
-impl<G: GridGame<N>, B: Bits, const N: usize> Tables<G, B, N> {
-    fn value(
-        &mut self,
-        game: &G,
-        store: &Store,
-        position: &Position,
-        threads: usize,
-    ) -> Result<Game, SolveError> {
-        let (graph, diagram) = graph_and_diagram(position);
-        let board = Grid::<B, N>::of(diagram);
-        let places = board.open().span() as usize;
-        let position_heap = if places > 128 { N * (places / 8 + 16) } else { 0 };
-        let new = || Known::new(game.on(graph), position_heap);
-        self.graph.take_if(|(latest, _)| Some(&*latest) != graph);
-        let known = match graph {
-            None => self.grids.get_or_insert_with(new),
-            Some(graph) => &mut self.graph.get_or_insert_with(|| (graph.clone(), new())).1,
-        };
-        known.value_on_threads(store, &board, threads)
-    }
+fn value<G: GridGame<N>, B: Bits, const N: usize>(
+    latest: &mut Latest<G, B, N>,
+    game: &G,
+    store: &Store,
+    position: &Position,
+    threads: usize,
+) -> Result<Game> {
+    let (graph, diagram) = graph_and_diagram(position);
+    let board = Grid::<B, N>::of(diagram);
+    let places = board.open().span() as usize;
+    let position_heap = if places > 128 { N * (places / 8 + 16) } else { 0 };
+    latest.take_if(|(known_graph, _)| known_graph.as_ref() != graph);
+    let (_, known) =
+        latest.get_or_insert_with(|| (graph.cloned(), Known::new(game.on(graph), position_heap)));
+    known.value_on_threads(store, &board, threads)
 }

@@ -134,10 +134,14 @@ impl<B: Bits, const N: usize> Grid<B, N> {
             let mut row_start = 0;
             for place in set.places() {
                 while place - row_start >= self.stride {
-                    (y, row_start) = (y + 1, row_start + self.stride);
+                    y += 1;
+                    row_start += self.stride;
                 }
                 let x = place - row_start;
-                (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
+                left = left.min(x);
+                top = top.min(y);
+                right = right.max(x);
+                bottom = bottom.max(y);
                 cells.push((layer, x, y));
             }
         }

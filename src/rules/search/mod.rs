@@ -20,7 +20,7 @@ pub(super) use shared_map::SharedMap;
 pub(super) use solver::Known;
 pub use solver::Solver;
 
-use super::{SolveError, TryRuleset};
+use super::{Result, SolveError, TryRuleset};
 use crate::games::limit::Charge;
 use crate::games::{Kernel, Limit, Player, Store};
 
@@ -149,7 +149,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
 
     /// The value of a position. After an error, the table is still right, but this search is spent.
     #[inline]
-    pub(super) fn value(&mut self, position: &R::Position) -> Result<E::Value, SolveError> {
+    pub(super) fn value(&mut self, position: &R::Position) -> Result<E::Value> {
         Ok(self.value_and_summands(position)?.0)
     }
 
@@ -158,7 +158,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
     pub(super) fn value_and_summands(
         &mut self,
         position: &R::Position,
-    ) -> Result<(E::Value, usize), SolveError> {
+    ) -> Result<(E::Value, usize)> {
         assert!(self.line.is_empty() && self.sum.is_none(), "a search that failed is not reused");
         let mut count = 1;
         if E::SPLITS {
@@ -180,11 +180,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
     }
 
     /// Takes in a value that an earlier run has found, if the position is one summand.
-    pub(super) fn load(
-        &mut self,
-        position: &R::Position,
-        value: E::Value,
-    ) -> Result<(), SolveError> {
+    pub(super) fn load(&mut self, position: &R::Position, value: E::Value) -> Result<()> {
         self.rules.try_split(position, &mut self.list)?;
         if let [summand] = &self.list[..] {
             let (position, is_negated) = self.rules.remembered_as(summand.clone());
@@ -197,7 +193,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
 
     /// Values the innermost frame's moves, until one needs a summand that is not in the table.
     #[inline]
-    fn next_unknown(&mut self) -> Result<Option<Summand<R::Position>>, SolveError> {
+    fn next_unknown(&mut self) -> Result<Option<Summand<R::Position>>> {
         let first_move = self.line.last().map_or(0, |frame| frame.first_move);
         loop {
             if E::SPLITS
@@ -279,7 +275,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
 
     /// Begins to value a summand from its moves.
     #[inline]
-    fn enter(&mut self, summand: Summand<R::Position>) -> Result<(), SolveError> {
+    fn enter(&mut self, summand: Summand<R::Position>) -> Result<()> {
         self.check_line(&summand.position)?;
         let first_move = self.moves.len();
         // Left's moves go on top, so their values come first.
@@ -295,7 +291,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
 
     /// Pushes a player's moves, and says how many they are.
     #[inline]
-    fn push_moves(&mut self, position: &R::Position, player: Player) -> Result<usize, SolveError> {
+    fn push_moves(&mut self, position: &R::Position, player: Player) -> Result<usize> {
         self.rules.try_moves(position, player, &mut self.list)?;
         let count = self.list.len();
         if self.move_offset > 0 {
@@ -329,7 +325,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
     /// A search that has entered a cycle goes round it for ever. So it is enough to compare each
     /// summand with the one at the last depth that was a power of two, as Brent's method does.
     #[inline]
-    fn check_line(&self, next: &R::Position) -> Result<(), SolveError> {
+    fn check_line(&self, next: &R::Position) -> Result<()> {
         let Some(power) = self.line.len().checked_ilog2() else { return Ok(()) };
         let is_repeated = self.line[(1 << power) - 1].summand.position == *next;
         if is_repeated || self.line.len() > self.longest_line {

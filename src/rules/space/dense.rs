@@ -12,7 +12,7 @@ use super::{Codes, Positions, Solved, Space, UnitSize, Words, zeroed_words};
 use crate::games::{Game, Kernel, Limit, Player, Store};
 use crate::rules::grid::{GridGame, Stones};
 use crate::rules::search::{Evaluator, Recent, Search, Table};
-use crate::rules::{Shared, SolveError};
+use crate::rules::{Result, Shared};
 
 /// A form with at most this many options on each side is remembered, as most positions have one.
 const FEW_OPTIONS: usize = 3;
@@ -123,7 +123,7 @@ impl<R: Shared<Position = Stones<u64>>> Space for Dense<R> {
         3_u64.pow(self.cut.cells) * size_of::<u32>() as u64
     }
 
-    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, SolveError> {
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved> {
         let first = self.cut.firsts[stage][unit];
         let rows = self.stages[stage][unit].rows;
         let list = self.list(store)?;
@@ -136,13 +136,7 @@ impl<R: Shared<Position = Stones<u64>>> Space for Dense<R> {
         Ok(solved)
     }
 
-    fn load(
-        &self,
-        store: &Store,
-        stage: usize,
-        unit: usize,
-        saved: &[(u32, Game)],
-    ) -> Result<(), SolveError> {
+    fn load(&self, store: &Store, stage: usize, unit: usize, saved: &[(u32, Game)]) -> Result<()> {
         let values = &self.list(store)?.values[self.cut.firsts[stage][unit] as usize..];
         saved.iter().for_each(|&(row, value)| values[row as usize].store(value.0 + 1, Release));
         Ok(())

@@ -8,7 +8,7 @@ use super::{Board, Codes, Positions, Solved, Space, UnitSize};
 use crate::games::{Game, Player, Store};
 use crate::rules::heaps::{HeapGame, OnHeaps};
 use crate::rules::search::Known;
-use crate::rules::{Ruleset, SolveError};
+use crate::rules::{Result, Ruleset};
 
 const UNIT_HEAPS: u32 = 1 << 13;
 
@@ -56,7 +56,7 @@ impl<G: HeapGame> Space for HeapRange<G> {
         u64::from(*self.sizes.end()) * Known::<OnHeaps<G>>::ENTRY_BYTES as u64
     }
 
-    fn solve(&self, store: &Store, stage: usize, _: usize) -> Result<Solved, SolveError> {
+    fn solve(&self, store: &Store, stage: usize, _: usize) -> Result<Solved> {
         let heaps = self.heaps(stage);
         self.known.climb_to(store, *heaps.start())?;
         let mut search = self.known.search(store);
@@ -68,13 +68,7 @@ impl<G: HeapGame> Space for HeapRange<G> {
         Ok(solved)
     }
 
-    fn load(
-        &self,
-        store: &Store,
-        stage: usize,
-        _: usize,
-        saved: &[(u32, Game)],
-    ) -> Result<(), SolveError> {
+    fn load(&self, store: &Store, stage: usize, _: usize, saved: &[(u32, Game)]) -> Result<()> {
         let first = *self.heaps(stage).start();
         let mut search = self.known.search(store);
         saved.iter().try_for_each(|&(row, value)| search.load(&smallvec![first + row], value))

@@ -24,7 +24,7 @@ pub(crate) use positions::Positions;
 pub(super) use searched::{RowsForEach, searched};
 pub(crate) use solved::{Codes, Solved};
 
-use super::SolveError;
+use super::Result;
 use crate::games::caching::prefer_huge_pages;
 use crate::games::limit::Charge;
 use crate::games::{Game, Kernel, Limit, Store};
@@ -43,16 +43,10 @@ pub(crate) trait Space: Send + Sync {
     /// About how much memory its tables of positions will take.
     fn table_bytes(&self) -> u64;
 
-    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, SolveError>;
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved>;
 
     /// Takes in what [`Self::solve`] gave as [`Solved::saved`].
-    fn load(
-        &self,
-        store: &Store,
-        stage: usize,
-        unit: usize,
-        saved: &[(u32, Game)],
-    ) -> Result<(), SolveError>;
+    fn load(&self, store: &Store, stage: usize, unit: usize, saved: &[(u32, Game)]) -> Result<()>;
 
     /// A high estimate of the memory that valuing all its units takes.
     fn memory(&self) -> u64 {

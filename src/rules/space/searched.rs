@@ -8,7 +8,7 @@ use super::{Codes, Positions, Solved, Space, UnitSize};
 use crate::games::{Game, Store};
 use crate::rules::grid::{Bits, Grid, GridGame, Symmetries};
 use crate::rules::search::Known;
-use crate::rules::{Regions, Shared, SolveError};
+use crate::rules::{Regions, Result, Shared};
 
 /// The fewest rows that a job was measured to have for each thing that takes memory. These decide
 /// only its estimates.
@@ -89,7 +89,7 @@ impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Space for Fillings<R> {
         self.summands * Known::<R>::ENTRY_BYTES as u64
     }
 
-    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, SolveError> {
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved> {
         let first = self.cut.firsts[stage][unit];
         let rows = self.stages[stage][unit].rows;
         let mut solved = match self.regions {
@@ -110,13 +110,7 @@ impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Space for Fillings<R> {
         Ok(solved)
     }
 
-    fn load(
-        &self,
-        store: &Store,
-        stage: usize,
-        unit: usize,
-        saved: &[(u32, Game)],
-    ) -> Result<(), SolveError> {
+    fn load(&self, store: &Store, stage: usize, unit: usize, saved: &[(u32, Game)]) -> Result<()> {
         let first = self.cut.firsts[stage][unit];
         let mut search = self.known.search(store);
         let mut fillings = self.cut.fillings_from(first);

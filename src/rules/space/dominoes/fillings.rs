@@ -8,7 +8,7 @@ use crate::games::{Game, Store};
 use crate::rules::grid::{Bits, Region};
 use crate::rules::space::cut::Cut;
 use crate::rules::space::{Solved, Space, UnitSize};
-use crate::rules::{Shared, SolveError};
+use crate::rules::{Result, Shared};
 
 pub(super) struct Fillings<R> {
     pub known: KnownRegions<u64, R>,
@@ -79,7 +79,7 @@ impl<R: Shared<Position = Region<u64>>> Space for Fillings<R> {
         self.known.table_bytes()
     }
 
-    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, SolveError> {
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved> {
         let fixed = self.cut.firsts[stage][unit];
         let valuer = self.known.valuer(store)?;
         let mut solved = sweep::solve(self, valuer, fixed)?;
@@ -89,13 +89,7 @@ impl<R: Shared<Position = Region<u64>>> Space for Fillings<R> {
         Ok(solved)
     }
 
-    fn load(
-        &self,
-        store: &Store,
-        stage: usize,
-        unit: usize,
-        saved: &[(u32, Game)],
-    ) -> Result<(), SolveError> {
+    fn load(&self, store: &Store, stage: usize, unit: usize, saved: &[(u32, Game)]) -> Result<()> {
         let fixed = self.cut.firsts[stage][unit];
         let mut valuer = self.known.valuer(store)?;
         for &(row, value) in saved {

@@ -16,7 +16,7 @@ use crate::games::limit::Charge;
 use crate::games::{Game, Kernel, Limit, Store};
 use crate::rules::grid::{Bits, GridGame, Region, Symmetries};
 use crate::rules::space::{Board, Codes, Positions, Solved, Space, UnitSize};
-use crate::rules::{Diagram, Shared, SolveError, Symbol, locked};
+use crate::rules::{Diagram, Result, Shared, Symbol, locked};
 
 /// The first stage ends before the first size that has more regions than this.
 const MOST_IN_FIRST_STAGE: u64 = 20_000;
@@ -178,7 +178,7 @@ impl<B: Word, R: Shared<Position = Region<B>>> Space for Regions<B, R> {
         self.known.table_bytes() + self.most_grown * size_of::<Region<B>>() as u64
     }
 
-    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved, SolveError> {
+    fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved> {
         let mut valuer = self.known.valuer(store)?;
         let regions = self.grown(&mut valuer.kernel, stage, unit)?;
         let mut solved = Solved::new(Codes::Listed(Vec::new()), 2 * regions.0.len());
@@ -206,13 +206,7 @@ impl<B: Word, R: Shared<Position = Region<B>>> Space for Regions<B, R> {
         Ok(solved)
     }
 
-    fn load(
-        &self,
-        store: &Store,
-        stage: usize,
-        unit: usize,
-        saved: &[(u32, Game)],
-    ) -> Result<(), SolveError> {
+    fn load(&self, store: &Store, stage: usize, unit: usize, saved: &[(u32, Game)]) -> Result<()> {
         let mut valuer = self.known.valuer(store)?;
         let regions = self.grown(&mut valuer.kernel, stage, unit)?;
         for &(index, value) in saved {
