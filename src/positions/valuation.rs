@@ -51,8 +51,8 @@ impl Valuation {
     /// gets `eighths`.
     pub(super) fn new(job: &Job, engine: &Engine, eighths: u64) -> Result<Self> {
         let positions = &job.positions;
-        if let Some(excess) = positions.exceeds_limits() {
-            return Err(too_large(job, engine, excess.to_string()));
+        if let Some(reason) = positions.exceeds_limits() {
+            return Err(too_large(job, engine, reason));
         }
         let space = positions.space();
         let units = || space.stages().iter().flatten();

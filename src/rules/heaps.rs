@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::search::Known;
+use super::search::{Known, Table};
 use super::space::HeapRange;
 use super::{
     AnyRules, Description, Position, PositionSolver, Positions, Result, Rules, Ruleset, Space,
@@ -16,7 +16,7 @@ use crate::games::{Game, Limit, Player, Store};
 pub(crate) type Heaps = SmallVec<[u32; 2]>;
 
 /// A large heap is reached in steps of at most this many moves.
-const MOVES_IN_A_STEP: usize = 256;
+const MOVES_IN_A_STEP: u32 = 256;
 
 /// A game on heaps, with its arguments.
 pub(super) trait HeapGame: Clone + Send + Sync + 'static {
@@ -68,10 +68,12 @@ impl<G: HeapGame> Ruleset for OnHeaps<G> {
 impl<G: HeapGame> Known<OnHeaps<G>> {
     /// Values some heaps on the way up to this one, so that its own search needs only small stacks.
     pub(super) fn climb_to(&self, store: &Store, heap: u32) -> Result<()> {
-        let step = MOVES_IN_A_STEP * *self.rules.0.amounts().start() as usize;
+        let step = MOVES_IN_A_STEP.saturating_mul(*self.rules.0.amounts().start());
+        let is_new = |steps: &u32| self.values.get(&smallvec![heap - steps * step]).is_none();
+        let new_steps = (1..=heap / step).take_while(is_new).count() as u32;
         let mut search = self.search(store);
-        for smaller in (heap as usize % step..heap as usize).step_by(step) {
-            search.value(&smallvec![smaller as u32])?;
+        for steps in (1..=new_steps).rev() {
+            search.value(&smallvec![heap - steps * step])?;
         }
         Ok(())
     }

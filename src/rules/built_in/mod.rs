@@ -43,11 +43,6 @@ fn stem(name: &str) -> &str {
 }
 
 impl AnyRules {
-    /// The names of the built-in rulesets, as a list for a message.
-    pub(crate) fn names() -> String {
-        TABLE.iter().join(", ")
-    }
-
     /// Reads a name, in any letter case, and with spaces, `_` or nothing for its hyphens.
     pub(crate) fn parse(text: &str) -> Result<Self, ParseError> {
         let (typed, rest) = text.split_once('(').unwrap_or((text, ""));
@@ -56,7 +51,11 @@ impl AnyRules {
         let names = TABLE.iter().map(|rules| rules.description().name.as_str());
         let Some(place) = names.clone().position(|name| letters(stem(name)) == wanted) else {
             let guess = closest(typed.trim(), names).map(|name| format!("did you mean {name}? "));
-            let help = format!("{}The rulesets are {}", guess.unwrap_or_default(), Self::names());
+            let help = format!(
+                "{}The rulesets are {}",
+                guess.unwrap_or_default(),
+                TABLE.iter().format(", ")
+            );
             let problem = format!("there is no ruleset `{}`", text.trim());
             return Err(ParseError::new(0..typed.len(), problem).help(help));
         };

@@ -31,6 +31,9 @@ const MOST_CACHE_BITS: u32 = 15;
 /// A search that has split this many has run for some milliseconds, and is worth helping.
 const SPLITS_BEFORE_HELP: u32 = 1 << 14;
 
+/// It looks for a cancellation, and charges its stacks, once in this many steps.
+const STEPS_BETWEEN_POLLS: usize = 1 << 10;
+
 /// What a search finds for each position.
 pub(super) trait Evaluator {
     type Value: Copy;
@@ -113,6 +116,7 @@ pub(super) struct Search<'a, R: TryRuleset, E: Evaluator, T> {
     list: Vec<R::Position>,
     recent: Recent<R::Position, E::Value>,
     splits: u32,
+    steps_until_poll: usize,
     /// What its stacks and its caches take.
     charge: Charge,
     charged_for_stacks: usize,
@@ -139,6 +143,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
             list: Vec::new(),
             recent: Recent::new(3),
             splits: 0,
+            steps_until_poll: 0,
             charge: Charge::default(),
             charged_for_stacks: 0,
             longest_line: usize::MAX,
@@ -150,31 +155,33 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
     /// The value of a position. After an error, the table is still right, but this search is spent.
     #[inline]
     pub(super) fn value(&mut self, position: &R::Position) -> Result<E::Value> {
-        Ok(self.value_and_summands(position)?.0)
+        self.moves.push(position.clone());
+        self.run()
     }
 
-    /// The value of a position, and how many summands it has.
+    /// The value of a position, and how many summands it has. The evaluator must split.
     #[inline]
     pub(super) fn value_and_summands(
         &mut self,
         position: &R::Position,
     ) -> Result<(E::Value, usize)> {
-        assert!(self.line.is_empty() && self.sum.is_none(), "a search that failed is not reused");
-        let mut count = 1;
-        if E::SPLITS {
-            self.rules.try_split(position, &mut self.list)?;
-            count = self.list.len();
-            self.begin_sum(0)?;
-        } else {
-            self.moves.push(position.clone());
-        }
+        self.rules.try_split(position, &mut self.list)?;
+        let count = self.list.len();
+        self.begin_sum(0)?;
+        Ok((self.run()?, count))
+    }
+
+    /// Values the move or the sum that has been begun.
+    #[inline]
+    fn run(&mut self) -> Result<E::Value> {
+        assert!(self.line.is_empty(), "a search that failed is not reused");
         loop {
             if let Some(summand) = self.next_unknown()? {
                 self.enter(summand)?;
             } else if let Some(frame) = self.line.pop() {
                 self.leave(frame)?;
             } else {
-                return Ok((self.values.pop().expect("the position has left its value"), count));
+                return Ok(self.values.pop().expect("the position has left its value"));
             }
         }
     }
@@ -266,7 +273,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
         self.values.truncate(sum.first_value);
         self.values.push(value);
         self.sum = None;
-        // The outermost sum is no move. The cache only grows, so the slot is still one of its own.
+        // The outermost sum may be no move. The cache only grows, so the slot is still one of its own.
         if let Some(position) = self.moves.pop() {
             self.recent.put(sum.slot, position, value);
         }
@@ -285,8 +292,11 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
         let lefts = self.push_moves(&summand.position, Player::Left)?;
         let first_value = self.values.len();
         self.line.push(Frame { summand, first_move, first_value, lefts, waiting: self.sum.take() });
-        self.charge_stacks()?;
-        Ok(self.kernel.poll(16 + lefts)?)
+        self.steps_until_poll = self.steps_until_poll.saturating_sub(16 + lefts);
+        if self.steps_until_poll == 0 {
+            self.poll()?;
+        }
+        Ok(())
     }
 
     /// Pushes a player's moves, and says how many they are.
@@ -346,15 +356,16 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
         None
     }
 
-    #[inline]
-    fn charge_stacks(&mut self) -> Result<(), Limit> {
+    #[cold]
+    fn poll(&mut self) -> Result<(), Limit> {
+        self.steps_until_poll = STEPS_BETWEEN_POLLS;
         let bytes = self.line.capacity() * size_of::<Frame<R::Position>>()
             + self.moves.capacity() * size_of::<R::Position>();
         if bytes > self.charged_for_stacks {
             self.pay(bytes - self.charged_for_stacks)?;
             self.charged_for_stacks = bytes;
         }
-        Ok(())
+        self.kernel.poll(STEPS_BETWEEN_POLLS)
     }
 
     /// The caches get a slot for each 4 KiB of the store, so a small store keeps nearly all its room.

@@ -14,7 +14,7 @@ type Values<R> = SharedMap<<R as TryRuleset>::Position, Game>;
 /// The values of one ruleset's summands, and the sums of values. All are games of one store.
 pub(in crate::rules) struct Known<R: TryRuleset> {
     pub rules: R,
-    values: Values<R>,
+    pub values: Values<R>,
     sums: Sums,
 }
 

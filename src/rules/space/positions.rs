@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::coding::Coding;
 use super::{Board, Space};
 use crate::rules::built_in::TABLE;
-use crate::rules::{AnyRules, Position, Regions, Shape};
+use crate::rules::{AnyRules, Graph, Position, Regions, Shape};
 
 /// No board may have more fillings than 2 to this power.
 const MOST_FILLINGS_BITS: f64 = 40.0;
@@ -35,21 +35,6 @@ pub(crate) struct KeyError {
     pub problem: String,
     /// What to write.
     pub fix: &'static str,
-}
-
-/// Why no machine could run a job.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Excess {
-    #[error("its largest heap is {0}, and the limit is {MOST_HEAP}")]
-    Heap(u32),
-    #[error(
-        "its regions have up to {0} cells, and the limit is {MOST_REGION_CELLS}, or a board of {MOST_CELLS_FOR_REGIONS}"
-    )]
-    Region(u64),
-    #[error("its board has {base}^{cells} positions, about 10^{power:.0}, and the limit is 2^40")]
-    Fillings { base: usize, cells: u64, power: f64 },
-    #[error("its board has more than 32 rows")]
-    Rows,
 }
 
 impl Positions {
@@ -95,7 +80,7 @@ impl Positions {
         Ok(())
     }
 
-    pub(super) fn graph(&self) -> Option<&crate::rules::Graph> {
+    pub(super) fn graph(&self) -> Option<&Graph> {
         self.board.as_ref()?.graph()
     }
 
@@ -109,23 +94,30 @@ impl Positions {
         !self.regions
     }
 
-    pub(crate) fn exceeds_limits(&self) -> Option<Excess> {
+    /// Why no machine could run it, in words, if that is so.
+    pub(crate) fn exceeds_limits(&self) -> Option<String> {
         let cells = self.board.as_ref().map_or(u64::MAX, Board::cells);
         if let Some(Board::Heaps { last, .. }) = self.board {
-            return (last > MOST_HEAP).then_some(Excess::Heap(last));
+            return (last > MOST_HEAP)
+                .then(|| format!("its largest heap is {last}, and the limit is {MOST_HEAP}"));
         }
         let Coding::Filling(board, symbols) = &self.coding else {
             let largest = cells.min(self.max_cells.map_or(u64::MAX, u64::from));
             let is_too_large = largest > MOST_REGION_CELLS && cells > MOST_CELLS_FOR_REGIONS;
-            return is_too_large.then_some(Excess::Region(largest));
+            let limit = format!("{MOST_REGION_CELLS}, or a board of {MOST_CELLS_FOR_REGIONS}");
+            return is_too_large.then(|| {
+                format!("its regions have up to {largest} cells, and the limit is {limit}")
+            });
         };
         let base = symbols.len();
         if cells as f64 * (base as f64).log2() > MOST_FILLINGS_BITS {
             let power = cells as f64 * (base as f64).log10();
-            return Some(Excess::Fillings { base, cells, power });
+            return Some(format!(
+                "its board has {base}^{cells} positions, about 10^{power:.0}, and the limit is 2^40"
+            ));
         }
         let (rows, columns) = board.size();
-        (rows * (columns + 1) > 65).then_some(Excess::Rows)
+        (rows * (columns + 1) > 65).then(|| "its board has more than 32 rows".into())
     }
 
     /// A like job that is a little smaller, if there is one. A graph has none.
