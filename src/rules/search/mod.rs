@@ -95,6 +95,16 @@ struct Frame<P> {
     waiting: Option<Sum>,
 }
 
+/// Empties a list onto a stack. In a job the stack is mostly empty, and then nothing is copied.
+#[inline]
+fn push_all<P>(stack: &mut Vec<P>, list: &mut Vec<P>) {
+    if stack.is_empty() {
+        std::mem::swap(stack, list);
+    } else if !list.is_empty() {
+        stack.append(list);
+    }
+}
+
 /// One thread's search.
 pub(super) struct Search<'a, R: TryRuleset, E: Evaluator, T> {
     rules: &'a R,
@@ -211,23 +221,30 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
                 }
                 self.end_sum(sum)?;
             }
-            let Some(position) = self.moves[first_move..].last() else { return Ok(None) };
-            let known = if E::SPLITS {
-                let (slot, known) = self.recent.get(position);
-                if known.is_none() {
-                    self.rules.try_split(position, &mut self.list)?;
-                    self.begin_sum(slot)?;
-                    continue;
-                }
-                known
-            } else {
-                self.table.get(position)
-            };
-            let position = self.moves.pop().expect("it was just looked up");
-            match known {
-                Some(value) => self.values.push(value),
-                None => return Ok(Some(Summand { position, is_negated: false })),
+            let mut rest = self.moves.len();
+            let mut slot = 0;
+            for position in self.moves[first_move..].iter().rev() {
+                let known;
+                (slot, known) = if E::SPLITS {
+                    self.recent.get(position)
+                } else {
+                    (0, self.table.get(position))
+                };
+                let Some(value) = known else { break };
+                self.values.push(value);
+                rest -= 1;
             }
+            self.moves.truncate(rest);
+            if rest == first_move {
+                return Ok(None);
+            } else if !E::SPLITS {
+                return Ok(self
+                    .moves
+                    .pop()
+                    .map(|position| Summand { position, is_negated: false }));
+            }
+            self.rules.try_split(&self.moves[rest - 1], &mut self.list)?;
+            self.begin_sum(slot)?;
         }
     }
 
@@ -236,9 +253,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
     fn begin_sum(&mut self, slot: usize) -> Result<(), Limit> {
         let first_summand = self.summands.len();
         self.sum = Some(Sum { first_summand, first_value: self.values.len(), slot });
-        while let Some(summand) = self.list.pop() {
-            self.summands.push(summand);
-        }
+        push_all(&mut self.summands, &mut self.list);
         self.splits = self.splits.saturating_add(1);
         match self.splits {
             SPLITS_BEFORE_GROWING => self.grow_caches()?,
@@ -307,9 +322,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
         if self.move_offset > 0 {
             self.list.rotate_left(count * self.move_offset / 256);
         }
-        while let Some(position) = self.list.pop() {
-            self.moves.push(position);
-        }
+        push_all(&mut self.moves, &mut self.list);
         Ok(count)
     }
 
@@ -360,7 +373,8 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
     fn poll(&mut self) -> Result<(), Limit> {
         self.steps_until_poll = STEPS_BETWEEN_POLLS;
         let bytes = self.line.capacity() * size_of::<Frame<R::Position>>()
-            + self.moves.capacity() * size_of::<R::Position>();
+            + (self.moves.capacity() + self.summands.capacity() + self.list.capacity())
+                * size_of::<R::Position>();
         if bytes > self.charged_for_stacks {
             self.pay(bytes - self.charged_for_stacks)?;
             self.charged_for_stacks = bytes;
