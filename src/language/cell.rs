@@ -1,8 +1,8 @@
 //! One entry of a result table. It holds no handle, so it outlives the store that it came from.
 
-use std::fmt;
 use std::sync::Arc;
 
+use derive_more::{Display, From};
 use itertools::Itertools;
 use num_bigint::BigUint;
 
@@ -10,10 +10,13 @@ use super::Held;
 use crate::games::{Dyadic, Rational, Temperature, Wall};
 
 /// An exact number, or an infinity.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, From)]
 pub(crate) enum Scalar {
+    #[display("-inf")]
     MinusInfinity,
+    #[from(Rational, Dyadic, u64)]
     Finite(Rational),
+    #[display("inf")]
     Infinity,
 }
 
@@ -29,27 +32,11 @@ impl Scalar {
     }
 }
 
-impl From<Dyadic> for Scalar {
-    fn from(number: Dyadic) -> Self {
-        Self::Finite(number.into())
-    }
-}
-
 impl From<Temperature> for Scalar {
     fn from(temperature: Temperature) -> Self {
         match temperature {
             Temperature::MinusInfinity => Self::MinusInfinity,
             Temperature::Finite(t) => t.into(),
-        }
-    }
-}
-
-impl fmt::Display for Scalar {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::MinusInfinity => f.write_str("-inf"),
-            Self::Finite(number) => number.fmt(f),
-            Self::Infinity => f.write_str("inf"),
         }
     }
 }
@@ -79,10 +66,13 @@ pub(crate) enum Kind {
 }
 
 /// A value, ready to print. Cells of one kind sort by value, and `None` comes last.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+///
+/// It displays as in TSV files: `true`, `-3/4`, `-inf`, `2/3,-1/3,-1/3`, and `-` for none.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, From)]
 pub(crate) enum Cell {
     Bool(bool),
     /// A count, an id or a day. It is whole, and may have any number of digits.
+    #[from(u64, BigUint)]
     Integer(Rational),
     Number(Scalar),
     /// An estimate, rounded for print, in a form that JSON reads as a number.
@@ -90,11 +80,15 @@ pub(crate) enum Cell {
     /// Plain text, which may be a user's own.
     Text(Arc<str>),
     /// A game, a form or a list of them, already spelled in the notation that was asked for.
+    #[display("{_1}")]
     Game(Option<Arc<Rank>>, Arc<str>),
+    #[display("{}", _0.iter().format(","))]
     Vector(Arc<[Rational]>),
     Wall(Arc<Wall>),
     /// Any of the above, with the value that it spells. Only the library's callers ask for these.
+    #[display("{}", _0.printed)]
     Held(Arc<Held>),
+    #[display("-")]
     None,
 }
 
@@ -104,13 +98,11 @@ impl Cell {
     }
 
     /// The cell without the value that it may hold.
-    #[allow(dead_code)]
     pub(crate) fn printed(&self) -> &Self {
         if let Self::Held(held) = self { &held.printed } else { self }
     }
 
     /// Leaves only what is printed.
-    #[allow(dead_code)]
     pub(crate) fn drop_value(&mut self) {
         if let Self::Held(held) = self {
             *self = held.printed.clone();
@@ -122,34 +114,6 @@ impl Cell {
             Self::Decimal(format!("{value:.places$}").into())
         } else {
             Self::None
-        }
-    }
-}
-
-impl From<u64> for Cell {
-    fn from(count: u64) -> Self {
-        Self::Integer(count.into())
-    }
-}
-
-impl From<BigUint> for Cell {
-    fn from(count: BigUint) -> Self {
-        Self::Integer(count.into())
-    }
-}
-
-/// The spelling of TSV files: `true`, `-3/4`, `-inf`, `2/3,-1/3,-1/3`, and `-` for none.
-impl fmt::Display for Cell {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bool(truth) => truth.fmt(f),
-            Self::Integer(integer) => integer.fmt(f),
-            Self::Number(number) => number.fmt(f),
-            Self::Decimal(text) | Self::Text(text) | Self::Game(_, text) => f.write_str(text),
-            Self::Vector(coordinates) => write!(f, "{}", coordinates.iter().format(",")),
-            Self::Wall(wall) => wall.fmt(f),
-            Self::Held(held) => held.printed.fmt(f),
-            Self::None => f.write_str("-"),
         }
     }
 }

@@ -9,7 +9,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use crate::games::{Limit, misere, multiplayer, strategy};
 
 /// An expression that cannot be read or evaluated. It prints with a caret under the cause.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct SyntaxError(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +44,6 @@ impl SyntaxError {
     }
 
     /// Adds a line to whatever help it has.
-    #[allow(dead_code)]
     pub(crate) fn more_help(mut self, line: &str) -> Self {
         match self.0.help.take() {
             Some(help) => self.help(format!("{help}\n{line}")),
@@ -86,8 +85,6 @@ impl SyntaxError {
         self.0.span.clone()
     }
 }
-
-impl std::error::Error for SyntaxError {}
 
 impl fmt::Display for SyntaxError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -160,11 +157,12 @@ impl From<strategy::Error> for Fault {
 }
 
 /// Why an evaluation ended without a value.
-#[derive(Debug)]
+#[derive(Debug, derive_more::From)]
 pub(crate) enum NoValue {
     /// The row does not know enough about itself.
     Unknown,
     /// A function failed. The evaluator turns this into an `Error` at the term that called it.
+    #[from(Limit)]
     Fault(Fault),
     Error(SyntaxError),
 }
@@ -175,11 +173,5 @@ impl From<Fault> for NoValue {
             Fault::Unknown => Self::Unknown,
             other => Self::Fault(other),
         }
-    }
-}
-
-impl From<Limit> for NoValue {
-    fn from(limit: Limit) -> Self {
-        Self::Fault(limit.into())
     }
 }

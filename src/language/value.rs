@@ -108,21 +108,29 @@ impl fmt::Display for Type {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, derive_more::From)]
 pub(crate) enum Value {
     None,
+    #[from]
     Bool(bool),
+    #[from(Scalar, Rational, Dyadic, u64)]
     Number(Scalar),
+    #[from]
     Game(Game),
+    #[from]
     Form(Form),
+    #[from]
     Misere(misere::Game),
     List(Arc<[Value]>),
     Outcome(Outcome),
     Relation(Relation),
     Wall(Arc<Wall>),
+    #[from]
     Players(PlayerSet),
     Losers(Losers),
+    #[from]
     Vector(Vector),
+    #[from(&str)]
     Text(Arc<str>),
 }
 
@@ -249,28 +257,10 @@ impl Value {
     }
 }
 
-macro_rules! values_from {
-    ($($source:ty => $convert:expr),* $(,)?) => {$(
-        impl From<$source> for Value {
-            fn from(source: $source) -> Self {
-                ($convert)(source)
-            }
-        }
-    )*};
-}
-
-values_from! {
-    bool => Self::Bool,
-    Game => Self::Game,
-    Form => Self::Form,
-    misere::Game => Self::Misere,
-    PlayerSet => Self::Players,
-    Vector => Self::Vector,
-    Games => Self::from_iter,
-    &str => |text: &str| Self::Text(text.into()),
-    Rational => |number| Self::Number(Scalar::Finite(number)),
-    Dyadic => |number: Dyadic| Self::Number(number.into()),
-    u64 => |number: u64| Rational::from(number).into(),
+impl From<Games> for Value {
+    fn from(games: Games) -> Self {
+        Self::from_iter(games)
+    }
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {

@@ -5,15 +5,16 @@
 
 use itertools::Itertools;
 
+use super::comparison::Compared;
 use super::expression::{Operation, Term};
 use crate::games::limit::with_stack;
 use crate::games::{Player, Rational};
 use crate::language::syntax::impartial::FROM_OPTIONS;
 use crate::language::syntax::tree::{Binary, Id, Node, Syntax};
-use crate::language::{Context, Counting, Expression, Reads, SyntaxError, Type, Value};
+use crate::language::{Context, Expression, Reads, SyntaxError, Type, Value};
 
-/// A term, or why there is none.
-pub(super) type Checked = Result<Id, SyntaxError>;
+/// A term or some other result of checking, or why there is none.
+pub(super) type Checked<T = Id> = Result<T, SyntaxError>;
 
 pub(crate) struct Checker<'a> {
     pub syntax: &'a Syntax<'a>,
@@ -26,23 +27,11 @@ pub(crate) struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub(crate) fn new(syntax: &'a Syntax<'a>, context: &'a Context) -> Self {
         let terms = Vec::with_capacity(2 * syntax.nodes.len());
-        let out = Expression {
-            source: syntax.source.clone(),
-            terms,
-            root: 0,
-            compared_constants: Vec::new(),
-            probes: Vec::new(),
-            counting: Counting::Nothing,
-            pitfalls: Vec::new(),
-        };
+        let out = Expression { source: syntax.source.clone(), terms, ..Expression::default() };
         Self { syntax, context, out, bound: Vec::new() }
     }
 
-    pub(crate) fn finish(
-        mut self,
-        root: Id,
-        wanted: Option<Type>,
-    ) -> Result<Expression, SyntaxError> {
+    pub(crate) fn finish(mut self, root: Id, wanted: Option<Type>) -> Checked<Expression> {
         self.out.root = match wanted {
             Some(wanted) => self.check_as(root, wanted)?,
             None => self.check(root)?,
@@ -63,16 +52,20 @@ impl<'a> Checker<'a> {
         self.out.terms[term].result
     }
 
+    /// The value of a term that is a plain constant.
+    pub(super) fn constant_of(&self, term: Id) -> Option<&Value> {
+        let Operation::Constant(value) = &self.out.terms[term].operation else { return None };
+        Some(value)
+    }
+
     pub(super) fn error_at(&self, node: Id, message: impl Into<String>) -> SyntaxError {
         self.syntax.error(self.syntax.span(node), message)
     }
 
     /// Adds a term for `node`, which reads whatever its operands read.
     pub(super) fn push(&mut self, operation: Operation, result: Type, node: Id) -> Id {
-        let mut reads = Reads::NOTHING;
-        for operand in operation.operands() {
-            reads = reads | self.out.terms[operand].reads;
-        }
+        let operands = operation.operands().into_iter().map(|operand| &self.out.terms[operand]);
+        let reads = operands.fold(Reads::NOTHING, |reads, operand| reads | operand.reads);
         self.push_reading(operation, result, reads, node)
     }
 
@@ -168,12 +161,12 @@ impl<'a> Checker<'a> {
         with_stack(|| self.check_node(node))
     }
 
-    fn check_all(&mut self, nodes: &[Id]) -> Result<Vec<Id>, SyntaxError> {
+    fn check_all(&mut self, nodes: &[Id]) -> Checked<Vec<Id>> {
         nodes.iter().map(|&node| self.check(node)).collect()
     }
 
     /// Checks a player's options.
-    fn check_options(&mut self, nodes: &[Id]) -> Result<Vec<Id>, SyntaxError> {
+    fn check_options(&mut self, nodes: &[Id]) -> Checked<Vec<Id>> {
         nodes.iter().map(|&node| self.check_as(node, self.context.position())).collect()
     }
 
@@ -247,11 +240,9 @@ impl<'a> Checker<'a> {
                 return Ok(self.push(join(left, right), Type::Bool, node));
             }
             Binary::Compare(comparator) => {
-                let operands = self.operands(left, right)?;
-                return match self.compare_with_zero(comparator, operands, node) {
-                    Some(term) => Ok(term),
-                    None => self.comparison(comparator, operands, node),
-                };
+                let compared = Compared { comparator, terms: self.operands(left, right)?, node };
+                let shortcut = self.compare_with_zero(compared);
+                return shortcut.map_or_else(|| self.comparison(compared), Ok);
             }
             Binary::In => return self.membership(left, right, node),
             Binary::OrdinalSum => return self.ordinal_sum(left, right, node),
@@ -291,12 +282,10 @@ impl<'a> Checker<'a> {
         let Node::Braces(lists) = self.syntax.node(base) else {
             return self.call("ordinal_sum", &[base, branch], node);
         };
-        let operands = [
-            self.check_list(&lists[0], base)?,
-            self.check_list(&lists[1], base)?,
-            self.check(branch)?,
-        ];
-        self.operator(":", &operands, node)
+        let left = self.check_list(&lists[0], base)?;
+        let right = self.check_list(&lists[1], base)?;
+        let branch = self.check(branch)?;
+        self.operator(":", &[left, right, branch], node)
     }
 
     pub(super) fn check_list(&mut self, items: &[Id], node: Id) -> Checked {

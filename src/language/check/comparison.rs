@@ -4,10 +4,18 @@ use super::checker::{Checked, Checker};
 use super::expression::Operation;
 use crate::games::Dyadic;
 use crate::language::syntax::tree::{Comparator, Id, Node};
-use crate::language::{Pitfall, Reads, SyntaxError, Type, Value};
+use crate::language::{Pitfall, Reads, Type, Value};
 
 /// Columns that some rows lack, each with the column that says whether a row has it.
 const GUARDS: [(&str, &str); 2] = [("atomic_weight", "dicotic"), ("value", "number_game")];
+
+/// Two terms, and the node that compares them.
+#[derive(Clone, Copy)]
+pub(super) struct Compared {
+    pub comparator: Comparator,
+    pub terms: [Id; 2],
+    pub node: Id,
+}
 
 impl Checker<'_> {
     /// Whether a node is `form` or `form(g)`, which compare as trees.
@@ -57,7 +65,7 @@ impl Checker<'_> {
     }
 
     /// Both sides of a comparison. One in quotation marks is checked last, as it may be text.
-    pub(super) fn operands(&mut self, left: Id, right: Id) -> Result<[Id; 2], SyntaxError> {
+    pub(super) fn operands(&mut self, left: Id, right: Id) -> Checked<[Id; 2]> {
         let swapped = self.syntax.quoted.contains_key(&left);
         let [first, second] = if swapped { [right, left] } else { [left, right] };
         let known = self.operand(first, second)?;
@@ -65,24 +73,15 @@ impl Checker<'_> {
         Ok(if swapped { [other, known] } else { [known, other] })
     }
 
-    pub(super) fn comparison(
-        &mut self,
-        comparator: Comparator,
-        terms: [Id; 2],
-        node: Id,
-    ) -> Checked {
-        let terms = self.comparable(comparator, terms, node)?;
-        Ok(self.compare(comparator, terms, node))
+    pub(super) fn comparison(&mut self, compared: Compared) -> Checked {
+        let terms = self.comparable(compared)?;
+        Ok(self.compare(Compared { terms, ..compared }))
     }
 
     /// The two terms, converted to the type in which they are compared.
-    pub(super) fn comparable(
-        &mut self,
-        comparator: Comparator,
-        [left, right]: [Id; 2],
-        node: Id,
-    ) -> Result<[Id; 2], SyntaxError> {
-        let common = self.common_type(comparator, [left, right], node)?;
+    pub(super) fn comparable(&mut self, compared: Compared) -> Checked<[Id; 2]> {
+        let Compared { comparator, terms: [left, right], node } = compared;
+        let common = self.common_type(compared)?;
         self.check_list_of(common, node)?;
         let has_order = common.is_number() || matches!(common, Type::Game | Type::Misere);
         if !comparator.is_equality() && !has_order {
@@ -112,12 +111,7 @@ impl Checker<'_> {
         ])
     }
 
-    fn common_type(
-        &self,
-        comparator: Comparator,
-        terms: [Id; 2],
-        node: Id,
-    ) -> Result<Type, SyntaxError> {
+    fn common_type(&self, Compared { comparator, terms, node }: Compared) -> Checked<Type> {
         let [left, right] = terms.map(|term| self.type_of(term));
         let has_form = terms.iter().any(|&term| self.is_column_of_any_game(term, "form"));
         // Two-player games compare by value. Only `form` asks whether two trees are the same.
@@ -144,13 +138,13 @@ impl Checker<'_> {
     }
 
     /// The comparison of two terms that are [`Self::comparable`].
-    pub(super) fn compare(&mut self, comparator: Comparator, terms: [Id; 2], node: Id) -> Id {
-        let [left, right] = terms;
-        if let Some(term) = self.compare_with_own_image(comparator, terms, node) {
+    pub(super) fn compare(&mut self, compared: Compared) -> Id {
+        let Compared { comparator, terms: [left, right], node } = compared;
+        if let Some(term) = self.compare_with_own_image(compared) {
             return term;
         }
         let term = self.push(Operation::Compare(comparator, left, right), Type::Bool, node);
-        self.note_comparison(term, terms);
+        self.note_comparison(term, compared.terms);
         term
     }
 
@@ -165,10 +159,7 @@ impl Checker<'_> {
     }
 
     fn pitfall(&self, comparator: Comparator, term: Id, other: Id) -> Option<Pitfall> {
-        let is_other = |wanted: Value| match &self.out.terms[other].operation {
-            Operation::Constant(value) => *value == wanted,
-            _ => false,
-        };
+        let is_other = |wanted: Value| self.constant_of(other) == Some(&wanted);
         if self.is_column(term, "temperature") {
             return (comparator.is_equality() && is_other(Dyadic::MINUS_ONE.into()))
                 .then_some(Pitfall::MinusOne);

@@ -3,7 +3,7 @@
 //! An [`Expression`] is a list of terms, in which a term's operands come before it. Its [`Reads`] may
 //! name more of a row than it uses, but never less: a query relies on that to answer many rows at once.
 
-use std::ops::{BitOr, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -72,7 +72,7 @@ impl Context {
 }
 
 /// The parts of a row that an expression depends on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::BitOr)]
 pub(crate) struct Reads(u16);
 
 impl Reads {
@@ -109,13 +109,6 @@ impl Reads {
 
     pub(crate) fn within(self, other: Self) -> bool {
         self.0 & !other.0 == 0
-    }
-}
-
-impl BitOr for Reads {
-    type Output = Self;
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
     }
 }
 
@@ -190,6 +183,7 @@ pub(crate) struct Term {
 }
 
 /// An expression whose types are right. It holds no handle, so any thread and store may run it.
+#[derive(Default)]
 pub(crate) struct Expression {
     pub(super) source: Arc<str>,
     pub(in crate::language) terms: Vec<Term>,
@@ -276,7 +270,6 @@ impl Expression {
     }
 
     /// Whether it is an integer that surely fits in 64 bits: a column, or the length of a list.
-    #[allow(dead_code)]
     pub(crate) fn is_small_integer(&self) -> bool {
         match self.terms[self.root].operation {
             Operation::Id | Operation::Quantify(Quantifier::Count, ..) => true,

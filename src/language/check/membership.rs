@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::checker::{Checked, Checker};
+use super::comparison::Compared;
 use super::expression::Operation;
 use crate::language::syntax::tree::{Comparator, Id, Node};
 use crate::language::{Reads, Type};
@@ -11,16 +12,20 @@ use crate::language::{Reads, Type};
 /// With more games than this in a list, building a row is cheaper than comparing it with each.
 const MOST_COMPARED: usize = 128;
 
+fn equality(terms: [Id; 2], node: Id) -> Compared {
+    Compared { comparator: Comparator::Equal, terms, node }
+}
+
 impl Checker<'_> {
     /// `x in (a, b)` is `x = a or x = b`. Anything else on the right is a list or a set of players.
     pub(super) fn membership(&mut self, item_node: Id, list: Id, node: Id) -> Checked {
         let item = self.check(item_node)?;
+        let is_text = self.is_text_opposite(list, item);
         if let Node::List(members) = self.syntax.node(list)
-            && !self.is_text_opposite(list, item)
+            && !is_text
         {
             return self.among(item, item_node, members, node);
         }
-        let is_text = self.is_text_opposite(list, item);
         let mut list = if is_text { self.check_as(list, Type::Text)? } else { self.check(list)? };
         if self.type_of(list) == Type::Forms
             && self.context.players() == 2
@@ -32,7 +37,7 @@ impl Checker<'_> {
         let member = match self.type_of(list) {
             Type::Players => Type::Players,
             other if let Some(member) = other.member() => member,
-            _ => return self.comparison(Comparator::Equal, [item, list], node),
+            _ => return self.comparison(equality([item, list], node)),
         };
         let item = self.convert(item, member)?;
         Ok(self.push(Operation::Contains(list, item), Type::Bool, node))
@@ -44,7 +49,7 @@ impl Checker<'_> {
         let mut tests = Vec::new();
         for &member in members {
             let member = self.operand_opposite(member, item_node, item)?;
-            let [item, member] = self.comparable(Comparator::Equal, [item, member], node)?;
+            let [item, member] = self.comparable(equality([item, member], node))?;
             let types = [item, member].map(|term| self.type_of(term));
             let compares_as_it_is = types.iter().all(|of_type| of_type.is_number())
                 || types[0] == types[1]
@@ -53,7 +58,7 @@ impl Checker<'_> {
             if compares_as_it_is && self.out.terms[member].reads == Reads::NOTHING {
                 sets.entry(types[0]).or_insert((item, Vec::new())).1.push(member);
             } else {
-                tests.push(self.compare(Comparator::Equal, [item, member], node));
+                tests.push(self.compare(equality([item, member], node)));
             }
         }
         let sets: Vec<Id> =

@@ -11,7 +11,7 @@ use super::expression::Operation;
 use crate::games::Rational;
 use crate::games::limit::with_stack;
 use crate::language::library::{columns, misere};
-use crate::language::syntax::tree::{Binary, Id, Node};
+use crate::language::syntax::tree::{Id, Node};
 use crate::language::{Scalar, SyntaxError, Type, Value};
 
 impl Checker<'_> {
@@ -25,13 +25,12 @@ impl Checker<'_> {
     }
 
     /// Refuses to look for a game in a list by its handle, where that could miss an equal one.
-    pub(super) fn check_list_of(&self, list: Type, node: Id) -> Result<(), SyntaxError> {
+    pub(super) fn check_list_of(&self, list: Type, node: Id) -> Checked<()> {
         if list != Type::MisereGames || !self.lacks_canonical_forms() {
             return Ok(());
         }
-        Err(self
-            .error_at(node, "these games have no canonical form, so they are compared one by one")
-            .help("write it like any(x in left_options: x = 0)"))
+        let message = "these games have no canonical form, so they are compared one by one";
+        Err(self.error_at(node, message).help("write it like any(x in left_options: x = 0)"))
     }
 
     /// The error for something that misère games do not have.
@@ -48,15 +47,7 @@ impl Checker<'_> {
     pub(super) fn misere_name(&mut self, node: Id) -> Checked {
         // The number, the ups and the nimber. Each may be given once.
         let mut counts = [const { Rational::ZERO }; 3];
-        let mut rest = Some(node);
-        while let Some(next) = rest.take() {
-            let piece = match *self.syntax.node(next) {
-                Node::Binary(Binary::Beside, first, last) => {
-                    rest = Some(first);
-                    last
-                }
-                _ => next,
-            };
+        for piece in self.syntax.pieces(node).into_iter().rev() {
             let (place, value) = match self.syntax.node(piece) {
                 Node::Number(number) => (0, number),
                 Node::UpStar(ups, nimber) if *nimber == Rational::ZERO => (1, ups),
@@ -85,9 +76,7 @@ impl Checker<'_> {
     /// The conjugate of a plain number is read as a name, since the number itself may lie outside
     /// the universe.
     fn conjugate_term(&mut self, term: Id, node: Id) -> Checked {
-        if let Operation::Constant(Value::Number(Scalar::Finite(number))) =
-            &self.out.terms[term].operation
-        {
+        if let Some(Value::Number(Scalar::Finite(number))) = self.constant_of(term) {
             let negative = self.constant((-number).into(), Type::Number, node);
             return self.convert(negative, Type::Misere);
         }

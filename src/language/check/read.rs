@@ -1,23 +1,19 @@
 //! From text to checked expressions: a condition, an input of `eval`, or a list.
 
-use super::checker::Checker;
+use super::checker::{Checked, Checker};
 use crate::language::syntax::tree::{Id, Node, Syntax};
 use crate::language::syntax::{Entry, parse, parse_list};
-use crate::language::{Aggregate, Context, Expression, Item, SyntaxError, Type};
+use crate::language::{Aggregate, Context, Expression, Item, Type};
 
 impl Expression {
-    pub(crate) fn of_type(
-        text: &str,
-        context: &Context,
-        wanted: Type,
-    ) -> Result<Self, SyntaxError> {
+    pub(crate) fn of_type(text: &str, context: &Context, wanted: Type) -> Checked<Self> {
         let source = text.into();
         let (syntax, root) = parse(&source, context.representation)?;
         Checker::new(&syntax, context).finish(root, Some(wanted))
     }
 
     /// An input of `eval`. One with no function or variable in it, such as `1/2`, means a game.
-    pub(crate) fn input(text: &str, context: &Context) -> Result<Self, SyntaxError> {
+    pub(crate) fn input(text: &str, context: &Context) -> Checked<Self> {
         let source = text.into();
         let (syntax, root) = parse(&source, context.representation)?;
         let expression = Checker::new(&syntax, context).finish(root, None)?;
@@ -33,7 +29,7 @@ impl Expression {
     }
 
     /// The items of a list such as `--select`.
-    pub(crate) fn list(text: &str, context: &Context) -> Result<Vec<Item>, SyntaxError> {
+    pub(crate) fn list(text: &str, context: &Context) -> Checked<Vec<Item>> {
         let source = text.into();
         let (syntax, entries) = parse_list(&source, context.representation)?;
         let mut items = Vec::new();
@@ -58,18 +54,17 @@ fn aggregate(syntax: &Syntax<'_>, root: Id) -> (Option<Aggregate>, Option<Id>) {
         Node::Call(name, arguments) => (name, &arguments[..]),
         _ => return (None, Some(root)),
     };
-    match (&*name.to_ascii_lowercase(), arguments) {
-        ("count", []) => (Some(Aggregate::Count), None),
-        ("count", &[star]) if matches!(syntax.node(star), Node::UpStar(..)) => {
-            (Some(Aggregate::Count), None)
-        }
-        ("min", &[inner]) => (Some(Aggregate::Min), Some(inner)),
-        ("max", &[inner]) => (Some(Aggregate::Max), Some(inner)),
-        ("sum", &[inner]) => (Some(Aggregate::Sum), Some(inner)),
-        ("avg", &[inner]) => (Some(Aggregate::Avg), Some(inner)),
-        ("argmin", &[inner]) => (Some(Aggregate::ArgMin), Some(inner)),
-        ("argmax", &[inner]) => (Some(Aggregate::ArgMax), Some(inner)),
-        ("distinct", &[inner]) => (Some(Aggregate::Distinct), Some(inner)),
-        _ => (None, Some(root)),
-    }
+    let aggregate = match (&*name.to_ascii_lowercase(), arguments) {
+        ("count", []) => Aggregate::Count,
+        ("count", &[star]) if matches!(syntax.node(star), Node::UpStar(..)) => Aggregate::Count,
+        ("min", [_]) => Aggregate::Min,
+        ("max", [_]) => Aggregate::Max,
+        ("sum", [_]) => Aggregate::Sum,
+        ("avg", [_]) => Aggregate::Avg,
+        ("argmin", [_]) => Aggregate::ArgMin,
+        ("argmax", [_]) => Aggregate::ArgMax,
+        ("distinct", [_]) => Aggregate::Distinct,
+        _ => return (None, Some(root)),
+    };
+    (Some(aggregate), (aggregate != Aggregate::Count).then(|| arguments[0]))
 }

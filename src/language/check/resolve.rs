@@ -49,7 +49,7 @@ fn constant_named(name: &str) -> Option<(Value, Type)> {
 }
 
 impl Checker<'_> {
-    pub(super) fn need_two_players(&self, name: &str, node: Id) -> Result<(), SyntaxError> {
+    pub(super) fn need_two_players(&self, name: &str, node: Id) -> Checked<()> {
         match self.context.players() {
             2 if self.is_misere() => Err(self.only_in_normal_play(name, node)),
             2 => Ok(()),
@@ -102,7 +102,7 @@ impl Checker<'_> {
     }
 
     /// The column with this name. It is an error if only the other kind of play has it.
-    fn column_named(&self, name: &str, node: Id) -> Result<Option<&'static Column>, SyntaxError> {
+    fn column_named(&self, name: &str, node: Id) -> Checked<Option<&'static Column>> {
         let [normal, misere] =
             [COLUMNS, misere::COLUMNS].map(|all| all.iter().find(|column| column.name == name));
         match (self.is_misere(), normal, misere) {
@@ -125,7 +125,7 @@ impl Checker<'_> {
         name: &str,
         known: impl Iterator<Item = &'static Function>,
         node: Id,
-    ) -> Result<Vec<&'static Function>, SyntaxError> {
+    ) -> Checked<Vec<&'static Function>> {
         let known = known.filter(|function| function.name == name).collect_vec();
         if !self.is_misere() || known.is_empty() {
             return Ok(known);
@@ -223,7 +223,7 @@ impl Checker<'_> {
         match &self.applicable(name, FUNCTIONS.iter().chain([&OPTIONS_OF]), node)?[..] {
             [] if column.is_some() => Err(self.error_at(node, format!("`{name}` takes one game"))),
             [] => Err(self.unknown("function", name, node)),
-            signatures => self.function(name, signatures, arguments, node),
+            signatures => self.resolve(signatures, arguments, node),
         }
     }
 
@@ -243,16 +243,11 @@ impl Checker<'_> {
         Ok(self.push(Operation::ColumnOf(column, game), result, node))
     }
 
-    fn function(
-        &mut self,
-        name: &str,
-        signatures: &[&'static Function],
-        arguments: &[Id],
-        node: Id,
-    ) -> Checked {
+    fn resolve(&mut self, signatures: &[&'static Function], arguments: &[Id], node: Id) -> Checked {
+        let name = signatures[0].name;
         let mut terms = Vec::new();
-        if matches!(signatures, [only] if only.parameters == [Type::Vector]) && arguments.len() > 1
-        {
+        let takes_vector = matches!(signatures, [only] if only.parameters == [Type::Vector]);
+        if takes_vector && arguments.len() > 1 {
             terms.push(self.check_list(arguments, node)?);
         } else {
             for (place, &argument) in arguments.iter().enumerate() {
@@ -260,15 +255,14 @@ impl Checker<'_> {
             }
         }
         if let ("count", [list]) = (name, &mut terms[..]) {
-            *list = self.as_stored_options(*list, Counting::Options, node).unwrap_or(*list);
+            *list = self.stored_options(*list, Counting::Options, node).unwrap_or(*list);
         }
         if let Some(shortcut) = self.call_with_zero(name, &terms, node) {
             return shortcut;
         }
         let term = self.apply(name, signatures, &terms, node)?;
-        if let ("compare" | "confused", &[g, h]) =
-            (name, &self.out.terms[term].operation.operands()[..])
-        {
+        let operands = self.out.terms[term].operation.operands();
+        if let ("compare" | "confused", &[g, h]) = (name, &operands[..]) {
             self.note_comparison(term, [g, h]);
         }
         Ok(term)

@@ -3,6 +3,7 @@
 //! A shortcut never changes an answer. It only spares building the game.
 
 use super::checker::{Checked, Checker};
+use super::comparison::Compared;
 use super::expression::Operation;
 use crate::games::facts::ValueFacts;
 use crate::games::{Dyadic, Outcome, Player, Temperature};
@@ -36,11 +37,9 @@ fn is_reduced(facts: &ValueFacts) -> Option<bool> {
 impl Checker<'_> {
     /// The row's `game` among two terms, if the other is the number 0.
     fn game_against_zero(&self, [a, b]: [Id; 2]) -> Option<Id> {
-        let zero = Value::from(0_u64);
-        let is_zero = |term: Id| matches!(&self.out.terms[term].operation, Operation::Constant(value) if *value == zero);
+        let is_zero = |term: Id| self.constant_of(term) == Some(&0_u64.into());
         let mut pairs = [(a, b), (b, a)].into_iter();
-        let (game, _) =
-            pairs.find(|&(game, other)| self.is_column(game, "game") && is_zero(other))?;
+        let game = pairs.find(|&(game, other)| self.is_column(game, "game") && is_zero(other))?.0;
         self.context.representation.has_values().then_some(game)
     }
 
@@ -55,14 +54,10 @@ impl Checker<'_> {
 
     /// `game >= 0` is `outcome in (L, P)`, and so on. It rewrites the term for `game` in place, so
     /// no other term may use that.
-    pub(super) fn compare_with_zero(
-        &mut self,
-        comparator: Comparator,
-        operands: [Id; 2],
-        node: Id,
-    ) -> Option<Id> {
-        let game = self.game_against_zero(operands)?;
-        let comparator = if game == operands[0] { comparator } else { comparator.mirrored() };
+    pub(super) fn compare_with_zero(&mut self, compared: Compared) -> Option<Id> {
+        let Compared { comparator, terms, node } = compared;
+        let game = self.game_against_zero(terms)?;
+        let comparator = if game == terms[0] { comparator } else { comparator.mirrored() };
         self.read_outcome_instead(game);
         let outcomes = Outcome::ALL
             .into_iter()
@@ -73,17 +68,12 @@ impl Checker<'_> {
     }
 
     /// `compare(game, 0)` and `confused(game, 0)`, likewise.
-    pub(super) fn call_with_zero(
-        &mut self,
-        name: &str,
-        operands: &[Id],
-        node: Id,
-    ) -> Option<Checked> {
-        let operands: [Id; 2] = operands.try_into().ok()?;
-        let game = self.game_against_zero(operands)?;
+    pub(super) fn call_with_zero(&mut self, name: &str, terms: &[Id], node: Id) -> Option<Checked> {
+        let terms: [Id; 2] = terms.try_into().ok()?;
+        let game = self.game_against_zero(terms)?;
         let symbol = match name {
             "confused" => "confused with 0",
-            "compare" if game == operands[0] => "against 0",
+            "compare" if game == terms[0] => "against 0",
             "compare" => "0 against",
             _ => return None,
         };
@@ -92,13 +82,8 @@ impl Checker<'_> {
     }
 
     /// `game = -game` or `game = reduced(game)`, or the same with `!=`, if the terms are one of those.
-    pub(super) fn compare_with_own_image(
-        &mut self,
-        comparator: Comparator,
-        operands: [Id; 2],
-        node: Id,
-    ) -> Option<Id> {
-        let [a, b] = operands;
+    pub(super) fn compare_with_own_image(&mut self, compared: Compared) -> Option<Id> {
+        let Compared { comparator, terms: [a, b], node } = compared;
         let other = [(a, b), (b, a)].into_iter().find(|&(game, _)| self.is_row_value(game))?.1;
         let Operation::Call(function, arguments) = &self.out.terms[other].operation else {
             return None;
@@ -112,7 +97,7 @@ impl Checker<'_> {
             _ => return None,
         };
         let guard = guard.map(|text| self.consequence(text, node));
-        let hinted = Operation::Hinted(hint, operands);
+        let hinted = Operation::Hinted(hint, [a, b]);
         let mut equal = self.push_reading(hinted, Type::Bool, Reads::FACTS | Reads::GAME, node);
         if let Some(guard) = guard {
             equal = self.push(Operation::And(guard, equal), Type::Bool, node);

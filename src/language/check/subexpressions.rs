@@ -21,9 +21,10 @@ use crate::language::{Expression, Reads, Type, Value};
 pub(crate) struct Subexpression(pub(in crate::language) Id);
 
 /// What an expression counts among a row's options. Each variant tells more than those before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Counting {
     /// It asks at most whether there is an option of some kind.
+    #[default]
     Nothing,
     Options,
     OptionsOfEachKind,
@@ -146,10 +147,7 @@ impl Checker<'_> {
             Operation::Call(function, arguments)
                 if function.name == "options" && self.is_column(arguments[0], "game") =>
             {
-                let Operation::Constant(player) = &self.out.terms[arguments[1]].operation else {
-                    return None;
-                };
-                Value::player(player, players).ok()?
+                self.constant_of(arguments[1])?.player(players).ok()?
             }
             _ => return None,
         };
@@ -158,12 +156,7 @@ impl Checker<'_> {
 
     /// A term that reads this list from the row's stored sides, if it can be read so. A list that
     /// is counted must be one player's, as an option that two players share counts only once.
-    pub(super) fn as_stored_options(
-        &mut self,
-        list: Id,
-        counting: Counting,
-        node: Id,
-    ) -> Option<Id> {
+    pub(super) fn stored_options(&mut self, list: Id, counting: Counting, node: Id) -> Option<Id> {
         let is_counted = counting > Counting::Nothing;
         let players =
             self.stored_sides(list).filter(|players| !is_counted || players.len() == 1)?;
@@ -184,7 +177,7 @@ impl Checker<'_> {
         if is_outermost
             && reads.within(Reads::SIDES | Reads::VARIABLE)
             && let Some(probes) = self.out.probes_of(body)
-            && let Some(list) = self.as_stored_options(list, counting, node)
+            && let Some(list) = self.stored_options(list, counting, node)
         {
             self.out.probes.extend(probes);
             let reads = reads.without(Reads::VARIABLE) | Reads::OPTIONS;

@@ -1,5 +1,6 @@
 //! Comparing values, and looking for one in a list. A whole range of numbers can be tested at once.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::games::{Dyadic, Relation};
@@ -76,12 +77,9 @@ impl Comparator {
         })
     }
 
-    /// The answer that every number from `low` to `high` gives against `other`, if they agree.
-    pub(super) fn holds_throughout(
-        self,
-        [low, high]: &[Scalar; 2],
-        other: &Scalar,
-    ) -> Option<bool> {
+    /// The answer that every number in the range gives against `other`, if they agree.
+    pub(super) fn holds_throughout(self, range: &[Scalar; 2], other: &Scalar) -> Option<bool> {
+        let [low, high] = range;
         let test = |x: &Scalar| self.accepts(Relation::new(x <= other, x >= other));
         let straddles = self.is_equality() && low < other && other < high;
         (!straddles && test(low) == test(high)).then(|| test(low))
@@ -90,7 +88,7 @@ impl Comparator {
 
 /// The values of a typed list.
 pub(super) struct Members {
-    values: FxHashSet<Value>,
+    pub values: FxHashSet<Value>,
     /// Those that are numbers, in order.
     numbers: Vec<Scalar>,
 }
@@ -98,14 +96,8 @@ pub(super) struct Members {
 impl Members {
     pub(super) fn new(values: impl IntoIterator<Item = Value>) -> Self {
         let values: FxHashSet<Value> = values.into_iter().collect();
-        let mut numbers: Vec<Scalar> =
-            values.iter().filter_map(|value| value.scalar().ok().cloned()).collect();
-        numbers.sort_unstable();
-        Self { values, numbers }
-    }
-
-    pub(super) fn contains(&self, value: &Value) -> bool {
-        self.values.contains(value)
+        let numbers = values.iter().filter_map(|value| value.scalar().ok().cloned());
+        Self { numbers: numbers.sorted_unstable().collect(), values }
     }
 
     /// Whether the numbers from `low` to `high` are members, if all are or none is.

@@ -41,7 +41,8 @@ impl Reader<'_, '_> {
     fn sum(&mut self, id: Id, negated: bool, found: &mut Vec<Form>) -> Result<(), SyntaxError> {
         with_stack(|| match *self.syntax.node(id) {
             Node::Binary(Binary::Beside, ..) if self.is_sum(id) => {
-                self.pieces(id).into_iter().try_for_each(|piece| self.sum(piece, negated, found))
+                let pieces = self.syntax.pieces(id);
+                pieces.into_iter().try_for_each(|piece| self.sum(piece, negated, found))
             }
             Node::Binary(operator @ (Binary::Add | Binary::Subtract), left, right) => {
                 self.sum(left, negated, found)?;
@@ -56,21 +57,9 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// The pieces that are written side by side, as in `1/2^*`, from the left.
-    fn pieces(&self, mut id: Id) -> Vec<Id> {
-        let mut pieces = Vec::new();
-        while let Node::Binary(Binary::Beside, left, right) = *self.syntax.node(id) {
-            pieces.push(right);
-            id = left;
-        }
-        pieces.push(id);
-        pieces.reverse();
-        pieces
-    }
-
     /// `1*` is one name, but `{1|0}*` is a sum.
     fn is_sum(&self, id: Id) -> bool {
-        let first = self.pieces(id)[0];
+        let first = self.syntax.pieces(id)[0];
         match *self.syntax.node(first) {
             Node::Binary(Binary::Add | Binary::Subtract, ..) => true,
             Node::Braces(_) | Node::Switch(_) | Node::Negate(_) => first != id,
@@ -81,9 +70,8 @@ impl Reader<'_, '_> {
     fn form(&mut self, id: Id) -> Result<Form, SyntaxError> {
         if self.is_sum(id) {
             let message = "a sum cannot be an option here, as a form has no components to move in";
-            return Err(self.syntax.error(self.syntax.span(id), message).help(
-                "write the option out in braces, or write canonical(...) for the canonical form of its value",
-            ));
+            let help = "write the option out in braces, or write canonical(...) for the canonical form of its value";
+            return Err(self.syntax.error(self.syntax.span(id), message).help(help));
         }
         let sides = match *self.syntax.node(id) {
             Node::Braces(ref lists) => [self.forms(&lists[0])?, self.forms(&lists[1])?],

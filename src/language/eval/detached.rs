@@ -7,12 +7,14 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use crate::games::facts::{Representation, Sides};
 use crate::games::limit::with_stack;
 use crate::games::normal::Compact;
-use crate::games::{Limit, Store, misere};
+use crate::games::{Limit, Store};
 use crate::language::{Cell, Context, Machine, Settings, Value, assemble};
 
 /// A cell and the value that it spells. It compares and sorts as the cell does.
@@ -53,9 +55,7 @@ impl Hash for Held {
 /// A value that holds no handle. In a list of positions, the last is the game itself.
 #[derive(Debug)]
 pub(crate) enum Detached {
-    Game(Vec<Position>),
-    Form(Vec<Position>),
-    Misere(misere::Universe, Vec<Position>),
+    Game(Representation, Vec<Position>),
     List(Vec<Detached>),
     Plain(Value),
 }
@@ -77,53 +77,47 @@ impl Position {
     }
 }
 
-/// Lists a game's positions that are not yet in `places`, and returns the game's own place.
-fn list(
-    machine: &Machine<'_>,
-    game: &Value,
-    places: &mut FxHashMap<Value, u32>,
-    positions: &mut Vec<Position>,
-) -> Result<u32, Limit> {
-    if let Some(&place) = places.get(game) {
-        return Ok(place);
+type Listed = IndexMap<Value, Position, FxBuildHasher>;
+
+/// Lists a game's positions that are not yet listed, and returns the game's own place.
+fn list(machine: &Machine<'_>, game: &Value, listed: &mut Listed) -> Result<u32, Limit> {
+    if let Some(place) = listed.get_index_of(game) {
+        return Ok(place as u32);
     }
     let position = match game.game().ok().and_then(|game| machine.kernel.store.as_compact(game)) {
         Some(compact) => Position::Compact(compact),
         None => {
             let side = |player| {
-                let place = |option| with_stack(|| list(machine, option, places, positions));
+                let place = |option| with_stack(|| list(machine, option, listed));
                 machine.options(game, player)?.iter().map(place).collect()
             };
             Position::Options((0..machine.forms.players()).map(side).collect::<Result<_, _>>()?)
         }
     };
-    places.insert(game.clone(), positions.len() as u32);
-    positions.push(position);
-    Ok(positions.len() as u32 - 1)
+    Ok(listed.insert_full(game.clone(), position).0 as u32)
 }
 
 impl Detached {
     pub(crate) fn new(machine: &Machine<'_>, value: &Value) -> Result<Self, Limit> {
-        let positions = || {
-            let mut positions = Vec::new();
-            list(machine, value, &mut FxHashMap::default(), &mut positions).map(|_| positions)
-        };
-        Ok(match value {
-            Value::Game(_) => Self::Game(positions()?),
-            Value::Form(_) => Self::Form(positions()?),
-            Value::Misere(_) => Self::Misere(machine.misere.universe(), positions()?),
+        let representation = match value {
+            Value::Game(_) => Representation::Values,
+            Value::Form(_) => Representation::Forms(machine.forms.players()),
+            Value::Misere(_) => Representation::Misere(machine.misere.universe()),
             Value::List(items) => {
                 let items = items.iter().map(|item| Self::new(machine, item));
-                Self::List(items.collect::<Result<_, _>>()?)
+                return items.try_collect().map(Self::List);
             }
-            plain => Self::Plain(plain.clone()),
-        })
+            plain => return Ok(Self::Plain(plain.clone())),
+        };
+        let mut listed = Listed::default();
+        list(machine, value, &mut listed)?;
+        Ok(Self::Game(representation, listed.into_values().collect()))
     }
 
     /// An upper bound on the heap that it takes, beyond what its printed cell does.
     pub(crate) fn heap_bytes(&self) -> u64 {
         match self {
-            Self::Game(positions) | Self::Form(positions) | Self::Misere(_, positions) => {
+            Self::Game(_, positions) => {
                 (positions.capacity() * size_of::<Position>()) as u64
                     + positions.iter().map(Position::heap_bytes).sum::<u64>()
             }
@@ -136,16 +130,8 @@ impl Detached {
 
     /// If it is a game, its positions and what they are positions of.
     pub(crate) fn positions(&self) -> Option<(&[Position], Representation)> {
-        match self {
-            Self::Game(positions) => Some((positions, Representation::Values)),
-            Self::Misere(universe, positions) => {
-                Some((positions, Representation::Misere(*universe)))
-            }
-            Self::Form(positions) if let Some(Position::Options(sides)) = positions.last() => {
-                Some((positions, Representation::Forms(sides.len())))
-            }
-            Self::Form(_) | Self::List(_) | Self::Plain(_) => None,
-        }
+        let Self::Game(representation, positions) = self else { return None };
+        Some((positions, *representation))
     }
 
     /// The same value, with its games in `store`.
@@ -153,7 +139,7 @@ impl Detached {
         let (positions, representation) = match self {
             Self::Plain(value) => return Ok(value.clone()),
             Self::List(items) => return items.iter().map(|item| item.attach(store)).collect(),
-            game => game.positions().expect("any other value is a game"),
+            Self::Game(representation, positions) => (positions, *representation),
         };
         let machine = &mut Machine::new(store, &Context::new(representation), Settings::default());
         let mut built = Vec::new();

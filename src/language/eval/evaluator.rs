@@ -85,11 +85,11 @@ impl Expression {
         }
         let store = Store::with_limits(TRIAL_BYTES, Default::default());
         let mut evaluator = Evaluator::new(self);
-        let tried =
-            Machine::new(&store, context, Settings::default()).within_one_budget(|machine| {
-                constants.try_for_each(|id| evaluator.term(id, machine, &mut ()).map(drop))
-            });
-        match tried.map_err(|why| evaluator.explain(why)) {
+        let mut machine = Machine::new(&store, context, Settings::default());
+        let tried = machine.within_one_budget(|machine| {
+            constants.try_for_each(|id| evaluator.on(machine, &mut ()).term(id).map(drop))
+        });
+        match tried.map_err(|why| self.explain(why)) {
             Err(error) if error.limit() == Some(Limit::Memory) => Ok(()),
             tried => tried,
         }
@@ -98,6 +98,14 @@ impl Expression {
     /// The value of an expression that reads no row.
     pub(crate) fn constant(&self, machine: &mut Machine<'_>) -> Result<Value, SyntaxError> {
         Evaluator::new(self).value(machine, &mut ())
+    }
+
+    fn explain(&self, why: NoValue) -> SyntaxError {
+        match why {
+            NoValue::Error(error) => error,
+            NoValue::Fault(fault) => self.blame(fault),
+            NoValue::Unknown => self.blame(Fault::Unknown),
+        }
     }
 }
 
@@ -129,8 +137,8 @@ impl<'e> Evaluator<'e> {
         row: &mut dyn Row,
     ) -> Result<Value, SyntaxError> {
         let root = self.root;
-        let value = machine.within_one_budget(|machine| self.term(root, machine, row));
-        value.map_err(|why| self.explain(why))
+        let value = machine.within_one_budget(|machine| self.on(machine, row).term(root));
+        value.map_err(|why| self.expression.explain(why))
     }
 
     pub(crate) fn cell(
@@ -155,7 +163,8 @@ impl<'e> Evaluator<'e> {
     /// Whether a condition holds, if what the row knows is enough to tell. An error counts as not
     /// knowing, since no actual row may ever cause it.
     pub(crate) fn decides(&mut self, machine: &mut Machine<'_>, row: &mut dyn Row) -> Option<bool> {
-        machine.within_one_budget(|machine| self.is_true(self.root, machine, row)).ok()
+        let root = self.root;
+        machine.within_one_budget(|machine| self.on(machine, row).is_true(root)).ok()
     }
 
     /// The constants that `game` is compared with.
@@ -163,8 +172,9 @@ impl<'e> Evaluator<'e> {
         &mut self,
         machine: &mut Machine<'_>,
     ) -> Result<Vec<Game>, SyntaxError> {
-        let constants = self.terms(&self.expression.compared_constants, machine, &mut ());
-        let constants = constants.map_err(|why| self.explain(why))?;
+        let expression = self.expression;
+        let constants = self.on(machine, &mut ()).terms(&expression.compared_constants);
+        let constants = constants.map_err(|why| expression.explain(why))?;
         Ok(constants.iter().filter_map(|value| value.game().ok()).collect())
     }
 
@@ -174,7 +184,7 @@ impl<'e> Evaluator<'e> {
         machine.variables.push(option);
         let cells = machine.within_one_budget(|machine| {
             let probe = |&id: &Id| {
-                let value = self.term(id, machine, &mut ()).ok()?;
+                let value = self.on(machine, &mut ()).term(id).ok()?;
                 machine.cell(&value, expression.terms[id].result, false).ok()
             };
             expression.probes.iter().map(probe).collect()
@@ -183,20 +193,27 @@ impl<'e> Evaluator<'e> {
         cells
     }
 
-    fn explain(&self, why: NoValue) -> SyntaxError {
-        match why {
-            NoValue::Error(error) => error,
-            NoValue::Fault(fault) => self.expression.blame(fault),
-            NoValue::Unknown => self.expression.blame(Fault::Unknown),
-        }
+    fn on<'a, 's>(
+        &'a mut self,
+        machine: &'a mut Machine<'s>,
+        row: &'a mut dyn Row,
+    ) -> Pass<'a, 's> {
+        let Self { expression, constants, sets, .. } = self;
+        Pass { expression, constants, sets, machine, row }
     }
+}
 
-    fn term(
-        &mut self,
-        id: Id,
-        machine: &mut Machine<'_>,
-        row: &mut dyn Row,
-    ) -> Result<Value, NoValue> {
+/// An [`Evaluator`] at work on one row.
+struct Pass<'a, 's> {
+    expression: &'a Expression,
+    constants: &'a mut [Option<Value>],
+    sets: &'a mut FxHashMap<Id, Members>,
+    machine: &'a mut Machine<'s>,
+    row: &'a mut dyn Row,
+}
+
+impl Pass<'_, '_> {
+    fn term(&mut self, id: Id) -> Result<Value, NoValue> {
         let term = &self.expression.terms[id];
         if let Operation::Constant(value) = &term.operation {
             return Ok(value.clone());
@@ -204,7 +221,7 @@ impl<'e> Evaluator<'e> {
         if let Some(value) = &self.constants[id] {
             return Ok(value.clone());
         }
-        let value = with_stack(|| self.operate(id, machine, row)).map_err(|why| match why {
+        let value = with_stack(|| self.operate(id)).map_err(|why| match why {
             NoValue::Fault(fault) => NoValue::Error(self.expression.blame_term(id, &fault)),
             other => other,
         })?;
@@ -214,127 +231,96 @@ impl<'e> Evaluator<'e> {
         Ok(value)
     }
 
-    fn terms(
-        &mut self,
-        ids: &[Id],
-        machine: &mut Machine<'_>,
-        row: &mut dyn Row,
-    ) -> Result<SmallVec<[Value; 4]>, NoValue> {
+    fn terms(&mut self, ids: &[Id]) -> Result<SmallVec<[Value; 4]>, NoValue> {
         let mut values = SmallVec::new();
         for &id in ids {
-            values.push(self.term(id, machine, row)?);
+            values.push(self.term(id)?);
         }
         Ok(values)
     }
 
-    fn operate(
-        &mut self,
-        id: Id,
-        machine: &mut Machine<'_>,
-        row: &mut dyn Row,
-    ) -> Result<Value, NoValue> {
+    fn operate(&mut self, id: Id) -> Result<Value, NoValue> {
         let term = &self.expression.terms[id];
         let value = match term.operation {
             Operation::Constant(ref value) => value.clone(),
             Operation::Variable(depth) => {
-                machine.variables[machine.variables.len() - 1 - depth].clone()
+                self.machine.variables[self.machine.variables.len() - 1 - depth].clone()
             }
-            Operation::Id => row.id().ok_or(NoValue::Unknown)?.into(),
+            Operation::Id => self.row.id().ok_or(NoValue::Unknown)?.into(),
             Operation::Column(column) => {
-                match row.facts().and_then(|facts| column.read(facts, machine.settings)) {
+                match self.row.facts().and_then(|facts| column.read(facts, self.machine.settings)) {
                     Some(value) => value,
-                    None => row.game(machine).and_then(|game| column.compute(machine, game))?,
-                }
-            }
-            Operation::Given(place) => row.given(place).ok_or(NoValue::Unknown)?,
-            Operation::Options(ref players, list) => match row.options(players.clone()) {
-                Some(options) => options,
-                None => self.term(list, machine, row)?,
-            },
-            Operation::ColumnOf(column, game) => {
-                let game = self.term(game, machine, row)?;
-                column.compute(machine, game)?
-            }
-            Operation::Call(function, ref arguments) => {
-                match self.terms(arguments, machine, row)? {
-                    arguments if arguments.contains(&Value::None) => Value::None,
-                    arguments => {
-                        let steps = arguments.iter().map(Value::steps_to_compare).sum();
-                        machine.kernel.step_counter.spend(steps)?;
-                        (function.call)(machine, &arguments)?
+                    None => {
+                        let game = self.row.game(self.machine)?;
+                        column.compute(self.machine, game)?
                     }
                 }
             }
+            Operation::Given(place) => self.row.given(place).ok_or(NoValue::Unknown)?,
+            Operation::Options(ref players, list) => match self.row.options(players.clone()) {
+                Some(options) => options,
+                None => self.term(list)?,
+            },
+            Operation::ColumnOf(column, game) => {
+                let game = self.term(game)?;
+                column.compute(self.machine, game)?
+            }
+            Operation::Call(function, ref arguments) => match self.terms(arguments)? {
+                arguments if arguments.contains(&Value::None) => Value::None,
+                arguments => {
+                    let steps = arguments.iter().map(Value::steps_to_compare).sum();
+                    self.machine.kernel.step_counter.spend(steps)?;
+                    (function.call)(self.machine, &arguments)?
+                }
+            },
             Operation::Braces(ref lists) => {
                 let mut sides = SmallVec::<[_; 2]>::new();
                 for list in lists {
-                    sides.push(self.terms(list, machine, row)?);
+                    sides.push(self.terms(list)?);
                 }
-                braces(machine, &sides, term.result)?
+                braces(self.machine, &sides, term.result)?
             }
-            Operation::List(ref items) => self.terms(items, machine, row)?.into_iter().collect(),
+            Operation::List(ref items) => self.terms(items)?.into_iter().collect(),
             Operation::Convert(inner) => {
-                let value = self.term(inner, machine, row)?;
-                machine.convert(value, term.result)?
+                let value = self.term(inner)?;
+                self.machine.convert(value, term.result)?
             }
-            Operation::Not(inner) => (!self.is_true(inner, machine, row)?).into(),
-            Operation::Or(left, right) => self.either_is(true, left, right, machine, row)?.into(),
-            Operation::And(left, right) => {
-                (!self.either_is(false, left, right, machine, row)?).into()
-            }
+            Operation::Not(inner) => (!self.is_true(inner)?).into(),
+            Operation::Or(left, right) => self.either_is(true, left, right)?.into(),
+            Operation::And(left, right) => (!self.either_is(false, left, right)?).into(),
             Operation::Compare(comparator, left, right) => {
-                self.compare(comparator, [left, right], machine, row)?.into()
+                self.compare(comparator, [left, right])?.into()
             }
             Operation::Hinted(hint, sides) => {
-                match row.facts().and_then(|facts| hint(facts.value.as_ref()?)) {
+                match self.row.facts().and_then(|facts| hint(facts.value.as_ref()?)) {
                     Some(equal) => equal.into(),
-                    None => self.compare(Comparator::Equal, sides, machine, row)?.into(),
+                    None => self.compare(Comparator::Equal, sides)?.into(),
                 }
             }
-            Operation::Among(item, ref members) => {
-                self.among(id, item, members, machine, row)?.into()
-            }
-            Operation::Contains(list, item) => {
-                match (self.term(list, machine, row)?, self.term(item, machine, row)?) {
-                    (Value::Players(set), Value::Players(some)) => set.0 & some.0 == some.0,
-                    (Value::List(items), item) => {
-                        machine.kernel.step_counter.spend(items.len() / 4)?;
-                        items.contains(&item)
-                    }
-                    _ => false,
+            Operation::Among(item, ref members) => self.among(id, item, members)?.into(),
+            Operation::Contains(list, item) => match (self.term(list)?, self.term(item)?) {
+                (Value::Players(set), Value::Players(some)) => (set.0 & some.0 == some.0).into(),
+                (Value::List(items), item) => {
+                    self.machine.kernel.step_counter.spend(items.len() / 4)?;
+                    items.contains(&item).into()
                 }
-                .into()
-            }
-            Operation::Quantify(quantifier, list, body) => match self.term(list, machine, row)? {
-                Value::List(items) => self.quantify(quantifier, &items, body, machine, row)?,
-                _ => Value::None,
+                _ => false.into(),
             },
+            Operation::Quantify(quantifier, list, body) => self.quantify(quantifier, list, body)?,
         };
-        machine.kernel.step_counter.spend(TERM_STEPS * (1 + value.items()))?;
+        self.machine.kernel.step_counter.spend(TERM_STEPS * (1 + value.items()))?;
         Ok(value)
     }
 
     /// A condition that is `none` is not true.
-    fn is_true(
-        &mut self,
-        id: Id,
-        machine: &mut Machine<'_>,
-        row: &mut dyn Row,
-    ) -> Result<bool, NoValue> {
-        Ok(self.term(id, machine, row)? == Value::Bool(true))
+    fn is_true(&mut self, id: Id) -> Result<bool, NoValue> {
+        Ok(self.term(id)? == Value::Bool(true))
     }
 
     /// Whether one of two conditions has the `wanted` truth. The second can settle that even if
     /// the first is unknown.
-    fn either_is(
-        &mut self,
-        wanted: bool,
-        first: Id,
-        second: Id,
-        machine: &mut Machine<'_>,
-        row: &mut dyn Row,
-    ) -> Result<bool, NoValue> {
-        let mut matches = |id| Ok(self.is_true(id, machine, row)? == wanted);
+    fn either_is(&mut self, wanted: bool, first: Id, second: Id) -> Result<bool, NoValue> {
+        let mut matches = |id| Ok(self.is_true(id)? == wanted);
         match matches(first) {
             Ok(found) => Ok(found || matches(second)?),
             Err(NoValue::Unknown) if matches!(matches(second), Ok(true)) => Ok(true),
@@ -343,42 +329,29 @@ impl<'e> Evaluator<'e> {
     }
 
     /// If one side is unknown, the range of its column may still settle the comparison.
-    fn compare(
-        &mut self,
-        comparator: Comparator,
-        sides: [Id; 2],
-        machine: &mut Machine<'_>,
-        row: &mut dyn Row,
-    ) -> Result<bool, NoValue> {
-        let (unknown, comparator, known) = match sides.map(|id| self.term(id, machine, row)) {
-            [Ok(a), Ok(b)] => return Ok(comparator.holds(machine, &a, &b)?),
+    fn compare(&mut self, comparator: Comparator, sides: [Id; 2]) -> Result<bool, NoValue> {
+        let (unknown, comparator, known) = match sides.map(|id| self.term(id)) {
+            [Ok(a), Ok(b)] => return Ok(comparator.holds(self.machine, &a, &b)?),
             [Err(NoValue::Unknown), Ok(Value::Number(known))] => (sides[0], comparator, known),
             [Ok(Value::Number(known)), Err(NoValue::Unknown)] => {
                 (sides[1], comparator.mirrored(), known)
             }
             [Err(why), _] | [_, Err(why)] => return Err(why),
         };
-        let range = self.range(unknown, machine, row).ok_or(NoValue::Unknown)?;
+        let range = self.range(unknown).ok_or(NoValue::Unknown)?;
         comparator.holds_throughout(&range, &known).ok_or(NoValue::Unknown)
     }
 
     /// Whether `item` is among the `members` of the term `id`. A range may settle this too.
-    fn among(
-        &mut self,
-        id: Id,
-        item: Id,
-        members: &[Id],
-        machine: &mut Machine<'_>,
-        row: &mut dyn Row,
-    ) -> Result<bool, NoValue> {
+    fn among(&mut self, id: Id, item: Id, members: &[Id]) -> Result<bool, NoValue> {
         if !self.sets.contains_key(&id) {
-            let members = Members::new(self.terms(members, machine, row)?);
+            let members = Members::new(self.terms(members)?);
             self.sets.insert(id, members);
         }
-        match self.term(item, machine, row) {
-            Ok(value) => Ok(self.sets[&id].contains(&value)),
+        match self.term(item) {
+            Ok(value) => Ok(self.sets[&id].values.contains(&value)),
             Err(NoValue::Unknown) => self
-                .range(item, machine, row)
+                .range(item)
                 .and_then(|range| self.sets[&id].contains_throughout(&range))
                 .ok_or(NoValue::Unknown),
             Err(why) => Err(why),
@@ -386,33 +359,27 @@ impl<'e> Evaluator<'e> {
     }
 
     /// The least and greatest values of a term, if it is a column whose range the row knows.
-    fn range(&self, id: Id, machine: &Machine<'_>, row: &dyn Row) -> Option<[Scalar; 2]> {
+    fn range(&self, id: Id) -> Option<[Scalar; 2]> {
         let range = match self.expression.terms[id].operation {
-            Operation::Id => row.range("id"),
-            Operation::Column(column) => row.range(column.name),
+            Operation::Id => self.row.range("id"),
+            Operation::Column(column) => self.row.range(column.name),
             _ => None,
         };
         // Only temperatures are ever infinite, so the convention leaves other ranges as they are.
-        range.map(|ends| ends.map(|end| machine.settings.temperature(end)))
+        range.map(|ends| ends.map(|end| self.machine.settings.temperature(end)))
     }
 
-    fn quantify(
-        &mut self,
-        quantifier: Quantifier,
-        items: &[Value],
-        body: Id,
-        machine: &mut Machine<'_>,
-        row: &mut dyn Row,
-    ) -> Result<Value, NoValue> {
+    fn quantify(&mut self, quantifier: Quantifier, list: Id, body: Id) -> Result<Value, NoValue> {
+        let Value::List(items) = self.term(list)? else { return Ok(Value::None) };
         let mut count = 0_u64;
-        let mut best = None;
-        for item in items {
-            machine.kernel.step_counter.spend(TERM_STEPS)?;
-            machine.variables.push(item.clone());
-            let value = self.term(body, machine, row);
-            machine.variables.pop();
+        let mut best: Option<Scalar> = None;
+        for item in items.iter() {
+            self.machine.kernel.step_counter.spend(TERM_STEPS)?;
+            self.machine.variables.push(item.clone());
+            let value = self.term(body);
+            self.machine.variables.pop();
             let value = value?;
-            machine.kernel.step_counter.spend(value.steps_to_compare())?;
+            self.machine.kernel.step_counter.spend(value.steps_to_compare())?;
             let is_true = value == Value::Bool(true);
             match (quantifier, value) {
                 (Quantifier::Any, _) if is_true => return Ok(true.into()),
@@ -427,7 +394,7 @@ impl<'e> Evaluator<'e> {
         Ok(match quantifier {
             Quantifier::Any | Quantifier::All => (quantifier == Quantifier::All).into(),
             Quantifier::Count => count.into(),
-            Quantifier::Min | Quantifier::Max => best.map_or(Value::None, Value::Number),
+            Quantifier::Min | Quantifier::Max => best.into(),
         })
     }
 }

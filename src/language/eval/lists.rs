@@ -11,24 +11,20 @@ const SHORT: usize = 256;
 /// The name of a game born later may be very long, unless it is a number with ups and a nimber.
 const LAST_NAMED_DAY: u64 = 10;
 
-/// The long lists that a machine has made, each with the memory that it holds.
-#[derive(Default)]
-pub(super) struct LongLists(Vec<(Arc<[Value]>, Charge)>);
-
 impl Machine<'_> {
     /// A list of these games, if there is memory for it.
     pub(crate) fn list(&mut self, games: Vec<impl Into<Value>>) -> Result<Value, Limit> {
         if games.len() <= SHORT {
             return Ok(games.into_iter().collect());
         }
-        self.long_lists.0.retain(|(list, _)| Arc::strong_count(list) > 1);
+        self.long_lists.retain(|(list, _)| Arc::strong_count(list) > 1);
         // Twice its size, as converting the list makes a copy of it.
         let mut charge = Charge::default();
         if !charge.grow(2 * games.len() * size_of::<Value>(), &self.kernel.step_counter) {
             return Err(Limit::Memory);
         }
         let list: Arc<[Value]> = games.into_iter().map(Into::into).collect();
-        self.long_lists.0.push((Arc::clone(&list), charge));
+        self.long_lists.push((Arc::clone(&list), charge));
         Ok(Value::List(list))
     }
 

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::lists::LongLists;
 use crate::games::facts::{Facts, Representation, ValueFacts};
-use crate::games::limit::{CountsSteps, Memo};
+use crate::games::limit::{Charge, CountsSteps, Memo};
 use crate::games::multiplayer::{Forms, PlayerSet, Vector, Verdict};
 use crate::games::normal::Lattice;
 use crate::games::notation::{Expander, MiserePrinter, Printer};
@@ -57,7 +56,8 @@ pub(crate) struct Machine<'s> {
     pub(crate) counter: Counter,
     /// The lattices of the days from 0, as far as they have been needed.
     pub(crate) lattices: Vec<Lattice>,
-    pub(super) long_lists: LongLists,
+    /// The long lists that it has made, each with the memory that it holds.
+    pub(super) long_lists: Vec<(Arc<[Value]>, Charge)>,
     pub(crate) node_counts: Memo<Value, BigUint>,
     pub(super) quick: QuickReader,
     pub(crate) printer: Printer,
@@ -78,7 +78,7 @@ impl<'s> Machine<'s> {
             calculator: Calculator::default(),
             counter: Counter::default(),
             lattices: Vec::new(),
-            long_lists: LongLists::default(),
+            long_lists: Vec::new(),
             node_counts: Memo::default(),
             quick: QuickReader::default(),
             printer: Printer::new(settings.notation),

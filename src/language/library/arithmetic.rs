@@ -122,9 +122,7 @@ fn add(machine: &mut Machine<'_>, a: &Scalar, b: &Scalar) -> Result<Value, Fault
         (Scalar::Finite(a), Scalar::Finite(b)) => {
             (operand(machine, a)? + operand(machine, b)?).into()
         }
-        (Scalar::Finite(_), infinite) | (infinite, Scalar::Finite(_)) => {
-            Value::Number(infinite.clone())
-        }
+        (Scalar::Finite(_), infinite) | (infinite, Scalar::Finite(_)) => infinite.clone().into(),
         _ if a == b => Value::Number(a.clone()),
         _ => Value::None,
     })

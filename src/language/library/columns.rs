@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::signature::Function;
+use super::signature::{Function, function};
 use super::structure;
 use crate::games::Player::{Left, Right};
 use crate::games::facts::{Facts, ValueFacts};
@@ -40,24 +40,28 @@ pub(crate) struct Column {
     pub about: &'static str,
 }
 
+pub(super) const fn column(name: &'static str, result: Type, origin: Origin) -> Column {
+    Column { name, result, origin, about: "" }
+}
+
 const fn value(
     name: &'static str,
     result: Type,
     get: fn(&ValueFacts, Settings) -> Value,
 ) -> Column {
-    Column { name, result, origin: Origin::Value(get), about: "" }
+    column(name, result, Origin::Value(get))
 }
 
 const fn basic(name: &'static str, result: Type, get: fn(&Basics) -> Value) -> Column {
-    Column { name, result, origin: Origin::Basic(get), about: "" }
+    column(name, result, Origin::Basic(get))
 }
 
 const fn verdict(name: &'static str, result: Type, get: fn(&Verdict) -> Value) -> Column {
-    Column { name, result, origin: Origin::Verdict(get), about: "" }
+    column(name, result, Origin::Verdict(get))
 }
 
 const fn winners(name: &'static str, result: Type, get: fn(Winners) -> Value) -> Column {
-    Column { name, result, origin: Origin::Winners(get), about: "" }
+    column(name, result, Origin::Winners(get))
 }
 
 pub(super) const fn computed(
@@ -66,7 +70,7 @@ pub(super) const fn computed(
     result: Type,
     get: fn(&mut Machine<'_>, &Value) -> Result<Value, Fault>,
 ) -> Column {
-    Column { name, result, origin: Origin::Computed(argument, get), about: "" }
+    column(name, result, Origin::Computed(argument, get))
 }
 
 /// The properties that both a row's stored facts and a game's record in the store can give. A deep
@@ -107,12 +111,7 @@ pub(crate) static COLUMNS: &[Column] = &[
         .about("The game, by its short name"),
     computed("form", Type::Form, Type::Form, |_, form| Ok(form.clone()))
         .about("The tree, written with braces and 0 alone"),
-    Column {
-        name: "birthday",
-        result: Type::Integer,
-        origin: Origin::Birthday,
-        about: "The height of the tree",
-    },
+    column("birthday", Type::Integer, Origin::Birthday).about("The height of the tree"),
     basic("outcome", Type::Outcome, |game| Value::Outcome(game.outcome))
         .about("Who wins: L, R, N (the next player) or P (the previous)"),
     value("temperature", Type::Number, |facts, settings| {
@@ -173,16 +172,12 @@ pub(crate) static COLUMNS: &[Column] = &[
 ];
 
 /// `options(g, 2)`: one player's options.
-pub(crate) static OPTIONS_OF: Function = Function {
-    name: "options",
-    parameters: &[Type::Position, Type::Number],
-    result: Type::Positions,
-    about: Some(("g, player", "One player's options")),
-    call: |machine, arguments| {
+pub(crate) static OPTIONS_OF: Function =
+    function("options", &[Type::Position, Type::Number], Type::Positions, |machine, arguments| {
         let player = arguments[1].player(machine.forms.players())?;
         options(machine, &arguments[0], player..player + 1)
-    },
-};
+    })
+    .about("g, player", "One player's options");
 
 /// The positions that any of these players can move to, once each.
 pub(super) fn options(
@@ -190,17 +185,15 @@ pub(super) fn options(
     game: &Value,
     players: std::ops::Range<usize>,
 ) -> Result<Value, Fault> {
-    let Machine { kernel, forms, misere, .. } = machine;
+    let Machine { kernel, forms, misere, .. } = &*machine;
     Ok(match *game {
         Value::Form(form) => {
             let options = players.flat_map(|player| forms.options(form, player));
-            let options = options.unique().collect();
-            machine.list(options)?
+            machine.list(options.unique().collect())?
         }
         Value::Misere(game) => {
             let options = players.flat_map(|player| misere.options(game, Player::BOTH[player]));
-            let options = options.unique().collect();
-            machine.list(options)?
+            machine.list(options.unique().collect())?
         }
         _ => {
             let game = game.game()?;
@@ -249,27 +242,18 @@ impl Column {
 
     pub(crate) fn compute(&self, machine: &mut Machine<'_>, game: Value) -> Result<Value, Fault> {
         let game = machine.convert(game, self.argument())?;
-        match (&self.origin, &game) {
-            (_, Value::None) => Ok(Value::None),
-            (Origin::Value(get), _) => {
-                Ok(get(&ValueFacts::of(&mut machine.kernel, game.game()?)?, machine.settings))
-            }
-            (Origin::Basic(get), _) => {
-                Ok(get(&Basics::of_game(machine.kernel.store, game.game()?)))
-            }
-            (Origin::Verdict(get), _) => Ok(get(&*machine.forms.verdict(game.form()?)?)),
-            (Origin::Winners(get), _) => Ok(machine.forms.winners(game.form()?)?.map(get).into()),
-            (Origin::MisereOutcome, _) => {
-                Ok(Value::Outcome(machine.misere.outcome(game.misere()?)))
-            }
-            (Origin::Birthday, &Value::Misere(game)) => {
-                Ok(u64::from(machine.misere.birthday(game)).into())
-            }
-            (Origin::Birthday, &Value::Form(form)) => {
-                Ok(u64::from(machine.forms.birthday(form)).into())
-            }
-            (Origin::Birthday, _) => Ok(machine.kernel.store.birthday(game.game()?).into()),
-            (Origin::Computed(_, get), _) => get(machine, &game),
-        }
+        let Machine { kernel, forms, misere, settings, .. } = machine;
+        Ok(match (&self.origin, &game) {
+            (_, Value::None) => Value::None,
+            (Origin::Value(get), _) => get(&ValueFacts::of(kernel, game.game()?)?, *settings),
+            (Origin::Basic(get), _) => get(&Basics::of_game(kernel.store, game.game()?)),
+            (Origin::Verdict(get), _) => get(&*forms.verdict(game.form()?)?),
+            (Origin::Winners(get), _) => forms.winners(game.form()?)?.map(get).into(),
+            (Origin::MisereOutcome, _) => Value::Outcome(misere.outcome(game.misere()?)),
+            (Origin::Birthday, &Value::Misere(game)) => u64::from(misere.birthday(game)).into(),
+            (Origin::Birthday, &Value::Form(form)) => u64::from(forms.birthday(form)).into(),
+            (Origin::Birthday, _) => kernel.store.birthday(game.game()?).into(),
+            (Origin::Computed(_, get), _) => get(machine, &game)?,
+        })
     }
 }

@@ -11,6 +11,7 @@ use crate::language::{Fault, Machine, Scalar, Type, Value};
 
 const G: Type = Type::Game;
 const F: Type = Type::Form;
+const I: Type = Type::Integer;
 const N: Type = Type::Number;
 
 pub(crate) static FUNCTIONS: &[Function] = &[
@@ -65,10 +66,8 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         .about("g, h, day", "The least upper bound among the games born by that day"),
     function("meet", &[G, G, N], G, |m, a| in_lattice(m, a, |day, k, g| day.meet(k, g[0], g[1])))
         .about("g, h, day", "The greatest lower bound among them"),
-    function("rank", &[G, N], Type::Integer, |m, a| {
-        in_lattice(m, a, |day, k, g| day.rank(k, g[0]))
-    })
-    .about("g, day", "The height of g among them, from 0"),
+    function("rank", &[G, N], I, |m, a| in_lattice(m, a, |day, k, g| day.rank(k, g[0])))
+        .about("g, day", "The height of g among them, from 0"),
     function("lower_covers", &[G, N], Type::Games, |m, a| {
         in_lattice(m, a, |day, k, g| day.lower_covers(k, g[0]))
     })
@@ -110,17 +109,13 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         Ok(Value::Number(arithmetic::negate(a[0].scalar()?).max(a[0].scalar()?.clone())))
     })
     .about("x", "The absolute value of a number"),
-    function("min", &[N, N], N, |_, a| {
-        Ok(Value::Number(a[0].scalar()?.min(a[1].scalar()?).clone()))
-    })
-    .about("x, y", "The lesser of two numbers"),
-    function("max", &[N, N], N, |_, a| {
-        Ok(Value::Number(a[0].scalar()?.max(a[1].scalar()?).clone()))
-    })
-    .about("x, y", "The greater of two numbers"),
-    function("count", &[Type::Games], Type::Integer, count).about("list", "The length of a list"),
-    function("count", &[Type::Forms], Type::Integer, count),
-    function("count", &[Type::Players], Type::Integer, count),
+    function("min", &[N, N], N, |_, a| Ok(a[0].scalar()?.min(a[1].scalar()?).clone().into()))
+        .about("x, y", "The lesser of two numbers"),
+    function("max", &[N, N], N, |_, a| Ok(a[0].scalar()?.max(a[1].scalar()?).clone().into()))
+        .about("x, y", "The greater of two numbers"),
+    function("count", &[Type::Games], I, count).about("list", "The length of a list"),
+    function("count", &[Type::Forms], I, count),
+    function("count", &[Type::Players], I, count),
     function("lead", &[N, N], F, |m, a| {
         Ok(m.forms.lead(a[0].player(m.forms.players())?, a[1].dyadic()?)?.into())
     })
@@ -138,14 +133,12 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     .about("g, order", "g with its players renamed, as in permute(g, 231)"),
     function("anti_options", &[F, N, N], Type::Forms, anti_options)
         .about("g, i, j", "Player i's anti-j options"),
-    function("arrows", &[G, G], Type::Integer, strategies::arrows)
+    function("arrows", &[G, G], I, strategies::arrows)
         .about("g, h", "The number of Left's winning strategies, playing second, in h - g"),
-    function("arrows", &[F, F], Type::Integer, strategies::arrows),
-    function("strategies", &[Type::Position], Type::Integer, |m, a| {
-        strategies::count(m, &a[0], Player::Right)
-    })
-    .about("g", "The number of Left's winning strategies, playing second"),
-    function("first_strategies", &[Type::Position], Type::Integer, |m, a| {
+    function("arrows", &[F, F], I, strategies::arrows),
+    function("strategies", &[Type::Position], I, |m, a| strategies::count(m, &a[0], Player::Right))
+        .about("g", "The number of Left's winning strategies, playing second"),
+    function("first_strategies", &[Type::Position], I, |m, a| {
         strategies::count(m, &a[0], Player::Left)
     })
     .about("g", "The number of Left's winning strategies, playing first"),

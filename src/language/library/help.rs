@@ -1,8 +1,10 @@
 //! The text of `gamecensus help expressions`, from the tables that define the language.
 
+use std::fmt::Display;
+
 use itertools::Itertools;
 
-use super::columns::{COLUMNS, OPTIONS_OF};
+use super::columns::{COLUMNS, Column, OPTIONS_OF};
 use super::functions::FUNCTIONS;
 use super::misere;
 use crate::language::check::resolve::QUANTIFIERS;
@@ -25,7 +27,7 @@ const OPERATORS: [(&str, &str); 5] = [
     ("none", "A missing value. Any function of it is none"),
 ];
 
-fn section(title: &str, entries: impl IntoIterator<Item = (String, &'static str)>) -> String {
+fn section(title: &str, entries: impl IntoIterator<Item = (impl Display, &'static str)>) -> String {
     let lines = entries.into_iter().map(|(usage, about)| format!("  {usage:<28} {about}"));
     format!("{title}:\n{}", lines.format("\n"))
 }
@@ -38,9 +40,9 @@ pub(crate) fn vocabulary() -> Vec<&'static str> {
 
 /// Every column and function, with what it means.
 pub(crate) fn help() -> String {
-    let plain = |&(usage, about): &(&str, &'static str)| (usage.to_owned(), about);
-    let id = ("id".to_owned(), "The row's position in a complete database, from 0");
-    let columns = COLUMNS.iter().map(|column| (column.name.to_owned(), column.about));
+    let entry = |column: &Column| (column.name, column.about);
+    let id = ("id", "The row's position in a complete database, from 0");
+    let columns = [id].into_iter().chain(COLUMNS.iter().map(entry));
     let functions = FUNCTIONS.iter().chain([&OPTIONS_OF]).filter_map(|function| {
         let (parameters, about) = function.about?;
         Some((format!("{}({parameters})", function.name), about))
@@ -48,17 +50,14 @@ pub(crate) fn help() -> String {
     let loops =
         QUANTIFIERS.iter().map(|(name, _, about)| (format!("{name}(x in LIST: ...)"), *about));
     [
-        section("Games", GAMES.iter().map(plain)),
-        section("Operators", OPERATORS.iter().map(plain)),
-        section(
-            "Columns, each also a function of any game, as in mean(game + game)",
-            [id].into_iter().chain(columns),
-        ),
+        section("Games", GAMES),
+        section("Operators", OPERATORS),
+        section("Columns, each also a function of any game, as in mean(game + game)", columns),
         section("Functions", functions),
         section("Over a list", loops),
         section(
             "Columns in misère play, beside game, birthday, options, followers and nodes",
-            misere::COLUMNS.iter().map(|column| (column.name.to_owned(), column.about)),
+            misere::COLUMNS.iter().map(entry),
         ),
     ]
     .join("\n\n")

@@ -23,12 +23,8 @@ pub(crate) static COLUMNS: &[Column] = &[
         }
     })
     .about("The canonical form, written with braces and 0 alone"),
-    Column {
-        name: "outcome",
-        result: Type::Outcome,
-        origin: Origin::MisereOutcome,
-        about: "Who wins, when a player who cannot move wins",
-    },
+    columns::column("outcome", Type::Outcome, Origin::MisereOutcome)
+        .about("Who wins, when a player who cannot move wins"),
     columns::computed("left_options", M, Type::MisereGames, |m, g| columns::options(m, g, 0..1))
         .about("Left's options, as a list"),
     columns::computed("right_options", M, Type::MisereGames, |m, g| columns::options(m, g, 1..2))

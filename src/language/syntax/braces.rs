@@ -9,7 +9,6 @@ use super::tokens::{Gap, Symbol};
 use super::tree::Binary::{Add, And, Compare, In, Or, Subtract};
 use super::tree::{Id, Node};
 use crate::games::limit::with_stack;
-use crate::language::SyntaxError;
 
 /// One or more bars that are written together.
 struct Slash {
@@ -68,7 +67,7 @@ impl Parser<'_> {
         self.game(sides, start)
     }
 
-    fn sides_without_braces(&mut self, first: Vec<Id>) -> Result<Sides, SyntaxError> {
+    fn sides_without_braces(&mut self, first: Vec<Id>) -> Parsed<Sides> {
         let bar = self.next;
         let is_condition = |&option: &Id| {
             matches!(self.node(option), Node::Not(_) | Node::Binary(And | Or | Compare(_) | In, ..))
@@ -98,7 +97,7 @@ impl Parser<'_> {
     }
 
     /// Reads the slashes and lists that follow the first list.
-    fn sides(&mut self, first: Vec<Id>) -> Result<Sides, SyntaxError> {
+    fn sides(&mut self, first: Vec<Id>) -> Parsed<Sides> {
         let mut sides = Sides { lists: vec![first], slashes: Vec::new() };
         while self.peek() == Mark('|') {
             let start = self.here().start;
@@ -129,7 +128,7 @@ impl Parser<'_> {
         }
     }
 
-    fn options(&mut self) -> Result<Vec<Id>, SyntaxError> {
+    fn options(&mut self) -> Parsed<Vec<Id>> {
         self.skip_no_options();
         let mut options = Vec::new();
         if !Self::ends_options(self.peek()) {
@@ -183,7 +182,7 @@ impl Parser<'_> {
         Ok(self.push(node, start))
     }
 
-    fn check_bars_of_form(&self, bars: &[Slash]) -> Result<(), SyntaxError> {
+    fn check_bars_of_form(&self, bars: &[Slash]) -> Parsed<()> {
         let players = self.representation.players();
         let found = bars.len();
         if found == players - 1 {
@@ -199,12 +198,7 @@ impl Parser<'_> {
     }
 
     /// The longest slash is the main one, and what lies on each side of it is one game.
-    fn split(
-        &mut self,
-        lists: &mut [Vec<Id>],
-        slashes: &[Slash],
-        start: usize,
-    ) -> Result<Node, SyntaxError> {
+    fn split(&mut self, lists: &mut [Vec<Id>], slashes: &[Slash], start: usize) -> Parsed<Node> {
         let longest = slashes.iter().map(|slash| slash.bars).max().unwrap_or(0);
         let mut mains = (0..slashes.len()).filter(|&index| slashes[index].bars == longest);
         let main = mains.next().unwrap_or(0);

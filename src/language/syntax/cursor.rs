@@ -12,7 +12,7 @@ use crate::games::facts::Representation;
 use crate::games::limit::with_stack;
 use crate::language::SyntaxError;
 
-pub(super) type Parsed = Result<Id, SyntaxError>;
+pub(super) type Parsed<T = Id> = Result<T, SyntaxError>;
 
 pub(super) struct Parser<'a> {
     pub syntax: Syntax<'a>,
@@ -29,10 +29,7 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(
-        source: &'a Arc<str>,
-        representation: Representation,
-    ) -> Result<Self, SyntaxError> {
+    pub(super) fn new(source: &'a Arc<str>, representation: Representation) -> Parsed<Self> {
         let tokens = tokenize(source, 0..source.len(), representation)?;
         let nodes = Vec::with_capacity(tokens.len());
         Ok(Self {
@@ -180,7 +177,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The tree, if all the text has been read.
-    pub(super) fn finish(self) -> Result<Syntax<'a>, SyntaxError> {
+    pub(super) fn finish(self) -> Parsed<Syntax<'a>> {
         match self.peek() {
             Symbol::Stop => Ok(self.syntax),
             Mark('}' | ')' | ']') => Err(self.error_here("this bracket closes nothing")),

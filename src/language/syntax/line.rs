@@ -3,27 +3,21 @@
 use super::tokens::{closing_quote, spreadsheet_error, word_at};
 use crate::language::{Context, SyntaxError};
 
-/// The part of a line before any comment, if it holds anything.
-///
-/// A spreadsheet's `#NAME?` is no comment. It is kept, so that reading the line refuses it.
-fn content(line: &str) -> Option<&str> {
-    unless_blank(if line.contains('#') { &line[..comment_start(line)] } else { line })
-}
-
 fn unless_blank(text: &str) -> Option<&str> {
     let is_visible = |next: char| !next.is_whitespace() && !matches!(next, '\u{feff}' | '\u{200b}');
     text.contains(is_visible).then(|| text.trim_end())
 }
 
 impl Context {
-    /// The [`content`] of a line that is read here. In misère play a `#` that touches what is
-    /// before it belongs to an impartial game, as in `*[2#0]`, so a comment needs a space first.
-    /// Among positions `#` is a cell, and there are no comments.
+    /// The part of a line before any comment, if it holds anything. In misère play a `#` that
+    /// touches what is before it belongs to an impartial game, as in `*[2#0]`, so a comment needs a
+    /// space first. Among positions `#` is a cell, and there are no comments.
     pub(crate) fn content<'a>(&self, line: &'a str) -> Option<&'a str> {
         if self.ruleset.is_some() {
             return unless_blank(line);
         }
-        let before = content(line)?;
+        let before =
+            unless_blank(if line.contains('#') { &line[..comment_start(line)] } else { line })?;
         if self.representation.universe().is_none() || !line[before.len()..].starts_with('#') {
             return Some(before);
         }
@@ -33,6 +27,7 @@ impl Context {
     }
 }
 
+/// A spreadsheet's `#NAME?` is no comment. It is kept, so that reading the line refuses it.
 fn comment_start(line: &str) -> usize {
     let mut rest = line;
     while let Some(next) = rest.chars().next()

@@ -22,6 +22,9 @@ enum Piece {
     Star,
 }
 
+const MISPLACED_SUBSCRIPT: &str =
+    "only a tiny, a miny, a down, a star or a game in brackets takes a subscript";
+
 /// The methods of `CGSuite` whose names are not those of our functions.
 const METHODS: [(&str, &str); 6] = [
     ("CanonicalForm", "canonical"),
@@ -76,7 +79,7 @@ impl Parser<'_> {
                     let temperature = self.bracketed(End)?;
                     (self.push(Node::Call("cool".into(), vec![game, temperature]), start), last)
                 }
-                Lowered => return Err(self.misplaced_subscript()),
+                Lowered => return Err(self.error_here(MISPLACED_SUBSCRIPT)),
                 Raised => {
                     let star = self.raised_star(last)?;
                     (self.join(Binary::Beside, game, star), Piece::Star)
@@ -125,7 +128,7 @@ impl Parser<'_> {
     }
 
     /// Refuses the next piece if a space before it may mean that it is no part of this name.
-    fn check_beside(&self, game: Id, last: Piece, next: Piece) -> Result<(), SyntaxError> {
+    fn check_beside(&self, game: Id, last: Piece, next: Piece) -> Parsed<()> {
         let gap = self.ahead(0).gap;
         if self.gap_before_last_star(game).is_some_and(|before| before.max(gap) > Gap::None) {
             return Err(self.star_is_no_product());
@@ -146,12 +149,7 @@ impl Parser<'_> {
     }
 
     /// `G.Temperature` or `G.Cool(1)`, if the next token is the dot of one.
-    fn method(
-        &mut self,
-        game: Id,
-        start: usize,
-        negative: bool,
-    ) -> Result<Option<Id>, SyntaxError> {
+    fn method(&mut self, game: Id, start: usize, negative: bool) -> Parsed<Option<Id>> {
         let name = match self.touching(1) {
             Some(Symbol::Word(method)) => function_of(method),
             Some(Symbol::Tiny(player)) => player.orient("tiny", "miny").0.into(),
@@ -166,12 +164,6 @@ impl Parser<'_> {
             Some(Mark('(')) => self.call(name, vec![game], start)?,
             _ => self.push(Node::Call(name, vec![game]), start),
         }))
-    }
-
-    fn misplaced_subscript(&self) -> SyntaxError {
-        self.error_here(
-            "only a tiny, a miny, a down, a star or a game in brackets takes a subscript",
-        )
     }
 
     /// The star of `3^*`. No other superscript is read, as authors give them different meanings.
@@ -226,7 +218,7 @@ impl Parser<'_> {
     }
 
     /// `*`, `*5`, `\ast^5` or `\ast_5`.
-    fn nimber(&mut self) -> Result<Rational, SyntaxError> {
+    fn nimber(&mut self) -> Parsed<Rational> {
         self.next += 1;
         match self.peek() {
             Raised | Lowered => self.script_digits(),
@@ -252,7 +244,7 @@ impl Parser<'_> {
     }
 
     /// `^^^`, `^3`, or a power.
-    fn arrows(&mut self, player: Player) -> Result<Node, SyntaxError> {
+    fn arrows(&mut self, player: Player) -> Parsed<Node> {
         let run = Rational::from(self.eat_run(Symbol::Arrow(player)) as u64);
         if run != 1_i64.into() {
             return Ok(ups(player, run));
@@ -264,7 +256,7 @@ impl Parser<'_> {
     }
 
     /// What follows one arrow to make it `^<n>` or `^[n]`, if that is next.
-    fn power_of_arrow(&mut self, player: Player) -> Result<Option<Node>, SyntaxError> {
+    fn power_of_arrow(&mut self, player: Player) -> Parsed<Option<Node>> {
         use Symbol::Word;
         // Some books write `↓_n` for the negative of `↑^n`. They disagree on `↑_n`.
         let is_script = |symbol| symbol == Raised || symbol == Lowered && player == Player::Right;
@@ -291,7 +283,7 @@ impl Parser<'_> {
     }
 
     /// `+-1^` could be `+-(1^)` or `+-1 + ^`, which differ. With a star they are equal.
-    pub(super) fn check_switch(&self, operand: Id, start: usize) -> Result<(), SyntaxError> {
+    pub(super) fn check_switch(&self, operand: Id, start: usize) -> Parsed<()> {
         let mut rest = operand;
         while let Some(&Node::Binary(Binary::Beside, first, last)) = self.unenclosed(rest) {
             if !self.is_nimber(last) {

@@ -16,18 +16,14 @@ pub(super) mod tree;
 
 use std::sync::Arc;
 
-use cursor::Parser;
+use cursor::{Parsed, Parser};
 use tokens::Symbol;
 use tree::{Id, Syntax};
 
-use super::SyntaxError;
 use crate::games::facts::Representation;
 
 /// The tree of a whole text, and its root.
-pub(super) fn parse(
-    source: &Arc<str>,
-    representation: Representation,
-) -> Result<(Syntax<'_>, Id), SyntaxError> {
+pub(super) fn parse(source: &Arc<str>, representation: Representation) -> Parsed<(Syntax<'_>, Id)> {
     let mut parser = Parser::new(source, representation)?;
     let root = parser.whole()?;
     Ok((parser.finish()?, root))
@@ -44,7 +40,7 @@ pub(super) struct Entry {
 pub(super) fn parse_list(
     source: &Arc<str>,
     representation: Representation,
-) -> Result<(Syntax<'_>, Vec<Entry>), SyntaxError> {
+) -> Parsed<(Syntax<'_>, Vec<Entry>)> {
     let mut parser = Parser::new(source, representation)?;
     let mut entries = Vec::new();
     while entries.is_empty() || parser.eat(Symbol::Mark(',')) {

@@ -5,7 +5,6 @@ use super::tokens::Symbol::{Digits, Mark};
 use super::tokens::{Gap, Symbol, ascii_digits};
 use super::tree::{Binary, Id, Node};
 use crate::games::Rational;
-use crate::language::SyntaxError;
 
 /// These keep the arithmetic on a literal quick.
 const MAX_DIGITS: usize = 2_000;
@@ -27,7 +26,7 @@ impl Parser<'_> {
     }
 
     /// The next token's value, if it is digits.
-    pub(super) fn digits(&mut self) -> Result<Option<Rational>, SyntaxError> {
+    pub(super) fn digits(&mut self) -> Parsed<Option<Rational>> {
         let Digits(typed) = self.peek() else { return Ok(None) };
         let digits = ascii_digits(typed);
         if digits.len() > MAX_DIGITS {
@@ -38,7 +37,7 @@ impl Parser<'_> {
     }
 
     /// The digits that follow with no space, if there are any.
-    pub(super) fn touching_digits(&mut self) -> Result<Option<Rational>, SyntaxError> {
+    pub(super) fn touching_digits(&mut self) -> Parsed<Option<Rational>> {
         if self.touching(0).is_some() { self.digits() } else { Ok(None) }
     }
 
@@ -59,7 +58,7 @@ impl Parser<'_> {
     }
 
     /// A number that is written on one line: `3`, `0.75`, `3/4` or `1 1/2`.
-    fn inline_number(&mut self, fractions: bool) -> Result<Rational, SyntaxError> {
+    fn inline_number(&mut self, fractions: bool) -> Parsed<Rational> {
         self.refuse_thousands()?;
         let start = self.here().start;
         let Some(whole) = self.digits()? else { return self.decimals() };
@@ -78,7 +77,7 @@ impl Parser<'_> {
     }
 
     /// Refuses `1,024`, which would otherwise be read as two options.
-    fn refuse_thousands(&self) -> Result<(), SyntaxError> {
+    fn refuse_thousands(&self) -> Parsed<()> {
         if let [.., before, comma, digits] = &self.tokens[..=self.next]
             && let (Digits(_), Mark(','), Digits(group)) =
                 (before.symbol, comma.symbol, digits.symbol)
@@ -93,7 +92,7 @@ impl Parser<'_> {
     }
 
     /// Reads a decimal point and the digits after it.
-    fn decimals(&mut self) -> Result<Rational, SyntaxError> {
+    fn decimals(&mut self) -> Parsed<Rational> {
         self.next += 1;
         let places = if let Digits(typed) = self.peek() { typed.chars().count() } else { 0 };
         let tail = self.digits()?.unwrap_or(Rational::ZERO);
@@ -102,7 +101,7 @@ impl Parser<'_> {
     }
 
     /// The proper fraction that makes a mixed number of `whole`, if one follows.
-    fn fractional_part(&mut self, whole: &Rational) -> Result<Option<Rational>, SyntaxError> {
+    fn fractional_part(&mut self, whole: &Rational) -> Parsed<Option<Rational>> {
         let before = self.next;
         let start = self.here().start;
         let part = match self.peek() {
@@ -128,12 +127,7 @@ impl Parser<'_> {
         Ok(part)
     }
 
-    fn quotient(
-        &self,
-        top: &Rational,
-        bottom: &Rational,
-        start: usize,
-    ) -> Result<Rational, SyntaxError> {
+    fn quotient(&self, top: &Rational, bottom: &Rational, start: usize) -> Parsed<Rational> {
         let quotient = top.checked_div(bottom);
         quotient.ok_or_else(|| self.syntax.error(self.since(start), "division by zero"))
     }
@@ -167,7 +161,7 @@ impl Parser<'_> {
     }
 
     /// A power such as `2^4` in a stacked fraction. Anywhere else the `^` could be an up.
-    fn power(&mut self) -> Result<Option<Id>, SyntaxError> {
+    fn power(&mut self) -> Parsed<Option<Id>> {
         let start = self.here().start;
         let [Digits(_), Symbol::Raised, Digits(_), Symbol::End] =
             [0, 1, 2, 3].map(|places| self.ahead(places).symbol)
@@ -188,7 +182,7 @@ impl Parser<'_> {
     }
 
     /// Reads the symbol that opens an argument, the digits that are all of it, and its end.
-    pub(super) fn script_digits(&mut self) -> Result<Rational, SyntaxError> {
+    pub(super) fn script_digits(&mut self) -> Parsed<Rational> {
         self.next += 1;
         match self.digits()? {
             Some(count) if self.eat(Symbol::End) => Ok(count),

@@ -37,7 +37,7 @@ pub(super) enum Commas {
 
 impl<'a> Parser<'a> {
     /// The name after `as`: a word, or any text in quotation marks.
-    pub(super) fn heading(&mut self) -> Result<&'a str, SyntaxError> {
+    pub(super) fn heading(&mut self) -> Parsed<&'a str> {
         let start = self.here().start;
         let (name, end) = match self.peek() {
             Symbol::Quoted(text) => (text, self.here().end),
@@ -124,7 +124,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `left` with the next term added or subtracted, if there is one.
-    pub(super) fn add_term(&mut self, left: Id) -> Result<Option<Id>, SyntaxError> {
+    pub(super) fn add_term(&mut self, left: Id) -> Parsed<Option<Id>> {
         // `3+-1` adds the switch, and `3 + -1` adds the number.
         let operator = if self.peek() == Symbol::Switch || self.eat(Mark('+')) {
             Binary::Add
@@ -237,7 +237,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The argument that `opener` begins, if that is next.
-    fn script(&mut self, opener: Symbol<'_>) -> Result<Option<Id>, SyntaxError> {
+    fn script(&mut self, opener: Symbol<'_>) -> Parsed<Option<Id>> {
         (self.peek() == opener).then(|| self.bracketed(Symbol::End)).transpose()
     }
 
@@ -312,12 +312,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads expressions between commas, and `close`. With bars among them, they are one game.
-    fn items(
-        &mut self,
-        open: Range<usize>,
-        close: Symbol<'_>,
-        commas: Commas,
-    ) -> Result<Vec<Id>, SyntaxError> {
+    fn items(&mut self, open: Range<usize>, close: Symbol<'_>, commas: Commas) -> Parsed<Vec<Id>> {
         let start = self.here().start;
         let mut items = Vec::new();
         self.skip_no_options();

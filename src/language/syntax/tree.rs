@@ -94,6 +94,18 @@ impl<'a> Syntax<'a> {
         self.nodes[id].1.clone()
     }
 
+    /// The pieces that are written side by side, as in `1/2^*`, from the left.
+    pub(crate) fn pieces(&self, mut id: Id) -> Vec<Id> {
+        let mut pieces = Vec::new();
+        while let Node::Binary(Binary::Beside, left, right) = *self.node(id) {
+            pieces.push(right);
+            id = left;
+        }
+        pieces.push(id);
+        pieces.reverse();
+        pieces
+    }
+
     /// Whether a name or a function is the node or one of its descendants.
     pub(crate) fn has_name(&self, id: Id) -> bool {
         let start = self.nodes[id].1.start;

@@ -6,7 +6,7 @@
 use super::Symbol::{Arrow, Mark};
 use super::lexer::{Lexed, Lexer, closing_quote};
 use super::{Gap, MAX_NESTING, Symbol, TOO_DEEP};
-use crate::games::Player::{self, Left, Right};
+use crate::games::Player::{Left, Right};
 use crate::games::limit::with_stack;
 use crate::language::SyntaxError;
 
@@ -15,9 +15,7 @@ pub(super) struct State {
     /// Whether the text is LaTeX, in which `^` raises and braces may only group.
     pub is_used: bool,
     /// Whether the text writes a game's braces as `\{`, so that every bare pair only groups.
-    escapes_braces: bool,
-    /// The places among the tokens of the opening braces that turned out only to group.
-    group_braces: Vec<usize>,
+    pub escapes_braces: bool,
     depth: usize,
 }
 
@@ -42,24 +40,9 @@ impl State {
     }
 }
 
-/// What a command does.
-enum Command {
-    Symbols(&'static [Symbol<'static>]),
-    Space(Gap),
-    /// A space whose width is its argument.
-    Skip,
-    /// A delimiter follows, or a dot for none.
-    Size,
-    /// Its argument is printed as it stands.
-    Font,
-    /// It takes one argument, which this symbol opens.
-    Opens(Symbol<'static>),
-    Fraction,
-    Tiny(Player),
-}
-
-fn meaning(name: &str) -> Option<Command> {
-    let symbols: &[Symbol<'_>] = match name {
+/// What a command stands for, unless it is more than symbols.
+fn symbols(name: &str) -> Option<&'static [Symbol<'static>]> {
+    Some(match name {
         "{" | "lbrace" => &[Mark('{')],
         "}" | "rbrace" => &[Mark('}')],
         "mid" | "vert" | "lvert" | "rvert" | "textbar" | "cgslash" => &[Mark('|')],
@@ -90,49 +73,20 @@ fn meaning(name: &str) -> Option<Command> {
         "in" => &[Symbol::Word("in")],
         "(" | ")" | "[" | "]" | "!" | "negthinspace" | "allowbreak" | "limits" | "nolimits"
         | "displaystyle" | "textstyle" | "scriptstyle" | "rm" | "bf" => &[],
-        _ => return layout(name),
-    };
-    Some(Command::Symbols(symbols))
-}
-
-/// The commands that are more than a symbol.
-fn layout(name: &str) -> Option<Command> {
-    let size = name.strip_suffix(['l', 'r', 'm']).unwrap_or(name);
-    Some(match name {
-        " " | "," | ":" | ";" | ">" | "thinspace" | "medspace" | "thickspace" | "space" => {
-            Command::Space(Gap::Printed)
-        }
-        "enspace" | "enskip" | "quad" | "qquad" | "hfill" => Command::Space(Gap::Wide),
-        "hspace" => Command::Skip,
-        "left" | "right" | "middle" => Command::Size,
-        _ if matches!(size, "big" | "Big" | "bigg" | "Bigg") => Command::Size,
-        "mathbf" | "boldsymbol" | "bm" | "pmb" | "mathrm" | "mathit" | "mathsf" | "text"
-        | "textbf" | "textrm" | "textit" | "textsc" | "mbox" | "operatorname" | "ensuremath"
-        | "mathord" | "mathrel" | "mathbin" | "mathop" => Command::Font,
-        "frac" | "tfrac" | "dfrac" | "cfrac" | "nicefrac" | "sfrac" => Command::Fraction,
-        "combgame" => Command::Opens(Symbol::Wrapper),
-        "cgups" => Command::Opens(Symbol::Arrows(Left)),
-        "cgdowns" => Command::Opens(Symbol::Arrows(Right)),
-        "textsuperscript" => Command::Opens(Symbol::Raised),
-        "textsubscript" => Command::Opens(Symbol::Lowered),
-        "tiny" | "cgtiny" => Command::Tiny(Left),
-        "miny" | "cgminy" => Command::Tiny(Right),
         _ => return None,
     })
 }
 
-/// What a pair of bare braces turned out to hold.
-#[derive(Default)]
-struct Contents {
-    /// A bar or a comma.
-    separator: bool,
-    /// An `\over`.
-    fraction: bool,
+/// Whether a command sizes the delimiter that follows, or a dot for none.
+fn is_size(name: &str) -> bool {
+    let size = name.strip_suffix(['l', 'r', 'm']).unwrap_or(name);
+    matches!(name, "left" | "right" | "middle") || matches!(size, "big" | "Big" | "bigg" | "Bigg")
 }
 
 impl<'a> Lexer<'a> {
-    fn skip_spaces(&mut self) {
-        self.at = self.text.len() - self.rest().trim_start_matches(' ').len();
+    /// Goes on from this end of the text.
+    fn skip_to(&mut self, rest: &str) {
+        self.at = self.text.len() - rest.len();
     }
 
     /// `$1$ $-2$` is two formulas, and no difference.
@@ -148,32 +102,42 @@ impl<'a> Lexer<'a> {
         let length = if letters > 0 { letters } else { self.peek().map_or(0, char::len_utf8) };
         let name = &self.rest()[..length];
         self.at += length;
-        let unknown = || self.error(format!("the command \\{name} has no meaning in a game"));
         let after = self.rest().trim_start_matches(' ');
-        match meaning(name).ok_or_else(unknown)? {
-            Command::Symbols(symbols) => self.emit_all(symbols),
-            Command::Space(gap) => self.widen(gap),
-            Command::Skip => {
+        match name {
+            _ if let Some(symbols) = symbols(name) => self.emit_all(symbols),
+            " " | "," | ":" | ";" | ">" | "thinspace" | "medspace" | "thickspace" | "space" => {
+                self.widen(Gap::Printed);
+            }
+            "enspace" | "enskip" | "quad" | "qquad" | "hfill" => self.widen(Gap::Wide),
+            "hspace" => {
                 let width = after.strip_prefix('{').and_then(|width| width.split_once('}'));
                 let (_, after) = width.ok_or_else(|| self.error("expected a width in braces"))?;
-                self.at = self.text.len() - after.len();
+                self.skip_to(after);
                 self.widen(Gap::Wide);
             }
-            Command::Size => {
-                self.at = self.text.len() - after.strip_prefix('.').unwrap_or(after).len()
+            _ if is_size(name) => self.skip_to(after.strip_prefix('.').unwrap_or(after)),
+            // The argument of a font is printed as it stands.
+            "mathbf" | "boldsymbol" | "bm" | "pmb" | "mathrm" | "mathit" | "mathsf" | "text"
+            | "textbf" | "textrm" | "textit" | "textsc" | "mbox" | "operatorname"
+            | "ensuremath" | "mathord" | "mathrel" | "mathbin" | "mathop" => {
+                return self.argument();
             }
-            Command::Font => return self.argument(),
-            Command::Opens(symbol) => return self.script(symbol),
-            Command::Fraction => return self.fraction(),
-            Command::Tiny(player) => {
-                self.emit(Symbol::Tiny(player));
+            "frac" | "tfrac" | "dfrac" | "cfrac" | "nicefrac" | "sfrac" => return self.fraction(),
+            "combgame" => return self.script(Symbol::Wrapper),
+            "cgups" => return self.script(Symbol::Arrows(Left)),
+            "cgdowns" => return self.script(Symbol::Arrows(Right)),
+            "textsuperscript" => return self.script(Symbol::Raised),
+            "textsubscript" => return self.script(Symbol::Lowered),
+            "tiny" | "cgtiny" | "miny" | "cgminy" => {
+                self.emit(Symbol::Tiny(if name.ends_with("tiny") { Left } else { Right }));
                 if after.starts_with('{') && !after.starts_with("{}") {
                     return self.script(Symbol::Lowered);
                 }
             }
+            _ => return Err(self.error(format!("the command \\{name} has no meaning in a game"))),
         }
         if letters > 0 && self.peek() == Some(' ') {
-            self.skip_spaces();
+            self.skip_to(self.rest().trim_start_matches(' '));
             self.widen(Gap::Unprinted);
         }
         Ok(())
@@ -243,7 +207,7 @@ impl<'a> Lexer<'a> {
 
     /// Reads a group in braces, one digit, or one symbol.
     fn argument(&mut self) -> Lexed {
-        self.skip_spaces();
+        self.skip_to(self.rest().trim_start_matches(' '));
         self.start = self.at;
         match self.peek() {
             Some('{') => {
@@ -259,14 +223,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    pub(super) fn bare_brace(&mut self) -> Lexed {
-        self.group(!self.latex.escapes_braces)
-    }
-
-    fn nested<T>(
-        &mut self,
-        read: impl FnOnce(&mut Self) -> Result<T, SyntaxError>,
-    ) -> Result<T, SyntaxError> {
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Lexed) -> Lexed {
         if self.latex.depth > MAX_NESTING {
             return Err(self.error(TOO_DEEP));
         }
@@ -278,55 +235,44 @@ impl<'a> Lexer<'a> {
 
     /// Reads from just after an opening brace to just after its partner. The pair is a fraction if
     /// it holds `\over`. If it `may_be_game`, it is one if it holds a bar or a comma.
-    fn group(&mut self, may_be_game: bool) -> Lexed {
+    pub(super) fn group(&mut self, may_be_game: bool) -> Lexed {
         let place = self.tokens.len();
         self.emit(Mark('{'));
-        let contents = self.nested(|lexer| lexer.contents(place))?;
+        let mut has_separator = false;
+        let mut has_over = false;
+        self.nested(|lexer| {
+            while lexer.peek().is_some_and(|next| next != '}') {
+                lexer.symbol()?;
+                has_separator |= matches!(lexer.last(), Some(Mark('|' | ',')));
+                has_over |= lexer.last() == Some(Symbol::Over);
+            }
+            Ok(())
+        })?;
+        if self.peek().is_none() {
+            let open = self.tokens[place].span.clone();
+            return Err(SyntaxError::new(self.source, open, "this brace is never closed"));
+        }
         self.start = self.at;
         self.at += 1;
-        if contents.fraction {
+        if has_over {
             self.tokens[place].symbol = Symbol::Fraction;
             self.emit(Symbol::End);
-        } else if contents.separator && may_be_game {
+        } else if has_separator && may_be_game {
             self.emit(Mark('}'));
         } else if place + 1 == self.tokens.len() {
             let empty = self.tokens.remove(place);
             self.widen(empty.gap);
         } else {
-            self.latex.group_braces.push(place);
+            self.tokens[place].symbol = Symbol::Group;
         }
         Ok(())
     }
 
-    /// Reads up to the partner of the brace that is at this place among the tokens.
-    fn contents(&mut self, place: usize) -> Result<Contents, SyntaxError> {
-        let mut contents = Contents::default();
-        while self.peek() != Some('}') {
-            if self.peek().is_none() {
-                let open = self.tokens[place].span.clone();
-                self.start = open.start;
-                self.at = open.end;
-                return Err(self.error("this brace is never closed"));
-            }
-            self.symbol()?;
-            contents.separator |= matches!(self.last(), Some(Mark('|' | ',')));
-            contents.fraction |= self.last() == Some(Symbol::Over);
-        }
-        Ok(contents)
-    }
-
     /// Removes the opening braces that only group. The gap before one passes to the next token.
     pub(super) fn drop_group_braces(&mut self) {
-        if self.latex.group_braces.is_empty() {
-            return;
-        }
-        self.latex.group_braces.sort_unstable();
-        let mut braces = self.latex.group_braces.iter().peekable();
-        let mut place = 0;
         let mut carried = Gap::None;
         self.tokens.retain_mut(|token| {
-            let is_brace = braces.next_if(|&&brace| brace == place).is_some();
-            place += 1;
+            let is_brace = token.symbol == Symbol::Group;
             token.gap = token.gap.max(carried);
             carried = if is_brace { token.gap } else { Gap::None };
             !is_brace

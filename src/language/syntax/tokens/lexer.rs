@@ -12,7 +12,7 @@ use crate::language::SyntaxError;
 pub(super) type Lexed = Result<(), SyntaxError>;
 
 pub(super) struct Lexer<'a> {
-    source: &'a Arc<str>,
+    pub source: &'a Arc<str>,
     /// The source, up to the end of the range that is being read.
     pub text: &'a str,
     pub at: usize,
@@ -130,7 +130,7 @@ impl<'a> Lexer<'a> {
             '\\' if self.has_sharps && self.peek() == Some('#') => {}
             '#' if self.has_sharps && self.last().is_some() => self.emit(Symbol::Mark('#')),
             '\\' => self.command()?,
-            '{' if self.latex.is_used => self.bare_brace()?,
+            '{' if self.latex.is_used => self.group(!self.latex.escapes_braces)?,
             '"' | '\'' | '“' | '”' | '‘' | '’' => self.quoted()?,
             '#' => return Err(spreadsheet::stray_hash(self.source, self.start..self.text.len())),
             mark if mark.is_ascii_punctuation() => self.emit(Symbol::Mark(mark)),

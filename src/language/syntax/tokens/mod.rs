@@ -57,6 +57,8 @@ pub(super) enum Symbol<'a> {
     Arrows(Player),
     /// Opens the game in `\combgame{...}`.
     Wrapper,
+    /// An opening brace that only groups. The lexer drops these before it ends.
+    Group,
     /// Closes an argument.
     End,
     /// The end of the text.
