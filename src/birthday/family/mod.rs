@@ -91,17 +91,6 @@ pub(crate) trait Family: Sync + std::fmt::Debug {
     }
 }
 
-impl dyn Family {
-    pub(crate) fn count_by_formula(
-        &self,
-        bounds: &Bounds,
-        columns: &[&str],
-        tally: &mut dyn Tally,
-    ) -> Result<Counted> {
-        self.count(bounds, columns, tally)
-    }
-}
-
 /// The two ways to find a day's games. In each, the bounds end on that day.
 #[derive(Clone, Copy)]
 pub(crate) enum Construction {
