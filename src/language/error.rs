@@ -45,10 +45,8 @@ impl SyntaxError {
 
     /// Adds a line to whatever help it has.
     pub(crate) fn more_help(mut self, line: &str) -> Self {
-        match self.0.help.take() {
-            Some(help) => self.help(format!("{help}\n{line}")),
-            None => self.help(line),
-        }
+        let earlier = self.0.help.take().map_or(String::new(), |help| help + "\n");
+        self.help(earlier + line)
     }
 
     /// Says which line of which file the text came from.

@@ -161,10 +161,6 @@ impl<'a> Checker<'a> {
         with_stack(|| self.check_node(node))
     }
 
-    fn check_all(&mut self, nodes: &[Id]) -> Checked<Vec<Id>> {
-        nodes.iter().map(|&node| self.check(node)).collect()
-    }
-
     /// Checks a player's options.
     fn check_options(&mut self, nodes: &[Id]) -> Checked<Vec<Id>> {
         nodes.iter().map(|&node| self.check_as(node, self.context.position())).collect()
@@ -202,8 +198,8 @@ impl<'a> Checker<'a> {
             }
             Node::List(items) => self.check_list(items, node),
             Node::Call(name, options) if name == FROM_OPTIONS => {
-                let options = self.check_all(options)?;
-                self.operator(name, &options, node)
+                let options = self.check(options[0])?;
+                self.operator(name, &[options], node)
             }
             Node::Call(name, arguments) => self.call(&name.to_ascii_lowercase(), arguments, node),
             &Node::Not(inner) => {
@@ -289,7 +285,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_list(&mut self, items: &[Id], node: Id) -> Checked {
-        let terms = self.check_all(items)?;
+        let terms: Vec<Id> = items.iter().map(|&item| self.check(item)).try_collect()?;
         self.list(&terms, node)
     }
 

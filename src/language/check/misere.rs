@@ -45,6 +45,9 @@ impl Checker<'_> {
 
     /// A name such as `*2` or `1/2^*`, as the tree of its normal-play canonical form.
     pub(super) fn misere_name(&mut self, node: Id) -> Checked {
+        let message = "in misère play a name stands for one tree, and this names none";
+        let help = "for a sum, write a + between the games";
+        let no_name = || self.error_at(node, message).help(help);
         // The number, the ups and the nimber. Each may be given once.
         let mut counts = [const { Rational::ZERO }; 3];
         for piece in self.syntax.pieces(node).into_iter().rev() {
@@ -52,19 +55,14 @@ impl Checker<'_> {
                 Node::Number(number) => (0, number),
                 Node::UpStar(ups, nimber) if *nimber == Rational::ZERO => (1, ups),
                 Node::UpStar(_, nimber) => (2, nimber),
-                _ => return Err(self.no_name(node)),
+                _ => return Err(no_name()),
             };
             if std::mem::replace(&mut counts[place], value.clone()) != Rational::ZERO {
-                return Err(self.no_name(node));
+                return Err(no_name());
             }
         }
         let operands = counts.map(|count| self.constant(count.into(), Type::Number, node));
         self.operator("^*", &operands, node)
-    }
-
-    fn no_name(&self, node: Id) -> SyntaxError {
-        self.error_at(node, "in misère play a name stands for one tree, and this names none")
-            .help("for a sum, write a + between the games")
     }
 
     /// `g - h`, which is `g` plus the conjugate of `h`.

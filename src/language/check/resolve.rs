@@ -16,6 +16,7 @@ use crate::language::syntax::tokens::is_month;
 use crate::language::syntax::tree::{Binary, Id, Node};
 use crate::language::{Counting, Reads, Scalar, SyntaxError, Type, Value};
 
+const NO_ID: &str = "`id` is a row's place in a database, so only a query on a job or on a complete database has it";
 const LOOPY: [&str; 8] = ["pass", "on", "off", "dud", "over", "under", "upon", "downon"];
 /// Names that people try, and what to write instead.
 const GUESSES: [(&str, &str); 7] = [
@@ -85,20 +86,15 @@ impl Checker<'_> {
             Some(_) => Err(self
                 .error_at(node, format!("there is no game here for `{name}` to describe"))
                 .help(format!("write {lower}(GAME), or use --select"))),
-            None if lower == "id" => self.id(node),
+            None if lower == "id" && self.context.has_id => {
+                Ok(self.push_reading(Operation::Id, Type::Integer, Reads::ID, node))
+            }
+            None if lower == "id" => Err(self.error_at(node, NO_ID)),
             None if LOOPY.contains(&&*lower) => {
                 Err(self.error_at(node, "loopy games are not supported"))
             }
             None => Err(self.unknown("column or name", name, node)),
         }
-    }
-
-    fn id(&mut self, node: Id) -> Checked {
-        if !self.context.has_id {
-            let message = "`id` is a row's place in a database, so only a query on a job or on a complete database has it";
-            return Err(self.error_at(node, message));
-        }
-        Ok(self.push_reading(Operation::Id, Type::Integer, Reads::ID, node))
     }
 
     /// The column with this name. It is an error if only the other kind of play has it.

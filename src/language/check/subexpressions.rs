@@ -97,7 +97,7 @@ impl Expression {
 
     /// The subexpression as a plain comparison of two games, if it is one.
     pub(crate) fn as_comparison(&self, subexpression: Subexpression) -> Option<Comparison> {
-        let (test, operands) = match &self.terms[subexpression.0].operation {
+        let (test, [g, h]) = match &self.terms[subexpression.0].operation {
             &Operation::Compare(comparator, g, h) => (Test::Holds(comparator), [g, h]),
             Operation::Call(function, arguments) => match (function.name, &arguments[..]) {
                 ("confused", &[g, h]) => (Test::Confused, [g, h]),
@@ -112,7 +112,7 @@ impl Expression {
             Operation::Column(column) if column.name == "game" => Some(None),
             _ => None,
         };
-        Some(Comparison { operands: [operand(operands[0])?, operand(operands[1])?], test })
+        Some(Comparison { operands: [operand(g)?, operand(h)?], test })
     }
 
     /// The probes of a loop's body, or `None` if an inner loop reads both the variable and the row.

@@ -82,21 +82,10 @@ impl Machine<'_> {
         context: &mut Context,
         definition: &Definition<'_>,
     ) -> Result<(Value, Type), SyntaxError> {
-        check_name(definition)?;
+        definition.check_name()?;
         let (value, of_type) = self.read(definition.value, context)?;
         context.variables.push((definition.name.into(), of_type));
         self.variables.push(value.clone());
         Ok((value, of_type))
     }
-}
-
-/// Refuses a name that the parser would never look up, such as `v` or `and`.
-fn check_name(definition: &Definition<'_>) -> Result<(), SyntaxError> {
-    let name = definition.name;
-    let context = Context { variables: vec![(name.into(), Type::Bool)], ..Context::values() };
-    if Expression::of_type(name, &context, Type::Bool).is_ok() {
-        return Ok(());
-    }
-    let message = format!("`{name}` has a meaning already, so it cannot be a name");
-    Err(definition.error_at_name(message).help("choose another name; to compare, write =="))
 }

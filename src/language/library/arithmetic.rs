@@ -146,9 +146,8 @@ fn norton(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault
     let unit = arguments[1].game()?;
     let kernel = &mut machine.kernel;
     if kernel.as_integer(count).is_none() && kernel.store.outcome(unit) != Outcome::Left {
-        return Err(Fault::new(
-            "unless the first game is an integer, this is a Norton product, which needs the second to be positive",
-        ));
+        let message = "unless the first game is an integer, this is a Norton product, which needs the second to be positive";
+        return Err(Fault::new(message));
     }
     Ok(kernel.norton(count, unit)?.into())
 }
@@ -163,9 +162,8 @@ fn ordinal_sum(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, 
     let base = kernel.canonicalize(typed.clone())?;
     let sum = kernel.ordinal_sum(base, branch)?;
     if kernel.ordinal_sum_of_form(&typed, branch, &mut Default::default())? != sum {
-        return Err(Fault::new(
-            "this ordinal sum is ambiguous, as the first game gives another in its canonical form; for that one, write ordinal_sum(g, h)",
-        ));
+        let message = "this ordinal sum is ambiguous, as the first game gives another in its canonical form; for that one, write ordinal_sum(g, h)";
+        return Err(Fault::new(message));
     }
     Ok(sum.into())
 }

@@ -44,24 +44,12 @@ pub(super) const fn column(name: &'static str, result: Type, origin: Origin) -> 
     Column { name, result, origin, about: "" }
 }
 
-const fn value(
-    name: &'static str,
-    result: Type,
-    get: fn(&ValueFacts, Settings) -> Value,
-) -> Column {
-    column(name, result, Origin::Value(get))
-}
-
 const fn basic(name: &'static str, result: Type, get: fn(&Basics) -> Value) -> Column {
     column(name, result, Origin::Basic(get))
 }
 
 const fn verdict(name: &'static str, result: Type, get: fn(&Verdict) -> Value) -> Column {
     column(name, result, Origin::Verdict(get))
-}
-
-const fn winners(name: &'static str, result: Type, get: fn(Winners) -> Value) -> Column {
-    column(name, result, Origin::Winners(get))
 }
 
 pub(super) const fn computed(
@@ -102,6 +90,10 @@ impl Basics {
     }
 }
 
+fn temperature(facts: &ValueFacts, settings: Settings) -> Value {
+    settings.temperature(facts.thermograph.temperature().into()).into()
+}
+
 fn wall(facts: &ValueFacts, player: Player) -> Value {
     Value::Wall(Arc::new(facts.thermograph.wall(player).clone()))
 }
@@ -114,18 +106,16 @@ pub(crate) static COLUMNS: &[Column] = &[
     column("birthday", Type::Integer, Origin::Birthday).about("The height of the tree"),
     basic("outcome", Type::Outcome, |game| Value::Outcome(game.outcome))
         .about("Who wins: L, R, N (the next player) or P (the previous)"),
-    value("temperature", Type::Number, |facts, settings| {
-        Value::Number(settings.temperature(facts.thermograph.temperature().into()))
-    })
-    .about("-inf for an integer"),
-    value("mean", Type::Number, |facts, _| facts.thermograph.mean().into()).about("The mean value"),
+    column("temperature", Type::Number, Origin::Value(temperature)).about("-inf for an integer"),
+    column("mean", Type::Number, Origin::Value(|facts, _| facts.thermograph.mean().into()))
+        .about("The mean value"),
     basic("left_stop", Type::Number, |game| game.stops[0].into())
         .about("The number that best play reaches when Left starts"),
     basic("right_stop", Type::Number, |game| game.stops[1].into())
         .about("The same when Right starts"),
-    value("left_wall", Type::Wall, |facts, _| wall(facts, Left))
+    column("left_wall", Type::Wall, Origin::Value(|facts, _| wall(facts, Left)))
         .about("The corners t:value of the thermograph; left_wall[t] is one value"),
-    value("right_wall", Type::Wall, |facts, _| wall(facts, Right))
+    column("right_wall", Type::Wall, Origin::Value(|facts, _| wall(facts, Right)))
         .about("The same for the right wall"),
     basic("integer", Type::Bool, |game| (game.number && game.stops[0].is_integer()).into())
         .about("Whether it equals an integer"),
@@ -165,9 +155,9 @@ pub(crate) static COLUMNS: &[Column] = &[
         .about("The quasi value, or none"),
     verdict("number_game", Type::Bool, |verdict| verdict.value().is_some().into())
         .about("Whether it is a number game"),
-    winners("propp", Type::Text, |winners| winners.propp().into())
+    column("propp", Type::Text, Origin::Winners(|winners| winners.propp().into()))
         .about("Who can win an impartial form alone: N, O, O1 to O4, P, or Q for nobody"),
-    winners("li", Type::Integer, |winners| (winners.li() as u64).into())
+    column("li", Type::Integer, Origin::Winners(|winners| (winners.li() as u64).into()))
         .about("The move that Li's winner of an impartial form makes; 0 is the previous player"),
 ];
 

@@ -50,9 +50,9 @@ pub(super) fn read_uptimal(machine: &mut Machine<'_>, text: &str) -> Result<Valu
         let Compact { number, nimber, .. } = machine.kernel.store.as_compact(whole)?;
         Some(Uptimal { number, nimber, digits: Uptimal::parse_digits(digits)? })
     };
-    let uptimal = read().ok_or_else(|| {
-        Fault::new("this is no uptimal: write a number or a nimber, a point and digits, as in \"1/2*.21-\"")
-    })?;
+    let message =
+        "this is no uptimal: write a number or a nimber, a point and digits, as in \"1/2*.21-\"";
+    let uptimal = read().ok_or_else(|| Fault::new(message))?;
     // In `-0.1` the minus would belong to the number 0, and so be lost.
     if text.trim().starts_with(['-', '−']) && uptimal.number == Dyadic::ZERO {
         return Err(Fault::new("the minus of a digit goes after it, as in \"0.1-\""));

@@ -1,7 +1,7 @@
 //! One line of a file of games, or of the prompt: a game, a definition, or only a comment.
 
 use super::tokens::{closing_quote, spreadsheet_error, word_at};
-use crate::language::{Context, SyntaxError};
+use crate::language::{Context, Expression, SyntaxError, Type};
 
 fn unless_blank(text: &str) -> Option<&str> {
     let is_visible = |next: char| !next.is_whitespace() && !matches!(next, '\u{feff}' | '\u{200b}');
@@ -16,8 +16,8 @@ impl Context {
         if self.ruleset.is_some() {
             return unless_blank(line);
         }
-        let before =
-            unless_blank(if line.contains('#') { &line[..comment_start(line)] } else { line })?;
+        let end = if line.contains('#') { comment_start(line) } else { line.len() };
+        let before = unless_blank(&line[..end])?;
         if self.representation.universe().is_none() || !line[before.len()..].starts_with('#') {
             return Some(before);
         }
@@ -79,8 +79,15 @@ impl<'a> Definition<'a> {
         is_definition.then(|| Self { line, start, name, value: value.trim() })
     }
 
-    /// An error under the name.
-    pub(crate) fn error_at_name(&self, message: String) -> SyntaxError {
-        SyntaxError::new(&self.line.into(), self.start..self.start + self.name.len(), message)
+    /// Refuses a name that the parser would never look up, such as `v` or `and`.
+    pub(crate) fn check_name(&self) -> Result<(), SyntaxError> {
+        let Self { line, start, name, .. } = *self;
+        let context = Context { variables: vec![(name.into(), Type::Bool)], ..Context::values() };
+        if Expression::of_type(name, &context, Type::Bool).is_ok() {
+            return Ok(());
+        }
+        let message = format!("`{name}` has a meaning already, so it cannot be a name");
+        let error = SyntaxError::new(&line.into(), start..start + name.len(), message);
+        Err(error.help("choose another name; to compare, write =="))
     }
 }

@@ -141,13 +141,11 @@ impl<'a> Lexer<'a> {
             }
             '\u{2001}' | '\u{2003}' => self.widen(Gap::Wide),
             _ if typed.is_whitespace() => self.widen(Gap::Space),
-            _ => match (unicode::symbols(typed), unicode::fraction(typed)) {
-                (Some(symbols), _) => self.emit_all(symbols),
-                (None, Some((top, bottom))) => self.emit_fraction(top, bottom),
-                (None, None) => {
-                    return Err(self.error(format!("{typed:?} has no meaning in a game")));
-                }
-            },
+            _ if let Some(symbols) = unicode::symbols(typed) => self.emit_all(symbols),
+            _ if let Some((top, bottom)) = unicode::fraction(typed) => {
+                self.emit_fraction(top, bottom)
+            }
+            _ => return Err(self.error(format!("{typed:?} has no meaning in a game"))),
         }
         Ok(())
     }
