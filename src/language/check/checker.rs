@@ -11,7 +11,7 @@ use crate::games::limit::with_stack;
 use crate::games::{Player, Rational};
 use crate::language::syntax::impartial::FROM_OPTIONS;
 use crate::language::syntax::tree::{Binary, Id, Node, Syntax};
-use crate::language::{Context, Expression, Reads, SyntaxError, Type, Value};
+use crate::language::{Context, Counting, Expression, Reads, SyntaxError, Type, Value};
 
 /// A term or some other result of checking, or why there is none.
 pub(super) type Checked<T = Id> = Result<T, SyntaxError>;
@@ -26,8 +26,15 @@ pub(crate) struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub(crate) fn new(syntax: &'a Syntax<'a>, context: &'a Context) -> Self {
-        let terms = Vec::with_capacity(2 * syntax.nodes.len());
-        let out = Expression { source: syntax.source.clone(), terms, ..Expression::default() };
+        let out = Expression {
+            source: syntax.source.clone(),
+            terms: Vec::with_capacity(2 * syntax.nodes.len()),
+            root: 0,
+            compared_constants: Vec::new(),
+            probes: Vec::new(),
+            counting: Counting::Nothing,
+            pitfalls: Vec::new(),
+        };
         Self { syntax, context, out, bound: Vec::new() }
     }
 
@@ -64,8 +71,8 @@ impl<'a> Checker<'a> {
 
     /// Adds a term for `node`, which reads whatever its operands read.
     pub(super) fn push(&mut self, operation: Operation, result: Type, node: Id) -> Id {
-        let operands = operation.operands().into_iter().map(|operand| &self.out.terms[operand]);
-        let reads = operands.fold(Reads::NOTHING, |reads, operand| reads | operand.reads);
+        let mut reads = Reads::NOTHING;
+        operation.for_each_operand(|operand| reads = reads | self.out.terms[operand].reads);
         self.push_reading(operation, result, reads, node)
     }
 
@@ -82,7 +89,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn constant(&mut self, value: Value, result: Type, node: Id) -> Id {
-        self.push(Operation::Constant(value), result, node)
+        self.push_reading(Operation::Constant(value), result, Reads::NOTHING, node)
     }
 
     /// The cost of using one type as another: 0 for no change, and `None` if it cannot be done.

@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use smallvec::{SmallVec, smallvec};
 
 use super::given::Given;
 use super::shortcuts::Hint;
@@ -152,24 +151,25 @@ pub(crate) enum Operation {
 }
 
 impl Operation {
-    pub(super) fn operands(&self) -> SmallVec<[Id; 8]> {
+    #[inline]
+    pub(super) fn for_each_operand(&self, mut visit: impl FnMut(Id)) {
         match *self {
             Self::Constant(_) | Self::Variable(_) | Self::Id | Self::Column(_) | Self::Given(_) => {
-                SmallVec::new()
             }
-            Self::ColumnOf(_, inner)
-            | Self::Convert(inner)
-            | Self::Not(inner)
-            | Self::Options(_, inner) => smallvec![inner],
-            Self::Call(_, ref items) | Self::List(ref items) => items[..].into(),
-            Self::Braces(ref lists) => lists.iter().flatten().copied().collect(),
-            Self::Among(item, ref members) => [item].iter().chain(members).copied().collect(),
+            Self::ColumnOf(_, id) | Self::Convert(id) | Self::Not(id) | Self::Options(_, id) => {
+                visit(id)
+            }
+            Self::Call(_, ref items) | Self::List(ref items) => {
+                items.iter().copied().for_each(visit)
+            }
+            Self::Braces(ref lists) => lists.iter().flatten().copied().for_each(visit),
+            Self::Among(item, ref members) => [item].iter().chain(members).copied().for_each(visit),
             Self::And(a, b)
             | Self::Or(a, b)
             | Self::Compare(_, a, b)
             | Self::Hinted(_, [a, b])
             | Self::Contains(a, b)
-            | Self::Quantify(_, a, b) => smallvec![a, b],
+            | Self::Quantify(_, a, b) => [a, b].into_iter().for_each(visit),
         }
     }
 }
@@ -183,7 +183,6 @@ pub(crate) struct Term {
 }
 
 /// An expression whose types are right. It holds no handle, so any thread and store may run it.
-#[derive(Default)]
 pub(crate) struct Expression {
     pub(super) source: Arc<str>,
     pub(in crate::language) terms: Vec<Term>,

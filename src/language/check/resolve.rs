@@ -257,8 +257,9 @@ impl Checker<'_> {
             return shortcut;
         }
         let term = self.apply(name, signatures, &terms, node)?;
-        let operands = self.out.terms[term].operation.operands();
-        if let ("compare" | "confused", &[g, h]) = (name, &operands[..]) {
+        if let Operation::Call(_, operands) = &self.out.terms[term].operation
+            && let ("compare" | "confused", &[g, h]) = (name, &operands[..])
+        {
             self.note_comparison(term, [g, h]);
         }
         Ok(term)

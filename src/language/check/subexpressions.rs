@@ -21,10 +21,9 @@ use crate::language::{Expression, Reads, Type, Value};
 pub(crate) struct Subexpression(pub(in crate::language) Id);
 
 /// What an expression counts among a row's options. Each variant tells more than those before it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Counting {
     /// It asks at most whether there is an option of some kind.
-    #[default]
     Nothing,
     Options,
     OptionsOfEachKind,
@@ -125,7 +124,7 @@ impl Expression {
                 _ if !term.reads.has(Reads::VARIABLE) => {}
                 _ if term.reads == Reads::VARIABLE => probes.push(id),
                 Operation::Quantify(..) => return None,
-                ref operation => open.extend(operation.operands()),
+                ref operation => operation.for_each_operand(|operand| open.push(operand)),
             }
         }
         Some(probes)
