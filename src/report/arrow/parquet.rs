@@ -111,7 +111,7 @@ impl<'e, W: Write + Send> ParquetWriter<'e, W> {
         for field in 0..self.chunks.len() {
             let column = &batch[self.builder.sources[field]];
             if self.chunks[field].as_ref().is_some_and(|chunk| !chunk.has_room_for(column)) {
-                // A field can change hands only between row groups.
+                // The crate's writer can take a field over only between row groups.
                 self.end_group()?;
                 self.chunks[field] = None;
             }

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::geometry::{Align, BLACK, Canvas, LINE, Pen, Point, WHITE, between};
+use super::geometry::{CLEARANCE, Canvas, LINE, Pen, Point, WHITE, between};
 use super::layers::Layers;
 use super::page::Zoom;
 use super::{Figure, FigureError, Label, Page, TooLarge};
@@ -16,22 +16,22 @@ use super::{Figure, FigureError, Label, Page, TooLarge};
 /// Past these, a figure is no longer legible on a page of any size.
 pub(super) const MOST_LABELS: usize = 150;
 const MOST_SEGMENTS: usize = 2000;
-/// How far above and below its level an edge ends.
-const CLEARANCE: f64 = LINE / 2.0 + 1.0;
 
-pub(super) struct Diagram<'a> {
+#[derive(Debug)]
+pub(super) struct Diagram {
     /// An empty label is drawn as a dot.
-    pub labels: &'a [Label],
+    pub labels: Vec<Label>,
     /// Each label's level. Without a mirror, none is negative.
-    pub levels: &'a [isize],
+    pub levels: Vec<isize>,
     pub edges: Vec<Link>,
     /// Each label's image, which is on the opposite level. Only labels on level 0 are their own
     /// images, and the image of an edge must be an edge.
-    pub mirror: Option<&'a [usize]>,
+    pub mirror: Option<Vec<usize>>,
     pub legend: Vec<(Pen, Label)>,
 }
 
 /// An edge from one label to another on a higher level.
+#[derive(Debug)]
 pub(super) struct Link {
     pub low: usize,
     pub high: usize,
@@ -39,25 +39,25 @@ pub(super) struct Link {
     pub label: Option<Label>,
 }
 
+/// What is in a slot: a label, or the bend of an edge. Each is given by its index.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Slot {
+enum Occupant {
     Label(usize),
-    /// An edge, and the level that it passes.
-    Bend(usize, isize),
+    Bend(usize),
 }
 
 /// A slot, as its index, and the level at which it is used.
 type Stop = (usize, isize);
 
 struct Layout {
-    slots: IndexSet<Slot>,
+    slots: usize,
     /// Where each label is, and where each edge goes.
     labels: Vec<Stop>,
     paths: Vec<Vec<Stop>>,
     layers: Layers,
 }
 
-impl Diagram<'_> {
+impl Diagram {
     pub(super) fn figure(&self, page: Page) -> Result<Figure, FigureError> {
         let span = |edge: &Link| self.levels[edge.high].abs_diff(self.levels[edge.low]);
         TooLarge::check(self.edges.iter().map(span).sum(), MOST_SEGMENTS, "line segments")?;
@@ -66,14 +66,16 @@ impl Diagram<'_> {
     }
 
     fn layout(&self) -> Layout {
-        let image = |label: usize| self.mirror.map_or(label, |mirror| mirror[label]);
+        let image = |label: usize| self.mirror.as_ref().map_or(label, |mirror| mirror[label]);
         let edge_between: FxHashMap<_, _> =
             self.edges.iter().enumerate().map(|(index, it)| ((it.low, it.high), index)).collect();
         let mut slots = IndexSet::new();
+        let mut stop =
+            |occupant, level: isize| (slots.insert_full((occupant, level.unsigned_abs())).0, level);
         let mut labels = Vec::new();
         for (label, &level) in self.levels.iter().enumerate() {
             let upper = if level < 0 { image(label) } else { label };
-            labels.push((slots.insert_full(Slot::Label(upper)).0, level));
+            labels.push(stop(Occupant::Label(upper), level));
         }
         let mut paths = Vec::new();
         for (edge, &Link { low, high, .. }) in self.edges.iter().enumerate() {
@@ -85,34 +87,26 @@ impl Diagram<'_> {
                     0 => edge.min(edge_image()),
                     _ => edge_image(),
                 };
-                path.push((slots.insert_full(Slot::Bend(upper, level.abs())).0, level));
+                path.push(stop(Occupant::Bend(upper), level));
             }
             path.push(labels[high]);
             paths.push(path);
         }
-        let level_of = |slot: &Slot| match *slot {
-            Slot::Label(label) => self.levels[label].unsigned_abs(),
-            Slot::Bend(_, level) => level.unsigned_abs(),
-        };
         // The segments below level 0 are the images of those above it.
         let segments = paths.iter().flat_map(|path| path.iter().tuple_windows());
         let upper = segments.filter(|(low, _)| low.1 >= 0).map(|(low, high)| (low.0, high.0));
-        let layers = Layers::new(&slots.iter().map(level_of).collect_vec(), upper);
-        Layout { slots, labels, paths, layers }
-    }
-
-    /// The room that each slot takes on its level.
-    fn widths(&self, layout: &Layout, zoom: f64) -> Vec<f64> {
-        let mut widths = vec![3.0 + 5.0 * zoom; layout.slots.len()];
-        for (label, &(slot, _)) in self.labels.iter().zip(&layout.labels) {
-            let width = label.width().max(8.0 + 22.0 * zoom) + 3.0 + 9.0 * zoom;
-            widths[slot] = widths[slot].max(width);
-        }
-        widths
+        let layers = Layers::new(&slots.iter().map(|&(_, level)| level).collect_vec(), upper);
+        Layout { slots: slots.len(), labels, paths, layers }
     }
 
     fn draw(&self, layout: &Layout, zoom: Zoom) -> Canvas {
-        let centres = layout.layers.centres(&self.widths(layout, zoom.0));
+        // The room that each slot takes on its level.
+        let mut widths = vec![3.0 + 5.0 * zoom.0; layout.slots];
+        for (label, &(slot, _)) in self.labels.iter().zip(&layout.labels) {
+            let width = label.width().max(8.0 + 22.0 * zoom.0) + 3.0 + 9.0 * zoom.0;
+            widths[slot] = widths[slot].max(width);
+        }
+        let centres = layout.layers.centres(&widths);
         let segments = layout.paths.iter().flat_map(|path| path.iter().tuple_windows());
         let longest =
             segments.map(|(a, b)| (centres[a.0] - centres[b.0]).abs()).fold(0.0, f64::max);
@@ -122,7 +116,7 @@ impl Diagram<'_> {
         let place = |(slot, level): Stop| (centres[slot], level as f64 * pitch);
         let end = |label: usize, side: f64| {
             let (x, y) = place(layout.labels[label]);
-            (x, if self.labels[label].plain.is_empty() { y } else { y + side * CLEARANCE })
+            (x, y + side * self.labels[label].clearance())
         };
 
         let mut canvas = Canvas::default();
@@ -146,11 +140,7 @@ impl Diagram<'_> {
             canvas.text_on(WHITE, label.clone(), at);
         }
         for (label, &stop) in self.labels.iter().zip(&layout.labels) {
-            if label.plain.is_empty() {
-                canvas.disc(place(stop), 1.8, BLACK);
-            } else {
-                canvas.text(label.clone(), place(stop), Align::Middle);
-            }
+            canvas.node(label, place(stop));
         }
         let corner = canvas.bounds().low;
         canvas.legend((corner.0, corner.1 - LINE), self.legend.iter().cloned());

@@ -10,6 +10,8 @@ pub(super) const FONT: f64 = 9.0;
 pub(super) const LINE: f64 = 12.0;
 /// The blank border of a figure.
 const MARGIN: f64 = 2.0;
+/// How far above and below the centre of a label an edge ends.
+pub(super) const CLEARANCE: f64 = LINE / 2.0 + 1.0;
 
 /// Red, green and blue.
 pub(super) type Colour = [u8; 3];
@@ -20,7 +22,7 @@ pub(super) const WHITE: Colour = [255; 3];
 pub(super) struct Pen {
     pub colour: Colour,
     pub width: f64,
-    /// Lengths on and off in turn. None makes a solid line.
+    /// The lengths of dashes and gaps in turn. It is empty for a solid line.
     pub dashes: &'static [f64],
 }
 
@@ -44,6 +46,11 @@ impl Pen {
     const fn series(colour: Colour, dashes: &'static [f64]) -> Self {
         Self { colour, width: 1.0, dashes }
     }
+
+    /// The pen for the moves of a player, who is counted from 0.
+    pub(super) fn of_player(player: usize) -> Self {
+        Self { width: 0.7, ..Self::SERIES[player % Self::SERIES.len()] }
+    }
 }
 
 /// The point of a text that is put at its position.
@@ -54,7 +61,7 @@ pub(super) enum Align {
     End,
 }
 
-/// A label, centred on its position across the line of writing.
+/// A label at a position. The middle of its height is level with that position.
 #[derive(Clone, Debug)]
 pub(super) struct Text {
     pub label: Label,
@@ -78,7 +85,7 @@ impl Text {
         }
     }
 
-    /// Where the baseline passes the position.
+    /// The point of the baseline that is nearest to the position.
     pub(super) fn base(&self) -> Point {
         let (x, y) = self.at;
         let drop = 0.3 * FONT;
@@ -128,7 +135,7 @@ pub(super) enum Shape {
 /// A finished drawing, to be written as SVG or TikZ. A [`Plot`](crate::Plot) draws one.
 #[derive(Clone, Debug)]
 pub struct Figure {
-    /// The lower left corner of them all is at the origin.
+    /// They lie between the origin and `size`.
     pub(super) shapes: Vec<Shape>,
     pub(super) size: Point,
     /// What every length, and the size of type, is multiplied by in a file. It is at most 1.
@@ -182,6 +189,15 @@ impl Canvas {
         self.0.push(Shape::Text(Text { label, at, align, is_turned: true }));
     }
 
+    /// A node of a tree or a diagram: its label, or a dot if that is empty.
+    pub(super) fn node(&mut self, label: &Label, at: Point) {
+        if label.plain.is_empty() {
+            self.disc(at, 1.8, BLACK);
+        } else {
+            self.text(label.clone(), at, Align::Middle);
+        }
+    }
+
     /// An arrow whose tip is at `to`.
     pub(super) fn arrow(&mut self, from: Point, to: Point, pen: Pen) {
         let length = distance(from, to);
@@ -199,12 +215,8 @@ impl Canvas {
     }
 
     /// A sample of each pen beside its label, in lines that go down from `(x, y)`.
-    pub(super) fn legend(
-        &mut self,
-        (x, y): Point,
-        entries: impl IntoIterator<Item = (Pen, Label)>,
-    ) {
-        for (index, (pen, label)) in entries.into_iter().enumerate() {
+    pub(super) fn legend(&mut self, (x, y): Point, entries: impl Iterator<Item = (Pen, Label)>) {
+        for (index, (pen, label)) in entries.enumerate() {
             let y = y - (LINE + 2.0) * index as f64;
             self.line([(x, y), (x + 24.0, y)], pen);
             self.text(label, (x + 29.0, y), Align::Start);
@@ -266,8 +278,8 @@ pub(super) fn rounded(length: f64) -> f64 {
 /// Centres for a row of things, each given as the centre that it wants and its size. They keep
 /// their order and do not overlap, and move as little as they can in the sense of least squares.
 pub(super) fn spread(things: &[(f64, f64)]) -> Vec<f64> {
-    // Less the room that its predecessors take, each position must be at least the one before.
-    // That is isotonic regression, which pooling adjacent violators solves.
+    // Subtract from each centre the room that the things before it take. The results must not
+    // decrease, so this is isotonic regression, which pooling adjacent violators solves.
     let mut offsets = Vec::new();
     let mut pools = Vec::<(f64, usize)>::new();
     let mut used = 0.0;

@@ -17,13 +17,9 @@ use crate::games::{Game, Kernel};
 #[derive(Debug)]
 pub(crate) struct Hasse {
     games: Vec<Game>,
-    labels: Vec<Label>,
-    /// A game is on a higher level than those that it covers.
-    levels: Vec<isize>,
-    /// Pairs of a game and one that covers it, each pair after all those that lead up to it.
-    covers: Vec<(usize, usize)>,
-    /// Where each game's negative is, if all of them are here.
-    negatives: Option<Vec<usize>>,
+    /// Its edges join each game to those that cover it. It has a mirror if the negative of each
+    /// game is here too.
+    diagram: Diagram,
 }
 
 impl Hasse {
@@ -34,9 +30,10 @@ impl Hasse {
     pub(crate) fn new(kernel: &mut Kernel<'_>, games: &[Game]) -> Result<Self, FigureError> {
         let games = games.iter().copied().unique().collect_vec();
         TooLarge::check(games.len(), Self::MOST_GAMES, "games")?;
-        let named =
-            games.into_iter().map(|game| Label::game(kernel, game).map(|name| (name, game)));
-        let mut named: Vec<_> = named.try_collect()?;
+        let mut named = Vec::new();
+        for game in games {
+            named.push((Label::game(kernel, game)?, game));
+        }
         named.sort_by(|a, b| a.0.plain.cmp(&b.0.plain));
         let (labels, games): (Vec<_>, Vec<_>) = named.into_iter().unzip();
 
@@ -44,56 +41,49 @@ impl Hasse {
         for (low, high) in (0..games.len()).cartesian_product(0..games.len()) {
             above[low][high] = low != high && kernel.le(games[low], games[high])?;
         }
-        // A game has more above it than any greater game has, so this order extends theirs.
+        // A lesser game has more games above it, so this puts each game before all greater ones.
         let mut rising = (0..games.len()).collect_vec();
         rising.sort_by_cached_key(|&game| above[game].iter().filter(|&&is| !is).count());
         let mut levels = vec![0; games.len()];
-        let mut covers = Vec::new();
+        let mut edges = Vec::<Link>::new();
         for &low in &rising {
-            let first = covers.len();
+            let first = edges.len();
             for &high in rising.iter().filter(|&&high| above[low][high]) {
-                if !covers[first..].iter().any(|&(_, cover): &(usize, usize)| above[cover][high]) {
-                    covers.push((low, high));
+                if !edges[first..].iter().any(|cover| above[cover.high][high]) {
+                    edges.push(Link { low, high, pen: Pen::THIN, label: None });
                     levels[high] = levels[high].max(levels[low] + 1);
                 }
             }
         }
         let index_of: FxHashMap<Game, usize> = games.iter().copied().zip(0..).collect();
         let negatives = games.iter().map(|&game| kernel.neg(game));
-        let negatives: Option<Vec<usize>> =
+        let mirror: Option<Vec<usize>> =
             negatives.process_results(|all| all.map(|it| index_of.get(&it).copied()).collect())?;
-        if let Some(negatives) = &negatives {
-            levels = symmetric_levels(&levels, negatives);
+        if let Some(mirror) = &mirror {
+            levels = symmetric_levels(&levels, mirror);
         }
-        Ok(Self { games, labels, levels, covers, negatives })
+        Ok(Self { games, diagram: Diagram { labels, levels, edges, mirror, legend: Vec::new() } })
     }
 
     /// The diagram in layers, with greater games higher.
     pub(crate) fn figure(&self, page: Page) -> Result<Figure, FigureError> {
-        TooLarge::check(self.labels.len(), MOST_LABELS, "games")?;
-        let link = |&(low, high): &(usize, usize)| Link { low, high, pen: Pen::THIN, label: None };
-        let diagram = Diagram {
-            labels: &self.labels,
-            levels: &self.levels,
-            edges: self.covers.iter().map(link).collect(),
-            mirror: self.negatives.as_deref(),
-            legend: Vec::new(),
-        };
-        diagram.figure(page)
+        TooLarge::check(self.games.len(), MOST_LABELS, "games")?;
+        self.diagram.figure(page)
     }
 
     /// The diagram as source for Graphviz. `rows` are the games' ids in a database, if they are
     /// from one. A node is then named by the least id that has its value, and lists all of them.
     pub(crate) fn dot(&self, rows: &[(Game, u64)]) -> String {
+        let Diagram { labels, levels, edges, mirror, .. } = &self.diagram;
         let ids = rows.iter().copied().sorted_by_key(|row| row.1).into_group_map();
         let name = |node: usize| ids.get(&self.games[node]).map_or(node as u64, |ids| ids[0]);
         let mut source = String::from("graph hasse {\n  rankdir=BT;\n  splines=line;\n");
-        if self.labels.len() > MOST_LABELS {
+        if labels.len() > MOST_LABELS {
             // Wide layers need more height between them, or their edges lie almost flat.
             source += "  ranksep=2;\n";
         }
         source += "  node [shape=plaintext, height=0.3, width=0.3];\n";
-        for (node, label) in self.labels.iter().enumerate() {
+        for (node, label) in labels.iter().enumerate() {
             let label = printable(&label.plain).replace('\\', "\\\\").replace('"', "\\\"");
             source += &format!("  {} [label=\"{label}\"", name(node));
             if let Some(ids) = ids.get(&self.games[node]) {
@@ -101,11 +91,11 @@ impl Hasse {
             }
             source += "];\n";
         }
-        for &(low, high) in &self.covers {
+        for &Link { low, high, .. } in edges {
             source += &format!("  {} -- {}", name(low), name(high));
             // Graphviz makes edges as short as they may be, and so keeps these levels.
-            let length = self.levels[high] - self.levels[low];
-            if length > 1 && self.negatives.is_some() {
+            let length = levels[high] - levels[low];
+            if length > 1 && mirror.is_some() {
                 source += &format!(" [minlen={length}]");
             }
             source += ";\n";
@@ -118,8 +108,8 @@ impl Hasse {
 /// Level 0 holds just the games that are their own negatives.
 fn symmetric_levels(heights: &[isize], negatives: &[usize]) -> Vec<isize> {
     let level = |(game, &negative): (usize, &usize)| {
-        // The chains above a game are those below its negative. So along a cover this grows by 2
-        // or more, and it still grows when it is halved and rounded away from zero.
+        // From a game to one that covers it, the height rises and that of the negative falls. So
+        // `lead` grows by 2 or more, and still grows when it is halved and rounded away from zero.
         let lead = heights[game] - heights[negative];
         match lead {
             // Two games that would meet on the line go just above it and just below it.
@@ -149,8 +139,8 @@ mod tests {
         let hasse = Hasse::new(&mut kernel, &games).unwrap();
         assert_eq!(legible_texts(&hasse.figure(Page::default()).unwrap()).len(), 22);
         assert_eq!(hasse.dot(&[]).matches(" -- ").count(), 36);
-        let top = hasse.levels.iter().position_max().unwrap();
-        assert_eq!((&*hasse.labels[top].plain, hasse.levels[top]), ("2", 4));
+        let top = hasse.diagram.levels.iter().position_max().unwrap();
+        assert_eq!((&*hasse.diagram.labels[top].plain, hasse.diagram.levels[top]), ("2", 4));
         games.reverse();
         games.push(Game::ZERO);
         assert_eq!(Hasse::new(&mut kernel, &games).unwrap().dot(&[]), hasse.dot(&[]));
@@ -168,7 +158,8 @@ mod tests {
                 games.extend([game, kernel.neg(game).unwrap()]);
             }
             let hasse = Hasse::new(&mut kernel, &games).unwrap();
-            assert!(hasse.covers.iter().all(|&(a, b)| hasse.levels[a] < hasse.levels[b]));
+            let Diagram { levels, edges, .. } = &hasse.diagram;
+            assert!(edges.iter().all(|edge| levels[edge.low] < levels[edge.high]));
             let figure = hasse.figure(Page::default()).unwrap();
             assert_eq!(legible_texts(&figure).len(), hasse.games.len());
             let points = |flip: bool| {
@@ -194,13 +185,8 @@ mod tests {
         let chain = (0..200).map(|n| number(&kernel, n, 0)).collect_vec();
         let hasse = Hasse::new(&mut kernel, &chain).unwrap();
         assert_eq!(hasse.dot(&[]).matches(" -- ").count(), 199);
-        assert!(
-            hasse
-                .figure(Page::default())
-                .unwrap_err()
-                .to_string()
-                .ends_with("200 games, and the limit is 150")
-        );
+        let error = hasse.figure(Page::default()).unwrap_err();
+        assert!(error.to_string().ends_with("200 games, and the limit is 150"));
         assert!(Hasse::new(&mut kernel, &[]).unwrap().figure(Page::default()).is_ok());
     }
 }

@@ -16,7 +16,7 @@ use crate::games::notation::SUPERSCRIPTS;
 use crate::language::{Cell, Scalar};
 
 pub(crate) const MOST_BARS: usize = 200;
-/// The most widths of a bar that keys may span and still be placed to scale.
+/// Keys are placed to scale only if they then span at most this many widths of a bar.
 const WIDEST_SCALE: f64 = 25.0;
 /// A count of more digits is rounded, since in full it would be longer than the axis.
 const MOST_DIGITS: usize = 24;
@@ -126,18 +126,18 @@ fn count_label(count: &BigUint) -> Label {
     // Rounding up may have made a fourth digit.
     let leading = leading.to_string();
     let power = (digits + leading.len() - 4) as u32;
-    let number = format!("{}.{}", &leading[..1], &leading[1..3]);
-    Label::maths(
-        format!("≈{number}·10{}", raised(power)),
-        format!("{{\\approx}}{number}{{\\cdot}}10^{{{power}}}"),
-    )
+    times_power_of_ten(&format!("≈{}.{}·", &leading[..1], &leading[1..3]), power)
 }
 
-fn raised(power: u32) -> String {
-    power.to_string().bytes().map(|digit| SUPERSCRIPTS[usize::from(digit - b'0')]).collect()
+/// A power of ten after a prefix such as `5·`, which may be empty.
+fn times_power_of_ten(prefix: &str, power: u32) -> Label {
+    let raise = |digit: u8| SUPERSCRIPTS[usize::from(digit - b'0')];
+    let raised: String = power.to_string().bytes().map(raise).collect();
+    let latex = prefix.replace('≈', "{\\approx}").replace('·', "{\\cdot}");
+    Label::maths(format!("{prefix}10{raised}"), format!("{latex}10^{{{power}}}"))
 }
 
-/// How far each label must move from its bar to lie flat, if all of them can with only a nudge.
+/// How far each label must move from its bar for all to lie flat, or `None` if that is too far.
 fn nudges(labels: &[Label], slots: &[f64], pitch: f64) -> Option<Vec<f64>> {
     let wanted = izip!(slots, labels).map(|(slot, label)| (slot * pitch, label.width() + 1.5));
     let wanted = wanted.collect_vec();
@@ -170,19 +170,15 @@ fn steps(keys: &[&Cell]) -> impl Iterator<Item = f64> {
 /// Each bar's place, in widths of a bar, and whether the numbers among the keys are to scale.
 fn slots(keys: &[&Cell]) -> (Vec<f64>, bool) {
     let place = |unit: Option<f64>| {
-        let mut slots = Vec::new();
-        for (index, key) in keys.iter().enumerate() {
-            let Some(&last) = slots.last() else {
-                slots.push(0.0);
-                continue;
-            };
-            let step = match (finite(keys[index - 1]), finite(key)) {
+        let mut slots = vec![0.0; keys.len()];
+        for bar in 1..keys.len() {
+            let step = match (finite(keys[bar - 1]), finite(keys[bar])) {
                 (Some(a), Some(b)) => unit.map_or(1.0, |unit| gap(b, a) / unit),
                 (None, None) => 1.0,
                 // An infinity stands apart from the numbers.
                 _ => 1.7,
             };
-            slots.push(last + step);
+            slots[bar] = slots[bar - 1] + step;
         }
         slots
     };
@@ -230,15 +226,9 @@ impl Axis {
         for &(multiple, power) in &self.ticks {
             let count = BigUint::from(10_u8).pow(power) * multiple;
             let y = floor + self.height(&count) * height;
-            let raised = raised(power);
             let label = match multiple {
-                1 if self.log_scale && self.top >= 4.0 => {
-                    Label::maths(format!("10{raised}"), format!("10^{{{power}}}"))
-                }
-                1.. if power > 4 => Label::maths(
-                    format!("{multiple}·10{raised}"),
-                    format!("{multiple}{{\\cdot}}10^{{{power}}}"),
-                ),
+                1 if self.log_scale && self.top >= 4.0 => times_power_of_ten("", power),
+                1.. if power > 4 => times_power_of_ten(&format!("{multiple}·"), power),
                 _ => Label::cell(&count.into()),
             };
             canvas.line([(0.0, y), (-3.0, y)], Pen::THIN);
@@ -270,25 +260,18 @@ mod tests {
     #[test]
     fn a_very_long_count_is_rounded_and_says_so() {
         let label = |count: &str| count_label(&format!("{count:0<30}").parse().unwrap()).plain;
-        assert_eq!(
-            ["12349", "1235", "9996"].map(label),
-            ["≈1.23·10²⁹", "≈1.24·10²⁹", "≈1.00·10³⁰"]
-        );
+        let expected = ["≈1.23·10²⁹", "≈1.24·10²⁹", "≈1.00·10³⁰"];
+        assert_eq!(["12349", "1235", "9996"].map(label), expected);
     }
 
     #[test]
     fn any_number_of_bars_has_labels_that_stay_apart() {
         let bar =
             |n: u16| (number(i64::from(n).pow(2), 64), BigUint::from(7_u8).pow(n.into()) - 1_u8);
-        for (count, log_scale) in
-            (0..=MOST_BARS as u16).step_by(40).cartesian_product([false, true])
-        {
-            let figure = histogram_figure(
-                Label::text("t"),
-                &(0..count).map(bar).collect_vec(),
-                log_scale,
-                Page::default(),
-            );
+        let counts = (0..=MOST_BARS as u16).step_by(40);
+        for (count, log_scale) in counts.cartesian_product([false, true]) {
+            let bars = (0..count).map(bar).collect_vec();
+            let figure = histogram_figure(Label::text("t"), &bars, log_scale, Page::default());
             let figure = figure.unwrap();
             let texts = legible_texts(&figure);
             assert!(texts.len() > 2 * usize::from(count));

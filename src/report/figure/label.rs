@@ -3,7 +3,7 @@
 //! A label is spelled both in Unicode and in LaTeX, and takes the room of the wider spelling, so that
 //! one layout serves SVG and TikZ.
 
-use super::geometry::FONT;
+use super::geometry::{CLEARANCE, FONT};
 use crate::games::{Game, Kernel, Limit, Notation};
 use crate::language::Cell;
 use crate::report::table::tex;
@@ -14,7 +14,7 @@ const LONGEST: usize = 64;
 /// One line of a figure's lettering.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Label {
-    /// What SVG and DOT show, and TikZ too when there is no `latex`. Each escapes it.
+    /// Unescaped text for SVG and DOT, and for TikZ too when there is no `latex`.
     pub plain: String,
     /// Source for maths mode, without the dollars.
     pub latex: Option<String>,
@@ -52,11 +52,19 @@ impl Label {
 
     /// The short name of a game.
     pub(crate) fn game(kernel: &mut Kernel<'_>, game: Game) -> Result<Self, Limit> {
-        let plain = in_common_fonts(&kernel.name(game, Notation::Unicode)?);
+        Self::name(&kernel.name(game, Notation::Unicode)?, || kernel.name(game, Notation::Latex))
+    }
+
+    /// A name in both spellings. LaTeX cannot be cut short, so a long name is set as text.
+    pub(crate) fn name(
+        unicode: &str,
+        latex: impl FnOnce() -> Result<String, Limit>,
+    ) -> Result<Self, Limit> {
+        let plain = in_common_fonts(unicode);
         if plain.chars().count() > LONGEST {
             return Ok(Self::text(&plain));
         }
-        Ok(Self { plain, latex: Some(kernel.name(game, Notation::Latex)?) })
+        Ok(Self::maths(plain, latex()?))
     }
 
     pub(super) fn maths(plain: impl Into<String>, latex: impl Into<String>) -> Self {
@@ -87,6 +95,11 @@ impl Label {
         Self { plain, latex }
     }
 
+    /// How far above and below its centre the edges of a node with this label end.
+    pub(super) fn clearance(&self) -> f64 {
+        if self.plain.is_empty() { 0.0 } else { CLEARANCE }
+    }
+
     /// About how many points it takes up, in whichever format sets it wider.
     pub(super) fn width(&self) -> f64 {
         let plain = match &self.latex {
@@ -99,7 +112,7 @@ impl Label {
 }
 
 /// Few fonts have the signs for tiny and miny.
-pub(crate) fn in_common_fonts(name: &str) -> String {
+fn in_common_fonts(name: &str) -> String {
     name.replace('⧾', "Tiny").replace('⧿', "Miny")
 }
 
@@ -114,10 +127,8 @@ mod tests {
         let store = Store::new();
         let mut kernel = Kernel::new(&store);
         let tiny = threat(&mut kernel, 0);
-        assert_eq!(
-            Label::game(&mut kernel, tiny),
-            Ok(Label::maths("Tiny(1)", r"{\mathbf{+}}_{1}"))
-        );
+        let expected = Label::maths("Tiny(1)", r"{\mathbf{+}}_{1}");
+        assert_eq!(Label::game(&mut kernel, tiny), Ok(expected));
     }
 
     #[test]

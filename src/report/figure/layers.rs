@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::geometry::spread;
 
 /// A graph whose edges all join neighbouring layers.
+#[derive(Clone)]
 pub(super) struct Layers {
     /// The nodes of each layer, from left to right.
     order: Vec<Vec<usize>>,
@@ -32,26 +33,16 @@ impl Layers {
             neighbours[low][1].push(high);
         }
         let mut layers = Self { order, neighbours, places };
-        let mut best = (usize::MAX, Vec::new());
-        for sweep in 0..24 {
+        let sweeps = (0..24).map(|sweep| {
             layers.sort_by_neighbours(sweep % 2);
             layers.swap_neighbours();
-            best = best.min((layers.crossings(), layers.order.clone()));
-        }
-        layers.order = best.1;
-        for level in 0..layers.order.len() {
-            layers.renumber(level);
-        }
-        layers
+            layers.clone()
+        });
+        sweeps.min_by_key(|it| (it.crossings(), it.order.clone())).expect("there are sweeps")
     }
 
-    fn renumber(&mut self, level: usize) {
-        for (place, &node) in self.order[level].iter().enumerate() {
-            self.places[node] = place;
-        }
-    }
-
-    /// Moves away from one side, and sorts each layer by the mean place of its neighbours there.
+    /// Sorts each layer by the mean place of each node's neighbours on one side: 0 is below, and 1
+    /// is above. The sweep starts from that side.
     fn sort_by_neighbours(&mut self, side: usize) {
         let count = self.order.len();
         for level in (0..count).map(|step| if side == 0 { step } else { count - 1 - step }) {
@@ -60,7 +51,9 @@ impl Layers {
                 mean(places).unwrap_or(self.places[node] as f64)
             };
             self.order[level].sort_by(|&a, &b| key(a).total_cmp(&key(b)));
-            self.renumber(level);
+            for (place, &node) in self.order[level].iter().enumerate() {
+                self.places[node] = place;
+            }
         }
     }
 
@@ -128,10 +121,8 @@ mod tests {
     #[test]
     fn only_forced_crossings_remain() {
         let levels = [0, 0, 0, 1, 1, 1];
-        assert_eq!(
-            Layers::new(&levels, [(0, 5), (1, 4), (2, 3), (0, 3)].into_iter()).crossings(),
-            0
-        );
+        let edges = [(0, 5), (1, 4), (2, 3), (0, 3)];
+        assert_eq!(Layers::new(&levels, edges.into_iter()).crossings(), 0);
         assert_eq!(Layers::new(&levels, (0..2).cartesian_product(3..5)).crossings(), 1);
     }
 }

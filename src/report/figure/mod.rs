@@ -25,7 +25,7 @@ pub(crate) use board::{MOST_BOARDS, boards_figure};
 pub use geometry::Figure;
 pub(crate) use hasse::Hasse;
 pub(crate) use histogram::{MOST_BARS, histogram_figure};
-pub(crate) use label::{Label, in_common_fonts};
+pub(crate) use label::Label;
 pub use page::Illegible;
 pub(crate) use page::Page;
 pub(crate) use plane::{Mark, plane_figure};
@@ -75,7 +75,7 @@ mod tests {
     use itertools::Itertools;
 
     use super::Figure;
-    use super::geometry::Shape;
+    use super::geometry::{Shape, Text};
     use crate::games::{Dyadic, Game, Kernel};
 
     pub(super) fn number(kernel: &Kernel<'_>, numerator: i128, exponent: u32) -> Game {
@@ -97,15 +97,18 @@ mod tests {
         })
     }
 
-    /// The texts of a figure, once it is checked that no two overlap.
-    pub(super) fn legible_texts(figure: &Figure) -> Vec<&str> {
-        let texts = figure.shapes.iter().filter_map(|shape| match shape {
+    pub(super) fn texts(figure: &Figure) -> impl Iterator<Item = &Text> + Clone {
+        figure.shapes.iter().filter_map(|shape| match shape {
             Shape::Text(text) => Some(text),
             _ => None,
-        });
-        for (a, b) in texts.clone().tuple_combinations() {
+        })
+    }
+
+    /// The texts of a figure, once it is checked that no two overlap.
+    pub(super) fn legible_texts(figure: &Figure) -> Vec<&str> {
+        for (a, b) in texts(figure).tuple_combinations() {
             assert!(!a.bounds().overlaps(b.bounds()), "{:?} hits {:?}", a.label, b.label);
         }
-        texts.map(|text| &*text.label.plain).collect()
+        texts(figure).map(|text| &*text.label.plain).collect()
     }
 }

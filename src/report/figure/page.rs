@@ -13,7 +13,7 @@ pub(super) const USUAL: Point = (340.0, 480.0);
 /// How far a figure may be stretched to reach a width that was asked for.
 const LARGEST_ZOOM: f64 = 100.0;
 
-/// The room for a figure, in points. What is not given is that of a journal's page.
+/// The room for a figure, in points. The default is a journal's page.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Page {
     /// If this is given, the figure is also stretched to reach it.
@@ -41,7 +41,7 @@ impl Page {
     /// The figure with the largest type, and then the roomiest layout, that fits.
     pub(super) fn fit(self, draw: impl Fn(Zoom) -> Canvas) -> Figure {
         let (width, height) = self.size();
-        // The best zoom if everything is then multiplied by `scale`, and whether it fits.
+        // The roomiest layout that fits once it is multiplied by `scale`, or else the tightest.
         let layout = |scale: f64| {
             let most = if self.width.is_some() { LARGEST_ZOOM } else { 1.0 } / scale;
             let across = largest(most, |zoom| draw((zoom, most)).size().0 * scale <= width);
@@ -95,11 +95,8 @@ impl Figure {
     /// How small its type is, if that is too small to read.
     pub fn illegible(&self) -> Option<Illegible> {
         let type_size = FONT * self.scale;
-        (type_size < LEGIBLE).then_some(Illegible {
-            type_size,
-            full_size: self.size,
-            is_worth_merging: self.is_worth_merging,
-        })
+        let Self { size: full_size, is_worth_merging, .. } = *self;
+        (type_size < LEGIBLE).then_some(Illegible { type_size, full_size, is_worth_merging })
     }
 }
 

@@ -6,7 +6,7 @@
 //! The lines of the grid are where one difference of two coordinates is constant.
 
 use itertools::Itertools;
-use num_bigint::BigUint;
+use num_rational::BigRational;
 
 use super::geometry::{
     Align, BLACK, Canvas, LINE, Pen, Point, Rectangle, Text, WHITE, between, distance, gap,
@@ -18,6 +18,9 @@ use crate::language::Cell;
 const MOST_POINTS: usize = 5000;
 /// With more points than this, only the game has its coordinates beside it.
 const MOST_LABELS: usize = 12;
+/// The directions from a point in which its label may lie, with the best first.
+const WAYS: [Point; 8] =
+    [(1., 0.), (-1., 0.), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7), (-0.7, -0.7), (0., 1.), (0., -1.)];
 
 /// What a point of the plane stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,14 +35,8 @@ pub(crate) enum Mark {
 
 /// Draws values over the regions in which each player loses.
 pub(crate) fn plane_figure(points: &[(Vector, Mark)], page: Page) -> Result<Figure, FigureError> {
-    for (vector, mark) in points {
-        match mark {
-            _ if vector.players() != 3 => return Err(FigureError::Players(vector.players())),
-            Mark::Option(player @ 3..) => {
-                return Err(FigureError::Players(player.saturating_add(1)));
-            }
-            _ => {}
-        }
+    if let Some((vector, _)) = points.iter().find(|(vector, _)| vector.players() != 3) {
+        return Err(FigureError::Players(vector.players()));
     }
     let points = points.iter().sorted_by_key(|(vector, mark)| (mark, vector)).dedup().collect_vec();
     TooLarge::check(points.len(), MOST_POINTS, "values")?;
@@ -66,13 +63,8 @@ struct Grid {
 impl Grid {
     /// The lead that so many steps make.
     fn lead(self, steps: i32) -> String {
-        let halvings = (-self.power).clamp(0, steps.trailing_zeros() as i32);
-        let steps = BigUint::from(steps.unsigned_abs() >> halvings);
-        let power = self.power + halvings;
-        match power.unsigned_abs() {
-            places if power < 0 => format!("{steps}/{}", BigUint::from(1_u8) << places),
-            places => (steps << places).to_string(),
-        }
+        let whole = |number: i32| BigRational::from_integer(number.into());
+        (whole(steps) * whole(2).pow(self.power)).to_string()
     }
 }
 
@@ -81,8 +73,10 @@ fn draw(points: &[&(Vector, Mark)], grid: Grid) -> Canvas {
     let place = |vector: &Vector| project([0, 1, 2].map(|i| vector.0[i].to_f64() * unit));
 
     let mut canvas = Canvas::default();
-    let mut taken = background(&mut canvas, grid);
-    taken.extend(scales(&mut canvas, grid));
+    // The places that labels should avoid.
+    let mut taken = Vec::new();
+    background(&mut canvas, grid, &mut taken);
+    scales(&mut canvas, grid, &mut taken);
     let game = points.iter().find(|(_, mark)| *mark == Mark::Game).map(|(vector, _)| place(vector));
     let radius = if points.len() > 300 { 0.8 } else { 1.9 };
     for (vector, mark) in points {
@@ -122,9 +116,9 @@ fn project([a, b, c]: [f64; 3]) -> Point {
     ((c - b) * 3_f64.sqrt() / 2.0, a - b.midpoint(c))
 }
 
-/// Draws the regions, the grid and the axes, and returns the places that labels should avoid.
-fn background(canvas: &mut Canvas, Grid { rings, radius, .. }: Grid) -> Vec<Rectangle> {
-    // A point by its coordinates, in radii, starting from those of `player`.
+/// Draws the regions, the grid and the axes.
+fn background(canvas: &mut Canvas, Grid { rings, radius, .. }: Grid, taken: &mut Vec<Rectangle>) {
+    // The coordinates are in radii of the hexagon, and the first is that of `player`.
     let point = |player: usize, mut coordinates: [f64; 3]| {
         coordinates.rotate_right(player);
         project(coordinates.map(|x| x * radius))
@@ -138,7 +132,6 @@ fn background(canvas: &mut Canvas, Grid { rings, radius, .. }: Grid) -> Vec<Rect
         let ends = [lead.max(0.0) - 1.0, lead.min(0.0) + 1.0];
         canvas.line(ends.map(|x| point(player, [x, lead, 0.0])), Pen::GRID);
     }
-    let mut taken = Vec::new();
     for player in 0..3 {
         let number = player + 1;
         let tip = point(player, [1.0 + 8.0 / radius, 0.0, 0.0]);
@@ -155,30 +148,26 @@ fn background(canvas: &mut Canvas, Grid { rings, radius, .. }: Grid) -> Vec<Rect
             canvas.text(text.label, text.at, text.align);
         }
     }
-    taken
 }
 
-/// Numbers the lines of the grid where they meet the hexagon's upright edges, and returns the room
-/// that this takes. On the left edge they are lines of `v_1 - v_3`, and on the right of `v_1 - v_2`.
-fn scales(canvas: &mut Canvas, grid: Grid) -> Vec<Rectangle> {
+/// Numbers the lines of the grid where they meet the hexagon's upright edges. On the left edge
+/// they are lines of `v_1 - v_3`, and on the right of `v_1 - v_2`.
+fn scales(canvas: &mut Canvas, grid: Grid, taken: &mut Vec<Rectangle>) {
     let step = grid.radius / f64::from(grid.rings);
-    let mut taken = Vec::new();
     let stride = (LINE / step).ceil() as usize;
-    for (side, align, name) in [
-        (-1.0, Align::End, Label::maths("v₁ − v₃", "v_1-v_3")),
-        (1.0, Align::Start, Label::maths("v₁ − v₂", "v_1-v_2")),
-    ] {
+    let left = Label::maths("v₁ − v₃", "v_1-v_3");
+    let right = Label::maths("v₁ − v₂", "v_1-v_2");
+    for (side, align, name) in [(-1.0, Align::End, left), (1.0, Align::Start, right)] {
         let x = side * grid.radius * 3_f64.sqrt() / 2.0;
         let mut widest = 0.0_f64;
         for ring in (0..grid.rings).step_by(stride).skip(1) {
             let y = step * f64::from(ring) - grid.radius / 2.0;
-            // Each tick carries its line on, which runs down towards the edge.
+            // Each tick continues its line of the grid, which slopes down towards the edge.
             let end = (x + side * 3.5, y - 2.0);
             canvas.line([(x, y), end], Pen::THIN);
             let label = Label::number(grid.lead(ring));
-            let at = (end.0 + side * 1.5, end.1);
             widest = widest.max(label.width());
-            canvas.text(label, at, align);
+            canvas.text(label, (end.0 + side * 1.5, end.1), align);
         }
         let reach = widest + 7.0 + LINE / 2.0;
         canvas.turned_text(name, (x + side * reach, 0.0), Align::Middle);
@@ -186,7 +175,6 @@ fn scales(canvas: &mut Canvas, grid: Grid) -> Vec<Rectangle> {
         let half = grid.radius / 2.0;
         taken.push(Rectangle { low: (x.min(far), -half), high: (x.max(far), half) });
     }
-    taken
 }
 
 /// Small squares that cover a line.
@@ -198,16 +186,6 @@ fn along(from: Point, to: Point) -> impl Iterator<Item = Rectangle> {
 
 /// Puts a label at the nearest free place around a point, with a line to it if that is far.
 fn put_beside(canvas: &mut Canvas, label: Label, point: Point, taken: &mut Vec<Rectangle>) {
-    const WAYS: [Point; 8] = [
-        (1.0, 0.0),
-        (-1.0, 0.0),
-        (0.7, 0.7),
-        (-0.7, 0.7),
-        (0.7, -0.7),
-        (-0.7, -0.7),
-        (0.0, 1.0),
-        (0.0, -1.0),
-    ];
     let mut text = Text { label, at: point, align: Align::Middle, is_turned: false };
     // Far enough out every place is free, so the search ends.
     for (ring, (dx, dy)) in (0_u32..).flat_map(|ring| WAYS.map(|way| (ring, way))) {
@@ -222,8 +200,8 @@ fn put_beside(canvas: &mut Canvas, label: Label, point: Point, taken: &mut Vec<R
         let bounds = text.bounds();
         if !taken.iter().any(|other| other.overlaps(bounds)) {
             if ring > 0 {
-                canvas
-                    .line([between(point, end, 3.5 / reach), end], Pen { width: 0.3, ..Pen::THIN });
+                let start = between(point, end, 3.5 / reach);
+                canvas.line([start, end], Pen { width: 0.3, ..Pen::THIN });
             }
             taken.push(bounds);
             return canvas.text(text.label, text.at, text.align);
@@ -236,44 +214,35 @@ mod tests {
     use super::*;
     use crate::games::Dyadic;
     use crate::report::figure::geometry::Shape;
-    use crate::report::figure::tests::legible_texts;
+    use crate::report::figure::tests::{legible_texts, texts};
 
     fn vector(leads: &[i32]) -> Vector {
         Vector(leads.iter().map(|&lead| Dyadic::from(lead - leads[0])).collect())
     }
 
+    /// The figure of one value, and the centre of its dot.
+    fn plot(leads: &[i32]) -> (Figure, Point) {
+        let figure = plane_figure(&[(vector(leads), Mark::Value)], Page::default()).unwrap();
+        let disc = figure.shapes.iter().find(|shape| matches!(shape, Shape::Disc(..)));
+        let Some(&Shape::Disc(dot, ..)) = disc else { panic!("{figure:?}") };
+        (figure, dot)
+    }
+
     #[test]
     fn a_value_lies_nearest_the_name_of_its_loser() {
-        for (leads, name) in
-            [([0, 2, 3], "player 1"), ([3, 0, 2], "player 2"), ([2, 3, 0], "player 3")]
-        {
-            let figure = plane_figure(&[(vector(&leads), Mark::Value)], Page::default()).unwrap();
-            let mut dot = (0.0, 0.0);
-            let mut regions = Vec::new();
-            for shape in &figure.shapes {
-                match shape {
-                    Shape::Disc(centre, ..) => dot = *centre,
-                    Shape::Text(text) if text.label.plain.ends_with("loses") => regions.push(text),
-                    _ => {}
-                }
-            }
-            regions.sort_by(|a, b| distance(a.at, dot).total_cmp(&distance(b.at, dot)));
-            assert!(regions[0].label.plain.starts_with(name));
+        for (leads, loser) in [([0, 2, 3], 1), ([3, 0, 2], 2), ([2, 3, 0], 3)] {
+            let (figure, dot) = plot(&leads);
+            let regions = texts(&figure).filter(|text| text.label.plain.ends_with("loses"));
+            let nearest =
+                regions.min_by(|a, b| distance(a.at, dot).total_cmp(&distance(b.at, dot)));
+            assert_eq!(nearest.unwrap().label.plain, format!("player {loser} loses"));
         }
     }
 
     #[test]
     fn the_scales_read_off_the_differences() {
-        let figure = plane_figure(&[(vector(&[2, 0, 3]), Mark::Value)], Page::default()).unwrap();
-        let mut dot = (0.0, 0.0);
-        let mut tick = (0.0, 0.0);
-        for shape in &figure.shapes {
-            match shape {
-                Shape::Disc(centre, ..) => dot = *centre,
-                Shape::Text(text) if text.label.plain == "2" => tick = text.at,
-                _ => {}
-            }
-        }
+        let (figure, dot) = plot(&[2, 0, 3]);
+        let tick = texts(&figure).filter(|text| text.label.plain == "2").last().unwrap().at;
         // The later "2" is on the right, and lines of `v_1 - v_2` fall at 30 degrees towards it.
         let fall = (tick.0 - dot.0) / 3_f64.sqrt();
         assert!(tick.0 > dot.0 && (dot.1 - fall - tick.1).abs() < 1.0, "{dot:?} {tick:?}");

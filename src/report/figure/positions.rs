@@ -61,11 +61,10 @@ impl Positions {
         Self::new(form, forms.players(), moves, |position| {
             let spell = |notation| Expander::default().print(forms, position, notation);
             let name = spell(Notation::Unicode)?.to_string();
-            let label = match Label::text(&name) {
-                _ if name.chars().count() > LONGEST_FORM && position != form => Label::default(),
-                shortened if shortened.plain != name => shortened,
-                _ => Label::maths(&name, &*spell(Notation::Latex)?),
-            };
+            if name.chars().count() > LONGEST_FORM && position != form {
+                return Ok((name, Label::default()));
+            }
+            let label = Label::name(&name, || Ok(spell(Notation::Latex)?.to_string()))?;
             Ok((name, label))
         })
     }
@@ -83,11 +82,7 @@ impl Positions {
             let number = |(player, to)| (player, found.insert_full(to).0);
             moves.push(moves_from(position)?.into_iter().map(number).collect());
             if found.len() > MOST_POSITIONS {
-                let size = found.len() as u64;
-                let limit = MOST_POSITIONS;
-                return Err(
-                    TooLarge { what: "distinct positions", size, is_exact: false, limit }.into()
-                );
+                return Err(too_many("distinct positions", found.len() as u64, false));
             }
         }
         let spelled: Vec<_> = found.into_iter().map(spell).try_collect()?;
@@ -117,12 +112,8 @@ impl Positions {
             let below = self.moves[position].iter().map(|it| sizes[it.1]);
             sizes[position] = below.fold(1, u64::saturating_add);
         }
-        let size = sizes[0];
-        let limit = MOST_POSITIONS;
-        if size > limit as u64 {
-            return Err(
-                TooLarge { what: "positions", size, is_exact: size < u64::MAX, limit }.into()
-            );
+        if sizes[0] > MOST_POSITIONS as u64 {
+            return Err(too_many("positions", sizes[0], sizes[0] < u64::MAX));
         }
         let is_worth_merging = self.is_worth_merging();
         Ok(Figure { is_worth_merging, ..tree_figure(&self.subtree(0), page)? })
@@ -149,7 +140,7 @@ impl Positions {
         TooLarge::check(self.labels.len(), MOST_LABELS, "distinct positions")?;
         let order = self.leaves_first();
         let node = |position: usize| order.get_index_of(&position).expect("the root reaches all");
-        let pen = |player: usize| Pen { width: 0.7, ..Pen::SERIES[player % Pen::SERIES.len()] };
+        let pen = Pen::of_player;
         let several = Pen { colour: BLACK, width: 1.3, dashes: &[] };
         let mut levels = vec![0; order.len()];
         let mut edges = Vec::new();
@@ -169,9 +160,13 @@ impl Positions {
             .filter(|(pen, _)| self.players == 2 && edges.iter().any(|edge| edge.pen == *pen))
             .map(|(pen, name)| (pen, Label::text(name)))
             .collect();
-        let labels = order.iter().map(|&position| self.labels[position].clone()).collect_vec();
-        Diagram { labels: &labels, levels: &levels, edges, mirror: None, legend }.figure(page)
+        let labels = order.iter().map(|&position| self.labels[position].clone()).collect();
+        Diagram { labels, levels, edges, mirror: None, legend }.figure(page)
     }
+}
+
+fn too_many(what: &'static str, size: u64, is_exact: bool) -> FigureError {
+    TooLarge { what, size, is_exact, limit: MOST_POSITIONS }.into()
 }
 
 #[cfg(test)]

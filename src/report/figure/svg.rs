@@ -19,7 +19,7 @@ impl Figure {
             printed[0], printed[1]
         )];
         for line in self.note.lines() {
-            // A comment may not hold two hyphens in a row. Twice, since matches do not overlap.
+            // A comment may not hold two hyphens in a row. It takes two passes to break up `---`.
             let line = printable(line).replace("--", "- -").replace("--", "- -");
             lines.push(format!("<!-- {line} -->"));
         }
@@ -35,16 +35,12 @@ impl Figure {
         };
         match shape {
             Shape::Line(points, pen) => {
-                let points = list(points);
                 let colour = hex(pen.colour);
-                let width = pen.width;
-                let dashes = match pen.dashes {
-                    [] => String::new(),
-                    dashes => format!(r#" stroke-dasharray="{}""#, dashes.iter().join(" ")),
-                };
-                format!(
-                    r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="{width}"{dashes}/>"#
-                )
+                let mut stroke = format!(r#"stroke="{colour}" stroke-width="{}""#, pen.width);
+                if !pen.dashes.is_empty() {
+                    stroke += &format!(r#" stroke-dasharray="{}""#, pen.dashes.iter().join(" "));
+                }
+                format!(r#"<polyline points="{}" fill="none" {stroke}/>"#, list(points))
             }
             Shape::Area(points, colour) => {
                 format!(r#"<polygon points="{}" fill="{}"/>"#, list(points), hex(*colour))
@@ -57,12 +53,10 @@ impl Figure {
                 let (x, y) = flip(text.base());
                 let anchor = ["start", "middle", "end"][text.align as usize];
                 let turn = text.is_turned.then(|| format!(r#" transform="rotate(-90 {x} {y})""#));
+                let turn = turn.unwrap_or_default();
                 let words = printable(&text.label.plain);
-                format!(
-                    r#"<text x="{x}" y="{y}" text-anchor="{anchor}"{}>{}</text>"#,
-                    turn.unwrap_or_default(),
-                    words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-                )
+                let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+                format!(r#"<text x="{x}" y="{y}" text-anchor="{anchor}"{turn}>{words}</text>"#)
             }
         }
     }

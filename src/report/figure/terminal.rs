@@ -3,6 +3,7 @@
 //! The drawing has the right shape but only roughly the right scale: each temperature at which a
 //! wall bends has a line of its own, with the exact values of the walls beside them.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::geometry::gap;
@@ -24,14 +25,9 @@ struct Row {
 /// Draws a thermograph for a terminal. Every line ends in a newline.
 pub(crate) fn thermograph_text(graph: &Thermograph) -> String {
     let rows = rows(graph);
-    let mut long = Vec::new();
+    let mut long = IndexSet::new();
     let mut spell = |number: Option<Dyadic>| match number.map(|number| number.to_string()) {
-        Some(text) if text.len() > LONGEST => {
-            if !long.contains(&text) {
-                long.push(text.clone());
-            }
-            letter(long.iter().take_while(|&other| *other != text).count()).into()
-        }
+        Some(text) if text.len() > LONGEST => letter(long.insert_full(text).0).into(),
         text => text.unwrap_or_default(),
     };
     let texts = rows.iter().map(|row| [row.t, row.walls[0].2, row.walls[1].2].map(&mut spell));
@@ -47,9 +43,8 @@ pub(crate) fn thermograph_text(graph: &Thermograph) -> String {
     for (row, [t, left_value, right_value]) in rows.iter().zip(&texts) {
         let [(left, left_mark, _), (right, right_mark, _)] = row.walls;
         let mut line = vec![if row.t == Some(Dyadic::ZERO) { '-' } else { ' ' }; width];
-        for (start, text) in
-            [(mast - left - left_value.len() - 2, left_value), (mast + right + 1, right_value)]
-        {
+        let starts = [mast - left - left_value.len() - 2, mast + right + 1];
+        for (start, text) in starts.into_iter().zip([left_value, right_value]) {
             if !text.is_empty() {
                 line.splice(start..start + text.len() + 2, format!(" {text} ").chars());
             }
@@ -75,7 +70,7 @@ fn rows(graph: &Thermograph) -> Vec<Row> {
     let walls = Player::BOTH.map(|player| graph.wall(player));
     let corners = walls.iter().flat_map(|wall| wall.corners()).map(|corner| corner.0);
     let all = corners.chain([Dyadic::ZERO]).sorted().rev().dedup().collect_vec();
-    // Of too many corners, the hottest are kept. Dots stand for the stretches with the rest.
+    // If there are too many corners, the hottest are kept, and dots stand for the rest.
     let is_kept = |index, t| index < STEPS - 4 || t == Dyadic::ZERO || t == Dyadic::MINUS_ONE;
     let kept = (0..all.len()).filter(|&index| all.len() <= STEPS || is_kept(index, all[index]));
     let kept = kept.collect_vec();
@@ -99,17 +94,16 @@ fn rows(graph: &Thermograph) -> Vec<Row> {
         let is_cut = below > above + 1;
         let slopes = walls.map(|wall| wall.at(all[above]) != wall.at(all[below]));
         let marks = [0, 1].map(|side| if slopes[side] { ['/', '\\'][side] } else { '|' });
+        let filling = if is_cut { [':'; 2] } else { marks };
         let height = if is_cut { 2 } else { height };
         for step in 1..=height {
             offsets = [0, 1].map(|side| offsets[side] + usize::from(slopes[side]));
-            let between =
-                |side: usize| (offsets[side], if is_cut { ':' } else { marks[side] }, None);
-            rows.push(if step == height {
-                marked(all[below], offsets, marks)
-            } else {
-                Row { t: None, walls: [0, 1].map(between) }
-            });
+            if step < height {
+                let walls = [0, 1].map(|side| (offsets[side], filling[side], None));
+                rows.push(Row { t: None, walls });
+            }
         }
+        rows.push(marked(all[below], offsets, marks));
     }
     rows
 }
@@ -172,10 +166,8 @@ t =  -1     3 +        + 0
         for game in games {
             let graph = kernel.thermograph(game).unwrap();
             let text = thermograph_text(&graph);
-            assert!(
-                text.lines().count() <= 14 && text.lines().all(|line| line.len() <= 72),
-                "{text}"
-            );
+            assert!(text.lines().count() <= 14, "{text}");
+            assert!(text.lines().all(|line| line.len() <= 72), "{text}");
             assert!(text.contains(&graph.mean().to_string()), "{text}");
         }
     }

@@ -66,8 +66,9 @@ impl<'a> Outline<'a> {
 /// `marked` are the points that get ticks.
 fn draw(outlines: &[Outline<'_>], marked: &BTreeSet<Corner>, scale: &Scale) -> Canvas {
     let mut canvas = Canvas::default();
+    let point = |&(t, value): &Corner| (scale.x(value), scale.y(t));
     for &(t, value) in marked.iter().filter(|(t, _)| *t > scale.lowest) {
-        let (x, y) = scale.point(t, value);
+        let (x, y) = point(&(t, value));
         // Only the highest guide over a value is drawn, so that their dots do not run together.
         if !marked.iter().any(|other| other.1 == value && other.0 > t) {
             canvas.line([(x, 0.0), (x, y)], Pen::GUIDE);
@@ -84,7 +85,6 @@ fn draw(outlines: &[Outline<'_>], marked: &BTreeSet<Corner>, scale: &Scale) -> C
         _ => &Pen::SERIES,
     };
     for (outline, &pen) in outlines.iter().zip(pens) {
-        let point = |&(t, value): &Corner| scale.point(t, value);
         canvas.line(outline.walls.iter().map(point), pen);
         let foot = point(&outline.foot);
         canvas.arrow(foot, (foot.0, scale.size.1), pen);
@@ -138,10 +138,6 @@ impl Scale {
     fn y(&self, t: Dyadic) -> f64 {
         gap(t, self.lowest) * self.unit.1
     }
-
-    fn point(&self, t: Dyadic, value: Dyadic) -> Point {
-        (self.x(value), self.y(t))
-    }
 }
 
 /// The length of the ticks. If any label has had to move aside, they bend to follow the labels.
@@ -154,8 +150,7 @@ fn tick_length(wanted: &[(f64, f64)], places: &[f64]) -> f64 {
 }
 
 fn temperature_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dyadic>) {
-    let ticks =
-        ticks.chain([scale.lowest, scale.lowest.max(Dyadic::ZERO)]).sorted().dedup().collect_vec();
+    let ticks = BTreeSet::from_iter(ticks.chain([scale.lowest, scale.lowest.max(Dyadic::ZERO)]));
     let wanted = ticks.iter().map(|&t| (scale.y(t), LINE + 2.0)).collect_vec();
     let places = spread(&wanted);
     let tick_length = tick_length(&wanted, &places);
@@ -181,7 +176,7 @@ fn value_axis(canvas: &mut Canvas, scale: &Scale, ticks: impl Iterator<Item = Dy
     let wanted = izip!(&ticks, &labels).map(|(&x, label)| (scale.x(x), size(label))).collect_vec();
     let mut places = spread(&wanted);
     let tick_length = tick_length(&wanted, &places);
-    // The labels of the temperatures own the corner.
+    // These labels keep out of the corner, where those of the temperatures are.
     let mut edge = -3.0;
     for (place, &(_, size)) in places.iter_mut().zip(&wanted) {
         *place = place.max(edge + size / 2.0);
@@ -211,11 +206,8 @@ mod tests {
 
     fn draw(kernel: &mut Kernel<'_>, games: &[Game]) -> Result<Figure, FigureError> {
         let named = |&game| (Label::game(kernel, game).unwrap(), kernel.thermograph(game).unwrap());
-        thermograph_figure(
-            &games.iter().map(named).collect_vec(),
-            Dyadic::MINUS_ONE,
-            Page::default(),
-        )
+        let games = games.iter().map(named).collect_vec();
+        thermograph_figure(&games, Dyadic::MINUS_ONE, Page::default())
     }
 
     #[test]

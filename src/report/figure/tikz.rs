@@ -40,9 +40,8 @@ impl Figure {
         source += &format!("    font=\\fontsize{{{FONT}}}{{{LINE}}}\\selectfont]\n");
         let [width, height] = [self.size.0, self.size.1].map(|side| rounded(side * self.scale));
         source += &format!("\\path (0,0) ({width},{height});\n");
-        for (index, colour) in colours.iter().enumerate() {
-            source +=
-                &format!("\\definecolor{{ink{index}}}{{RGB}}{{{}}}\n", colour.iter().join(","));
+        for (index, [red, green, blue]) in colours.iter().enumerate() {
+            source += &format!("\\definecolor{{ink{index}}}{{RGB}}{{{red},{green},{blue}}}\n");
         }
         source + &commands + "\\end{tikzpicture}\n" + if standalone { CLOSING } else { "" }
     }

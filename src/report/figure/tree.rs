@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 
-use super::geometry::{Align, BLACK, Canvas, LINE, Pen, Point, WHITE, between};
+use super::geometry::{Canvas, LINE, Pen, Point, WHITE, between};
 use super::page::Zoom;
 use super::{Figure, FigureError, Label, Page, TooLarge};
 
@@ -40,40 +40,25 @@ pub(crate) fn tree_figure(tree: &Tree, page: Page) -> Result<Figure, FigureError
     }
     TooLarge::check(positions, MOST_POSITIONS, "positions")?;
     Ok(page.fit(|zoom| {
-        let look = Look { is_slanted, zoom };
-        let mut drops = Vec::new();
-        let root = Placed::new(tree, 0, look, &mut drops);
-        let mut canvas = Canvas::default();
-        let mut edge_labels = Vec::new();
-        root.draw(&mut canvas, (0.0, 0.0), &drops, is_slanted, &mut edge_labels);
-        edge_labels.into_iter().for_each(|(label, at)| canvas.text_on(WHITE, label, at));
-        canvas
+        let mut drawing = Drawing { is_slanted, zoom, ..Drawing::default() };
+        let root = drawing.place(tree, 0);
+        drawing.draw(&root, 0, (0.0, 0.0));
+        for (label, at) in drawing.edge_labels {
+            drawing.canvas.text_on(WHITE, label, at);
+        }
+        drawing.canvas
     }))
 }
 
-#[derive(Clone, Copy)]
-struct Look {
+#[derive(Default)]
+struct Drawing {
     is_slanted: bool,
     zoom: Zoom,
-}
-
-impl Look {
-    /// The least space between neighbours.
-    fn space(self) -> f64 {
-        3.0 + 6.0 * self.zoom.0
-    }
-
-    /// The least distance that a move slants.
-    fn slant(self) -> f64 {
-        4.0 + 9.0 * self.zoom.0
-    }
-
-    /// The height of an edge that goes `across` to one side.
-    fn drop(self, edge: &Edge, across: f64) -> f64 {
-        let least = if edge.label.is_some() { 26.0 } else { 8.0 };
-        let best = (across.abs() / 3.0).clamp(least + 10.0, 120.0);
-        least + (best - least) * self.zoom.1.min(1.0)
-    }
+    /// The height that the edges under each level need.
+    drops: Vec<f64>,
+    canvas: Canvas,
+    /// These are drawn last, so that no edge crosses them.
+    edge_labels: Vec<(Label, Point)>,
 }
 
 /// A subtree, laid out with its root at 0.
@@ -85,17 +70,17 @@ struct Placed<'a> {
     contour: Vec<(f64, f64)>,
 }
 
-impl<'a> Placed<'a> {
+impl Drawing {
     /// Packs the subtrees as closely as their contours allow, after Reingold and Tilford.
-    /// `drops` gathers the height that the edges under each level need.
-    fn new(tree: &'a Tree, depth: usize, look: Look, drops: &mut Vec<f64>) -> Self {
-        let space = look.space();
-        let slant = look.slant();
-        drops.resize(drops.len().max(depth + 1), 0.0);
-        let mut children = Vec::<(&Edge, f64, Self)>::new();
+    fn place<'a>(&mut self, tree: &'a Tree, depth: usize) -> Placed<'a> {
+        // The least space between neighbours, and the least distance that a move slants.
+        let space = 3.0 + 6.0 * self.zoom.0;
+        let slant = 4.0 + 9.0 * self.zoom.0;
+        self.drops.resize(self.drops.len().max(depth + 1), 0.0);
+        let mut children = Vec::<(&Edge, f64, Placed<'a>)>::new();
         let mut contour = Vec::<Point>::new();
         for (edge, child) in tree.children.iter().sorted_by_key(|(edge, _)| edge.player) {
-            let mut child = Self::new(child, depth + 1, look, drops);
+            let mut child = self.place(child, depth + 1);
             if let Some(label) = &edge.label {
                 let half = child.contour[0].1.max(label.width() / 2.0 / ALONG + 3.0);
                 child.contour[0] = (-half, half);
@@ -116,48 +101,37 @@ impl<'a> Placed<'a> {
         }
         let places = |player| children.iter().filter(move |c| c.0.player == player).map(|c| c.1);
         let root = match (places(0).next_back(), places(1).next()) {
-            (Some(left), Some(right)) if look.is_slanted => left.midpoint(right),
-            (Some(left), None) if look.is_slanted => left + slant,
-            (None, Some(right)) if look.is_slanted => right - slant,
+            (Some(left), Some(right)) if self.is_slanted => left.midpoint(right),
+            (Some(left), None) if self.is_slanted => left + slant,
+            (None, Some(right)) if self.is_slanted => right - slant,
             _ => children.last().map_or(0.0, |last| last.1 / 2.0),
         };
         for (edge, x, _) in &mut children {
             *x -= root;
-            drops[depth] = drops[depth].max(look.drop(edge, *x));
+            // An edge that goes far to one side needs more height.
+            let least = if edge.label.is_some() { 26.0 } else { 8.0 };
+            let best = (x.abs() / 3.0).clamp(least + 10.0, 120.0);
+            let drop = least + (best - least) * self.zoom.1.min(1.0);
+            self.drops[depth] = self.drops[depth].max(drop);
         }
         let half = tree.label.width().max(4.0) / 2.0;
         let below = contour.into_iter().map(|(left, right)| (left - root, right - root));
         let contour = [(-half, half)].into_iter().chain(below).collect();
-        Self { label: &tree.label, children, contour }
+        Placed { label: &tree.label, children, contour }
     }
 
-    /// How far above and below its centre the edges of this position end.
-    fn clearance(&self) -> f64 {
-        if self.label.plain.is_empty() { 0.0 } else { LINE / 2.0 + 1.0 }
-    }
-
-    fn draw(
-        &self,
-        canvas: &mut Canvas,
-        (x, y): Point,
-        drops: &[f64],
-        is_slanted: bool,
-        edge_labels: &mut Vec<(Label, Point)>,
-    ) {
-        for (edge, offset, child) in &self.children {
-            let at = (x + offset, y - drops[0] - LINE - 2.0);
-            let ends = [(x, y - self.clearance()), (at.0, at.1 + child.clearance())];
-            let pen = Pen { width: 0.7, ..Pen::SERIES[edge.player % Pen::SERIES.len()] };
-            canvas.line(ends, if is_slanted { Pen { dashes: &[], ..pen } } else { pen });
-            let along = between(ends[0], ends[1], ALONG);
-            edge_labels.extend(edge.label.clone().map(|label| (label, along)));
-            child.draw(canvas, at, &drops[1..], is_slanted, edge_labels);
+    fn draw(&mut self, tree: &Placed<'_>, depth: usize, (x, y): Point) {
+        for (edge, offset, child) in &tree.children {
+            let at = (x + offset, y - self.drops[depth] - LINE - 2.0);
+            let ends = [(x, y - tree.label.clearance()), (at.0, at.1 + child.label.clearance())];
+            let pen = Pen::of_player(edge.player);
+            self.canvas.line(ends, if self.is_slanted { Pen { dashes: &[], ..pen } } else { pen });
+            if let Some(label) = &edge.label {
+                self.edge_labels.push((label.clone(), between(ends[0], ends[1], ALONG)));
+            }
+            self.draw(child, depth + 1, at);
         }
-        if self.label.plain.is_empty() {
-            canvas.disc((x, y), 1.8, BLACK);
-        } else {
-            canvas.text(self.label.clone(), (x, y), Align::Middle);
-        }
+        self.canvas.node(tree.label, (x, y));
     }
 }
 

@@ -34,17 +34,17 @@ pub(crate) enum FileError {
     Version(u64),
     #[error("this is no arrow, as {0}\nhelp: an arrow is a strategy for Left when Right starts")]
     NoArrow(&'static str),
+    #[error("there is no form {0}")]
+    NoForm(usize),
+    #[error("form {0} has an option that is not listed before it")]
+    NoOption(usize),
     /// Its forms do not fit together, or its strategy loses.
     #[error("{0}")]
     Invalid(String),
     #[error(transparent)]
     Strategy(#[from] strategy::Error),
-}
-
-impl From<Limit> for FileError {
-    fn from(limit: Limit) -> Self {
-        Self::Strategy(limit.into())
-    }
+    #[error(transparent)]
+    Limit(#[from] Limit),
 }
 
 /// What every version will begin with.
@@ -104,7 +104,7 @@ enum Winner {
 
 type Numbered<T> = IndexSet<T, FxBuildHasher>;
 
-/// The place of a form, which comes after those of its options.
+/// The index of a form in the table. A new form is added, after its options.
 fn place(forms: &Forms<'_>, table: &mut Numbered<Form>, form: Form) -> usize {
     table.get_index_of(&form).unwrap_or_else(|| {
         for option in forms.options(form, 0).chain(forms.options(form, 1)) {
@@ -206,21 +206,15 @@ impl Document {
         }
         let mut forms = Vec::new();
         for (place, entry) in self.forms.iter().enumerate() {
-            let (Ok(left), Ok(right)) =
-                (look_up(&forms, &entry.left), look_up(&forms, &entry.right))
-            else {
-                return Err(FileError::Invalid(format!(
-                    "form {place} has an option that is not listed before it"
-                )));
-            };
-            let form = category.forms.form(&[left, right]);
+            let options = |places| look_up(&forms, places).or(Err(FileError::NoOption(place)));
+            let form = category.forms.form(&[options(&entry.left)?, options(&entry.right)?]);
             forms.push(form.map_err(|error| FileError::Invalid(error.to_string()))?);
         }
         let source = look_up(&forms, &self.source)?;
         let target = look_up(&forms, &self.target)?;
         let sum = category.difference(&source, &target)?;
 
-        // A move to no listed form is put in no component, where the checker finds it illegal.
+        // A move to an unlisted form gets an impossible component, so the checker finds it illegal.
         let step = |MoveEntry { component, to }| match forms.get(to) {
             Some(&to) => Move { component, to },
             None => Move { component: UNLISTED, to: category.forms.zero() },
@@ -243,13 +237,7 @@ impl Document {
 const UNLISTED: usize = usize::MAX;
 
 fn look_up(forms: &[Form], places: &[usize]) -> Result<Vec<Form>, FileError> {
-    let form = |&place: &usize| {
-        forms
-            .get(place)
-            .copied()
-            .ok_or_else(|| FileError::Invalid(format!("there is no form {place}")))
-    };
-    places.iter().map(form).collect()
+    places.iter().map(|&place| forms.get(place).copied().ok_or(FileError::NoForm(place))).collect()
 }
 
 /// The line of play that breaks a strategy for Left, move by move.
@@ -259,10 +247,8 @@ fn describe(
     losing: &LosingLine,
 ) -> Result<String, Limit> {
     let names = &mut Names::new(Notation::Ascii);
-    let mut text = format!(
-        "the strategy does not win, as this line of play shows\n  {}",
-        names.sum(category, start, None)?
-    );
+    let mut text = String::from("the strategy does not win, as this line of play shows\n  ");
+    text += &names.sum(category, start, None)?;
     let mut sum = start.to_vec();
     let mut mover = Player::Right;
     let skipped = losing.line.len().saturating_sub(LONGEST_LINE);

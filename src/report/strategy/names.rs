@@ -16,7 +16,7 @@ use crate::games::{Limit, Notation, Player};
 
 /// A name with more characters than this has its middle left out.
 const LONGEST: usize = 200;
-/// Past this many components, a sum shows only its last and the one just played in.
+/// After this many components, a sum shows only the last one and the one just played in.
 const MOST_TERMS: usize = 40;
 /// The name of a value born later may be very long, unless it is a number with ups and a nimber.
 const LAST_NAMED_DAY: u32 = 8;
@@ -51,14 +51,14 @@ impl Names {
         };
         for (component, &form) in sum.iter().enumerate() {
             if !is_shown(component) {
-                terms.extend(is_shown(component - 1).then(|| "...".into()));
-                continue;
-            }
-            terms.push(if played == Some(component) {
-                format!("[{}]", self.form(category, form)?)
+                if is_shown(component - 1) {
+                    terms.push("...".into());
+                }
+            } else if played == Some(component) {
+                terms.push(format!("[{}]", self.form(category, form)?));
             } else {
-                self.term(category, form, component)?
-            });
+                terms.push(self.term(category, form, component)?);
+            }
         }
         Ok(if terms.is_empty() { "the empty sum".into() } else { terms.join(" + ") })
     }

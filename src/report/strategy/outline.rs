@@ -11,12 +11,10 @@ use crate::games::limit::{MAX_LENGTH, with_stack};
 use crate::games::multiplayer::Form;
 use crate::games::strategy::{Category, Error, Node, Strategy, roughly};
 use crate::games::{Limit, Notation, Player};
-use crate::report::figure::{Edge, Label, MOST_POSITIONS, Tree, in_common_fonts};
+use crate::report::figure::{Edge, Label, MOST_POSITIONS, Tree};
 use crate::runtime::{Result, refuse};
 
 const MOST_LINES: u32 = 100_000;
-/// A figure sets a longer sum as text, with its middle left out.
-const LONGEST_LABEL: usize = 64;
 
 impl Category<'_> {
     /// One sentence on what a strategy proves. `source` is that of its arrow, and otherwise empty.
@@ -35,48 +33,60 @@ impl Category<'_> {
         let names = &mut Names::new(notation);
         let target = names.sum(self, &strategy.sum[..strategy.sum.len() - source.len()], None)?;
         let source = names.sum(self, source, None)?;
-        Ok(match strategy.winner {
-            Player::Left => format!("{source} <= {target}: in the difference, {wins}."),
-            Player::Right => {
-                format!("There is no arrow from {source} to {target}: in the difference, {wins}.")
+        let claim = match strategy.winner {
+            Player::Left => format!("{source} <= {target}"),
+            Player::Right => format!("There is no arrow from {source} to {target}"),
+        };
+        Ok(format!("{claim}: in the difference, {wins}."))
+    }
+
+    /// Refuses a strategy that has too many positions once its shared parts are written out.
+    fn limit_size(&self, strategy: &Strategy, verb: &str, limit: u32) -> Result<(), Error> {
+        fn size(category: &Category<'_>, known: &mut FxHashMap<Node, f64>, node: Node) -> f64 {
+            if let Some(&size) = known.get(&node) {
+                return size;
             }
-        })
+            let exchanges = category.nodes.exchanges(node).iter();
+            let below = exchanges.map(|it| 1.0 + with_stack(|| size(category, known, it.next)));
+            let size = (1.0 + below.sum::<f64>()).min(1e300);
+            known.insert(node, size);
+            size
+        }
+        let size = size(self, &mut FxHashMap::default(), strategy.node)
+            + f64::from(u8::from(strategy.opening.is_some()));
+        if size > limit.into() {
+            return Err(Error::TooLarge(format!(
+                "the strategy is too large to {verb}: its tree has {}{} positions, and the limit is {}",
+                if size < 1e12 { "" } else { "on the order of " },
+                roughly(size.log10()),
+                grouped(limit)
+            )));
+        }
+        Ok(())
+    }
+
+    /// The tree below a position. `names` spell in Unicode and in LaTeX.
+    fn subtree(&mut self, names: &mut [Names; 2], strategy: &Strategy) -> Result<Tree, Limit> {
+        let label = Label::name(&names[0].sum(self, &strategy.sum, None)?, || {
+            let mut terms = Vec::new();
+            for (component, &form) in strategy.sum.iter().enumerate() {
+                // Braces keep a star or an arrow from being spaced as an operator.
+                terms.push(format!("{{{}}}", names[1].term(self, form, component)?));
+            }
+            Ok(terms.join(" + "))
+        })?;
+        let mut children = Vec::new();
+        for (_, rest) in names[0].sort_moves(self, self.branches(strategy), |it| it.0)? {
+            let edge = Edge { player: strategy.starter() as usize, label: None };
+            children.push((edge, self.subtree(names, &rest)?));
+        }
+        Ok(Tree { label, children })
     }
 }
 
 pub(crate) fn check_source(source: &[Form], strategy: &Strategy) -> Result<()> {
     if source.len() > strategy.components().len() {
         refuse!("the source has more components than the strategy");
-    }
-    Ok(())
-}
-
-/// Refuses a strategy that has too many positions once its shared parts are written out.
-fn limit_size(
-    category: &Category<'_>,
-    strategy: &Strategy,
-    verb: &str,
-    limit: u32,
-) -> Result<(), Error> {
-    fn size(category: &Category<'_>, known: &mut FxHashMap<Node, f64>, node: Node) -> f64 {
-        if let Some(&size) = known.get(&node) {
-            return size;
-        }
-        let exchanges = category.nodes.exchanges(node).iter();
-        let below = exchanges.map(|it| 1.0 + with_stack(|| size(category, known, it.next)));
-        let size = (1.0 + below.sum::<f64>()).min(1e300);
-        known.insert(node, size);
-        size
-    }
-    let size = size(category, &mut FxHashMap::default(), strategy.node)
-        + f64::from(u8::from(strategy.opening.is_some()));
-    if size > limit.into() {
-        return Err(Error::TooLarge(format!(
-            "the strategy is too large to {verb}: its tree has {}{} positions, and the limit is {}",
-            if size < 1e12 { "" } else { "on the order of " },
-            roughly(size.log10()),
-            grouped(limit)
-        )));
     }
     Ok(())
 }
@@ -88,7 +98,7 @@ pub(crate) fn outline(
     strategy: &Strategy,
 ) -> Result<String, Error> {
     let names = &mut Names::new(notation);
-    limit_size(category, strategy, "print", MOST_LINES)?;
+    category.limit_size(strategy, "print", MOST_LINES)?;
     let mut text = names.sum(category, &strategy.sum, None)?;
     add_moves(category, names, strategy, 1, &mut text)?;
     Ok(text)
@@ -124,32 +134,6 @@ fn add_moves(
 
 /// The tree of all lines of play, in which each position is labelled with its sum.
 pub(crate) fn tree(category: &mut Category<'_>, strategy: &Strategy) -> Result<Tree, Error> {
-    limit_size(category, strategy, "draw", MOST_POSITIONS as u32)?;
-    Ok(subtree(category, &mut [Notation::Unicode, Notation::Latex].map(Names::new), strategy)?)
-}
-
-/// `names` spell in Unicode and in LaTeX.
-fn subtree(
-    category: &mut Category<'_>,
-    names: &mut [Names; 2],
-    strategy: &Strategy,
-) -> Result<Tree, Limit> {
-    let plain = in_common_fonts(&names[0].sum(category, &strategy.sum, None)?);
-    let label = if plain.chars().count() > LONGEST_LABEL {
-        Label::text(&plain)
-    } else {
-        // Braces keep a star or an arrow from being spaced as an operator.
-        let terms = strategy.sum.iter().enumerate().map(|(component, &form)| {
-            Ok(format!("{{{}}}", names[1].term(category, form, component)?))
-        });
-        Label { plain, latex: Some(terms.collect::<Result<Vec<_>, Limit>>()?.join(" + ")) }
-    };
-    let mut children = Vec::new();
-    for (_, rest) in
-        names[0].sort_moves(category, category.branches(strategy), |branch| branch.0)?
-    {
-        let edge = Edge { player: strategy.starter() as usize, label: None };
-        children.push((edge, subtree(category, names, &rest)?));
-    }
-    Ok(Tree { label, children })
+    category.limit_size(strategy, "draw", MOST_POSITIONS as u32)?;
+    Ok(category.subtree(&mut [Notation::Unicode, Notation::Latex].map(Names::new), strategy)?)
 }

@@ -29,18 +29,13 @@ pub(crate) struct Aligned<W> {
 }
 
 impl<W: Write> Aligned<W> {
-    pub(crate) fn new(out: W, style: &Style, headings: &[Heading]) -> Self {
+    pub(crate) fn with_headings(out: W, style: &Style, headings: &[Heading]) -> Self {
         let header = headings.iter().map(|heading| name_cell(&heading.name, style)).collect();
-        Self::with_header(out, style, header, headings.iter().map(Heading::is_numeric).collect())
+        Self::new(out, style, header, headings.iter().map(Heading::is_numeric).collect())
     }
 
     /// A table whose header may hold values, such as games.
-    pub(crate) fn with_header(
-        out: W,
-        style: &Style,
-        header: Vec<Cell>,
-        flush_right: Vec<bool>,
-    ) -> Self {
+    pub(crate) fn new(out: W, style: &Style, header: Vec<Cell>, flush_right: Vec<bool>) -> Self {
         Self {
             out,
             style: style.clone(),
@@ -113,30 +108,23 @@ impl<W: Write> Aligned<W> {
 pub(crate) fn write_record(
     mut out: impl Write,
     style: &Style,
-    headings: &[Heading],
-    cells: &[Cell],
+    rows: &[[Cell; 2]],
 ) -> io::Result<()> {
-    let spelled = |cell: &Cell| {
-        let mut text = String::new();
-        spell(&mut text, cell, style);
-        text
-    };
-    let names: Vec<_> = headings.iter().map(|head| spelled(&Cell::text(&head.name))).collect();
-    let widest = names.iter().map(|name| name.width()).max().unwrap_or(0);
+    let widest = rows.iter().map(|[name, _]| spelled(name, style).width()).max().unwrap_or(0);
     write_caption(&mut out, style)?;
-    for (name, cell) in names.iter().zip(cells) {
-        writeln!(out, "{name}{}  {}", " ".repeat(widest - name.width()), spelled(cell))?;
+    for row in rows {
+        let [name, value] = row.each_ref().map(|cell| spelled(cell, style));
+        writeln!(out, "{name}{}  {value}", " ".repeat(widest - name.width()))?;
     }
     out.flush()
 }
 
 fn write_caption(out: &mut impl Write, style: &Style) -> io::Result<()> {
     let Some(caption) = &style.caption else { return Ok(()) };
-    let mut text = String::new();
-    spell(&mut text, &if style.raw_latex { verbatim(caption) } else { Cell::text(caption) }, style);
+    let caption = if style.raw_latex { verbatim(caption) } else { Cell::text(caption) };
     // The prefix is Pandoc's, and it keeps a caption from opening a list or a heading.
     let prefix = if style.format == Format::Markdown { "Table: " } else { "" };
-    writeln!(out, "{prefix}{text}\n")
+    writeln!(out, "{prefix}{}\n", spelled(&caption, style))
 }
 
 /// The name of a column, as a cell of the header.
@@ -147,9 +135,15 @@ pub(crate) fn name_cell(name: &str, style: &Style) -> Cell {
     }
 }
 
-/// A cell that is not escaped, as the digits of an estimate are not.
+/// Text that is not to be escaped. It passes for an estimate, since those are written as they are.
 fn verbatim(text: &str) -> Cell {
     Cell::Decimal(text.into())
+}
+
+fn spelled(cell: &Cell, style: &Style) -> String {
+    let mut text = String::new();
+    spell(&mut text, cell, style);
+    text
 }
 
 fn spell(text: &mut String, cell: &Cell, style: &Style) {

@@ -25,97 +25,79 @@ pub(crate) fn write_crosstab(
 ) -> io::Result<()> {
     let Grid { rows, columns, kind, header, body, .. } = grid;
     match style.format {
-        Format::Latex => {
-            let entry = |cell| TexCell::new(cell, style.notation);
-            let header = chain([TexCell::name(&rows.name, style)], header.iter().map(entry));
-            let body = body.iter().map(|row| row.iter().map(entry).collect());
-            let entries = once(header.collect()).chain(body).collect_vec();
-            write_pieces(buffered(out), style, grid, &entries, scope)
-        }
+        Format::Latex => write_latex(Environment::new(buffered(out), style, scope), grid),
         Format::Table | Format::Markdown => {
             let corner = format!("{} \\ {}", rows.name, columns.name);
             let is_raw = style.is_raw(&rows.name) || style.is_raw(&columns.name);
             let corner = if is_raw { name_cell(&corner, style) } else { Cell::text(corner) };
             let flush_right = chain([rows.is_numeric()], repeat_n(true, header.len())).collect();
             let header = chain([corner], header.iter().cloned()).collect();
-            let mut table = Aligned::with_header(buffered(out), style, header, flush_right);
+            let mut table = Aligned::new(buffered(out), style, header, flush_right);
             body.iter().try_for_each(|row| table.row(row))?;
             table.finish()
         }
         Format::Tsv | Format::Csv | Format::Json | Format::Jsonl => {
             let headings = header.iter().map(|key| Heading::new(key.to_string(), *kind));
-            let mut table =
-                Table::new(out, style, chain([rows.clone()], headings).collect(), scope)?;
-            body.iter().try_for_each(|row| table.row(row))?;
-            table.finish()
+            let headings = chain([rows.clone()], headings).collect();
+            Table::new(out, style, headings, scope)?.finish_with(body)
         }
     }
 }
 
-/// Writes the header, the rows and any totals of `grid` in one piece if some setting makes that
-/// fit the line, and otherwise in pieces that each do.
-fn write_pieces(
-    mut out: impl Write,
-    style: &Style,
-    Grid { rows, columns, has_total_row, has_total_column, .. }: &Grid,
-    grid: &[Vec<TexCell>],
-    scope: &str,
-) -> io::Result<()> {
+/// Writes the table in one piece if some setting makes that fit the line. Otherwise it is cut into
+/// pieces that each fit, and that each repeat the first column.
+fn write_latex(mut environment: Environment<impl Write>, grid: &Grid) -> io::Result<()> {
+    let style = &environment.style;
+    let entry = |cell| TexCell::new(cell, style.notation);
+    let header = chain([TexCell::name(&grid.rows.name, style)], grid.header.iter().map(entry));
+    let body = grid.body.iter().map(|row| row.iter().map(entry).collect_vec());
+    let rows = once(header.collect()).chain(body).collect_vec();
+
     let width =
-        |column: usize| grid.iter().map(|row| row[column].width.min(NARROWEST)).fold(0.0, f64::max);
-    let widths = (0..grid[0].len()).map(width).collect_vec();
+        |column: usize| rows.iter().map(|row| row[column].width.min(NARROWEST)).fold(0.0, f64::max);
+    let widths = (0..rows[0].len()).map(width).collect_vec();
     let room = line_width(style);
+    let name_room = (room - 2.0 * widths[0]).max(NARROWEST);
+    let name = TexCell::name(&grid.columns.name, style).within(name_room);
     let whole = Setting::to_fit(&widths, room);
     let setting = whole.unwrap_or(Setting::NORMAL);
+    let spaced = widths.iter().map(|width| width + setting.gutter).collect_vec();
     let pieces = match whole {
         Some(_) => once(1..widths.len()).collect(),
-        None => {
-            balance(&widths.iter().map(|it| it + setting.gutter).collect_vec(), room - widths[0])
-        }
+        None => balance(&spaced, room - widths[0]),
     };
     let piece_width =
         |range: &Range<usize>| setting.width(&[&widths[..1], &widths[range.clone()]].concat());
-    let width = pieces.iter().map(piece_width).fold(0.0, f64::max);
-    let lines = height(grid, NARROWEST);
-    let is_long = pieces.len() * (lines + 2) > FLOAT_LINES + 6;
-    let environment = Environment {
-        style: style.clone(),
-        scope: scope.into(),
-        is_long,
-        has_boards: false,
-        setting,
-        width,
-    };
-    environment.open(&mut out)?;
-    for (index, range) in pieces.iter().enumerate() {
-        let line = |row: &[TexCell]| line(chain(&row[..1], &row[range.clone()]), NARROWEST);
-        let keys = range.len() - usize::from(*has_total_column && range.end == widths.len());
-        let name =
-            TexCell::name(&columns.name, style).within((room - 2.0 * widths[0]).max(NARROWEST));
-        let span = format!(
-            " & \\multicolumn{{{keys}}}{{c}}{{{name}}} \\\\\n\\cmidrule{{2-{}}}\n",
-            keys + 1
-        );
+    let lines = height(&rows, NARROWEST);
+    environment.is_long = pieces.len() * (lines + 2) > FLOAT_LINES + 6;
+    environment.is_stretched = pieces.len() > 1;
+    environment.setting = setting;
+    environment.open(pieces.iter().map(piece_width).fold(0.0, f64::max), false)?;
+    for (index, range) in pieces.into_iter().enumerate() {
+        let shown = chain([0], range.clone()).collect_vec();
+        let line = |row: &[TexCell]| line(shown.iter().map(|&column| &row[column]), NARROWEST);
+        let keys = range.len() - usize::from(grid.has_total_column && range.end == widths.len());
+        let rule = format!("\\cmidrule{{2-{}}}", keys + 1);
+        let span = format!(" & \\multicolumn{{{keys}}}{{c}}{{{name}}} \\\\\n{rule}\n");
+        let first_column = if grid.rows.is_numeric() { "r" } else { "l" };
         let tabular = Tabular {
-            columns: String::from(if rows.is_numeric() { "r" } else { "l" })
-                + &"r".repeat(range.len()),
-            head: if keys > 0 { span } else { String::new() } + &line(&grid[0]),
-            widest_row: widest_row(grid, chain([0], range.clone()), NARROWEST),
-            is_stretched: pieces.len() > 1,
+            columns: first_column.to_owned() + &"r".repeat(range.len()),
+            head: if keys > 0 { span } else { String::new() } + &line(&rows[0]),
+            widest_row: widest_row(&rows, &shown, NARROWEST),
         };
-        environment.open_tabular(&mut out, &tabular, index == 0)?;
-        for (number, row) in grid.iter().enumerate().skip(1) {
-            let is_last = number + 1 == grid.len();
-            if is_last && *has_total_row && number > 1 {
-                writeln!(out, "\\midrule")?;
+        environment.open_tabular(&tabular, index == 0)?;
+        for (number, row) in rows.iter().enumerate().skip(1) {
+            let is_last = number + 1 == rows.len();
+            if is_last && grid.has_total_row && number > 1 {
+                writeln!(environment.out, "\\midrule")?;
             }
             // The star forbids a page break, which would split a tabular that fits on one page.
-            let is_kept = is_long && !is_last && lines <= FLOAT_LINES / 2;
-            writeln!(out, "{}{}", line(row), if is_kept { "*" } else { "" })?;
+            let is_kept = environment.is_long && !is_last && lines <= FLOAT_LINES / 2;
+            writeln!(environment.out, "{}{}", line(row), if is_kept { "*" } else { "" })?;
         }
-        environment.close_tabular(&mut out, &tabular)?;
+        environment.close_tabular()?;
     }
-    environment.close(&mut out)
+    environment.close()
 }
 
 /// Cuts the columns after the first into the fewest runs that fit `room`, as evenly as may be.

@@ -20,10 +20,8 @@ pub(crate) struct Delimited<W: Write> {
 impl<W: Write> Delimited<W> {
     pub(crate) fn new(out: W, style: &Style, headings: &[Heading]) -> io::Result<Self> {
         let is_tsv = style.format == Format::Tsv;
-        let out = csv::WriterBuilder::new()
-            .delimiter(if is_tsv { b'\t' } else { b',' })
-            .buffer_capacity(1 << 16)
-            .from_writer(out);
+        let delimiter = if is_tsv { b'\t' } else { b',' };
+        let out = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
         let mut table = Self { out, is_tsv, spreadsheet: style.spreadsheet, text: String::new() };
         table.row(&headings.iter().map(|heading| Cell::text(&heading.name)).collect_vec())?;
         Ok(table)

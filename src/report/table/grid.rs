@@ -1,6 +1,6 @@
 //! What a table by two keys holds: counts with their totals, or one value for each pair of keys.
 //!
-//! Keys are sorted by value. A pair of keys that no row has shows 0 among counts, and else none.
+//! Keys are sorted by value. Where no row has a pair of keys, the count is 0 and the value is none.
 
 use itertools::{Itertools, chain};
 use num_bigint::BigUint;
@@ -100,13 +100,11 @@ impl Grid {
         }
         for (row, column) in (0..=height).cartesian_product(0..=width) {
             let before = match cumulative {
-                Some(Axis::Rows) if (1..height).contains(&row) => sums[row - 1][column].clone(),
-                Some(Axis::Columns) if (1..width).contains(&column) => {
-                    sums[row][column - 1].clone()
-                }
+                Some(Axis::Rows) if (1..height).contains(&row) => &sums[row - 1][column],
+                Some(Axis::Columns) if (1..width).contains(&column) => &sums[row][column - 1],
                 _ => continue,
             };
-            sums[row][column] += before;
+            sums[row][column] = before + &sums[row][column];
         }
         let cell = |row: usize, column: usize| match whole {
             None => sums[row][column].clone().into(),

@@ -26,7 +26,7 @@ pub(crate) fn line_width(style: &Style) -> f64 {
 /// How tightly a table is set.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Setting {
-    /// The command for its size of type, and the width of that type beside the normal one.
+    /// The command for its size of type, and the width of that type as a fraction of the normal.
     command: &'static str,
     size: f64,
     /// The space between two columns, in ems.
@@ -56,15 +56,15 @@ impl Setting {
 }
 
 /// What surrounds the rows: the document, the float and the caption.
-pub(crate) struct Environment {
+pub(crate) struct Environment<W> {
+    pub out: W,
     pub style: Style,
-    pub scope: String,
+    scope: String,
     /// Whether the table runs across pages.
     pub is_long: bool,
-    pub has_boards: bool,
+    /// Whether each tabular fills the line, so that stacked ones are equally wide.
+    pub is_stretched: bool,
     pub setting: Setting,
-    /// The width of the table in that setting, in ems.
-    pub width: f64,
 }
 
 /// One grid of rows. An environment holds one, or several stacked.
@@ -75,29 +75,34 @@ pub(crate) struct Tabular {
     pub head: String,
     /// The result of [`widest_row`].
     pub widest_row: String,
-    /// Whether it fills the line, so that stacked pieces are equally wide.
-    pub is_stretched: bool,
 }
 
-impl Environment {
-    pub(crate) fn open(&self, out: &mut impl Write) -> io::Result<()> {
+impl<W: Write> Environment<W> {
+    pub(crate) fn new(out: W, style: &Style, scope: &str) -> Self {
+        let style = style.clone();
+        let scope = scope.into();
+        Self { out, style, scope, is_long: false, is_stretched: false, setting: Setting::NORMAL }
+    }
+
+    /// `width` is that of the table, in ems.
+    pub(crate) fn open(&mut self, width: f64, has_boards: bool) -> io::Result<()> {
+        let caption = self.caption();
+        let out = &mut self.out;
         write!(out, "{}", tex::comment(&self.scope))?;
         let room = line_width(&self.style);
-        let tikz = if self.has_boards { ",tikz" } else { "" };
+        let tikz = if has_boards { ",tikz" } else { "" };
         if self.style.standalone {
             // A table that is too wide in small type turns the page, and then widens it.
             let wide =
                 |ems: f64| format!("paperheight=297mm,paperwidth={:.0}pt", ems * 10.0 + 115.0);
-            let paper = match self.width {
-                width if self.style.width.is_some() => wide(width.clamp(room, room.max(1400.0))),
-                width if width <= room => "a4paper".to_owned(),
+            let paper = match width {
+                _ if self.style.width.is_some() => wide(width.clamp(room, room.max(1400.0))),
+                _ if width <= room => "a4paper".to_owned(),
                 ..72.0 => "a4paper,landscape".to_owned(),
-                width => wide(width.min(1400.0)),
+                _ => wide(width.min(1400.0)),
             };
-            writeln!(
-                out,
-                "\\documentclass{{article}}\n\\usepackage[{paper},margin=2cm]{{geometry}}"
-            )?;
+            writeln!(out, "\\documentclass{{article}}")?;
+            writeln!(out, "\\usepackage[{paper},margin=2cm]{{geometry}}")?;
             writeln!(out, "\\usepackage{{booktabs,longtable{tikz}}}\n\\begin{{document}}")?;
         } else {
             let packages = if self.is_long { "booktabs,longtable" } else { "booktabs" };
@@ -107,7 +112,7 @@ impl Environment {
             writeln!(out, "\\begingroup\n\\setlength{{\\LTcapwidth}}{{\\linewidth}}")?;
         } else {
             writeln!(out, "\\begin{{table}}[htbp]\n\\centering")?;
-            if let Some(caption) = self.caption() {
+            if let Some(caption) = caption {
                 writeln!(out, "{caption}\n\\medskip")?;
             }
         }
@@ -116,10 +121,10 @@ impl Environment {
             writeln!(out, "{command}\\setlength{{\\tabcolsep}}{{{}em}}", gutter / 2.0)?;
         }
         if let Some(warn) = self.style.too_wide
-            && self.width > room
+            && width > room
             && !self.style.standalone
         {
-            warn(self.width * 10.0);
+            warn(width * 10.0);
         }
         // Without this, the fractions of one row touch those of the next.
         writeln!(out, "\\renewcommand{{\\arraystretch}}{{1.2}}")
@@ -134,13 +139,10 @@ impl Environment {
         Some(format!("\\caption{{{text}}}{}", label.unwrap_or_default()))
     }
 
-    pub(crate) fn open_tabular(
-        &self,
-        out: &mut impl Write,
-        tabular: &Tabular,
-        is_first: bool,
-    ) -> io::Result<()> {
-        let fill = if tabular.is_stretched { "\\extracolsep{\\fill}" } else { "" };
+    pub(crate) fn open_tabular(&mut self, tabular: &Tabular, is_first: bool) -> io::Result<()> {
+        let caption = self.caption().filter(|_| is_first);
+        let out = &mut self.out;
+        let fill = if self.is_stretched { "\\extracolsep{\\fill}" } else { "" };
         let columns = if tabular.columns.is_empty() { "l" } else { &tabular.columns };
         let columns = format!("{{@{{{fill}}}{columns}@{{}}}}");
         let head = match &*tabular.head {
@@ -151,13 +153,12 @@ impl Environment {
             if !is_first {
                 writeln!(out, "\\par\\bigskip")?;
             }
-            let start = if tabular.is_stretched { "{tabular*}{\\linewidth}" } else { "{tabular}" };
+            let start = if self.is_stretched { "{tabular*}{\\linewidth}" } else { "{tabular}" };
             return writeln!(out, "\\begin{start}{columns}\n{head}");
         }
-        if tabular.is_stretched {
+        if self.is_stretched {
             writeln!(out, "\\setlength{{\\LTleft}}{{0pt}}\\setlength{{\\LTright}}{{0pt}}")?;
         }
-        let caption = self.caption().filter(|_| is_first);
         if caption.is_none() {
             // Every `longtable` takes a number, even one that does not show it.
             writeln!(out, "\\addtocounter{{table}}{{-1}}")?;
@@ -169,20 +170,20 @@ impl Environment {
         writeln!(out, "{head}\n\\endhead\n\\bottomrule\n\\endfoot")
     }
 
-    pub(crate) fn close_tabular(&self, out: &mut impl Write, tabular: &Tabular) -> io::Result<()> {
-        match (self.is_long, tabular.is_stretched) {
-            (true, _) => writeln!(out, "\\end{{longtable}}"),
-            (false, true) => writeln!(out, "\\bottomrule\n\\end{{tabular*}}"),
-            (false, false) => writeln!(out, "\\bottomrule\n\\end{{tabular}}"),
+    pub(crate) fn close_tabular(&mut self) -> io::Result<()> {
+        match (self.is_long, self.is_stretched) {
+            (true, _) => writeln!(self.out, "\\end{{longtable}}"),
+            (false, true) => writeln!(self.out, "\\bottomrule\n\\end{{tabular*}}"),
+            (false, false) => writeln!(self.out, "\\bottomrule\n\\end{{tabular}}"),
         }
     }
 
-    pub(crate) fn close(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "{}", if self.is_long { "\\endgroup" } else { "\\end{table}" })?;
+    pub(crate) fn close(mut self) -> io::Result<()> {
+        writeln!(self.out, "{}", if self.is_long { "\\endgroup" } else { "\\end{table}" })?;
         if self.style.standalone {
-            writeln!(out, "\\end{{document}}")?;
+            writeln!(self.out, "\\end{{document}}")?;
         }
-        out.flush()
+        self.out.flush()
     }
 }
 
@@ -202,21 +203,17 @@ pub(crate) fn height(rows: &[Vec<TexCell>], most: f64) -> usize {
 
 /// A row of the widest entry in each column. A `longtable` measures it without showing it, and so
 /// lines its head up with its rows before a second run of LaTeX.
-pub(crate) fn widest_row(
-    rows: &[Vec<TexCell>],
-    columns: impl Iterator<Item = usize>,
-    most: f64,
-) -> String {
-    let widest = |column: usize| {
+pub(crate) fn widest_row(rows: &[Vec<TexCell>], columns: &[usize], most: f64) -> String {
+    let widest = |&column: &usize| {
         rows.iter().map(|row| &row[column]).max_by(|a, b| a.width.total_cmp(&b.width))
     };
-    columns.filter_map(widest).map(|entry| entry.rows(most).swap_remove(0)).join(" & ")
+    columns.iter().filter_map(widest).map(|entry| entry.rows(most).swap_remove(0)).join(" & ")
 }
 
 pub(crate) struct Latex<W> {
-    out: W,
-    environment: Environment,
-    tabular: Tabular,
+    environment: Environment<W>,
+    /// A letter for each column: `l` or `r`.
+    columns: String,
     head: Vec<TexCell>,
     /// The columns whose entries are drawn.
     boards: Vec<usize>,
@@ -227,30 +224,21 @@ pub(crate) struct Latex<W> {
 }
 
 impl<W: Write> Latex<W> {
-    pub(crate) fn new(out: W, style: &Style, headings: Vec<Heading>, scope: &str) -> Self {
+    pub(crate) fn new(out: W, style: &Style, headings: &[Heading], scope: &str) -> Self {
         let columns = headings.iter().map(|heading| if heading.is_numeric() { 'r' } else { 'l' });
-        let boards = headings.iter().positions(|heading| heading.has_boards).collect_vec();
         Self {
-            out,
-            environment: Environment {
-                style: style.clone(),
-                scope: scope.into(),
-                is_long: false,
-                has_boards: !boards.is_empty(),
-                setting: Setting::NORMAL,
-                width: 0.0,
-            },
-            tabular: Tabular {
-                columns: columns.collect(),
-                head: String::new(),
-                widest_row: String::new(),
-                is_stretched: false,
-            },
+            environment: Environment::new(out, style, scope),
+            columns: columns.collect(),
             head: headings.iter().map(|heading| TexCell::name(&heading.name, style)).collect(),
-            boards,
+            boards: headings.iter().positions(|heading| heading.has_boards).collect(),
             waiting: Some(Vec::new()),
             most: line_width(style),
         }
+    }
+
+    /// A table of names beside their values, with no header.
+    pub(crate) fn for_record(out: W, style: &Style, scope: &str) -> Self {
+        Self { columns: "ll".into(), ..Self::new(out, style, &[], scope) }
     }
 
     pub(crate) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
@@ -261,7 +249,7 @@ impl<W: Write> Latex<W> {
         };
         let entries = cells.iter().enumerate().map(entry).collect();
         let Some(waiting) = &mut self.waiting else {
-            return writeln!(self.out, "{}", line(&entries, self.most));
+            return writeln!(self.environment.out, "{}", line(&entries, self.most));
         };
         waiting.push(entries);
         if waiting.len() >= FIRST_BATCH { self.release() } else { Ok(()) }
@@ -269,54 +257,38 @@ impl<W: Write> Latex<W> {
 
     pub(crate) fn finish(mut self) -> io::Result<()> {
         self.release()?;
-        self.environment.close_tabular(&mut self.out, &self.tabular)?;
-        self.environment.close(&mut self.out)
+        self.environment.close_tabular()?;
+        self.environment.close()
     }
 
     fn release(&mut self) -> io::Result<()> {
         let Some(rows) = self.waiting.take() else { return Ok(()) };
-        let mut widths = vec![0.0_f64; self.tabular.columns.len()];
+        let environment = &mut self.environment;
+        let mut widths = vec![0.0_f64; self.columns.len()];
         for row in rows.iter().chain([&self.head]) {
             for (width, entry) in widths.iter_mut().zip(row) {
                 *width = width.max(entry.width);
             }
         }
-        let room = line_width(&self.environment.style);
+        let room = line_width(&environment.style);
         let wrapped = |most: f64| widths.iter().map(|width| width.min(most)).collect_vec();
         while self.most > NARROWEST && Setting::NORMAL.width(&wrapped(self.most)) > room {
             self.most -= 0.5;
         }
-        let setting = Setting::to_fit(&wrapped(self.most), room).unwrap_or(Setting::TIGHTEST);
-        self.environment.setting = setting;
-        self.environment.width = setting.width(&wrapped(self.most));
+        let widths = wrapped(self.most);
+        environment.setting = Setting::to_fit(&widths, room).unwrap_or(Setting::TIGHTEST);
+        let width = environment.setting.width(&widths);
         // A page that has been turned holds fewer lines.
-        let is_turned = self.environment.style.standalone && self.environment.width > room;
+        let is_turned = environment.style.standalone && width > room;
         let most_lines = if is_turned { FLOAT_LINES * 2 / 3 } else { FLOAT_LINES };
-        self.environment.is_long = height(&rows, self.most) > most_lines;
-        if !self.head.is_empty() {
-            self.tabular.head = line(&self.head, self.most);
-        }
-        self.tabular.widest_row = widest_row(&rows, 0..widths.len(), self.most);
-        self.environment.open(&mut self.out)?;
-        self.environment.open_tabular(&mut self.out, &self.tabular, true)?;
-        rows.iter().try_for_each(|row| writeln!(self.out, "{}", line(row, self.most)))
+        environment.is_long = height(&rows, self.most) > most_lines;
+        let head = if self.head.is_empty() { String::new() } else { line(&self.head, self.most) };
+        let widest_row = widest_row(&rows, &Vec::from_iter(0..widths.len()), self.most);
+        let tabular = Tabular { columns: self.columns.clone(), head, widest_row };
+        environment.open(width, !self.boards.is_empty())?;
+        environment.open_tabular(&tabular, true)?;
+        rows.iter().try_for_each(|row| writeln!(environment.out, "{}", line(row, self.most)))
     }
-}
-
-/// Writes each name beside its value, with no header.
-pub(crate) fn write_record(
-    out: impl Write,
-    style: &Style,
-    headings: &[Heading],
-    cells: &[Cell],
-    scope: &str,
-) -> io::Result<()> {
-    let mut table = Latex::new(out, style, Vec::new(), scope);
-    table.tabular.columns = "ll".into();
-    for (heading, cell) in headings.iter().zip(cells) {
-        table.row(&[Cell::text(&heading.name), cell.clone()])?;
-    }
-    table.finish()
 }
 
 #[cfg(test)]
@@ -359,7 +331,7 @@ ${\{}$1,{*}${|}$0${\}}$ & $-\frac{1}{2}$ & $1\,474$ \\
             let style = Style { caption, raw_latex, ..style(Format::Latex) };
             let headings = ["$t(G)$", "left_stop"].map(|name| Heading::new(name, Kind::Number));
             let mut out = Vec::new();
-            Latex::new(&mut out, &style, headings.into(), "").finish().unwrap();
+            Latex::new(&mut out, &style, &headings, "").finish().unwrap();
             String::from_utf8(out).unwrap()
         };
         assert!(print(true).contains(r"\caption{Day~2, $\alpha$}"));
@@ -375,11 +347,8 @@ ${\{}$1,{*}${|}$0${\}}$ & $-\frac{1}{2}$ & $1\,474$ \\
         let text = print(&style, &rows);
         assert!(text.contains("game & t & count \\\\\n\\midrule\n\\endhead"));
         assert_eq!(text.matches(r"${\ast}$ & $1$ & $1$ \\").count(), 4999);
-        assert_eq!(
-            text.matches(r"\parbox").count(),
-            2,
-            "the row, and the hidden row of widest cells"
-        );
+        // One is in the row, and one in the hidden row of the widest cells.
+        assert_eq!(text.matches(r"\parbox").count(), 2);
         assert!(text.ends_with("\\end{longtable}\n\\endgroup\n\\end{document}\n"));
     }
 }

@@ -34,7 +34,7 @@ pub struct Style {
     pub format: Format,
     /// How games are spelled. An answer follows this if its query was [`styled`](crate::Query::styled).
     pub notation: Notation,
-    /// Whether an integer's temperature is -1, rather than minus infinity. The same holds of this.
+    /// Whether an integer's temperature is -1, rather than minus infinity. This too needs `styled`.
     pub integers_at_minus_one: bool,
     /// Whether [`Format::Table`] has no heading, and each cell on a line of its own.
     pub bare: bool,
@@ -50,7 +50,7 @@ pub struct Style {
     pub raw_latex: bool,
     /// The width in points of the text that a LaTeX table must fit, if it is not the usual one.
     pub width: Option<f64>,
-    /// Who is told of a LaTeX table that cannot be made to fit, and of the points that it needs.
+    /// It is called with the width in points of a LaTeX table that cannot be made to fit.
     pub too_wide: Option<fn(f64)>,
 }
 

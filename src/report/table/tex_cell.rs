@@ -142,11 +142,11 @@ impl TexCell {
                 let is_place = |before, _| " ,|_".contains(before);
                 let words = cut_anywhere(&self.content, is_place).into_iter();
                 // A word that is wider than the column, such as a digest, may break anywhere.
-                let mut pieces = words.flat_map(|word| match text_width(word) > most - 1.0 {
+                let pieces = words.flat_map(|word| match text_width(word) > most - 1.0 {
                     true => cut_anywhere(word, |_, _| true),
                     false => vec![word],
                 });
-                pieces.by_ref().map(escape).join("\\allowbreak{}")
+                pieces.map(escape).join("\\allowbreak{}")
             }
         };
         format!("\\parbox[t]{{{most:.1}em}}{{\\raggedright\\hangindent=1em {source}\\strut}}")

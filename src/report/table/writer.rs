@@ -5,26 +5,25 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::aligned::Aligned;
+use super::aligned::{self, Aligned};
 use super::delimited::Delimited;
 use super::json::Json;
 use super::latex::Latex;
 use super::style::{Format, Heading, Style};
-use super::{aligned, latex};
 use crate::language::{Cell, Kind};
 
 /// Writes rows in constant memory. It buffers its own output, and is whole only once finished.
 pub(crate) struct Table<W: Write> {
     columns: usize,
-    writer: Writer<W>,
+    writer: Writer<BufWriter<W>>,
 }
 
 enum Writer<W: Write> {
-    Bare(BufWriter<W>),
-    Aligned(Aligned<BufWriter<W>>),
+    Bare(W),
+    Aligned(Aligned<W>),
     Delimited(Box<Delimited<W>>),
-    Json(Json<BufWriter<W>>),
-    Latex(Latex<BufWriter<W>>),
+    Json(Json<W>),
+    Latex(Latex<W>),
 }
 
 impl<W: Write> Table<W> {
@@ -35,29 +34,27 @@ impl<W: Write> Table<W> {
         headings: Vec<Heading>,
         scope: &str,
     ) -> io::Result<Self> {
-        let columns = headings.len();
+        let out = buffered(out);
         let writer = match style.format {
-            Format::Table if style.bare => Writer::Bare(buffered(out)),
+            Format::Table if style.bare => Writer::Bare(out),
             Format::Table | Format::Markdown => {
-                Writer::Aligned(Aligned::new(buffered(out), style, &headings))
+                Writer::Aligned(Aligned::with_headings(out, style, &headings))
             }
             Format::Tsv | Format::Csv => {
-                Writer::Delimited(Box::new(Delimited::new(out, style, &headings)?))
+                Writer::Delimited(Delimited::new(out, style, &headings)?.into())
             }
-            Format::Json | Format::Jsonl => {
-                Writer::Json(Json::new(buffered(out), style.format, &headings)?)
-            }
-            Format::Latex => Writer::Latex(Latex::new(buffered(out), style, headings, scope)),
+            Format::Json | Format::Jsonl => Writer::Json(Json::new(out, style.format, &headings)?),
+            Format::Latex => Writer::Latex(Latex::new(out, style, &headings, scope)),
         };
-        Ok(Self { columns, writer })
+        Ok(Self { columns: headings.len(), writer })
     }
 
     /// Adds a row, which has one cell for each heading.
     pub(crate) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
         if cells.len() != self.columns {
-            let found = cells.len();
-            let expected = self.columns;
-            return Err(invalid(format!("a row has {found} cells, under {expected} headings")));
+            let message =
+                format!("a row has {} cells, under {} headings", cells.len(), self.columns);
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
         match &mut self.writer {
             Writer::Bare(out) => cells.iter().try_for_each(|cell| writeln!(out, "{cell}")),
@@ -71,6 +68,12 @@ impl<W: Write> Table<W> {
     /// Flushes a bare table, whose lines need not wait for those after them.
     pub(crate) fn flush_bare(&mut self) -> io::Result<()> {
         if let Writer::Bare(out) = &mut self.writer { out.flush() } else { Ok(()) }
+    }
+
+    /// Adds the last rows, and ends the table.
+    pub(crate) fn finish_with(mut self, rows: &[impl AsRef<[Cell]>]) -> io::Result<()> {
+        rows.iter().try_for_each(|row| self.row(row.as_ref()))?;
+        self.finish()
     }
 
     /// Ends the table and flushes it.
@@ -92,35 +95,27 @@ pub(crate) fn write_record(
     fields: Vec<(Heading, Cell)>,
     scope: &str,
 ) -> io::Result<()> {
-    let (headings, cells): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
-    let mut table = match style.format {
-        Format::Table => return aligned::write_record(buffered(out), style, &headings, &cells),
+    let named = |(heading, cell): &(Heading, Cell)| [Cell::text(&heading.name), cell.clone()];
+    let rows: Vec<_> = fields.iter().map(named).collect();
+    let format = match style.format {
+        Format::Table => return aligned::write_record(buffered(out), style, &rows),
         Format::Latex => {
-            return latex::write_record(buffered(out), style, &headings, &cells, scope);
+            let writer = Writer::Latex(Latex::for_record(buffered(out), style, scope));
+            return Table { columns: 2, writer }.finish_with(&rows);
         }
         Format::Markdown => {
-            let columns = ["name", "value"].map(|name| Heading::new(name, Kind::Text));
-            let mut table = Table::new(out, style, columns.into(), scope)?;
-            for (heading, cell) in headings.into_iter().zip(cells) {
-                table.row(&[Cell::text(heading.name), cell])?;
-            }
-            return table.finish();
+            let headings = ["name", "value"].map(|name| Heading::new(name, Kind::Text));
+            return Table::new(out, style, headings.into(), scope)?.finish_with(&rows);
         }
-        Format::Json => {
-            Table::new(out, &Style { format: Format::Jsonl, ..style.clone() }, headings, scope)?
-        }
-        Format::Tsv | Format::Csv | Format::Jsonl => Table::new(out, style, headings, scope)?,
+        Format::Json => Format::Jsonl,
+        Format::Tsv | Format::Csv | Format::Jsonl => style.format,
     };
-    table.row(&cells)?;
-    table.finish()
+    let (headings, cells): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
+    Table::new(out, &Style { format, ..style.clone() }, headings, scope)?.finish_with(&[cells])
 }
 
 pub(crate) fn buffered<W: Write>(out: W) -> BufWriter<W> {
     BufWriter::with_capacity(1 << 16, out)
-}
-
-pub(crate) fn invalid(message: String) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidInput, message)
 }
 
 #[cfg(test)]
@@ -146,9 +141,7 @@ pub(crate) mod tests {
         let columns = [("game", Kind::Game), ("t", Kind::Number), ("count", Kind::Integer)];
         let headings = columns.map(|(name, kind)| Heading::new(name, kind)).into();
         let mut out = Vec::new();
-        let mut table = Table::new(&mut out, style, headings, "day 2\r\\end").unwrap();
-        rows.iter().for_each(|row| table.row(row).unwrap());
-        table.finish().unwrap();
+        Table::new(&mut out, style, headings, "day 2\r\\end").unwrap().finish_with(rows).unwrap();
         String::from_utf8(out).unwrap()
     }
 
