@@ -8,8 +8,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::birthday::count::EarlierGames;
-use crate::birthday::posets::lattice::{BATCH, Draw, Sampler};
+use crate::birthday::posets::lattice::{BATCH, Draw, Sampler, mixing};
 use crate::birthday::shard::json::{decode, encode};
 use crate::runtime::Result;
 use crate::runtime::storage::{Contents, Identity, Manifest, ShardId};
@@ -53,8 +52,8 @@ impl WalksOf {
 }
 
 pub(super) struct Walks<'a> {
-    of: WalksOf,
-    sampler: Sampler<'a>,
+    pub of: WalksOf,
+    pub sampler: Sampler<'a>,
 }
 
 fn spell(figure: f64) -> String {
@@ -66,11 +65,7 @@ fn spell(figure: f64) -> String {
     }
 }
 
-impl<'a> Walks<'a> {
-    pub(super) fn new(earlier: &'a EarlierGames, of: WalksOf) -> Result<Self> {
-        Ok(Self { of, sampler: Sampler::new(&earlier.order, &earlier.negative, of.seed)? })
-    }
-
+impl Walks<'_> {
     fn evidence(&self, inputs: &Inputs<'_>) -> Result<Vec<(&'static str, String)>> {
         let mut traces = Vec::with_capacity(self.of.batches() * BATCH);
         for unit in 1..self.of.evidence_unit() {
@@ -80,7 +75,7 @@ impl<'a> Walks<'a> {
         }
         let shares: Vec<u64> = decode(&inputs.archive(0)?)?;
         let shares: Vec<f64> = shares.into_iter().map(f64::from_bits).collect();
-        let figures = self.sampler.mixing(&traces, &shares);
+        let figures = mixing(&traces, &shares, self.sampler.sweeps);
         Ok(figures.map(|(name, figure)| (name, spell(figure))).into())
     }
 }

@@ -24,26 +24,20 @@ impl Cell {
 
     /// The part of this cell that contains `element`, or that omits it, unless that is empty.
     pub fn given(&self, poset: &Poset, element: usize, contained: bool) -> Option<Self> {
-        let mut cell = self.clone();
-        cell.decide(poset, element, contained).then_some(cell)
+        self.fixing(poset, &[element], Mask::those(1, |_| contained))
     }
 
     /// The part of this cell that contains just `value` among `elements`, unless that is empty.
     pub fn fixing(&self, poset: &Poset, elements: &[usize], value: Mask) -> Option<Self> {
         let mut cell = self.clone();
-        let mut elements = elements.iter().enumerate();
-        elements.all(|(bit, &x)| cell.decide(poset, x, value.contains(bit))).then_some(cell)
-    }
-
-    fn decide(&mut self, poset: &Poset, element: usize, contained: bool) -> bool {
-        if self.decides(element) {
-            return self.inside.contains(element) == contained;
+        for (bit, &x) in elements.iter().enumerate() {
+            match value.contains(bit) {
+                true if !cell.outside.contains(x) => cell.inside.add(poset.below(x)),
+                false if !cell.inside.contains(x) => cell.outside.add(poset.above(x)),
+                _ => return None,
+            }
         }
-        match contained {
-            true => self.inside.add(poset.below(element)),
-            false => self.outside.add(poset.above(element)),
-        }
-        true
+        Some(cell)
     }
 
     /// What the cell says of `elements`, by their positions.
@@ -69,11 +63,7 @@ pub(crate) enum Tree {
 
 impl Tree {
     /// The branches of a split, each with its share of `cell`, unless that is empty.
-    fn branches<'a>(
-        &'a self,
-        poset: &Poset,
-        cell: &Cell,
-    ) -> impl Iterator<Item = (&'a Self, Cell)> {
+    fn branches(&self, poset: &Poset, cell: &Cell) -> impl Iterator<Item = (&Self, Cell)> {
         [false, true].into_iter().filter_map(move |contained| {
             let Self::Split { element, branches } = self else { return None };
             Some((&branches[usize::from(contained)], cell.given(poset, *element, contained)?))
@@ -116,10 +106,8 @@ impl Tree {
     /// The least cell that holds all the down-sets of `cell` that are counted, if any are.
     /// A count within it leaves out the unwanted down-sets from its first step on.
     pub fn narrow(&self, poset: &Poset, cell: Cell) -> Option<Cell> {
-        match self {
-            Self::Skip => return None,
-            Self::Count(_) => return Some(cell),
-            Self::Split { .. } => {}
+        if let Self::Count(_) = self {
+            return Some(cell);
         }
         let parts = self.branches(poset, &cell).filter_map(|(tree, cell)| tree.narrow(poset, cell));
         parts.reduce(|a, b| Cell {

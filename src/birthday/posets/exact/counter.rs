@@ -4,17 +4,18 @@
 //! the eliminated elements to match it. The last weight is the count.
 
 use std::cell::RefCell;
+use std::mem::take;
 use std::ptr;
 
 use itertools::Itertools;
 
-use super::ExactError;
 use super::cell::{Cell, Tree};
-use super::kernel::Scratch;
+use super::kernel::{Scratch, Source};
 use super::order::{Hold, Order};
-use super::step::{Step, Variable};
-use super::sweep::{Readable, Sweep};
+use super::step::{Pattern, Step, Variable};
+use super::sweep::Sweep;
 use super::table::{Capacity, Layouts, Table};
+use super::{ExactError, Result};
 use crate::birthday::posets::lattice::Poset;
 
 /// The memory for programs and layouts. Past half of this they are dropped, and made again.
@@ -46,7 +47,7 @@ pub(crate) struct Counter {
 type Watcher<'a> = &'a dyn Fn(u64) -> bool;
 
 impl Counter {
-    pub fn new(poset: Poset, order: Order) -> Result<Self, ExactError> {
+    pub fn new(poset: Poset, order: Order) -> Result<Self> {
         let step_of = order.step_of_each(poset.len())?;
         let steps = Step::all(&poset, &order, &step_of)?;
         let chained =
@@ -66,7 +67,7 @@ impl Counter {
         cell: &Cell,
         needs: &Needs,
         watcher: Watcher,
-    ) -> Result<Vec<(usize, u128)>, ExactError> {
+    ) -> Result<Vec<(usize, u128)>> {
         let layouts = |(number, step): (usize, &Step)| {
             let is_in_phase = self.order.phase_at(number).is_some();
             RefCell::new(Layouts::new(if is_in_phase { Vec::new() } else { step.queries_of(cell) }))
@@ -81,7 +82,10 @@ impl Counter {
             scratch: RefCell::default(),
             counts: RefCell::default(),
         };
-        let start = Input::Own(&Table::start()?, &Layouts::new(Vec::new()));
+        // Before the first step there is one way to do nothing.
+        let mut table = Table::new(Capacity::default())?;
+        table.words_mut()[0] = 1;
+        let start = Input::Own(&table, &Layouts::new(Vec::new()));
         run.proceed(0, tree, cell.clone(), start, &mut Vec::new())?;
         Ok(run.counts.into_inner())
     }
@@ -128,11 +132,15 @@ impl Run<'_> {
         cell: Cell,
         input: Input,
         totals: &mut Vec<Total>,
-    ) -> Result<(), ExactError> {
+    ) -> Result<()> {
         let Counter { order, steps, .. } = self.counter;
         if step == steps.len() {
             if let Tree::Count(label) = tree {
-                let count = self.read(step, input, |from| from.table.only_weight());
+                // The last table has only one weight.
+                let count = self.read(step, input, |from| {
+                    let high = if from.is_wide { from.words[1] } else { 0 };
+                    u128::from(high) << 64 | u128::from(from.words[0])
+                });
                 self.counts.borrow_mut().push((*label, count));
             }
             return Ok(());
@@ -160,13 +168,7 @@ impl Run<'_> {
     }
 
     /// Does a phase once for each value of what it holds, and goes on from each total.
-    fn phase(
-        &self,
-        phase: &Hold,
-        tree: &Tree,
-        cell: &Cell,
-        input: Input,
-    ) -> Result<(), ExactError> {
+    fn phase(&self, phase: &Hold, tree: &Tree, cell: &Cell, input: Input) -> Result<()> {
         let counter = self.counter;
         let last = phase.steps.end - 1;
         let step = &counter.steps[last];
@@ -184,15 +186,17 @@ impl Run<'_> {
         for number in phase.steps.clone() {
             self.layouts[number].replace(Layouts::new(counter.steps[number].queries_of(cell)));
         }
+        let own_layouts = &self.layouts[phase.steps.clone()];
+        let forget_layouts = || own_layouts.iter().for_each(|layouts| layouts.borrow_mut().clear());
         // The largest slices tend to come first. They have the largest weights, too.
         for slice in self.slices(&step.held, cell).rev() {
             self.proceed(phase.steps.start, tree, slice, input, &mut totals)?;
             let bytes: usize = self.layouts.iter().map(|layouts| layouts.borrow().bytes()).sum();
             if bytes > LAYOUT_BYTES / 2 {
-                self.forget_layouts(phase);
+                forget_layouts();
             }
         }
-        self.forget_layouts(phase);
+        forget_layouts();
         for step in phase.steps.start..last {
             self.tables[self.needs.table_of[step]].replace(None);
         }
@@ -203,22 +207,16 @@ impl Run<'_> {
         })
     }
 
-    fn forget_layouts(&self, phase: &Hold) {
-        self.layouts[phase.steps.clone()].iter().for_each(|layouts| layouts.borrow_mut().clear());
-    }
-
     fn slices(&self, held: &Variable, cell: &Cell) -> impl DoubleEndedIterator<Item = Cell> {
-        let values = held.allowed(cell.forced(&held.elements)).collect_vec();
-        values.into_iter().filter_map(|value| {
-            cell.fixing(&self.counter.poset, &held.elements, held.values[value])
-        })
+        let values = held.allowed(cell.forced(&held.elements)).map(|value| held.values[value]);
+        values.filter_map(|value| cell.fixing(&self.counter.poset, &held.elements, value))
     }
 
     /// Does one step, or a whole chain. Weights are one word for as long as they fit.
-    fn fill_run(&self, step: usize, cell: &Cell, input: Input) -> Result<(), ExactError> {
+    fn fill_run(&self, step: usize, cell: &Cell, input: Input) -> Result<()> {
         let Counter { order, chained, .. } = self.counter;
         let last = order.end_of_run(step) - 1;
-        if self.read(step, input, |from| from.table.is_wide) {
+        if self.read(step, input, |from| from.is_wide) {
             self.is_wide.borrow_mut()[step..].fill(true);
         }
         let slices = match order.chains.iter().position(|chain| chain.steps.start == step) {
@@ -242,13 +240,7 @@ impl Run<'_> {
         }
     }
 
-    fn fill(
-        &self,
-        step: usize,
-        cell: &Cell,
-        input: Input,
-        appends: bool,
-    ) -> Result<(), ExactError> {
+    fn fill(&self, step: usize, cell: &Cell, input: Input, appends: bool) -> Result<()> {
         let number = self.needs.table_of[step];
         let mut table = self.tables[number].borrow_mut();
         let table = match &mut *table {
@@ -266,26 +258,33 @@ impl Run<'_> {
     }
 
     /// Runs `work` on a step, and reports it.
-    fn sweep(
-        &self,
-        step: usize,
-        work: impl FnOnce(&mut Sweep) -> Result<(), ExactError>,
-    ) -> Result<(), ExactError> {
+    fn sweep(&self, step: usize, work: impl FnOnce(&mut Sweep) -> Result<()>) -> Result<()> {
         let layouts = &mut *self.layouts[step].borrow_mut();
         let scratch = &mut *self.scratch.borrow_mut();
         work(&mut Sweep { step: &self.counter.steps[step], layouts, scratch })?;
-        (self.watcher)(scratch.take_reads()).then_some(()).ok_or(ExactError::Cancelled)
+        (self.watcher)(take(&mut scratch.reads)).then_some(()).ok_or(ExactError::Cancelled)
     }
 
     /// Gives `reader` the table that `step` reads.
-    fn read<T>(&self, step: usize, input: Input, reader: impl FnOnce(Readable) -> T) -> T {
-        let source = step.checked_sub(1).map(|before| &self.counter.steps[before]);
+    fn read<T>(&self, step: usize, input: Input, reader: impl FnOnce(&Source) -> T) -> T {
+        let steps = &self.counter.steps;
+        let read = |table: &Table, layouts: &Layouts| {
+            reader(&Source {
+                blocks: table.blocks(),
+                lanes: &layouts.lanes,
+                slots: &layouts.slots,
+                query_of: if step == 0 { &[0] } else { &steps[step - 1].query_of },
+                words: table.words(),
+                is_wide: table.is_wide,
+                pattern: steps.get(step).map_or(Pattern::Any, |step| step.pattern),
+            })
+        };
         match input {
-            Input::Own(table, layouts) => reader(Readable { table, step: source, layouts }),
+            Input::Own(table, layouts) => read(table, layouts),
             Input::Last => {
                 let table = self.tables[self.needs.table_of[step - 1]].borrow();
                 let table = table.as_ref().expect("the step before has been done");
-                reader(Readable { table, step: source, layouts: &self.layouts[step - 1].borrow() })
+                read(table, &self.layouts[step - 1].borrow())
             }
         }
     }

@@ -64,11 +64,8 @@ impl Divider<'_> {
     fn divide(&mut self, cell: &Cell, candidates: &[usize]) -> Tree {
         let is_possible = |&number: &usize| !self.thresholds[number].0.meets(&cell.outside);
         let candidates = candidates.iter().copied().filter(is_possible).collect_vec();
-        let questions = candidates
-            .iter()
-            .flat_map(|&number| &self.thresholds[number].1)
-            .chain(self.irreducibles);
-        let open = questions.copied().filter(|&x| !cell.decides(x));
+        let tops = candidates.iter().flat_map(|&number| &self.thresholds[number].1);
+        let open = tops.chain(self.irreducibles).copied().filter(|&x| !cell.decides(x));
         let Some(element) = open.min_by_key(|&x| (self.step_of[x], self.lattice.height(x), x))
         else {
             let threshold = *candidates.last().expect("the empty threshold is always contained");

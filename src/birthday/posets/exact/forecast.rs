@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::ExactError;
 use super::cell::{Cell, Tree};
 use super::counter::{Counter, LAYOUT_BYTES, Needs};
 use super::mask::{Known, Mask, SmallPoset};
 use super::order::Hold;
-use super::step::{Step, Variable};
+use super::step::{Step, Variable, keys};
 use super::table::Capacity;
+use super::{ExactError, Result};
 use crate::birthday::posets::lattice::{BitSet, Poset};
 
 const WORDS: usize = 6;
@@ -26,12 +26,12 @@ pub(crate) struct Forecaster<'a> {
 }
 
 impl<'a> Forecaster<'a> {
-    pub fn new(counter: &'a Counter) -> Result<Self, ExactError> {
+    pub fn new(counter: &'a Counter) -> Result<Self> {
         let sizes = counter.steps.iter().map(|step| Sizes::of(&counter.poset, step));
         Ok(Self { counter, sizes: sizes.try_collect()? })
     }
 
-    pub fn needs(&mut self, tree: &Tree, cell: &Cell) -> Result<Needs, ExactError> {
+    pub fn needs(&mut self, tree: &Tree, cell: &Cell) -> Result<Needs> {
         let Counter { order, step_of, .. } = self.counter;
         if !tree.follows(step_of, 0) {
             return Err(ExactError::BadOrder { rule: "cells part in the order of the steps" });
@@ -55,7 +55,7 @@ impl<'a> Forecaster<'a> {
         table_of: &[usize],
         tree: &Tree,
         cell: &Cell,
-    ) -> Result<(u64, u64), ExactError> {
+    ) -> Result<(u64, u64)> {
         let Some((phase, later)) = phases.split_first() else { return Ok((0, 0)) };
         let last = phase.steps.end - 1;
         let of_step = |step: usize| self.sizes[step].reads.count(cell, &[]);
@@ -84,13 +84,12 @@ impl<'a> Forecaster<'a> {
         steps: Range<usize>,
         table_of: &[usize],
         cell: &Cell,
-    ) -> Result<Vec<Capacity>, ExactError> {
+    ) -> Result<Vec<Capacity>> {
         let mut capacities = vec![Capacity::default(); table_of.len()];
         for step in steps {
-            let chain =
-                self.counter.order.chain_at(step).filter(|chain| step + 1 < chain.steps.end);
-            let capacity =
-                self.sizes[step].capacity(cell, chain.map_or(&[], |chain| &chain.elements))?;
+            let chain = self.counter.order.chain_at(step);
+            let chain = chain.filter(|chain| step + 1 < chain.steps.end);
+            let capacity = self.sizes[step].capacity(cell, chain.map_or(&[], |it| &it.elements))?;
             capacities[table_of[step]] = capacities[table_of[step]].shared_with(capacity);
         }
         Ok(capacities)
@@ -103,10 +102,9 @@ impl<'a> Forecaster<'a> {
     fn share_tables(&self, tree: &Tree) -> Vec<usize> {
         let order = &self.counter.order;
         let mut is_read_again = vec![false; self.sizes.len() + 1];
-        let start_of_run =
-            |step: usize| order.chain_at(step).map_or(step, |chain| chain.steps.start);
         tree.for_each_split(&mut |element| {
-            is_read_again[start_of_run(self.counter.step_of[element])] = true
+            let step = self.counter.step_of[element];
+            is_read_again[order.chain_at(step).map_or(step, |chain| chain.steps.start)] = true;
         });
         for hold in order.phases.iter().chain(&order.chains) {
             is_read_again[hold.steps.start] = true;
@@ -114,13 +112,10 @@ impl<'a> Forecaster<'a> {
         }
 
         let mut shared = HashMap::new();
-        let table = |step: usize| {
-            let phase = order.phase_at(step).map(|phase| phase.steps.start);
-            if is_read_again[step + 1] {
-                step
-            } else {
-                *shared.entry((phase, step % 2)).or_insert(step)
-            }
+        let phase = |step: usize| order.phase_at(step).map(|phase| phase.steps.start);
+        let table = |step: usize| match is_read_again[step + 1] {
+            true => step,
+            false => *shared.entry((phase(step), step % 2)).or_insert(step),
         };
         (0..self.sizes.len()).map(table).collect()
     }
@@ -134,7 +129,7 @@ struct Gauge {
 }
 
 impl Gauge {
-    fn new(elements: Vec<usize>, le: impl Fn(usize, usize) -> bool) -> Result<Self, ExactError> {
+    fn new(elements: Vec<usize>, le: impl Fn(usize, usize) -> bool) -> Result<Self> {
         Ok(Self { order: SmallPoset::try_new(&elements, le)?, elements, known: Known::default() })
     }
 
@@ -161,7 +156,7 @@ struct Sizes {
 }
 
 impl Sizes {
-    fn of(poset: &Poset, step: &Step) -> Result<Self, ExactError> {
+    fn of(poset: &Poset, step: &Step) -> Result<Self> {
         let members = |variables: &[Variable]| {
             variables.iter().flat_map(|v| v.elements.clone()).collect_vec()
         };
@@ -183,14 +178,14 @@ impl Sizes {
             reads: Gauge::new(active, le)?,
             queries: Gauge::new([&kept[..], &fresh].concat(), loosely)?,
             answers: is_one_way.then(|| Gauge::new(answers, le).ok()).flatten(),
-            blocks: step.block_keys(),
+            blocks: keys(of_blocks),
             runs: Gauge::new(members(slower), le)?,
             run: fastest.first().map_or(1, |variable| variable.values.len()),
         })
     }
 
     /// What the table of the step needs for any slice of a cell, with `fixed` at any one value.
-    fn capacity(&mut self, cell: &Cell, fixed: &[usize]) -> Result<Capacity, ExactError> {
+    fn capacity(&mut self, cell: &Cell, fixed: &[usize]) -> Result<Capacity> {
         let answers = self.answers.as_mut().map_or(u64::MAX, |answers| answers.count(cell, fixed));
         let weights = u32::try_from(answers.min(self.queries.count(cell, fixed)));
         let weights = weights.or(Err(ExactError::StepTooLarge))? as usize;

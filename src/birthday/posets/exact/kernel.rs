@@ -67,14 +67,8 @@ impl Source<'_> {
 #[derive(Default)]
 pub(super) struct Scratch {
     registers: Vec<Vector>,
-    reads: u64,
-}
-
-impl Scratch {
-    /// The number of weights read since this was last asked.
-    pub fn take_reads(&mut self) -> u64 {
-        std::mem::take(&mut self.reads)
-    }
+    /// The weights read, and not yet reported.
+    pub reads: u64,
 }
 
 /// The rows of one program within a block.

@@ -4,11 +4,10 @@ use std::array;
 use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitOr, Sub};
 
-use itertools::Itertools;
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
-use super::ExactError;
+use super::{ExactError, Result};
 use crate::games::bits;
 
 /// A subset of `0..Self::CAPACITY`.
@@ -87,7 +86,7 @@ impl<const WORDS: usize> Hash for Mask<WORDS> {
 }
 
 /// The members of a small set that a down-set must contain, and those that it must omit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::BitOr)]
 pub(super) struct Forced {
     pub inside: Mask,
     pub outside: Mask,
@@ -104,13 +103,6 @@ impl Forced {
     /// Whether no member is forced both ways.
     pub fn is_possible(&self) -> bool {
         (self.inside & self.outside).is_empty()
-    }
-}
-
-impl BitOr for Forced {
-    type Output = Self;
-    fn bitor(self, other: Self) -> Self {
-        Self { inside: self.inside | other.inside, outside: self.outside | other.outside }
     }
 }
 
@@ -139,10 +131,7 @@ impl<const WORDS: usize> SmallPoset<WORDS> {
     }
 
     /// As [`Self::new`], for elements that may be too many.
-    pub fn try_new(
-        elements: &[usize],
-        le: impl Fn(usize, usize) -> bool,
-    ) -> Result<Self, ExactError> {
+    pub fn try_new(elements: &[usize], le: impl Fn(usize, usize) -> bool) -> Result<Self> {
         let fits = elements.len() <= Mask::<WORDS>::CAPACITY;
         fits.then(|| Self::new(elements, le)).ok_or(ExactError::StepTooLarge)
     }
@@ -217,5 +206,5 @@ fn centre<const WORDS: usize>(poset: &SmallPoset<WORDS>, subset: Mask<WORDS>) ->
 
 /// Where each of `some` stands in `all`, which must hold them.
 pub(super) fn positions(some: &[usize], all: &[usize]) -> Vec<usize> {
-    some.iter().map(|x| all.iter().position(|y| x == y).expect("it is among them")).collect_vec()
+    some.iter().map(|x| all.iter().position(|y| x == y).expect("it is among them")).collect()
 }

@@ -15,7 +15,6 @@
 mod cell;
 mod counter;
 mod division;
-mod error;
 mod forecast;
 mod kernel;
 mod mask;
@@ -31,8 +30,24 @@ mod tests;
 pub(crate) use cell::{Cell, Tree};
 pub(crate) use counter::{Counter, Needs};
 pub(crate) use division::{Division, Kind};
-pub(crate) use error::ExactError;
 pub(crate) use forecast::Forecaster;
 pub(crate) use mask::{Known, Mask, SmallPoset};
 pub(crate) use order::Order;
 pub(crate) use search::cheapest_order;
+
+/// Why an exact count could not be made. No count is ever approximate.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum ExactError {
+    #[error("the order of elimination breaks the rule that {rule}")]
+    BadOrder { rule: &'static str },
+    #[error("a step of the order of elimination is too large; divide it")]
+    StepTooLarge,
+    #[error("a count does not fit in 127 bits")]
+    Overflow,
+    #[error("the system refused {bytes} bytes of memory")]
+    NoMemory { bytes: usize },
+    #[error("the count was stopped")]
+    Cancelled,
+}
+
+type Result<T> = std::result::Result<T, ExactError>;

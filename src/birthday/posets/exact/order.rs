@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::ExactError;
+use super::{ExactError, Result};
 use crate::birthday::posets::lattice::Poset;
 
 /// The elements of a poset, in steps that each eliminate some of them.
@@ -32,7 +32,7 @@ impl Order {
     ///
     /// A line is a step, and lists its fibres. `phase FIBRE` and `chain FIBRE` start runs of steps
     /// that hold a fibre, and `end` ends one. A `#` starts a comment.
-    pub fn read(text: &str, fibres: impl Fn(&[&str]) -> Vec<usize>) -> Result<Self, ExactError> {
+    pub fn read(text: &str, fibres: impl Fn(&[&str]) -> Vec<usize>) -> Result<Self> {
         let unmatched = || ExactError::BadOrder { rule: "each run of steps has one end" };
         let mut order = Self::default();
         let mut open = Vec::new();
@@ -56,7 +56,7 @@ impl Order {
     }
 
     /// The step that eliminates each of `len` elements, once the order is checked.
-    pub fn step_of_each(&self, len: usize) -> Result<Vec<usize>, ExactError> {
+    pub fn step_of_each(&self, len: usize) -> Result<Vec<usize>> {
         let require = |holds: bool, rule| holds.then_some(()).ok_or(ExactError::BadOrder { rule });
         let listed = self.steps.iter().enumerate();
         let listed = listed.flat_map(|(step, xs)| xs.iter().map(move |&x| (x, step))).sorted();
@@ -87,7 +87,7 @@ impl Order {
 
     /// Puts off by one step each of the `marked` elements that a phase would eliminate before it
     /// was ever active. Cells that differ in it then share the step that it came from.
-    pub fn postpone(&mut self, poset: &Poset, marked: &[usize]) -> Result<(), ExactError> {
+    pub fn postpone(&mut self, poset: &Poset, marked: &[usize]) -> Result<()> {
         let step_of = self.step_of_each(poset.len())?;
         for &x in marked.iter().unique() {
             let step = step_of[x];

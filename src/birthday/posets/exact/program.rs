@@ -8,9 +8,9 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::ExactError;
 use super::mask::{Forced, Known, Mask};
 use super::step::{Address, Step};
+use super::{ExactError, Result};
 
 /// The slot of a query that a row is never asked.
 const NO_SLOT: u16 = u16::MAX;
@@ -40,12 +40,7 @@ pub(super) struct Program {
 
 impl Program {
     /// Also appends to `slots` the slot that answers each of the step's queries that is `asked`.
-    pub fn compile(
-        step: &Step,
-        forced: Forced,
-        asked: &[u16],
-        slots: &mut Vec<u16>,
-    ) -> Result<Self, ExactError> {
+    pub fn new(step: &Step, forced: Forced, asked: &[u16], slots: &mut Vec<u16>) -> Result<Self> {
         let among_inputs = Forced { inside: forced.inside & step.input_mask, ..forced };
         let inputs = step.input_values.iter().zip(&step.inputs.sources);
         let inputs = inputs.filter(|(value, _)| among_inputs.allows(**value));
@@ -128,7 +123,7 @@ struct Sums<'a> {
 
 impl Sums<'_> {
     /// The sum over the down-sets that add any down-set of `undecided` to `inside`.
-    fn over(&mut self, inside: Mask, undecided: Mask) -> Result<u32, ExactError> {
+    fn over(&mut self, inside: Mask, undecided: Mask) -> Result<u32> {
         let order = &self.step.order;
         let inside = inside & self.step.input_mask;
         if (undecided & self.step.input_mask).is_empty() {

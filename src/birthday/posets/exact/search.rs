@@ -10,8 +10,8 @@ use std::collections::BinaryHeap;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::ExactError;
 use super::mask::{Known, SmallPoset};
+use super::{ExactError, Result};
 use crate::birthday::posets::lattice::{BitSet, Poset};
 
 /// Orders whose active elements do not fit in this many words are too costly to consider.
@@ -19,10 +19,7 @@ const WORDS: usize = 5;
 
 /// The cheapest order of `fibres` that starts with the first, and its cost.
 /// A fibre waits until it is active, unless none is.
-pub(crate) fn cheapest_order(
-    poset: &Poset,
-    fibres: &[Vec<usize>],
-) -> Result<(Vec<usize>, u128), ExactError> {
+pub(crate) fn cheapest_order(poset: &Poset, fibres: &[Vec<usize>]) -> Result<(Vec<usize>, u128)> {
     let mut paths = BinaryHeap::from([Reverse((0, Vec::new()))]);
     let mut reached = FxHashSet::from_iter([BitSet::empty(fibres.len())]);
     while let Some(Reverse((cost, path))) = paths.pop() {

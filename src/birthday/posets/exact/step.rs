@@ -19,10 +19,10 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::ExactError;
 use super::cell::Cell;
 use super::mask::{Forced, Mask, SmallPoset, positions};
 use super::order::Order;
+use super::{ExactError, Result};
 use crate::birthday::posets::lattice::Poset;
 
 /// The most values of a variable, and the most queries of a step.
@@ -74,21 +74,24 @@ pub(super) struct Variable {
 }
 
 impl Variable {
-    pub fn new(poset: &Poset, elements: Vec<usize>) -> Result<Self, ExactError> {
+    pub fn new(poset: &Poset, elements: Vec<usize>) -> Result<Self> {
         let order = SmallPoset::try_new(&elements, |a, b| poset.le(a, b))?;
         let values = order.down_sets(order.all, MAX_VALUES).ok_or(ExactError::StepTooLarge)?;
         Ok(Self { sources: vec![Address::default(); values.len()], elements, values })
     }
 
     /// The numbers of the values that agree with `forced`.
-    pub fn allowed(&self, forced: Forced) -> impl Iterator<Item = usize> {
+    pub fn allowed(&self, forced: Forced) -> impl DoubleEndedIterator<Item = usize> {
         self.values.iter().positions(move |&value| forced.allows(value))
+    }
+
+    fn meets(&self, others: &[usize]) -> bool {
+        others.iter().any(|x| self.elements.contains(x))
     }
 
     /// What each value forces among `others`.
     fn effects(&self, poset: &Poset, others: &[usize]) -> Vec<Forced> {
-        let those =
-            |test: &dyn Fn(usize) -> bool| Mask::those(others.len(), |bit| test(others[bit]));
+        let those = |test: &dyn Fn(usize) -> bool| Mask::of(others.iter().copied().positions(test));
         let choices = self.elements.iter().map(|&x| {
             let omitted = Forced { outside: those(&|y| poset.le(x, y)), ..Forced::NOTHING };
             [omitted, Forced { inside: those(&|y| poset.le(y, x)), ..Forced::NOTHING }]
@@ -143,7 +146,7 @@ pub(super) struct Step {
 
 impl Step {
     /// The steps of an order.
-    pub fn all(poset: &Poset, order: &Order, step_of: &[usize]) -> Result<Vec<Self>, ExactError> {
+    pub fn all(poset: &Poset, order: &Order, step_of: &[usize]) -> Result<Vec<Self>> {
         // A phase's last step must make nothing active, or its slices could not be added up.
         let activates = |step: usize| step - usize::from(order.closes(step));
         let active_after = |x: usize| {
@@ -154,7 +157,11 @@ impl Step {
 
         let mut steps: Vec<Self> = Vec::new();
         for now in 0..order.steps.len() {
-            steps.push(Self::at(poset, order, now, &active_after, steps.last())?);
+            let mut step = Self::at(poset, order, now, &active_after, steps.last())?;
+            if let Some(source) = steps.last() {
+                step.read_from(source);
+            }
+            steps.push(step);
         }
         Ok(steps)
     }
@@ -167,7 +174,7 @@ impl Step {
         now: usize,
         active_after: &[usize],
         source: Option<&Self>,
-    ) -> Result<Self, ExactError> {
+    ) -> Result<Self> {
         let eliminated = &order.steps[now];
         let held = order.phase_at(now).map_or(&[][..], |phase| &phase.elements);
         let was_active = |x: usize| active_after[x] < now && !held.contains(&x);
@@ -184,66 +191,33 @@ impl Step {
         let below = fresh.iter().flat_map(|variable| &variable.elements).filter(is_below);
         let scope = eliminated.iter().chain(below).copied().collect_vec();
         let (kept, lanes_differ) = arrange(poset, kept, &scope, chained, source)?;
-        let mut step = Self::new(poset, kept, &scope, inputs, fresh, held)?;
-        step.eliminated = Mask::of(0..eliminated.len());
-        step.lanes_differ = lanes_differ;
-        step.closes = order.closes(now);
-        if let Some(source) = source {
-            step.read_from(source);
-        }
-        Ok(step)
-    }
-
-    fn new(
-        poset: &Poset,
-        kept: Vec<Variable>,
-        scope: &[usize],
-        inputs: Vec<usize>,
-        fresh: Vec<Variable>,
-        held: &[usize],
-    ) -> Result<Self, ExactError> {
-        let order = SmallPoset::try_new(scope, |a, b| poset.le(a, b))?;
+        let scope_order = SmallPoset::try_new(&scope, |a, b| poset.le(a, b))?;
         if keys(&kept[..kept.len() - 1]).max(keys(&fresh)) > MAX_KEYS {
             return Err(ExactError::StepTooLarge);
         }
         let effects = kept.iter().enumerate().map(|(index, variable)| {
-            let later = kept[index + 1..].iter().map(|later| &later.elements[..]).chain([scope]);
+            let later = kept[index + 1..].iter().map(|later| &later.elements).chain([&scope]);
             later.map(|others| variable.effects(poset, others)).collect()
         });
-
-        let mut combinations = vec![Forced::NOTHING];
-        for variable in &fresh {
-            let pairs = combinations.into_iter().cartesian_product(variable.effects(poset, scope));
-            combinations = pairs.map(|(a, b)| a | b).collect();
-        }
-        let mut queries = IndexSet::<_, FxBuildHasher>::default();
-        let query_of = combinations.into_iter().map(|query| match query.is_possible() {
-            true => queries.insert_full(query).0 as u16,
-            false => u16::MAX,
-        });
-        let query_of = query_of.collect();
-        if queries.len() > MAX_VALUES {
-            return Err(ExactError::StepTooLarge);
-        }
-
+        let (queries, query_of) = queries(poset, &fresh, &scope)?;
         let inputs = Variable::new(poset, inputs)?;
-        let places = positions(&inputs.elements, scope);
+        let places = positions(&inputs.elements, &scope);
         let spread = |value: &Mask| Mask::of(value.iter().map(|bit| places[bit]));
         Ok(Self {
             effects: effects.collect(),
             kept,
-            lanes_differ: true,
+            lanes_differ,
             pattern: Pattern::Any,
-            closes: false,
+            closes: order.closes(now),
             held: Variable::new(poset, held.to_vec())?,
-            scope: scope.to_vec(),
-            eliminated: order.all,
-            order,
+            scope,
+            eliminated: Mask::of(0..eliminated.len()),
+            order: scope_order,
             input_mask: Mask::of(places.iter().copied()),
             input_values: inputs.values.iter().map(spread).collect(),
             inputs,
             fresh,
-            queries: queries.into_iter().collect(),
+            queries,
             query_of,
         })
     }
@@ -262,14 +236,13 @@ impl Step {
         for (i, part) in source.fresh.iter().enumerate() {
             digits.push((part, Address { fresh: stride(&source.fresh, i), ..none }));
         }
-        for (part, one) in digits.into_iter().filter(|(part, _)| !part.elements.is_empty()) {
+        digits.retain(|(part, _)| !part.elements.is_empty());
+        for (part, Address { block, lane, fresh }) in digits {
             let mut wholes = self.kept.iter_mut().chain([&mut self.inputs, &mut self.held]);
             let whole = wholes.find(|whole| whole.elements.contains(&part.elements[0]));
             let whole = whole.expect("what was active is kept, held or eliminated");
-            for (n, address) in part.restrictions(whole).into_iter().zip(&mut whole.sources) {
-                let digit =
-                    Address { block: n * one.block, lane: n * one.lane, fresh: n * one.fresh };
-                *address = *address + digit;
+            for (n, at) in part.restrictions(whole).into_iter().zip(&mut whole.sources) {
+                *at = *at + Address { block: n * block, lane: n * lane, fresh: n * fresh };
             }
         }
 
@@ -302,11 +275,6 @@ impl Step {
     pub fn lanes(&self) -> &Variable {
         &self.kept[self.kept.len() - 1]
     }
-
-    /// The number of combinations of the variables of a block, whether or not they are down-sets.
-    pub fn block_keys(&self) -> usize {
-        keys(&self.kept[..self.kept.len() - 1])
-    }
 }
 
 /// The variables made of the elements that outlast step `now` and pass a test, those of the last
@@ -316,7 +284,7 @@ fn variables(
     order: &Order,
     now: usize,
     test: impl Fn(usize) -> bool,
-) -> Result<Vec<Variable>, ExactError> {
+) -> Result<Vec<Variable>> {
     let is_ever_held = |x: &usize| order.phases.iter().any(|phase| phase.elements.contains(x));
     let sets = order.steps[now + 1..].iter().rev().flat_map(|step| {
         let (held, others) = step.iter().copied().filter(|&x| test(x)).partition(is_ever_held);
@@ -325,8 +293,27 @@ fn variables(
     sets.filter(|set: &Vec<usize>| !set.is_empty()).map(|set| Variable::new(poset, set)).collect()
 }
 
-/// The number of combinations of values.
-fn keys(variables: &[Variable]) -> usize {
+/// The queries that `fresh` can ask of `scope`, and the number of each combination's query.
+fn queries(poset: &Poset, fresh: &[Variable], scope: &[usize]) -> Result<(Vec<Forced>, Vec<u16>)> {
+    let mut combinations = vec![Forced::NOTHING];
+    for variable in fresh {
+        let pairs = combinations.into_iter().cartesian_product(variable.effects(poset, scope));
+        combinations = pairs.map(|(a, b)| a | b).collect();
+    }
+    let mut queries = IndexSet::<_, FxBuildHasher>::default();
+    let query_of = combinations.into_iter().map(|query| match query.is_possible() {
+        true => queries.insert_full(query).0 as u16,
+        false => u16::MAX,
+    });
+    let query_of = query_of.collect();
+    if queries.len() > MAX_VALUES {
+        return Err(ExactError::StepTooLarge);
+    }
+    Ok((queries.into_iter().collect(), query_of))
+}
+
+/// The number of combinations of values, whether or not they are down-sets.
+pub(super) fn keys(variables: &[Variable]) -> usize {
     variables.iter().fold(1, |keys, variable| keys.saturating_mul(variable.values.len()))
 }
 
@@ -337,7 +324,7 @@ fn arrange(
     scope: &[usize],
     chained: &[usize],
     source: Option<&Step>,
-) -> Result<(Vec<Variable>, bool), ExactError> {
+) -> Result<(Vec<Variable>, bool)> {
     // A variable forces nothing of its own if the others stand between it and the scope.
     let differs = |variable: &Variable| {
         let others = kept.iter().flat_map(|other| &other.elements);
@@ -347,12 +334,9 @@ fn arrange(
         let mut pairs = variable.elements.iter().cartesian_product(scope);
         pairs.any(|(&a, &b)| direct(a, b) || direct(b, a))
     };
-    let meets = |variable: &Variable, others: &[usize]| {
-        others.iter().any(|x| variable.elements.contains(x))
-    };
     // Lanes that agree fill whole vectors, unless they have few values.
     let merit = |variable: &Variable| variable.values.len() * if differs(variable) { 1 } else { 4 };
-    let candidates = (0..kept.len()).filter(|&index| !meets(&kept[index], chained));
+    let candidates = (0..kept.len()).filter(|&index| !kept[index].meets(chained));
     let best = candidates.max_by_key(|&index| merit(&kept[index]));
     let lanes_differ = best.is_some_and(|index| differs(&kept[index]));
     let lanes = match best {
@@ -361,13 +345,13 @@ fn arrange(
     };
     // Successive blocks should read the same lines of memory, so what varies fastest in the
     // source varies fastest here.
-    kept.sort_by_key(|variable| {
-        source.map(|source| {
-            let is_fresh = source.fresh.iter().any(|fresh| meets(variable, &fresh.elements));
-            let place = source.kept.iter().position(|kept| meets(variable, &kept.elements));
-            (meets(variable, &source.lanes().elements), is_fresh, place)
-        })
-    });
+    if let Some(source) = source {
+        kept.sort_by_key(|variable| {
+            let is_fresh = source.fresh.iter().any(|fresh| variable.meets(&fresh.elements));
+            let place = source.kept.iter().position(|kept| variable.meets(&kept.elements));
+            (variable.meets(&source.lanes().elements), is_fresh, place)
+        });
+    }
     kept.push(lanes);
     Ok((kept, lanes_differ))
 }

@@ -1,22 +1,14 @@
 //! One step on one cell: visit each block of the new table, and fill it from the old.
 
+use itertools::izip;
 use smallvec::SmallVec;
 
 use super::cell::Cell;
 use super::kernel::{Rows, Scratch, Source};
 use super::mask::Forced;
 use super::step::{Address, Step};
-use super::table::{LANES, Layouts, Table, index};
-use super::{ExactError, kernel};
-
-/// A table, with what is needed to read it.
-#[derive(Clone, Copy)]
-pub(super) struct Readable<'a> {
-    pub table: &'a Table,
-    /// The step that made it, if any.
-    pub step: Option<&'a Step>,
-    pub layouts: &'a Layouts,
-}
+use super::table::{LANES, Layouts, Table, Visit, index};
+use super::{ExactError, Result, kernel};
 
 /// A step, and the space that it works in.
 pub(super) struct Sweep<'a> {
@@ -25,31 +17,15 @@ pub(super) struct Sweep<'a> {
     pub scratch: &'a mut Scratch,
 }
 
-/// A block that a cell has.
-struct Visit {
-    key: usize,
-    source: Address,
-    lanes: Forced,
-    scope: Forced,
-}
-
 impl Sweep<'_> {
     /// Appends the blocks of `cell` to `out`. Fails with `Overflow` if its weights are too narrow.
     ///
     /// # Safety
     /// The step before must have filled `from`, for this cell or for one that contains it.
-    pub unsafe fn fill(
-        &mut self,
-        cell: &Cell,
-        from: Readable,
-        out: &mut Table,
-    ) -> Result<(), ExactError> {
-        let step = self.step;
-        let source = self.source(from);
-        let scratch = &mut *self.scratch;
+    pub unsafe fn fill(&mut self, cell: &Cell, from: &Source, out: &mut Table) -> Result<()> {
         let is_wide = out.is_wide;
-        for_each_block(step, self.layouts, cell, &mut |layouts, visit| {
-            let (layout, shared) = layouts.of_block(step, visit.lanes, visit.scope)?;
+        self.for_each_block(cell, &mut |Sweep { step, layouts, scratch }, visit| {
+            let (layout, shared) = layouts.of_block(step, &visit)?;
             let layout = &layouts.layouts[layout];
             let start = out.len;
             out.blocks_mut()[visit.key] =
@@ -59,7 +35,7 @@ impl Sweep<'_> {
                 let rows = Rows { program, block: visit.source, lanes: &group.sources };
                 let words = &mut out.words_mut()[(start + group.offset) << usize::from(is_wide)..];
                 // SAFETY: each input of each row is a down-set of the cell, which `from` has.
-                if !unsafe { kernel::make(&source, &rows, scratch, words, is_wide) } {
+                if !unsafe { kernel::make(from, &rows, scratch, words, is_wide) } {
                     return Err(ExactError::Overflow);
                 }
                 out.len += program.outputs.len() * group.sources.len();
@@ -69,10 +45,9 @@ impl Sweep<'_> {
     }
 
     /// Gives `total`, which must be new, a weight of zero for each row of `cell`.
-    pub fn prepare_total(&mut self, cell: &Cell, total: &mut Table) -> Result<(), ExactError> {
-        let step = self.step;
+    pub fn prepare_total(&mut self, cell: &Cell, total: &mut Table) -> Result<()> {
         total.is_wide = true;
-        for_each_block(step, self.layouts, cell, &mut |layouts, visit| {
+        self.for_each_block(cell, &mut |Sweep { step, layouts, .. }, visit| {
             let layout = layouts.layout(step, visit.lanes, None)?;
             let layout = &layouts.layouts[layout];
             let start = index(total.len)?;
@@ -90,16 +65,13 @@ impl Sweep<'_> {
     pub unsafe fn add_to_total(
         &mut self,
         slice: &Cell,
-        from: Readable,
+        from: &Source,
         total: &mut Table,
         kept: &Layouts,
-    ) -> Result<(), ExactError> {
-        let step = self.step;
-        let source = self.source(from);
-        let scratch = &mut *self.scratch;
-        let mut line = vec![[0; 2]; step.lanes().values.len() + LANES];
-        for_each_block(step, self.layouts, slice, &mut |layouts, visit| {
-            let (layout, shared) = layouts.of_block(step, visit.lanes, visit.scope)?;
+    ) -> Result<()> {
+        let mut line = vec![[0; 2]; self.step.lanes().values.len() + LANES];
+        self.for_each_block(slice, &mut |Sweep { step, layouts, scratch }, visit| {
+            let (layout, shared) = layouts.of_block(step, &visit)?;
             let [start, lanes, _] = total.blocks()[visit.key];
             let totals = &mut total.words_mut().as_chunks_mut::<2>().0[start as usize..];
             let lanes = &kept.lanes[lanes as usize..];
@@ -108,7 +80,7 @@ impl Sweep<'_> {
                 let rows = Rows { program, block: visit.source, lanes: &group.sources };
                 // SAFETY: each input of each row is a down-set of the slice, which `from` has.
                 let mut fits =
-                    unsafe { kernel::make(&source, &rows, scratch, line.as_flattened_mut(), true) };
+                    unsafe { kernel::make(from, &rows, scratch, line.as_flattened_mut(), true) };
                 let join = |[low, high]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
                 for (&value, &weight) in group.values.iter().zip(&line) {
                     let total = &mut totals[lanes[usize::from(value)].offset as usize];
@@ -125,60 +97,41 @@ impl Sweep<'_> {
         })
     }
 
-    fn source<'a>(&self, from: Readable<'a>) -> Source<'a> {
-        Source {
-            blocks: from.table.blocks(),
-            lanes: &from.layouts.lanes,
-            slots: &from.layouts.slots,
-            query_of: from.step.map_or(&[0], |step| &step.query_of),
-            words: from.table.words(),
-            is_wide: from.table.is_wide,
-            pattern: self.step.pattern,
+    /// Visits the blocks in which `cell` has a down-set, in the order of their keys.
+    fn for_each_block(&mut self, cell: &Cell, visit: &mut Visitor) -> Result<()> {
+        let Step { kept, scope, held, .. } = self.step;
+        let sets = kept.iter().map(|variable| &variable.elements).chain([scope]);
+        let forced = sets.map(|elements| cell.forced(elements)).collect::<SmallVec<[_; 8]>>();
+        let value = held.allowed(cell.forced(&held.elements)).next().expect("no cell is empty");
+        self.choose(0, held.sources[value], &forced, visit)
+    }
+
+    /// Tries each value of the first of the variables that are still open. `forced` is what is known
+    /// of each of those, and then of the scope.
+    fn choose(
+        &mut self,
+        key: usize,
+        source: Address,
+        forced: &[Forced],
+        visit: &mut Visitor,
+    ) -> Result<()> {
+        if let &[lanes, scope] = forced {
+            return visit(self, Visit { key, source, lanes, scope });
         }
-    }
-}
-
-type Visitor<'a> = dyn FnMut(&mut Layouts, Visit) -> Result<(), ExactError> + 'a;
-
-/// Visits the blocks in which `cell` has a down-set, in the order of their keys.
-fn for_each_block(
-    step: &Step,
-    layouts: &mut Layouts,
-    cell: &Cell,
-    visit: &mut Visitor,
-) -> Result<(), ExactError> {
-    let sets = step.kept.iter().map(|variable| &variable.elements).chain([&step.scope]);
-    let forced = sets.map(|elements| cell.forced(elements)).collect::<SmallVec<[_; 8]>>();
-    let held =
-        step.held.allowed(cell.forced(&step.held.elements)).next().expect("no cell is empty");
-    choose(step, layouts, 0, step.held.sources[held], &forced, visit)
-}
-
-/// Tries each value of the first of the variables that are still open. `forced` is what is known
-/// of each of those, and then of the scope.
-fn choose(
-    step: &Step,
-    layouts: &mut Layouts,
-    key: usize,
-    source: Address,
-    forced: &[Forced],
-    visit: &mut Visitor,
-) -> Result<(), ExactError> {
-    if let &[lanes, scope] = forced {
-        return visit(layouts, Visit { key, source, lanes, scope });
-    }
-    let number = step.kept.len() + 1 - forced.len();
-    let variable = &step.kept[number];
-    let mut rest = SmallVec::<[_; 8]>::from_slice(&forced[1..]);
-    for choice in layouts.choices(step, number, forced[0]) {
-        let value = usize::from(layouts.values[choice]);
-        for ((now, &before), effects) in
-            rest.iter_mut().zip(&forced[1..]).zip(&step.effects[number])
-        {
-            *now = before | effects[value];
+        let step = self.step;
+        let number = step.kept.len() + 1 - forced.len();
+        let variable = &step.kept[number];
+        let mut rest = SmallVec::<[_; 8]>::from_slice(&forced[1..]);
+        for choice in self.layouts.choices(step, number, forced[0]) {
+            let value = usize::from(self.layouts.values[choice]);
+            for (now, &before, effects) in izip!(&mut rest, &forced[1..], &step.effects[number]) {
+                *now = before | effects[value];
+            }
+            let key = key * variable.values.len() + value;
+            self.choose(key, source + variable.sources[value], &rest, visit)?;
         }
-        let key = key * variable.values.len() + value;
-        choose(step, layouts, key, source + variable.sources[value], &rest, visit)?;
+        Ok(())
     }
-    Ok(())
 }
+
+type Visitor<'a> = dyn FnMut(&mut Sweep, Visit) -> Result<()> + 'a;

@@ -20,10 +20,10 @@ use indexmap::IndexMap;
 use memmap2::MmapMut;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::ExactError;
 use super::mask::Forced;
 use super::program::Program;
 use super::step::{Address, Step};
+use super::{ExactError, Result};
 
 /// The rows that one vector instruction works on.
 pub(super) const LANES: usize = 8;
@@ -93,20 +93,13 @@ pub(super) struct Table {
 
 impl Table {
     /// A table of zeros.
-    pub fn new(capacity: Capacity) -> Result<Self, ExactError> {
+    pub fn new(capacity: Capacity) -> Result<Self> {
         let map = |bytes| MmapMut::map_anon(bytes).or(Err(ExactError::NoMemory { bytes }));
         let weights = map(capacity.weight_bytes())?;
         // Large pages only save time, so it does not matter if they are refused.
         #[cfg(target_os = "linux")]
         weights.advise(memmap2::Advice::HugePage).ok();
         Ok(Self { blocks: map(capacity.block_bytes())?, weights, len: 0, is_wide: false })
-    }
-
-    /// The table before the first step: one way to do nothing.
-    pub fn start() -> Result<Self, ExactError> {
-        let mut table = Self::new(Capacity::default())?;
-        table.words_mut()[0] = 1;
-        Ok(table)
     }
 
     pub fn blocks(&self) -> &[BlockEntry] {
@@ -123,12 +116,6 @@ impl Table {
 
     pub fn words_mut(&mut self) -> &mut [u64] {
         bytemuck::cast_slice_mut(&mut self.weights)
-    }
-
-    /// The only weight of the table after the last step.
-    pub fn only_weight(&self) -> u128 {
-        let high = if self.is_wide { self.words()[1] } else { 0 };
-        u128::from(high) << 64 | u128::from(self.words()[0])
     }
 }
 
@@ -155,6 +142,14 @@ pub(super) struct Layout {
     /// Where they start in [`Layouts::lanes`].
     pub lanes: u32,
     pub groups: Vec<Group>,
+}
+
+/// A block that a cell has.
+pub(super) struct Visit {
+    pub key: usize,
+    pub source: Address,
+    pub lanes: Forced,
+    pub scope: Forced,
 }
 
 /// The programs and the layouts that a step has needed so far.
@@ -204,13 +199,13 @@ impl Layouts {
         range.clone()
     }
 
-    fn compile(&mut self, step: &Step, forced: Forced) -> Result<Compiled, ExactError> {
+    fn compile(&mut self, step: &Step, forced: Forced) -> Result<Compiled> {
         if let Some(&compiled) = self.compiled.get(&forced) {
             return Ok(compiled);
         }
-        let compiled =
-            Compiled { program: index(self.programs.len())?, slots: index(self.slots.len())? };
-        let program = Program::compile(step, forced, &self.asked, &mut self.slots)?;
+        let slots = index(self.slots.len())?;
+        let compiled = Compiled { program: index(self.programs.len())?, slots };
+        let program = Program::new(step, forced, &self.asked, &mut self.slots)?;
         self.boxed_bytes += program.bytes();
         self.programs.push(program);
         self.compiled.insert(forced, compiled);
@@ -219,14 +214,9 @@ impl Layouts {
 
     /// The number of a block's layout, and the program of all its lanes if they do not differ.
     #[inline]
-    pub fn of_block(
-        &mut self,
-        step: &Step,
-        lanes: Forced,
-        scope: Forced,
-    ) -> Result<(usize, Option<Compiled>), ExactError> {
-        let shared = (!step.lanes_differ).then(|| self.compile(step, scope)).transpose()?;
-        Ok((self.layout(step, lanes, step.lanes_differ.then_some(scope))?, shared))
+    pub fn of_block(&mut self, step: &Step, block: &Visit) -> Result<(usize, Option<Compiled>)> {
+        let shared = (!step.lanes_differ).then(|| self.compile(step, block.scope)).transpose()?;
+        Ok((self.layout(step, block.lanes, step.lanes_differ.then_some(block.scope))?, shared))
     }
 
     /// The program of a group, in a block whose lanes may all have a `shared` one.
@@ -237,12 +227,7 @@ impl Layouts {
     }
 
     /// The number of a layout. With `scope`, lanes are grouped by what they add to it.
-    pub fn layout(
-        &mut self,
-        step: &Step,
-        lanes: Forced,
-        scope: Option<Forced>,
-    ) -> Result<usize, ExactError> {
+    pub fn layout(&mut self, step: &Step, lanes: Forced, scope: Option<Forced>) -> Result<usize> {
         if let Some(number) = self.layouts.get_index_of(&(lanes, scope)) {
             return Ok(number);
         }
@@ -266,19 +251,18 @@ impl Layouts {
                 self.lanes[first + usize::from(value)] =
                     Lane { offset: index(offset + column)?, slots, width };
             }
-            let lines = compiled
-                .map_or(0, |compiled| self.programs[compiled.program as usize].outputs.len());
+            let program = compiled.map(|compiled| &self.programs[compiled.program as usize]);
+            let size = program.map_or(0, |program| program.outputs.len()) * values.len();
             let sources =
                 values.iter().map(|&value| variable.sources[usize::from(value)]).collect();
             self.boxed_bytes += size_of::<Group>() + values.len() * (2 + size_of::<Address>());
-            let next = offset + lines * values.len();
             groups.push(Group { values, sources, offset, compiled });
-            offset = next;
+            offset += size;
         }
         Ok(self.layouts.insert_full((lanes, scope), Layout { lanes: index(first)?, groups }).0)
     }
 }
 
-pub(super) fn index(position: usize) -> Result<u32, ExactError> {
+pub(super) fn index(position: usize) -> Result<u32> {
     u32::try_from(position).or(Err(ExactError::StepTooLarge))
 }

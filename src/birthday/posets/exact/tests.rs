@@ -2,23 +2,21 @@
 
 use std::cell::Cell as Tally;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use super::ExactError;
 use super::cell::{Cell, Tree};
 use super::counter::Counter;
 use super::forecast::Forecaster;
 use super::order::{Hold, Order};
 use super::search::cheapest_order;
-use crate::birthday::posets::lattice::fixtures::{
-    DEDEKIND, boolean_lattice, count_along_a_frontier, down_sets, random_poset,
-};
+use super::{ExactError, Result};
+use crate::birthday::posets::lattice::fixtures::*;
 use crate::birthday::posets::lattice::{BitSet, Poset};
 
-fn count_cells(counter: &Counter, tree: &Tree) -> Result<Vec<(usize, u128)>, ExactError> {
+fn count_cells(counter: &Counter, tree: &Tree) -> Result<Vec<(usize, u128)>> {
     let Some(cell) = tree.narrow(&counter.poset, Cell::whole(&counter.poset)) else {
         return Ok(Vec::new());
     };
@@ -26,7 +24,7 @@ fn count_cells(counter: &Counter, tree: &Tree) -> Result<Vec<(usize, u128)>, Exa
     counter.count(tree, &cell, &needs, &|_| true)
 }
 
-fn count(poset: Poset, order: Order) -> Result<u128, ExactError> {
+fn count(poset: Poset, order: Order) -> Result<u128> {
     Ok(count_cells(&Counter::new(poset, order)?, &Tree::Count(0))?[0].1)
 }
 
@@ -34,10 +32,11 @@ fn plain(steps: Vec<Vec<usize>>) -> Order {
     Order { steps, ..Order::default() }
 }
 
-/// Counts in the cheapest order of some fibres.
-fn count_by_fibres(poset: Poset, fibres: &[Vec<usize>]) -> Result<u128, ExactError> {
-    let (path, _) = cheapest_order(&poset, fibres)?;
-    count(poset, plain(path.into_iter().map(|fibre| fibres[fibre].clone()).collect()))
+/// Counts in the cheapest order of fibres that each take `size` of the `elements` in turn.
+fn count_by_fibres(poset: &Poset, elements: Vec<usize>, size: usize) -> Result<u128> {
+    let fibres = elements.chunks(size).map(<[_]>::to_vec).collect_vec();
+    let (path, _) = cheapest_order(poset, &fibres)?;
+    count(poset.clone(), plain(path.into_iter().map(|fibre| fibres[fibre].clone()).collect()))
 }
 
 /// Steps of any elements in any sequence, with phases, and chains wherever they are allowed.
@@ -119,32 +118,27 @@ fn agrees_with_the_frontier_programme_on_larger_posets() {
     for seed in 0..8 {
         let poset = random_poset(39, seed);
         let expected = count_along_a_frontier(&poset);
-        let fibres = poset.ascending().chunks(13).map(<[_]>::to_vec).collect_vec();
-        assert_eq!(count_by_fibres(poset, &fibres), Ok(expected), "seed {seed}");
+        assert_eq!(count_by_fibres(&poset, poset.ascending(), 13), Ok(expected), "seed {seed}");
     }
 }
 
 #[test]
 fn finds_the_dedekind_numbers() {
     for (n, &expected) in DEDEKIND.iter().enumerate().take(8) {
-        let poset = boolean_lattice(n);
-        let fibres = (0..1 << n).collect_vec().chunks(16).map(<[_]>::to_vec).collect_vec();
-        assert_eq!(count_by_fibres(poset, &fibres), Ok(expected), "M({n})");
+        let found = count_by_fibres(&boolean_lattice(n), (0..1 << n).collect(), 16);
+        assert_eq!(found, Ok(expected), "M({n})");
     }
 }
 
 #[test]
 fn weights_widen_when_they_must_and_never_wrap() {
-    for (len, size) in
-        [62, 63, 64, 65, 126, 127, 128, 140].into_iter().cartesian_product([1, 7, 50])
-    {
-        let antichain = Poset::new(len, |a, b| a == b).unwrap();
+    for (len, size) in iproduct!([62, 63, 64, 65, 126, 127, 128, 140], [1, 7, 50]) {
         let mut order = plain((0..len).collect_vec().chunks(size).map(<[_]>::to_vec).collect());
         let expected = if len < 127 { Ok(1 << len) } else { Err(ExactError::Overflow) };
-        assert_eq!(count(antichain.clone(), order.clone()), expected, "{len} by {size}");
+        assert_eq!(count(antichain(len), order.clone()), expected, "{len} by {size}");
         let end = order.steps.len();
         order.phases.push(Hold { steps: end - 2..end, elements: vec![len - 1] });
-        assert_eq!(count(antichain, order), expected, "{len} by {size}, with a phase");
+        assert_eq!(count(antichain(len), order), expected, "{len} by {size}, with a phase");
     }
 }
 

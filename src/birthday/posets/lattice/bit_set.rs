@@ -43,14 +43,10 @@ impl BitSet {
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
-        let mut intersection = self.clone();
-        bits::intersect(&mut intersection.0, &self.0, &other.0);
-        intersection
+        Self(self.0.iter().zip(&other.0).map(|(a, b)| a & b).collect())
     }
 
     pub fn difference(&self, other: &Self) -> Self {
-        let mut difference = self.clone();
-        bits::remove(&mut difference.0, &other.0);
-        difference
+        Self(self.0.iter().zip(&other.0).map(|(a, b)| a & !b).collect())
     }
 }

@@ -16,6 +16,7 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 use rayon::prelude::*;
 
 use super::doubling::check_negation;
@@ -113,17 +114,22 @@ impl<'a> Sum<'a> {
     /// The pieces on which most of the sum rests, for the cost of counting them.
     fn most_rewarding(&self) -> Vec<PieceId> {
         // Second factors need no stake of their own: each is first in the term of `-x`.
-        let size = |id: PieceId| self.pieces[id].rough_bound();
+        let size = |id: PieceId| self.rough_bound(id);
         let stakes = self.terms.iter().map(|&[a, b]| (a, size(a) * size(b)));
         let candidates = self.pieces.candidates(stakes).into_iter();
         let rewards = candidates.map(|(id, stake)| (id, stake / self.cost(id) as f64));
         rewards.k_largest_by(BATCH, |a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id).collect()
     }
 
+    /// A piece's bound, rounded, for deciding what to count next.
+    fn rough_bound(&self, id: PieceId) -> f64 {
+        self.pieces[id].bound.to_f64().unwrap_or(f64::INFINITY)
+    }
+
     /// A guess at the work of counting a piece. A good order has about the square root of the
     /// number of down-sets, and every failure quadruples the guess.
     fn cost(&self, id: PieceId) -> u64 {
-        let guess = (self.pieces[id].rough_bound().sqrt() / 4.0) as u64;
+        let guess = (self.rough_bound(id).sqrt() / 4.0) as u64;
         guess.max(10_000).max(self.too_little_work[id].saturating_mul(4))
     }
 
@@ -195,7 +201,8 @@ mod tests {
         let negative = (0..base.len()).rev().collect_vec();
         let [one, three] = [1, 3].map(|threads| {
             let mut sum = Sum::new(&base, &negative, 4).unwrap();
-            with_threads(threads, || sum.tighten(1 << 18, &|_| true));
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| sum.tighten(1 << 18, &|_| true));
             sum.bound()
         });
         assert!(one.largest_piece > 4 && one.largest_piece < base.len(), "{one:?}");
@@ -213,11 +220,8 @@ mod tests {
 
     #[test]
     fn refuses_what_it_cannot_bound() {
-        let antichain = Poset::new(2, |a, b| a == b).unwrap();
-        assert_eq!(
-            upper_bound(&antichain, &[0, 1], 1 << 30, &|_| true),
-            Err(LatticeError::NotALattice)
-        );
+        let unordered = upper_bound(&antichain(2), &[0, 1], 1 << 30, &|_| true);
+        assert_eq!(unordered, Err(LatticeError::NotALattice));
         let (base, negative) = base_of_day(2);
         let starved = upper_bound(&base, &negative, 1000, &|_| true);
         assert!(matches!(starved, Err(LatticeError::TooLittleMemory { allowed: 1000, .. })));

@@ -11,43 +11,33 @@ use super::bit_set::BitSet;
 
 /// Disjoint ascending chains that cover the poset, as few as possible.
 pub(super) fn fewest_chains(poset: &Poset) -> Vec<Vec<usize>> {
-    let mut links = Links { next: vec![None; poset.len()], previous: vec![None; poset.len()] };
-    for x in 0..poset.len() {
-        links.extend_from(poset, x);
-    }
-    (0..poset.len())
-        .filter(|&x| links.previous[x].is_none())
-        .map(|bottom| std::iter::successors(Some(bottom), |&x| links.next[x]).collect())
-        .collect()
+    // Each element's neighbours in its chain.
+    let mut next = vec![None; poset.len()];
+    let mut previous = vec![None; poset.len()];
+    (0..poset.len()).for_each(|start| link(poset, start, &mut next, &mut previous));
+    let bottoms = (0..poset.len()).filter(|&x| previous[x].is_none());
+    bottoms.map(|bottom| std::iter::successors(Some(bottom), |&x| next[x]).collect()).collect()
 }
 
-/// Each element's neighbours in its chain. Every link saves one chain.
-struct Links {
-    next: Vec<Option<usize>>,
-    previous: Vec<Option<usize>>,
-}
-
-impl Links {
-    /// Gives `start` a next element, if others can trade theirs to free one.
-    fn extend_from(&mut self, poset: &Poset, start: usize) {
-        let mut seen = BitSet::empty(poset.len());
-        let mut wanted_by = vec![start; poset.len()];
-        let mut queue = VecDeque::from([start]);
-        while let Some(x) = queue.pop_front() {
-            for y in poset.above(x).difference(&seen).iter().filter(|&y| y != x) {
-                seen.insert(y);
-                wanted_by[y] = x;
-                if let Some(owner) = self.previous[y] {
-                    queue.push_back(owner);
-                    continue;
-                }
-                let mut freed = Some(y);
-                while let Some(y) = freed {
-                    self.previous[y] = Some(wanted_by[y]);
-                    freed = self.next[wanted_by[y]].replace(y);
-                }
-                return;
+/// Gives `start` a next element, if others can trade theirs to free one.
+fn link(poset: &Poset, start: usize, next: &mut [Option<usize>], previous: &mut [Option<usize>]) {
+    let mut seen = BitSet::empty(poset.len());
+    let mut wanted_by = vec![start; poset.len()];
+    let mut queue = VecDeque::from([start]);
+    while let Some(x) = queue.pop_front() {
+        for y in poset.above(x).difference(&seen).iter().filter(|&y| y != x) {
+            seen.insert(y);
+            wanted_by[y] = x;
+            if let Some(owner) = previous[y] {
+                queue.push_back(owner);
+                continue;
             }
+            let mut freed = Some(y);
+            while let Some(y) = freed {
+                previous[y] = Some(wanted_by[y]);
+                freed = next[wanted_by[y]].replace(y);
+            }
+            return;
         }
     }
 }

@@ -28,15 +28,20 @@ pub(super) struct Doubling<'a> {
 impl<'a> Doubling<'a> {
     pub fn after(base: &'a Poset, negative: &'a [usize]) -> Result<Self, LatticeError> {
         check_negation(base, negative)?;
-        Ok(Self { base, negative, doubled: doubled(base) })
+        let n = base.len();
+        let doubled = Poset::from_order(2 * n, |a, b| match (a < n, b < n) {
+            (true, true) => base.le(a, b),
+            (true, false) => !base.le(b - n, a),
+            (false, true) => false,
+            (false, false) => base.le(a - n, b - n),
+        });
+        Ok(Self { base, negative, doubled })
     }
 
     /// The down-set of `-G`, from that of `G`: `k <| -G` exactly when `-k <= G` fails.
     pub fn negate(&self, game: &BitSet) -> BitSet {
         let n = self.base.len();
-        let mirror = |x: usize| {
-            if x < n { n + self.negative[x] } else { self.negative[x - n] }
-        };
+        let mirror = |x: usize| if x < n { n + self.negative[x] } else { self.negative[x - n] };
         BitSet::from_fn(2 * n, |x| !game.contains(mirror(x)))
     }
 
@@ -52,16 +57,6 @@ impl<'a> Doubling<'a> {
             |&k: &usize| for_right(k) && !base.lower_covers(k).iter().any(|&y| for_right(y));
         Options { left: (0..n).filter(is_left).collect(), right: (0..n).filter(is_right).collect() }
     }
-}
-
-fn doubled(base: &Poset) -> Poset {
-    let n = base.len();
-    Poset::from_order(2 * n, |a, b| match (a < n, b < n) {
-        (true, true) => base.le(a, b),
-        (true, false) => !base.le(b - n, a),
-        (false, true) => false,
-        (false, false) => base.le(a - n, b - n),
-    })
 }
 
 /// Checks that `negative` reverses the order of `base` and undoes itself.
@@ -90,7 +85,8 @@ mod tests {
     #[test]
     fn down_sets_are_as_many_as_the_games() {
         for (day, &games) in GAMES_BORN_BY.iter().enumerate() {
-            assert_eq!(down_sets(&doubled(&base_of_day(day).0)).len(), games);
+            let (base, negative) = base_of_day(day);
+            assert_eq!(down_sets(&Doubling::after(&base, &negative).unwrap().doubled).len(), games);
         }
     }
 
@@ -115,10 +111,8 @@ mod tests {
         let negated = |side: &[usize]| side.iter().map(|&k| negative[k]).sorted().collect();
         for game in down_sets(&day.doubled) {
             let Options { left, right } = day.options(&game);
-            assert_eq!(
-                day.options(&day.negate(&game)),
-                Options { left: negated(&right), right: negated(&left) }
-            );
+            let expected = Options { left: negated(&right), right: negated(&left) };
+            assert_eq!(day.options(&day.negate(&game)), expected);
         }
     }
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::doubling::Doubling;
 use super::profile::{Profile, Survey};
-use super::statistics::{mean, standard_error, streams};
+use super::statistics::{ln_sum, mean, standard_error, streams};
 use super::walkers::Diagram;
 use super::{LatticeError, Poset};
 
@@ -46,10 +46,10 @@ pub fn estimate(
     progress: &(dyn Fn(f64) -> bool + Sync),
 ) -> Result<Estimate, LatticeError> {
     let start = Instant::now();
-    let limit = Duration::try_from_secs_f64(seconds)
-        .ok()
-        .filter(|limit| !limit.is_zero())
-        .ok_or(LatticeError::BadTimeLimit { found: seconds })?;
+    let limit = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+    if limit.is_zero() {
+        return Err(LatticeError::BadTimeLimit { found: seconds });
+    }
     let day = Doubling::after(base, negative)?;
     let estimate = estimate_down_sets(&day.doubled, Profile::symmetrized, seed, |so_far| {
         let used = start.elapsed().div_duration_f64(limit);
@@ -68,13 +68,12 @@ fn estimate_down_sets(
     enough: impl Fn(&Estimate) -> bool,
 ) -> Estimate {
     let diagram = Diagram::new(poset);
-    let mut surveys =
-        streams(seed).take(RUNS).map(|rng| Survey::new(poset, &diagram, rng)).collect_vec();
+    let mut surveys = streams(seed).take(RUNS).map(|rng| Survey::new(&diagram, rng)).collect_vec();
     surveys.par_iter_mut().for_each(|survey| survey.advance(survey.warm_up()));
     loop {
         let advance = |survey: &mut Survey| {
             survey.advance(STEPS_PER_ROUND);
-            improve(survey.profile()).ln_total() / LN_10
+            ln_sum(&improve(survey.profile()).0) / LN_10
         };
         let runs: Vec<f64> = surveys.par_iter_mut().map(advance).collect();
         let log10 = mean(&runs);
@@ -119,14 +118,13 @@ mod tests {
 
     #[test]
     fn errors_match_their_standard_errors_on_irregular_posets() {
-        let squares = (0..12)
-            .map(|seed| {
-                let poset = random_poset(24, seed);
-                let estimate = estimate_down_sets(&poset, identity, seed, |_| true);
-                let error = estimate.log10 - (down_sets(&poset).len() as f64).log10();
-                (error / estimate.log10_standard_error).powi(2)
-            })
-            .collect_vec();
+        let square = |seed| {
+            let poset = random_poset(24, seed);
+            let estimate = estimate_down_sets(&poset, identity, seed, |_| true);
+            let error = estimate.log10 - (down_sets(&poset).len() as f64).log10();
+            (error / estimate.log10_standard_error).powi(2)
+        };
+        let squares = (0..12).map(square).collect_vec();
         assert!((0.25..3.0).contains(&mean(&squares)), "{squares:?}");
     }
 

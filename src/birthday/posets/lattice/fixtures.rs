@@ -10,9 +10,10 @@ use super::bit_set::BitSet;
 use super::doubling::Doubling;
 use super::frontier::{Allowance, count_down_sets};
 
+pub(super) const PLENTY: Allowance = Allowance { bytes: 1 << 30, work: u64::MAX };
+
 pub fn count_along_a_frontier(poset: &Poset) -> u128 {
-    let allowance = &mut Allowance { bytes: 1 << 30, work: u64::MAX };
-    count_down_sets(poset, &poset.ascending(), allowance).unwrap()
+    count_down_sets(poset, &poset.ascending(), &mut { PLENTY }).unwrap()
 }
 
 /// Every down-set, by deciding on the elements from the bottom up.
@@ -33,7 +34,7 @@ pub fn down_sets(poset: &Poset) -> Vec<BitSet> {
 /// The order and the negation of the games born before `day`, in a scrambled numbering.
 pub fn base_of_day(day: usize) -> (Poset, Vec<usize>) {
     if day == 0 {
-        return (Poset::new(0, |_, _| true).unwrap(), Vec::new());
+        return (antichain(0), Vec::new());
     }
     let (base, negative) = base_of_day(day - 1);
     let yesterday = Doubling::after(&base, &negative).unwrap();
@@ -63,6 +64,6 @@ pub fn random_poset(len: usize, seed: u64) -> Poset {
     Poset::new(len, |a, b| (0..3).all(|axis| points[a][axis] <= points[b][axis])).unwrap()
 }
 
-pub fn with_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(job)
+pub fn antichain(len: usize) -> Poset {
+    Poset::new(len, |a, b| a == b).unwrap()
 }

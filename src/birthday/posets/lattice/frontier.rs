@@ -7,10 +7,10 @@
 //! out, or its length if there is none.
 
 use std::array;
-use std::hash::Hasher;
+use std::hash::BuildHasher;
 
 use itertools::Itertools;
-use rustc_hash::FxHasher;
+use rustc_hash::FxBuildHasher;
 
 use super::Poset;
 use super::chains::fewest_chains;
@@ -19,17 +19,13 @@ use super::chains::fewest_chains;
 const MAX_CHAINS: usize = 128;
 
 /// Why a count was given up. No count is ever approximate.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Refusal {
-    #[error("the order must list every element once, after all those below it")]
     NotALinearExtension,
-    #[error("the poset cannot be split into {MAX_CHAINS} chains of at most 255 elements")]
+    /// The poset cannot be split into [`MAX_CHAINS`] chains of at most 255 elements.
     TooWide,
-    #[error("the count does not fit in 128 bits")]
     Overflow,
-    #[error("the frontier does not fit in the memory allowed")]
     OutOfMemory,
-    #[error("the count needs more work than was allowed")]
     OutOfWork,
 }
 
@@ -74,12 +70,6 @@ impl<const W: usize> Ceilings<W> {
         Self(array::from_fn(|index| chains.get(index).map_or(0, position)))
     }
 
-    fn hash(&self) -> usize {
-        let mut hasher = FxHasher::default();
-        hasher.write(&self.0);
-        hasher.finish() as usize
-    }
-
     /// Lowers the ceilings to `limit`, but forgets whatever lies under `floor`.
     fn lowered(mut self, limit: &Self, floor: &Self) -> Self {
         for chain in 0..W {
@@ -99,10 +89,9 @@ fn count_along<const W: usize>(
     let mut states = vec![(Ceilings::<W>::while_true(chains, |_| true), 1)];
     let mut next = Frontier::new(allowance.bytes);
     for &x in order {
-        allowance.work =
-            allowance.work.checked_sub(states.len() as u64).ok_or(Refusal::OutOfWork)?;
-        let chain =
-            chains.iter().position(|chain| chain.contains(&x)).expect("the chains cover the poset");
+        let work = states.len() as u64;
+        allowance.work = allowance.work.checked_sub(work).ok_or(Refusal::OutOfWork)?;
+        let chain = chains.iter().position(|chain| chain.contains(&x)).expect("x is in a chain");
         let not_above = Ceilings::while_true(chains, |y| !poset.le(x, y));
         decided.0[chain] += 1;
 
@@ -161,7 +150,7 @@ impl<const W: usize> Frontier<W> {
     /// Adds pasts to a state that may have been added before.
     fn add(&mut self, state: Ceilings<W>, ways: u128) -> Result<(), Refusal> {
         let mask = self.index.len() - 1;
-        let mut slot = state.hash() & mask;
+        let mut slot = FxBuildHasher.hash_one(state.0) as usize & mask;
         while self.index[slot] != Self::VACANT {
             let (other, total) = &mut self.states[self.index[slot] as usize];
             if *other == state {
@@ -199,14 +188,8 @@ mod tests {
     use crate::birthday::posets::lattice::fixtures::*;
     use crate::birthday::posets::lattice::schedule::schedule;
 
-    const PLENTY: Allowance = Allowance { bytes: 1 << 30, work: u64::MAX };
-
     fn count(poset: &Poset, mut allowance: Allowance) -> Result<u128, Refusal> {
         count_down_sets(poset, &schedule(poset, 20).order, &mut allowance)
-    }
-
-    fn antichain(len: usize) -> Poset {
-        Poset::new(len, |a, b| a == b).unwrap()
     }
 
     #[test]

@@ -14,13 +14,10 @@ pub struct Trace {
     pub size: usize,
 }
 
-/// Named figures on the walks behind a sample. With good mixing, correlations are within about
-/// `2 / sqrt(walks)` of zero and the z-score is within about 2.
-pub type Mixing = [(&'static str, f64); 11];
-
-/// The figures for walks of `sweeps` sweeps that alternate between the two starts. `shares` is the
-/// share of each size, as a separate, weighted walk has surveyed it.
-pub(super) fn measure(traces: &[Trace], shares: &[f64], sweeps: usize) -> Mixing {
+/// Named figures on walks of `sweeps` sweeps that alternate between the two starts. `shares` is the
+/// share of each size, as a separate, weighted walk has surveyed it. With good mixing, correlations
+/// are within about `2 / sqrt(walks)` of zero and the z-score is within about 2.
+pub fn mixing(traces: &[Trace], shares: &[f64], sweeps: usize) -> [(&'static str, f64); 11] {
     let middle = shares.len() / 2;
     let offset = |size: usize| size.abs_diff(middle) as f64;
     let offsets = traces.iter().map(|trace| offset(trace.size)).collect_vec();
@@ -70,22 +67,21 @@ mod tests {
 
     use super::*;
 
-    fn mixing(trace: impl Fn(usize) -> (usize, usize)) -> HashMap<&'static str, f64> {
-        let traces =
-            (0..100).map(trace).map(|(halfway, size)| Trace { halfway, size }).collect_vec();
-        measure(&traces, &[1.0 / 201.0; 201], 1).into()
+    fn figures(trace: impl Fn(usize) -> Trace) -> HashMap<&'static str, f64> {
+        mixing(&(0..100).map(trace).collect_vec(), &[1.0 / 201.0; 201], 1).into()
     }
 
     #[test]
     fn walks_that_stand_still_are_exposed() {
-        let stuck = mixing(|row| (row, row));
+        let stuck = figures(|row| Trace { halfway: row, size: row });
         assert!(stuck["halfway_autocorrelation"] > 0.99 && stuck["row_autocorrelation"] > 0.99);
         assert_eq!((stuck["lower_peak_share"], stuck["upper_peak_share"]), (1.0, 0.0));
     }
 
     #[test]
     fn walks_that_remember_their_start_are_exposed() {
-        assert!(mixing(|row| (0, 40 * (row % 2) + row % 7))["start_disagreement_z"] > 10.0);
+        let biased = figures(|row| Trace { halfway: 0, size: 40 * (row % 2) + row % 7 });
+        assert!(biased["start_disagreement_z"] > 10.0);
     }
 
     #[test]

@@ -4,16 +4,15 @@
 //! halves. So a *piece* is either counted exactly, or cut in two and bounded by the product.
 //! Pieces are shared: counting one tightens every set that was cut into it.
 
-use std::ops::Index;
+use std::f64::consts::LN_2;
 
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
 use super::bit_set::BitSet;
-use super::cut::best_cut;
 use super::frontier::{Allowance, count_down_sets};
 use super::schedule::schedule;
+use super::statistics::ln_sum;
 use super::{LatticeError, Poset};
 
 /// Far more than a small piece needs.
@@ -29,27 +28,14 @@ pub(super) struct Piece {
     halves: Option<[PieceId; 2]>,
 }
 
-impl Piece {
-    /// The bound, rounded, for deciding what to count next.
-    pub fn rough_bound(&self) -> f64 {
-        self.bound.to_f64().unwrap_or(f64::INFINITY)
-    }
-}
-
+#[derive(derive_more::Deref)]
 pub(super) struct Pieces<'a> {
     lattice: &'a Poset,
     small: usize,
     irreducibles: Vec<usize>,
+    #[deref]
     pieces: Vec<Piece>,
     ids: FxHashMap<BitSet, PieceId>,
-}
-
-impl Index<PieceId> for Pieces<'_> {
-    type Output = Piece;
-
-    fn index(&self, id: PieceId) -> &Piece {
-        &self.pieces[id]
-    }
 }
 
 impl<'a> Pieces<'a> {
@@ -57,10 +43,6 @@ impl<'a> Pieces<'a> {
     pub fn new(lattice: &'a Poset, small: usize) -> Self {
         let irreducibles = lattice.irreducibles();
         Self { lattice, small, irreducibles, pieces: Vec::new(), ids: FxHashMap::default() }
-    }
-
-    pub fn len(&self) -> usize {
-        self.pieces.len()
     }
 
     /// The piece with these members, cut until its parts are small.
@@ -71,8 +53,7 @@ impl<'a> Pieces<'a> {
         let (bound, halves) = match self.count_if_small(&members) {
             Some(count) => (count, None),
             None => {
-                let cut = best_cut(self.lattice, &self.irreducibles, &members);
-                let [lower, upper] = cut.ok_or(LatticeError::NotALattice)?;
+                let [lower, upper] = self.best_cut(&members).ok_or(LatticeError::NotALattice)?;
                 let halves = [self.insert(lower)?, self.insert(upper)?];
                 (self.product(halves), Some(halves))
             }
@@ -86,6 +67,25 @@ impl<'a> Pieces<'a> {
         let poset = (members.count() <= self.small).then(|| self.lattice.induced(members))?;
         let count = count_down_sets(&poset, &schedule(&poset, 0).order, &mut { AMPLE });
         count.ok().map(BigUint::from)
+    }
+
+    /// Two non-empty halves of `members`: those not above some irreducible, and the rest. In a
+    /// lattice there is such a cut for any two or more members. Any cut gives a true bound, and the
+    /// best is the one whose product overstates the whole by least.
+    fn best_cut(&self, members: &BitSet) -> Option<[BitSet; 2]> {
+        let whole = guess_ln_down_sets(self.lattice, members);
+        let cuts = self.irreducibles.iter().filter_map(|&j| {
+            let upper = members.intersection(self.lattice.above(j));
+            let lower = members.difference(&upper);
+            if upper.count() == 0 || lower.count() == 0 {
+                return None;
+            }
+            let [a, b] = [&lower, &upper].map(|half| guess_ln_down_sets(self.lattice, half));
+            // The loss, for each unit by which the harder half is easier than the whole.
+            let score = (a + b - whole) / (whole - a.max(b)).max(1e-3);
+            Some((score, [lower, upper]))
+        });
+        cuts.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, halves)| halves)
     }
 
     fn product(&self, [lower, upper]: [PieceId; 2]) -> BigUint {
@@ -117,9 +117,7 @@ impl<'a> Pieces<'a> {
         stakes.for_each(|(id, amount)| stake[id] += amount);
         let mut candidates = Vec::new();
         for id in (0..self.len()).rev() {
-            let Some(halves) = self[id].halves else {
-                continue;
-            };
+            let Some(halves) = self[id].halves else { continue };
             halves.iter().for_each(|&half| stake[half] += stake[id]);
             if stake[id] > 0.0 && halves.iter().all(|&half| self[half].halves.is_none()) {
                 candidates.push((id, stake[id]));
@@ -135,4 +133,22 @@ impl<'a> Pieces<'a> {
             None => self[id].members.count(),
         }
     }
+}
+
+/// Most down-sets are a random half of some wide level, with a few changes just above and below
+/// it. An element with `d` covers in the level is free to change with probability `2^-d`.
+fn guess_ln_down_sets(poset: &Poset, members: &BitSet) -> f64 {
+    let freedom = |covers: &[usize]| {
+        let degree = covers.iter().filter(|&&y| members.contains(y)).count();
+        LN_2 / (1_u64 << degree.min(63)) as f64
+    };
+    let mut levels = Vec::new();
+    for x in members.iter() {
+        let height = poset.height(x);
+        levels.resize(levels.len().max(height + 3), 0.0);
+        levels[height] += freedom(poset.lower_covers(x));
+        levels[height + 1] += LN_2;
+        levels[height + 2] += freedom(poset.upper_covers(x));
+    }
+    ln_sum(&levels)
 }

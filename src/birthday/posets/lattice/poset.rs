@@ -107,12 +107,6 @@ impl Poset {
         (0..self.len()).sorted_by_key(|&x| self.heights[x]).collect()
     }
 
-    /// Each element's position in [`Self::ascending`]. Those below any rank form a down-set.
-    pub(super) fn ranks(&self) -> Vec<usize> {
-        let ascending = self.ascending();
-        (0..self.len()).sorted_by_key(|&position| ascending[position]).collect()
-    }
-
     /// Whether `order` lists every element once, after all those below it.
     pub(super) fn is_linear_extension(&self, order: &[usize]) -> bool {
         let mut listed = vec![false; self.len()];

@@ -20,7 +20,7 @@ use itertools::{Itertools, izip};
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::Poset;
+use super::statistics::ln_sum;
 use super::walkers::{Diagram, Direction, LANES, Lanes, Walkers};
 
 /// Proposals in a step, of one sweep each. The measurement that ends a step costs about two.
@@ -34,7 +34,7 @@ const TETHER_START: f64 = 8.0;
 const TETHER_GROWTH: f64 = 0.05;
 
 /// The natural logarithm of the number of down-sets of each size.
-pub(super) struct Profile(Vec<f64>);
+pub(super) struct Profile(pub Vec<f64>);
 
 impl Profile {
     /// The better estimate that holds when an order-reversing bijection makes `N(k) = N(n-k)`.
@@ -42,15 +42,9 @@ impl Profile {
         Self(izip!(&self.0, self.0.iter().rev()).map(|(a, b)| (a + b) / 2.0).collect())
     }
 
-    /// The natural logarithm of the number of down-sets.
-    pub fn ln_total(&self) -> f64 {
-        let peak = self.0.iter().copied().fold(0.0, f64::max);
-        peak + self.0.iter().map(|ln| (ln - peak).exp()).sum::<f64>().ln()
-    }
-
     /// The share of all down-sets that has each size.
     pub fn shares(&self) -> Vec<f64> {
-        let total = self.ln_total();
+        let total = ln_sum(&self.0);
         self.0.iter().map(|ln| (ln - total).exp()).collect()
     }
 }
@@ -83,10 +77,9 @@ pub(super) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// Spreads the walkers evenly over the sizes.
-    pub fn new(poset: &Poset, diagram: &'a Diagram, rng: Xoshiro256PlusPlus) -> Self {
-        let len = poset.len();
-        let ranks = poset.ranks();
-        let walkers = Walkers::new(diagram, |lane, x| ranks[x] < lane * (len + 1) / LANES);
+    pub fn new(diagram: &'a Diagram, rng: Xoshiro256PlusPlus) -> Self {
+        let len = diagram.ranks.len();
+        let walkers = Walkers::new(diagram, |lane| lane * (len + 1) / LANES);
         Self {
             sizes: walkers.sizes(),
             homes: walkers.sizes(),
@@ -183,6 +176,7 @@ impl<'a> Survey<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::birthday::posets::lattice::Poset;
     use crate::birthday::posets::lattice::fixtures::*;
     use crate::birthday::posets::lattice::statistics::streams;
 
@@ -193,7 +187,7 @@ mod tests {
         let level = |x: usize| x.clamp(11, 18);
         let poset = Poset::new(28, |a, b| a == b || level(a) < level(b)).unwrap();
         let diagram = Diagram::new(&poset);
-        let mut survey = Survey::new(&poset, &diagram, streams(1).next().unwrap());
+        let mut survey = Survey::new(&diagram, streams(1).next().unwrap());
         survey.advance(256);
         let exact = down_sets(&poset).iter().counts_by(|set| set.count());
         for (size, ln_count) in survey.profile().0.into_iter().enumerate() {

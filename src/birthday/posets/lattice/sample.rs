@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
 use super::doubling::{Doubling, Options};
-use super::mixing::{self, Mixing, Trace};
+use super::mixing::Trace;
 use super::profile::Survey;
 use super::statistics::streams;
 use super::walkers::{Diagram, Direction, LANES, Walkers};
@@ -33,7 +33,7 @@ pub struct Sampler<'a> {
     day: Doubling<'a>,
     diagram: Diagram,
     /// The length of every walk.
-    sweeps: usize,
+    pub sweeps: usize,
     seed: u64,
 }
 
@@ -51,18 +51,11 @@ impl<'a> Sampler<'a> {
         streams(self.seed).skip(1 + batches.start).take(batches.len()).map(|rng| self.draw(rng))
     }
 
-    /// The evidence from the walks of some first batches, and from the survey.
-    pub fn mixing(&self, traces: &[Trace], shares: &[f64]) -> Mixing {
-        mixing::measure(traces, shares, self.sweeps)
-    }
-
     /// Draws a batch. Even lanes start from the empty down-set, and odd ones from the lowest
     /// third of the poset, which on day 4 is on the far side of the lower peak.
     fn draw(&self, mut rng: Xoshiro256PlusPlus) -> Vec<Draw> {
-        let poset = &self.day.doubled;
-        let ranks = self.day.doubled.ranks();
-        let mut walkers =
-            Walkers::new(&self.diagram, |lane, x| lane % 2 == 1 && ranks[x] < poset.len() / 3);
+        let third = self.day.doubled.len() / 3;
+        let mut walkers = Walkers::new(&self.diagram, |lane| if lane % 2 == 1 { third } else { 0 });
         walkers.sweep(Direction::Forward, self.sweeps / 2, &mut rng);
         let halfway = walkers.sizes();
         walkers.sweep(Direction::Forward, self.sweeps / 2, &mut rng);
@@ -78,7 +71,7 @@ impl<'a> Sampler<'a> {
     /// The share of all games at each size, from the weighted walk that crosses between peaks.
     pub fn survey(&self) -> Vec<f64> {
         let rng = streams(self.seed).next().expect("the streams never end");
-        let mut survey = Survey::new(&self.day.doubled, &self.diagram, rng);
+        let mut survey = Survey::new(&self.diagram, rng);
         survey.advance(survey.warm_up() * 2);
         survey.profile().symmetrized().shares()
     }
@@ -90,20 +83,18 @@ mod tests {
 
     use super::*;
     use crate::birthday::posets::lattice::fixtures::*;
+    use crate::birthday::posets::lattice::mixing;
 
-    struct Sample {
-        games: Vec<Options>,
-        mixing: Mixing,
-    }
-
-    fn draw(day: usize, count: usize, seed: u64) -> Sample {
+    fn draw(day: usize, count: usize, seed: u64) -> Vec<Options> {
         let (base, negative) = base_of_day(day);
         let sampler = Sampler::new(&base, &negative, seed).unwrap();
         let draws = sampler.batches(0..count.div_ceil(BATCH).max(1)).flatten();
         let (mut games, traces): (Vec<_>, Vec<_>) =
             draws.map(|draw| (draw.options, draw.trace)).unzip();
+        let figures = mixing(&traces, &sampler.survey(), sampler.sweeps);
+        assert!(figures.iter().all(|(_, figure)| figure.is_finite()));
         games.truncate(count);
-        Sample { games, mixing: sampler.mixing(&traces, &sampler.survey()) }
+        games
     }
 
     /// How many standard deviations Pearson's statistic is from its mean, for equally likely cells.
@@ -120,11 +111,10 @@ mod tests {
         for (day, &games) in GAMES_BORN_BY.iter().enumerate().skip(1) {
             let (base, negative) = base_of_day(day);
             let all = Doubling::after(&base, &negative).unwrap();
-            let counts = draw(day, 15 * games.max(200), 1).games.into_iter().counts();
+            let counts = draw(day, 15 * games.max(200), 1).into_iter().counts();
             assert_eq!(counts.len(), games);
-            assert!(
-                down_sets(&all.doubled).iter().all(|game| counts.contains_key(&all.options(game)))
-            );
+            let mut expected = down_sets(&all.doubled).into_iter().map(|game| all.options(&game));
+            assert!(expected.all(|options| counts.contains_key(&options)));
             let z = chi_squared_z(counts.values().copied(), games);
             assert!(z.abs() < 4.0, "day {day}: {z}");
         }
@@ -132,12 +122,10 @@ mod tests {
 
     #[test]
     fn rows_are_independent_within_and_across_batches() {
-        let games = draw(2, 40 * LANES, 2).games;
+        let games = draw(2, 40 * LANES, 2);
         for lag in [1, 64, LANES] {
-            let pairs = games
-                .chunks_exact(2 * lag)
-                .flat_map(|rows| rows[..lag].iter().zip(&rows[lag..]))
-                .counts();
+            let runs = games.chunks_exact(2 * lag);
+            let pairs = runs.flat_map(|rows| rows[..lag].iter().zip(&rows[lag..])).counts();
             let z = chi_squared_z(pairs.values().copied(), GAMES_BORN_BY[2].pow(2));
             assert!(z.abs() < 4.0, "lag {lag}: {z}");
         }
@@ -149,18 +137,16 @@ mod tests {
         let (base, negative) = base_of_day(3);
         let sampler = Sampler::new(&base, &negative, 1).unwrap();
         let second = sampler.batches(1..2).flatten().map(|draw| draw.options).collect_vec();
-        assert_eq!(second, one.games[BATCH..2 * BATCH]);
-        assert_eq!(draw(3, 10, 1).games, one.games[..10]);
-        assert_ne!(draw(3, 10, 2).games, one.games[..10]);
+        assert_eq!(second, one[BATCH..2 * BATCH]);
+        assert_eq!(draw(3, 10, 1), one[..10]);
+        assert_ne!(draw(3, 10, 2), one[..10]);
     }
 
     #[test]
     fn the_smallest_requests_have_finite_evidence() {
-        assert_eq!(draw(0, 2, 1).games, [Options::default(), Options::default()]);
+        assert_eq!(draw(0, 2, 1), [Options::default(), Options::default()]);
         for (day, count) in [(0, 1), (1, 0), (2, 1)] {
-            let sample = draw(day, count, 1);
-            assert_eq!(sample.games.len(), count);
-            assert!(sample.mixing.iter().all(|(_, figure)| figure.is_finite()));
+            assert_eq!(draw(day, count, 1).len(), count);
         }
     }
 }

@@ -80,19 +80,19 @@ const WIDTH_DISCOUNT: f64 = 0.75;
 mod tests {
     use super::*;
     use crate::birthday::posets::lattice::fixtures::*;
-    use crate::birthday::posets::lattice::frontier::{Allowance, count_down_sets};
+    use crate::birthday::posets::lattice::frontier::count_down_sets;
 
     #[test]
     fn a_plan_takes_far_less_work_than_going_level_by_level() {
         let (base, _) = base_of_day(4);
         let x = (0..base.len()).min_by_key(|&x| base.below(x).count().abs_diff(140)).unwrap();
         let poset = base.induced(base.below(x));
-        let [scheduled, by_levels] =
-            [schedule(&poset, 200).order, poset.ascending()].map(|order| {
-                let mut allowance = Allowance { bytes: 1 << 30, work: u64::MAX };
-                let count = count_down_sets(&poset, &order, &mut allowance).unwrap();
-                (count, u64::MAX - allowance.work)
-            });
+        let orders = [schedule(&poset, 200).order, poset.ascending()];
+        let [scheduled, by_levels] = orders.map(|order| {
+            let mut allowance = PLENTY;
+            let count = count_down_sets(&poset, &order, &mut allowance).unwrap();
+            (count, PLENTY.work - allowance.work)
+        });
         assert_eq!(scheduled.0, by_levels.0);
         assert!(4 * scheduled.1 < by_levels.1, "{scheduled:?} against {by_levels:?}");
     }

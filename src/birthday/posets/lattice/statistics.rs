@@ -15,6 +15,12 @@ pub(super) fn streams(seed: u64) -> impl Iterator<Item = Xoshiro256PlusPlus> {
     })
 }
 
+/// The logarithm of the sum of the numbers that have these logarithms.
+pub(super) fn ln_sum(lns: &[f64]) -> f64 {
+    let peak = lns.iter().copied().fold(0.0, f64::max);
+    peak + lns.iter().map(|ln| (ln - peak).exp()).sum::<f64>().ln()
+}
+
 pub(super) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }

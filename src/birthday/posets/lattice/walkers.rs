@@ -7,74 +7,49 @@
 //! probability 3/4; this keeps a walker going the way it was, and so beats a fair coin.
 
 use std::array;
-use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use derive_more::{BitAnd, BitOr, BitXor, Not};
 use itertools::Itertools;
 use multiversion::multiversion;
 use rand::Rng;
 
 use super::Poset;
 use super::bit_set::BitSet;
+use crate::games::bits;
 
 /// The number of walkers that move together.
-pub(super) const LANES: usize = 64 * WORDS;
-const WORDS: usize = 4;
+pub(super) const LANES: usize = 256;
 /// The width of the grid in which sites are arranged to share random bits.
 const COLUMNS: usize = 32;
 
 /// One bit for each walker.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(align(32))]
-pub(super) struct Lanes([u64; WORDS]);
+#[derive(Clone, Copy, BitAnd, BitOr, BitXor, Not)]
+#[repr(C, align(32))]
+pub(super) struct Lanes(u64, u64, u64, u64);
 
 impl Lanes {
-    const NONE: Self = Self([0; WORDS]);
-    const ALL: Self = Self([!0; WORDS]);
+    const NONE: Self = Self(0, 0, 0, 0);
+    const ALL: Self = Self(!0, !0, !0, !0);
 
     pub fn from_fn(mut bit: impl FnMut(usize) -> bool) -> Self {
-        Self(array::from_fn(|word| {
-            (0..64).fold(0, |bits, i| bits | u64::from(bit(64 * word + i)) << i)
-        }))
+        let mut word = |w: usize| (0..64).fold(0, |bits, i| bits | u64::from(bit(64 * w + i)) << i);
+        Self(word(0), word(1), word(2), word(3))
     }
 
-    fn get(self, lane: usize) -> bool {
-        self.0[lane / 64] >> (lane % 64) & 1 == 1
+    fn random(rng: &mut impl Rng) -> Self {
+        Self(rng.next_u64(), rng.next_u64(), rng.next_u64(), rng.next_u64())
     }
 
-    #[inline(always)]
-    fn zip(self, other: Self, op: impl Fn(u64, u64) -> u64) -> Self {
-        let Self([a, b, c, d]) = self;
-        let Self([e, f, g, h]) = other;
-        Self([op(a, e), op(b, f), op(c, g), op(d, h)])
-    }
-}
-
-macro_rules! lanewise {
-    ($($operator:ident :: $method:ident),*) => {$(
-        impl $operator for Lanes {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                self.zip(other, u64::$method)
-            }
-        }
-    )*};
-}
-lanewise!(BitAnd::bitand, BitOr::bitor, BitXor::bitxor);
-
-impl Not for Lanes {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        self ^ Self::ALL
+    fn words(self) -> [u64; 4] {
+        [self.0, self.1, self.2, self.3]
     }
 }
 
 /// The Hasse diagram, laid out for sweeping. A *site* is an element's place in the sweep.
 pub(super) struct Diagram {
     elements: Vec<usize>,
+    /// Each element's position in an ascending order. Those below any rank form a down-set.
+    pub ranks: Vec<usize>,
     /// The sites of the lower covers and then of the upper covers, of each site in turn.
     covers: Vec<usize>,
     /// For each site, where in `covers` its lower covers start, its upper ones start, and both end.
@@ -98,7 +73,9 @@ impl Diagram {
             covers.extend(lower.iter().chain(upper).map(|&y| site_of[y]));
             spans.push([start, start + lower.len(), covers.len()]);
         }
-        Self { elements, covers, spans }
+        let ascending = poset.ascending();
+        let ranks = (0..poset.len()).sorted_by_key(|&position| ascending[position]).collect();
+        Self { elements, ranks, covers, spans }
     }
 
     /// The walkers that hold all the lower covers of `site` and none of the upper ones.
@@ -131,19 +108,18 @@ pub(super) struct Walkers<'a> {
 }
 
 impl<'a> Walkers<'a> {
-    /// Starts from the down-sets in which `lane` holds `element` when `holds(lane, element)`.
-    pub fn new(diagram: &'a Diagram, holds: impl Fn(usize, usize) -> bool) -> Self {
-        let held =
-            diagram.elements.iter().map(|&x| Lanes::from_fn(|lane| holds(lane, x))).collect_vec();
+    /// Each lane starts with the `size(lane)` elements of lowest rank.
+    pub fn new(diagram: &'a Diagram, size: impl Fn(usize) -> usize) -> Self {
+        let holders = |&x: &usize| Lanes::from_fn(|lane| diagram.ranks[x] < size(lane));
+        let held = diagram.elements.iter().map(holders).collect_vec();
         Self { diagram, saved: held.clone(), held }
     }
 
     pub fn sweep(&mut self, direction: Direction, times: usize, rng: &mut impl Rng) {
-        let mut toss = || Lanes(array::from_fn(|_| rng.next_u64()));
         let mut rows = vec![Lanes::NONE; self.held.len().div_ceil(COLUMNS)];
         for _ in 0..times {
-            rows.fill_with(&mut toss);
-            let columns = array::from_fn(|_| toss());
+            rows.fill_with(|| Lanes::random(rng));
+            let columns = array::from_fn(|_| Lanes::random(rng));
             sweep(self.diagram, &mut self.held, &rows, &columns, direction);
         }
     }
@@ -156,7 +132,7 @@ impl<'a> Walkers<'a> {
     pub fn down_set(&self, lane: usize) -> BitSet {
         let mut set = BitSet::empty(self.held.len());
         for (&element, held) in self.diagram.elements.iter().zip(&self.held) {
-            if held.get(lane) {
+            if bits::get(&held.words(), lane) {
                 set.insert(element);
             }
         }
@@ -230,7 +206,7 @@ fn count_lanes(mut rows: &mut [Lanes]) -> [usize; LANES] {
             digit = digit ^ a ^ b;
         }
         rows = &mut rows[..pairs];
-        for (counts, word) in counts.chunks_exact_mut(64).zip(digit.0) {
+        for (counts, word) in counts.chunks_exact_mut(64).zip(digit.words()) {
             for (bit, count) in counts.iter_mut().enumerate() {
                 *count |= ((word >> bit & 1) as usize) << place;
             }
@@ -249,31 +225,26 @@ mod tests {
     fn every_lane_sweeps_as_one_walker_would() {
         let poset = random_poset(70, 1);
         let diagram = Diagram::new(&poset);
-        let ranks = poset.ranks();
         let mut rng = streams(1).next().unwrap();
-        let mut walkers = Walkers::new(&diagram, |lane, x| ranks[x] < lane % 71);
+        let mut walkers = Walkers::new(&diagram, |lane| lane % 71);
         for direction in [Direction::Forward, Direction::Backward, Direction::Forward] {
-            let mut toss = || Lanes(array::from_fn(|_| rng.next_u64()));
-            let rows = [toss(), toss(), toss()];
-            let columns = array::from_fn(|_| toss());
+            let rows: [_; 3] = array::from_fn(|_| Lanes::random(&mut rng));
+            let columns = array::from_fn(|_| Lanes::random(&mut rng));
             let mut sites = diagram.elements.iter().enumerate().collect_vec();
             if direction == Direction::Backward {
                 sites.reverse();
             }
             let slowly = |lane| {
-                let taken =
-                    |site: usize| !(rows[site / COLUMNS] & columns[site % COLUMNS]).get(lane);
-                let toggles = sites.iter().filter(|(site, _)| taken(*site));
+                let skipped = |site: usize| rows[site / COLUMNS] & columns[site % COLUMNS];
+                let toggles = sites.iter().filter(|it| !bits::get(&skipped(it.0).words(), lane));
                 toggles.fold(walkers.down_set(lane), |set, &(_, &x)| {
                     toggled(&poset, &set, x).unwrap_or(set)
                 })
             };
             let expected = (0..LANES).step_by(5).map(slowly).collect_vec();
             sweep(&diagram, &mut walkers.held, &rows, &columns, direction);
-            assert_eq!(
-                (0..LANES).step_by(5).map(|lane| walkers.down_set(lane)).collect_vec(),
-                expected
-            );
+            let found = (0..LANES).step_by(5).map(|lane| walkers.down_set(lane));
+            assert_eq!(found.collect_vec(), expected);
         }
     }
 
@@ -281,7 +252,7 @@ mod tests {
     fn sizes_and_moves_are_counted_in_every_lane() {
         let poset = random_poset(37, 2);
         let diagram = Diagram::new(&poset);
-        let mut walkers = Walkers::new(&diagram, |_, _| false);
+        let mut walkers = Walkers::new(&diagram, |_| 0);
         walkers.sweep(Direction::Forward, 20, &mut streams(1).next().unwrap());
         walkers.settle(Lanes::from_fn(|lane| lane % 3 > 0));
         let sizes = walkers.sizes();
@@ -290,10 +261,8 @@ mod tests {
             let set = walkers.down_set(lane);
             let free = (0..poset.len()).filter(|&x| toggled(&poset, &set, x).is_some());
             let (held, lacked): (Vec<_>, Vec<_>) = free.partition(|&x| set.contains(x));
-            assert_eq!(
-                [sizes[lane], addable[lane], removable[lane]],
-                [set.count(), lacked.len(), held.len()]
-            );
+            assert_eq!(sizes[lane], set.count());
+            assert_eq!([addable[lane], removable[lane]], [lacked.len(), held.len()]);
             assert_eq!(set.count() > 0, lane % 3 > 0);
         }
     }
