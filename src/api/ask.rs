@@ -10,30 +10,21 @@ use crate::birthday::count::{self as census, Counts, Question};
 use crate::birthday::family::Counted;
 use crate::language::{Expression, Item};
 use crate::query::{
-    Description, Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints,
-    widest_margin,
+    Grouping, Query, RowSource, Scan, Shape, give_hints, give_label_hints, widest_margin,
 };
 use crate::runtime::{Engine, Error, Result, refuse};
 
-/// The lines of an answer's scope that are not empty.
-fn scope(about: String, remark: Option<String>, query: &Query) -> String {
-    let condition = query.filter.as_ref().map(|text| format!("Rows where {text}"));
-    [Some(about), remark, condition]
-        .into_iter()
-        .flatten()
-        .filter(|line| !line.is_empty())
-        .join("\n")
-}
-
-/// The scope of an answer that comes from a source's rows.
-fn source_scope(source: Description, query: &Query) -> String {
-    let margin = source.draws.map(|draws| {
+/// The scope of an answer, which is only an estimate if its rows are random `draws`.
+fn scope(about: String, draws: Option<u64>, query: &Query) -> String {
+    let margin = draws.map(|draws| {
         format!(
             "Each count over {draws} estimates a proportion; its 95% confidence interval is at most +-{:.4}",
             widest_margin(draws)
         )
     });
-    scope(source.scope, margin, query)
+    let condition = query.filter.as_ref().map(|text| format!("Rows where {text}"));
+    let about = Some(about).filter(|about| !about.is_empty());
+    [about, margin, condition].into_iter().flatten().join("\n")
 }
 
 impl Engine {
@@ -60,33 +51,20 @@ impl Engine {
         let settings = query.settings;
         if let Some(job) = unlisted {
             let question = Question { engine: self, job, grouping: &grouping, filter, settings };
-            if let Some(counts) = self.count_classes(&question, source)? {
-                return Ok(answer_of(counts, &grouping, job, query));
+            if question.obstacle()?.is_none() {
+                match self.install(|| census::count(&question)) {
+                    Ok(counts) => return Ok(answer_of(counts, &grouping, job, query)),
+                    // Rows can still be listed where classes are too many to hold.
+                    Err(Error::TooLarge { .. }) if source.expected_rows().is_ok() => {}
+                    Err(error) => return Err(job.locate(error)),
+                }
             }
         }
-        let draws = description.draws;
-        let scope = source_scope(description, query);
+        let scope = scope(description.scope, description.draws, query);
         let (mut groups, memory) =
             Scan { engine: self, source, filter, settings }.groups(&grouping)?;
         grouping.arrange(&mut groups, query.limit);
-        Ok(Answer::of_groups(&grouping, &context, groups, draws, scope, memory))
-    }
-
-    /// Counts a job's games by whole classes, unless its rows must be made after all.
-    fn count_classes(
-        &self,
-        question: &Question<'_>,
-        source: &dyn RowSource,
-    ) -> Result<Option<(Counts, Counted)>> {
-        if question.obstacle()?.is_some() {
-            return Ok(None);
-        }
-        match self.install(|| census::count(question)) {
-            Ok(counts) => Ok(Some(counts)),
-            // Rows can still be listed where classes are too many to hold.
-            Err(Error::TooLarge { .. }) if source.expected_rows().is_ok() => Ok(None),
-            Err(error) => Err(question.job.locate(error)),
-        }
+        Ok(Answer::of_groups(&grouping, &context, groups, description.draws, scope, memory))
     }
 
     /// The answer to a query that lists rows.
@@ -103,17 +81,12 @@ impl Engine {
         let headings = columns.iter().map(|item| heading(item, &context)).collect();
         let types = columns.iter().map(ColumnType::of_item).collect();
         let columns = columns.into_iter().map(|item| item.expression).collect_vec();
-        let is_in_order = match order {
-            [] => true,
-            [only] => {
-                !only.descending
-                    && description.ordered_by.iter().any(|name| {
-                        only.expression.is_column(name) || only.expression.text() == *name
-                    })
-            }
-            _ => false,
+        let is_natural = |key: &Expression| {
+            description.ordered_by.iter().any(|name| key.is_column(name) || key.text() == *name)
         };
-        let scope = source_scope(description, query);
+        let is_in_order = order.len() <= 1
+            && order.iter().all(|key| !key.descending && is_natural(&key.expression));
+        let scope = scope(description.scope, description.draws, query);
         let (body, memory) = if is_in_order {
             let engine = self.clone();
             let query = query.clone();

@@ -1,6 +1,5 @@
 //! A ruleset's job as a source of rows, with no database: each unit is valued, read and dropped.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::scan::{PositionScan, ROW_BYTES, Rows, block_rows, shares_cells};
@@ -8,8 +7,7 @@ use super::valuation::{palette_ids, unit_memory};
 use super::{Job, Valuation};
 use crate::language::{Context, Expression, Settings};
 use crate::query::{
-    BlockProgress, Description, OpenSegment, Request, RowSource, Segment, Segments, Visitor,
-    usual_position_columns,
+    Description, OpenSegment, Request, RowSource, Segment, Segments, usual_position_columns,
 };
 use crate::rules::{Solved, UnitSize};
 use crate::runtime::{Engine, Result};
@@ -82,8 +80,7 @@ impl RowSource for UnstoredPositions {
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
-        let keep = request.inner.as_deref().expect("a scan asks for the inner request");
-        let keep = Arc::new(self.valuation.keep_scan(keep));
+        let keep = Arc::new(self.valuation.keep_scan(request.inner()));
         let scan = Arc::new(self.valuation.scan(self.context(), request));
         let mut next_id = 0;
         let segment = move |(stage, place, size): (_, _, &UnitSize)| {
@@ -94,37 +91,19 @@ impl RowSource for UnstoredPositions {
             let scan = Arc::clone(&scan);
             Segment::new(block_rows(request), move || {
                 let solved = self.valuation.solve(stage, place, Option::as_ref(&keep))?;
-                let palette = palette_ids(&scan, &solved)?;
-                Ok(SolvedUnit { scan: Arc::clone(&scan), solved, palette, first_id })
+                open_unit(Arc::clone(&scan), solved, first_id)
             })
         };
         Ok((Box::new(self.units().map(segment)), self.rows()))
     }
 }
 
-struct SolvedUnit<'a> {
-    scan: Arc<PositionScan<'a>>,
-    solved: Solved,
-    /// The scan's ids of the values in the unit's palette.
-    palette: Vec<u32>,
-    first_id: u64,
-}
-
-impl OpenSegment for SolvedUnit<'_> {
-    fn rows(&self) -> usize {
-        self.solved.values.len()
-    }
-
-    fn read(
-        &self,
-        rows: Range<usize>,
-        progress: &BlockProgress<'_>,
-        visit: &mut Visitor<'_>,
-    ) -> Result<()> {
-        let first_id = self.first_id + rows.start as u64;
-        let positions = &self.solved.positions.slice(rows.clone());
-        let values = &self.solved.values[rows];
-        let rows = Rows { first_id, positions, values, palette: &self.palette };
-        self.scan.visit(&rows, progress, visit)
-    }
+fn open_unit(scan: Arc<PositionScan<'_>>, unit: Solved, first_id: u64) -> Result<OpenSegment<'_>> {
+    let palette = palette_ids(&scan, &unit)?;
+    Ok(OpenSegment::new(unit.values.len(), move |rows, progress, visit| {
+        let first_id = first_id + rows.start as u64;
+        let positions = &unit.positions.slice(rows.clone());
+        let values = &unit.values[rows];
+        scan.visit(&Rows { first_id, positions, values, palette: &palette }, progress, visit)
+    }))
 }

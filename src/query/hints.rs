@@ -19,23 +19,20 @@ pub(crate) fn give_hints(
         guaranteed == Some(guard) || condition.columns().any(|column| column == guard)
     };
     for pitfall in condition.pitfalls() {
-        let text: String = match pitfall {
-            Pitfall::Lookalike => "^ is up and * is star, so 1/2^3 and 2*3 are games. \
-                For the numbers, write 1/8 and times(2, 3)"
-                .into(),
-            Pitfall::MinusOne if !settings.integers_at_minus_one => {
+        match pitfall {
+            Pitfall::Lookalike => engine.hint(
+                "^ is up and * is star, so 1/2^3 and 2*3 are games. \
+                For the numbers, write 1/8 and times(2, 3)",
+            ),
+            Pitfall::MinusOne if !settings.integers_at_minus_one => engine.hint(
                 "no game has temperature -1 here. \
-                Integers have -inf: write `integer` or `temperature = -inf`"
-                    .into()
-            }
-            Pitfall::Missing { column, guard } if !is_guarded(guard) => {
-                format!(
-                    "!= also holds for rows with no {column}. Add `and {guard}` to leave them out"
-                )
-            }
-            _ => continue,
-        };
-        engine.hint(&text);
+                Integers have -inf: write `integer` or `temperature = -inf`",
+            ),
+            Pitfall::Missing { column, guard } if !is_guarded(guard) => engine.hint(&format!(
+                "!= also holds for rows with no {column}. Add `and {guard}` to leave them out"
+            )),
+            _ => {}
+        }
     }
 }
 

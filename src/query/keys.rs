@@ -1,7 +1,6 @@
 //! Keys, which say which rows must agree, and the one loop that evaluates once for each key.
 
 use std::borrow::Cow;
-use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
@@ -70,14 +69,12 @@ impl<'a> Keys<'a> {
         let mut keys = Vec::with_capacity(pairs.len());
         for pair in pairs {
             let next = numbers.len() as u32;
-            keys.push(match numbers.entry(pair) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => {
-                    // A table that doubles takes up to four times the size of its entries.
-                    memory.add(ANSWERS, 4 * size_of::<((u32, u32), u32)>() as u64)?;
-                    *new.insert(next)
-                }
-            });
+            let key = *numbers.entry(pair).or_insert(next);
+            if key == next {
+                // A table that doubles takes up to four times the size of its entries.
+                memory.add(ANSWERS, 4 * size_of::<((u32, u32), u32)>() as u64)?;
+            }
+            keys.push(key);
         }
         Ok(Self::new(keys, numbers.len()))
     }

@@ -73,15 +73,10 @@ fn best_of_block(
     let chosen = if selected.len() > limit {
         let places = keys.iter().zip(order).map(|(key, item)| places(key, item.descending));
         let places = places.collect_vec();
-        let compare = |&a: &usize, &b: &usize| {
-            for (key, places) in keys.iter().zip(&places) {
-                let place = |index: usize| places[key.codes[index] as usize];
-                if place(a) != place(b) {
-                    return place(a).cmp(&place(b));
-                }
-            }
-            a.cmp(&b)
+        let places_of = |index: usize| {
+            keys.iter().zip(&places).map(move |(key, places)| places[key.codes[index] as usize])
         };
+        let compare = |&a: &usize, &b: &usize| places_of(a).cmp(places_of(b)).then(a.cmp(&b));
         all.k_smallest_by(limit, compare).sorted().collect_vec()
     } else {
         all.collect()

@@ -95,10 +95,7 @@ impl Query {
 
     /// What the answer looks like. `usual` are the columns if the query names none.
     pub(crate) fn shape(&self, context: &Context, usual: &str) -> Result<Shape> {
-        let list = |text: Option<&str>| match text {
-            Some(text) => Expression::list(text, context),
-            None => Ok(Vec::new()),
-        };
+        let list = |text: Option<&str>| text.map_or(Ok(vec![]), |it| Expression::list(it, context));
         let select = self.select.as_deref().filter(|select| select.trim() != "*");
         let selected = list(select)?;
         let order = list(self.order.as_deref())?;
@@ -118,10 +115,8 @@ fn refuse_any(
     is_wrong: impl Fn(&Item) -> bool,
     problem: Misplacement,
 ) -> Result<()> {
-    match items.iter().find(|item| is_wrong(item)) {
-        Some(item) => Err(Error::Misplaced { item: item.name.clone(), problem }),
-        None => Ok(()),
-    }
+    let Some(item) = items.iter().find(|item| is_wrong(item)) else { return Ok(()) };
+    Err(Error::Misplaced { item: item.name.clone(), problem })
 }
 
 /// The entries of a list, none of which may be an aggregate or have a direction.
@@ -146,8 +141,8 @@ pub(crate) struct Grouping {
     pub game: Expression,
     /// As in [`Query`].
     pub most_groups: Option<(usize, String)>,
-    /// What to sort by, each with whether it descends.
-    order: Vec<(Place, bool)>,
+    /// What to sort by, each after whether it descends.
+    order: Vec<(bool, Place)>,
 }
 
 /// Where in a group a value is.
@@ -165,10 +160,7 @@ impl Grouping {
         selected: Vec<Item>,
         order: Vec<Item>,
     ) -> Result<Self> {
-        let keys = match &query.by {
-            Some(by) => plain_list(by, context)?,
-            None => Vec::new(),
-        };
+        let keys = query.by.as_ref().map_or(Ok(Vec::new()), |by| plain_list(by, context))?;
         let game = Expression::of_type("game", context, context.position())?;
         let squeezed = |item: &Item| item.name.to_lowercase().replace(' ', "");
         let find = |items: &[Item], item: &Item| {
@@ -181,20 +173,16 @@ impl Grouping {
             |item: &Item| item.aggregate.is_some_and(|aggregate| aggregate != Aggregate::Count);
         let mut aggregates = selected.into_iter().filter(is_computed).collect_vec();
         let shown = aggregates.len();
-        let place = |item: Item| {
-            let descending = item.descending;
-            let place = match (find(&keys, &item), find(&aggregates, &item)) {
-                (Some(key), _) => Place::Key(key),
-                (None, Some(aggregate)) => Place::Aggregate(aggregate),
-                (None, None) if !is_computed(&item) => Place::Count,
-                (None, None) => {
-                    aggregates.push(item);
-                    Place::Aggregate(aggregates.len() - 1)
-                }
-            };
-            (place, descending)
+        let mut place = |item: Item| match (find(&keys, &item), find(&aggregates, &item)) {
+            (Some(key), _) => Place::Key(key),
+            (None, Some(aggregate)) => Place::Aggregate(aggregate),
+            (None, None) if !is_computed(&item) => Place::Count,
+            (None, None) => {
+                aggregates.push(item);
+                Place::Aggregate(aggregates.len() - 1)
+            }
         };
-        let order = order.into_iter().map(place).collect();
+        let order = order.into_iter().map(|item| (item.descending, place(item))).collect();
         Ok(Self { keys, aggregates, shown, game, most_groups: query.most_groups.clone(), order })
     }
 
@@ -205,7 +193,7 @@ impl Grouping {
 
     /// Sorts groups that are in the order of their keys, and keeps the first `limit`.
     pub(crate) fn arrange(&self, groups: &mut Vec<Group>, limit: Option<u64>) {
-        let compare = |a: &Group, b: &Group, (place, descending): (Place, bool)| match place {
+        let compare = |a: &Group, b: &Group, (descending, place): (bool, Place)| match place {
             Place::Key(key) => compare_cells(&a.keys[key], &b.keys[key], descending),
             Place::Aggregate(at) => compare_cells(&a.aggregates[at], &b.aggregates[at], descending),
             Place::Count if descending => b.count.cmp(&a.count),

@@ -57,6 +57,11 @@ impl<'a> Request<'a> {
         self
     }
 
+    /// What it asks in turn, for a source that gave an inner request.
+    pub(crate) fn inner(&self) -> &Self {
+        self.inner.as_deref().expect("a scan asks its source for this")
+    }
+
     /// Whether a column is `game`, and any cells would serve that are equal just when the games are.
     pub(crate) fn only_tells_games_apart(&self, column: usize) -> bool {
         self.counted.contains(&column) && self.columns[column].is_column("game")

@@ -1,15 +1,13 @@
 //! Visiting the blocks of a source: in order for rows that are printed, and else in any order.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use itertools::Itertools;
 
-use super::source::{Block, RowSource, Segment, Visitor};
+use super::source::{Block, RowSource, Segment};
 use super::worker::ANSWERS;
 use super::{Request, footprint};
 use crate::language::{Cell, Cells, Expression, Settings, SyntaxError};
-use crate::runtime::engine::Task;
 use crate::runtime::{Engine, Reservation, Result, Workers};
 
 /// Rows in a block that is printed.
@@ -48,31 +46,6 @@ impl Batch {
     }
 }
 
-/// A segment, and the first of its blocks that no thread has taken.
-struct Shared<'a> {
-    segment: Segment<'a>,
-    /// Relaxed: the counter only hands out distinct blocks.
-    next: AtomicUsize,
-}
-
-impl Shared<'_> {
-    fn has_blocks(&self) -> bool {
-        self.next.load(Relaxed) < self.segment.blocks()
-    }
-
-    /// Calls `read` on blocks until none is left. After a failure, no thread takes another.
-    fn read_the_rest(&self, read: impl Fn(usize) -> Result<()>) -> Result<()> {
-        let blocks = self.segment.blocks();
-        loop {
-            let block = self.next.fetch_add(1, Relaxed);
-            if block >= blocks {
-                return Ok(());
-            }
-            read(block).inspect_err(|_| self.next.store(blocks, Relaxed))?;
-        }
-    }
-}
-
 impl<'a> Scan<'a> {
     /// A request for every column of every row.
     pub(super) fn request(&self, columns: Vec<&'a Expression>) -> Request<'a> {
@@ -85,18 +58,6 @@ impl<'a> Scan<'a> {
     fn workers(&self, each: u64, most: usize) -> Result<Workers<'a>> {
         let affordable = (self.engine.available() / 2 / each) as usize;
         self.engine.workers("reading the rows", each, affordable.min(most))
-    }
-
-    fn read(
-        &self,
-        segment: &Segment<'_>,
-        block: usize,
-        task: &Task<'_>,
-        visit: &mut Visitor<'_>,
-    ) -> Result<()> {
-        let outcome = segment.read(block, Some(task), visit);
-        // A computation that was cancelled looks like one that failed.
-        self.engine.check_cancelled().and(outcome)
     }
 
     /// Visits every block, on all threads and in no set order. A row that cannot be answered is an
@@ -112,23 +73,18 @@ impl<'a> Scan<'a> {
         let task = self.engine.task("rows", rows);
         // Each thread opens segments of its own while there are any, and then helps with the others'.
         let mut segments = segments.fuse();
-        let mut begun = Vec::<Weak<Shared<'_>>>::new();
+        let mut begun = Vec::<Weak<Segment<'_>>>::new();
         let next = || {
-            begun.retain(|shared| shared.strong_count() > 0);
-            let Some(segment) = segments.next() else {
-                return begun.iter().filter_map(Weak::upgrade).find(|shared| shared.has_blocks());
+            begun.retain(|segment| segment.strong_count() > 0);
+            let Some(segment) = segments.next().map(Arc::new) else {
+                return begun.iter().filter_map(Weak::upgrade).find(|it| it.has_untaken_blocks());
             };
-            let shared = Arc::new(Shared { segment, next: AtomicUsize::new(0) });
-            begun.push(Arc::downgrade(&shared));
-            Some(shared)
+            begun.push(Arc::downgrade(&segment));
+            Some(segment)
         };
-        workers.for_each(std::iter::from_fn(next), |shared| {
-            shared.read_the_rest(|block| {
-                self.read(&shared.segment, block, &task, &mut |block| {
-                    block.check_answered()?;
-                    visit(block)
-                })
-            })
+        let visit = |block: &mut dyn Block| block.check_answered().and_then(|()| visit(block));
+        workers.for_each(std::iter::from_fn(next), |segment| {
+            segment.take_blocks(|block| segment.read(block, self.engine, Some(&task), &mut &visit))
         })
     }
 
@@ -147,7 +103,7 @@ impl<'a> Scan<'a> {
         let mut blocks = segments.flat_map(Segment::into_blocks);
         let evaluate = |(segment, block): (Arc<Segment<'_>>, usize), wanted: usize| -> Result<_> {
             let mut answered = None;
-            self.read(&segment, block, &task, &mut |block| {
+            segment.read(block, self.engine, Some(&task), &mut |block| {
                 answered = Some(batch_of(block, &request, wanted)?);
                 Ok(())
             })?;

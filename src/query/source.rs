@@ -4,6 +4,7 @@
 //! evaluates with one store. Calls through these traits happen once for a block, never for a row.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{BlockProgress, Request};
@@ -11,7 +12,7 @@ use crate::games::facts::Representation;
 use crate::games::misere::Universe;
 use crate::language::{Cells, Context, SyntaxError};
 use crate::runtime::engine::Task;
-use crate::runtime::{Result, locked};
+use crate::runtime::{Engine, Result, locked};
 
 /// The most rows that are made for one answer and not kept. They would take some minutes.
 pub(crate) const MOST_ROWS: u64 = 10_000_000_000;
@@ -84,37 +85,44 @@ pub(crate) fn usual_position_columns(context: &Context) -> String {
     format!("position,cells,{}", usual_columns(context))
 }
 
-/// A segment whose rows can be read.
-pub(crate) trait OpenSegment: Send + Sync {
-    fn rows(&self) -> usize;
+type ReadBlock<'a> =
+    dyn Fn(Range<usize>, &BlockProgress<'_>, &mut Visitor<'_>) -> Result<()> + Send + Sync + 'a;
 
-    /// Calls `visit` on some rows, as one block. If the block's store proves too small, `visit` is
-    /// called again, so it must keep nothing until it has all its cells.
-    fn read(
-        &self,
-        rows: Range<usize>,
-        progress: &BlockProgress<'_>,
-        visit: &mut Visitor<'_>,
-    ) -> Result<()>;
+/// A segment whose rows can be read.
+pub(crate) struct OpenSegment<'a> {
+    rows: usize,
+    read: Box<ReadBlock<'a>>,
 }
 
-type Opened<'a> = Result<Arc<dyn OpenSegment + 'a>>;
+impl<'a> OpenSegment<'a> {
+    /// `read` calls a visitor on some of the rows, as one block. If the block's store proves too
+    /// small, the visitor is called again, so it must keep nothing until it has all its cells.
+    pub(crate) fn new<Read>(rows: usize, read: Read) -> Self
+    where
+        Read: Fn(Range<usize>, &BlockProgress<'_>, &mut Visitor<'_>) -> Result<()>,
+        Read: Send + Sync + 'a,
+    {
+        Self { rows, read: Box::new(read) }
+    }
+}
 
 /// A segment that the first thread to need it opens.
 pub(crate) struct Segment<'a> {
     rows: OnceLock<usize>,
     block_rows: usize,
-    open: Box<dyn Fn() -> Opened<'a> + Send + Sync + 'a>,
-    opened: Mutex<Option<Opened<'a>>>,
+    open: Box<dyn Fn() -> Result<OpenSegment<'a>> + Send + Sync + 'a>,
+    opened: Mutex<Option<Result<Arc<OpenSegment<'a>>>>>,
+    /// The first block that no thread has taken. Relaxed: it only hands out distinct blocks.
+    next: AtomicUsize,
 }
 
 impl<'a> Segment<'a> {
-    pub(crate) fn new<Open: OpenSegment + 'a>(
+    pub(crate) fn new(
         block_rows: usize,
-        open: impl Fn() -> Result<Open> + Send + Sync + 'a,
+        open: impl Fn() -> Result<OpenSegment<'a>> + Send + Sync + 'a,
     ) -> Self {
-        let open = Box::new(move || -> Opened<'a> { Ok(Arc::new(open()?)) });
-        Self { rows: OnceLock::new(), block_rows, open, opened: Mutex::default() }
+        let open = Box::new(open);
+        Self { rows: OnceLock::new(), block_rows, open, opened: Mutex::default(), next: 0.into() }
     }
 
     /// Says how many rows it has, so that counting its blocks need not open it.
@@ -122,11 +130,11 @@ impl<'a> Segment<'a> {
         Self { rows: OnceLock::from(rows as usize), ..self }
     }
 
-    pub(super) fn blocks(&self) -> usize {
+    fn blocks(&self) -> usize {
         let rows = self.rows.get_or_init(|| {
-            let opened = (self.open)();
+            let opened = (self.open)().map(Arc::new);
             // A segment that fails to open has one block, and reading that gives the error.
-            let rows = opened.as_ref().map_or(1, |segment| segment.rows());
+            let rows = opened.as_ref().map_or(1, |segment| segment.rows);
             *locked(&self.opened) = Some(opened);
             rows
         });
@@ -139,26 +147,42 @@ impl<'a> Segment<'a> {
         (0..segment.blocks()).map(move |block| (Arc::clone(&segment), block))
     }
 
-    fn opened(&self) -> Opened<'a> {
+    pub(super) fn has_untaken_blocks(&self) -> bool {
+        self.next.load(Relaxed) < self.blocks()
+    }
+
+    /// Calls `read` on blocks until none is left. After a failure, no thread takes another.
+    pub(super) fn take_blocks(&self, read: impl Fn(usize) -> Result<()>) -> Result<()> {
+        let blocks = self.blocks();
+        let taken = std::iter::repeat_with(|| self.next.fetch_add(1, Relaxed));
+        let outcome = taken.take_while(|&block| block < blocks).try_for_each(read);
+        outcome.inspect_err(|_| self.next.store(blocks, Relaxed))
+    }
+
+    fn opened(&self) -> Result<Arc<OpenSegment<'a>>> {
         let mut slot = locked(&self.opened);
-        let segment = slot.take().unwrap_or_else(&self.open)?;
+        let segment = slot.take().unwrap_or_else(|| (self.open)().map(Arc::new))?;
         *slot = Some(Ok(Arc::clone(&segment)));
         Ok(segment)
     }
 
-    /// Calls `visit` on one block, as [`OpenSegment::read`] does, and reports its rows to `task`.
+    /// Calls `visit` on one block, as [`OpenSegment::new`] describes, and reports its rows to `task`.
     pub(super) fn read(
         &self,
         block: usize,
+        engine: &Engine,
         task: Option<&Task<'_>>,
         visit: &mut Visitor<'_>,
     ) -> Result<()> {
-        let segment = self.opened()?;
-        let start = block * self.block_rows;
-        let rows = start..segment.rows().min(start + self.block_rows);
-        let progress = BlockProgress::new(task, rows.len());
-        segment.read(rows.clone(), &progress, visit)?;
-        progress.reach(rows.len() as u64)
+        let outcome = self.opened().and_then(|segment| {
+            let start = block * self.block_rows;
+            let rows = start..segment.rows.min(start + self.block_rows);
+            let progress = BlockProgress::new(task, rows.len());
+            (segment.read)(rows.clone(), &progress, visit)?;
+            progress.reach(rows.len() as u64)
+        });
+        // A computation that was cancelled looks like one that failed.
+        engine.check_cancelled().and(outcome)
     }
 }
 
@@ -193,9 +217,6 @@ pub(crate) trait Block {
 
     /// Fails if any row could not be answered.
     fn check_answered(&mut self) -> Result<()> {
-        match self.take_failures().into_iter().next() {
-            Some(failure) => Err(failure.into()),
-            None => Ok(()),
-        }
+        self.take_failures().into_iter().next().map_or(Ok(()), |failure| Err(failure.into()))
     }
 }

@@ -50,7 +50,7 @@ impl Unstored {
             listing.prepare_rows();
             Ok(())
         })?;
-        let base = Rows::of_base(listing.base(), 0..listing.base().len()).into_shard()?;
+        let base = Rows::of_whole_base(listing.base()).into_shard()?;
         let size = |unit| listing.needs(ShardId::Unit(unit)).size;
         let sizes = (0..listing.unit_count())
             .map(|unit| Mutex::new((listing.accuracy == RowCount::Exact).then(|| size(unit))))

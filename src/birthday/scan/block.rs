@@ -22,21 +22,10 @@ pub(super) struct StoredBlock<'a> {
     pub worker: Worker<'a>,
     pub importer: Importer<'a>,
     /// The classes that have been decoded.
-    facts: FxHashMap<u32, Facts>,
+    pub facts: FxHashMap<u32, Facts>,
 }
 
 impl<'a> StoredBlock<'a> {
-    pub(super) fn new(
-        open: &'a OpenShard<'a>,
-        rows: Range<usize>,
-        mut worker: Worker<'a>,
-    ) -> Result<Self> {
-        // A decision, a count and a code for each class, and then the list of those with rows.
-        worker.charge(48 * open.shard.class_count())?;
-        let importer = Importer::new(open.scan.base, open.scan.context.representation);
-        Ok(Self { open, rows, worker, importer, facts: FxHashMap::default() })
-    }
-
     /// The shard's rows up to the last of these. Under a small limit, few pages are then read.
     fn span(&self, rows: &[u32]) -> Range<usize> {
         self.rows.start..self.rows.start + rows.last().map_or(0, |&last| last as usize + 1)

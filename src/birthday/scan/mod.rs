@@ -15,7 +15,9 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU8;
 use std::sync::{Arc, OnceLock};
 
-use super::shard::Shard;
+use rustc_hash::FxHashMap;
+
+use super::shard::{Importer, Shard};
 use crate::language::{Context, Expression, Reads, Settings};
 use crate::query::{BlockProgress, OpenSegment, Request, Segment, Visitor, Worker};
 use crate::runtime::{Engine, Result};
@@ -58,7 +60,10 @@ impl<'a> ShardScan<'a> {
     ) -> Segment<'a> {
         Segment::new(self.block_rows(), move || {
             let (shard, first_id) = open()?;
-            Ok(OpenShard::new(Arc::clone(&self), shard, first_id))
+            let open = OpenShard::new(Arc::clone(&self), shard, first_id);
+            Ok(OpenSegment::new(open.shard.len(), move |rows, progress, visit| {
+                open.read(rows, progress, visit)
+            }))
         })
     }
 
@@ -95,12 +100,6 @@ impl<'a> OpenShard<'a> {
         let decisions = (0..shard.class_count()).map(|_| filter::NOT_ASKED.into()).collect();
         Self { scan, shard, first_id, decisions }
     }
-}
-
-impl OpenSegment for OpenShard<'_> {
-    fn rows(&self) -> usize {
-        self.shard.len()
-    }
 
     fn read(
         &self,
@@ -108,10 +107,14 @@ impl OpenSegment for OpenShard<'_> {
         progress: &BlockProgress<'_>,
         visit: &mut Visitor<'_>,
     ) -> Result<()> {
-        let ShardScan { request, context, .. } = &*self.scan;
+        let ShardScan { base, request, context, .. } = &*self.scan;
         request.with_store(|store| {
-            let worker = Worker::new(request, context, store, progress);
-            visit(&mut StoredBlock::new(self, rows.clone(), worker)?)
+            let mut worker = Worker::new(request, context, store, progress);
+            // A decision, a count and a code for each class, and then the list of those with rows.
+            worker.charge(48 * self.shard.class_count())?;
+            let importer = Importer::new(base, context.representation);
+            let facts = FxHashMap::default();
+            visit(&mut StoredBlock { open: self, rows: rows.clone(), worker, importer, facts })
         })
     }
 }
@@ -128,8 +131,8 @@ pub(crate) fn rows_where(
     let open = OpenShard::new(ShardScan::new(base, context, &request), shard, 0);
     let block_rows = open.scan.block_rows();
     let mut kept = Vec::new();
-    for start in (0..open.rows()).step_by(block_rows) {
-        let rows = start..open.rows().min(start + block_rows);
+    for start in (0..open.shard.len()).step_by(block_rows) {
+        let rows = start..open.shard.len().min(start + block_rows);
         let outcome = open.read(rows, &BlockProgress::default(), &mut |block| {
             kept.extend(block.select()?.into_iter().map(|row| start + row as usize));
             Ok(())

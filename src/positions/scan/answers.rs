@@ -59,11 +59,10 @@ impl Answers {
 
 impl Kept {
     fn grow_to(&mut self, keys: usize) -> Result<()> {
-        if let Some(more) = keys.checked_sub(self.places.len()) {
-            // A list that doubles is held three times over while it moves.
-            self.memory.add(WHAT, 3 * (more * size_of::<u32>()) as u64)?;
-            self.places.resize(keys, NOT_ASKED);
-        }
+        let more = keys.saturating_sub(self.places.len());
+        // A list that doubles is held three times over while it moves.
+        self.memory.add(WHAT, 3 * (more * size_of::<u32>()) as u64)?;
+        self.places.extend(std::iter::repeat_n(NOT_ASKED, more));
         Ok(())
     }
 

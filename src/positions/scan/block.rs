@@ -41,11 +41,8 @@ impl<'a> PositionBlock<'a> {
 
     /// For each of some rows, the key under which the scan keeps an answer at this level.
     fn scan_keys(&self, rows: &[u32], level: Level) -> Result<Vec<u32>> {
-        let ids = rows.iter().map(|&row| self.value_id(row));
-        match level {
-            Level::Class => ids.map(|id| self.scan.values.class(id)).collect(),
-            _ => Ok(ids.collect()),
-        }
+        let key = |id| if level == Level::Class { self.scan.values.class(id) } else { Ok(id) };
+        rows.iter().map(|&row| key(self.value_id(row))).collect()
     }
 
     /// Whether each of some rows meets the filter, where its class or its value decides that.
@@ -115,10 +112,8 @@ impl<'a> LazyRows<'a> for PositionBlock<'a> {
         let value = self.value_id(row);
         let kernel = &mut self.worker.machine.kernel;
         let facts = if needs.has(Reads::FACTS) { Some(values.facts(value, kernel)?) } else { None };
-        let mut game = None;
-        if needs_game(needs) {
-            game = Some(Value::from(values.game(value, kernel, &mut self.imported)?));
-        }
+        let game = needs_game(needs).then(|| values.game(value, kernel, &mut self.imported));
+        let game = game.transpose()?.map(Value::from);
         let code = needs.has(Reads::GIVEN).then(|| self.rows.positions.get(row as usize));
         let given = &|place| match place {
             CELLS => Some(u64::from(positions.cells(code?)).into()),
@@ -167,11 +162,8 @@ impl Block for PositionBlock<'_> {
         let mut cells = Vec::new();
         let codes = keys.evaluate_once(|place, _| {
             let row = rows[place];
-            let cell = if is_only_counted {
-                u64::from(self.value_id(row)).into()
-            } else {
-                cell(self, row)?
-            };
+            let id = || u64::from(self.value_id(row)).into();
+            let cell = if is_only_counted { id() } else { cell(self, row)? };
             self.worker.keep(cell, &mut cells)
         })?;
         Ok(Cells { cells, codes })

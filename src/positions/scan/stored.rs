@@ -1,6 +1,5 @@
 //! A database of positions as a source: each row unit is a segment.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::{PositionScan, ROW_BYTES, Rows, Values, block_rows, shares_cells};
@@ -8,18 +7,10 @@ use crate::language::Context;
 use crate::positions::Job;
 use crate::positions::shard::{Dictionaries, RowUnit, dictionary_units};
 use crate::query::{
-    BlockProgress, Description, OpenSegment, Request, RowSource, Segment, Segments, Visitor,
-    usual_position_columns,
+    Description, OpenSegment, Request, RowSource, Segment, Segments, usual_position_columns,
 };
 use crate::runtime::Result;
 use crate::runtime::storage::{Entry, FinishedUnits, ShardId};
-
-struct OpenUnit<'a> {
-    scan: Arc<PositionScan<'a>>,
-    unit: RowUnit,
-    palette: Vec<u32>,
-    first_id: u64,
-}
 
 /// The positions that a run has stored.
 pub(crate) struct Database {
@@ -75,7 +66,7 @@ impl RowSource for Database {
             Arc::new(PositionScan::new(&self.job.positions, self.context(), request, values));
         let segment = move |entry: &'a Entry| {
             let scan = Arc::clone(&scan);
-            let open = move || OpenUnit::new(Arc::clone(&scan), units, entry);
+            let open = move || open_unit(Arc::clone(&scan), units, entry);
             Segment::new(block_rows(request), open).with_rows(entry.summary.rows)
         };
         let entries = units.entries.iter().filter(|entry| entry.summary.rows > 0);
@@ -83,32 +74,20 @@ impl RowSource for Database {
     }
 }
 
-impl<'a> OpenUnit<'a> {
-    fn new(scan: Arc<PositionScan<'a>>, units: &FinishedUnits, entry: &Entry) -> Result<Self> {
-        let Values::Stored(dictionaries) = &scan.values else {
-            unreachable!("a stored segment's scan has stored values")
-        };
-        let unit = RowUnit::open(units.archive(ShardId::Unit(entry.unit))?)?;
-        let palette = dictionaries.palette(entry.unit, &unit)?;
-        Ok(Self { scan, unit, palette, first_id: entry.first_id })
-    }
-}
-
-impl OpenSegment for OpenUnit<'_> {
-    fn rows(&self) -> usize {
-        self.unit.len()
-    }
-
-    fn read(
-        &self,
-        rows: Range<usize>,
-        progress: &BlockProgress<'_>,
-        visit: &mut Visitor<'_>,
-    ) -> Result<()> {
-        let first_id = self.first_id + rows.start as u64;
-        let positions = &self.unit.positions(rows.clone())?;
-        let values = &self.unit.values(rows)?;
-        let rows = Rows { first_id, positions, values, palette: &self.palette };
-        self.scan.visit(&rows, progress, visit)
-    }
+fn open_unit<'a>(
+    scan: Arc<PositionScan<'a>>,
+    units: &FinishedUnits,
+    entry: &'a Entry,
+) -> Result<OpenSegment<'a>> {
+    let Values::Stored(dictionaries) = &scan.values else {
+        unreachable!("a stored segment's scan has stored values")
+    };
+    let unit = RowUnit::open(units.archive(ShardId::Unit(entry.unit))?)?;
+    let palette = dictionaries.palette(entry.unit, &unit)?;
+    Ok(OpenSegment::new(unit.len(), move |rows, progress, visit| {
+        let first_id = entry.first_id + rows.start as u64;
+        let positions = &unit.positions(rows.clone())?;
+        let values = &unit.values(rows)?;
+        scan.visit(&Rows { first_id, positions, values, palette: &palette }, progress, visit)
+    }))
 }

@@ -26,9 +26,7 @@ fn is_missing(cell: &str) -> bool {
 }
 
 fn truth(cell: &str) -> Option<bool> {
-    [false, true]
-        .into_iter()
-        .find(|&truth| cell.eq_ignore_ascii_case(if truth { "true" } else { "false" }))
+    cell.to_ascii_lowercase().parse().ok()
 }
 
 /// Reads `12`, `-3/4`, `0.25` or `-inf`. A needless zero in front marks a code, and no number.

@@ -1,7 +1,6 @@
 //! Answering the entries of a list, each on its own, so that a bad one costs only its own answer.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -15,7 +14,7 @@ use crate::language::{
     Cell, Cells, Evaluator, Expression, Fault, Machine, Row, SyntaxError, Type, Value,
 };
 use crate::query::worker::ANSWERS;
-use crate::query::{Block, BlockProgress, OpenSegment, Request, Visitor, footprint};
+use crate::query::{Block, BlockProgress, Request, footprint};
 use crate::runtime::{Reservation, Result};
 
 /// Parsing takes at most this much heap for each byte of an entry.
@@ -96,19 +95,10 @@ impl ListSegment<'_> {
         }
         Ok(())
     }
-}
 
-impl OpenSegment for ListSegment<'_> {
-    fn rows(&self) -> usize {
-        self.entries.len()
-    }
-
-    fn read(
-        &self,
-        mut entries: Range<usize>,
-        progress: &BlockProgress<'_>,
-        visit: &mut Visitor<'_>,
-    ) -> Result<()> {
+    /// Answers every entry.
+    pub(super) fn answer_all(&self, progress: &BlockProgress<'_>) -> Result<impl Block + use<>> {
+        let mut entries = 0..self.entries.len();
         let request = self.request;
         let engine = request.engine;
         let bytes = SHORT_ENTRY * PARSING_BYTES + 32 * entries.len() as u64;
@@ -134,7 +124,7 @@ impl OpenSegment for ListSegment<'_> {
                         .with_large_store(|store| Answerer::new(store, self).cells(entry))?;
                 }
                 self.record(entry, answered, &mut block)?;
-                progress.tick(&mut answerer.machine, || entry as u64 + 1)?;
+                progress.tick(&mut answerer.scope.machine, || entry as u64 + 1)?;
                 // A huge computation leaves a huge store, so the next entry gets a new one.
                 if was_too_small || store.is_large() {
                     progress.reach(entry as u64 + 1)?;
@@ -142,7 +132,7 @@ impl OpenSegment for ListSegment<'_> {
                 }
             }
         }
-        visit(&mut block)
+        Ok(block)
     }
 }
 
@@ -178,8 +168,7 @@ impl Row for ListRow<'_> {
 /// Answers one entry after another, in one store.
 struct Answerer<'a, 's> {
     segment: &'a ListSegment<'a>,
-    scope: Scope<'a>,
-    machine: Machine<'s>,
+    scope: Scope<'a, 's>,
     filter: Option<Evaluator<'a>>,
     columns: Vec<(&'a Expression, Evaluator<'a>)>,
 }
@@ -193,17 +182,12 @@ impl<'a, 's> Answerer<'a, 's> {
         if list.spool.blocks() == 1 {
             machine.calculator.threads = request.engine.threads();
         }
-        Self {
-            segment,
-            scope: Scope::new(&list.names, &list.context),
-            machine,
-            filter: request.filter.map(Evaluator::new),
-            columns: columns.collect(),
-        }
+        let filter = request.filter.map(Evaluator::new);
+        Self { segment, scope: Scope::new(list, machine), filter, columns: columns.collect() }
     }
 
     fn cells(&mut self, entry: usize) -> Answered {
-        let Self { segment, scope, machine, filter, columns } = self;
+        let Self { segment, scope, filter, columns } = self;
         let ListSegment { list, request, names, entries } = segment;
         let text = entries.text(entry);
         let blame = |fault: Fault| SyntaxError::of_fault(&text.into(), 0..text.len(), &fault);
@@ -214,11 +198,10 @@ impl<'a, 's> Answerer<'a, 's> {
         let place = entries.first + entry as u64;
         let read = match list.games.get(&place) {
             Some(game) => {
-                let game =
-                    game.attach(machine.kernel.store).map_err(|limit| blame(limit.into()))?;
-                Some((game, list.context.position()))
+                let game = game.attach(scope.machine.kernel.store);
+                Some((game.map_err(|limit| blame(limit.into()))?, list.context.position()))
             }
-            None => scope.read(text, place, machine).map_err(|error| {
+            None => scope.read(text, place).map_err(|error| {
                 let cause = if error.is_about(text) { &text[error.span()] } else { text };
                 let may_be_misread = entries.line(entry).is_some() && !cause.is_ascii();
                 if may_be_misread { error.more_help(ENCODING_HELP) } else { error }
@@ -227,12 +210,12 @@ impl<'a, 's> Answerer<'a, 's> {
         let Some((value, of_type)) = read else { return Ok(None) };
         if !names.is_empty() {
             let game = |name: &Option<String>| {
-                name.as_ref().map_or(Ok(Value::None), |name| scope.game(name, place, machine))
+                name.as_ref().map_or(Ok(Value::None), |name| scope.game(name, place))
             };
-            machine.variables = names.iter().map(game).try_collect().map_err(blame)?;
+            scope.machine.variables = names.iter().map(game).try_collect().map_err(blame)?;
         }
         let row = &mut ListRow { list, entries, entry, value: &value };
-        machine.within_one_budget(|machine| {
+        scope.machine.within_one_budget(|machine| {
             let holds = filter.as_mut().map_or(Ok(true), |filter| filter.holds(machine, row));
             if !holds.map_err(|error| blame(fault(&error, "cannot decide the condition")))? {
                 return Ok(None);

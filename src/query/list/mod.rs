@@ -10,7 +10,7 @@ mod names;
 mod reader;
 mod spool;
 
-use std::path::Path;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
@@ -18,7 +18,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Description, Request, RowSource, Segment, Segments, usual_columns, usual_position_columns,
+    Description, OpenSegment, Request, RowSource, Segment, Segments, usual_columns,
+    usual_position_columns,
 };
 use crate::games::Store;
 use crate::games::facts::Representation;
@@ -27,7 +28,7 @@ use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
 use crate::language::{Context, Detached, Type, definition, words};
 use crate::rules::AnyRules;
-use crate::runtime::{Engine, Error, Reservation, Result};
+use crate::runtime::{Error, Reservation, Result};
 use labels::Label;
 pub(super) use labels::PREFIX as LABEL_PREFIX;
 use lines::ListSegment;
@@ -116,24 +117,13 @@ impl GameList {
     }
 
     pub(crate) fn push_text(&mut self, text: &str) {
-        self.push(None, text.trim_start(), "", [].into_iter());
+        self.push(None, text.trim_start(), "", &[]);
     }
 
     /// Adds a game of the list's own kind. Its `input` is empty.
     pub(crate) fn push_game(&mut self, game: Detached) {
         self.games.insert(self.spool.len(), game);
         self.push_text("");
-    }
-
-    /// Adds the games of a file, or of stdin for `-`.
-    pub(crate) fn and_file(
-        mut self,
-        path: &Path,
-        format: &FileFormat<'_>,
-        engine: &Engine,
-    ) -> Result<Self> {
-        self._memory = Some(reader::read(&mut self, path, format, engine)?);
-        Ok(self)
     }
 
     /// For each variable of a query's context, its name if the request mentions it.
@@ -148,18 +138,12 @@ impl GameList {
     }
 
     /// Adds an entry. One with a `problem` is kept so that a query can name it.
-    fn push<'a>(
-        &mut self,
-        line: Option<u64>,
-        text: &str,
-        problem: &str,
-        labels: impl Iterator<Item = &'a str>,
-    ) {
+    fn push(&mut self, line: Option<u64>, text: &str, problem: &str, labels: &[Cow<'_, str>]) {
         match definition(text).filter(|_| problem.is_empty()) {
             Some(definition) => self.names.add(definition.name, text, self.spool.len()),
             None => self.rows += 1,
         }
-        self.spool.push(line, text, problem, labels);
+        self.spool.push(line, [text, problem].into_iter().chain(labels.iter().map(Cow::as_ref)));
     }
 }
 
@@ -208,7 +192,11 @@ impl RowSource for GameList {
             Segment::new(usize::MAX, move || {
                 let entries = self.spool.block(block);
                 let entries = entries.map_err(Error::file("read from", &std::env::temp_dir()))?;
-                Ok(ListSegment { list: self, request, names: Arc::clone(&names), entries })
+                let rows = entries.len();
+                let segment = ListSegment { list: self, request, names: names.clone(), entries };
+                Ok(OpenSegment::new(rows, move |_, progress, visit| {
+                    visit(&mut segment.answer_all(progress)?)
+                }))
             })
         });
         Ok((Box::new(segments), self.spool.len()))

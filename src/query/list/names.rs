@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::GameList;
 use crate::games::Limit;
 use crate::games::limit::with_stack;
 use crate::language::{
@@ -49,28 +50,26 @@ impl Names {
 }
 
 /// Reads entries with one machine, and keeps the value of each definition that they have needed.
-pub(super) struct Scope<'a> {
-    names: &'a Names,
-    context: &'a Context,
-    values: FxHashMap<u64, Result<(Value, Type), Option<Limit>>>,
+pub(super) struct Scope<'a, 's> {
+    list: &'a GameList,
+    pub machine: Machine<'s>,
+    /// Each has its value, or the limit that it met, if that is why it has none.
+    values: FxHashMap<u64, Result<Typed, Option<Limit>>>,
 }
 
-impl<'a> Scope<'a> {
-    pub(super) fn new(names: &'a Names, context: &'a Context) -> Self {
-        Self { names, context, values: FxHashMap::default() }
+type Typed = (Value, Type);
+
+impl<'a, 's> Scope<'a, 's> {
+    pub(super) fn new(list: &'a GameList, machine: Machine<'s>) -> Self {
+        Self { list, machine, values: FxHashMap::default() }
     }
 
     /// The value of the entry at this place, or `None` if it is a sound definition.
-    pub(super) fn read(
-        &mut self,
-        text: &str,
-        place: u64,
-        machine: &mut Machine<'_>,
-    ) -> Result<Option<(Value, Type)>, SyntaxError> {
-        if self.names.definitions.is_empty() {
-            return machine.read(text, self.context).map(Some);
+    pub(super) fn read(&mut self, text: &str, place: u64) -> Result<Option<Typed>, SyntaxError> {
+        if self.list.names.definitions.is_empty() {
+            return self.machine.read(text, &self.list.context).map(Some);
         }
-        let value = self.value(text, place, machine);
+        let value = self.value(text, place);
         if definition(text).is_none() {
             return value.map(Some);
         }
@@ -79,71 +78,47 @@ impl<'a> Scope<'a> {
     }
 
     /// The game that a name of a query stands for in the row at this place.
-    pub(super) fn game(
-        &mut self,
-        name: &str,
-        place: u64,
-        machine: &mut Machine<'_>,
-    ) -> Result<Value, Fault> {
-        let lacks = |why: &str| Fault::new(format_args!("`{name}` {why}"));
-        let (earlier, text) = (self.names.latest(name, place))
-            .ok_or_else(|| lacks("has no value yet, as its `let` comes after this line"))?;
-        match self.defined(text, *earlier, machine) {
-            Ok((value, of_type)) if of_type.is_position() || of_type.is_number() => {
-                machine.convert(value, self.context.position())
+    pub(super) fn game(&mut self, name: &str, place: u64) -> Result<Value, Fault> {
+        let problem = match self.defined(name, place)? {
+            Some((value, of_type)) if of_type.is_position() || of_type.is_number() => {
+                return self.machine.convert(value, self.list.context.position());
             }
-            Ok(_) => Err(lacks("is no game, and a query can use only the names of games")),
-            Err(Some(limit)) => Err(limit.into()),
-            Err(None) => Err(lacks("has no value, as its `let` has an error")),
-        }
+            Some(_) => "is no game, and a query can use only the names of games",
+            None => "has no value yet, as its `let` comes after this line",
+        };
+        Err(Fault::new(format_args!("`{name}` {problem}")))
     }
 
-    fn value(
-        &mut self,
-        text: &str,
-        place: u64,
-        machine: &mut Machine<'_>,
-    ) -> Result<(Value, Type), SyntaxError> {
-        let names = self.names;
+    fn value(&mut self, text: &str, place: u64) -> Result<Typed, SyntaxError> {
+        let blame = |fault| SyntaxError::of_fault(&text.into(), 0..text.len(), &fault);
         let defined = definition(text);
-        let mut context = self.context.clone();
+        let mut context = self.list.context.clone();
         let mut variables = Vec::new();
         for name in words(defined.as_ref().map_or(text, |defined| defined.value)).unique() {
-            let Some(&(earlier, ref its_text)) = names.latest(name, place) else { continue };
-            let (value, of_type) = self.defined(its_text, earlier, machine).map_err(|limit| {
-                let source = text.into();
-                let whole = 0..text.len();
-                match limit {
-                    Some(limit) => SyntaxError::of_fault(&source, whole, &limit.into()),
-                    None => {
-                        let message = format!("`{name}` has no value, as its `let` has an error");
-                        SyntaxError::new(&source, whole, message)
-                    }
-                }
-            })?;
-            context.variables.push((name.into(), of_type));
-            variables.push(value);
+            if let Some((value, of_type)) = self.defined(name, place).map_err(blame)? {
+                context.variables.push((name.into(), of_type));
+                variables.push(value);
+            }
         }
-        machine.variables = variables;
+        self.machine.variables = variables;
         let value = match defined {
-            Some(defined) => machine.define(&mut context, &defined),
-            None => machine.read(text, &context),
+            Some(defined) => self.machine.define(&mut context, &defined),
+            None => self.machine.read(text, &context),
         };
-        machine.variables.clear();
+        self.machine.variables.clear();
         value
     }
 
-    /// The value of a definition, or the limit that it met, if that is why it has none.
-    fn defined(
-        &mut self,
-        text: &str,
-        place: u64,
-        machine: &mut Machine<'_>,
-    ) -> Result<(Value, Type), Option<Limit>> {
-        if !self.values.contains_key(&place) {
-            let value = with_stack(|| self.value(text, place, machine));
-            self.values.insert(place, value.map_err(|error| error.limit()));
+    /// The value of a name's latest definition before this place, if there is one.
+    fn defined(&mut self, name: &str, before: u64) -> Result<Option<Typed>, Fault> {
+        let Some((place, text)) = self.list.names.latest(name, before) else { return Ok(None) };
+        if !self.values.contains_key(place) {
+            let value = with_stack(|| self.value(text, *place));
+            self.values.insert(*place, value.map_err(|error| error.limit()));
         }
-        self.values[&place].clone()
+        self.values[place].clone().map(Some).map_err(|limit| match limit {
+            Some(limit) => limit.into(),
+            None => Fault::new(format_args!("`{name}` has no value, as its `let` has an error")),
+        })
     }
 }

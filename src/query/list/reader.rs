@@ -35,12 +35,6 @@ struct Header {
     game: usize,
 }
 
-impl Header {
-    fn label_columns(&self) -> impl Iterator<Item = usize> {
-        (0..self.headings.len()).filter(|&column| column != self.game)
-    }
-}
-
 struct Reader<'a> {
     list: &'a mut GameList,
     engine: &'a Engine,
@@ -49,53 +43,58 @@ struct Reader<'a> {
     kept: Reservation,
 }
 
-/// Adds a file's entries to a list, and returns the memory that the list then holds.
-pub(super) fn read(
-    list: &mut GameList,
-    path: &Path,
-    format: &FileFormat<'_>,
-    engine: &Engine,
-) -> Result<Reservation> {
-    let is_stdin = path.as_os_str() == "-";
-    list.file = if is_stdin { "stdin".into() } else { path.display().to_string() };
-    let unreadable = |error| unreadable(&list.file, error);
-    let file: Box<dyn Read> = if is_stdin {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path).map_err(unreadable)?)
-    };
-    let (text, guess) = decoding(file, format.encoding).map_err(unreadable)?;
-    if let Some(guess) = guess {
-        engine.hint(&format!(
+impl GameList {
+    /// Adds the games of a file, or of stdin for `-`.
+    pub(crate) fn and_file(
+        mut self,
+        path: &Path,
+        format: &FileFormat<'_>,
+        engine: &Engine,
+    ) -> Result<Self> {
+        let is_stdin = path.as_os_str() == "-";
+        self.file = if is_stdin { "stdin".into() } else { path.display().to_string() };
+        let unreadable = |error| unreadable(&self.file, error);
+        let file: Box<dyn Read> = if is_stdin {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path).map_err(unreadable)?)
+        };
+        let (text, guess) = decoding(file, format.encoding).map_err(unreadable)?;
+        if let Some(guess) = guess {
+            engine.hint(&format!(
             "{} is not UTF-8, and is read as {}. If that is wrong, name its encoding with --encoding",
-            list.file,
+            self.file,
             guess.name()
         ));
-    }
-    // A row is held as it is read, as its cells and as an entry, each in a list that doubles.
-    let longest = engine.available() / 64;
-    let _buffers = engine.reserve("reading a file", 32 * longest)?;
-    let mut reader = Reader { list, engine, longest, kept: engine.empty_reservation() };
+        }
+        // A row is held as it is read, as its cells and as an entry, each in a list that doubles.
+        let longest = engine.available() / 64;
+        let _buffers = engine.reserve("reading a file", 32 * longest)?;
+        let kept = engine.empty_reservation();
+        let mut reader = Reader { list: &mut self, engine, longest, kept };
 
-    let mut lines = Lines::new(text, 0);
-    let mut top = String::new();
-    let mut line = String::new();
-    while lines.number < TITLE_LINES
-        && top.len() < TITLE_BYTES
-        && reader.next_line(&mut lines, &mut line)?
-    {
-        top += &line;
+        let mut lines = Lines::new(text, 0);
+        let mut top = String::new();
+        let mut line = String::new();
+        while lines.number < TITLE_LINES
+            && top.len() < TITLE_BYTES
+            && reader.next_line(&mut lines, &mut line)?
+        {
+            top += &line;
+        }
+        let header = reader.find_header(&top, path, format.game_column)?;
+        let skipped = header.as_ref().map_or(0, |header| header.line + 1);
+        let start = top.split_inclusive('\n').take(skipped).map(str::len).sum();
+        let rest =
+            Lines::new(top.as_bytes()[start..].chain(lines.text.into_inner()), skipped as u64);
+        match header {
+            Some(header) => reader.read_table(rest, &header)?,
+            None => reader.read_lines(rest)?,
+        }
+        reader.settle()?;
+        self._memory = Some(reader.kept);
+        Ok(self)
     }
-    let header = reader.find_header(&top, path, format.game_column)?;
-    let skipped = header.as_ref().map_or(0, |header| header.line + 1);
-    let start = top.split_inclusive('\n').take(skipped).map(str::len).sum();
-    let rest = Lines::new(top.as_bytes()[start..].chain(lines.text.into_inner()), skipped as u64);
-    match header {
-        Some(header) => reader.read_table(rest, &header)?,
-        None => reader.read_lines(rest)?,
-    }
-    reader.settle()?;
-    Ok(reader.kept)
 }
 
 fn unreadable(file: &str, error: impl std::fmt::Display) -> Error {
@@ -139,13 +138,10 @@ impl Reader<'_> {
         if lines.text.limit() > 0 {
             return Ok(());
         }
-        let Self { list, engine, longest, .. } = self;
-        let what = format!(
-            "{}, line {}, is longer than {}, and reading it",
-            list.file,
-            lines.number,
-            bytes(*longest)
-        );
+        let Self { list: GameList { file, .. }, engine, .. } = self;
+        let longest = bytes(self.longest);
+        let line = lines.number;
+        let what = format!("{file}, line {line}, is longer than {longest}, and reading it");
         Err(Error::OutOfMemory { what, needed: engine.budget(), budget: engine.budget() })
     }
 
@@ -213,7 +209,7 @@ impl Reader<'_> {
         while self.next_line(&mut lines, &mut line)? {
             if let Some(game) = self.list.context.content(&line) {
                 let problem = if is_text(game) { "" } else { NOT_TEXT };
-                self.list.push(Some(lines.number), game, problem, [].into_iter());
+                self.list.push(Some(lines.number), game, problem, &[]);
                 self.keep_within_memory()?;
             }
         }
@@ -222,7 +218,7 @@ impl Reader<'_> {
 
     fn read_table(&mut self, lines: Lines<impl BufRead>, header: &Header) -> Result<()> {
         let mut context = self.list.context();
-        for column in header.label_columns() {
+        for column in (0..header.headings.len()).filter(|&column| column != header.game) {
             let label = Label::new(&header.headings[column], column + 1, &context);
             context = context.with_given(&label.name, Type::Text);
             self.list.labels.push(label);
@@ -248,14 +244,13 @@ impl Reader<'_> {
     }
 
     fn push_row(&mut self, record: &csv::StringRecord, line: u64, header: &Header) -> Result<()> {
-        let cells = record.iter().map(unguarded).collect_vec();
+        let mut cells = record.iter().map(unguarded).collect_vec();
         let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         if filled == 0 || filled == 1 && self.list.context.content(&cells[0]).is_none() {
             return Ok(());
         }
         let width = header.headings.len();
-        let cell = |column: usize| cells.get(column).map_or("", |cell| cell);
-        let problem = match cell(header.game) {
+        let problem = match cells.get(header.game).map_or("", Cow::as_ref) {
             _ if !is_text(record.as_slice()) => NOT_TEXT.into(),
             _ if filled > width => format!(
                 "this row has {filled} cells, and the header has {width}: a game with a comma in it needs quotation marks"
@@ -263,16 +258,15 @@ impl Reader<'_> {
             "" => format!("this row has no game under `{}`", header.headings[header.game]),
             _ => String::new(),
         };
-        let labels = || header.label_columns().map(cell);
+        let join = || cells.join(&char::from(header.delimiter).to_string());
+        let whole_row = (!problem.is_empty()).then(join);
+        // Without the game, the cells are the labels.
+        cells.resize(width, "".into());
+        let game = cells.remove(header.game);
         if problem.is_empty() {
-            for (label, cell) in self.list.labels.iter_mut().zip(labels()) {
-                label.observe(cell);
-            }
-            self.list.push(Some(line), cell(header.game), "", labels());
-        } else {
-            let row = cells.join(&char::from(header.delimiter).to_string());
-            self.list.push(Some(line), &row, &problem, labels());
+            self.list.labels.iter_mut().zip(&cells).for_each(|(label, cell)| label.observe(cell));
         }
+        self.list.push(Some(line), whole_row.as_deref().unwrap_or(&game), &problem, &cells);
         self.keep_within_memory()
     }
 

@@ -100,13 +100,8 @@ impl Spool {
         2 * (self.largest_block + size_of_val(&*self.spilled)) as u64
     }
 
-    pub(super) fn push<'a>(
-        &mut self,
-        line: Option<u64>,
-        text: &str,
-        problem: &str,
-        labels: impl Iterator<Item = &'a str>,
-    ) {
+    /// Adds an entry, whose fields are as in [`Entries`].
+    pub(super) fn push<'a>(&mut self, line: Option<u64>, fields: impl Iterator<Item = &'a str>) {
         // The entries of a file have labels that earlier ones lack, so they begin a new block.
         let has_room = |last: &Entries| !last.is_full() && last.line(0).is_some() == line.is_some();
         if !self.held.last().is_some_and(has_room) {
@@ -114,13 +109,10 @@ impl Spool {
         }
         let block = self.held.last_mut().expect("one was just added");
         let before = block.ends.len();
-        let mut add = |field: &str| {
+        for field in fields {
             block.text += field;
             block.ends.push(block.text.len());
-        };
-        add(text);
-        add(problem);
-        labels.for_each(add);
+        }
         block.width = block.ends.len() - before;
         block.lines.push(line.unwrap_or(0));
         self.entries += 1;
@@ -150,8 +142,9 @@ impl Spool {
         let (Some(spilled), Some(file)) = (self.spilled.get(block), &self.file) else {
             return Ok(Cow::Borrowed(&self.held[block - self.spilled.len()]));
         };
-        let mut bytes = AlignedVec::<16>::new();
-        bytes.resize((spilled.end - spilled.start) as usize, 0);
+        let length = (spilled.end - spilled.start) as usize;
+        let mut bytes = AlignedVec::<16>::with_capacity(length);
+        bytes.resize(length, 0);
         let mut file = locked(file);
         file.seek(SeekFrom::Start(spilled.start))?;
         file.read_exact(&mut bytes)?;

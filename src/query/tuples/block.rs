@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::Product;
 use super::partners::{Built, PartnerRows};
-use super::{Product, TupleSegment};
 use crate::games::Game;
 use crate::language::{Cells, Expression, Machine, Reads, Scalar, Subexpression, Value};
-use crate::query::{Block, Keys, LazyRows, OpenSegment, PartialRow, Values, Worker};
+use crate::query::{Block, Keys, LazyRows, OpenSegment, PartialRow, Request, Values, Worker};
 use crate::runtime::{Error, Result};
 
 /// The rows of one source that are in a block's tuples.
@@ -37,7 +37,7 @@ impl Members {
     }
 }
 
-pub(super) struct TupleBlock<'a> {
+struct TupleBlock<'a> {
     product: &'a Product,
     first_id: u64,
     sources: Vec<Members>,
@@ -54,31 +54,34 @@ pub(super) fn lone_source(reads: Reads) -> Option<usize> {
     Some(1 + partner)
 }
 
-impl<'a> TupleBlock<'a> {
-    pub(super) fn new(
-        segment: &TupleSegment<'a>,
-        tuples: &Range<usize>,
-        worker: Worker<'a>,
-    ) -> Result<Self> {
-        let product = segment.product;
-        let first_id = segment.first_id + tuples.start as u64;
-        let mut block = Self { product, first_id, sources: Vec::new(), worker };
-        let mut run = segment.rows();
-        for rows in [&segment.first].into_iter().chain(product.partners.iter().map(|it| &it.rows)) {
-            run /= rows.len();
-            let members = block.members(rows, run, tuples)?;
-            block.sources.push(members);
-        }
-        Ok(block)
+impl Product {
+    /// The tuples that begin with the rows of one block of the first source.
+    pub(super) fn tuples<'a>(
+        &'a self,
+        first: PartnerRows,
+        first_id: u64,
+        request: &'a Request<'a>,
+    ) -> OpenSegment<'a> {
+        let count = first.len() * self.tuples_per_row() as usize;
+        OpenSegment::new(count, move |tuples, progress, visit| {
+            request.with_store(|store| {
+                let worker = Worker::new(request, &self.context, store, progress);
+                let first_id = first_id + tuples.start as u64;
+                let mut block = TupleBlock { product: self, first_id, sources: Vec::new(), worker };
+                let mut run = count;
+                for rows in [&first].into_iter().chain(self.partners.iter().map(|it| &it.rows)) {
+                    run /= rows.len();
+                    block.add_source(rows, run, tuples.clone())?;
+                }
+                visit(&mut block)
+            })
+        })
     }
+}
 
-    /// The members of the next source, each row of which is in `run` consecutive tuples.
-    fn members(
-        &mut self,
-        rows: &PartnerRows,
-        run: usize,
-        tuples: &Range<usize>,
-    ) -> Result<Members> {
+impl<'a> TupleBlock<'a> {
+    /// Adds the members of the next source, each row of which is in `run` consecutive tuples.
+    fn add_source(&mut self, rows: &PartnerRows, run: usize, tuples: Range<usize>) -> Result<()> {
         let runs = tuples.start / run..tuples.end.div_ceil(run);
         let count = rows.len().min(runs.len());
         let mut of_tuple = Vec::with_capacity(tuples.len());
@@ -116,7 +119,8 @@ impl<'a> TupleBlock<'a> {
                 columns[column].push(value);
             }
         }
-        Ok(Members { of_tuple, columns })
+        self.sources.push(Members { of_tuple, columns });
+        Ok(())
     }
 
     /// As [`LazyRows::values`], but a plain comparison of two games needs no evaluator.

@@ -8,20 +8,13 @@
 mod block;
 mod partners;
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::{
-    BlockProgress, Description, MOST_ROWS, OpenSegment, Request, RowSource, Scan, Segment,
-    Segments, Visitor, Worker,
-};
+use super::{Description, MOST_ROWS, Request, RowSource, Scan, Segment, Segments};
 use crate::games::humanize::grouped;
 use crate::language::{Context, Expression, Given, Reads, Settings, Type};
 use crate::runtime::{Engine, Result, refuse};
-use block::TupleBlock;
 use partners::PartnerRows;
 
 /// Tuples in a block, and in one whose expressions cost next to nothing for each tuple.
@@ -55,8 +48,10 @@ fn columns_of(context: &Context) -> Result<Vec<Expression>> {
     Ok(columns.map(|(name, of_type)| Expression::of_type(name, context, of_type)).try_collect()?)
 }
 
-fn with_values() -> Settings {
-    Settings { keeps_values: true, ..Settings::default() }
+/// A scan of every row of a source, whose cells hold their values.
+fn whole_scan<'a>(source: &'a dyn RowSource, engine: &'a Engine) -> Scan<'a> {
+    let settings = Settings { keeps_values: true, ..Settings::default() };
+    Scan { engine, source, filter: None, settings }
 }
 
 impl Product {
@@ -123,8 +118,7 @@ impl Product {
             self.origins.push((self.partners.len() + 1, place));
         }
         let mut rows = PartnerRows::new(&columns, engine);
-        let scan = Scan { engine, source, filter: None, settings: with_values() };
-        scan.stream(&columns.iter().collect_vec(), None, |batch| {
+        whole_scan(source, engine).stream(&columns.iter().collect_vec(), None, |batch| {
             rows.extend(&batch.without_failures()?.columns)
         })?;
         self.expected_rows = self.expected_rows.saturating_mul(rows.len() as u64);
@@ -134,9 +128,7 @@ impl Product {
 
     /// How many tuples each row of the first source begins.
     fn tuples_per_row(&self) -> u64 {
-        self.partners
-            .iter()
-            .fold(1, |tuples, partner| tuples.saturating_mul(partner.rows.len() as u64))
+        self.partners.iter().map(|it| it.rows.len() as u64).fold(1, u64::saturating_mul)
     }
 
     fn block_rows(&self, request: &Request<'_>) -> usize {
@@ -152,11 +144,6 @@ impl Product {
         let is_cheap = is_cheap && self.partners.iter().all(|it| it.rows.len() <= BLOCK);
         request.block_rows.min(if is_cheap { CHEAP_BLOCK } else { BLOCK })
     }
-}
-
-/// The request that a scan of a product makes of its first source.
-fn first_request<'a>(request: &'a Request<'a>) -> &'a Request<'a> {
-    request.inner.as_deref().expect("a scan asks its source for this")
 }
 
 impl RowSource for Product {
@@ -184,15 +171,14 @@ impl RowSource for Product {
 
     fn inner_request<'a>(&'a self, request: &Request<'a>) -> Option<Request<'a>> {
         let columns = self.first_columns.iter().collect();
-        let mut inner = Request::new(request.engine, None, columns, with_values());
-        inner.inner = self.first.inner_request(&inner).map(Box::new);
+        let inner = whole_scan(&*self.first, request.engine).request(columns);
         // Few enough that a limit is soon met, and enough to fill some blocks.
         let rows = (4 * CHEAP_BLOCK as u64).div_ceil(self.tuples_per_row().max(1));
         Some(inner.in_blocks_of(rows.clamp(64, 4096) as usize))
     }
 
     fn memory(&self, request: &Request<'_>) -> Result<u64> {
-        let inner = first_request(request);
+        let inner = request.inner();
         let sources = 1 + self.partners.len();
         let each_row = 24 + 4 * (sources + request.columns.len());
         Ok(self.first.memory(inner)?
@@ -201,46 +187,19 @@ impl RowSource for Product {
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
-        let (segments, _) = self.first.segments(first_request(request))?;
+        let (segments, _) = self.first.segments(request.inner())?;
         let blocks = segments.flat_map(Segment::into_blocks).zip(0_u64..);
-        let segments = blocks.map(move |((segment, block), number): ((Arc<Segment<'a>>, _), _)| {
+        let segments = blocks.map(move |((segment, block), number)| {
             Segment::new(self.block_rows(request), move || {
                 let mut first = PartnerRows::new(&self.first_columns, request.engine);
-                segment.read(block, None, &mut |block| {
+                segment.read(block, request.engine, None, &mut |block| {
                     block.check_answered()?;
                     let rows = block.select()?;
                     first.extend(&block.columns(0..self.first_columns.len(), &rows)?)
                 })?;
-                let first_id = number << SEGMENT_SHIFT;
-                Ok(TupleSegment { product: self, request, first, first_id })
+                Ok(self.tuples(first, number << SEGMENT_SHIFT, request))
             })
         });
         Ok((Box::new(segments), self.expected_rows))
-    }
-}
-
-/// The tuples that begin with the rows of one block of the first source.
-struct TupleSegment<'a> {
-    product: &'a Product,
-    request: &'a Request<'a>,
-    first: PartnerRows,
-    first_id: u64,
-}
-
-impl OpenSegment for TupleSegment<'_> {
-    fn rows(&self) -> usize {
-        self.first.len() * self.product.tuples_per_row() as usize
-    }
-
-    fn read(
-        &self,
-        tuples: Range<usize>,
-        progress: &BlockProgress<'_>,
-        visit: &mut Visitor<'_>,
-    ) -> Result<()> {
-        self.request.with_store(|store| {
-            let worker = Worker::new(self.request, &self.product.context, store, progress);
-            visit(&mut TupleBlock::new(self, &tuples, worker)?)
-        })
     }
 }

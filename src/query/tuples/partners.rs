@@ -40,12 +40,10 @@ pub(super) type Built = FxHashMap<u32, Value>;
 
 impl PartnerRows {
     pub(super) fn new(columns: &[Expression], engine: &Engine) -> Self {
-        let position = columns[0].result();
-        let columns = vec![Vec::new(); columns.len()];
         Self {
             positions: IndexSet::default(),
-            columns,
-            position,
+            columns: vec![Vec::new(); columns.len()],
+            position: columns[0].result(),
             memory: engine.empty_reservation(),
         }
     }
