@@ -44,11 +44,10 @@ impl Kept {
         match item.aggregate {
             Some(Aggregate::Min | Aggregate::Max) => Self::Extreme(Cell::None),
             Some(Aggregate::ArgMin | Aggregate::ArgMax) => Self::Witness(None),
-            Some(Aggregate::Sum | Aggregate::Avg) => Self::Total(Total {
-                finite: 0_u64.into(),
-                values: 0_u64.into(),
-                infinite: [false; 2],
-            }),
+            Some(Aggregate::Sum | Aggregate::Avg) => {
+                let zero = Rational::from(0_u64);
+                Self::Total(Total { finite: zero.clone(), values: zero, infinite: [false; 2] })
+            }
             Some(Aggregate::Distinct | Aggregate::Count) | None => Self::Distinct(BTreeSet::new()),
         }
     }

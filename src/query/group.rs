@@ -123,6 +123,9 @@ struct Entries {
     distinct: Vec<(usize, u64)>,
 }
 
+/// The id and the game of the best entry in each of a block's groups, by that entry.
+type Witnesses = FxHashMap<usize, (u64, Cell)>;
+
 impl Entries {
     fn of(block: &mut dyn Block, grouping: &Grouping, memory: &mut Reservation) -> Result<Self> {
         let witnesses = grouping.aggregates.iter().filter(|item| item.wants_witness()).count();
@@ -148,31 +151,28 @@ impl Entries {
         Ok(Self { rows, columns, distinct })
     }
 
-    /// For one aggregate, the id and the game of the best entry in each of the block's groups, by
-    /// that entry. The games are the request's `game_column`.
-    fn witnesses(
-        &self,
-        block: &mut dyn Block,
-        grouping: &Grouping,
-        aggregate: usize,
-        game_column: usize,
-    ) -> Result<FxHashMap<usize, (u64, Cell)>> {
+    /// The witnesses for each aggregate. Their games are the request's last columns.
+    fn witnesses(&self, block: &mut dyn Block, grouping: &Grouping) -> Result<Vec<Witnesses>> {
         let (keys, values) = self.columns.split_at(grouping.keys.len());
-        let value = |entry| values[aggregate].get(entry);
-        let mut best = FxHashMap::<SmallVec<[&Cell; 4]>, usize>::default();
-        for &(entry, _) in &self.distinct {
-            let group = keys.iter().map(|key| key.get(entry)).collect();
-            let best = best.entry(group).or_insert(entry);
-            if is_better(&grouping.aggregates[aggregate], value(entry), value(*best)) {
-                *best = entry;
+        let mut witnesses = vec![Witnesses::default(); values.len()];
+        let witnessed = grouping.aggregates.iter().positions(Item::wants_witness);
+        for (aggregate, game_column) in witnessed.zip(self.columns.len()..) {
+            let value = |entry| values[aggregate].get(entry);
+            let mut best = FxHashMap::<SmallVec<[&Cell; 4]>, usize>::default();
+            for &(entry, _) in &self.distinct {
+                let group = keys.iter().map(|key| key.get(entry)).collect();
+                let best = best.entry(group).or_insert(entry);
+                if is_better(&grouping.aggregates[aggregate], value(entry), value(*best)) {
+                    *best = entry;
+                }
             }
+            let best = best.into_values().sorted_unstable().collect_vec();
+            let rows = best.iter().map(|&entry| self.rows[entry]).collect_vec();
+            let games = block.cells(game_column, &rows)?;
+            let witness = |place: usize| (block.id(rows[place]), games.get(place).clone());
+            witnesses[aggregate] = best.into_iter().zip((0..rows.len()).map(witness)).collect();
         }
-        let best = best.into_values().sorted_unstable().collect_vec();
-        let rows = best.iter().map(|&entry| self.rows[entry]).collect_vec();
-        let games = block.cells(game_column, &rows)?;
-        let witness =
-            |place: usize| (best[place], (block.id(rows[place]), games.get(place).clone()));
-        Ok((0..best.len()).map(witness).collect())
+        Ok(witnesses)
     }
 }
 
@@ -200,12 +200,7 @@ impl<'a> Scan<'a> {
         self.for_each_block(&self.group_request(grouping), |block| {
             let mut memory = self.engine.empty_reservation();
             let entries = Entries::of(block, grouping, &mut memory)?;
-            let mut witnesses = vec![FxHashMap::default(); grouping.aggregates.len()];
-            let witnessed = grouping.aggregates.iter().positions(Item::wants_witness);
-            for (aggregate, game_column) in witnessed.zip(entries.columns.len()..) {
-                witnesses[aggregate] =
-                    entries.witnesses(block, grouping, aggregate, game_column)?;
-            }
+            let witnesses = entries.witnesses(block, grouping)?;
             let (key_columns, value_columns) = entries.columns.split_at(grouping.keys.len());
             let mut groups = locked(&groups);
             for &(entry, rows) in &entries.distinct {

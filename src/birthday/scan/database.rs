@@ -54,8 +54,7 @@ impl RowSource for Database {
         let may_hold = |entry: &&Entry| {
             let ids = entry.first_id..entry.first_id + entry.summary.rows;
             let mut stretch = Stretch { summary: &entry.summary, ids, facts: None };
-            let Some(filter) = &mut filter else { return true };
-            filter.decides(&mut machine, &mut stretch) != Some(false)
+            filter.as_mut().is_none_or(|it| it.decides(&mut machine, &mut stretch) != Some(false))
         };
         let entries = self.units.entries.iter().filter(may_hold).collect_vec();
         let rows = entries.iter().map(|entry| entry.summary.rows).sum();

@@ -151,7 +151,8 @@ impl Row for ListRow<'_> {
 
     fn given(&self, place: usize) -> Option<Value> {
         let Self { list, entries, entry, .. } = *self;
-        if let Some(label) = place.checked_sub(list.first_label()) {
+        let first_label = 1 + if list.context.ruleset.is_some() { CELLS } else { INPUT };
+        if let Some(label) = place.checked_sub(first_label) {
             return Some(list.labels[label].value(entries.label(entry, label)));
         }
         let position = || list.context.ruleset.as_ref()?.read_position(entries.text(entry)).ok();

@@ -106,11 +106,6 @@ impl GameList {
         Ok(Self { context: context.map_err(|problem| Error::Input(problem.into()))?, ..self })
     }
 
-    /// The place of its first label among the columns that it gives.
-    fn first_label(&self) -> usize {
-        1 + if self.context.ruleset.is_some() { CELLS } else { INPUT }
-    }
-
     /// An empty list, whose entries are read in this context.
     pub(crate) fn empty(context: Context) -> Self {
         Self { context, is_described: true, ..Self::new([""; 0]) }
@@ -122,7 +117,7 @@ impl GameList {
 
     /// Adds a game of the list's own kind. Its `input` is empty.
     pub(crate) fn push_game(&mut self, game: Detached) {
-        self.games.insert(self.spool.len(), game);
+        self.games.insert(self.spool.entries, game);
         self.push_text("");
     }
 
@@ -140,7 +135,7 @@ impl GameList {
     /// Adds an entry. One with a `problem` is kept so that a query can name it.
     fn push(&mut self, line: Option<u64>, text: &str, problem: &str, labels: &[Cow<'_, str>]) {
         match definition(text).filter(|_| problem.is_empty()) {
-            Some(definition) => self.names.add(definition.name, text, self.spool.len()),
+            Some(definition) => self.names.add(definition.name, text, self.spool.entries),
             None => self.rows += 1,
         }
         self.spool.push(line, [text, problem].into_iter().chain(labels.iter().map(Cow::as_ref)));
@@ -199,6 +194,6 @@ impl RowSource for GameList {
                 }))
             })
         });
-        Ok((Box::new(segments), self.spool.len()))
+        Ok((Box::new(segments), self.spool.entries))
     }
 }

@@ -163,10 +163,8 @@ impl Reader<'_> {
             return Err(Error::Advised {
                 problem: format!("{file} has zero bytes, so it is not UTF-8 text"),
                 advice: |names| {
-                    format!(
-                        "save it as UTF-8 text or CSV, or name its encoding, as in {} utf-16le",
-                        names.encoding
-                    )
+                    let example = format!("{} utf-16le", names.encoding);
+                    format!("save it as UTF-8 text or CSV, or name its encoding, as in {example}")
                 },
             });
         }

@@ -64,10 +64,6 @@ impl Entries {
     fn bytes(&self) -> usize {
         self.text.len() + size_of_val(&*self.lines) + size_of_val(&*self.ends)
     }
-
-    fn is_full(&self) -> bool {
-        self.len() == BLOCK_ENTRIES || self.bytes() >= BLOCK_TEXT
-    }
 }
 
 /// The blocks in the file come first, and then those in memory.
@@ -77,15 +73,11 @@ pub(super) struct Spool {
     /// Where each block is in the file.
     spilled: Vec<Range<u64>>,
     held: Vec<Entries>,
-    entries: u64,
+    pub entries: u64,
     largest_block: usize,
 }
 
 impl Spool {
-    pub(super) fn len(&self) -> u64 {
-        self.entries
-    }
-
     pub(super) fn blocks(&self) -> usize {
         self.spilled.len() + self.held.len()
     }
@@ -102,8 +94,9 @@ impl Spool {
 
     /// Adds an entry, whose fields are as in [`Entries`].
     pub(super) fn push<'a>(&mut self, line: Option<u64>, fields: impl Iterator<Item = &'a str>) {
+        let is_full = |last: &Entries| last.len() == BLOCK_ENTRIES || last.bytes() >= BLOCK_TEXT;
         // The entries of a file have labels that earlier ones lack, so they begin a new block.
-        let has_room = |last: &Entries| !last.is_full() && last.line(0).is_some() == line.is_some();
+        let has_room = |last: &Entries| !is_full(last) && last.line(0).is_some() == line.is_some();
         if !self.held.last().is_some_and(has_room) {
             self.held.push(Entries { first: self.entries, ..Entries::default() });
         }

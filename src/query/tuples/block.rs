@@ -9,7 +9,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::Product;
-use super::partners::{Built, PartnerRows};
+use super::partners::{Builder, PartnerRows};
 use crate::games::Game;
 use crate::language::{Cells, Expression, Machine, Reads, Scalar, Subexpression, Value};
 use crate::query::{Block, Keys, LazyRows, OpenSegment, PartialRow, Request, Values, Worker};
@@ -93,7 +93,7 @@ impl<'a> TupleBlock<'a> {
         let Self { product, worker, .. } = self;
         let request = worker.request;
         let is_read = |column: usize| {
-            let is_id = source == 0 && column + 1 == rows.width();
+            let is_id = source == 0 && column + 1 == rows.columns.len();
             request.expressions().any(|expression| {
                 expression.given().any(|place| product.origins[place] == (source, column))
                     || is_id && expression.reads().has(Reads::ID)
@@ -101,16 +101,16 @@ impl<'a> TupleBlock<'a> {
         };
         // What a value takes in its column, or a position in the table of those that are built.
         let entry_bytes = size_of::<Value>() + 16;
-        let mut columns = vec![Vec::new(); rows.width()];
-        let mut built = Built::default();
-        for column in (0..rows.width()).filter(|&column| column == 0 || is_read(column)) {
+        let mut columns = vec![Vec::new(); rows.columns.len()];
+        let mut builder = Builder { rows, built: Default::default() };
+        for column in (0..rows.columns.len()).filter(|&column| column == 0 || is_read(column)) {
             worker.charge(count * entry_bytes)?;
             columns[column].reserve_exact(count);
             for number in runs.start..runs.start + count {
-                let before = built.len();
-                let mut value =
-                    rows.value(number % rows.len(), column, &mut worker.machine, &mut built)?;
-                worker.charge(3 * (built.len() - before) * entry_bytes)?;
+                let before = builder.built.len();
+                let kept = &rows.columns[column][number % rows.len()];
+                let mut value = builder.value(kept, &mut worker.machine)?;
+                worker.charge(3 * (builder.built.len() - before) * entry_bytes)?;
                 if column == 0 {
                     // A line of a list may be a number.
                     let game = worker.machine.convert(value, rows.position);

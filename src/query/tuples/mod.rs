@@ -31,7 +31,6 @@ pub(crate) struct Product {
     context: Context,
     /// For each given column, its source's place in the tuple, and its place among that one's columns.
     origins: Vec<(usize, usize)>,
-    expected_rows: u64,
 }
 
 struct Partner {
@@ -82,7 +81,6 @@ impl Product {
             first,
             partners: Vec::new(),
             context,
-            expected_rows: sizes[0],
         };
         for &(name, source) in partners {
             product.add(name, source, engine)?;
@@ -121,7 +119,6 @@ impl Product {
         whole_scan(source, engine).stream(&columns.iter().collect_vec(), None, |batch| {
             rows.extend(&batch.without_failures()?.columns)
         })?;
-        self.expected_rows = self.expected_rows.saturating_mul(rows.len() as u64);
         self.partners.push(Partner { name: name.into(), scope: source.description().scope, rows });
         Ok(())
     }
@@ -166,7 +163,7 @@ impl RowSource for Product {
     }
 
     fn expected_rows(&self) -> Result<u64> {
-        Ok(self.expected_rows)
+        Ok(self.first.expected_rows()?.saturating_mul(self.tuples_per_row()))
     }
 
     fn inner_request<'a>(&'a self, request: &Request<'a>) -> Option<Request<'a>> {
@@ -181,9 +178,8 @@ impl RowSource for Product {
         let inner = request.inner();
         let sources = 1 + self.partners.len();
         let each_row = 24 + 4 * (sources + request.columns.len());
-        Ok(self.first.memory(inner)?
-            + inner.store_bytes
-            + (self.block_rows(request) * each_row) as u64)
+        let block = (self.block_rows(request) * each_row) as u64;
+        Ok(self.first.memory(inner)? + inner.store_bytes + block)
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
@@ -200,6 +196,6 @@ impl RowSource for Product {
                 Ok(self.tuples(first, number << SEGMENT_SHIFT, request))
             })
         });
-        Ok((Box::new(segments), self.expected_rows))
+        Ok((Box::new(segments), self.expected_rows()?))
     }
 }

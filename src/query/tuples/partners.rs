@@ -20,7 +20,7 @@ const WHAT: &str = "the games that each row is paired with";
 
 /// One value of a row.
 #[derive(Clone)]
-enum Kept {
+pub(super) enum Kept {
     /// The place of its position, and what it is taken to be.
     Game(u32, Representation),
     Plain(Value),
@@ -29,14 +29,11 @@ enum Kept {
 pub(super) struct PartnerRows {
     positions: IndexSet<Position, FxBuildHasher>,
     /// For each column, the value of each row. The first column is the game.
-    columns: Vec<Vec<Kept>>,
+    pub columns: Vec<Vec<Kept>>,
     /// The type of its games.
     pub position: Type,
     memory: Reservation,
 }
-
-/// The positions that one machine has built, by their places.
-pub(super) type Built = FxHashMap<u32, Value>;
 
 impl PartnerRows {
     pub(super) fn new(columns: &[Expression], engine: &Engine) -> Self {
@@ -46,10 +43,6 @@ impl PartnerRows {
             position: columns[0].result(),
             memory: engine.empty_reservation(),
         }
-    }
-
-    pub(super) fn width(&self) -> usize {
-        self.columns.len()
     }
 
     pub(super) fn len(&self) -> usize {
@@ -98,44 +91,34 @@ impl PartnerRows {
         }
         Ok(Kept::Game(places[places.len() - 1], representation))
     }
+}
 
-    /// One value of a row, in a machine's store.
-    pub(super) fn value(
-        &self,
-        row: usize,
-        column: usize,
-        machine: &mut Machine<'_>,
-        built: &mut Built,
-    ) -> Result<Value, Limit> {
-        match self.columns[column][row] {
-            Kept::Plain(ref value) => Ok(value.clone()),
-            Kept::Game(place, representation) => {
-                self.build(place, representation, machine, built)?;
-                Ok(built[&place].clone())
-            }
-        }
-    }
+/// Builds values of some rows in one machine's store.
+pub(super) struct Builder<'a> {
+    pub rows: &'a PartnerRows,
+    /// The positions that it has built, by their places.
+    pub built: FxHashMap<u32, Value>,
+}
 
-    fn build(
-        &self,
-        place: u32,
-        representation: Representation,
-        machine: &mut Machine<'_>,
-        built: &mut Built,
-    ) -> Result<(), Limit> {
-        if built.contains_key(&place) {
-            return Ok(());
+impl Builder<'_> {
+    pub(super) fn value(&mut self, kept: &Kept, machine: &mut Machine<'_>) -> Result<Value, Limit> {
+        let (place, representation) = match *kept {
+            Kept::Plain(ref value) => return Ok(value.clone()),
+            Kept::Game(place, representation) => (place, representation),
+        };
+        if let Some(game) = self.built.get(&place) {
+            return Ok(game.clone());
         }
-        let game = match &self.positions[place as usize] {
+        let game = match &self.rows.positions[place as usize] {
             Position::Compact(compact) => machine.kernel.store.insert_compact(*compact)?.into(),
             Position::Options(sides) => {
                 for &option in sides.iter().flatten() {
-                    with_stack(|| self.build(option, representation, machine, built))?;
+                    with_stack(|| self.value(&Kept::Game(option, representation), machine))?;
                 }
-                assemble(machine, representation, sides, |option| &built[&option])?
+                assemble(machine, representation, sides, |option| &self.built[&option])?
             }
         };
-        built.insert(place, game);
-        Ok(())
+        self.built.insert(place, game.clone());
+        Ok(game)
     }
 }
