@@ -17,10 +17,8 @@ use crate::runtime::{Engine, Error, Result, refuse};
 /// The scope of an answer, which is only an estimate if its rows are random `draws`.
 fn scope(about: String, draws: Option<u64>, query: &Query) -> String {
     let margin = draws.map(|draws| {
-        format!(
-            "Each count over {draws} estimates a proportion; its 95% confidence interval is at most +-{:.4}",
-            widest_margin(draws)
-        )
+        let margin = widest_margin(draws);
+        format!("Each count over {draws} estimates a proportion; its 95% confidence interval is at most +-{margin:.4}")
     });
     let condition = query.filter.as_ref().map(|text| format!("Rows where {text}"));
     let about = Some(about).filter(|about| !about.is_empty());

@@ -90,9 +90,7 @@ impl<'a> Groups<'a> {
         *total += rows;
         self.bytes += 16 * (total.bits() / 64 - words);
         match &self.grouping.most_groups {
-            Some((most, refusal)) if self.tallies.len() > *most => {
-                Err(Error::Input(refusal.clone()))
-            }
+            Some((most, why)) if self.tallies.len() > *most => Err(Error::Input(why.clone())),
             _ if self.bytes == before || self.memory.resize(self.bytes) => Ok(()),
             _ => Err(Error::TooManyGroups { budget: self.budget }),
         }

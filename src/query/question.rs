@@ -40,7 +40,6 @@ impl Default for Query {
 impl Query {
     /// Asks for the usual columns of every row.
     pub fn new() -> Self {
-        let settings = Settings { keeps_values: true, ..Settings::default() };
         Self {
             filter: None,
             select: None,
@@ -49,7 +48,7 @@ impl Query {
             count: false,
             limit: None,
             most_groups: None,
-            settings,
+            settings: Settings { keeps_values: true, ..Settings::default() },
         }
     }
 

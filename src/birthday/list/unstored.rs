@@ -41,8 +41,9 @@ impl Unstored {
         let Self { job, engine, .. } = self;
         let listing =
             Listing::new(job, Method::Sieve, engine).map_err(|error| job.locate(error))?;
+        let is_exact = listing.accuracy == RowCount::Exact;
         if listing.rows() > MOST_ROWS {
-            let about = if listing.accuracy == RowCount::Exact { "" } else { "about " };
+            let about = if is_exact { "" } else { "about " };
             let rows = format!("{about}{}", grouped(listing.rows()));
             return Err(Error::TooManyToMake { job: job.to_string(), rows, most: MOST_ROWS });
         }
@@ -51,10 +52,8 @@ impl Unstored {
             Ok(())
         })?;
         let base = Rows::of_whole_base(listing.base()).into_shard()?;
-        let size = |unit| listing.needs(ShardId::Unit(unit)).size;
-        let sizes = (0..listing.unit_count())
-            .map(|unit| Mutex::new((listing.accuracy == RowCount::Exact).then(|| size(unit))))
-            .collect();
+        let size = |unit| is_exact.then(|| listing.needs(ShardId::Unit(unit)).size);
+        let sizes = (0..listing.unit_count()).map(size).map(Mutex::new).collect();
         Ok(self.ready.get_or_init(|| Ready { listing, base, sizes }))
     }
 

@@ -155,7 +155,11 @@ impl Block for StoredBlock<'_> {
     fn weighted_cells(&mut self) -> Result<Option<(Vec<Cells>, Vec<u64>)>> {
         let request = self.worker.request;
         if request.columns.is_empty() {
-            return Ok(Some((Vec::new(), vec![self.count()?])));
+            let count = match self.block_decision() {
+                Some(holds) => u64::from(holds) * self.rows.len() as u64,
+                None => self.class_counts()?.iter().sum(),
+            };
+            return Ok(Some((Vec::new(), vec![count])));
         }
         if Level::of(request.reads) != Level::Class {
             return Ok(None);

@@ -40,7 +40,7 @@ impl Row for Stretch<'_> {
 
 impl StoredBlock<'_> {
     /// What the block's ranges alone make of the filter.
-    fn block_decision(&mut self) -> Option<bool> {
+    pub(super) fn block_decision(&mut self) -> Option<bool> {
         let Some(filter) = self.worker.request.filter else { return Some(true) };
         let ids = self.id(0)..self.id(self.rows.len() as u32);
         let mut stretch = Stretch { summary: self.open.shard.summary(), ids, facts: None };
@@ -106,14 +106,6 @@ impl StoredBlock<'_> {
         }
         self.keep_where(filter, filter.whole(), &mut undecided)?;
         Ok(if undecided.is_empty() { rows } else { itertools::merge(rows, undecided).collect() })
-    }
-
-    /// How many rows meet the filter.
-    pub(super) fn count(&mut self) -> Result<u64> {
-        match self.block_decision() {
-            Some(holds) => Ok(u64::from(holds) * self.rows.len() as u64),
-            None => Ok(self.class_counts()?.iter().sum()),
-        }
     }
 
     /// How many rows of each class meet the filter.

@@ -46,7 +46,10 @@ impl Answers {
                 questions.values().map(|&index| ask(start + index)).collect::<Result<_>>()?;
             let kept = &mut *locked(&self.0);
             for (key, cell) in questions.into_keys().zip(answers) {
-                kept.insert(key, cell)?;
+                let bytes = 3 * footprint(&cell);
+                let (place, is_new) = kept.cells.insert_full(cell);
+                kept.places[key as usize] = place as u32;
+                kept.memory.add(WHAT, u64::from(is_new) * bytes)?;
             }
             let code = |&key: &u32| used.insert_full(kept.places[key as usize]).0 as u32;
             codes.extend(batch.iter().map(code));
@@ -70,12 +73,5 @@ impl Kept {
     fn not_asked(&self, keys: &[u32]) -> IndexMap<u32, usize, FxBuildHasher> {
         let indexed = keys.iter().copied().zip(0..);
         indexed.filter(|&(key, _)| self.places[key as usize] == NOT_ASKED).collect()
-    }
-
-    fn insert(&mut self, key: u32, cell: Cell) -> Result<()> {
-        let bytes = 3 * footprint(&cell);
-        let (place, is_new) = self.cells.insert_full(cell);
-        self.places[key as usize] = place as u32;
-        self.memory.add(WHAT, if is_new { bytes } else { 0 })
     }
 }

@@ -54,8 +54,7 @@ fn needs_own_row(expression: &Expression) -> bool {
 /// Whether the rows that share a value and a number of cells share all that a request asks for, and
 /// no game is built for it.
 pub(crate) fn shares_cells(request: &Request<'_>) -> bool {
-    let columns =
-        (0..request.columns.len()).filter(|&column| !request.only_tells_games_apart(column));
+    let columns = (0..request.columns.len()).filter(|&it| !request.only_tells_games_apart(it));
     let mut expressions = columns.map(|column| request.columns[column]).chain(request.filter);
     expressions.all(|it| !needs_own_row(it) && !needs_game(it.reads()))
 }

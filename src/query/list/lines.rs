@@ -138,19 +138,18 @@ impl ListSegment<'_> {
 
 /// One entry, and its value.
 struct ListRow<'a> {
-    list: &'a GameList,
-    entries: &'a Entries,
+    segment: &'a ListSegment<'a>,
     entry: usize,
     value: &'a Value,
 }
 
 impl Row for ListRow<'_> {
     fn game(&mut self, machine: &mut Machine<'_>) -> Result<Value, Fault> {
-        machine.convert(self.value.clone(), self.list.context.position())
+        machine.convert(self.value.clone(), self.segment.list.context.position())
     }
 
     fn given(&self, place: usize) -> Option<Value> {
-        let Self { list, entries, entry, .. } = *self;
+        let Self { segment: ListSegment { list, entries, .. }, entry, .. } = *self;
         let first_label = 1 + if list.context.ruleset.is_some() { CELLS } else { INPUT };
         if let Some(label) = place.checked_sub(first_label) {
             return Some(list.labels[label].value(entries.label(entry, label)));
@@ -215,7 +214,7 @@ impl<'a, 's> Answerer<'a, 's> {
             };
             scope.machine.variables = names.iter().map(game).try_collect().map_err(blame)?;
         }
-        let row = &mut ListRow { list, entries, entry, value: &value };
+        let row = &mut ListRow { segment, entry, value: &value };
         scope.machine.within_one_budget(|machine| {
             let holds = filter.as_mut().map_or(Ok(true), |filter| filter.holds(machine, row));
             if !holds.map_err(|error| blame(fault(&error, "cannot decide the condition")))? {
@@ -239,10 +238,8 @@ impl Block for ListBlock {
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {
         let mut wanted = rows.iter().peekable();
         let places = self.selected.iter().positions(|row| wanted.next_if_eq(&row).is_some());
-        Ok(Cells {
-            codes: places.map(|place| place as u32).collect(),
-            cells: std::mem::take(&mut self.columns[column]),
-        })
+        let codes = places.map(|place| place as u32).collect();
+        Ok(Cells { cells: std::mem::take(&mut self.columns[column]), codes })
     }
 
     fn take_failures(&mut self) -> Vec<SyntaxError> {

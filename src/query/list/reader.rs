@@ -61,11 +61,8 @@ impl GameList {
         };
         let (text, guess) = decoding(file, format.encoding).map_err(unreadable)?;
         if let Some(guess) = guess {
-            engine.hint(&format!(
-            "{} is not UTF-8, and is read as {}. If that is wrong, name its encoding with --encoding",
-            self.file,
-            guess.name()
-        ));
+            let problem = format!("{} is not UTF-8, and is read as {}", self.file, guess.name());
+            engine.hint(&format!("{problem}. If that is wrong, name its encoding with --encoding"));
         }
         // A row is held as it is read, as its cells and as an entry, each in a list that doubles.
         let longest = engine.available() / 64;

@@ -93,18 +93,17 @@ impl Product {
         let Some(reads) = Reads::partner(self.partners.len()) else {
             refuse!("a tuple has at most {} games", self.partners.len() + 1);
         };
+        let ours = self.context.players();
+        let theirs = context.players();
         if !self.context.is_free(name) {
             refuse!(
                 "`{name}` cannot name a game: it has a meaning already, or is no word\nhelp: try h or k"
             );
-        } else if context.players() != self.context.players() {
+        } else if theirs != ours {
             refuse!(
-                "the games of `{name}` have {} players, and those that they are paired with have {}",
-                context.players(),
-                self.context.players()
+                "the games of `{name}` have {theirs} players, and those that they are paired with have {ours}"
             );
-        }
-        if context.representation.universe() != self.context.representation.universe() {
+        } else if context.representation.universe() != self.context.representation.universe() {
             refuse!(
                 "the games of `{name}` are not in the same play and universe as those that they are paired with"
             );
