@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::shard::{Dictionaries, Imported, RowUnit};
 use crate::games::facts::Facts;
 use crate::games::{Kernel, Store};
-use crate::rules::{Calculator, Positions};
+use crate::rules::{AnyRules, Calculator, Positions};
 use crate::runtime::storage::{Archive, Folder, ShardId};
 use crate::runtime::work::{Depth, Inventory};
 use crate::runtime::{Engine, Error, Result};
@@ -31,29 +31,25 @@ pub(crate) struct PositionChecker<'a> {
     store_bytes: u64,
 }
 
-/// Checks rows with one store, for as long as that stays small.
-struct Round<'a> {
-    positions: &'a Positions,
-    dictionaries: &'a Dictionaries,
-    kernel: Kernel<'a>,
-    calculator: Calculator,
-    imported: Imported,
-    /// The values whose stored columns have been checked.
-    sound: FxHashSet<u32>,
-}
-
-impl Round<'_> {
-    /// What is wrong with a row, given its position and the id of its value.
-    fn fault(&mut self, text: &str, id: u32) -> Result<Option<&'static str>> {
-        let rules = &self.positions.rules;
-        let kernel = &mut self.kernel;
+/// A function that says what is wrong with a row, given its position and the id of its value.
+fn fault_finder(
+    rules: &AnyRules,
+    dictionaries: &Dictionaries,
+    store: &Store,
+) -> impl FnMut(&str, u32) -> Result<Option<&'static str>> {
+    let mut kernel = Kernel::new(store);
+    let mut calculator = Calculator::default();
+    let mut imported = Imported::default();
+    // The values whose stored columns have been checked.
+    let mut sound = FxHashSet::default();
+    move |text, id| {
         let Ok(position) = rules.read_position(text) else { return Ok(Some("is no position")) };
-        let value = self.calculator.value(kernel.store, rules, &position)?;
-        if self.dictionaries.game(id, kernel, &mut self.imported)? != value {
+        let value = calculator.value(store, rules, &position)?;
+        if dictionaries.game(id, &mut kernel, &mut imported)? != value {
             return Ok(Some("has another value"));
         }
-        let is_sound = !self.sound.insert(id)
-            || self.dictionaries.facts(id)? == Facts::of_value(kernel, value)?;
+        let is_sound =
+            !sound.insert(id) || dictionaries.facts(id)? == Facts::of_value(&mut kernel, value)?;
         Ok((!is_sound).then_some("has other stored columns"))
     }
 }
@@ -116,21 +112,15 @@ impl<'a> PositionChecker<'a> {
         let mut rows = self.sample(number, unit.len()).peekable();
         let mut checked = 0;
         while rows.peek().is_some() {
-            let store: Store = engine.store(self.store_bytes);
-            let mut round = Round {
-                positions: self.positions,
-                dictionaries,
-                kernel: Kernel::new(&store),
-                calculator: Calculator::default(),
-                imported: Imported::default(),
-                sound: FxHashSet::default(),
-            };
+            // A store is used for as long as it stays small.
+            let store = engine.store(self.store_bytes);
+            let mut fault_of = fault_finder(&self.positions.rules, dictionaries, &store);
             for row in rows.by_ref() {
                 engine.check_cancelled()?;
                 let code = unit.positions(row..row + 1)?.get(0);
                 let text = self.positions.position(code).to_string();
                 let id = palette[unit.values(row..row + 1)?[0] as usize];
-                if let Some(fault) = round.fault(&text, id)? {
+                if let Some(fault) = fault_of(&text, id)? {
                     let problem = format!("is wrong: its row {row}, {text}, {fault}");
                     return Err(Error::damaged(&self.folder.path_of(shard), problem));
                 }

@@ -50,10 +50,8 @@ fn parsed<T>(
 ) -> Result<Option<T>> {
     let Some(value) = file.get(key) else { return Ok(None) };
     let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-    match parse(text.trim()) {
-        Ok(parsed) => Ok(Some(parsed)),
-        Err(error) => Err(file.error(key, &error.problem, &error.help.unwrap_or_default())),
-    }
+    let wrong = |it: ParseError| file.error(key, &it.problem, &it.help.unwrap_or_default());
+    parse(text.trim()).map(Some).map_err(wrong)
 }
 
 impl Job {
@@ -72,13 +70,11 @@ impl Job {
             return Err(file.error(key, &problem, "remove this line"));
         }
         let regions = file.flag("regions")?;
-        let max_cells = match file.get("max_cells") {
-            Some(cells) => Some(file.whole("max_cells", cells, 1..=10_000, "12")? as u32),
-            None => None,
-        };
+        let read_cells = |cells| file.whole("max_cells", cells, 1..=10_000, "12");
+        let max_cells = file.get("max_cells").map(read_cells).transpose()?.map(|it| it as u32);
         let board = parsed(file, "board", |text| Board::parse(&rules, text))?;
-        let positions = Positions::new(rules, board, regions, max_cells);
-        positions.validate().map_err(|error| file.error(error.key, &error.problem, error.fix))?;
+        let positions = Positions::new(rules, board, regions, max_cells)
+            .map_err(|error| file.error(error.key, &error.problem, error.fix))?;
         let keep = file.condition("keep", "temperature >= 2")?;
         let job = Self { places: file.places(&[("keep", &keep)]), positions, keep };
         job.keep_expression().map_err(|error| job.places.locate(error.into()))?;
@@ -118,8 +114,8 @@ impl Job {
         let StoredKeys { ruleset, board, regions, max_cells, keep } = subject.job;
         let rules = AnyRules::parse(&ruleset).ok()?;
         let board = board.map(|board| Board::parse(&rules, &board)).transpose().ok()?;
-        let positions = Positions::new(rules, board, regions, max_cells);
-        let can_be_run = positions.validate().is_ok() && positions.exceeds_limits().is_none();
+        let positions = Positions::new(rules, board, regions, max_cells).ok()?;
+        let can_be_run = positions.exceeds_limits().is_none();
         can_be_run.then(|| Self { positions, keep, places: Places::default() })
     }
 

@@ -14,7 +14,7 @@ const THREAD_BYTES: u64 = 10 << 20;
 
 pub(super) struct Valuation {
     pub job: Job,
-    pub space: Box<dyn Space>,
+    pub space: Space,
     pub store: Store,
     pub store_bytes: u64,
     _memory: Reservation,
@@ -33,7 +33,8 @@ impl From<SolveError> for Error {
 fn too_large(job: &Job, engine: &Engine, reason: String) -> Error {
     let positions = &job.positions;
     let fits = |smaller: &Positions| {
-        smaller.exceeds_limits().is_none() && smaller.space().memory() <= engine.budget() / 2
+        let memory = || smaller.rules.space(smaller).memory();
+        smaller.exceeds_limits().is_none() && memory() <= engine.budget() / 2
     };
     let advice = match std::iter::successors(positions.smaller(), Positions::smaller).find(fits) {
         Some(Positions { max_cells: Some(cells), .. }) if positions.max_cells != Some(cells) => {
@@ -49,12 +50,12 @@ fn too_large(job: &Job, engine: &Engine, reason: String) -> Error {
 impl Valuation {
     /// Refuses a job that cannot finish. Of the memory that the threads will not need, the store
     /// gets `eighths`.
-    pub(super) fn new(job: &Job, engine: &Engine, eighths: u64) -> Result<Self> {
+    pub fn new(job: &Job, engine: &Engine, eighths: u64) -> Result<Self> {
         let positions = &job.positions;
         if let Some(reason) = positions.exceeds_limits() {
             return Err(too_large(job, engine, reason));
         }
-        let space = positions.space();
+        let space = positions.rules.space(positions);
         let units = || space.stages().iter().flatten();
         // The estimate is high, so refuse only at twice the budget.
         if space.memory() / 2 > engine.available().max(64 << 20) {
@@ -73,50 +74,43 @@ impl Valuation {
         let store_bytes = (engine.available() / 8 * eighths).max(4 << 20);
         let memory = engine.reserve("the values of the positions", store_bytes)?;
         drop(threads);
-        let job = job.clone();
         let store = engine.store(store_bytes);
-        Ok(Self { job, space, store, store_bytes, _memory: memory })
+        Ok(Self { job: job.clone(), space, store, store_bytes, _memory: memory })
     }
 
     /// A scan of rows whose values are in this store.
-    pub(super) fn scan<'a>(
-        &'a self,
-        context: Context,
-        request: &'a Request<'a>,
-    ) -> PositionScan<'a> {
+    pub fn scan<'a>(&'a self, context: Context, request: &'a Request<'a>) -> PositionScan<'a> {
         let values = Values::Live(LiveValues::new(&self.store, request.engine));
         PositionScan::new(&self.job.positions, context, request, values)
     }
 
     /// The scan that decides the job's `keep`, which is the request's filter, if there is one.
-    pub(super) fn keep_scan<'a>(&'a self, request: &'a Request<'a>) -> Option<PositionScan<'a>> {
+    pub fn keep_scan<'a>(&'a self, request: &'a Request<'a>) -> Option<PositionScan<'a>> {
         request.filter.map(|_| self.scan(self.job.context(), request))
     }
 
     /// Values each row of a unit again, as a single position, and fails if any value differs.
-    pub(super) fn cross_check(&self, solved: &Solved) -> Result<()> {
+    pub fn cross_check(&self, solved: &Solved) -> Result<()> {
         let mut calculator = Calculator::default();
         for row in 0..solved.values.len() {
             let position = self.job.positions.position(solved.positions.get(row));
-            if calculator.value(&self.store, &self.job.positions.rules, &position)?
-                != solved.value_of(row)
-            {
-                return Err(Error::Failed(format!(
-                    "the two methods disagree on {position}, which is a bug"
-                )));
+            let value = calculator.value(&self.store, &self.job.positions.rules, &position)?;
+            if value != solved.value_of(row) {
+                let problem = format!("the two methods disagree on {position}, which is a bug");
+                return Err(Error::Failed(problem));
             }
         }
         Ok(())
     }
 
     /// Values a unit, and leaves only the rows that `keep` keeps.
-    pub(super) fn solve(
+    pub fn solve(
         &self,
         stage: usize,
         unit: usize,
         keep: Option<&PositionScan<'_>>,
     ) -> Result<Solved> {
-        let solved = self.space.solve(&self.store, stage, unit)?;
+        let solved = self.space.units.solve(&self.store, stage, unit)?;
         let Some(keep) = keep else { return Ok(solved) };
         let palette = &palette_ids(keep, &solved)?;
         let mut kept = Vec::new();

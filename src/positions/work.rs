@@ -9,18 +9,17 @@ use std::sync::{Mutex, PoisonError, RwLock};
 
 use itertools::Itertools;
 
-use super::Job;
 use super::scan::PositionScan;
 use super::shard::{Dictionary, NewValues, Numbering, RowUnit};
 use super::valuation::unit_memory;
-use super::{Valuation, shard as positions};
+use super::{Job, Valuation, shard};
 use crate::games::limit::Charge;
 use crate::games::{Game, Limit};
 use crate::language::Settings;
 use crate::query::Request;
+use crate::rules::UnitSize;
 use crate::runtime::storage::{Contents, Manifest, ShardId};
-use crate::runtime::work::{Inputs, Needs, Work};
-use crate::runtime::work::{Method, RowCount};
+use crate::runtime::work::{Inputs, Method, Needs, RowCount, Work};
 use crate::runtime::{Engine, Result, locked};
 
 pub(crate) struct PositionWork<'a> {
@@ -118,7 +117,7 @@ impl PositionWork<'_> {
         }
         let known = &self.numbered.read().unwrap_or_else(PoisonError::into_inner).values;
         let _memory = self.charge(solved.palette.len() * NewValues::BYTES)?;
-        let new = NewValues::among(solved.palette.iter().copied(), known, &self.valuation.store)?;
+        let new = NewValues::among(&solved.palette, known, &self.valuation.store)?;
         let (contents, games) = RowUnit::write(&solved, new);
         // They take as much again while they are given ids, and again while those are written.
         let charge = self.charge(3 * games.capacity() * size_of::<Game>())?;
@@ -180,7 +179,7 @@ impl PositionWork<'_> {
             let place = unit - units.start;
             let palette = dictionary.palette(numbered.first_ids[stage], &rows, place)?;
             let saved = rows.saved(&palette, numbered.values.games())?;
-            self.valuation.space.load(&self.valuation.store, stage, place, &saved)?;
+            self.valuation.space.units.load(&self.valuation.store, stage, place, &saved)?;
             self.traces[unit].is_known.store(true, Relaxed);
             Ok(())
         })
@@ -204,23 +203,21 @@ impl Work for PositionWork<'_> {
     fn needs(&self, shard: ShardId) -> Needs {
         let ShardId::Unit(unit) = shard else { return Needs::default() };
         let Valuation { job, space, .. } = self.valuation;
-        let positions = &job.positions;
         let (stage, place) = self.locate(unit);
         let sizes = &space.stages()[stage];
         let Some(place) = place else {
             // A dictionary takes its memory from the store's share. A stage's units are much alike.
-            let cost = sizes[0].cost;
-            let values = sizes[0].values;
+            let UnitSize { cost, values, .. } = sizes[0];
             let units = sizes.len() as u64;
             return Needs { cost: units * cost / 8, disk: units * 50 * values, ..Needs::default() };
         };
         let size = sizes[place];
-        let row_bytes = match (&job.keep, positions.regions) {
+        let row_bytes = match (&job.keep, job.positions.regions) {
             (Some(_), _) => 0,
             (None, true) => 12,
             (None, false) => 3,
         };
-        let saved = if positions.regions || job.keep.is_some() { 3 * size.saved } else { 0 };
+        let saved = if job.positions.regions || job.keep.is_some() { 3 * size.saved } else { 0 };
         let disk = row_bytes * size.rows + size.rows / 8 + saved + 40 * size.values;
         Needs { size: size.rows, cost: size.cost, memory: unit_memory(job, &size), disk }
     }
@@ -239,12 +236,12 @@ impl Work for PositionWork<'_> {
 
     fn prepare(&self, runner_stage: usize, inputs: &Inputs<'_>) -> Result<()> {
         let stage = runner_stage / 2;
-        let is_dictionary = runner_stage % 2 == 1;
         let numbered = &mut *self.numbered.write().unwrap_or_else(PoisonError::into_inner);
         while numbered.first_ids.len() < stage {
             self.read_dictionary(numbered, inputs)?;
         }
-        if is_dictionary {
+        if runner_stage % 2 == 1 {
+            // A dictionary needs no saved positions.
             return Ok(());
         }
         (0..stage).try_for_each(|earlier| self.load_stage(earlier, numbered, inputs))
@@ -252,7 +249,7 @@ impl Work for PositionWork<'_> {
 
     fn produce(&self, shard: ShardId, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {
         let ShardId::Unit(unit) = shard else {
-            return Ok(positions::base(&self.dictionary_units()));
+            return Ok(shard::base(&self.dictionary_units()));
         };
         match self.locate(unit) {
             (stage, Some(place)) => self.row_unit(unit, stage, place),

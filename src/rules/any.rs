@@ -1,8 +1,9 @@
 //! A ruleset whose type is known only when the program runs.
 
 use std::fmt;
-use std::ops::Deref;
 use std::sync::Arc;
+
+use derive_more::{Deref, Display};
 
 use super::{Position, Positions, Result, Space, Symbol};
 use crate::games::{Game, Player, Store};
@@ -31,7 +32,7 @@ pub(crate) trait Rules: Send + Sync {
     fn solver(&self) -> Box<dyn PositionSolver>;
 
     /// Cuts a job's positions into units. They must not [exceed](Positions::exceeds_limits) a limit.
-    fn space(&self, positions: &Positions) -> Box<dyn Space>;
+    fn space(&self, positions: &Positions) -> Space;
 }
 
 /// Values single positions in one store, and remembers their summands from one to the next.
@@ -100,16 +101,9 @@ impl Description {
 }
 
 /// A handle on some [`Rules`]. It prints as their name.
-#[derive(Clone)]
+#[derive(Clone, Deref, Display)]
+#[display("{}", _0.description().name)]
 pub(crate) struct AnyRules(pub Arc<dyn Rules>);
-
-impl Deref for AnyRules {
-    type Target = dyn Rules;
-
-    fn deref(&self) -> &Self::Target {
-        &*self.0
-    }
-}
 
 impl PartialEq for AnyRules {
     fn eq(&self, other: &Self) -> bool {
@@ -119,12 +113,6 @@ impl PartialEq for AnyRules {
 }
 
 impl Eq for AnyRules {}
-
-impl fmt::Display for AnyRules {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.description().name)
-    }
-}
 
 impl fmt::Debug for AnyRules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

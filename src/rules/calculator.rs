@@ -8,7 +8,7 @@ use crate::games::{Game, Kernel, Player, Store};
 
 impl AnyRules {
     /// Each position that a player can move to, once.
-    pub(crate) fn moves(&self, position: &Position, player: Player) -> Vec<Position> {
+    pub fn moves(&self, position: &Position, player: Player) -> Vec<Position> {
         self.options(position, player).into_iter().unique_by(Position::to_string).collect()
     }
 }
@@ -22,12 +22,7 @@ pub(crate) struct Calculator {
 }
 
 impl Calculator {
-    pub(crate) fn value(
-        &mut self,
-        store: &Store,
-        rules: &AnyRules,
-        position: &Position,
-    ) -> Result<Game> {
+    pub fn value(&mut self, store: &Store, rules: &AnyRules, position: &Position) -> Result<Game> {
         let place = self.solvers.iter().position(|(known, _)| known == rules);
         let place = place.unwrap_or(self.solvers.len());
         if place == self.solvers.len() {
@@ -37,7 +32,7 @@ impl Calculator {
     }
 
     /// The moves that no other move dominates, each with its value. Those of one value are together.
-    pub(crate) fn best_moves(
+    pub fn best_moves(
         &mut self,
         kernel: &mut Kernel<'_>,
         rules: &AnyRules,

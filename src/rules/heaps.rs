@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::search::{Known, Table};
-use super::space::HeapRange;
+use super::space::heap_range;
 use super::{
     AnyRules, Description, Position, PositionSolver, Positions, Result, Rules, Ruleset, Space,
 };
@@ -123,7 +123,7 @@ impl<G: HeapGame> Rules for HeapRules<G> {
         Box::new(Known::new(self.game.clone(), 0))
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
-        Box::new(HeapRange::new(self.game.clone(), positions))
+    fn space(&self, positions: &Positions) -> Space {
+        heap_range(self.game.clone(), positions)
     }
 }

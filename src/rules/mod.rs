@@ -16,6 +16,8 @@ mod space;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use itertools::Itertools;
+
 pub(crate) use any::AnyRules;
 use any::{Description, PositionSolver, Regions, Rules, Shape};
 pub(crate) use calculator::Calculator;
@@ -24,6 +26,12 @@ use ruleset::{Result, Shared};
 pub use ruleset::{RulesError, Ruleset, SolveError, TryRuleset};
 pub use search::Solver;
 pub(crate) use space::{Board, Codes, Positions, Solved, Space, UnitSize};
+
+/// The names of the built-in rulesets, with commas between them. One that takes arguments has an
+/// example of them.
+pub fn names() -> String {
+    built_in::TABLE.iter().join(", ")
+}
 
 /// Takes a lock. A thread that panicked with it is reported when it is joined, not here.
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -56,7 +56,10 @@ pub trait TryRuleset {
         &self,
         position: &Self::Position,
         summands: &mut Vec<Self::Position>,
-    ) -> Result<(), RulesError>;
+    ) -> Result<(), RulesError> {
+        summands.push(position.clone());
+        Ok(())
+    }
 
     /// As [`Ruleset::representative`].
     fn remembered_as(&self, summand: Self::Position) -> (Self::Position, bool) {
@@ -69,32 +72,23 @@ pub trait TryRuleset {
     }
 }
 
-impl<R: Ruleset> TryRuleset for R {
-    type Position = R::Position;
+impl<P: Clone + Eq + Hash + Debug, R: Ruleset<Position = P>> TryRuleset for R {
+    type Position = P;
 
     #[inline]
-    fn try_moves(
-        &self,
-        position: &R::Position,
-        player: Player,
-        moves: &mut Vec<R::Position>,
-    ) -> Result<(), RulesError> {
-        self.moves(position, player, moves);
+    fn try_moves(&self, from: &P, player: Player, moves: &mut Vec<P>) -> Result<(), RulesError> {
+        self.moves(from, player, moves);
         Ok(())
     }
 
     #[inline]
-    fn try_split(
-        &self,
-        position: &R::Position,
-        summands: &mut Vec<R::Position>,
-    ) -> Result<(), RulesError> {
+    fn try_split(&self, position: &P, summands: &mut Vec<P>) -> Result<(), RulesError> {
         self.split(position, summands);
         Ok(())
     }
 
     #[inline]
-    fn remembered_as(&self, summand: R::Position) -> (R::Position, bool) {
+    fn remembered_as(&self, summand: P) -> (P, bool) {
         self.representative(summand)
     }
 

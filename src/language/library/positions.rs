@@ -81,13 +81,9 @@ impl Machine<'_> {
         let blame = |cause: SolveError| {
             let is_too_large = cause == Limit::Memory.into();
             let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &cause.into());
-            let size = position.size_in_words();
             let small = rules.description().small_board;
-            if is_too_large {
-                error.help(format!("{size} is too large; try {small}"))
-            } else {
-                error
-            }
+            let advice = format!("{} is too large; try {small}", position.size_in_words());
+            if is_too_large { error.help(advice) } else { error }
         };
         let value = self.calculator.value(self.kernel.store, rules, &position).map_err(blame)?;
         Ok((position, value))

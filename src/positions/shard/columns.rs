@@ -28,11 +28,7 @@ pub(super) struct Writer {
 impl Writer {
     /// Adds a column whose numbers are at most `largest`.
     #[inline]
-    pub(super) fn numbers_up_to(
-        &mut self,
-        largest: u128,
-        numbers: impl ExactSizeIterator<Item = u128>,
-    ) {
+    pub fn numbers_up_to(&mut self, largest: u128, numbers: impl ExactSizeIterator<Item = u128>) {
         let len = numbers.len();
         let width = largest.checked_ilog2().unwrap_or(0) as usize / 8 + 1;
         let bytes = match width {
@@ -49,28 +45,25 @@ impl Writer {
         self.pieces.push(bytes);
     }
 
-    pub(super) fn numbers<N: Into<u128>>(
-        &mut self,
-        numbers: impl ExactSizeIterator<Item = N> + Clone,
-    ) {
-        let largest = numbers.clone().map(N::into).max().unwrap_or(0);
-        self.numbers_up_to(largest, numbers.map(N::into));
+    pub fn numbers(&mut self, numbers: impl ExactSizeIterator<Item: Into<u128>> + Clone) {
+        let largest = numbers.clone().map(Into::into).max().unwrap_or(0);
+        self.numbers_up_to(largest, numbers.map(Into::into));
     }
 
     /// Adds the column of where some lists start, given their lengths.
-    pub(super) fn starts(&mut self, lens: impl Iterator<Item = usize>) {
+    pub fn starts(&mut self, lens: impl Iterator<Item = usize>) {
         let mut starts = vec![0];
         lens.for_each(|len| starts.push(starts[starts.len() - 1] + len as u64));
         self.numbers(starts.iter().copied());
     }
 
     /// Adds one column of all these bytes.
-    pub(super) fn bytes(&mut self, pieces: Vec<Vec<u8>>) {
+    pub fn bytes(&mut self, pieces: Vec<Vec<u8>>) {
         self.directory.extend([pieces.iter().map(Vec::len).sum::<usize>() as u64, 1]);
         self.pieces.extend(pieces);
     }
 
-    pub(super) fn finish(mut self, rows: u64) -> Box<dyn Contents> {
+    pub fn finish(mut self, rows: u64) -> Box<dyn Contents> {
         self.pieces.push(self.directory.iter().flat_map(|number| number.to_le_bytes()).collect());
         let mut hasher = blake3::Hasher::new();
         for piece in &self.pieces {
@@ -133,14 +126,14 @@ pub(super) struct Numbers<'a> {
 
 impl<'a> Numbers<'a> {
     #[inline]
-    pub(super) fn iter(self) -> impl ExactSizeIterator<Item = u128> + 'a {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = u128> + 'a {
         let number =
             |bytes: &[u8]| bytes.iter().rfold(0, |number, &byte| number << 8 | u128::from(byte));
         self.bytes.chunks_exact(self.width).map(number)
     }
 
     /// For a column of ids or of places.
-    pub(super) fn to_words(self) -> Vec<u32> {
+    pub fn to_words(self) -> Vec<u32> {
         match self.width {
             1 => widened::<1>(self.bytes),
             2 => widened::<2>(self.bytes),
@@ -151,7 +144,7 @@ impl<'a> Numbers<'a> {
 }
 
 impl<const N: usize> Columns<N> {
-    pub(super) fn new(archive: Archive) -> Result<Self> {
+    pub fn new(archive: Archive) -> Result<Self> {
         let mut columns = Self { archive, directory: [Column::default(); N] };
         let end = columns.archive.unchecked().len();
         let directory_start = end.checked_sub(16 * N).ok_or_else(|| columns.malformed())?;
@@ -166,7 +159,7 @@ impl<const N: usize> Columns<N> {
         if start == directory_start { Ok(columns) } else { Err(columns.malformed()) }
     }
 
-    pub(super) fn malformed(&self) -> Error {
+    pub fn malformed(&self) -> Error {
         self.archive.damaged("is malformed: it is no shard of positions")
     }
 
@@ -177,12 +170,12 @@ impl<const N: usize> Columns<N> {
         self.archive.check(start.addr()..end.addr()).map(|()| bytes)
     }
 
-    pub(super) fn len(&self, column: usize) -> usize {
+    pub fn len(&self, column: usize) -> usize {
         self.directory[column].len
     }
 
     #[inline]
-    pub(super) fn slice(&self, column: usize, range: Range<usize>) -> Result<Numbers<'_>> {
+    pub fn slice(&self, column: usize, range: Range<usize>) -> Result<Numbers<'_>> {
         let Column { start, len, width } = self.directory[column];
         if range.start > range.end || range.end > len {
             return Err(self.malformed());
@@ -191,17 +184,17 @@ impl<const N: usize> Columns<N> {
         Ok(Numbers { bytes, width })
     }
 
-    pub(super) fn whole(&self, column: usize) -> Result<Numbers<'_>> {
+    pub fn whole(&self, column: usize) -> Result<Numbers<'_>> {
         self.slice(column, 0..self.len(column))
     }
 
     #[inline]
-    pub(super) fn get(&self, column: usize, index: usize) -> Result<usize> {
+    pub fn get(&self, column: usize, index: usize) -> Result<usize> {
         Ok(self.slice(column, index..index.saturating_add(1))?.iter().sum::<u128>() as usize)
     }
 
     /// One of the lists whose items are in `column`.
-    pub(super) fn list(&self, column: usize, index: usize) -> Result<Numbers<'_>> {
+    pub fn list(&self, column: usize, index: usize) -> Result<Numbers<'_>> {
         self.slice(column, self.get(column - 1, index)?..self.get(column - 1, index + 1)?)
     }
 }

@@ -31,12 +31,12 @@ pub(crate) struct Dictionaries {
 
 impl Dictionaries {
     /// Those that a folder has so far, up to the first that is missing.
-    pub(crate) fn open(folder: &Folder, manifest: &Manifest, engine: &Engine) -> Result<Self> {
+    pub fn open(folder: &Folder, manifest: &Manifest, engine: &Engine) -> Result<Self> {
         let mut volumes = Vec::new();
         let mut memory = engine.empty_reservation();
         let mut first_unit = 0;
-        let mut first_id = 0_u32;
-        let mut first_class = 0_u32;
+        let mut first_id = 0;
+        let mut first_class = 0;
         let mut bytes = 0;
         for unit in dictionary_units(folder, manifest)? {
             let Some(stored) = folder.inspect(manifest, ShardId::Unit(unit))? else { break };
@@ -54,19 +54,19 @@ impl Dictionaries {
     }
 
     /// Checks every byte of them.
-    pub(crate) fn check(&self) -> Result<()> {
-        self.volumes.iter().try_for_each(|volume| volume.dictionary.check())
+    pub fn check(&self) -> Result<()> {
+        self.volumes.iter().try_for_each(|volume| volume.dictionary.0.archive.checked().map(drop))
     }
 
     /// Whether this is a row unit whose dictionary is here.
-    pub(crate) fn covers(&self, unit: usize) -> bool {
+    pub fn covers(&self, unit: usize) -> bool {
         self.volumes.iter().any(|volume| volume.units.contains(&unit))
     }
 
     /// The ids in the palette of the row unit with this number.
-    pub(crate) fn palette(&self, number: usize, unit: &RowUnit) -> Result<Vec<u32>> {
+    pub fn palette(&self, number: usize, unit: &RowUnit) -> Result<Vec<u32>> {
         let volume = self.volumes.iter().find(|volume| volume.units.contains(&number));
-        let volume = volume.ok_or_else(|| unit.malformed())?;
+        let volume = volume.ok_or_else(|| unit.0.malformed())?;
         volume.dictionary.palette(volume.first_id, unit, number - volume.units.start)
     }
 
@@ -79,23 +79,18 @@ impl Dictionaries {
 
     /// A small number that two values share only if they have the same stored columns.
     #[inline]
-    pub(crate) fn class(&self, id: u32) -> Result<u32> {
+    pub fn class(&self, id: u32) -> Result<u32> {
         let (volume, index) = self.find(id);
         Ok(volume.first_class + volume.dictionary.class_of(index)? as u32)
     }
 
-    pub(crate) fn facts(&self, id: u32) -> Result<Facts> {
+    pub fn facts(&self, id: u32) -> Result<Facts> {
         let (volume, index) = self.find(id);
         volume.dictionary.facts(index)
     }
 
     /// Brings a value and its followers into the kernel's store.
-    pub(crate) fn game(
-        &self,
-        id: u32,
-        kernel: &mut Kernel<'_>,
-        imported: &mut Imported,
-    ) -> Result<Game> {
+    pub fn game(&self, id: u32, kernel: &mut Kernel<'_>, imported: &mut Imported) -> Result<Game> {
         if let Some(&game) = imported.get(&id) {
             return Ok(game);
         }

@@ -25,7 +25,7 @@ const CLASS_OF: usize = 6;
 /// A thread takes this many values at a time.
 const CHUNK: usize = 1 << 11;
 
-pub(crate) struct Dictionary(Columns<7>);
+pub(crate) struct Dictionary(pub(super) Columns<7>);
 
 /// Calls `find` on each game, with all threads, and `keep` on each chunk of what it finds.
 fn in_chunks<T, Kept: Send>(
@@ -80,11 +80,11 @@ fn classify(games: &[Game], store: &Store) -> Result<(Vec<Game>, Vec<u32>), Limi
 
 impl Dictionary {
     /// What a new value takes while its dictionary is made.
-    pub(crate) const BYTES: usize = 120;
+    pub const BYTES: usize = 120;
 
     /// The dictionary of the values in `numbering` from `first_id` on. `new_ids` has the ids that
     /// the new values of each row unit got.
-    pub(crate) fn write(
+    pub fn write(
         numbering: &Numbering,
         first_id: usize,
         new_ids: &[Vec<u32>],
@@ -106,32 +106,27 @@ impl Dictionary {
         Ok(writer.finish(0))
     }
 
-    pub(crate) fn open(archive: Archive) -> Result<Self> {
+    pub fn open(archive: Archive) -> Result<Self> {
         Columns::new(archive).map(Self)
     }
 
-    /// Checks every byte of it.
-    pub(super) fn check(&self) -> Result<()> {
-        self.0.archive.checked().map(drop)
-    }
-
     /// How many values it has.
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.0.len(CLASS_OF)
     }
 
-    pub(super) fn classes(&self) -> usize {
+    pub fn classes(&self) -> usize {
         self.0.len(CLASSES - 1).saturating_sub(1)
     }
 
     /// The place among its classes of the value at `index`.
     #[inline]
-    pub(super) fn class_of(&self, index: usize) -> Result<usize> {
+    pub fn class_of(&self, index: usize) -> Result<usize> {
         let class = self.0.get(CLASS_OF, index)?;
         if class < self.classes() { Ok(class) } else { Err(self.0.malformed()) }
     }
 
-    pub(super) fn facts(&self, index: usize) -> Result<Facts> {
+    pub fn facts(&self, index: usize) -> Result<Facts> {
         let facts = classes::decode(self.0.list(CLASSES, self.class_of(index)?)?.bytes, 2, &[]);
         facts.filter(|facts| facts.value.is_some()).ok_or_else(|| self.0.malformed())
     }
@@ -143,19 +138,14 @@ impl Dictionary {
     }
 
     /// All its values, given those of the dictionaries before it.
-    pub(crate) fn values(&self, earlier: &[Game], store: &Store) -> Result<Vec<Game>> {
+    pub fn values(&self, earlier: &[Game], store: &Store) -> Result<Vec<Game>> {
         let games = read_all(self.0.whole(SPELLINGS)?.bytes, earlier, store)?;
         games.filter(|games| games.len() == self.len()).ok_or_else(|| self.0.malformed())
     }
 
-    /// The ids in the palette of one row unit of its stage. Its own ids count from `first_id`.
-    pub(crate) fn palette(
-        &self,
-        first_id: u32,
-        unit: &RowUnit,
-        place_in_stage: usize,
-    ) -> Result<Vec<u32>> {
-        let new_ids = self.0.list(NEW_IDS, place_in_stage)?.to_words();
+    /// The ids in the palette of the row unit at `place` in its stage. Its own count from `first_id`.
+    pub fn palette(&self, first_id: u32, unit: &RowUnit, place: usize) -> Result<Vec<u32>> {
+        let new_ids = self.0.list(NEW_IDS, place)?.to_words();
         if new_ids.iter().any(|&id| id as usize >= first_id as usize + self.len()) {
             return Err(self.0.malformed());
         }

@@ -35,9 +35,6 @@ pub(crate) fn dictionary_units(folder: &Folder, manifest: &Manifest) -> Result<V
     let base = columns::Columns::<1>::new(folder.archive(manifest, ShardId::Base)?)?;
     let units: Vec<_> = base.whole(0)?.iter().map(|unit| unit as usize).collect();
     let ends_the_work = units.last().copied() == manifest.identity.units.checked_sub(1);
-    if ends_the_work && units.is_sorted_by(|a, b| a < b) {
-        Ok(units)
-    } else {
-        Err(base.malformed())
-    }
+    let is_sound = ends_the_work && units.is_sorted_by(|a, b| a < b);
+    if is_sound { Ok(units) } else { Err(base.malformed()) }
 }

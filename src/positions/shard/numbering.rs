@@ -21,7 +21,7 @@ pub(crate) struct Numbering {
 }
 
 impl Numbering {
-    pub(crate) fn heap_bytes(&self) -> usize {
+    pub fn heap_bytes(&self) -> usize {
         // A list that doubles is held one and a half times over while it moves.
         let lists =
             self.games.capacity() * size_of::<Game>() + self.pages.capacity() * size_of::<usize>();
@@ -29,19 +29,19 @@ impl Numbering {
     }
 
     /// The game of each id.
-    pub(crate) fn games(&self) -> &[Game] {
+    pub fn games(&self) -> &[Game] {
         &self.games
     }
 
     #[inline]
-    pub(crate) fn id(&self, game: Game) -> Option<u32> {
+    pub fn id(&self, game: Game) -> Option<u32> {
         let page = self.pages.get(game.slot() / PAGE)?.as_ref()?;
         Some(page[game.slot() % PAGE]).filter(|&id| id != NO_ID)
     }
 
     /// The id of a game, which gets the next one if it has none.
     #[inline]
-    pub(crate) fn add(&mut self, game: Game) -> u32 {
+    pub fn add(&mut self, game: Game) -> u32 {
         let page = game.slot() / PAGE;
         let place = game.slot() % PAGE;
         if page >= self.pages.len() {
@@ -71,18 +71,14 @@ pub(crate) struct NewValues {
 
 impl NewValues {
     /// What a value in a palette takes while it is numbered and written.
-    pub(crate) const BYTES: usize = 200;
+    pub const BYTES: usize = 200;
 
     /// Those of a palette's values and of their followers that `known` lacks.
-    pub(crate) fn among(
-        palette: impl Iterator<Item = Game> + Clone,
-        known: &Numbering,
-        store: &Store,
-    ) -> Result<Self, Limit> {
+    pub fn among(palette: &[Game], known: &Numbering, store: &Store) -> Result<Self, Limit> {
         let is_new = |game: &Game| known.id(*game).is_none();
         let mut new_ids = FxHashMap::<Game, u32>::default();
         let mut found = Vec::new();
-        let mut due = palette.clone().filter(is_new).collect_vec();
+        let mut due = palette.iter().copied().filter(is_new).collect_vec();
         while let Some(game) = due.pop() {
             if new_ids.insert(game, NO_ID).is_some() {
                 continue;
@@ -114,6 +110,7 @@ impl NewValues {
                 spellings.extend_from_slice(&bytes);
             }
         }
-        Ok(Self { games, palette: palette.map(|game| id(game, &new_ids)).collect(), spellings })
+        let palette = palette.iter().map(|&game| id(game, &new_ids)).collect();
+        Ok(Self { games, palette, spellings })
     }
 }

@@ -8,8 +8,8 @@ use super::columns::{Columns, Writer};
 use super::spelling::read_all;
 use crate::games::{Game, Store};
 use crate::rules::{Codes, Solved};
+use crate::runtime::Result;
 use crate::runtime::storage::{Archive, Contents};
-use crate::runtime::{Error, Result};
 
 /// The first position if the others follow on from it, or else nothing.
 const FIRST_POSITION: usize = 0;
@@ -24,7 +24,7 @@ const SAVED: usize = 4;
 const SAVED_VALUES: usize = 5;
 const NEW_VALUES: usize = 6;
 
-pub(crate) struct RowUnit(Columns<7>);
+pub(crate) struct RowUnit(pub(super) Columns<7>);
 
 impl RowUnit {
     /// Writes a unit, and hands back the games of `new`, which was found from its palette.
@@ -52,14 +52,8 @@ impl RowUnit {
 
     pub(crate) fn open(archive: Archive) -> Result<Self> {
         let columns = Columns::new(archive)?;
-        match columns.len(VALUES) as u64 == columns.archive.summary.rows {
-            true => Ok(Self(columns)),
-            false => Err(columns.malformed()),
-        }
-    }
-
-    pub(super) fn malformed(&self) -> Error {
-        self.0.malformed()
+        let has_its_rows = columns.len(VALUES) as u64 == columns.archive.summary.rows;
+        if has_its_rows { Ok(Self(columns)) } else { Err(columns.malformed()) }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -76,10 +70,8 @@ impl RowUnit {
     fn places(&self, column: usize, range: Range<usize>) -> Result<Vec<u32>> {
         let places = self.0.slice(column, range)?.to_words();
         let last = places.iter().copied().max();
-        match last.is_none_or(|last| (last as usize) < self.0.len(PALETTE)) {
-            true => Ok(places),
-            false => Err(self.0.malformed()),
-        }
+        let are_in_palette = last.is_none_or(|last| (last as usize) < self.0.len(PALETTE));
+        if are_in_palette { Ok(places) } else { Err(self.0.malformed()) }
     }
 
     /// The places of some rows' values in the palette.

@@ -24,7 +24,7 @@ const MOST_INLINE_MARKS: usize = 400;
 
 /// The radius, in cells, of the circle that a graph's vertices stand on.
 fn radius(graph: &Graph) -> f64 {
-    match graph.vertices() {
+    match graph.vertices {
         0 | 1 => 0.0,
         vertices => (1.6 * vertices as f64 / TAU).max(1.0),
     }
@@ -42,15 +42,20 @@ fn size(position: &Position, cell: f64) -> Point {
 fn marks(position: &Position) -> usize {
     match position {
         Position::Grid(diagram) => diagram.rows() * diagram.columns(),
-        Position::Graph(graph, _) => graph.vertices() + graph.edges().count(),
+        Position::Graph(graph, _) => graph.vertices + graph.edges().count(),
         Position::Heaps(_) => 1,
     }
 }
 
-fn stone(canvas: &mut Canvas, centre: Point, radius: f64, colour: Colour) {
-    canvas.disc(centre, rounded(radius), BLACK);
-    if colour != BLACK {
-        canvas.disc(centre, rounded(radius - Pen::THIN.width), colour);
+/// Draws a stone of this radius, or a blocked square that reaches this far from its centre.
+fn draw_symbol(canvas: &mut Canvas, symbol: Symbol, centre: Point, radius: f64, reach: f64) {
+    match symbol {
+        Symbol::Empty => {}
+        Symbol::Blocked => canvas.area(Rectangle::around(centre, reach).corners(), BLOCKED),
+        Symbol::Left | Symbol::Right => canvas.disc(centre, rounded(radius), BLACK),
+    }
+    if symbol == Symbol::Right {
+        canvas.disc(centre, rounded(radius - Pen::THIN.width), WHITE);
     }
 }
 
@@ -58,14 +63,7 @@ fn draw_grid(canvas: &mut Canvas, diagram: &Diagram, (left, top): Point, cell: f
     let at = |x: usize, y: usize| (left + x as f64 * cell, top - y as f64 * cell);
     for (x, y, symbol) in diagram.cells() {
         let centre = (at(x, y).0 + cell / 2.0, at(x, y).1 - cell / 2.0);
-        match symbol {
-            Symbol::Empty => {}
-            Symbol::Blocked => {
-                canvas.area(Rectangle::around(centre, cell / 2.0).corners(), BLOCKED);
-            }
-            Symbol::Left => stone(canvas, centre, 0.36 * cell, BLACK),
-            Symbol::Right => stone(canvas, centre, 0.36 * cell, WHITE),
-        }
+        draw_symbol(canvas, symbol, centre, 0.36 * cell, cell / 2.0);
     }
     let columns = diagram.columns();
     let rows = diagram.rows();
@@ -79,18 +77,14 @@ fn draw_grid(canvas: &mut Canvas, diagram: &Diagram, (left, top): Point, cell: f
 /// Vertex 0 is at the top, and the others follow clockwise.
 fn draw_graph(canvas: &mut Canvas, graph: &Graph, symbols: &Diagram, middle: Point, cell: f64) {
     let at = |vertex: usize| {
-        let (sine, cosine) = (TAU * vertex as f64 / graph.vertices() as f64).sin_cos();
+        let (sine, cosine) = (TAU * vertex as f64 / graph.vertices as f64).sin_cos();
         (middle.0 + radius(graph) * cell * sine, middle.1 + radius(graph) * cell * cosine)
     };
     graph.edges().for_each(|(a, b)| canvas.line([at(a), at(b)], Pen::THIN));
     for (vertex, _, symbol) in symbols.cells() {
         match symbol {
             Symbol::Empty => canvas.disc(at(vertex), rounded(0.14 * cell), BLACK),
-            Symbol::Blocked => {
-                canvas.area(Rectangle::around(at(vertex), 0.3 * cell).corners(), BLOCKED);
-            }
-            Symbol::Left => stone(canvas, at(vertex), 0.4 * cell, BLACK),
-            Symbol::Right => stone(canvas, at(vertex), 0.4 * cell, WHITE),
+            _ => draw_symbol(canvas, symbol, at(vertex), 0.4 * cell, 0.3 * cell),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::grid::{Bits, GridGame, Stones, View};
 use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
 pub(super) fn rules() -> AnyRules {
@@ -31,13 +31,7 @@ fn queen_reach<B: Bits>(from: &B, empty: &B, steps: [i32; 8]) -> B {
 }
 
 impl GridGame<3> for Amazons {
-    fn moves<B: Bits>(
-        &self,
-        _: &Map<B>,
-        board: &Stones<B>,
-        player: Player,
-        moves: &mut Vec<Stones<B>>,
-    ) {
+    fn moves<B: Bits>(&self, board: View<'_, B, 3>, player: Player, moves: &mut Vec<Stones<B>>) {
         let own = board.stones(player);
         let enemy = board.stones(player.opponent());
         for from in own.cells() {
@@ -45,30 +39,26 @@ impl GridGame<3> for Amazons {
                 let empty = board.empty().or(&from).without(&to);
                 let moved = own.without(&from).or(&to);
                 for arrow in queen_reach(&to, &empty, board.queen_steps()).cells() {
-                    moves.push(board.with(
-                        player,
-                        empty.without(&arrow),
-                        moved.clone(),
-                        enemy.clone(),
-                    ));
+                    let empty = empty.without(&arrow);
+                    moves.push(board.with(player, empty, moved.clone(), enemy.clone()));
                 }
             }
         }
     }
 
     /// The summands are the rooms that have both an amazon and an empty cell.
-    fn split<B: Bits>(&self, _: &Map<B>, board: &Stones<B>, summands: &mut Vec<Stones<B>>) {
+    fn split<B: Bits>(&self, board: View<'_, B, 3>, summands: &mut Vec<Stones<B>>) {
         let rooms = board.open().components(|cells| board.around(cells));
         let alive =
             rooms.filter(|room| room.meets(board.empty()) && room.and(board.empty()) != *room);
         summands.extend(alive.map(|room| board.within(&room)));
     }
 
-    fn representative<B: Bits>(&self, _: &Map<B>, summand: Stones<B>) -> (Stones<B>, bool) {
+    fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
         summand.least_of_all()
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+    fn space(&self, positions: &Positions) -> Space {
         space::searched(self, positions, space::RowsForEach { summand: 8, value: 100 })
     }
 }

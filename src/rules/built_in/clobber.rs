@@ -2,7 +2,7 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::grid::{Bits, GridGame, Stones, View};
 use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
 pub(super) fn rules() -> AnyRules {
@@ -16,13 +16,7 @@ pub(super) fn rules() -> AnyRules {
 struct Clobber;
 
 impl GridGame<3> for Clobber {
-    fn moves<B: Bits>(
-        &self,
-        _: &Map<B>,
-        board: &Stones<B>,
-        player: Player,
-        moves: &mut Vec<Stones<B>>,
-    ) {
+    fn moves<B: Bits>(&self, board: View<'_, B, 3>, player: Player, moves: &mut Vec<Stones<B>>) {
         let own = board.stones(player);
         let enemy = board.stones(player.opponent());
         for step in board.rook_steps() {
@@ -35,18 +29,18 @@ impl GridGame<3> for Clobber {
     }
 
     /// No stone ever enters an empty cell, so the summands are the groups that have both colours.
-    fn split<B: Bits>(&self, _: &Map<B>, board: &Stones<B>, summands: &mut Vec<Stones<B>>) {
+    fn split<B: Bits>(&self, board: View<'_, B, 3>, summands: &mut Vec<Stones<B>>) {
         let [_, left, right] = &board.layers;
         let groups = left.or(right).components(|cells| board.beside(cells));
         let alive = groups.filter(|group| group.meets(left) && group.meets(right));
         summands.extend(alive.map(|group| board.within(&group)));
     }
 
-    fn representative<B: Bits>(&self, _: &Map<B>, summand: Stones<B>) -> (Stones<B>, bool) {
+    fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
         summand.least_of_all()
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+    fn space(&self, positions: &Positions) -> Space {
         space::searched(self, positions, space::RowsForEach { summand: 8, value: 25 })
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::grid::{Bits, GridGame, Stones, View};
 use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
 #[derive(Clone)]
@@ -27,46 +27,41 @@ impl Colouring {
 
 /// The empty cells that lie beside a stone of `owner`.
 #[inline]
-fn touched<B: Bits>(map: &Map<B>, board: &Stones<B>, owner: Player) -> B {
+fn touched<B: Bits>(board: &View<'_, B, 3>, owner: Player) -> B {
     let layer = board.stones(owner);
-    map.beside(board, &layer.without(board.empty())).or(layer).and(board.empty())
+    board.neighbours(&layer.without(board.empty())).or(layer).and(board.empty())
 }
 
 impl GridGame<3> for Colouring {
-    fn moves<B: Bits>(
-        &self,
-        map: &Map<B>,
-        board: &Stones<B>,
-        player: Player,
-        moves: &mut Vec<Stones<B>>,
-    ) {
+    fn moves<B: Bits>(&self, board: View<'_, B, 3>, player: Player, moves: &mut Vec<Stones<B>>) {
         let own = board.stones(player);
         let enemy = board.stones(player.opponent());
         let avoided = if self.avoids_enemy { player.opponent() } else { player };
-        moves.extend(board.empty().without(&touched(map, board, avoided)).cells().map(|cell| {
+        moves.extend(board.empty().without(&touched(&board, avoided)).cells().map(|cell| {
             board.with(player, board.empty().without(&cell), own.or(&cell), enemy.without(&cell))
         }));
     }
 
     /// The summands are the connected sets of cells that somebody may still use.
-    fn split<B: Bits>(&self, map: &Map<B>, board: &Stones<B>, summands: &mut Vec<Stones<B>>) {
-        let [left, right] = Player::BOTH.map(|owner| touched(map, board, owner));
+    fn split<B: Bits>(&self, board: View<'_, B, 3>, summands: &mut Vec<Stones<B>>) {
+        let [left, right] = Player::BOTH.map(|owner| touched(&board, owner));
         let usable = board.empty().without(&left.and(&right));
         let marked = board.with(Player::Left, usable, left, right);
-        let components = marked.empty().components(|cells| map.beside(board, cells));
+        let components = marked.empty().components(|cells| board.neighbours(cells));
         summands.extend(components.map(|cells| marked.within(&cells)));
     }
 
-    fn representative<B: Bits>(&self, map: &Map<B>, mut summand: Stones<B>) -> (Stones<B>, bool) {
-        if let Map::Grid = map {
-            return summand.least_of_all();
-        }
+    fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
+        summand.least_of_all()
+    }
+
+    fn representative_on_graph<B: Bits>(&self, mut summand: Stones<B>) -> (Stones<B>, bool) {
         let is_recoloured = summand.stones(Player::Right) < summand.stones(Player::Left);
         summand.layers[1..].sort_unstable();
         (summand, is_recoloured)
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+    fn space(&self, positions: &Positions) -> Space {
         let rows = space::RowsForEach { summand: 30, value: self.rows_for_each_value };
         space::searched(self, positions, rows)
     }

@@ -3,7 +3,7 @@
 use super::domineering::{cover, regions};
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty};
-use crate::rules::grid::{Bits, GridGame, Map, Region, Symmetries};
+use crate::rules::grid::{Bits, GridGame, Region, Symmetries, View};
 use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
 pub(super) fn rules() -> AnyRules {
@@ -18,22 +18,16 @@ pub(super) fn rules() -> AnyRules {
 struct Cram;
 
 impl GridGame<1> for Cram {
-    fn moves<B: Bits>(
-        &self,
-        _: &Map<B>,
-        region: &Region<B>,
-        _: Player,
-        moves: &mut Vec<Region<B>>,
-    ) {
-        cover(region, region.stride, moves);
-        cover(region, 1, moves);
+    fn moves<B: Bits>(&self, board: View<'_, B, 1>, _: Player, moves: &mut Vec<Region<B>>) {
+        cover(&board, board.stride, moves);
+        cover(&board, 1, moves);
     }
 
-    fn split<B: Bits>(&self, _: &Map<B>, position: &Region<B>, summands: &mut Vec<Region<B>>) {
-        regions(position, summands);
+    fn split<B: Bits>(&self, board: View<'_, B, 1>, summands: &mut Vec<Region<B>>) {
+        regions(&board, summands);
     }
 
-    fn representative<B: Bits>(&self, _: &Map<B>, summand: Region<B>) -> (Region<B>, bool) {
+    fn representative<B: Bits>(&self, summand: Region<B>) -> (Region<B>, bool) {
         (summand.least(Symmetries { turns: true, recolours: false }).grid, false)
     }
 
@@ -41,7 +35,7 @@ impl GridGame<1> for Cram {
         true
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+    fn space(&self, positions: &Positions) -> Space {
         space::dominoes(self, positions)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty};
-use crate::rules::grid::{Bits, GridGame, Map, Region, Symmetries};
+use crate::rules::grid::{Bits, GridGame, Region, Symmetries, View};
 use crate::rules::{AnyRules, Description, Positions, Regions, Shape, Space, space};
 
 pub(super) fn rules() -> AnyRules {
@@ -37,28 +37,22 @@ pub(super) fn regions<B: Bits>(position: &Region<B>, summands: &mut Vec<Region<B
 
 impl GridGame<1> for Domineering {
     #[inline]
-    fn moves<B: Bits>(
-        &self,
-        _: &Map<B>,
-        region: &Region<B>,
-        player: Player,
-        moves: &mut Vec<Region<B>>,
-    ) {
-        cover(region, player.orient(region.stride, 1).0, moves);
+    fn moves<B: Bits>(&self, board: View<'_, B, 1>, player: Player, moves: &mut Vec<Region<B>>) {
+        cover(&board, player.orient(board.stride, 1).0, moves);
     }
 
     #[inline]
-    fn split<B: Bits>(&self, _: &Map<B>, position: &Region<B>, summands: &mut Vec<Region<B>>) {
-        regions(position, summands);
+    fn split<B: Bits>(&self, board: View<'_, B, 1>, summands: &mut Vec<Region<B>>) {
+        regions(&board, summands);
     }
 
     #[inline]
-    fn representative<B: Bits>(&self, _: &Map<B>, summand: Region<B>) -> (Region<B>, bool) {
+    fn representative<B: Bits>(&self, summand: Region<B>) -> (Region<B>, bool) {
         let image = summand.least(Symmetries { turns: true, recolours: false });
         (image.grid, image.is_turned)
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+    fn space(&self, positions: &Positions) -> Space {
         space::dominoes(self, positions)
     }
 }

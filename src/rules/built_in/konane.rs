@@ -3,7 +3,7 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::grid::{Bits, GridGame, Stones, View};
 use crate::rules::{AnyRules, Description, Positions, Shape, Space, space};
 
 pub(super) fn rules() -> AnyRules {
@@ -17,13 +17,7 @@ pub(super) fn rules() -> AnyRules {
 struct Konane;
 
 impl GridGame<3> for Konane {
-    fn moves<B: Bits>(
-        &self,
-        _: &Map<B>,
-        board: &Stones<B>,
-        player: Player,
-        moves: &mut Vec<Stones<B>>,
-    ) {
+    fn moves<B: Bits>(&self, board: View<'_, B, 3>, player: Player, moves: &mut Vec<Stones<B>>) {
         let own = board.stones(player);
         let enemy = board.stones(player.opponent());
         for step in board.rook_steps() {
@@ -43,22 +37,22 @@ impl GridGame<3> for Konane {
     }
 
     /// Stones travel, so a board never falls apart. It has no summand once nobody can jump.
-    fn split<B: Bits>(&self, _: &Map<B>, board: &Stones<B>, summands: &mut Vec<Stones<B>>) {
+    fn split<B: Bits>(&self, board: View<'_, B, 3>, summands: &mut Vec<Stones<B>>) {
         let [empty, left, right] = &board.layers;
         let can_jump = |step: i32| {
             let over = left.shifted(step).and(right).or(&right.shifted(step).and(left));
             over.shifted(step).meets(empty)
         };
         if board.rook_steps().into_iter().any(can_jump) {
-            summands.push(board.clone());
+            summands.push(board.grid.clone());
         }
     }
 
-    fn representative<B: Bits>(&self, _: &Map<B>, summand: Stones<B>) -> (Stones<B>, bool) {
+    fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
         summand.least_of_all()
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+    fn space(&self, positions: &Positions) -> Space {
         space::dense(self, positions, 300)
     }
 }

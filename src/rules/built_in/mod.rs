@@ -7,8 +7,6 @@ mod colouring;
 
 use std::sync::LazyLock;
 
-use itertools::Itertools;
-
 use super::{AnyRules, ParseError};
 use crate::games::humanize::closest;
 
@@ -51,11 +49,7 @@ impl AnyRules {
         let names = TABLE.iter().map(|rules| rules.description().name.as_str());
         let Some(place) = names.clone().position(|name| letters(stem(name)) == wanted) else {
             let guess = closest(typed.trim(), names).map(|name| format!("did you mean {name}? "));
-            let help = format!(
-                "{}The rulesets are {}",
-                guess.unwrap_or_default(),
-                TABLE.iter().format(", ")
-            );
+            let help = format!("{}The rulesets are {}", guess.unwrap_or_default(), super::names());
             let problem = format!("there is no ruleset `{}`", text.trim());
             return Err(ParseError::new(0..typed.len(), problem).help(help));
         };

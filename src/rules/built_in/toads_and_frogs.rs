@@ -3,7 +3,7 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Map, Stones};
+use crate::rules::grid::{Bits, GridGame, Stones, View};
 use crate::rules::{AnyRules, Description, Positions, Shape, Space, space};
 
 pub(super) fn rules() -> AnyRules {
@@ -17,13 +17,7 @@ pub(super) fn rules() -> AnyRules {
 struct ToadsAndFrogs;
 
 impl GridGame<3> for ToadsAndFrogs {
-    fn moves<B: Bits>(
-        &self,
-        _: &Map<B>,
-        row: &Stones<B>,
-        player: Player,
-        moves: &mut Vec<Stones<B>>,
-    ) {
+    fn moves<B: Bits>(&self, row: View<'_, B, 3>, player: Player, moves: &mut Vec<Stones<B>>) {
         let own = row.stones(player);
         let enemy = row.stones(player.opponent());
         let step = player.orient(1, -1).0;
@@ -38,7 +32,7 @@ impl GridGame<3> for ToadsAndFrogs {
     }
 
     /// A piece that can neither move again nor be hopped is as good as a wall.
-    fn split<B: Bits>(&self, _: &Map<B>, row: &Stones<B>, summands: &mut Vec<Stones<B>>) {
+    fn split<B: Bits>(&self, row: View<'_, B, 3>, summands: &mut Vec<Stones<B>>) {
         let mut alive = row.open();
         loop {
             let [empty, toads, frogs] = row.within(&alive).layers;
@@ -61,7 +55,7 @@ impl GridGame<3> for ToadsAndFrogs {
     }
 
     /// A row seen in a mirror, with toads and frogs exchanged, has the negative value.
-    fn representative<B: Bits>(&self, _: &Map<B>, summand: Stones<B>) -> (Stones<B>, bool) {
+    fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
         let start = summand.open().first().unwrap_or(0) as i32;
         let layers = summand.layers.map(|layer| layer.shifted(-start));
         let len = layers.iter().map(B::span).max().unwrap_or(0);
@@ -70,7 +64,7 @@ impl GridGame<3> for ToadsAndFrogs {
         (Stones { layers: layers.min(mirrored), stride: len + 1 }, is_mirrored)
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+    fn space(&self, positions: &Positions) -> Space {
         space::dense(self, positions, 40)
     }
 }

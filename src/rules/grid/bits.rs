@@ -108,10 +108,8 @@ macro_rules! word_of_bits {
 
             #[inline]
             fn shifted(&self, places: i32) -> Self {
-                match places {
-                    0.. => self.unbounded_shl(places.unsigned_abs()),
-                    _ => self.unbounded_shr(places.unsigned_abs()),
-                }
+                let by = places.unsigned_abs();
+                if places >= 0 { self.unbounded_shl(by) } else { self.unbounded_shr(by) }
             }
 
             #[inline]

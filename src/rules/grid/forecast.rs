@@ -40,8 +40,7 @@ pub(super) fn is_far_too_large<R: Ruleset<Position = Board<N>>, const N: usize>(
     // The search may hold a summand in half the width that is used here.
     let most = (store.most_bytes() / (Known::<R>::ENTRY_BYTES / 2)).min(MOST_SUMMANDS);
     for window in windows(diagram).dedup() {
-        if has_more_summands_than(rules, &Grid::of(&window), most as u64, &mut Kernel::new(store))?
-        {
+        if has_more_summands_than(rules, &Grid::of(&window), most as u64, store)? {
             return Ok(true);
         }
     }
@@ -64,25 +63,21 @@ fn cells<const N: usize>(board: &Board<N>) -> u32 {
     board.open().count_ones()
 }
 
-fn largest_summand<R: Ruleset<Position = Board<N>>, const N: usize>(
-    rules: &R,
-    board: &Board<N>,
-    summands: &mut Vec<Board<N>>,
-) -> Option<Board<N>> {
-    rules.split(board, summands);
-    summands.drain(..).max_by_key(cells)
-}
-
 /// Whether play from a board almost surely meets more than `most` different summands.
 fn has_more_summands_than<R: Ruleset<Position = Board<N>>, const N: usize>(
     rules: &R,
     board: &Board<N>,
     most: u64,
-    kernel: &mut Kernel<'_>,
+    store: &Store,
 ) -> Result<bool, Limit> {
+    let mut kernel = Kernel::new(store);
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
     let mut list = Vec::new();
-    let Some(start) = largest_summand(rules, board, &mut list) else { return Ok(false) };
+    let largest_summand = |board: &Board<N>, summands: &mut Vec<_>| {
+        rules.split(board, summands);
+        summands.drain(..).max_by_key(cells)
+    };
+    let Some(start) = largest_summand(board, &mut list) else { return Ok(false) };
     let mut draw = || {
         let mut summand = start;
         let mut lines = 1.0;
@@ -96,7 +91,7 @@ fn has_more_summands_than<R: Ruleset<Position = Board<N>>, const N: usize>(
             lines *= 2.0 * list.len() as f64 / f64::from(played);
             let moved = list[random.random_range(0..list.len())];
             list.clear();
-            summand = largest_summand(rules, &moved, &mut list)?;
+            summand = largest_summand(&moved, &mut list)?;
             if lines > SURPLUS * most as f64 {
                 break;
             }

@@ -5,37 +5,39 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::{Bits, Grid, Map, forecast};
+use super::{Bits, Grid, Map, View, forecast};
 use crate::games::{Game, Limit, Player, Store};
 use crate::rules::search::Known;
 use crate::rules::{
     AnyRules, Description, Diagram, Graph, Position, PositionSolver, Positions, Result, Rules,
-    Ruleset, Space,
+    Ruleset, Space, space,
 };
 
-/// A game whose positions have `N` layers of cells. Its methods are those of [`Ruleset`]. The map
-/// matters only to a game that is also played on graphs.
-pub(in crate::rules) trait GridGame<const N: usize>:
-    Clone + Send + Sync + 'static
-{
-    fn moves<B: Bits>(
-        &self,
-        map: &Map<B>,
-        board: &Grid<B, N>,
-        player: Player,
-        moves: &mut Vec<Grid<B, N>>,
-    );
+/// A game whose positions have `N` layers of cells. Its methods are those of [`Ruleset`], and only
+/// [`Self::moves`] is needed.
+pub(crate) trait GridGame<const N: usize>: Clone + Send + Sync + 'static {
+    fn moves<B: Bits>(&self, board: View<'_, B, N>, player: Player, moves: &mut Vec<Grid<B, N>>);
 
-    fn split<B: Bits>(&self, map: &Map<B>, board: &Grid<B, N>, summands: &mut Vec<Grid<B, N>>);
+    fn split<B: Bits>(&self, board: View<'_, B, N>, summands: &mut Vec<Grid<B, N>>) {
+        summands.push(board.grid.clone());
+    }
 
-    fn representative<B: Bits>(&self, map: &Map<B>, summand: Grid<B, N>) -> (Grid<B, N>, bool);
+    fn representative<B: Bits>(&self, summand: Grid<B, N>) -> (Grid<B, N>, bool) {
+        (summand, false)
+    }
+
+    fn representative_on_graph<B: Bits>(&self, summand: Grid<B, N>) -> (Grid<B, N>, bool) {
+        (summand, false)
+    }
 
     fn is_impartial(&self) -> bool {
         false
     }
 
-    /// As [`Rules::space`]. [`space::searched`](crate::rules::space::searched) suits any game.
-    fn space(&self, positions: &Positions) -> Box<dyn Space>;
+    /// As [`Rules::space`]. The default suits any game, but only guesses at its memory.
+    fn space(&self, positions: &Positions) -> Space {
+        space::searched(self, positions, space::RowsForEach { summand: 1, value: 8 })
+    }
 
     /// The game as a [`Ruleset`], on this graph or else on grids.
     fn on<B: Bits>(&self, graph: Option<&Graph>) -> OnMap<Self, B, N> {
@@ -47,7 +49,7 @@ pub(in crate::rules) trait GridGame<const N: usize>:
     }
 }
 
-pub(in crate::rules) struct OnMap<G, B, const N: usize> {
+pub(crate) struct OnMap<G, B, const N: usize> {
     game: G,
     map: Map<B>,
 }
@@ -56,18 +58,21 @@ impl<G: GridGame<N>, B: Bits, const N: usize> Ruleset for OnMap<G, B, N> {
     type Position = Grid<B, N>;
 
     #[inline]
-    fn moves(&self, board: &Grid<B, N>, player: Player, moves: &mut Vec<Grid<B, N>>) {
-        self.game.moves(&self.map, board, player, moves);
+    fn moves(&self, grid: &Grid<B, N>, player: Player, moves: &mut Vec<Grid<B, N>>) {
+        self.game.moves(View { grid, map: &self.map }, player, moves);
     }
 
     #[inline]
-    fn split(&self, board: &Grid<B, N>, summands: &mut Vec<Grid<B, N>>) {
-        self.game.split(&self.map, board, summands);
+    fn split(&self, grid: &Grid<B, N>, summands: &mut Vec<Grid<B, N>>) {
+        self.game.split(View { grid, map: &self.map }, summands);
     }
 
     #[inline]
     fn representative(&self, summand: Grid<B, N>) -> (Grid<B, N>, bool) {
-        self.game.representative(&self.map, summand)
+        match self.map {
+            Map::Grid => self.game.representative(summand),
+            Map::Graph(_) => self.game.representative_on_graph(summand),
+        }
     }
 
     fn is_impartial(&self) -> bool {
@@ -102,15 +107,11 @@ impl<G: GridGame<N>, const N: usize> Rules for GridRules<G, N> {
     }
 
     fn solver(&self) -> Box<dyn PositionSolver> {
-        Box::new(GridSolver::<G, N> {
-            game: self.game.clone(),
-            one_word: None,
-            two_words: None,
-            many_words: None,
-        })
+        let game = self.game.clone();
+        Box::new(GridSolver { game, one_word: None, two_words: None, many_words: None })
     }
 
-    fn space(&self, positions: &Positions) -> Box<dyn Space> {
+    fn space(&self, positions: &Positions) -> Space {
         self.game.space(positions)
     }
 }
@@ -154,5 +155,5 @@ fn value<G: GridGame<N>, B: Bits, const N: usize>(
     latest.take_if(|(known_graph, _)| known_graph.as_ref() != graph);
     let (_, known) =
         latest.get_or_insert_with(|| (graph.cloned(), Known::new(game.on(graph), position_heap)));
-    known.value_on_threads(store, &board, threads)
+    known.solve(store, &board, threads)
 }

@@ -14,7 +14,8 @@ use std::hash::{Hash, Hasher};
 
 pub(super) use bits::Bits;
 pub(super) use game::GridGame;
-pub(super) use map::Map;
+use map::Map;
+pub(super) use map::View;
 pub(super) use symmetry::Symmetries;
 
 use super::{Diagram, Symbol};

@@ -9,14 +9,14 @@ use smallvec::SmallVec;
 use super::{Bits, Grid, stride_for};
 
 #[derive(Clone, Copy)]
-pub(in crate::rules) struct Symmetries {
+pub(crate) struct Symmetries {
     /// Whether rows and columns may be exchanged.
     pub turns: bool,
     /// Whether the last two layers, which are the players' stones, may be exchanged.
     pub recolours: bool,
 }
 
-pub(in crate::rules) struct Image<B, const N: usize> {
+pub(crate) struct Image<B, const N: usize> {
     pub grid: Grid<B, N>,
     pub is_turned: bool,
     pub is_recoloured: bool,
@@ -46,12 +46,6 @@ fn transpose(board: u64) -> u64 {
 struct Candidate<B, const N: usize>([B; N], bool, bool);
 
 impl Symmetries {
-    /// Whether to try a box as it is, and whether to try it turned.
-    #[inline]
-    fn orientations(self, width: u32, height: u32) -> [bool; 2] {
-        [!self.turns || height <= width, self.turns && height >= width]
-    }
-
     #[inline]
     fn least<B: Ord + Clone, const N: usize>(
         self,
@@ -64,11 +58,8 @@ impl Symmetries {
         }
         let mut recoloured = reflections.clone();
         recoloured.iter_mut().for_each(|layers| layers[1..].reverse());
-        Candidate(least(reflections), is_turned, false).min(Candidate(
-            least(recoloured),
-            is_turned,
-            true,
-        ))
+        let recoloured = Candidate(least(recoloured), is_turned, true);
+        Candidate(least(reflections), is_turned, false).min(recoloured)
     }
 
     #[inline]
@@ -77,10 +68,10 @@ impl Symmetries {
         (width, height): (u32, u32),
         least: impl Fn(bool) -> Candidate<B, N>,
     ) -> Candidate<B, N> {
-        match self.orientations(width, height) {
-            [true, true] => least(false).min(least(true)),
-            [_, is_turned] => least(is_turned),
+        if self.turns && width == height {
+            return least(false).min(least(true));
         }
+        least(self.turns && height > width)
     }
 
     /// For layers that are 8x8 boards, and that touch the top and the left edge.
@@ -108,7 +99,7 @@ impl Symmetries {
 impl<B: Bits, const N: usize> Grid<B, N> {
     /// The least image of a position that has a cell.
     #[inline]
-    pub(in crate::rules) fn least(&self, symmetries: Symmetries) -> Image<B, N> {
+    pub fn least(&self, symmetries: Symmetries) -> Image<B, N> {
         let open = self.open();
         if self.stride != 8 || open.span() > 64 {
             return self.least_by_cells(symmetries);
@@ -171,7 +162,6 @@ impl<B: Bits, const N: usize> Grid<B, N> {
             symmetries.least([a, b, c, d], is_turned)
         });
         let width = if is_turned { size.1 } else { size.0 };
-        let grid = Grid { layers, stride: stride_for(width) };
-        Image { grid, is_turned, is_recoloured }
+        Image { grid: Grid { layers, stride: stride_for(width) }, is_turned, is_recoloured }
     }
 }

@@ -29,10 +29,9 @@ impl Symbol {
 impl Description {
     /// The symbol that a letter stands for, in a position of this ruleset.
     fn symbol_of(&self, letter: char) -> Option<Symbol> {
-        let usual =
-            self.symbols.iter().find(|symbol| symbol.letter() == letter.to_ascii_lowercase());
-        let other = || self.other_letters.iter().find(|other| other.0 == letter);
-        usual.copied().or_else(|| Some(other()?.1))
+        let lower = letter.to_ascii_lowercase();
+        let usual = self.symbols.iter().copied().find(|symbol| symbol.letter() == lower);
+        usual.or_else(|| Some(self.other_letters.iter().find(|other| other.0 == letter)?.1))
     }
 
     /// How its diagrams are written.

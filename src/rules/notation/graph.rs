@@ -4,8 +4,9 @@
 //! pair, in the order 01, 02, 12, 03, and so on. From 63 vertices on, the number is `~` and three
 //! characters.
 
-use std::fmt;
 use std::sync::Arc;
+
+use derive_more::Display;
 
 use super::ParseError;
 
@@ -15,9 +16,10 @@ const HEADER: &str = ">>graph6<<";
 const EXAMPLE: &str =
     "write graph6 as nauty prints it, such as g6:Dhc for the cycle of five vertices";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Display, PartialEq, Eq)]
+#[display("{PREFIX}{text}")]
 pub(crate) struct Graph {
-    vertices: usize,
+    pub vertices: usize,
     text: Arc<str>,
 }
 
@@ -39,9 +41,8 @@ impl Graph {
             return wrong(0..1, "this is sparse6 or digraph6, and only graph6 is read".into());
         }
         let text = rest.split(':').next().unwrap_or_default();
-        if let Some((at, letter)) =
-            text.char_indices().find(|(_, letter)| !matches!(letter, '?'..='~'))
-        {
+        let stray = text.char_indices().find(|(_, letter)| !matches!(letter, '?'..='~'));
+        if let Some((at, letter)) = stray {
             let problem = format!("`{}` is no character of graph6", letter.escape_debug());
             return wrong(at..at + letter.len_utf8(), problem);
         }
@@ -53,18 +54,12 @@ impl Graph {
             size => (number(&size[..1]), 1),
         };
         let len = used + (vertices * vertices.saturating_sub(1) / 2).div_ceil(6);
-        if text.len() != len {
-            let problem = format!(
-                "graph6 for {vertices} vertices has {len} characters, and this has {}",
-                text.len()
-            );
-            return wrong(0..text.len(), problem);
+        let has = text.len();
+        if has != len {
+            let needs = format!("graph6 for {vertices} vertices has {len} characters");
+            return wrong(0..has, format!("{needs}, and this has {has}"));
         }
-        Ok((Self { vertices, text: text.into() }, start + text.len()))
-    }
-
-    pub(crate) fn vertices(&self) -> usize {
-        self.vertices
+        Ok((Self { vertices, text: text.into() }, start + len))
     }
 
     pub(crate) fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
@@ -73,11 +68,5 @@ impl Graph {
             digits.flat_map(|digit| (0..6).rev().map(move |bit| (digit - 63) >> bit & 1 == 1));
         let pairs = (0..self.vertices).flat_map(|high| (0..high).map(move |low| (low, high)));
         pairs.zip(bits).filter_map(|(pair, is_edge)| is_edge.then_some(pair))
-    }
-}
-
-impl fmt::Display for Graph {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{PREFIX}{}", self.text)
     }
 }

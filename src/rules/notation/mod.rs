@@ -62,16 +62,14 @@ impl Position {
             _ if rules.shape == Shape::Heaps => heaps(text),
             Ok(diagram) => Ok(Self::Grid(diagram)),
             // nauty prints graph6 with no prefix.
-            Err(error) if rules.shape == Shape::GridOrGraph => match Self::parse_graph(rules, text)
-            {
-                Err(_) if !text.starts_with(Graph::may_begin) => Err(error),
-                graph => graph,
-            },
-            Err(error) if text.starts_with(graph::PREFIX) => Err(ParseError::new(
-                0..graph::PREFIX.len(),
-                format!("{} is played on no graph", rules.name),
-            )
-            .help(error.help.unwrap_or_default())),
+            Err(error) if rules.shape == Shape::GridOrGraph => {
+                let graph = Self::parse_graph(rules, text);
+                if graph.is_ok() || text.starts_with(Graph::may_begin) { graph } else { Err(error) }
+            }
+            Err(error) if text.starts_with(graph::PREFIX) => {
+                let problem = format!("{} is played on no graph", rules.name);
+                Err(ParseError { span: 0..graph::PREFIX.len(), problem, help: error.help })
+            }
             Err(error) => Err(error),
         };
         position.map_err(|error| error.after(padding))
@@ -85,15 +83,14 @@ impl Position {
     fn parse_graph(rules: &Description, text: &str) -> Result<Self, ParseError> {
         let (graph, end) = Graph::parse(text)?;
         let Some(symbols) = text[end..].strip_prefix(':') else {
-            let empty = Diagram::from_fn(1, graph.vertices(), |_, _| Symbol::Empty);
+            let empty = Diagram::from_fn(1, graph.vertices, |_, _| Symbol::Empty);
             return Ok(Self::Graph(graph, empty));
         };
         let diagram = Diagram::parse(rules, symbols).map_err(|error| error.after(end + 1))?;
-        if (diagram.rows(), diagram.columns()) != (1, graph.vertices()) {
-            let problem = format!("the graph needs one row of {} symbols", graph.vertices());
-            return Err(
-                ParseError::new(end + 1..text.len(), problem).help("give one for each vertex")
-            );
+        if (diagram.rows(), diagram.columns()) != (1, graph.vertices) {
+            let problem = format!("the graph needs one row of {} symbols", graph.vertices);
+            let error = ParseError::new(end + 1..text.len(), problem);
+            return Err(error.help("give one for each vertex"));
         }
         Ok(Self::Graph(graph, diagram))
     }
@@ -102,11 +99,8 @@ impl Position {
         let cells = self.cells();
         match self {
             Self::Grid(diagram) => {
-                format!(
-                    "this {}x{} board, with {cells} empty cells,",
-                    diagram.rows(),
-                    diagram.columns()
-                )
+                let size = format!("{}x{}", diagram.rows(), diagram.columns());
+                format!("this {size} board, with {cells} empty cells,")
             }
             Self::Graph(..) => format!("this graph, with {cells} empty vertices,"),
             Self::Heaps(_) => format!("this position, with {cells} counters,"),

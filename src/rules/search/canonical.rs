@@ -2,14 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::{Evaluator, Recent, SharedMap, Table};
+use super::{Evaluator, Recent, SharedMap, Sides, Table};
 use crate::games::limit::CountsSteps;
 use crate::games::{Dyadic, Game, Kernel, Limit};
 
 /// Sums of the games of one store. Unlike those that a kernel remembers, none is ever forgotten.
-pub(in crate::rules) type Sums = SharedMap<[Game; 2], Game>;
+pub(crate) type Sums = SharedMap<[Game; 2], Game>;
 
-pub(in crate::rules) struct Canonical<'a> {
+pub(crate) struct Canonical<'a> {
     sums: &'a Sums,
     recent_sums: Recent<[Game; 2], Game>,
 }
@@ -35,17 +35,12 @@ fn shared_sum(sums: &Sums, kernel: &mut Kernel<'_>, g: Game, h: Game) -> Result<
 
 impl<'a> Canonical<'a> {
     /// One thread's evaluator, which caches 2 to the power `bits` sums.
-    pub(in crate::rules) fn new(sums: &'a Sums, bits: u32) -> Self {
+    pub fn new(sums: &'a Sums, bits: u32) -> Self {
         Self { sums, recent_sums: Recent::new(bits) }
     }
 
     #[inline]
-    pub(in crate::rules) fn add(
-        &mut self,
-        kernel: &mut Kernel<'_>,
-        g: Game,
-        h: Game,
-    ) -> Result<Game, Limit> {
+    pub fn add(&mut self, kernel: &mut Kernel<'_>, g: Game, h: Game) -> Result<Game, Limit> {
         let pair = ordered(g, h);
         if pair[0] == Game::ZERO {
             return Ok(pair[1]);
@@ -61,17 +56,12 @@ impl Evaluator for Canonical<'_> {
 
     /// An impartial game is the least nimber that is none of its options.
     #[inline]
-    fn of_options(
-        &mut self,
-        kernel: &mut Kernel<'_>,
-        left: &[Game],
-        right: Option<&[Game]>,
-    ) -> Result<Game, Limit> {
-        if let Some(right) = right {
-            return kernel.game(left, right);
+    fn evaluate(&mut self, kernel: &mut Kernel<'_>, sides: Sides<'_, Game>) -> Result<Game, Limit> {
+        if let Some(right) = sides.right {
+            return kernel.game(sides.left, right);
         }
-        let mut is_taken = SmallVec::<[bool; 64]>::from_elem(false, left.len() + 1);
-        for &option in left {
+        let mut is_taken = SmallVec::<[bool; 64]>::from_elem(false, sides.left.len() + 1);
+        for &option in sides.left {
             let nimber = kernel.store.as_nimber(option).expect("impartial games are nimbers");
             if let Some(is_taken) = is_taken.get_mut(nimber as usize) {
                 *is_taken = true;

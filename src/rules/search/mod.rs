@@ -34,20 +34,25 @@ const SPLITS_BEFORE_HELP: u32 = 1 << 14;
 /// It looks for a cancellation, and charges its stacks, once in this many steps.
 const STEPS_BETWEEN_POLLS: usize = 1 << 10;
 
+/// The values of a position's options. An impartial one has no list for Right.
+pub(super) struct Sides<'a, V> {
+    pub left: &'a [V],
+    pub right: Option<&'a [V]>,
+}
+
 /// What a search finds for each position.
 pub(super) trait Evaluator {
     type Value: Copy;
 
     /// Whether a ruleset's summands and representatives may be used, which hold for values in normal
-    /// play. If not, each position is looked up whole, and only [`Self::of_options`] is called.
+    /// play. If not, each position is looked up whole, and only [`Self::evaluate`] is called.
     const SPLITS: bool = false;
 
-    /// The value of a position with these options. An impartial one has no list for Right.
-    fn of_options(
+    /// The value of a position with these options.
+    fn evaluate(
         &mut self,
         kernel: &mut Kernel<'_>,
-        left: &[Self::Value],
-        right: Option<&[Self::Value]>,
+        sides: Sides<'_, Self::Value>,
     ) -> Result<Self::Value, Limit>;
 
     fn sum(&mut self, _: &mut Kernel<'_>, _: &[Self::Value]) -> Result<Self::Value, Limit> {
@@ -139,7 +144,7 @@ pub(super) struct Search<'a, R: TryRuleset, E: Evaluator, T> {
 }
 
 impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a, R, E, T> {
-    pub(super) fn new(store: &'a Store, rules: &'a R, table: &'a T, evaluator: E) -> Self {
+    pub fn new(store: &'a Store, rules: &'a R, table: &'a T, evaluator: E) -> Self {
         Self {
             rules,
             table,
@@ -164,17 +169,14 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
 
     /// The value of a position. After an error, the table is still right, but this search is spent.
     #[inline]
-    pub(super) fn value(&mut self, position: &R::Position) -> Result<E::Value> {
+    pub fn value(&mut self, position: &R::Position) -> Result<E::Value> {
         self.moves.push(position.clone());
         self.run()
     }
 
     /// The value of a position, and how many summands it has. The evaluator must split.
     #[inline]
-    pub(super) fn value_and_summands(
-        &mut self,
-        position: &R::Position,
-    ) -> Result<(E::Value, usize)> {
+    pub fn value_and_summands(&mut self, position: &R::Position) -> Result<(E::Value, usize)> {
         self.rules.try_split(position, &mut self.list)?;
         let count = self.list.len();
         self.begin_sum(0)?;
@@ -197,7 +199,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
     }
 
     /// Takes in a value that an earlier run has found, if the position is one summand.
-    pub(super) fn load(&mut self, position: &R::Position, value: E::Value) -> Result<()> {
+    pub fn load(&mut self, position: &R::Position, value: E::Value) -> Result<()> {
         self.rules.try_split(position, &mut self.list)?;
         if let [summand] = &self.list[..] {
             let (position, is_negated) = self.rules.remembered_as(summand.clone());
@@ -238,10 +240,8 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
             if rest == first_move {
                 return Ok(None);
             } else if !E::SPLITS {
-                return Ok(self
-                    .moves
-                    .pop()
-                    .map(|position| Summand { position, is_negated: false }));
+                let position = self.moves.pop().expect("a move is left");
+                return Ok(Some(Summand { position, is_negated: false }));
             }
             self.rules.try_split(&self.moves[rest - 1], &mut self.list)?;
             self.begin_sum(slot)?;
@@ -331,7 +331,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
     fn leave(&mut self, frame: Frame<R::Position>) -> Result<(), Limit> {
         let (left, right) = self.values[frame.first_value..].split_at(frame.lefts);
         let right = (!self.rules.has_same_moves()).then_some(right);
-        let value = self.evaluator.of_options(&mut self.kernel, left, right)?;
+        let value = self.evaluator.evaluate(&mut self.kernel, Sides { left, right })?;
         self.table.insert(frame.summand.position, value, &self.kernel)?;
         let value = self.negated_if(frame.summand.is_negated, value)?;
         self.values.truncate(frame.first_value);

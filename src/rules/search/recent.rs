@@ -6,29 +6,29 @@ use rustc_hash::FxBuildHasher;
 
 use crate::games::Limit;
 
-pub(in crate::rules) struct Recent<K, V>(Box<[Option<(K, V)>]>);
+pub(crate) struct Recent<K, V>(Box<[Option<(K, V)>]>);
 
 impl<K: Eq + Hash, V: Copy> Recent<K, V> {
     /// A cache with 2 to the power `bits` slots.
-    pub(in crate::rules) fn new(bits: u32) -> Self {
+    pub fn new(bits: u32) -> Self {
         Self(std::iter::repeat_with(|| None).take(1 << bits).collect())
     }
 
     /// The slot of a key, and its value if that is still there.
     #[inline]
-    pub(super) fn get(&self, key: &K) -> (usize, Option<V>) {
+    pub fn get(&self, key: &K) -> (usize, Option<V>) {
         let slot = FxBuildHasher.hash_one(key) as usize & (self.0.len() - 1);
         (slot, self.0[slot].as_ref().filter(|entry| entry.0 == *key).map(|entry| entry.1))
     }
 
     #[inline]
-    pub(super) fn put(&mut self, slot: usize, key: K, value: V) -> V {
+    pub fn put(&mut self, slot: usize, key: K, value: V) -> V {
         self.0[slot] = Some((key, value));
         value
     }
 
     #[inline]
-    pub(in crate::rules) fn get_or_compute(
+    pub fn get_or_compute(
         &mut self,
         key: K,
         compute: impl FnOnce() -> Result<V, Limit>,

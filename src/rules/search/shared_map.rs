@@ -15,7 +15,7 @@ use crate::rules::locked;
 /// Entries are charged this many at a time.
 const BATCH: usize = 1 << 10;
 
-pub(in crate::rules) struct SharedMap<K, V> {
+pub(crate) struct SharedMap<K, V> {
     entries: DashMap<K, V, FxBuildHasher>,
     /// Relaxed: it only decides who next takes the lock.
     len: AtomicUsize,
@@ -26,9 +26,9 @@ pub(in crate::rules) struct SharedMap<K, V> {
 
 impl<K: Eq + Hash, V> SharedMap<K, V> {
     /// What an entry takes: a table that doubles is about half full.
-    pub(in crate::rules) const ENTRY_BYTES: usize = 2 * (size_of::<(K, V)>() + 1);
+    pub const ENTRY_BYTES: usize = 2 * (size_of::<(K, V)>() + 1);
 
-    pub(in crate::rules) fn new(key_heap: usize) -> Self {
+    pub fn new(key_heap: usize) -> Self {
         Self { entries: DashMap::default(), len: 0.into(), key_heap, charge: Mutex::default() }
     }
 }

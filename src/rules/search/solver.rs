@@ -2,7 +2,7 @@
 
 use super::{Canonical, Search, SharedMap, Sums};
 use crate::games::{Game, Store};
-use crate::rules::{Shared, SolveError, TryRuleset};
+use crate::rules::{Result, Shared, SolveError, TryRuleset};
 
 /// A thread helps only if the store has this many bytes for it, of which it takes a few hundredths.
 const STORE_FOR_A_HELPER: usize = 16 << 20;
@@ -12,7 +12,7 @@ const LONGEST_LINE: usize = 1_000_000;
 type Values<R> = SharedMap<<R as TryRuleset>::Position, Game>;
 
 /// The values of one ruleset's summands, and the sums of values. All are games of one store.
-pub(in crate::rules) struct Known<R: TryRuleset> {
+pub(crate) struct Known<R: TryRuleset> {
     pub rules: R,
     pub values: Values<R>,
     sums: Sums,
@@ -20,17 +20,14 @@ pub(in crate::rules) struct Known<R: TryRuleset> {
 
 impl<R: TryRuleset> Known<R> {
     /// What a remembered summand takes.
-    pub(in crate::rules) const ENTRY_BYTES: usize = Values::<R>::ENTRY_BYTES;
+    pub const ENTRY_BYTES: usize = Values::<R>::ENTRY_BYTES;
 
     /// `position_heap` is the heap that one position owns.
-    pub(in crate::rules) fn new(rules: R, position_heap: usize) -> Self {
+    pub fn new(rules: R, position_heap: usize) -> Self {
         Self { rules, values: SharedMap::new(position_heap), sums: Sums::new(0) }
     }
 
-    pub(in crate::rules) fn search<'a>(
-        &'a self,
-        store: &'a Store,
-    ) -> Search<'a, R, Canonical<'a>, Values<R>> {
+    pub fn search<'a>(&'a self, store: &'a Store) -> Search<'a, R, Canonical<'a>, Values<R>> {
         Search::new(store, &self.rules, &self.values, Canonical::new(&self.sums, 3))
     }
 }
@@ -38,12 +35,7 @@ impl<R: TryRuleset> Known<R> {
 impl<R: Shared> Known<R> {
     /// The value of a position. If it proves long to find, up to so many threads search for it, each
     /// with its moves in another order, and mostly find there what the others have not reached.
-    pub(in crate::rules) fn value_on_threads(
-        &self,
-        store: &Store,
-        position: &R::Position,
-        threads: usize,
-    ) -> Result<Game, SolveError> {
+    pub fn solve(&self, store: &Store, position: &R::Position, threads: usize) -> Result<Game> {
         let threads = threads.min(store.most_bytes() / STORE_FOR_A_HELPER);
         let help = &|helper: usize| {
             let mut search = Search { move_offset: 256 * helper / threads, ..self.search(store) };

@@ -43,13 +43,8 @@ impl Evaluator for NimValue {
 
     const SPLITS: bool = true;
 
-    fn of_options(
-        &mut self,
-        _: &mut Kernel<'_>,
-        options: &[u64],
-        _: Option<&[u64]>,
-    ) -> Result<u64, Limit> {
-        Ok((0..).find(|value| !options.contains(value)).unwrap())
+    fn evaluate(&mut self, _: &mut Kernel<'_>, sides: Sides<'_, u64>) -> Result<u64, Limit> {
+        Ok((0..).find(|value| !sides.left.contains(value)).unwrap())
     }
 
     fn sum(&mut self, _: &mut Kernel<'_>, values: &[u64]) -> Result<u64, Limit> {
@@ -65,13 +60,8 @@ struct FirstPlayerWins {
 impl Evaluator for FirstPlayerWins {
     type Value = bool;
 
-    fn of_options(
-        &mut self,
-        _: &mut Kernel<'_>,
-        options: &[bool],
-        _: Option<&[bool]>,
-    ) -> Result<bool, Limit> {
-        Ok(options.contains(&false) || (self.is_misere && options.is_empty()))
+    fn evaluate(&mut self, _: &mut Kernel<'_>, sides: Sides<'_, bool>) -> Result<bool, Limit> {
+        Ok(sides.left.contains(&false) || (self.is_misere && sides.left.is_empty()))
     }
 }
 
@@ -118,11 +108,6 @@ impl TryRuleset for Fragile {
     ) -> Result<(), RulesError> {
         moves.extend(heap.checked_sub(1).filter(|_| player == Player::Left));
         if *heap == 3 { Err(self.0.clone()) } else { Ok(()) }
-    }
-
-    fn try_split(&self, heap: &u32, summands: &mut Vec<u32>) -> Result<(), RulesError> {
-        summands.push(*heap);
-        Ok(())
     }
 }
 

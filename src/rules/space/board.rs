@@ -1,15 +1,23 @@
 //! The board of a job: a rectangle, a graph, or a range of heaps.
 
-use std::fmt;
+use derive_more::Display;
 
 use crate::rules::notation::Graph;
 use crate::rules::{AnyRules, ParseError, Shape};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Display, PartialEq, Eq)]
 pub(crate) enum Board {
-    Grid { rows: u32, columns: u32 },
+    #[display("{rows}x{columns}")]
+    Grid {
+        rows: u32,
+        columns: u32,
+    },
     Graph(Graph),
-    Heaps { first: u32, last: u32 },
+    #[display("{first}..{last}")]
+    Heaps {
+        first: u32,
+        last: u32,
+    },
 }
 
 impl Board {
@@ -47,22 +55,12 @@ impl Board {
     pub(super) fn size(&self) -> (u32, u32) {
         match *self {
             Self::Grid { rows, columns } => (rows, columns),
-            Self::Graph(ref graph) => (1, graph.vertices() as u32),
+            Self::Graph(ref graph) => (1, graph.vertices as u32),
             Self::Heaps { .. } => (1, 1),
         }
     }
 
     pub(super) fn cells(&self) -> u64 {
         u64::from(self.size().0) * u64::from(self.size().1)
-    }
-}
-
-impl fmt::Display for Board {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Grid { rows, columns } => write!(f, "{rows}x{columns}"),
-            Self::Graph(graph) => graph.fmt(f),
-            Self::Heaps { first, last } => write!(f, "{first}..{last}"),
-        }
     }
 }

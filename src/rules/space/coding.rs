@@ -1,19 +1,15 @@
-//! The number that stands for a position in a unit, and in a database. No ruleset is needed to read it.
+//! The number that stands for a position in a unit, and in a database.
+//!
+//! ```text
+//! a heap:          its size
+//! a grown region:  | its cells, row by row with no gaps | width: 7 bits | turned: 1 bit |
+//! a filling:       a digit for each cell, the first cell's lowest: a place in the list of symbols
+//! ```
 
 use smallvec::smallvec;
 
-use super::{Board, dominoes};
+use super::{Board, Positions, dominoes};
 use crate::rules::{Diagram, Position, Symbol};
-
-#[derive(Clone, Debug)]
-pub(super) enum Coding {
-    /// The size of the heap.
-    Heap,
-    /// `| its cells, row by row with no gaps | width: 7 bits | turned: 1 bit |`
-    Region,
-    /// A digit for each cell, the first cell's lowest. A digit is a place in the list of symbols.
-    Filling(Board, Vec<Symbol>),
-}
 
 /// The symbols that a filling's code stands for, cell by cell and without end.
 fn digits(code: u128, symbols: &[Symbol]) -> impl FnMut() -> Symbol {
@@ -26,33 +22,34 @@ fn digits(code: u128, symbols: &[Symbol]) -> impl FnMut() -> Symbol {
     }
 }
 
-impl Coding {
-    pub(super) fn position(&self, code: u128) -> Position {
-        match self {
-            Self::Heap => Position::Heaps(smallvec![code as u32]),
-            Self::Region => Position::Grid(dominoes::diagram(code)),
-            Self::Filling(board, symbols) => {
+impl Positions {
+    /// The position that a number stands for.
+    pub(crate) fn position(&self, code: u128) -> Position {
+        match &self.board {
+            Some(Board::Heaps { .. }) => Position::Heaps(smallvec![code as u32]),
+            Some(board) if !self.are_grown => {
                 let (rows, columns) = board.size();
-                let mut next = digits(code, symbols);
+                let mut next = digits(code, &self.symbols);
                 let diagram = Diagram::from_fn(rows as usize, columns as usize, |_, _| next());
                 Position::on(board.graph(), diagram)
             }
+            _ => Position::Grid(dominoes::diagram(code)),
         }
     }
 
     /// As [`Position::cells`], but without building the position.
     #[inline]
-    pub(super) fn cells(&self, code: u128) -> u32 {
-        match self {
-            Self::Heap => code as u32,
-            Self::Region => dominoes::cells(code),
-            Self::Filling(_, symbols) if matches!(symbols[..], [_, Symbol::Empty]) => {
-                code.count_ones()
-            }
-            Self::Filling(board, symbols) => {
-                let mut next = digits(code, symbols);
+    pub(crate) fn cells(&self, code: u128) -> u32 {
+        match &self.board {
+            Some(Board::Heaps { .. }) => code as u32,
+            Some(board) if !self.are_grown => {
+                if let [_, Symbol::Empty] = self.symbols[..] {
+                    return code.count_ones();
+                }
+                let mut next = digits(code, &self.symbols);
                 (0..board.cells()).filter(|_| next() == Symbol::Empty).count() as u32
             }
+            _ => dominoes::cells(code),
         }
     }
 }

@@ -27,17 +27,15 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    pub(super) fn new(positions: &Positions) -> Self {
+    pub fn new(positions: &Positions) -> Self {
         let (rows, columns) = positions.board.as_ref().map_or((1, 1), Board::size);
         let usual = stride_for(columns);
         let stride = if (rows - 1) * usual + columns <= 64 { usual } else { columns + 1 };
         let cells = rows * columns;
-        let symbols = positions.rules.description().symbols.clone();
+        let symbols = positions.symbols.clone();
         let base = symbols.len() as u64;
-        let free_cells = match base.pow(cells) <= MOST_ROWS_IN_ONE_UNIT {
-            true => cells,
-            false => (cells - 2).min(MOST_UNIT_ROWS.ilog(base)),
-        };
+        let is_one_unit = base.pow(cells) <= MOST_ROWS_IN_ONE_UNIT;
+        let free_cells = if is_one_unit { cells } else { MOST_UNIT_ROWS.ilog(base).min(cells - 2) };
         // If the empty cell is the last symbol, moves use up only empty cells.
         let first_in_play = if symbols.last() == Some(&Symbol::Empty) { base - 1 } else { 1 };
         let fixed_cells = cells - free_cells;
@@ -51,20 +49,17 @@ impl Cut {
     }
 
     /// How many rows each unit has.
-    pub(super) fn unit_rows(&self) -> u64 {
+    pub fn unit_rows(&self) -> u64 {
         (self.symbols.len() as u64).pow(self.free_cells)
     }
 
     /// The place of a cell in the board's grid.
-    pub(super) fn place(&self, cell: u32) -> u32 {
+    pub fn place(&self, cell: u32) -> u32 {
         cell / self.columns * self.stride + cell % self.columns
     }
 
     /// The fillings in the order of their codes, from this one on.
-    pub(super) fn fillings_from<const N: usize>(
-        &self,
-        code: u64,
-    ) -> impl Iterator<Item = Grid<u64, N>> {
+    pub fn fillings_from<const N: usize>(&self, code: u64) -> impl Iterator<Item = Grid<u64, N>> {
         let symbols = &self.symbols[..];
         let base = self.symbols.len() as u64;
         // Puts a digit's symbol on a cell that has none, or takes it off.
@@ -93,7 +88,7 @@ impl Cut {
     }
 
     /// The units of each stage, given the size of one in that stage.
-    pub(super) fn stages(&self, size: impl Fn(u64) -> UnitSize) -> Vec<Vec<UnitSize>> {
+    pub fn stages(&self, size: impl Fn(u64) -> UnitSize) -> Vec<Vec<UnitSize>> {
         (0..).zip(&self.firsts).map(|(stage, units)| vec![size(stage); units.len()]).collect()
     }
 }

@@ -8,10 +8,10 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::cut::Cut;
-use super::{Codes, Positions, Solved, Space, UnitSize, Words, zeroed_words};
+use super::{Codes, Positions, Solved, Space, UnitSize, Units, Words, zeroed_words};
 use crate::games::{Game, Kernel, Limit, Player, Store};
 use crate::rules::grid::{GridGame, Stones};
-use crate::rules::search::{Evaluator, Recent, Search, Table};
+use crate::rules::search::{Evaluator, Recent, Search, Sides, Table};
 use crate::rules::{Result, Shared};
 
 /// A form with at most this many options on each side is remembered, as most positions have one.
@@ -19,12 +19,26 @@ const FEW_OPTIONS: usize = 3;
 
 /// The space of a game whose symbols are empty, Left and Right, in that order. The figure is as
 /// [`RowsForEach::value`](super::RowsForEach::value).
-pub(in crate::rules) fn dense(
+pub(crate) fn dense(
     game: &impl GridGame<3>,
     positions: &Positions,
     rows_for_each_value: u64,
-) -> Box<dyn Space> {
-    Box::new(Dense::new(game.on::<u64>(None), Cut::new(positions), rows_for_each_value))
+) -> Space {
+    let cut = Cut::new(positions);
+    let mut powers = vec![[0; 256]; cut.place(cut.cells - 1) as usize / 8 + 1];
+    for cell in 0..cut.cells {
+        let byte = cut.place(cell) as usize / 8;
+        let bit = cut.place(cell) % 8;
+        for set in (0..256).filter(|set| set >> bit & 1 == 1) {
+            powers[byte][set] += 3_u64.pow(cell);
+        }
+    }
+    let rows = cut.unit_rows();
+    let values = rows / rows_for_each_value;
+    let stages = cut.stages(|_| UnitSize { rows, saved: rows, values, cost: rows });
+    let table_bytes = 3_u64.pow(cut.cells) * size_of::<u32>() as u64;
+    let units = Dense { rules: game.on(None), cut, powers, table_bytes, values: OnceLock::new() };
+    Space { stages, table_bytes, units: Box::new(units) }
 }
 
 struct Dense<R> {
@@ -32,29 +46,14 @@ struct Dense<R> {
     cut: Cut,
     /// For each byte of a set of cells and each value of it, the sum of 3 to the power of each cell.
     powers: Vec<[u64; 256]>,
+    table_bytes: u64,
     /// For each code, 1 more than the handle of its value, or 0 if that is not known.
     values: OnceLock<Result<Words, Limit>>,
-    stages: Vec<Vec<UnitSize>>,
 }
 
-impl<R: Shared<Position = Stones<u64>>> Dense<R> {
-    fn new(rules: R, cut: Cut, rows_for_each_value: u64) -> Self {
-        let mut powers = vec![[0; 256]; cut.place(cut.cells - 1) as usize / 8 + 1];
-        for cell in 0..cut.cells {
-            let byte = cut.place(cell) as usize / 8;
-            let bit = cut.place(cell) % 8;
-            for set in (0..256).filter(|set| set >> bit & 1 == 1) {
-                powers[byte][set] += 3_u64.pow(cell);
-            }
-        }
-        let rows = cut.unit_rows();
-        let size = UnitSize { rows, saved: rows, values: rows / rows_for_each_value, cost: rows };
-        Self { rules, stages: cut.stages(|_| size), cut, powers, values: OnceLock::new() }
-    }
-
+impl<R> Dense<R> {
     fn list(&self, store: &Store) -> Result<List<'_>, Limit> {
-        let words =
-            self.values.get_or_init(|| zeroed_words(self.table_bytes(), &Kernel::new(store)));
+        let words = self.values.get_or_init(|| zeroed_words(self.table_bytes, &Kernel::new(store)));
         let (values, _) = words.as_ref().map_err(|limit| *limit)?;
         Ok(List { powers: &self.powers, values })
     }
@@ -98,13 +97,9 @@ impl Evaluator for WholeForms {
     type Value = Game;
 
     #[inline]
-    fn of_options(
-        &mut self,
-        kernel: &mut Kernel<'_>,
-        left: &[Game],
-        right: Option<&[Game]>,
-    ) -> Result<Game, Limit> {
-        let right = right.unwrap_or(left);
+    fn evaluate(&mut self, kernel: &mut Kernel<'_>, sides: Sides<'_, Game>) -> Result<Game, Limit> {
+        let left = sides.left;
+        let right = sides.right.unwrap_or(left);
         if left.len().max(right.len()) > FEW_OPTIONS {
             return kernel.game(left, right);
         }
@@ -114,18 +109,10 @@ impl Evaluator for WholeForms {
     }
 }
 
-impl<R: Shared<Position = Stones<u64>>> Space for Dense<R> {
-    fn stages(&self) -> &[Vec<UnitSize>] {
-        &self.stages
-    }
-
-    fn table_bytes(&self) -> u64 {
-        3_u64.pow(self.cut.cells) * size_of::<u32>() as u64
-    }
-
+impl<R: Shared<Position = Stones<u64>>> Units for Dense<R> {
     fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved> {
         let first = self.cut.firsts[stage][unit];
-        let rows = self.stages[stage][unit].rows;
+        let rows = self.cut.unit_rows();
         let list = self.list(store)?;
         let mut search = Search::new(store, &self.rules, &list, WholeForms(Recent::new(12)));
         let mut solved = Solved::new(Codes::From(first), rows as usize);

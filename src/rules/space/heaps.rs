@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use smallvec::smallvec;
 
-use super::{Board, Codes, Positions, Solved, Space, UnitSize};
+use super::{Board, Codes, Positions, Solved, Space, UnitSize, Units};
 use crate::games::{Game, Player, Store};
 use crate::rules::heaps::{HeapGame, OnHeaps};
 use crate::rules::search::Known;
@@ -12,52 +12,35 @@ use crate::rules::{Result, Ruleset};
 
 const UNIT_HEAPS: u32 = 1 << 13;
 
-pub(in crate::rules) struct HeapRange<G: HeapGame> {
+struct HeapRange<G: HeapGame> {
     known: Known<OnHeaps<G>>,
-    sizes: RangeInclusive<u32>,
-    stages: Vec<Vec<UnitSize>>,
+    /// The heaps of each stage.
+    heaps: Vec<RangeInclusive<u32>>,
 }
 
-impl<G: HeapGame> HeapRange<G> {
-    pub(in crate::rules) fn new(rules: OnHeaps<G>, positions: &Positions) -> Self {
-        let Some(Board::Heaps { first, last }) = positions.board else {
-            unreachable!("the board of a game on heaps is a range")
-        };
-        let mut range =
-            Self { known: Known::new(rules, 0), sizes: first..=last, stages: Vec::new() };
-        for stage in 0..=(last - first) / UNIT_HEAPS {
-            let heaps = range.heaps(stage as usize);
-            let mut moves = Vec::new();
-            let middle = heaps.start().midpoint(*heaps.end()).min(1 << 16);
-            range.known.rules.moves(&smallvec![middle], Player::Left, &mut moves);
-            let rows = heaps.count() as u64;
-            range.stages.push(vec![UnitSize {
-                rows,
-                saved: rows,
-                values: if range.known.rules.is_impartial() { 0 } else { rows },
-                cost: rows * (moves.len() as u64 + 1),
-            }]);
-        }
-        range
+pub(crate) fn heap_range<G: HeapGame>(rules: OnHeaps<G>, positions: &Positions) -> Space {
+    let Some(Board::Heaps { first, last }) = positions.board else {
+        unreachable!("the board of a game on heaps is a range")
+    };
+    let starts = (first..=last).step_by(UNIT_HEAPS as usize);
+    let heaps: Vec<_> = starts.map(|start| start..=(start + UNIT_HEAPS - 1).min(last)).collect();
+    let mut stages = Vec::new();
+    for heaps in &heaps {
+        let mut moves = Vec::new();
+        let middle = heaps.start().midpoint(*heaps.end()).min(1 << 16);
+        rules.moves(&smallvec![middle], Player::Left, &mut moves);
+        let rows = heaps.clone().count() as u64;
+        let values = if rules.is_impartial() { 0 } else { rows };
+        let cost = rows * (moves.len() as u64 + 1);
+        stages.push(vec![UnitSize { rows, saved: rows, values, cost }]);
     }
-
-    fn heaps(&self, stage: usize) -> RangeInclusive<u32> {
-        let first = self.sizes.start() + stage as u32 * UNIT_HEAPS;
-        first..=(first + UNIT_HEAPS - 1).min(*self.sizes.end())
-    }
+    let table_bytes = u64::from(last) * Known::<OnHeaps<G>>::ENTRY_BYTES as u64;
+    Space { stages, table_bytes, units: Box::new(HeapRange { known: Known::new(rules, 0), heaps }) }
 }
 
-impl<G: HeapGame> Space for HeapRange<G> {
-    fn stages(&self) -> &[Vec<UnitSize>] {
-        &self.stages
-    }
-
-    fn table_bytes(&self) -> u64 {
-        u64::from(*self.sizes.end()) * Known::<OnHeaps<G>>::ENTRY_BYTES as u64
-    }
-
+impl<G: HeapGame> Units for HeapRange<G> {
     fn solve(&self, store: &Store, stage: usize, _: usize) -> Result<Solved> {
-        let heaps = self.heaps(stage);
+        let heaps = self.heaps[stage].clone();
         self.known.climb_to(store, *heaps.start())?;
         let mut search = self.known.search(store);
         let mut solved = Solved::new(Codes::From((*heaps.start()).into()), 0);
@@ -69,7 +52,7 @@ impl<G: HeapGame> Space for HeapRange<G> {
     }
 
     fn load(&self, store: &Store, stage: usize, _: usize, saved: &[(u32, Game)]) -> Result<()> {
-        let first = *self.heaps(stage).start();
+        let first = *self.heaps[stage].start();
         let mut search = self.known.search(store);
         saved.iter().try_for_each(|&(row, value)| search.load(&smallvec![first + row], value))
     }

@@ -19,7 +19,7 @@ use std::sync::atomic::AtomicU32;
 pub(crate) use board::Board;
 pub(super) use dense::dense;
 pub(super) use dominoes::dominoes;
-pub(super) use heaps::HeapRange;
+pub(super) use heaps::heap_range;
 pub(crate) use positions::Positions;
 pub(super) use searched::{RowsForEach, searched};
 pub(crate) use solved::{Codes, Solved};
@@ -36,22 +36,31 @@ const VALUE_BYTES: u64 = 400;
 const LEAST_BYTES: u64 = 8 << 20;
 
 /// The positions of one job, with all that has been found about them in one store.
-pub(crate) trait Space: Send + Sync {
-    /// The units of each stage. Their number depends on the job alone, and is part of the format.
-    fn stages(&self) -> &[Vec<UnitSize>];
-
+pub(crate) struct Space {
+    stages: Vec<Vec<UnitSize>>,
     /// About how much memory its tables of positions will take.
-    fn table_bytes(&self) -> u64;
+    table_bytes: u64,
+    pub units: Box<dyn Units>,
+}
 
+/// How the units of a [`Space`] are valued.
+pub(crate) trait Units: Send + Sync {
     fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved>;
 
     /// Takes in what [`Self::solve`] gave as [`Solved::saved`].
     fn load(&self, store: &Store, stage: usize, unit: usize, saved: &[(u32, Game)]) -> Result<()>;
+}
+
+impl Space {
+    /// The units of each stage. Their number depends on the job alone, and is part of the format.
+    pub(crate) fn stages(&self) -> &[Vec<UnitSize>] {
+        &self.stages
+    }
 
     /// A high estimate of the memory that valuing all its units takes.
-    fn memory(&self) -> u64 {
-        let values: u64 = self.stages().iter().flatten().map(|unit| unit.values).sum();
-        LEAST_BYTES + self.table_bytes() + values * VALUE_BYTES
+    pub(crate) fn memory(&self) -> u64 {
+        let values: u64 = self.stages.iter().flatten().map(|unit| unit.values).sum();
+        LEAST_BYTES + self.table_bytes + values * VALUE_BYTES
     }
 }
 

@@ -4,10 +4,9 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::coding::Coding;
-use super::{Board, Space};
+use super::Board;
 use crate::rules::built_in::TABLE;
-use crate::rules::{AnyRules, Graph, Position, Regions, Shape};
+use crate::rules::{AnyRules, Regions, Shape, Symbol};
 
 /// No board may have more fillings than 2 to this power.
 const MOST_FILLINGS_BITS: f64 = 40.0;
@@ -16,9 +15,7 @@ const MOST_REGION_CELLS: u64 = 20;
 const MOST_CELLS_FOR_REGIONS: u64 = 42;
 const MOST_HEAP: u32 = 10_000_000;
 
-/// The positions that a job lists.
-///
-/// Invariant, once they [validate](Self::validate): only grown regions can lack a board.
+/// The positions that a job lists. Only grown regions can lack a board.
 #[derive(Clone, Debug)]
 pub(crate) struct Positions {
     pub rules: AnyRules,
@@ -26,7 +23,10 @@ pub(crate) struct Positions {
     /// Whether it has only connected positions, one of each set of shifts and reflections.
     pub regions: bool,
     pub max_cells: Option<u32>,
-    coding: Coding,
+    /// Whether its regions are grown cell by cell, rather than picked out of a board's fillings.
+    pub(super) are_grown: bool,
+    /// Those of the ruleset, which a scan needs for each row.
+    pub(super) symbols: Vec<Symbol>,
 }
 
 /// A key of a job that is at odds with the others.
@@ -43,33 +43,20 @@ impl Positions {
         board: Option<Board>,
         regions: bool,
         max_cells: Option<u32>,
-    ) -> Self {
+    ) -> Result<Self, KeyError> {
         let description = rules.description();
-        let are_grown = regions && description.regions == Some(Regions::Grown);
-        let coding = match &board {
-            Some(Board::Heaps { .. }) => Coding::Heap,
-            Some(board) if !are_grown => {
-                Coding::Filling(board.clone(), description.symbols.clone())
-            }
-            _ => Coding::Region,
-        };
-        Self { rules, board, regions, max_cells, coding }
-    }
-
-    pub(crate) fn validate(&self) -> Result<(), KeyError> {
-        let description = self.rules.description();
-        if self.regions && (description.regions.is_none() || self.graph().is_some()) {
+        if regions && (description.regions.is_none() || matches!(board, Some(Board::Graph(_)))) {
             let names = TABLE.iter().filter(|rules| rules.description().regions.is_some());
             let problem = format!("only {} have regions, and only on grids", names.format(", "));
             return Err(KeyError { key: "regions", problem, fix: "remove this line" });
         }
-        if self.max_cells.is_some() && !self.regions {
+        if max_cells.is_some() && !regions {
             let problem = "`max_cells` limits regions".into();
             return Err(KeyError { key: "max_cells", problem, fix: "add the line regions = true" });
         }
-        let needs_board = self.max_cells.is_none() || description.regions != Some(Regions::Grown);
-        if needs_board && self.board.is_none() {
-            let problem = format!("a job of {} needs the key `board`", self.rules);
+        let are_grown = regions && description.regions == Some(Regions::Grown);
+        if board.is_none() && (max_cells.is_none() || !are_grown) {
+            let problem = format!("a job of {rules} needs the key `board`");
             let fix = match description.shape {
                 Shape::Heaps => "add a line such as board = \"0..30\"",
                 Shape::Row => "add a line such as board = \"1x10\"",
@@ -77,16 +64,8 @@ impl Positions {
             };
             return Err(KeyError { key: "ruleset", problem, fix });
         }
-        Ok(())
-    }
-
-    pub(super) fn graph(&self) -> Option<&Graph> {
-        self.board.as_ref()?.graph()
-    }
-
-    /// Whether its regions are grown cell by cell, rather than picked out of a board's fillings.
-    pub(super) fn are_grown(&self) -> bool {
-        matches!(self.coding, Coding::Region)
+        let symbols = description.symbols.clone();
+        Ok(Self { rules, board, regions, max_cells, are_grown, symbols })
     }
 
     /// Whether the sizes of its units are exact.
@@ -101,7 +80,7 @@ impl Positions {
             return (last > MOST_HEAP)
                 .then(|| format!("its largest heap is {last}, and the limit is {MOST_HEAP}"));
         }
-        let Coding::Filling(board, symbols) = &self.coding else {
+        let Some(board) = self.board.as_ref().filter(|_| !self.are_grown) else {
             let largest = cells.min(self.max_cells.map_or(u64::MAX, u64::from));
             let is_too_large = largest > MOST_REGION_CELLS && cells > MOST_CELLS_FOR_REGIONS;
             let limit = format!("{MOST_REGION_CELLS}, or a board of {MOST_CELLS_FOR_REGIONS}");
@@ -109,7 +88,7 @@ impl Positions {
                 format!("its regions have up to {largest} cells, and the limit is {limit}")
             });
         };
-        let base = symbols.len();
+        let base = self.symbols.len();
         if cells as f64 * (base as f64).log2() > MOST_FILLINGS_BITS {
             let power = cells as f64 * (base as f64).log10();
             return Some(format!(
@@ -123,40 +102,18 @@ impl Positions {
     /// A like job that is a little smaller, if there is one. A graph has none.
     pub(crate) fn smaller(&self) -> Option<Self> {
         let less = |size: u32| if size > 40 { size / 2 } else { size - 1 };
-        if let Some(cells @ 2..) = self.max_cells
-            && self.are_grown()
-        {
-            return Some(Self { max_cells: Some(less(cells)), ..self.clone() });
-        }
-        let board = match *self.board.as_ref()? {
-            Board::Grid { rows, columns } if rows > columns => {
-                Board::Grid { rows: less(rows), columns }
-            }
-            Board::Grid { rows, columns: columns @ 2.. } => {
-                Board::Grid { rows, columns: less(columns) }
-            }
-            Board::Heaps { last: last @ 1.., .. } => {
-                Board::Heaps { first: 0, last: less(last).min(MOST_HEAP) }
+        let mut smaller = self.clone();
+        match (&mut smaller.max_cells, &mut smaller.board) {
+            (Some(cells @ 2..), _) if self.are_grown => *cells = less(*cells),
+            (_, Some(Board::Grid { rows, columns })) if *rows > *columns => *rows = less(*rows),
+            (_, Some(Board::Grid { columns: columns @ 2.., .. })) => *columns = less(*columns),
+            (_, Some(Board::Heaps { first, last: last @ 1.. })) => {
+                *first = 0;
+                *last = less(*last).min(MOST_HEAP);
             }
             _ => return None,
-        };
-        Some(Self::new(self.rules.clone(), Some(board), self.regions, self.max_cells))
-    }
-
-    /// Cuts the positions into units. They must not [exceed](Self::exceeds_limits) a limit.
-    pub(crate) fn space(&self) -> Box<dyn Space> {
-        self.rules.space(self)
-    }
-
-    /// The position that a number stands for.
-    pub(crate) fn position(&self, code: u128) -> Position {
-        self.coding.position(code)
-    }
-
-    /// The empty cells of the position that a number stands for, or the size of its heap.
-    #[inline]
-    pub(crate) fn cells(&self, code: u128) -> u32 {
-        self.coding.cells(code)
+        }
+        Some(smaller)
     }
 }
 

@@ -4,39 +4,37 @@
 use itertools::Itertools;
 
 use super::cut::Cut;
-use super::{Codes, Positions, Solved, Space, UnitSize};
+use super::{Board, Codes, Positions, Solved, Space, UnitSize, Units};
 use crate::games::{Game, Store};
 use crate::rules::grid::{Bits, Grid, GridGame, Symmetries};
-use crate::rules::search::Known;
+use crate::rules::search::{Known, SharedMap};
 use crate::rules::{Regions, Result, Shared};
 
 /// The fewest rows that a job was measured to have for each thing that takes memory. These decide
 /// only its estimates.
-pub(in crate::rules) struct RowsForEach {
+pub(crate) struct RowsForEach {
     /// For each summand that the search remembers.
     pub summand: u64,
     /// For each distinct value.
     pub value: u64,
 }
 
-pub(in crate::rules) fn searched<const N: usize>(
+pub(crate) fn searched<const N: usize>(
     game: &impl GridGame<N>,
     positions: &Positions,
     rows_for_each: RowsForEach,
-) -> Box<dyn Space> {
+) -> Space {
     let cut = Cut::new(positions);
     let rows = cut.unit_rows();
     let values = rows / rows_for_each.value;
     let stages =
         cut.stages(|stage| UnitSize { rows, saved: rows, values, cost: rows * (2 + stage) });
-    Box::new(Fillings {
-        known: Known::new(game.on::<u64>(positions.graph()), 0),
-        regions: positions.rules.description().regions.filter(|_| positions.regions),
-        max_cells: positions.max_cells,
-        summands: rows * stages.iter().flatten().count() as u64 / rows_for_each.summand,
-        cut,
-        stages,
-    })
+    let summands = rows * stages.iter().flatten().count() as u64 / rows_for_each.summand;
+    let known = Known::new(game.on::<u64>(positions.board.as_ref().and_then(Board::graph)), 0);
+    let regions = positions.rules.description().regions.filter(|_| positions.regions);
+    let units = Box::new(Fillings { known, regions, max_cells: positions.max_cells, cut });
+    let table_bytes = summands * SharedMap::<Grid<u64, N>, Game>::ENTRY_BYTES as u64;
+    Space { stages, table_bytes, units }
 }
 
 struct Fillings<R: Shared> {
@@ -44,10 +42,7 @@ struct Fillings<R: Shared> {
     /// The regions that are its rows, unless all fillings are.
     regions: Option<Regions>,
     max_cells: Option<u32>,
-    /// About how many summands the search will remember.
-    summands: u64,
     cut: Cut,
-    stages: Vec<Vec<UnitSize>>,
 }
 
 impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Fillings<R> {
@@ -80,24 +75,16 @@ impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Fillings<R> {
     }
 }
 
-impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Space for Fillings<R> {
-    fn stages(&self) -> &[Vec<UnitSize>] {
-        &self.stages
-    }
-
-    fn table_bytes(&self) -> u64 {
-        self.summands * Known::<R>::ENTRY_BYTES as u64
-    }
-
+impl<R: Shared<Position = Grid<u64, N>>, const N: usize> Units for Fillings<R> {
     fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved> {
         let first = self.cut.firsts[stage][unit];
-        let rows = self.stages[stage][unit].rows;
+        let rows = self.cut.unit_rows();
         let mut solved = match self.regions {
             Some(_) => Solved::new(Codes::Listed(Vec::new()), 0),
             None => Solved::new(Codes::From(first), rows as usize),
         };
         let mut search = self.known.search(store);
-        let is_last_stage = stage + 1 == self.stages.len();
+        let is_last_stage = stage + 1 == self.cut.firsts.len();
         for (row, grid) in (0..rows).zip(self.cut.fillings_from(first)) {
             if self.regions.is_none() || self.is_region(&grid) {
                 let (value, summands) = search.value_and_summands(&grid)?;

@@ -47,13 +47,8 @@ impl Solved {
     /// A unit with no rows yet, and with room for so many.
     pub(super) fn new(positions: Codes, rows: usize) -> Self {
         let values = Vec::with_capacity(rows);
-        Self {
-            positions,
-            palette: Vec::new(),
-            places: FxHashMap::default(),
-            values,
-            saved: Vec::new(),
-        }
+        let places = FxHashMap::default();
+        Self { positions, palette: Vec::new(), places, values, saved: Vec::new() }
     }
 
     /// Just these rows, and all that it saves.

@@ -2,12 +2,11 @@
 //!
 //! A position here is its code: one bit for each empty cell, with no gaps between the board's rows.
 
-use super::sweep;
 use super::valuer::KnownRegions;
 use crate::games::{Game, Store};
 use crate::rules::grid::{Bits, Region};
 use crate::rules::space::cut::Cut;
-use crate::rules::space::{Solved, Space, UnitSize};
+use crate::rules::space::{Solved, Space, UnitSize, Units};
 use crate::rules::{Result, Shared};
 
 pub(super) struct Fillings<R> {
@@ -15,7 +14,6 @@ pub(super) struct Fillings<R> {
     pub cut: Cut,
     /// The cells that are not in the board's first column.
     pub later_columns: u64,
-    stages: Vec<Vec<UnitSize>>,
 }
 
 /// About what share of a board's fillings are connected. It was fitted to the counts up to 6x6.
@@ -30,7 +28,7 @@ fn connected_share(cut: &Cut) -> f64 {
 }
 
 impl<R: Shared<Position = Region<u64>>> Fillings<R> {
-    pub(super) fn new(rules: R, cut: Cut) -> Self {
+    pub(super) fn space(rules: R, cut: Cut) -> Space {
         let rows = cut.unit_rows();
         let share = connected_share(&cut);
         let saved = (rows as f64 * share) as u64;
@@ -40,7 +38,8 @@ impl<R: Shared<Position = Region<u64>>> Fillings<R> {
         let regions = ((1_u64 << cut.cells) as f64 * share) as u64 / 4;
         let is_later = |cell: &u32| !cell.is_multiple_of(cut.columns);
         let later_columns = (0..cut.cells).filter(is_later).map(|cell| 1 << cell).sum();
-        Self { known: KnownRegions::new(rules, regions), cut, later_columns, stages }
+        let units = Box::new(Self { known: KnownRegions::new(rules, regions), cut, later_columns });
+        Space { stages, table_bytes: units.known.table_bytes(), units }
     }
 
     /// The cells that share an edge with any of these.
@@ -70,20 +69,10 @@ impl<R: Shared<Position = Region<u64>>> Fillings<R> {
     }
 }
 
-impl<R: Shared<Position = Region<u64>>> Space for Fillings<R> {
-    fn stages(&self) -> &[Vec<UnitSize>] {
-        &self.stages
-    }
-
-    fn table_bytes(&self) -> u64 {
-        self.known.table_bytes()
-    }
-
+impl<R: Shared<Position = Region<u64>>> Units for Fillings<R> {
     fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved> {
-        let fixed = self.cut.firsts[stage][unit];
-        let valuer = self.known.valuer(store)?;
-        let mut solved = sweep::solve(self, valuer, fixed)?;
-        if stage + 1 == self.stages.len() {
+        let mut solved = self.sweep(store, self.cut.firsts[stage][unit])?;
+        if stage + 1 == self.cut.firsts.len() {
             solved.saved.clear();
         }
         Ok(solved)

@@ -21,9 +21,9 @@ use super::{Positions, Space};
 use crate::rules::grid::GridGame;
 
 /// The space of Domineering or of Cram.
-pub(in crate::rules) fn dominoes(game: &impl GridGame<1>, positions: &Positions) -> Box<dyn Space> {
-    if positions.are_grown() {
+pub(crate) fn dominoes(game: &impl GridGame<1>, positions: &Positions) -> Space {
+    if positions.are_grown {
         return regions::regions(game, positions);
     }
-    Box::new(fillings::Fillings::new(game.on::<u64>(None), Cut::new(positions)))
+    fillings::Fillings::space(game.on::<u64>(None), Cut::new(positions))
 }

@@ -8,14 +8,13 @@ use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 
-use super::growth;
-use super::growth::{Frame, grow};
+use super::growth::{self, Frame, grow};
 use super::table::Word;
 use super::valuer::KnownRegions;
 use crate::games::limit::Charge;
 use crate::games::{Game, Kernel, Limit, Store};
 use crate::rules::grid::{Bits, GridGame, Region, Symmetries};
-use crate::rules::space::{Board, Codes, Positions, Solved, Space, UnitSize};
+use crate::rules::space::{Board, Codes, Positions, Solved, Space, UnitSize, Units};
 use crate::rules::{Diagram, Result, Shared, Symbol, locked};
 
 /// The first stage ends before the first size that has more regions than this.
@@ -35,21 +34,18 @@ struct Regions<B, R> {
     /// The most cells in the first stage.
     small_cells: u32,
     most_cells: u32,
-    stages: Vec<Vec<UnitSize>>,
     /// The regions of the units of the latest stages. Any can be grown again.
     grown: Vec<Vec<Mutex<Option<Grown<B>>>>>,
-    /// The most regions that are held there at once.
-    most_grown: u64,
 }
 
-pub(super) fn regions(game: &impl GridGame<1>, positions: &Positions) -> Box<dyn Space> {
+pub(super) fn regions(game: &impl GridGame<1>, positions: &Positions) -> Space {
     let (rows, columns) = positions.board.as_ref().map_or((u32::MAX, u32::MAX), Board::size);
     let most = rows.saturating_mul(columns).min(positions.max_cells.unwrap_or(u32::MAX));
     let frame = Frame { rows: rows.min(most), columns: columns.min(most) };
     if frame.rows.max(frame.columns) <= 7 {
-        Box::new(Regions::new(game.on::<u64>(None), frame, most))
+        Regions::space(game.on::<u64>(None), frame, most)
     } else {
-        Box::new(Regions::new(game.on::<u128>(None), frame, most))
+        Regions::space(game.on::<u128>(None), frame, most)
     }
 }
 
@@ -60,19 +56,17 @@ fn code<B: Bits>(region: &Region<B>, width: u32) -> u128 {
 }
 
 /// How many cells the region with this code has.
-pub(in crate::rules::space) fn cells(code: u128) -> u32 {
+pub(crate) fn cells(code: u128) -> u32 {
     (code >> CODE_HEADER).count_ones()
 }
 
 /// The region with this code.
-pub(in crate::rules::space) fn diagram(code: u128) -> Diagram {
+pub(crate) fn diagram(code: u128) -> Diagram {
     let cells = code >> CODE_HEADER;
     let width = usize::from(code as u8 >> 1).max(1);
     let height = (cells.span() as usize).div_ceil(width).max(1);
-    let symbol = |x: usize, y: usize| match cells.unbounded_shr((y * width + x) as u32) & 1 {
-        0 => Symbol::Blocked,
-        _ => Symbol::Empty,
-    };
+    let is_empty = |x: usize, y: usize| cells.unbounded_shr((y * width + x) as u32) & 1 == 1;
+    let symbol = |x, y| if is_empty(x, y) { Symbol::Empty } else { Symbol::Blocked };
     match code & 1 {
         0 => Diagram::from_fn(height, width, symbol),
         _ => Diagram::from_fn(width, height, |x, y| symbol(y, x)),
@@ -92,7 +86,7 @@ fn is_its_own_turn<B: Bits>(region: &Region<B>) -> bool {
 }
 
 impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
-    fn new(rules: R, frame: Frame, most_cells: u32) -> Self {
+    fn space(rules: R, frame: Frame, most_cells: u32) -> Space {
         let counts = growth::estimate::<B>(frame, most_cells);
         let small = counts.iter().take_while(|&&count| count <= MOST_IN_FIRST_STAGE).count();
         let size = |regions: u64, cells: u64| UnitSize {
@@ -109,18 +103,14 @@ impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
         }
         let looked_up = counts.iter().take(small.max(counts.len().saturating_sub(2))).sum();
         let kept = &counts[..counts.len() - 1];
-        Self {
-            known: KnownRegions::new(rules, looked_up),
-            frame,
-            small_cells: small as u32,
-            most_cells,
-            grown: stages
-                .iter()
-                .map(|units| units.iter().map(|_| Mutex::default()).collect())
-                .collect(),
-            most_grown: kept.windows(2).map(|pair| pair[0] + pair[1]).max().unwrap_or(0),
-            stages,
-        }
+        let known = KnownRegions::new(rules, looked_up);
+        // The regions of two stages are held at once.
+        let most_grown = kept.windows(2).map(|pair| pair[0] + pair[1]).max().unwrap_or(0);
+        let table_bytes = known.table_bytes() + most_grown * size_of::<Region<B>>() as u64;
+        let slots = |units: &Vec<_>| units.iter().map(|_| Mutex::default()).collect();
+        let grown = stages.iter().map(slots).collect();
+        let units = Box::new(Self { known, frame, small_cells: small as u32, most_cells, grown });
+        Space { stages, table_bytes, units }
     }
 
     fn small_regions(&self) -> Vec<Region<B>> {
@@ -141,13 +131,13 @@ impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
         }
         let mut regions = if stage == 0 { self.small_regions() } else { Vec::new() };
         if let Some(before) = stage.checked_sub(1) {
-            let units = 0..self.stages[before].len();
+            let units = 0..self.grown[before].len();
             let lists: Vec<_> = units.map(|unit| self.grown(kernel, before, unit)).try_collect()?;
             let parent_cells = self.small_cells + before as u32;
             let too_small = lists[0].0.partition_point(|region| cells_of(region) < parent_cells);
             let parents = lists.iter().map(|list| list.0.len()).sum::<usize>() - too_small;
             let [start, end] =
-                [unit, unit + 1].map(|unit| parents * unit / self.stages[stage].len());
+                [unit, unit + 1].map(|unit| parents * unit / self.grown[stage].len());
             let all = lists.iter().flat_map(|list| &list.0);
             for parent in all.skip(too_small + start).take(end - start) {
                 grow(parent, self.frame, &mut regions);
@@ -160,7 +150,7 @@ impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
         }
         kernel.poll(regions.len())?;
         let grown = Arc::new((regions, charge));
-        *slot = (stage + 1 < self.stages.len()).then(|| Arc::clone(&grown));
+        *slot = (stage + 1 < self.grown.len()).then(|| Arc::clone(&grown));
         drop(slot);
         // All of the stage before is grown by now, so nothing earlier is needed.
         let earlier = self.grown[..stage.saturating_sub(1)].iter().flatten();
@@ -169,15 +159,7 @@ impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
     }
 }
 
-impl<B: Word, R: Shared<Position = Region<B>>> Space for Regions<B, R> {
-    fn stages(&self) -> &[Vec<UnitSize>] {
-        &self.stages
-    }
-
-    fn table_bytes(&self) -> u64 {
-        self.known.table_bytes() + self.most_grown * size_of::<Region<B>>() as u64
-    }
-
+impl<B: Word, R: Shared<Position = Region<B>>> Units for Regions<B, R> {
     fn solve(&self, store: &Store, stage: usize, unit: usize) -> Result<Solved> {
         let mut valuer = self.known.valuer(store)?;
         let regions = self.grown(&mut valuer.kernel, stage, unit)?;

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::fillings::Fillings;
 use super::valuer::{Lookup, Valuer};
-use crate::games::{Game, Limit};
+use crate::games::{Game, Limit, Store};
 use crate::rules::Shared;
 use crate::rules::grid::{Bits, Region};
 use crate::rules::search::Recent;
@@ -53,24 +53,23 @@ struct Sweep<'a, R> {
     small_sums: FxHashMap<Game, Vec<u32>>,
 }
 
-pub(super) fn solve<'a, R: Shared<Position = Region<u64>>>(
-    board: &'a Fillings<R>,
-    valuer: Valuer<'a, u64, R>,
-    fixed: u64,
-) -> Result<Solved, Limit> {
-    let free_cells = board.cut.free_cells;
-    let mut sweep = Sweep {
-        board,
-        valuer,
-        fixed,
-        queue: Vec::new(),
-        solved: Solved::new(Codes::From(fixed), 1 << free_cells),
-        loose_values: Recent::new(free_cells / 2 + 2),
-        small_sums: FxHashMap::default(),
-    };
-    sweep.divide(0, free_cells)?;
-    sweep.fill_queue()?;
-    Ok(sweep.solved)
+impl<R: Shared<Position = Region<u64>>> Fillings<R> {
+    /// Values the unit that fixes these cells as empty.
+    pub(super) fn sweep(&self, store: &Store, fixed: u64) -> Result<Solved, Limit> {
+        let free_cells = self.cut.free_cells;
+        let mut sweep = Sweep {
+            board: self,
+            valuer: self.known.valuer(store)?,
+            fixed,
+            queue: Vec::new(),
+            solved: Solved::new(Codes::From(fixed), 1 << free_cells),
+            loose_values: Recent::new(free_cells / 2 + 2),
+            small_sums: FxHashMap::default(),
+        };
+        sweep.divide(0, free_cells)?;
+        sweep.fill_queue()?;
+        Ok(sweep.solved)
+    }
 }
 
 impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
@@ -87,10 +86,8 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
         }
         // Blocking the next cell can cut off only a neighbour that touches no other undecided cell.
         let held = self.anchor(first) | (cells & board.beside((1 << cell) - 1));
-        let loose = match cells & board.beside(1 << cell) & !held {
-            0 => 0,
-            _ => cells & !board.reach(cells, held),
-        };
+        let may_cut = cells & board.beside(1 << cell) & !held != 0;
+        let loose = if may_cut { cells & !board.reach(cells, held) } else { 0 };
         match loose {
             0 => self.divide(first, cell)?,
             _ => self.queue.push(Block::sums(first, 1 << cell, loose)),
@@ -142,9 +139,7 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
         let mut anchored = batch.values.iter();
         for block in queue.drain(..) {
             match block {
-                Block::Sums { from, rows, loose } => {
-                    self.add(from as usize..(from + rows) as usize, loose)?
-                }
+                Block::Sums { from, rows, loose } => self.add(from, rows, loose)?,
                 Block::Connected(region) => self.connected(region)?,
                 Block::Anchored(_) => {
                     self.solved.push(0, *anchored.next().expect("each was in the batch"));
@@ -156,9 +151,10 @@ impl<R: Shared<Position = Region<u64>>> Sweep<'_, R> {
         self.valuer.kernel.poll(QUEUE)
     }
 
-    /// Appends some earlier rows, each with the loose cells added.
+    /// Appends the rows of a [`Block::Sums`].
     #[inline]
-    fn add(&mut self, earlier: std::ops::Range<usize>, loose: u64) -> Result<(), Limit> {
+    fn add(&mut self, from: u32, rows: u32, loose: u64) -> Result<(), Limit> {
+        let earlier = from as usize..(from + rows) as usize;
         let Self { board, valuer, solved, .. } = self;
         let loose = loose & board.beside(loose);
         let value = match loose {

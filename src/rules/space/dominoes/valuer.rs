@@ -13,7 +13,7 @@ use super::table::{Key, RegionTable, Word};
 use crate::games::{Game, Kernel, Limit, Player, Store};
 use crate::rules::Shared;
 use crate::rules::grid::Region;
-use crate::rules::search::{Canonical, Evaluator, Sums};
+use crate::rules::search::{Canonical, Evaluator, Sides, Sums};
 
 /// What all threads share.
 pub(super) struct KnownRegions<B, R> {
@@ -107,20 +107,18 @@ impl<B: Word, R: Shared<Position = Region<B>>> Valuer<'_, B, R> {
     pub(super) fn value_all(&mut self, batch: &mut Batch<B>) -> Result<(), Limit> {
         let Batch { positions, values, pieces, summands } = batch;
         let rules = &self.known.rules;
-        let table = self.table;
         let store = self.kernel.store;
         // In a loop that does nothing else, the processor reads many records at once.
         let read_records = |summands: &[Summand<B>]| {
-            black_box(
-                summands.iter().fold(false, |all, summand| all ^ store.is_dicotic(summand.value)),
-            )
+            let records = summands.iter().map(|summand| store.is_dicotic(summand.value));
+            black_box(records.fold(false, |all, record| all ^ record))
         };
         summands.clear();
         for (position, cells) in positions.iter().enumerate() {
             rules.split(cells, pieces);
             for piece in pieces.drain(..) {
                 let (image, is_negated) = rules.representative(piece);
-                let key = table.key(&image);
+                let key = self.table.key(&image);
                 summands.push(Summand { image, is_negated, key, position, value: Game::ZERO });
             }
         }
@@ -172,12 +170,11 @@ impl<B: Word, R: Shared<Position = Region<B>>> Valuer<'_, B, R> {
         self.value_all(&mut batch)?;
         // This notices a cancellation, even if every value is a number.
         self.kernel.poll(16 + lefts)?;
-        let value = if self.known.rules.is_impartial() {
-            self.forms.of_options(&mut self.kernel, &batch.values, None)
-        } else {
-            let (left, right) = batch.values.split_at(lefts);
-            self.forms.of_options(&mut self.kernel, left, Some(right))
+        let sides = match self.known.rules.is_impartial() {
+            true => Sides { left: &batch.values, right: None },
+            false => Sides { left: &batch.values[..lefts], right: Some(&batch.values[lefts..]) },
         };
+        let value = self.forms.evaluate(&mut self.kernel, sides);
         self.give_back(batch);
         value
     }
