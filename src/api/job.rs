@@ -11,7 +11,7 @@ use crate::birthday;
 use crate::runtime::job_file::JobFile;
 use crate::runtime::{Error, Result};
 
-/// The games that a run lists or a count counts. `docs/jobs.md` explains the keys of its text.
+/// The games that a run lists or a count counts. `docs/guide/jobs.md` explains the keys of its text.
 ///
 /// ```
 /// let job: gamecensus::Job = "day = 4\nmax_options = [2, 1]".parse()?;

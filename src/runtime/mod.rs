@@ -6,7 +6,8 @@ pub(crate) mod job_file;
 pub(crate) mod storage;
 pub(crate) mod work;
 
+pub(crate) use crate::rules::locked;
 pub use engine::{Engine, Progress};
-pub(crate) use engine::{Reservation, Workers, locked};
+pub(crate) use engine::{Reservation, Workers};
 pub use error::{Error, Misplacement};
 pub(crate) use error::{Result, refuse};

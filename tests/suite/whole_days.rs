@@ -87,7 +87,7 @@ fn a_count_is_split_resumed_verified_and_repaired_like_any_work() {
     assert_eq!(desk.files("parts"), desk.files("whole"));
 }
 
-/// The sum of `docs/day4.md`, from the rows of `--down-sets`.
+/// The sum of `docs/results/day4.md`, from the rows of `--down-sets`.
 fn total(rows: &[Row]) -> BigUint {
     let number = |x: usize, column: &str| rows[x][column].parse::<u128>().unwrap();
     let mut below = vec![vec![false; rows.len()]; rows.len()];

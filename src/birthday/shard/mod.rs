@@ -3,7 +3,7 @@
 //! The base holds the games that rows have as options, and each other shard holds the rows of one
 //! work unit. A row is a side for each player and a class, each a code into the shard's own
 //! dictionaries. Equal rows give equal bytes, however they were made.
-//! `docs/database.md` has the format.
+//! `docs/reference/database.md` has the format.
 
 mod builder;
 mod columns;

@@ -1,5 +1,5 @@
 //! The strategy file: JSON with a table of forms and a table of nodes, which refer to each other by
-//! index. docs/strategies.md describes each key.
+//! index. docs/guide/strategies.md describes each key.
 //!
 //! The tables keep the file flat however deep the game is, and hold each shared part once. Nothing
 //! in a file is trusted: an arrow is checked against every line of play as it is read.

@@ -21,7 +21,7 @@ use memory::Accountant;
 pub(crate) use memory::Reservation;
 pub use progress::Progress;
 pub(crate) use progress::Task;
-pub(crate) use workers::{Workers, locked};
+pub(crate) use workers::Workers;
 
 const DEFAULT_MEMORY: u64 = 2 << 30;
 

@@ -1,19 +1,14 @@
 //! Sharing items out among as many threads as memory allows.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::{Engine, Reservation};
-use crate::runtime::Result;
+use crate::runtime::{Result, locked};
 
 /// What a busy thread takes of the heap for itself.
 const THREAD_BYTES: u64 = 64 << 10;
-
-/// Takes a lock. A thread that panicked with it is reported when it is joined, not here.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Some of an engine's threads, with the memory that they need reserved.
 pub(crate) struct Workers<'e> {

@@ -2,7 +2,7 @@
 //!
 //! Nothing here knows of games. A shard holds an *archive*, which is any bytes, and says in its
 //! label which work it came from. A file is published whole or not at all, and no byte of one is
-//! used before it has passed a checksum. `docs/database.md` gives the format.
+//! used before it has passed a checksum. `docs/reference/database.md` gives the format.
 
 mod archive;
 mod claim;

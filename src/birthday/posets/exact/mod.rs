@@ -1,7 +1,7 @@
 //! The exact number of down-sets of a large poset.
 //!
 //! The counter is general: it takes a poset, an order in which to eliminate its elements, and a tree
-//! that divides the down-sets into cells. `docs/day4.md` has the proof.
+//! that divides the down-sets into cells. `docs/results/day4.md` has the proof.
 //!
 //! | module | its job |
 //! |---|---|

@@ -2,7 +2,7 @@
 //!
 //! The games of a day are the down-sets of a poset made from two copies of the *base*, the games
 //! born by the day before. So everything here needs only the order and the negation of the base,
-//! and never builds a game. `docs/day4.md` has the methods, the proofs and the measurements.
+//! and never builds a game. `docs/results/day4-sampling.md` has the methods, the proofs and the measurements.
 //!
 //! | to do this | start at | which rests on |
 //! |---|---|---|
