@@ -109,5 +109,5 @@ pub mod humanize {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod ruleset {
-    pub use crate::rules::{RulesError, Ruleset, SolveError, Solver, TryRuleset};
+    pub use crate::rules::{RulesError, Ruleset, SolveError, Solver, TryRuleset, names};
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gamecensus::misere::Universe;
-use gamecensus::{Engine, Opening, Play, Query, Result, Source};
+use gamecensus::{Engine, Opening, Play, Query, Result, Source, ruleset};
 use itertools::Itertools;
 
 use super::advice::refuse;
@@ -59,9 +59,8 @@ pub(super) struct FileFlags {
 
 #[derive(clap::Args)]
 pub(super) struct RulesetFlag {
-    /// Read each game as a position of domineering, cram, clobber, konane, amazons,
-    /// toads-and-frogs, snort, col, node-kayles, subtraction(1,3|2,3) or octal(0.77)
     #[arg(long = "ruleset", global = true, value_name = "NAME")]
+    #[arg(help = format!("Read each game as a position of one of these: {}", ruleset::names()))]
     name: Option<String>,
 }
 

@@ -8,7 +8,7 @@ use super::scan::most_rows;
 use crate::language::{Aggregate, Context, Expression, Item, Settings, Type};
 use crate::runtime::{Error, Misplacement, Result};
 
-/// A question about rows, in the expression language of `docs/expressions.md`.
+/// A question about rows, in the expression language of `docs/reference/expressions.md`.
 ///
 /// With [`Self::group_by`], [`Self::count`] or an aggregate among its columns, its answer has one
 /// row for each group: the keys, the count, and then the aggregates. Otherwise it lists rows.

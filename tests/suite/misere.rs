@@ -271,6 +271,7 @@ fn no_law_of_normal_play_leaks_in() {
         ("all", "compare(1, 0)", "confused"),
         ("all", "1/2 + 1/2 in (0, 1)", "false"),
         ("all", "times(2, 1/2) = 1/2 + 1/2", "true"),
+        ("all", "times(2, 1) + * = 1 + 1 + *", "true"),
         ("all", "-(1/2 + 1/2) = -1/2 - 1/2", "true"),
         ("all", "* + *", "{*|*}"),
         ("all", "1*", "{1|1}"),

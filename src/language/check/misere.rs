@@ -88,7 +88,7 @@ impl Checker<'_> {
         let Operation::Call(function, operands) = &self.out.terms[term].operation else {
             return None;
         };
-        let name = function.name;
+        let name = if function.name == "times" { "·" } else { function.name };
         let operands = operands.clone();
         let span = &self.out.terms[term].span;
         let node = self.syntax.nodes.iter().rposition(|node| node.1 == *span)?;
@@ -100,6 +100,6 @@ impl Checker<'_> {
                 checker.operator(name, &[operands[0], game], node)
             }
         };
-        ["+", "-", "·", "times"].contains(&name).then(|| with_stack(|| redo(self)))
+        ["+", "-", "·"].contains(&name).then(|| with_stack(|| redo(self)))
     }
 }

@@ -6,7 +6,7 @@
 //! says which id each of them got. The base lists the units that are dictionaries.
 //!
 //! The invariant: no id depends on which thread met a value first. A row unit orders its new values
-//! by their structure, and a dictionary takes them unit by unit. `docs/database.md` has the format.
+//! by their structure, and a dictionary takes them unit by unit. `docs/reference/database.md` has the format.
 
 mod columns;
 mod dictionaries;
