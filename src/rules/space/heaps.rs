@@ -41,10 +41,7 @@ pub(crate) fn heap_range<G: HeapGame>(rules: OnHeaps<G>, positions: &Positions) 
 impl<G: HeapGame> Units for HeapRange<G> {
     fn solve(&self, store: &Store, stage: usize, _: usize) -> Result<Solved> {
         let heaps = self.heaps[stage].clone();
-        // A later stage finds the smaller heaps valued already.
-        if stage == 0 {
-            self.known.climb_to(store, *heaps.start())?;
-        }
+        self.known.climb_to(store, *heaps.start())?;
         let mut search = self.known.search(store);
         let mut solved = Solved::new(Codes::From((*heaps.start()).into()), 0);
         for (row, heap) in (0..).zip(heaps) {

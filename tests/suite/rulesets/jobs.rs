@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::literal;
 use crate::memory::keeps_any_budget;
-use crate::support::{Desk, reference};
+use crate::support::{Desk, pick, reference};
 
 fn desk(keys: &str) -> Desk {
     let desk = Desk::new();
@@ -214,4 +214,13 @@ fn a_search_keeps_the_budget() {
     keeps_any_budget(&desk, "count job.toml --by temperature");
     keeps_any_budget(&desk, "run job.toml --out db");
     keeps_any_budget(&desk, "query db --select position,game");
+}
+
+/// Two threads begin two stages at once, and neither may search all the way down to the empty heap.
+#[test]
+fn a_late_range_of_heaps_fits_in_memory_on_several_threads() {
+    let desk = Desk::new();
+    desk.write("heaps.toml", "ruleset = 'subtraction(1)'\nboard = '600000..620000'");
+    let rows = desk.rows("query heaps.toml --by game --memory 150M --threads 2");
+    assert_eq!(pick(&rows, "game,count"), ["* 10000", "0 10001"]);
 }
