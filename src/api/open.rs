@@ -86,7 +86,7 @@ impl Opening {
 
     pub(super) fn with_rules(&self, context: Context) -> Result<Context> {
         match self.rules()? {
-            Some(rules) => context.reading_positions(rules).or_else(|problem| refuse!("{problem}")),
+            Some(rules) => context.reading_positions(rules),
             None => Ok(context),
         }
     }

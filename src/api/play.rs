@@ -124,11 +124,11 @@ impl Match for BoardMatch<'_, '_> {
     }
 
     fn moves(&mut self, mover: Player) -> Result<Vec<String>> {
-        Ok(self.rules.moves(&self.position, mover).iter().map(ToString::to_string).collect())
+        Ok(self.rules.moves(&self.position, mover)?.iter().map(ToString::to_string).collect())
     }
 
     fn best_move(&mut self, mover: Player) -> Result<usize> {
-        for (place, option) in self.rules.moves(&self.position, mover).iter().enumerate() {
+        for (place, option) in self.rules.moves(&self.position, mover)?.iter().enumerate() {
             if self.wins_second(option, mover)? {
                 return Ok(place);
             }
@@ -137,7 +137,7 @@ impl Match for BoardMatch<'_, '_> {
     }
 
     fn play(&mut self, mover: Player, choice: usize) -> Result<()> {
-        self.position = self.rules.moves(&self.position, mover).swap_remove(choice);
+        self.position = self.rules.moves(&self.position, mover)?.swap_remove(choice);
         Ok(())
     }
 }

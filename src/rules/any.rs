@@ -26,7 +26,7 @@ pub(crate) trait Rules: Send + Sync {
     }
 
     /// The positions that a player can move to, perhaps with repeats.
-    fn options(&self, position: &Position, player: Player) -> Vec<Position>;
+    fn options(&self, position: &Position, player: Player) -> Result<Vec<Position>>;
 
     /// A solver that knows nothing yet.
     fn solver(&self) -> Box<dyn PositionSolver>;

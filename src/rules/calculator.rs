@@ -8,8 +8,8 @@ use crate::games::{Game, Kernel, Player, Store};
 
 impl AnyRules {
     /// Each position that a player can move to, once.
-    pub fn moves(&self, position: &Position, player: Player) -> Vec<Position> {
-        self.options(position, player).into_iter().unique_by(Position::to_string).collect()
+    pub fn moves(&self, position: &Position, player: Player) -> Result<Vec<Position>> {
+        Ok(self.options(position, player)?.into_iter().unique_by(Position::to_string).collect())
     }
 }
 
@@ -40,7 +40,7 @@ impl Calculator {
         player: Player,
     ) -> Result<Vec<(Position, Game)>> {
         let mut moves = Vec::new();
-        for option in rules.moves(position, player) {
+        for option in rules.moves(position, player)? {
             let value = self.value(kernel.store, rules, &option)?;
             moves.push((option, value));
         }

@@ -113,10 +113,10 @@ impl<G: HeapGame> Rules for HeapRules<G> {
         G::parse(arguments).map(G::into_rules)
     }
 
-    fn options(&self, position: &Position, player: Player) -> Vec<Position> {
+    fn options(&self, position: &Position, player: Player) -> Result<Vec<Position>> {
         let mut moves = Vec::new();
         self.game.moves(heaps_of(position), player, &mut moves);
-        moves.into_iter().map(Position::Heaps).collect()
+        Ok(moves.into_iter().map(Position::Heaps).collect())
     }
 
     fn solver(&self) -> Box<dyn PositionSolver> {

@@ -1,6 +1,5 @@
 //! Positions of rulesets in the language: as inputs, as columns, and as a function.
 
-use crate::games::facts::Representation;
 use crate::games::{Game, Limit};
 use crate::language::check::expression::Operation;
 use crate::language::{Context, Expression, Fault, Machine, SyntaxError, Type, Value};
@@ -45,14 +44,6 @@ impl Context {
     pub(crate) fn with_positions(self, rules: &AnyRules) -> Self {
         let context = Self { ruleset: Some(rules.clone()), ..self };
         context.with_given(POSITION, Type::Text).with_given("cells", Type::Integer)
-    }
-
-    /// The same context, in which each input is a position.
-    pub(crate) fn reading_positions(self, rules: AnyRules) -> Result<Self, &'static str> {
-        match self.representation {
-            Representation::Values => Ok(Self { ruleset: Some(rules), ..self }),
-            _ => Err("a ruleset's positions are valued for two players, in normal play"),
-        }
     }
 
     /// Whether a text is a game here, or under a ruleset a position.

@@ -28,7 +28,7 @@ use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
 use crate::language::{Context, Detached, Type, definition, words};
 use crate::rules::AnyRules;
-use crate::runtime::{Error, Reservation, Result};
+use crate::runtime::{Error, Reservation, Result, refuse};
 use labels::Label;
 pub(super) use labels::PREFIX as LABEL_PREFIX;
 use lines::ListSegment;
@@ -102,8 +102,7 @@ impl GameList {
     /// Reads each text as a position of a built-in ruleset, such as `domineering` or `octal(0.77)`.
     /// The rows then have the columns `position` and `cells`.
     pub fn with_ruleset(self, name: &str) -> Result<Self> {
-        let context = self.context.reading_positions(AnyRules::read(name)?);
-        Ok(Self { context: context.map_err(|problem| Error::Input(problem.into()))?, ..self })
+        Ok(Self { context: self.context.reading_positions(AnyRules::read(name)?)?, ..self })
     }
 
     /// An empty list, whose entries are read in this context.
@@ -139,6 +138,16 @@ impl GameList {
             None => self.rows += 1,
         }
         self.spool.push(line, [text, problem].into_iter().chain(labels.iter().map(Cow::as_ref)));
+    }
+}
+
+impl Context {
+    /// The same context, in which each input is a position.
+    pub(crate) fn reading_positions(self, rules: AnyRules) -> Result<Self> {
+        if self.representation != Representation::Values {
+            refuse!("a ruleset's positions are valued for two players, in normal play");
+        }
+        Ok(Self { ruleset: Some(rules), ..self })
     }
 }
 

@@ -98,12 +98,12 @@ impl<G: GridGame<N>, const N: usize> Rules for GridRules<G, N> {
         &self.description
     }
 
-    fn options(&self, position: &Position, player: Player) -> Vec<Position> {
+    fn options(&self, position: &Position, player: Player) -> Result<Vec<Position>> {
         let (graph, diagram) = graph_and_diagram(position);
         let mut moves = Vec::new();
         self.game.on::<BigUint>(graph).moves(&Grid::of(diagram), player, &mut moves);
         let diagrams = moves.iter().map(|to| to.diagram(diagram.rows(), diagram.columns()));
-        diagrams.map(|diagram| Position::on(graph, diagram)).collect()
+        Ok(diagrams.map(|diagram| Position::on(graph, diagram)).collect())
     }
 
     fn solver(&self) -> Box<dyn PositionSolver> {
