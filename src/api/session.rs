@@ -73,7 +73,7 @@ impl Session {
         let mut machine = self.engine.machine(&self.store, &self.context, self.settings);
         machine.variables = std::mem::take(&mut self.named);
         let texts = machine
-            .within_one_budget(|machine| respond(line, &mut self.context, &self.columns, machine));
+            .as_one_operation(|machine| respond(line, &mut self.context, &self.columns, machine));
         self.named = std::mem::take(&mut machine.variables);
         match texts {
             Err(_) if self.interrupt.load(Relaxed) => Err(Error::Cancelled),

@@ -10,8 +10,6 @@ use gamecensus::Progress;
 use gamecensus::humanize::grouped;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::remark;
-
 const TICK: Duration = Duration::from_millis(150);
 /// Work that ends sooner than this shows nothing, on a terminal and in a log.
 const BAR_DELAY: Duration = Duration::from_millis(300);
@@ -78,7 +76,7 @@ fn stamped(text: &str) -> String {
 /// Writes a timestamped line, if stderr is a log.
 pub(super) fn log(text: &str) {
     if !stderr().is_terminal() {
-        remark!("{}", stamped(text));
+        write_line(&stamped(text));
     }
 }
 
@@ -164,6 +162,6 @@ impl Progress for Meter {
     }
 
     fn hint(&self, text: &str) {
-        remark!("hint: {text}");
+        write_line(&format!("hint: {text}"));
     }
 }

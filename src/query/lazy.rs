@@ -120,7 +120,7 @@ pub(crate) trait LazyRows<'a> {
             return Ok(values);
         }
         let needs = expression.reads_in(subexpression);
-        let mut evaluator = Evaluator::of_part(expression, subexpression);
+        let mut evaluator = Evaluator::of_subexpression(expression, subexpression);
         let keys = self.keys(expression, needs, rows)?;
         self.worker().charge(4 * keys.bound)?;
         values.codes = keys.evaluate_once(|place, _| {

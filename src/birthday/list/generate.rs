@@ -11,8 +11,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Sieve;
 use super::last_sides::LastSides;
-use super::listing::Sieve;
 use super::units::Heads;
 use crate::birthday::shard::{RowBuilder, Rows};
 use crate::birthday::sieve::{Cursor, Keys, Model, SideKey, advance_all};

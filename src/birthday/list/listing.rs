@@ -5,6 +5,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::Sieve;
 use super::direct::Direct;
 use super::footprint::Footprint;
 use super::generate::generate;
@@ -44,15 +45,6 @@ enum LastDay {
         /// Only a listing that makes rows needs these.
         last_sides: OnceLock<Box<LastSides>>,
     },
-}
-
-/// A job's last day, as the keys of sides describe it.
-#[derive(Clone, Copy)]
-pub(super) struct Sieve<'a> {
-    pub job: &'a Job,
-    pub keep: Option<&'a Expression>,
-    pub model: &'a Model,
-    pub engine: &'a Engine,
 }
 
 pub(crate) struct Listing {

@@ -21,3 +21,17 @@ pub(crate) use days::{base_of, model_of};
 pub(crate) use listing::Listing;
 pub(crate) use recompute::RowChecker;
 pub(crate) use unstored::Unstored;
+
+use super::Job;
+use super::sieve::Model;
+use crate::language::Expression;
+use crate::runtime::Engine;
+
+/// A job's last day, as the keys of sides describe it.
+#[derive(Clone, Copy)]
+struct Sieve<'a> {
+    job: &'a Job,
+    keep: Option<&'a Expression>,
+    model: &'a Model,
+    engine: &'a Engine,
+}

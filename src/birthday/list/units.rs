@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::Sieve;
 use super::last_sides::LastSides;
-use super::listing::Sieve;
 use super::size::MAX_ROWS;
 use super::stretches::for_each_stretch;
 use super::weights::{Weights, facts_key_count, weigh};

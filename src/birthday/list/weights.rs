@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::listing::Sieve;
+use super::Sieve;
 use crate::birthday::sieve::{KeyCounts, SideKey};
 use crate::language::{Evaluator, Expression};
 use crate::runtime::Result;

@@ -86,7 +86,7 @@ impl Expression {
         let store = Store::with_limits(TRIAL_BYTES, Default::default());
         let mut evaluator = Evaluator::new(self);
         let mut machine = Machine::new(&store, context, Settings::default());
-        let tried = machine.within_one_budget(|machine| {
+        let tried = machine.as_one_operation(|machine| {
             constants.try_for_each(|id| evaluator.on(machine, &mut ()).term(id).map(drop))
         });
         match tried.map_err(|why| self.explain(why)) {
@@ -123,10 +123,10 @@ pub(crate) struct Evaluator<'e> {
 
 impl<'e> Evaluator<'e> {
     pub(crate) fn new(expression: &'e Expression) -> Self {
-        Self::of_part(expression, expression.whole())
+        Self::of_subexpression(expression, expression.whole())
     }
 
-    pub(crate) fn of_part(expression: &'e Expression, root: Subexpression) -> Self {
+    pub(crate) fn of_subexpression(expression: &'e Expression, root: Subexpression) -> Self {
         let constants = vec![None; expression.terms.len()];
         Self { expression, root: root.0, constants, sets: FxHashMap::default() }
     }
@@ -137,7 +137,7 @@ impl<'e> Evaluator<'e> {
         row: &mut dyn Row,
     ) -> Result<Value, SyntaxError> {
         let root = self.root;
-        let value = machine.within_one_budget(|machine| self.on(machine, row).term(root));
+        let value = machine.as_one_operation(|machine| self.on(machine, row).term(root));
         value.map_err(|why| self.expression.explain(why))
     }
 
@@ -164,7 +164,7 @@ impl<'e> Evaluator<'e> {
     /// knowing, since no actual row may ever cause it.
     pub(crate) fn decides(&mut self, machine: &mut Machine<'_>, row: &mut dyn Row) -> Option<bool> {
         let root = self.root;
-        machine.within_one_budget(|machine| self.on(machine, row).is_true(root)).ok()
+        machine.as_one_operation(|machine| self.on(machine, row).is_true(root)).ok()
     }
 
     /// The constants that `game` is compared with.
@@ -182,7 +182,7 @@ impl<'e> Evaluator<'e> {
     pub(crate) fn probes(&mut self, machine: &mut Machine<'_>, option: Value) -> Option<Vec<Cell>> {
         let expression = self.expression;
         machine.variables.push(option);
-        let cells = machine.within_one_budget(|machine| {
+        let cells = machine.as_one_operation(|machine| {
             let probe = |&id: &Id| {
                 let value = self.on(machine, &mut ()).term(id).ok()?;
                 machine.cell(&value, expression.terms[id].result, false).ok()

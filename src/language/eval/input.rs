@@ -64,7 +64,7 @@ impl Machine<'_> {
         if let Some(rules) = &context.ruleset {
             return Ok((self.read_position(rules, text)?.1.into(), Type::Game));
         }
-        self.within_one_budget(|machine| {
+        self.as_one_operation(|machine| {
             if context.representation == Representation::Values
                 && let Some(game) = machine.quick.read(&mut machine.kernel, text)
             {

@@ -89,7 +89,7 @@ impl<'s> Machine<'s> {
 
     /// Runs `f` as one operation, so that all it computes shares one limit on steps.
     #[inline]
-    pub(crate) fn within_one_budget<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn as_one_operation<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
         self.kernel.step_counter.enter();
         self.forms.step_counter().enter();
         self.misere.step_counter().enter();

@@ -215,7 +215,7 @@ impl<'a, 's> Answerer<'a, 's> {
             scope.machine.variables = names.iter().map(game).try_collect().map_err(blame)?;
         }
         let row = &mut ListRow { segment, entry, value: &value };
-        scope.machine.within_one_budget(|machine| {
+        scope.machine.as_one_operation(|machine| {
             let holds = filter.as_mut().map_or(Ok(true), |filter| filter.holds(machine, row));
             if !holds.map_err(|error| blame(fault(&error, "cannot decide the condition")))? {
                 return Ok(None);
