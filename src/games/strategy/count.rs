@@ -132,6 +132,9 @@ impl Position for Multiset {
 /// The sizes found so far, for each player who may start.
 type Sizes<P> = [Memo<P, Size>; 2];
 
+/// The long counts that the second pass has found, likewise.
+type Known<P> = [FxHashMap<P, BigUint>; 2];
+
 fn trim<P: Position>(sizes: &mut Sizes<P>) {
     if sizes[0].len() + sizes[1].len() > MEMO_ENTRIES {
         *sizes = Sizes::default();
@@ -143,8 +146,6 @@ struct Counting<'a, P> {
     forms: &'a Forms<'a>,
     step_counter: &'a mut StepCounter,
     sizes: &'a mut Sizes<P>,
-    /// The long counts that the second pass has found, for each starter.
-    known: [FxHashMap<P, BigUint>; 2],
 }
 
 impl<P> CountsSteps for Counting<'_, P> {
@@ -155,7 +156,7 @@ impl<P> CountsSteps for Counting<'_, P> {
 
 impl<'a, P: Position> Counting<'a, P> {
     fn new(kernel: &'a mut Kernel<'_>, forms: &'a Forms<'a>, sizes: &'a mut Sizes<P>) -> Self {
-        Self { forms, step_counter: &mut kernel.step_counter, sizes, known: Default::default() }
+        Self { forms, step_counter: &mut kernel.step_counter, sizes }
     }
 
     #[inline]
@@ -187,18 +188,23 @@ impl<'a, P: Position> Counting<'a, P> {
     }
 
     /// The second pass.
-    fn digits(&mut self, position: P, starter: Player) -> Result<BigUint, Limit> {
+    fn digits(
+        &mut self,
+        known: &mut Known<P>,
+        position: P,
+        starter: Player,
+    ) -> Result<BigUint, Limit> {
         if let Size::Exact(count) = self.size(&position, starter)? {
             return Ok(count.into());
         }
-        if let Some(count) = self.known[starter as usize].get(&position) {
+        if let Some(count) = known[starter as usize].get(&position) {
             return Ok(count.clone());
         }
         let words = |count: &BigUint| count.bits() as usize / 64 + 1;
         let count = self.descend(|it| -> Result<_, Limit> {
             let mut total = BigUint::from(starter.orient(0_u8, 1).0);
             for (option, copies) in position.options(it.forms, starter) {
-                let count = it.digits(option, starter.opponent())?;
+                let count = it.digits(known, option, starter.opponent())?;
                 it.step_counter.spend(8 + (words(&total) + words(&count)) / 8)?;
                 match starter {
                     Player::Left => total += count * copies,
@@ -211,7 +217,7 @@ impl<'a, P: Position> Counting<'a, P> {
             it.step_counter.spend(2 * words(&total))?;
             Ok(total)
         })?;
-        self.known[starter as usize].insert(position, count.clone());
+        known[starter as usize].insert(position, count.clone());
         Ok(count)
     }
 
@@ -230,7 +236,7 @@ impl<'a, P: Position> Counting<'a, P> {
                 grouped(MAX_DIGITS)
             )));
         }
-        Ok(self.descend(|it| it.digits(position, starter))?)
+        Ok(self.descend(|it| it.digits(&mut Known::default(), position, starter))?)
     }
 }
 
