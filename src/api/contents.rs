@@ -98,7 +98,7 @@ impl OpenFolder {
     }
 
     pub(super) fn inventory(&self) -> Inventory<'_> {
-        Inventory::of(&self.folder, &self.manifest, self.manifest.identity.shards().collect())
+        Inventory::of_all(&self.folder, &self.manifest)
     }
 
     pub(super) fn check(&self, shards: &Inventory<'_>, depth: Depth, engine: &Engine) -> Checked {

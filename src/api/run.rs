@@ -105,11 +105,6 @@ impl Forecast {
 }
 
 impl Engine {
-    /// Its memory budget, in bytes.
-    pub fn memory(&self) -> u64 {
-        self.budget()
-    }
-
     /// Lists a job's games in a database, or finishes one that was begun.
     ///
     /// A run may be cancelled or killed at any moment. The next one keeps every finished work unit.

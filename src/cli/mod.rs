@@ -110,7 +110,7 @@ pub fn run(words: Vec<OsString>, script: Option<PathBuf>) -> u8 {
     resources.script = script;
     resources.memory = resources.memory.or_else(|| count::usual_memory(command.counted_job()?));
     let engine = resources.engine();
-    allocator::limit_heap(engine.memory());
+    allocator::limit_heap(engine.budget());
     let resumes = command.resumes();
     let outcome = dispatch(command, &engine, &resources);
     meter::stop();

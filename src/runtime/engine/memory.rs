@@ -83,7 +83,8 @@ impl Drop for Reservation {
 }
 
 impl Engine {
-    pub(crate) fn budget(&self) -> u64 {
+    /// Its memory budget, in bytes.
+    pub fn budget(&self) -> u64 {
         self.memory.budget
     }
 
