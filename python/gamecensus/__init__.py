@@ -12,6 +12,7 @@
 """
 
 from . import _native, strategy
+from ._crosstabs import Table, table
 from ._errors import (
     CycleError,
     DatabaseError,
@@ -27,7 +28,7 @@ from ._form import Form
 from ._game import Game
 from ._job import Job
 from ._misere import MisereGame
-from ._plots import hasse, histogram, thermographs
+from ._plots import grid, hasse, histogram, sequence, thermographs
 from ._position import evaluate
 from ._results import Result, Row
 from ._rulesets import Board, Ruleset, position
@@ -57,9 +58,11 @@ __all__ = [
     "Row",
     "Ruleset",
     "Source",
+    "Table",
     "Thermograph",
     "count",
     "evaluate",
+    "grid",
     "hasse",
     "histogram",
     "open",
@@ -68,7 +71,9 @@ __all__ = [
     "query",
     "run",
     "sample",
+    "sequence",
     "strategy",
+    "table",
     "thermographs",
     "verify",
 ]

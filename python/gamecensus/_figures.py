@@ -6,11 +6,12 @@ import os
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
 
 from . import _native
 from ._errors import InputError
-from ._numbers import Number
+from ._numbers import Number, whole
+from ._progress import Settings
 
 if TYPE_CHECKING:
     from ._game import Game
@@ -50,7 +51,7 @@ class Drawable:
 
 
 class Figure(Drawable):
-    """A drawing from `hasse`, `histogram`, `thermographs` or a game's `tree`."""
+    """A drawing from `grid`, `hasse`, `histogram`, `sequence`, `thermographs` or a `tree`."""
 
     def __init__(
         self, drawing: _native.Drawing, for_tikz: Callable[[], _native.Drawing] | None = None
@@ -63,6 +64,13 @@ class Figure(Drawable):
 
     def __repr__(self) -> str:
         return "<Figure: show it in a notebook, or use save(), svg() or tikz()>"
+
+
+def board_tree(ruleset: str, text: str, merge: bool, depth: SupportsIndex | None) -> Figure:
+    """The tree of a position's boards, for `Board.tree`."""
+    moves = None if depth is None else whole("depth", depth)
+    with Settings().watch() as resources:
+        return Figure(_native.draw_board_tree(ruleset, text, merge, moves, resources))
 
 
 class Thermograph(Drawable):

@@ -12,6 +12,7 @@ from ._form import Form
 from ._game import Game
 from ._interrupts import Signals
 from ._position import Flat, Play
+from ._crosstabs import Layout, Look
 from ._progress import Resources
 from ._recipes import Recipe
 from ._sources import Question
@@ -22,6 +23,7 @@ __all__ = [
     "Answer",
     "ArrowHandle",
     "Batch",
+    "Crosstab",
     "Drawing",
     "Fingerprint",
     "Handle",
@@ -38,8 +40,11 @@ __all__ = [
     "count_strategies",
     "describe",
     "draw_board",
+    "draw_board_tree",
+    "draw_grid",
     "draw_hasse",
     "draw_histogram",
+    "draw_sequence",
     "draw_thermographs",
     "draw_tree",
     "evaluate",
@@ -53,6 +58,7 @@ __all__ = [
     "read",
     "run",
     "sample",
+    "tabulate",
     "usual_folder",
     "verify",
     "vocabulary",
@@ -146,6 +152,33 @@ class Drawing:
 @final
 class Fingerprint: ...
 
+@final
+class Crosstab:
+    @property
+    def scope(self) -> str: ...
+    @property
+    def columns(self) -> str: ...
+    @property
+    def has_games(self) -> bool: ...
+    def text(self, format: str, notation: str, look: Look) -> str: ...
+
+def tabulate(
+    recipe: Recipe,
+    question: Question,
+    layout: Layout,
+    notation: str,
+    earlier: Fingerprint | None,
+    resources: Resources,
+) -> tuple[Crosstab, Fingerprint]: ...
+def draw_sequence(
+    recipe: Recipe, question: Question, x: str, y: str, resources: Resources
+) -> Drawing: ...
+def draw_grid(
+    recipe: Recipe, question: Question, x: str, y: str, colour: str, resources: Resources
+) -> Drawing: ...
+def draw_board_tree(
+    ruleset: str, text: str, merge: bool, depth: int | None, resources: Resources
+) -> Drawing: ...
 def draw_board(ruleset: str, text: str) -> Drawing: ...
 def draw_thermographs(games: Sequence[tuple[Handle, str | None]]) -> Drawing: ...
 def draw_hasse(games: Sequence[Handle]) -> Drawing: ...

@@ -1,4 +1,4 @@
-"""Figures of several games."""
+"""Figures of several games, and of the rows of a source."""
 
 from __future__ import annotations
 
@@ -74,3 +74,57 @@ def histogram(
 
     drawing, fingerprint = draw(False, None)
     return Figure(drawing, lambda: draw(True, fingerprint)[0])
+
+
+def sequence(
+    source: SourceLike | None = None,
+    /,
+    *,
+    x: str,
+    y: str,
+    where: str | None = None,
+    integer_temperature: float = -math.inf,
+    threads: SupportsIndex | None = None,
+    memory: Memory = None,
+    progress: Progress = True,
+    **options: Any,
+) -> Figure:
+    """A point for each row, at its values of two expressions. The rest is as for `query`.
+
+    Numbers are placed to scale. Any other value, such as an outcome, has a level of its own.
+
+    >>> sequence("day2", x="birthday", y="outcome").svg().count("<circle")
+    7
+    """
+    recipe = open(source, **options)._checked_recipe()
+    asked = question(where, None, None, None, None, False, integer_temperature)
+    with Settings(threads, memory, progress).watch() as resources:
+        return Figure(_native.draw_sequence(recipe, asked, x, y, resources))
+
+
+def grid(
+    source: SourceLike | None = None,
+    /,
+    *,
+    x: str,
+    y: str,
+    colour: str | None = None,
+    color: str | None = None,
+    where: str | None = None,
+    integer_temperature: float = -math.inf,
+    threads: SupportsIndex | None = None,
+    memory: Memory = None,
+    progress: Progress = True,
+    **options: Any,
+) -> Figure:
+    """A grid by two expressions, coloured by a third. The rest is as for `query`.
+
+    All the rows of a cell must agree on `colour`, which may be spelled `color`.
+    """
+    given = [it for it in (colour, color) if it is not None]
+    if len(given) != 1:
+        raise TypeError("grid() takes one of colour and color")
+    recipe = open(source, **options)._checked_recipe()
+    asked = question(where, None, None, None, None, False, integer_temperature)
+    with Settings(threads, memory, progress).watch() as resources:
+        return Figure(_native.draw_grid(recipe, asked, x, y, given[0], resources))

@@ -27,6 +27,7 @@ const ARGUMENTS: Spelling = Spelling {
     game_column: "game_column=",
     encoding: "encoding=",
     merge: "merge=True",
+    depth: "depth=",
     players: "players=",
     misere: "misere=",
     ruleset: "ruleset=",

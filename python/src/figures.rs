@@ -1,7 +1,7 @@
 //! Figures.
 
 use gamecensus::multiplayer::Forms;
-use gamecensus::{Error, Figure, Game, Kernel, Notation};
+use gamecensus::{Error, Figure, Game, Kernel, Notation, Opening, Plot};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
@@ -67,7 +67,7 @@ pub fn draw_tree(py: Python<'_>, game: Handle, merge: bool) -> PyResult<Drawing>
 /// What a source held when a figure was first drawn from it.
 #[pyclass(frozen, from_py_object, module = "gamecensus._native")]
 #[derive(Clone)]
-pub struct Fingerprint(gamecensus::Fingerprint);
+pub struct Fingerprint(pub gamecensus::Fingerprint);
 
 #[pyfunction]
 pub fn draw_histogram(
@@ -87,4 +87,46 @@ pub fn draw_histogram(
         let figure = engine.histogram(&*source, &question.into(), log, notation)?;
         Ok((Drawing(figure), Fingerprint(source.fingerprint()?)))
     })
+}
+
+#[pyfunction]
+pub fn draw_sequence(
+    recipe: Recipe,
+    question: Question,
+    x: String,
+    y: String,
+    resources: Resources,
+) -> PyResult<Drawing> {
+    on_engine(resources, move |engine| {
+        let source = recipe.open(engine)?;
+        Plot::default().sequence(engine, &*source, &question.into(), &x, &y).map(Drawing)
+    })
+}
+
+#[pyfunction]
+pub fn draw_grid(
+    recipe: Recipe,
+    question: Question,
+    x: String,
+    y: String,
+    colour: String,
+    resources: Resources,
+) -> PyResult<Drawing> {
+    on_engine(resources, move |engine| {
+        let source = recipe.open(engine)?;
+        Plot::default().grid(engine, &*source, &question.into(), [&x, &y], &colour).map(Drawing)
+    })
+}
+
+#[pyfunction]
+pub fn draw_board_tree(
+    ruleset: String,
+    text: String,
+    merge: bool,
+    depth: Option<usize>,
+    resources: Resources,
+) -> PyResult<Drawing> {
+    let opening = Opening { ruleset: Some(ruleset), ..Opening::new() };
+    let plot = Plot { merged: merge, depth, ..Plot::default() };
+    on_engine(resources, move |engine| plot.tree_of_boards(engine, &opening, &text).map(Drawing))
 }

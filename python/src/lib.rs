@@ -17,6 +17,7 @@ mod ruleset;
 mod sigint;
 mod source;
 mod strategy;
+mod tables;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -41,8 +42,8 @@ mod _native {
         arrow::Stream,
         command,
         figures::{
-            Drawing, Fingerprint, draw_board, draw_hasse, draw_histogram, draw_thermographs,
-            draw_tree,
+            Drawing, Fingerprint, draw_board, draw_board_tree, draw_grid, draw_hasse,
+            draw_histogram, draw_sequence, draw_thermographs, draw_tree,
         },
         games::{Handle, check_play, evaluate, read, vocabulary, with_options},
         jobs::{
@@ -51,6 +52,7 @@ mod _native {
         },
         ruleset::Search,
         strategy::{ArrowHandle, StrategyHandle, components, count_arrows, count_strategies},
+        tables::{Crosstab, tabulate},
     };
 
     #[pymodule_export]

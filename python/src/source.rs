@@ -134,7 +134,7 @@ pub struct Question {
     order: Option<String>,
     limit: Option<u64>,
     counts: bool,
-    integers_at_minus_one: bool,
+    pub integers_at_minus_one: bool,
 }
 
 impl From<Question> for Query {

@@ -8,7 +8,7 @@ use crate::games::number::as_powers_of_two;
 use crate::games::{Notation, Store};
 use crate::language::{Aggregate, Cell, Cells, Context, Expression, Item, Kind, Settings, Type};
 use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan, interval};
-use crate::report::Heading;
+use crate::report::{Boards, Heading};
 use crate::runtime::{Engine, Reservation, Result};
 
 /// The rows in a batch of an answer that is held whole. A batch fits in what its scan has given back.
@@ -57,7 +57,17 @@ pub(super) fn type_of(item: &Item) -> Type {
 pub(super) fn heading(item: &Item, context: &Context) -> Heading {
     let kind = type_of(item).kind();
     let has_boards = kind == Kind::Text && context.is_position_column(&item.expression);
-    Heading { has_boards, ..Heading::new(&item.name, kind) }
+    Heading {
+        boards: Boards::of_rows(context).filter(|_| has_boards),
+        has_outcomes: type_of(item) == Type::Outcome,
+        is_parameter: is_parameter(item, context),
+        ..Heading::new(&item.name, kind)
+    }
+}
+
+/// Whether an item is a parameter of a family, under its own name.
+fn is_parameter(_item: &Item, _context: &Context) -> bool {
+    false
 }
 
 /// The proportion of a group in a sample, and the ends of its 95% confidence interval.

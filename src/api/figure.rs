@@ -9,7 +9,7 @@ use crate::games::humanize::grouped;
 use crate::games::multiplayer::{Form, Forms};
 use crate::games::{Dyadic, Game, Kernel, Notation, Store};
 use crate::query::{Query, widest_margin};
-use crate::report::{self, Figure, FigureError, Label, MOST_BARS, Mark, Page, Positions};
+use crate::report::{self, Boards, Figure, FigureError, Label, MOST_BARS, Mark, Page, Positions};
 use crate::rules::AnyRules;
 use crate::runtime::{Engine, Error, Result, refuse};
 
@@ -38,6 +38,8 @@ pub struct Plot {
     pub lowest_temperature: Option<Dyadic>,
     /// Whether a tree has each position once, however many lines of play reach it.
     pub merged: bool,
+    /// The most moves that a tree of boards shows in a line of play.
+    pub depth: Option<usize>,
     /// Whether a histogram's counts are on a logarithmic scale.
     pub log_scale: bool,
 }
@@ -51,7 +53,7 @@ impl From<FigureError> for Error {
     }
 }
 
-fn check_some<T>(things: &[T]) -> Result<()> {
+pub(super) fn check_some<T>(things: &[T]) -> Result<()> {
     if things.is_empty() {
         refuse!("there is nothing to draw: the selection is empty");
     }
@@ -120,7 +122,7 @@ impl Plot {
         self.raw_latex && report::looks_like_latex(name)
     }
 
-    fn label(&self, name: &str) -> Label {
+    pub(super) fn label(&self, name: &str) -> Label {
         if self.is_latex(name) { Label::raw_latex(name) } else { Label::text(name) }
     }
 
@@ -153,7 +155,7 @@ impl Plot {
         self.positions(&Positions::of_form(forms, form)?)
     }
 
-    fn positions(&self, positions: &Positions) -> Result<Figure> {
+    pub(super) fn positions(&self, positions: &Positions) -> Result<Figure> {
         if self.merged {
             return Ok(positions.merged(self.page()?)?);
         }
@@ -179,8 +181,30 @@ impl Plot {
         ruleset: &str,
         positions: &[(&str, &Value)],
     ) -> Result<Figure> {
+        let reader = Boards { rules: AnyRules::read(ruleset)?, padding: None };
+        self.labelled_boards(kernel, &reader, positions)
+    }
+
+    /// As [`Self::boards`], for positions from the rows of a source. A region is drawn as its cells.
+    pub fn boards_of(
+        &self,
+        kernel: &mut Kernel<'_>,
+        source: &dyn Source,
+        positions: &[(&str, &Value)],
+    ) -> Result<Figure> {
+        let Some(reader) = Boards::of_rows(&source.row_source().context()) else {
+            refuse!("only positions have boards");
+        };
+        self.labelled_boards(kernel, &reader, positions)
+    }
+
+    fn labelled_boards(
+        &self,
+        kernel: &mut Kernel<'_>,
+        reader: &Boards,
+        positions: &[(&str, &Value)],
+    ) -> Result<Figure> {
         check_some(positions)?;
-        let rules = AnyRules::read(ruleset)?;
         let mut boards = Vec::new();
         for &(position, value) in positions {
             let label = match value {
@@ -188,15 +212,15 @@ impl Plot {
                 &Value::Game(game) => Some(Label::game(kernel, game)?),
                 Value::Number(number) => Some(Label::number(number)),
                 Value::MinusInfinity => Some(Label::number("-inf")),
-                Value::Outcome(outcome) => Some(Label::text(&outcome.to_string())),
+                Value::Outcome(outcome) => Some(Label::outcome(&outcome.to_string())),
                 Value::Text(text) => Some(Label::text(text)),
                 _ => {
                     refuse!("what is under a board must be a game, a number, an outcome or a text")
                 }
             };
-            boards.push((rules.read_position(position)?, label));
+            boards.push((reader.rules.read_position(position)?, label));
         }
-        Ok(report::boards_figure(&boards, self.page()?)?)
+        Ok(report::boards_figure(&boards, reader.padding, self.page()?)?)
     }
 
     /// A bar for each group of a query that is grouped by one expression. Games are spelled in

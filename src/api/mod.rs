@@ -21,6 +21,7 @@ mod kinds;
 mod open;
 mod pairing;
 mod play;
+mod plots;
 mod ready;
 mod run;
 mod session;

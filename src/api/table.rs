@@ -37,6 +37,13 @@ impl Axis {
     }
 }
 
+impl Whole {
+    /// What is usually 100 percent: a row, or a column if running totals go across.
+    pub fn usual(cumulative: Option<Axis>) -> Self {
+        if cumulative == Some(Axis::Columns) { Self::Column } else { Self::Row }
+    }
+}
+
 /// A table by two keys, which [`Engine::table`] makes.
 pub struct CrossTable {
     grid: Grid,
@@ -50,9 +57,20 @@ impl CrossTable {
         &self.scope
     }
 
+    /// The names of the keys of its rows and of its columns.
+    pub fn names(&self) -> [&str; 2] {
+        [&self.grid.rows.name, &self.grid.columns.name]
+    }
+
+    /// Whether it has games in it. If it has none, it can be written in any notation.
+    pub fn has_games(&self) -> bool {
+        let mut cells = self.grid.body.iter().flatten().chain(&self.grid.header);
+        cells.any(|cell| matches!(cell, Cell::Game(..)))
+    }
+
     /// Writes it. The style should be that which its query was [`styled`](Query::styled) with.
     pub fn write(&self, out: impl Write, style: &Style) -> Result<()> {
-        Ok(write_crosstab(out, style, &self.grid, &self.scope)?)
+        write_crosstab(out, style, &self.grid, &self.scope)
     }
 }
 
@@ -169,8 +187,8 @@ fn grid(answer: &Answer<'_>, entries: Entries<'_>) -> Result<Grid> {
     }
     let values = groups.iter().filter_map(|group| Some((keys(group), value(group)?)));
     // An aggregate comes after the count, and a third key before it.
-    let kind = answer.headings[2 + groups[0].aggregates.len()].kind;
-    Ok(Grid::of_values(headings, kind, &values.collect_vec()))
+    let entries = answer.headings[2 + groups[0].aggregates.len()].clone();
+    Ok(Grid::of_values(headings, entries, &values.collect_vec()))
 }
 
 /// The lines that a table's scope needs, if its entries are not plain counts or values.

@@ -24,7 +24,7 @@ impl Style {
         fields: &[(&str, Field)],
         scope: &str,
     ) -> Result<()> {
-        Ok(write_record(out, self, fields.iter().map(headed).collect(), scope)?)
+        write_record(out, self, fields.iter().map(headed).collect(), scope)
     }
 
     /// Writes named fields as a table of one row.

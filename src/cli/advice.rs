@@ -17,6 +17,7 @@ const FLAGS: Spelling = Spelling {
     game_column: "--game-column",
     encoding: "--encoding",
     merge: "--merge",
+    depth: "--depth",
     players: "--players",
     misere: "--misere",
     ruleset: "--ruleset",

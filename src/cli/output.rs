@@ -27,6 +27,9 @@ pub(super) struct Output {
     /// A caption for a LaTeX or Markdown table
     #[arg(long, value_name = "TEXT")]
     caption: Option<String>,
+    /// Give each game of more than N characters a short name, with a legend under the table
+    #[arg(long, value_name = "N")]
+    abbreviate: Option<usize>,
     /// Take the caption as LaTeX, and each column name that has $ or \ in it
     #[arg(long)]
     raw_latex: bool,
@@ -68,6 +71,7 @@ impl Output {
             standalone: self.standalone,
             spreadsheet: self.spreadsheet,
             raw_latex: self.raw_latex,
+            abbreviate: self.abbreviate,
             width: self.width,
             too_wide: Some(warn_of_width),
             ..self.convention.style(self.notation.unwrap_or(usual))
@@ -82,6 +86,7 @@ impl Output {
         let is_delimited = matches!(self.format, Format::Csv | Format::Tsv);
         for (flag, is_idle, formats) in [
             ("caption", self.caption.is_some() && !is_for_people, "table, markdown or latex"),
+            ("abbreviate", self.abbreviate.is_some() && !is_for_people, "table, markdown or latex"),
             ("label", self.label.is_some() && !is_latex, "latex"),
             ("raw-latex", self.raw_latex && !is_typeset, "latex or markdown"),
             ("width", self.width.is_some() && !is_latex, "latex"),

@@ -11,6 +11,7 @@ use super::selection::{Selection, check_single};
   gamecensus table day3 --rows birthday --columns temperature --format latex
   gamecensus table day4-2x1 --rows birthday --columns outcome --cumulative --percent
   gamecensus table day3 --rows temperature --columns outcome --cell 'max(mean)'
+  gamecensus table day3 --rows temperature --columns outcome --cell 'argmax(mean)' --abbreviate 10
   gamecensus table day2 --with h=day2 --rows game --columns h --cell 'compare(game, h)'")]
 pub(super) struct Args {
     #[command(flatten)]
@@ -41,8 +42,7 @@ impl Args {
         check_single("--rows", &rows, &*source)?;
         check_single("--columns", &columns, &*source)?;
         let cumulative = cumulative.map(|axis| axis.unwrap_or(Axis::of_days(&columns)));
-        let usual = if cumulative == Some(Axis::Columns) { Whole::Column } else { Whole::Row };
-        let percent = percent.map(|whole| whole.unwrap_or(usual));
+        let percent = percent.map(|whole| whole.unwrap_or(Whole::usual(cumulative)));
         let entries =
             cell.as_deref().map_or(Entries::Counts { cumulative, percent }, Entries::Values);
         let table =

@@ -8,14 +8,26 @@ mod figure;
 pub(crate) mod strategy;
 mod table;
 
-pub use figure::{Figure, Illegible};
 pub(crate) use figure::{
-    FigureError, Hasse, Label, MOST_BARS, MOST_BOARDS, Mark, Page, Positions, boards_figure,
-    histogram_figure, plane_figure, thermograph_figure, thermograph_text, tree_figure,
+    Boards, FigureError, Hasse, Label, MOST_BARS, MOST_BOARDS, MOST_CELLS, MOST_POINTS, Mark,
+    Moves, Page, Positions, Variable, boards_figure, grid_figure, histogram_figure, plane_figure,
+    sequence_figure, thermograph_figure, thermograph_text, tree_figure,
 };
+pub use figure::{Figure, Illegible};
 pub(crate) use table::crosstab::write_crosstab;
 pub(crate) use table::grid::Grid;
 pub use table::grid::{Axis, Whole};
 pub use table::style::{Format, Style};
 pub(crate) use table::style::{Heading, distinct, looks_like_latex};
 pub(crate) use table::writer::{Table, write_record};
+
+use crate::games::Rational;
+use crate::language::{Cell, Scalar};
+
+/// The number in a cell, if it has a finite one.
+fn finite(cell: &Cell) -> Option<&Rational> {
+    match cell {
+        Cell::Integer(number) | Cell::Number(Scalar::Finite(number)) => Some(number),
+        _ => None,
+    }
+}

@@ -102,6 +102,7 @@ pub struct Spelling {
     pub game_column: &'static str,
     pub encoding: &'static str,
     pub merge: &'static str,
+    pub depth: &'static str,
     pub players: &'static str,
     pub misere: &'static str,
     pub ruleset: &'static str,

@@ -26,6 +26,7 @@ mod notation;
 mod operations;
 mod pasted;
 mod planted;
+mod plots;
 mod queries;
 mod released;
 #[cfg(unix)]

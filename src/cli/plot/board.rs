@@ -32,11 +32,11 @@ impl Args {
                 (Box::new(list) as Box<dyn Source>, Query::new())
             }
         };
-        let Some(ruleset) = source.ruleset() else {
+        if source.ruleset().is_none() {
             refuse!(
                 "only positions have boards\nhelp: give --ruleset, or the job or the database of a ruleset"
             );
-        };
+        }
         let most = Plot::MOST_BOARDS;
         query.order = order;
         query.limit = Some(limit.unwrap_or(u64::MAX).min(most as u64 + 1));
@@ -56,7 +56,7 @@ impl Args {
         if boards.len() > most {
             refuse!("a figure has at most {most} boards\nhelp: narrow it with --where or --limit");
         }
-        let figure = target.look.plot().boards(&mut Kernel::new(&store), &ruleset, &boards)?;
+        let figure = target.look.plot().boards_of(&mut Kernel::new(&store), &*source, &boards)?;
         target.save(&figure.with_note(answer.scope()))
     }
 }

@@ -1,6 +1,7 @@
 //! `gamecensus plot`.
 
 mod board;
+mod rows;
 mod subjects;
 
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ use subjects::Subjects;
   gamecensus plot tree '{1|^*}' --out tree.tex --standalone
   gamecensus plot hasse data/day3 --where 'birthday <= 2' --out day2.dot
   gamecensus plot histogram data/day3 --by temperature --out temperatures.svg
+  gamecensus plot sequence data/day3 --x mean --y temperature --out points.svg
   gamecensus plot plane 'lead(3, 1/2)' --out plane.svg")]
 pub(super) struct Args {
     #[command(subcommand)]
@@ -53,8 +55,11 @@ enum Kind {
         #[command(flatten)]
         target: Target,
     },
-    /// The tree of a game's canonical form, or with --players, of a form as it is
-    #[command(after_help = "Example:\n  gamecensus plot tree '{1|^*}' --out tree.svg")]
+    /// The tree of a game's canonical form, of a form as it is, or of a position's boards
+    #[command(after_help = "Examples:
+  gamecensus plot tree '{1|^*}' --out tree.svg
+  gamecensus plot tree --ruleset clobber xoxo --boards --merge --out clobber.svg
+  gamecensus plot tree --ruleset domineering '...|...' --boards --depth 1 --out options.tex")]
     Tree {
         /// The game
         #[arg(value_name = "EXPR")]
@@ -62,6 +67,12 @@ enum Kind {
         /// Draw each position once, however many lines of play reach it
         #[arg(long)]
         merge: bool,
+        /// Draw every move of the --ruleset, and each position as its board with its value
+        #[arg(long)]
+        boards: bool,
+        /// Stop each line of play after this many moves
+        #[arg(long, value_name = "N", requires = "boards")]
+        depth: Option<usize>,
         #[command(flatten)]
         ruleset: RulesetFlag,
         #[command(flatten)]
@@ -104,6 +115,14 @@ enum Kind {
         #[command(flatten)]
         target: Target,
     },
+    /// A point for each row, such as a nim value against a parameter
+    #[command(after_help = "Example:
+  gamecensus plot sequence day3 --x mean --y temperature --out points.tex")]
+    Sequence(rows::Sequence),
+    /// A grid by two expressions, with each cell coloured by a third
+    #[command(after_help = "Example:
+  gamecensus plot grid day3 --x left_stop --y right_stop --colour 'left_stop - right_stop' --out grid.svg")]
+    Grid(rows::Grid),
     /// The three-player number plane: one game with its options, or a source's values
     #[command(after_help = "Example:\n  gamecensus plot plane 'lead(3, 1/2)' --out plane.svg")]
     Plane {
@@ -177,9 +196,13 @@ impl Args {
                 let plot = Plot { lowest_temperature, ..target.plot(&lettering, &names)? };
                 target.save(&plot.thermographs(kernel, &named)?)
             }
-            Kind::Tree { game, merge, ruleset, players, target } => {
-                let plot = Plot { merged: merge, ..target.look.plot() };
-                target.save(&tree(&game, &ruleset.opening(players), plot, engine)?)
+            Kind::Tree { game, merge, boards, depth, ruleset, players, target } => {
+                let plot = Plot { merged: merge, depth, ..target.look.plot() };
+                let opening = ruleset.opening(players);
+                target.save(&match boards {
+                    true => plot.tree_of_boards(engine, &opening, &game)?,
+                    false => tree(&game, &opening, plot, engine)?,
+                })
             }
             Kind::Board(args) => args.draw(engine),
             Kind::Hasse { subjects, target } => hasse(&subjects, &target, engine),
@@ -192,6 +215,8 @@ impl Args {
                 let plot = Plot { log_scale: log, ..target.plot(&lettering, &[name])? };
                 target.save(&plot.histogram(engine, &*source, &query, notation)?)
             }
+            Kind::Sequence(args) => args.draw(engine),
+            Kind::Grid(args) => args.draw(engine),
             Kind::Plane { subjects, target } => {
                 target.save(&plane(&subjects, target.look.plot(), engine)?)
             }

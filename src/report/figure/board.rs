@@ -1,45 +1,41 @@
-//! Positions drawn as boards, with the first row at the top. Left is black, and Right is white.
-
-use std::f64::consts::TAU;
+//! One position as a drawing, with the first row at the top. Left is black, and Right is white.
 
 use itertools::Itertools;
 
+use super::Label;
 use super::geometry::{Align, BLACK, Canvas, Colour, LINE, Pen, Point, Rectangle, WHITE, rounded};
-use super::page::USUAL;
-use super::{Figure, FigureError, Label, Page, TooLarge};
-use crate::rules::{Diagram, Graph, Position, Symbol};
+use super::graph_layout;
+use crate::rules::{Diagram, Position, Symbol};
 
-const BLOCKED: Colour = [150; 3];
-/// The side of a cell at its least, in a table, and in a figure that has room.
-const LEAST_CELL: f64 = 3.0;
-const SMALL_CELL: f64 = 7.0;
-const LARGE_CELL: f64 = 16.0;
-/// The space between two boards.
-const GAP: f64 = 14.0;
-/// The most that one figure may have.
-pub(crate) const MOST_BOARDS: usize = 200;
-const MOST_MARKS: usize = 10_000;
-/// The most that one entry of a table may have.
-const MOST_INLINE_MARKS: usize = 400;
+/// That of a blocked cell, and of an empty vertex, which is neither player's.
+const GREY: Colour = [150; 3];
+/// The most [`marks`] that one figure may have.
+pub(super) const MOST_MARKS: usize = 10_000;
 
-/// The radius, in cells, of the circle that a graph's vertices stand on.
-fn radius(graph: &Graph) -> f64 {
-    match graph.vertices {
-        0 | 1 => 0.0,
-        vertices => (1.6 * vertices as f64 / TAU).max(1.0),
-    }
+/// A position that is laid out, and can be drawn with cells of any size.
+#[derive(Debug)]
+pub(super) struct Board {
+    drawing: Drawing,
+    marks: usize,
+    /// The width and the height in cells, of all but text.
+    extent: Point,
 }
 
-fn size(position: &Position, cell: f64) -> Point {
-    match position {
-        Position::Grid(diagram) => (diagram.columns() as f64 * cell, diagram.rows() as f64 * cell),
-        Position::Graph(graph, _) => [(2.0 * radius(graph) + 1.0) * cell; 2].into(),
-        Position::Heaps(_) => (Label::text(&position.to_string()).width(), LINE),
-    }
+/// Places are in cells, from the lower left corner.
+#[derive(Debug)]
+enum Drawing {
+    Grid(Diagram),
+    /// The centre of each cell, and what is in it.
+    Region(Vec<(Point, Symbol)>),
+    Graph {
+        vertices: Vec<(Point, Symbol)>,
+        edges: Vec<(usize, usize)>,
+    },
+    Text(Label),
 }
 
-/// How many cells it has, or how many vertices and edges.
-fn marks(position: &Position) -> usize {
+/// How many cells a position has, or how many vertices and edges.
+pub(super) fn marks(position: &Position) -> usize {
     match position {
         Position::Grid(diagram) => diagram.rows() * diagram.columns(),
         Position::Graph(graph, _) => graph.vertices + graph.edges().count(),
@@ -47,15 +43,127 @@ fn marks(position: &Position) -> usize {
     }
 }
 
+impl Board {
+    /// If the position is a region, `padding` is the symbol around it.
+    pub(super) fn new(position: &Position, padding: Option<Symbol>) -> Self {
+        let (drawing, extent) = match position {
+            Position::Grid(diagram) => match padding.and_then(|it| region(diagram, it)) {
+                Some((cells, extent)) => (Drawing::Region(cells), extent),
+                None => {
+                    let extent = (diagram.columns() as f64, diagram.rows() as f64);
+                    (Drawing::Grid(diagram.clone()), extent)
+                }
+            },
+            Position::Graph(graph, symbols) => {
+                let edges = graph.edges().collect_vec();
+                let places = graph_layout::places(graph.vertices, &edges);
+                let symbols = symbols.cells().map(|(.., symbol)| symbol);
+                let (vertices, extent) = cropped(places.into_iter().zip(symbols).collect());
+                (Drawing::Graph { vertices, edges }, extent)
+            }
+            Position::Heaps(_) => (Drawing::Text(Label::text(&position.to_string())), (0.0, 0.0)),
+        };
+        Self { drawing, marks: marks(position), extent }
+    }
+
+    pub(super) fn marks(&self) -> usize {
+        self.marks
+    }
+
+    pub(super) fn is_text(&self) -> bool {
+        matches!(self.drawing, Drawing::Text(_))
+    }
+
+    pub(super) fn size(&self, cell: f64) -> Point {
+        match &self.drawing {
+            Drawing::Text(label) => (label.width(), LINE),
+            _ => (self.extent.0 * cell, self.extent.1 * cell),
+        }
+    }
+
+    /// The largest cell with which it is at most `room` points wide. Any will do for text.
+    pub(super) fn cell_for_width(&self, room: f64) -> f64 {
+        let fixed = self.size(0.0).0;
+        if self.is_text() { f64::INFINITY } else { (room - fixed) / (self.size(1.0).0 - fixed) }
+    }
+
+    pub(super) fn draw(&self, canvas: &mut Canvas, middle: Point, cell: f64) {
+        let (width, height) = self.size(cell);
+        let corner = (middle.0 - width / 2.0, middle.1 - height / 2.0);
+        let at = |(x, y): Point| (corner.0 + x * cell, corner.1 + y * cell);
+        match &self.drawing {
+            Drawing::Grid(diagram) => draw_grid(canvas, diagram, at((0.0, self.extent.1)), cell),
+            Drawing::Region(cells) => {
+                for &(centre, symbol) in cells {
+                    draw_symbol(canvas, symbol, at(centre), 0.36 * cell, cell / 2.0);
+                }
+                for &(centre, _) in cells {
+                    canvas.frame(Rectangle::around(at(centre), cell / 2.0), Pen::THIN);
+                }
+            }
+            Drawing::Graph { vertices, edges } => {
+                for &(from, to) in edges {
+                    canvas.line([at(vertices[from].0), at(vertices[to].0)], Pen::THIN);
+                }
+                for &(centre, symbol) in vertices {
+                    match symbol {
+                        Symbol::Empty => canvas.disc(at(centre), rounded(0.22 * cell), GREY),
+                        _ => draw_symbol(canvas, symbol, at(centre), 0.4 * cell, 0.36 * cell),
+                    }
+                }
+            }
+            Drawing::Text(label) => canvas.text(label.clone(), middle, Align::Middle),
+        }
+    }
+}
+
+/// Moves some cells or vertices into the least box that has room for them, and gives its size.
+fn cropped(mut things: Vec<(Point, Symbol)>) -> (Vec<(Point, Symbol)>, Point) {
+    let centres = things.iter().map(|thing| thing.0).collect_vec();
+    let Some(bounds) = Rectangle::holding(&centres) else { return (things, (1.0, 1.0)) };
+    for ((x, y), _) in &mut things {
+        *x += 0.5 - bounds.low.0;
+        *y += 0.5 - bounds.low.1;
+    }
+    let (width, height) = bounds.size();
+    (things, (width + 1.0, height + 1.0))
+}
+
+/// The cells of a region and its size, unless it has none. Padding that the region encloses is kept,
+/// since a hole would look like an empty cell.
+fn region(diagram: &Diagram, padding: Symbol) -> Option<(Vec<(Point, Symbol)>, Point)> {
+    let columns = diagram.columns();
+    let rows = diagram.rows();
+    let is_on_edge =
+        |&(x, y): &(usize, usize)| x == 0 || y == 0 || x + 1 == columns || y + 1 == rows;
+    let mut waiting = (0..columns).cartesian_product(0..rows).filter(is_on_edge).collect_vec();
+    let mut is_outside = vec![vec![false; rows]; columns];
+    while let Some((x, y)) = waiting.pop() {
+        if x < columns && y < rows && !is_outside[x][y] && diagram.at(x, y) == padding {
+            is_outside[x][y] = true;
+            waiting.extend([
+                (x + 1, y),
+                (x, y + 1),
+                (x.saturating_sub(1), y),
+                (x, y.saturating_sub(1)),
+            ]);
+        }
+    }
+    let inside = diagram.cells().filter(|&(x, y, _)| !is_outside[x][y]);
+    let cells = inside.map(|(x, y, symbol)| ((x as f64, -(y as f64)), symbol)).collect_vec();
+    (!cells.is_empty()).then(|| cropped(cells))
+}
+
 /// Draws a stone of this radius, or a blocked square that reaches this far from its centre.
 fn draw_symbol(canvas: &mut Canvas, symbol: Symbol, centre: Point, radius: f64, reach: f64) {
     match symbol {
         Symbol::Empty => {}
-        Symbol::Blocked => canvas.area(Rectangle::around(centre, reach).corners(), BLOCKED),
-        Symbol::Left | Symbol::Right => canvas.disc(centre, rounded(radius), BLACK),
-    }
-    if symbol == Symbol::Right {
-        canvas.disc(centre, rounded(radius - Pen::THIN.width), WHITE);
+        Symbol::Blocked => canvas.area(Rectangle::around(centre, reach).corners(), GREY),
+        Symbol::Left => canvas.disc(centre, rounded(radius), BLACK),
+        Symbol::Right => {
+            canvas.disc(centre, rounded(radius), BLACK);
+            canvas.disc(centre, rounded(radius - Pen::THIN.width), WHITE);
+        }
     }
 }
 
@@ -69,128 +177,5 @@ fn draw_grid(canvas: &mut Canvas, diagram: &Diagram, (left, top): Point, cell: f
     let rows = diagram.rows();
     (1..columns).for_each(|x| canvas.line([at(x, 0), at(x, rows)], Pen::THIN));
     (1..rows).for_each(|y| canvas.line([at(0, y), at(columns, y)], Pen::THIN));
-    // The frame runs along its first side again, so that no corner is left open.
-    let frame = [at(0, 0), at(columns, 0), at(columns, rows), at(0, rows)];
-    canvas.line(frame.into_iter().cycle().take(6), Pen::THIN);
-}
-
-/// Vertex 0 is at the top, and the others follow clockwise.
-fn draw_graph(canvas: &mut Canvas, graph: &Graph, symbols: &Diagram, middle: Point, cell: f64) {
-    let at = |vertex: usize| {
-        let (sine, cosine) = (TAU * vertex as f64 / graph.vertices as f64).sin_cos();
-        (middle.0 + radius(graph) * cell * sine, middle.1 + radius(graph) * cell * cosine)
-    };
-    graph.edges().for_each(|(a, b)| canvas.line([at(a), at(b)], Pen::THIN));
-    for (vertex, _, symbol) in symbols.cells() {
-        match symbol {
-            Symbol::Empty => canvas.disc(at(vertex), rounded(0.14 * cell), BLACK),
-            _ => draw_symbol(canvas, symbol, at(vertex), 0.4 * cell, 0.3 * cell),
-        }
-    }
-}
-
-fn draw(canvas: &mut Canvas, position: &Position, middle: Point, cell: f64) {
-    let (width, height) = size(position, cell);
-    match position {
-        Position::Grid(diagram) => {
-            draw_grid(canvas, diagram, (middle.0 - width / 2.0, middle.1 + height / 2.0), cell);
-        }
-        Position::Graph(graph, symbols) => draw_graph(canvas, graph, symbols, middle, cell),
-        Position::Heaps(_) => {
-            canvas.text(Label::text(&position.to_string()), middle, Align::Middle);
-        }
-    }
-}
-
-/// A board for an entry of a table, at most `room` points each way, unless it is better as text.
-pub(crate) fn inline_board(position: &Position, room: f64) -> Option<(String, Point)> {
-    let (columns, rows) = size(position, 1.0);
-    let cell = SMALL_CELL.min(room / columns.max(rows));
-    let is_drawn = cell >= LEAST_CELL && (1..=MOST_INLINE_MARKS).contains(&marks(position));
-    if matches!(position, Position::Heaps(_)) || !is_drawn {
-        return None;
-    }
-    let mut canvas = Canvas::default();
-    draw(&mut canvas, position, (0.0, 0.0), cell);
-    let size = canvas.size();
-    let source = canvas.finish(1.0).tikz(false);
-    let picture = source.lines().filter(|line| !line.starts_with('%')).join("\n");
-    Some((format!("\\raisebox{{\\dimexpr0.6ex-0.5\\height\\relax}}{{{picture}}}"), size))
-}
-
-/// Boards in rows, each with its label under it, if it has one.
-pub(crate) fn boards_figure(
-    boards: &[(Position, Option<Label>)],
-    page: Page,
-) -> Result<Figure, FigureError> {
-    TooLarge::check(boards.len(), MOST_BOARDS, "boards")?;
-    TooLarge::check(boards.iter().map(|board| marks(&board.0)).sum(), MOST_MARKS, "cells")?;
-    let widest = |cell| boards.iter().map(|board| size(&board.0, cell).0).fold(1.0, f64::max);
-    let label_widths = boards.iter().map(|board| board.1.as_ref().map_or(0.0, Label::width));
-    let label_widths = label_widths.collect_vec();
-    Ok(page.fit(|(across, up)| {
-        let room = across * USUAL.0;
-        let cell = SMALL_CELL + (LARGE_CELL - SMALL_CELL) * up;
-        let cell = cell.min(room / widest(1.0)).max(LEAST_CELL);
-        let least_slot = widest(cell);
-        let slots = label_widths.iter().map(|width| width.max(least_slot) + GAP);
-        let mut waiting = boards.iter().zip(slots).peekable();
-        let mut canvas = Canvas::default();
-        let mut top = 0.0;
-        while let Some(first) = waiting.next() {
-            let mut used = first.1;
-            let mut row = vec![first];
-            while let Some(next) = waiting.next_if(|(_, slot)| used + slot <= room + GAP) {
-                used += next.1;
-                row.push(next);
-            }
-            let height = |position| size(position, cell).1;
-            let floor = top - row.iter().map(|(board, _)| height(&board.0)).fold(0.0, f64::max);
-            let mut left = -used / 2.0;
-            top = floor - GAP;
-            for ((position, label), slot) in row {
-                let middle = left + slot / 2.0;
-                draw(&mut canvas, position, (middle, floor + height(position) / 2.0), cell);
-                if let Some(label) = label {
-                    canvas.text(label.clone(), (middle, floor - 0.75 * LINE), Align::Middle);
-                    top = floor - LINE - GAP;
-                }
-                left += slot;
-            }
-        }
-        canvas
-    }))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::report::figure::geometry::Shape;
-    use crate::report::figure::tests::legible_texts;
-
-    fn position(text: &str) -> Position {
-        Position::of_printed(text).unwrap()
-    }
-
-    #[test]
-    fn the_first_row_is_at_the_top_and_the_first_column_at_the_left() {
-        let figure = boards_figure(&[(position("x..|..#"), None)], Page::default()).unwrap();
-        let [Shape::Disc(stone, _, BLACK), Shape::Area(blocked, BLOCKED), ..] = &figure.shapes[..]
-        else {
-            panic!("{figure:?}")
-        };
-        assert_eq!((*stone, blocked[0]), ((10.0, 26.0), (34.0, 2.0)));
-        // SVG counts downwards, and TikZ upwards.
-        assert!(figure.svg().contains(r#"<circle cx="10" cy="10""#));
-        assert!(figure.tikz(false).contains("(10,26) circle"));
-    }
-
-    #[test]
-    fn many_boards_fill_the_page_and_their_labels_stay_apart() {
-        let label = |number: usize| Label::text(&"1".repeat(1 + number % 20));
-        let boards = (0..48).map(|n| (position(["x.o|...", "Dhc"][n % 2]), Some(label(n))));
-        let figure = boards_figure(&boards.collect_vec(), Page::default()).unwrap();
-        assert_eq!(legible_texts(&figure).len(), 48);
-        assert!(figure.illegible().is_none() && figure.size.0 * figure.scale > 280.0);
-    }
+    canvas.frame(Rectangle { low: at(0, rows), high: at(columns, 0) }, Pen::THIN);
 }

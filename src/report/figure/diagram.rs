@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::geometry::{CLEARANCE, Canvas, LINE, Pen, Point, WHITE, between};
 use super::layers::Layers;
+use super::node::Node;
 use super::page::Zoom;
 use super::{Figure, FigureError, Label, Page, TooLarge};
 
@@ -19,8 +20,7 @@ const MOST_SEGMENTS: usize = 2000;
 
 #[derive(Debug)]
 pub(super) struct Diagram {
-    /// An empty label is drawn as a dot.
-    pub labels: Vec<Label>,
+    pub labels: Vec<Node>,
     /// Each label's level. Without a mirror, none is negative.
     pub levels: Vec<isize>,
     pub edges: Vec<Link>,
@@ -112,7 +112,8 @@ impl Diagram {
             segments.map(|(a, b)| (centres[a.0] - centres[b.0]).abs()).fold(0.0, f64::max);
         let least = if self.edges.iter().any(|edge| edge.label.is_some()) { 28.0 } else { 9.0 };
         let best = (longest / 5.0).clamp(least + 12.0, 70.0);
-        let pitch = least + (best - least) * zoom.1.min(1.0) + 2.0 * CLEARANCE;
+        let clearance = self.labels.iter().map(Node::clearance).fold(CLEARANCE, f64::max);
+        let pitch = least + (best - least) * zoom.1.min(1.0) + 2.0 * clearance;
         let place = |(slot, level): Stop| (centres[slot], level as f64 * pitch);
         let end = |label: usize, side: f64| {
             let (x, y) = place(layout.labels[label]);
@@ -128,7 +129,7 @@ impl Diagram {
                 let heading = if bend.1 == 0 { centres[above.0] - centres[below.0] } else { 0.0 };
                 let (x, y) = place(bend);
                 let slant = heading.clamp(-2.0, 2.0);
-                points.extend([(x - slant, y - CLEARANCE), (x + slant, y + CLEARANCE)]);
+                points.extend([(x - slant, y - clearance), (x + slant, y + clearance)]);
             }
             points.push(end(edge.high, -1.0));
             if let (Some(label), [.., below, top]) = (&edge.label, &points[..]) {
@@ -140,7 +141,7 @@ impl Diagram {
             canvas.text_on(WHITE, label.clone(), at);
         }
         for (label, &stop) in self.labels.iter().zip(&layout.labels) {
-            canvas.node(label, place(stop));
+            label.draw(&mut canvas, place(stop));
         }
         let corner = canvas.bounds().low;
         canvas.legend((corner.0, corner.1 - LINE), self.legend.iter().cloned());

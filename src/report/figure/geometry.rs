@@ -1,5 +1,7 @@
 //! The shapes that a figure is made of. Lengths are in points, and `y` grows upward.
 
+use std::sync::Arc;
+
 use super::Label;
 use crate::games::Rational;
 
@@ -111,6 +113,15 @@ impl Rectangle {
         width > 0.01 && height > 0.01
     }
 
+    /// The least one that holds these points.
+    pub(super) fn holding(points: &[Point]) -> Option<Self> {
+        points.iter().map(|&point| Self::around(point, 0.0)).reduce(Self::join)
+    }
+
+    pub(super) fn size(self) -> Point {
+        (self.high.0 - self.low.0, self.high.1 - self.low.1)
+    }
+
     fn join(self, other: Self) -> Self {
         Self {
             low: (self.low.0.min(other.low.0), self.low.1.min(other.low.1)),
@@ -123,6 +134,25 @@ impl Rectangle {
     }
 }
 
+/// Very many rectangles on a lattice, which each format writes as tersely as it can.
+#[derive(Clone, Debug)]
+pub(super) struct Mosaic {
+    /// The lattice starts at the low corner, and no tile reaches past the high one.
+    pub bounds: Rectangle,
+    /// One step of the lattice, across and up.
+    pub step: Point,
+    pub tiles: Arc<[(Colour, Vec<Tile>)]>,
+}
+
+/// A rectangle of a mosaic: its lower left corner and its size, in steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Tile {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum Shape {
     Line(Vec<Point>, Pen),
@@ -130,6 +160,7 @@ pub(super) enum Shape {
     /// A centre and a radius.
     Disc(Point, f64, Colour),
     Text(Text),
+    Mosaic(Mosaic),
 }
 
 /// A finished drawing, to be written as SVG or TikZ. A [`Plot`](crate::Plot) draws one.
@@ -178,6 +209,16 @@ impl Canvas {
         self.0.push(Shape::Text(Text { label, at, align, is_turned: false }));
     }
 
+    pub(super) fn mosaic(&mut self, mosaic: Mosaic) {
+        self.0.push(Shape::Mosaic(mosaic));
+    }
+
+    /// The outline of a rectangle.
+    pub(super) fn frame(&mut self, rectangle: Rectangle, pen: Pen) {
+        // The line runs along its first side again, so that no corner is left open.
+        self.line(rectangle.corners().into_iter().cycle().take(6), pen);
+    }
+
     /// A centred label, on a patch of colour that hides what is under it.
     pub(super) fn text_on(&mut self, colour: Colour, label: Label, at: Point) {
         let text = Text { label, at, align: Align::Middle, is_turned: false };
@@ -187,15 +228,6 @@ impl Canvas {
 
     pub(super) fn turned_text(&mut self, label: Label, at: Point, align: Align) {
         self.0.push(Shape::Text(Text { label, at, align, is_turned: true }));
-    }
-
-    /// A node of a tree or a diagram: its label, or a dot if that is empty.
-    pub(super) fn node(&mut self, label: &Label, at: Point) {
-        if label.plain.is_empty() {
-            self.disc(at, 1.8, BLACK);
-        } else {
-            self.text(label.clone(), at, Align::Middle);
-        }
     }
 
     /// An arrow whose tip is at `to`.
@@ -225,11 +257,10 @@ impl Canvas {
 
     pub(super) fn bounds(&self) -> Rectangle {
         let bounds = self.0.iter().filter_map(|shape| match shape {
-            Shape::Line(points, _) | Shape::Area(points, _) => {
-                points.iter().map(|&point| Rectangle::around(point, 0.0)).reduce(Rectangle::join)
-            }
+            Shape::Line(points, _) | Shape::Area(points, _) => Rectangle::holding(points),
             Shape::Disc(centre, radius, _) => Some(Rectangle::around(*centre, *radius)),
             Shape::Text(text) => Some(text.bounds()),
+            Shape::Mosaic(mosaic) => Some(mosaic.bounds),
         });
         bounds.reduce(Rectangle::join).unwrap_or(Rectangle::around((0.0, 0.0), 0.0))
     }
@@ -250,6 +281,9 @@ impl Canvas {
                     points.iter_mut().for_each(|point| *point = shift(*point));
                 }
                 Shape::Disc(at, ..) | Shape::Text(Text { at, .. }) => *at = shift(*at),
+                Shape::Mosaic(Mosaic { bounds, .. }) => {
+                    *bounds = Rectangle { low: shift(bounds.low), high: shift(bounds.high) };
+                }
             }
         }
         Figure { shapes: self.0, size, scale, note: String::new(), is_worth_merging: false }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::diagram::{Diagram, Link, MOST_LABELS};
 use super::geometry::Pen;
+use super::node::Node;
 use super::svg::printable;
 use super::{Figure, FigureError, Label, Page, TooLarge};
 use crate::games::{Game, Kernel};
@@ -35,7 +36,8 @@ impl Hasse {
             named.push((Label::game(kernel, game)?, game));
         }
         named.sort_by(|a, b| a.0.plain.cmp(&b.0.plain));
-        let (labels, games): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+        let (labels, games): (Vec<_>, Vec<_>) =
+            named.into_iter().map(|(label, game)| (Node::from(label), game)).unzip();
 
         let mut above = vec![vec![false; games.len()]; games.len()];
         for (low, high) in (0..games.len()).cartesian_product(0..games.len()) {
@@ -83,7 +85,7 @@ impl Hasse {
             source += "  ranksep=2;\n";
         }
         source += "  node [shape=plaintext, height=0.3, width=0.3];\n";
-        for (node, label) in labels.iter().enumerate() {
+        for (node, Node { label, .. }) in labels.iter().enumerate() {
             let label = printable(&label.plain).replace('\\', "\\\\").replace('"', "\\\"");
             source += &format!("  {} [label=\"{label}\"", name(node));
             if let Some(ids) = ids.get(&self.games[node]) {
@@ -140,7 +142,7 @@ mod tests {
         assert_eq!(legible_texts(&hasse.figure(Page::default()).unwrap()).len(), 22);
         assert_eq!(hasse.dot(&[]).matches(" -- ").count(), 36);
         let top = hasse.diagram.levels.iter().position_max().unwrap();
-        assert_eq!((&*hasse.diagram.labels[top].plain, hasse.diagram.levels[top]), ("2", 4));
+        assert_eq!((&*hasse.diagram.labels[top].label.plain, hasse.diagram.levels[top]), ("2", 4));
         games.reverse();
         games.push(Game::ZERO);
         assert_eq!(Hasse::new(&mut kernel, &games).unwrap().dot(&[]), hasse.dot(&[]));

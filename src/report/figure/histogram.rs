@@ -11,9 +11,9 @@ use num_bigint::BigUint;
 use super::geometry::{Align, Canvas, Colour, LINE, Pen, Rectangle, gap, spread};
 use super::page::Zoom;
 use super::{Figure, FigureError, Label, Page, TooLarge};
-use crate::games::Rational;
 use crate::games::notation::SUPERSCRIPTS;
 use crate::language::{Cell, Scalar};
+use crate::report::finite;
 
 pub(crate) const MOST_BARS: usize = 200;
 /// Keys are placed to scale only if they then span at most this many widths of a bar.
@@ -155,16 +155,9 @@ fn on_one_line(label: Label, key: &Cell) -> Label {
     }
 }
 
-fn finite(key: &Cell) -> Option<Rational> {
-    match key {
-        Cell::Integer(number) | Cell::Number(Scalar::Finite(number)) => Some(number.clone()),
-        _ => None,
-    }
-}
-
 /// The differences between successive finite keys.
 fn steps(keys: &[&Cell]) -> impl Iterator<Item = f64> {
-    keys.iter().filter_map(|key| finite(key)).tuple_windows().map(|(a, b)| gap(b, a))
+    keys.iter().filter_map(|key| finite(key).cloned()).tuple_windows().map(|(a, b)| gap(b, a))
 }
 
 /// Each bar's place, in widths of a bar, and whether the numbers among the keys are to scale.
@@ -172,7 +165,7 @@ fn slots(keys: &[&Cell]) -> (Vec<f64>, bool) {
     let place = |unit: Option<f64>| {
         let mut slots = vec![0.0; keys.len()];
         for bar in 1..keys.len() {
-            let step = match (finite(keys[bar - 1]), finite(keys[bar])) {
+            let step = match (finite(keys[bar - 1]).cloned(), finite(keys[bar]).cloned()) {
                 (Some(a), Some(b)) => unit.map_or(1.0, |unit| gap(b, a) / unit),
                 (None, None) => 1.0,
                 // An infinity stands apart from the numbers.

@@ -3,7 +3,7 @@
 //! A label is spelled both in Unicode and in LaTeX, and takes the room of the wider spelling, so that
 //! one layout serves SVG and TikZ.
 
-use super::geometry::{CLEARANCE, FONT};
+use super::geometry::FONT;
 use crate::games::{Game, Kernel, Limit, Notation};
 use crate::language::Cell;
 use crate::report::table::tex;
@@ -95,9 +95,14 @@ impl Label {
         Self { plain, latex }
     }
 
-    /// How far above and below its centre the edges of a node with this label end.
-    pub(super) fn clearance(&self) -> f64 {
-        if self.plain.is_empty() { 0.0 } else { CLEARANCE }
+    /// An outcome, which TikZ sets as a calligraphic letter.
+    pub(crate) fn outcome(outcome: &str) -> Self {
+        Self { plain: outcome.to_owned(), latex: tex::calligraphic(outcome) }
+    }
+
+    /// The name of a parameter, which TikZ sets in italics.
+    pub(crate) fn parameter(name: &str) -> Self {
+        Self::maths(name, format!("\\mbox{{{}}}", tex::italic(name)))
     }
 
     /// About how many points it takes up, in whichever format sets it wider.

@@ -1,28 +1,40 @@
-//! Figures: thermographs, trees, Hasse diagrams, histograms and the number plane.
+//! Figures: thermographs, trees, boards, Hasse diagrams, plots of rows and the number plane.
 //!
 //! Each is laid out once, as the shapes of `geometry`, and then written as SVG or as TikZ, so the two
 //! show the same drawing. Only positions are floats: a number that is printed is exact, or
 //! else marked with `≈`.
 
+mod axes;
 mod board;
+mod board_tree;
+mod boards;
+mod colours;
 mod diagram;
 mod geometry;
+mod graph_layout;
+mod grid;
 mod hasse;
 mod histogram;
 mod label;
 mod layers;
+mod node;
 mod page;
 mod plane;
 mod positions;
+mod sequence;
+mod stress;
 mod svg;
 mod terminal;
 mod thermograph;
 mod tikz;
 mod tree;
+mod variable;
 
-pub(super) use board::inline_board;
-pub(crate) use board::{MOST_BOARDS, boards_figure};
+pub(crate) use board_tree::Moves;
+pub(super) use boards::inline_board;
+pub(crate) use boards::{Boards, MOST_BOARDS, boards_figure};
 pub use geometry::Figure;
+pub(crate) use grid::{MOST_CELLS, grid_figure};
 pub(crate) use hasse::Hasse;
 pub(crate) use histogram::{MOST_BARS, histogram_figure};
 pub(crate) use label::Label;
@@ -30,9 +42,11 @@ pub use page::Illegible;
 pub(crate) use page::Page;
 pub(crate) use plane::{Mark, plane_figure};
 pub(crate) use positions::Positions;
+pub(crate) use sequence::{MOST_POINTS, sequence_figure};
 pub(crate) use terminal::thermograph_text;
 pub(crate) use thermograph::thermograph_figure;
 pub(crate) use tree::{Edge, MOST_POSITIONS, Tree, tree_figure};
+pub(crate) use variable::Variable;
 
 use crate::games::Limit;
 
@@ -43,6 +57,10 @@ pub(crate) enum FigureError {
     TooLarge(#[from] TooLarge),
     #[error("the number plane is for games of three players, not {0}")]
     Players(usize),
+    #[error(
+        "`{name}` has {found} values that are not all numbers, and there is room to tell {limit} apart\nhelp: plot a number, or something coarser"
+    )]
+    Names { name: String, found: usize, limit: usize },
     #[error(transparent)]
     Limit(#[from] Limit),
 }

@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use super::diagram::{Diagram, Link, MOST_LABELS};
 use super::geometry::{BLACK, Pen};
+use super::node::Node;
 use super::{Edge, Figure, FigureError, Label, MOST_POSITIONS, Page, TooLarge, Tree, tree_figure};
 use crate::games::multiplayer::{Form, Forms};
 use crate::games::notation::Expander;
@@ -22,14 +23,14 @@ const LAST_EXPANDED_DAY: u64 = 3;
 const LONGEST_FORM: usize = 16;
 
 /// A player, counted from 0, and the position that the move leads to.
-type Move<T> = (usize, T);
+pub(super) type Move<T> = (usize, T);
 
 /// The distinct positions of a game, of which the first is the root.
 #[derive(Debug)]
 pub(crate) struct Positions {
-    labels: Vec<Label>,
-    moves: Vec<Vec<Move<usize>>>,
-    players: usize,
+    pub(super) labels: Vec<Node>,
+    pub(super) moves: Vec<Vec<Move<usize>>>,
+    pub(super) players: usize,
 }
 
 impl Positions {
@@ -89,7 +90,7 @@ impl Positions {
         for moves in &mut moves {
             moves.sort_by_key(|&(player, to)| (player, &spelled[to].0));
         }
-        Ok(Self { labels: spelled.into_iter().map(|it| it.1).collect(), moves, players })
+        Ok(Self { labels: spelled.into_iter().map(|it| it.1.into()).collect(), moves, players })
     }
 
     /// Every position after those that it has a move to, with Left's side of the game first.
@@ -125,7 +126,7 @@ impl Positions {
             (Edge { player, label }, self.subtree(to))
         };
         let children = self.moves[position].iter().map(child).collect();
-        Tree { label: self.labels[position].clone(), children }
+        Tree { node: self.labels[position].clone(), children }
     }
 
     /// Whether [`merged`](Self::merged) would draw less than the tree, and is within its limit.
@@ -165,7 +166,7 @@ impl Positions {
     }
 }
 
-fn too_many(what: &'static str, size: u64, is_exact: bool) -> FigureError {
+pub(super) fn too_many(what: &'static str, size: u64, is_exact: bool) -> FigureError {
     TooLarge { what, size, is_exact, limit: MOST_POSITIONS }.into()
 }
 

@@ -5,7 +5,7 @@
 use itertools::Itertools;
 
 use super::Figure;
-use super::geometry::{Colour, FONT, Point, Shape, rounded};
+use super::geometry::{Colour, FONT, Mosaic, Point, Shape, Tile, rounded};
 
 const FONTS: &str = "'Latin Modern Math','STIX Two Math','Cambria Math','Times New Roman',serif";
 
@@ -58,8 +58,24 @@ impl Figure {
                 let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
                 format!(r#"<text x="{x}" y="{y}" text-anchor="{anchor}"{turn}>{words}</text>"#)
             }
+            Shape::Mosaic(mosaic) => mosaic_group(mosaic, flip(mosaic.bounds.low)),
         }
     }
+}
+
+/// A path for each colour. Smoothed edges would let the background show between the tiles.
+fn mosaic_group(mosaic: &Mosaic, (left, bottom): Point) -> String {
+    let (across, up) = mosaic.step;
+    let mut group = format!(
+        r#"<g transform="translate({left} {bottom}) scale({across:.5} -{up:.5})" shape-rendering="crispEdges">"#
+    );
+    for (colour, tiles) in mosaic.tiles.iter() {
+        let outline =
+            |Tile { x, y, width, height }: &Tile| format!("M{x} {y}h{width}v{height}h-{width}z");
+        let outlines = tiles.iter().map(outline).join("");
+        group += &format!("\n<path fill=\"{}\" d=\"{outlines}\"/>", hex(*colour));
+    }
+    group + "\n</g>"
 }
 
 fn hex([red, green, blue]: Colour) -> String {

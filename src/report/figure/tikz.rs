@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::Figure;
-use super::geometry::{Colour, FONT, LINE, Point, Shape, rounded};
+use super::geometry::{Colour, FONT, LINE, Mosaic, Point, Shape, Tile, rounded};
 use crate::report::table::tex;
 
 /// A page cut to the size of the picture, as the `standalone` class would make it.
@@ -77,7 +77,40 @@ fn command(shape: &Shape, scale: f64, colours: &mut IndexSet<Colour>) -> String 
             };
             format!("\\node[anchor={anchor}{turn}] at {} {{{words}}};\n", point(text.base()))
         }
+        Shape::Mosaic(mosaic) => {
+            let corner = point(mosaic.bounds.low);
+            format!(
+                "\\node[anchor=base west, overlay] at {corner} {{%\n{}}};\n",
+                rules(mosaic, ink)
+            )
+        }
     }
+}
+
+/// A mosaic as TeX's own rules, for the inside of a node. TeX holds a whole picture in its memory,
+/// where a rule takes a few words and a path of TikZ takes a hundred.
+///
+/// `\T` takes how far to move right from the end of the last tile, and then the width, the top and
+/// the bottom of the next.
+fn rules(mosaic: &Mosaic, mut ink: impl FnMut(Colour) -> String) -> String {
+    let (across, up) = mosaic.step;
+    let mut source =
+        format!(r"\def\X{{\dimexpr{across:.5}pt\relax}}\def\Y{{\dimexpr{up:.5}pt\relax}}%");
+    source +=
+        "\n\\def\\T#1,#2,#3,#4;{\\kern#1\\X\\vrule width#2\\X height#3\\Y depth-#4\\Y\\relax}%\n";
+    let mut end = 0;
+    for (colour, tiles) in mosaic.tiles.iter() {
+        source += &format!("{{\\color{{{}}}%\n", ink(*colour));
+        for line in tiles.chunks(8) {
+            for &Tile { x, y, width, height } in line {
+                source += &format!("\\T{},{width},{},{y};", i64::from(x) - end, y + height);
+                end = i64::from(x + width);
+            }
+            source += "%\n";
+        }
+        source += "}%\n";
+    }
+    source
 }
 
 #[cfg(test)]

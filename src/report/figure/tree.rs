@@ -4,7 +4,9 @@
 
 use itertools::Itertools;
 
-use super::geometry::{Canvas, LINE, Pen, Point, WHITE, between};
+use super::board::MOST_MARKS;
+use super::geometry::{CLEARANCE, Canvas, Pen, Point, WHITE, between};
+use super::node::Node;
 use super::page::Zoom;
 use super::{Figure, FigureError, Label, Page, TooLarge};
 
@@ -12,10 +14,10 @@ pub(crate) const MOST_POSITIONS: usize = 400;
 /// How far along its edge a label sits.
 const ALONG: f64 = 0.6;
 
-/// A position and the moves from it. An empty label is drawn as a dot.
+/// A position and the moves from it.
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
-    pub label: Label,
+    pub node: Node,
     pub children: Vec<(Edge, Tree)>,
 }
 
@@ -32,13 +34,16 @@ pub(crate) struct Edge {
 pub(crate) fn tree_figure(tree: &Tree, page: Page) -> Result<Figure, FigureError> {
     let mut waiting = vec![tree];
     let mut positions = 0;
+    let mut marks = 0;
     let mut is_slanted = true;
-    while let Some(Tree { children, .. }) = waiting.pop() {
+    while let Some(Tree { node, children }) = waiting.pop() {
         positions += 1;
+        marks += node.marks();
         is_slanted &= children.iter().all(|(edge, _)| edge.player < 2);
         waiting.extend(children.iter().map(|(_, child)| child));
     }
     TooLarge::check(positions, MOST_POSITIONS, "positions")?;
+    TooLarge::check(marks, MOST_MARKS, "cells")?;
     Ok(page.fit(|zoom| {
         let mut drawing = Drawing { is_slanted, zoom, ..Drawing::default() };
         let root = drawing.place(tree, 0);
@@ -63,7 +68,7 @@ struct Drawing {
 
 /// A subtree, laid out with its root at 0.
 struct Placed<'a> {
-    label: &'a Label,
+    node: &'a Node,
     /// Each move, and how far to the right of the root it leads.
     children: Vec<(&'a Edge, f64, Placed<'a>)>,
     /// How far each level reaches to the left and to the right.
@@ -114,16 +119,17 @@ impl Drawing {
             let drop = least + (best - least) * self.zoom.1.min(1.0);
             self.drops[depth] = self.drops[depth].max(drop);
         }
-        let half = tree.label.width().max(4.0) / 2.0;
+        let half = tree.node.width().max(4.0) / 2.0;
         let below = contour.into_iter().map(|(left, right)| (left - root, right - root));
         let contour = [(-half, half)].into_iter().chain(below).collect();
-        Placed { label: &tree.label, children, contour }
+        Placed { node: &tree.node, children, contour }
     }
 
     fn draw(&mut self, tree: &Placed<'_>, depth: usize, (x, y): Point) {
         for (edge, offset, child) in &tree.children {
-            let at = (x + offset, y - self.drops[depth] - LINE - 2.0);
-            let ends = [(x, y - tree.label.clearance()), (at.0, at.1 + child.label.clearance())];
+            let at =
+                (x + offset, y - self.drops[depth] - 2.0 * tree.node.clearance().max(CLEARANCE));
+            let ends = [(x, y - tree.node.clearance()), (at.0, at.1 + child.node.clearance())];
             let pen = Pen::of_player(edge.player);
             self.canvas.line(ends, if self.is_slanted { Pen { dashes: &[], ..pen } } else { pen });
             if let Some(label) = &edge.label {
@@ -131,7 +137,7 @@ impl Drawing {
             }
             self.draw(child, depth + 1, at);
         }
-        self.canvas.node(tree.label, (x, y));
+        tree.node.draw(&mut self.canvas, (x, y));
     }
 }
 

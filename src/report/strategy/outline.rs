@@ -80,7 +80,7 @@ impl Category<'_> {
             let edge = Edge { player: strategy.starter() as usize, label: None };
             children.push((edge, self.subtree(names, &rest)?));
         }
-        Ok(Tree { label, children })
+        Ok(Tree { node: label.into(), children })
     }
 }
 

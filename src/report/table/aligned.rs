@@ -30,7 +30,7 @@ pub(crate) struct Aligned<W> {
 
 impl<W: Write> Aligned<W> {
     pub(crate) fn with_headings(out: W, style: &Style, headings: &[Heading]) -> Self {
-        let header = headings.iter().map(|heading| name_cell(&heading.name, style)).collect();
+        let header = headings.iter().map(|heading| heading_cell(heading, style)).collect();
         Self::new(out, style, header, headings.iter().map(Heading::is_numeric).collect())
     }
 
@@ -53,8 +53,9 @@ impl<W: Write> Aligned<W> {
         if waiting.len() > FIRST_BATCH { self.release() } else { Ok(()) }
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn finish(mut self, legend: &[[Cell; 2]]) -> io::Result<()> {
         self.release()?;
+        write_legend(&mut self.out, &self.style, legend)?;
         self.out.flush()
     }
 
@@ -127,12 +128,34 @@ fn write_caption(out: &mut impl Write, style: &Style) -> io::Result<()> {
     writeln!(out, "{prefix}{}\n", spelled(&caption, style))
 }
 
+/// Writes each short name beside the game that it stands for.
+fn write_legend(out: &mut impl Write, style: &Style, legend: &[[Cell; 2]]) -> io::Result<()> {
+    if !legend.is_empty() {
+        writeln!(out)?;
+    }
+    let bullet = if style.format == Format::Markdown { "- " } else { "" };
+    for [name, game] in legend {
+        writeln!(out, "{bullet}{} = {}", spelled(name, style), spelled(game, style))?;
+    }
+    Ok(())
+}
+
 /// The name of a column, as a cell of the header.
-pub(crate) fn name_cell(name: &str, style: &Style) -> Cell {
+fn heading_cell(heading: &Heading, style: &Style) -> Cell {
+    let name = &heading.name;
     match style.format {
         Format::Markdown if style.is_raw(name) => verbatim(&name.replace('|', "\\vert ")),
+        Format::Markdown if heading.is_parameter => {
+            verbatim(&format!("*{}*", spelled(&Cell::text(name), style)))
+        }
         _ => Cell::text(name),
     }
+}
+
+/// The corner of a table by two keys, which names them both.
+pub(crate) fn corner_cell(rows: &Heading, columns: &Heading, style: &Style) -> Cell {
+    let parts = [heading_cell(rows, style), Cell::text(" \\ "), heading_cell(columns, style)];
+    verbatim(&parts.map(|part| spelled(&part, style)).concat())
 }
 
 /// Text that is not to be escaped. It passes for an estimate, since those are written as they are.

@@ -1,20 +1,22 @@
 //! Writing a table by two keys, one down the side and one along the top, in any format.
 
 use std::io::{self, Write};
-use std::iter::{once, repeat_n};
+use std::iter::{once, repeat, repeat_n};
 use std::ops::Range;
 
 use itertools::{Itertools, chain};
 
-use super::aligned::{Aligned, name_cell};
+use super::aligned::{Aligned, corner_cell};
 use super::grid::Grid;
 use super::latex::{
     Environment, FLOAT_LINES, NARROWEST, Setting, Tabular, height, line, line_width, widest_row,
 };
+use super::shorthand::Shorthand;
 use super::style::{Format, Heading, Style};
 use super::tex_cell::TexCell;
 use super::writer::{Table, buffered};
 use crate::language::Cell;
+use crate::runtime::{Result, refuse};
 
 /// `scope` says what the table is exhaustive over.
 pub(crate) fn write_crosstab(
@@ -22,43 +24,56 @@ pub(crate) fn write_crosstab(
     style: &Style,
     grid: &Grid,
     scope: &str,
-) -> io::Result<()> {
-    let Grid { rows, columns, kind, header, body, .. } = grid;
+) -> Result<()> {
+    let Grid { rows, columns, entries, header, body, .. } = grid;
+    let mut shorthand = Shorthand::new(style);
+    let header = shorthand.row(header, repeat(columns));
+    let shown = body.iter().map(|row| shorthand.row(row, chain([rows], repeat(entries))));
     match style.format {
-        Format::Latex => write_latex(Environment::new(buffered(out), style, scope), grid),
+        Format::Latex => {
+            let entry = |cell: &Cell| TexCell::new(cell, style.notation);
+            let header = chain([TexCell::name(rows, style)], header.iter().map(entry)).collect();
+            let body = shown.map(|row| row.iter().map(entry).collect());
+            let lines = once(header).chain(body).collect_vec();
+            let mut environment = Environment::new(buffered(out), style, scope);
+            environment.legend = shorthand.legend();
+            Ok(write_latex(environment, grid, &lines)?)
+        }
         Format::Table | Format::Markdown => {
-            let corner = format!("{} \\ {}", rows.name, columns.name);
-            let is_raw = style.is_raw(&rows.name) || style.is_raw(&columns.name);
-            let corner = if is_raw { name_cell(&corner, style) } else { Cell::text(corner) };
             let flush_right = chain([rows.is_numeric()], repeat_n(true, header.len())).collect();
-            let header = chain([corner], header.iter().cloned()).collect();
-            let mut table = Aligned::new(buffered(out), style, header, flush_right);
-            body.iter().try_for_each(|row| table.row(row))?;
-            table.finish()
+            let header = chain([corner_cell(rows, columns, style)], header.iter().cloned());
+            let mut table = Aligned::new(buffered(out), style, header.collect(), flush_right);
+            for row in shown {
+                table.row(&row)?;
+            }
+            Ok(table.finish(&shorthand.legend())?)
         }
         Format::Tsv | Format::Csv | Format::Json | Format::Jsonl => {
-            let headings = header.iter().map(|key| Heading::new(key.to_string(), *kind));
+            let headings = header.iter().map(|key| Heading::new(key.to_string(), entries.kind));
             let headings = chain([rows.clone()], headings).collect();
             Table::new(out, style, headings, scope)?.finish_with(body)
         }
+        Format::Bfile => refuse!(
+            "a table by two keys is no b-file\nhelp: ask a query for two columns, an index and a term"
+        ),
     }
 }
 
 /// Writes the table in one piece if some setting makes that fit the line. Otherwise it is cut into
 /// pieces that each fit, and that each repeat the first column.
-fn write_latex(mut environment: Environment<impl Write>, grid: &Grid) -> io::Result<()> {
+/// The first of `rows` is the header.
+fn write_latex(
+    mut environment: Environment<impl Write>,
+    grid: &Grid,
+    rows: &[Vec<TexCell>],
+) -> io::Result<()> {
     let style = &environment.style;
-    let entry = |cell| TexCell::new(cell, style.notation);
-    let header = chain([TexCell::name(&grid.rows.name, style)], grid.header.iter().map(entry));
-    let body = grid.body.iter().map(|row| row.iter().map(entry).collect_vec());
-    let rows = once(header.collect()).chain(body).collect_vec();
-
     let width =
         |column: usize| rows.iter().map(|row| row[column].width.min(NARROWEST)).fold(0.0, f64::max);
     let widths = (0..rows[0].len()).map(width).collect_vec();
     let room = line_width(style);
     let name_room = (room - 2.0 * widths[0]).max(NARROWEST);
-    let name = TexCell::name(&grid.columns.name, style).within(name_room);
+    let name = TexCell::name(&grid.columns, style).within(name_room);
     let whole = Setting::to_fit(&widths, room);
     let setting = whole.unwrap_or(Setting::NORMAL);
     let spaced = widths.iter().map(|width| width + setting.gutter).collect_vec();
@@ -68,8 +83,8 @@ fn write_latex(mut environment: Environment<impl Write>, grid: &Grid) -> io::Res
     };
     let piece_width =
         |range: &Range<usize>| setting.width(&[&widths[..1], &widths[range.clone()]].concat());
-    let lines = height(&rows, NARROWEST);
-    environment.is_long = pieces.len() * (lines + 2) > FLOAT_LINES + 6;
+    let lines = height(rows, NARROWEST);
+    environment.is_long = pieces.len() * (lines + 2) + environment.legend_lines() > FLOAT_LINES + 6;
     environment.is_stretched = pieces.len() > 1;
     environment.setting = setting;
     environment.open(pieces.iter().map(piece_width).fold(0.0, f64::max), false)?;
@@ -83,7 +98,7 @@ fn write_latex(mut environment: Environment<impl Write>, grid: &Grid) -> io::Res
         let tabular = Tabular {
             columns: first_column.to_owned() + &"r".repeat(range.len()),
             head: if keys > 0 { span } else { String::new() } + &line(&rows[0]),
-            widest_row: widest_row(&rows, &shown, NARROWEST),
+            widest_row: widest_row(rows, &shown, NARROWEST),
         };
         environment.open_tabular(&tabular, index == 0)?;
         for (number, row) in rows.iter().enumerate().skip(1) {

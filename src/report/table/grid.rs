@@ -34,7 +34,7 @@ pub(crate) struct Grid {
     pub(crate) rows: Heading,
     pub(crate) columns: Heading,
     /// What the cells are.
-    pub(crate) kind: Kind,
+    pub(crate) entries: Heading,
     /// The key of each column, and then `total` if there is such a column.
     pub(crate) header: Vec<Cell>,
     /// Each row, with its key first.
@@ -66,7 +66,7 @@ impl Grid {
     /// A table of values, of which each pair of keys has at most one.
     pub(crate) fn of_values(
         [rows, columns]: [Heading; 2],
-        kind: Kind,
+        entries: Heading,
         values: &[([&Cell; 2], &Cell)],
     ) -> Self {
         let axes = axes(values);
@@ -78,7 +78,7 @@ impl Grid {
             body[row][1 + column] = value.clone();
         }
         let header = axes[1].iter().copied().cloned().collect();
-        Self { rows, columns, kind, header, body, has_total_row: false, has_total_column: false }
+        Self { rows, columns, entries, header, body, has_total_row: false, has_total_column: false }
     }
 
     /// A table of counts, in which those with the same keys add up. Running totals along an axis end
@@ -122,6 +122,7 @@ impl Grid {
             |(row, key)| chain([key], (0..header.len()).map(|column| cell(row, column))).collect();
         let body = keys(0, has_total_row).enumerate().map(row).collect();
         let kind = if whole.is_some() { Kind::Decimal } else { Kind::Integer };
-        Self { rows, columns, kind, header, body, has_total_row, has_total_column }
+        let entries = Heading::new("count", kind);
+        Self { rows, columns, entries, header, body, has_total_row, has_total_column }
     }
 }

@@ -7,15 +7,20 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
+use super::shorthand::Legend;
 use super::style::{FIRST_BATCH, Heading, Style};
 use super::tex;
 use super::tex_cell::TexCell;
 use crate::language::Cell;
+use crate::report::Boards;
 
 /// The most lines that a float may have and still fit a page.
 pub(crate) const FLOAT_LINES: usize = 36;
 /// No column is wrapped to fewer ems than this.
 pub(crate) const NARROWEST: f64 = 13.0;
+
+/// The ems that a legend has for each name, with its equals sign.
+const LEGEND_INDENT: f64 = 4.0;
 
 /// The width of the text in ems of 10 points: that of our own A4 page, or else that of the
 /// `article` class, which is a little narrower than `amsart`.
@@ -65,6 +70,8 @@ pub(crate) struct Environment<W> {
     /// Whether each tabular fills the line, so that stacked ones are equally wide.
     pub is_stretched: bool,
     pub setting: Setting,
+    /// What goes under the table.
+    pub legend: Legend,
 }
 
 /// One grid of rows. An environment holds one, or several stacked.
@@ -79,9 +86,15 @@ pub(crate) struct Tabular {
 
 impl<W: Write> Environment<W> {
     pub(crate) fn new(out: W, style: &Style, scope: &str) -> Self {
-        let style = style.clone();
-        let scope = scope.into();
-        Self { out, style, scope, is_long: false, is_stretched: false, setting: Setting::NORMAL }
+        Self {
+            out,
+            style: style.clone(),
+            scope: scope.into(),
+            is_long: false,
+            is_stretched: false,
+            setting: Setting::NORMAL,
+            legend: Legend::new(),
+        }
     }
 
     /// `width` is that of the table, in ems.
@@ -178,7 +191,37 @@ impl<W: Write> Environment<W> {
         }
     }
 
+    /// The ems that the legend has for each game.
+    fn legend_room(&self) -> f64 {
+        (line_width(&self.style) - LEGEND_INDENT).max(NARROWEST)
+    }
+
+    /// About how many lines the legend takes.
+    pub(crate) fn legend_lines(&self) -> usize {
+        let games = self.legend.iter().map(|[_, game]| TexCell::new(game, self.style.notation));
+        games.map(|game| game.height(self.legend_room())).sum()
+    }
+
+    fn write_legend(&mut self) -> io::Result<()> {
+        if self.legend.is_empty() {
+            return Ok(());
+        }
+        let room = self.legend_room();
+        writeln!(self.out, "\\par\\medskip\\raggedright")?;
+        for entry in &self.legend {
+            let [name, game] = entry.each_ref().map(|cell| TexCell::new(cell, self.style.notation));
+            let mut start = name.within(room) + "${}={}$";
+            for row in game.rows(room) {
+                writeln!(self.out, "\\makebox[{LEGEND_INDENT}em][r]{{{start}}}{row}\\par")?;
+                start.clear();
+            }
+            writeln!(self.out, "\\smallskip")?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn close(mut self) -> io::Result<()> {
+        self.write_legend()?;
         writeln!(self.out, "{}", if self.is_long { "\\endgroup" } else { "\\end{table}" })?;
         if self.style.standalone {
             writeln!(self.out, "\\end{{document}}")?;
@@ -215,8 +258,8 @@ pub(crate) struct Latex<W> {
     /// A letter for each column: `l` or `r`.
     columns: String,
     head: Vec<TexCell>,
-    /// The columns whose entries are drawn.
-    boards: Vec<usize>,
+    /// For each column whose entries are drawn, how that is done.
+    boards: Vec<Option<Boards>>,
     /// The first rows, until they have set the layout.
     waiting: Option<Vec<Vec<TexCell>>>,
     /// Entries wider than this many ems are wrapped.
@@ -229,8 +272,8 @@ impl<W: Write> Latex<W> {
         Self {
             environment: Environment::new(out, style, scope),
             columns: columns.collect(),
-            head: headings.iter().map(|heading| TexCell::name(&heading.name, style)).collect(),
-            boards: headings.iter().positions(|heading| heading.has_boards).collect(),
+            head: headings.iter().map(|heading| TexCell::name(heading, style)).collect(),
+            boards: headings.iter().map(|heading| heading.boards.clone()).collect(),
             waiting: Some(Vec::new()),
             most: line_width(style),
         }
@@ -244,8 +287,9 @@ impl<W: Write> Latex<W> {
     pub(crate) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
         let notation = self.environment.style.notation;
         let entry = |(column, cell): (usize, &Cell)| {
-            let board = self.boards.contains(&column).then(|| TexCell::board(&cell.to_string()));
-            board.flatten().unwrap_or_else(|| TexCell::new(cell, notation))
+            let boards = self.boards.get(column).and_then(Option::as_ref);
+            let board = boards.and_then(|boards| TexCell::board(&cell.to_string(), boards));
+            board.unwrap_or_else(|| TexCell::new(cell, notation))
         };
         let entries = cells.iter().enumerate().map(entry).collect();
         let Some(waiting) = &mut self.waiting else {
@@ -255,7 +299,8 @@ impl<W: Write> Latex<W> {
         if waiting.len() >= FIRST_BATCH { self.release() } else { Ok(()) }
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn finish(mut self, legend: Legend) -> io::Result<()> {
+        self.environment.legend = legend;
         self.release()?;
         self.environment.close_tabular()?;
         self.environment.close()
@@ -281,11 +326,11 @@ impl<W: Write> Latex<W> {
         // A page that has been turned holds fewer lines.
         let is_turned = environment.style.standalone && width > room;
         let most_lines = if is_turned { FLOAT_LINES * 2 / 3 } else { FLOAT_LINES };
-        environment.is_long = height(&rows, self.most) > most_lines;
+        environment.is_long = height(&rows, self.most) + environment.legend_lines() > most_lines;
         let head = if self.head.is_empty() { String::new() } else { line(&self.head, self.most) };
         let widest_row = widest_row(&rows, &Vec::from_iter(0..widths.len()), self.most);
         let tabular = Tabular { columns: self.columns.clone(), head, widest_row };
-        environment.open(width, !self.boards.is_empty())?;
+        environment.open(width, self.boards.iter().any(Option::is_some))?;
         environment.open_tabular(&tabular, true)?;
         rows.iter().try_for_each(|row| writeln!(environment.out, "{}", line(row, self.most)))
     }
@@ -331,7 +376,7 @@ ${\{}$1,{*}${|}$0${\}}$ & $-\frac{1}{2}$ & $1\,474$ \\
             let style = Style { caption, raw_latex, ..style(Format::Latex) };
             let headings = ["$t(G)$", "left_stop"].map(|name| Heading::new(name, Kind::Number));
             let mut out = Vec::new();
-            Latex::new(&mut out, &style, &headings, "").finish().unwrap();
+            Latex::new(&mut out, &style, &headings, "").finish(Legend::new()).unwrap();
             String::from_utf8(out).unwrap()
         };
         assert!(print(true).contains(r"\caption{Day~2, $\alpha$}"));

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::games::Notation;
 use crate::language::Kind;
+use crate::report::Boards;
 
 /// A way to print a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub enum Format {
     Markdown,
     /// A booktabs table.
     Latex,
+    /// A b-file for the OEIS: two columns of whole numbers, with no header.
+    Bfile,
 }
 
 /// How results are written.
@@ -48,6 +51,9 @@ pub struct Style {
     pub spreadsheet: bool,
     /// Whether the caption is the user's own LaTeX, and so is each column name that has `$` or `\`.
     pub raw_latex: bool,
+    /// In a table for people, a game of more characters than this gets a short name, and a line in a
+    /// legend under the table.
+    pub abbreviate: Option<usize>,
     /// The width in points of the text that a LaTeX table must fit, if it is not the usual one.
     pub width: Option<f64>,
     /// It is called with the width in points of a LaTeX table that cannot be made to fit.
@@ -72,13 +78,17 @@ pub(crate) fn looks_like_latex(name: &str) -> bool {
 pub(crate) struct Heading {
     pub name: String,
     pub kind: Kind,
-    /// Whether its texts are positions, which LaTeX draws.
-    pub has_boards: bool,
+    /// If its texts are positions, how LaTeX is to read and draw them.
+    pub boards: Option<Boards>,
+    /// Whether its texts are outcomes, which are set in calligraphic letters.
+    pub has_outcomes: bool,
+    /// Whether it is a parameter of a family, whose name is set in italics.
+    pub is_parameter: bool,
 }
 
 impl Heading {
     pub(crate) fn new(name: impl Into<String>, kind: Kind) -> Self {
-        Self { name: name.into(), kind, has_boards: false }
+        Self { name: name.into(), kind, boards: None, has_outcomes: false, is_parameter: false }
     }
 
     /// Whether the column is set flush right.

@@ -87,6 +87,19 @@ pub(crate) fn maths(cell: &Cell, notation: Notation) -> Option<String> {
     })
 }
 
+/// The source in maths mode for an outcome, if the text is one.
+pub(crate) fn calligraphic(outcome: &str) -> Option<String> {
+    matches!(outcome, "L" | "N" | "P" | "R").then(|| format!("\\mathcal{{{outcome}}}"))
+}
+
+/// The name of a parameter, as source for text mode.
+pub(crate) fn italic(name: &str) -> String {
+    match name.as_bytes() {
+        [letter] if letter.is_ascii_alphabetic() => format!("${name}$"),
+        _ => format!("\\textit{{{}}}", escape(name)),
+    }
+}
+
 fn group_digits(integer: &str) -> String {
     let (sign, digits) = integer.split_at(usize::from(integer.starts_with('-')));
     sign.to_owned() + &grouped(digits).replace(',', "\\,")
@@ -111,7 +124,8 @@ pub(crate) fn maths_width(source: &str) -> f64 {
                         0.25 + 0.41 * digits.saturating_sub(1) as f64
                     }
                     "mathbf" => 0.15,
-                    "mbox" | "emph" | "textbf" | "textit" | "text" | "mathrm" | "mathcal" => 0.0,
+                    "mbox" | "emph" | "textbf" | "textit" | "text" | "mathrm" => 0.0,
+                    "mathcal" => 0.35,
                     "," => 0.17,
                     "{" | "}" | "ast" | "uparrow" | "downarrow" => 0.5,
                     "mid" | "pm" => 0.85,

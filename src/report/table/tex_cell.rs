@@ -6,12 +6,11 @@
 
 use itertools::Itertools;
 
-use super::style::Style;
-use super::tex::{escape, maths, maths_width, text_width};
+use super::style::{Heading, Style};
+use super::tex::{escape, italic, maths, maths_width, text_width};
 use crate::games::Notation;
 use crate::language::Cell;
-use crate::report::figure::inline_board;
-use crate::rules::Position;
+use crate::report::figure::{Boards, inline_board};
 
 /// The most lines in a paragraph.
 const PARAGRAPH_LINES: usize = 12;
@@ -43,12 +42,16 @@ impl TexCell {
     }
 
     /// The name of a column.
-    pub(crate) fn name(name: &str, style: &Style) -> Self {
-        if !style.is_raw(name) {
-            return Self::text(name);
+    pub(crate) fn name(heading: &Heading, style: &Style) -> Self {
+        let name = &heading.name;
+        if style.is_raw(name) {
+            // The braces keep a leading `[` or `*` from being read as part of the row before.
+            Self { content: format!("{{{name}}}"), mode: Mode::Raw, width: maths_width(name) }
+        } else if heading.is_parameter {
+            Self { content: italic(name), mode: Mode::Raw, width: text_width(name) }
+        } else {
+            Self::text(name)
         }
-        // The braces keep a leading `[` or `*` from being read as part of the row before.
-        Self { content: format!("{{{name}}}"), mode: Mode::Raw, width: maths_width(name) }
     }
 
     pub(crate) fn new(cell: &Cell, notation: Notation) -> Self {
@@ -62,8 +65,8 @@ impl TexCell {
     }
 
     /// A position as a drawn board, unless it is better left as text.
-    pub(crate) fn board(text: &str) -> Option<Self> {
-        let (content, (width, height)) = inline_board(&Position::of_printed(text)?, BOARD_ROOM)?;
+    pub(crate) fn board(text: &str, boards: &Boards) -> Option<Self> {
+        let (content, (width, height)) = inline_board(text, boards, BOARD_ROOM)?;
         let mode = Mode::Picture((height / LINE_POINTS).ceil() as usize + 1);
         Some(Self { content, mode, width: width / 10.0 })
     }

@@ -6,15 +6,19 @@
 use std::io::{self, BufWriter, Write};
 
 use super::aligned::{self, Aligned};
+use super::bfile::BFile;
 use super::delimited::Delimited;
 use super::json::Json;
 use super::latex::Latex;
+use super::shorthand::Shorthand;
 use super::style::{Format, Heading, Style};
 use crate::language::{Cell, Kind};
+use crate::runtime::Result;
 
 /// Writes rows in constant memory. It buffers its own output, and is whole only once finished.
 pub(crate) struct Table<W: Write> {
-    columns: usize,
+    headings: Vec<Heading>,
+    shorthand: Shorthand,
     writer: Writer<BufWriter<W>>,
 }
 
@@ -24,16 +28,12 @@ enum Writer<W: Write> {
     Delimited(Box<Delimited<W>>),
     Json(Json<W>),
     Latex(Latex<W>),
+    BFile(BFile<W>),
 }
 
 impl<W: Write> Table<W> {
     /// Starts a table. `scope` says what it is exhaustive over, and becomes a comment in LaTeX.
-    pub(crate) fn new(
-        out: W,
-        style: &Style,
-        headings: Vec<Heading>,
-        scope: &str,
-    ) -> io::Result<Self> {
+    pub(crate) fn new(out: W, style: &Style, headings: Vec<Heading>, scope: &str) -> Result<Self> {
         let out = buffered(out);
         let writer = match style.format {
             Format::Table if style.bare => Writer::Bare(out),
@@ -45,24 +45,28 @@ impl<W: Write> Table<W> {
             }
             Format::Json | Format::Jsonl => Writer::Json(Json::new(out, style.format, &headings)?),
             Format::Latex => Writer::Latex(Latex::new(out, style, &headings, scope)),
+            Format::Bfile => Writer::BFile(BFile::new(out, &headings)?),
         };
-        Ok(Self { columns: headings.len(), writer })
+        Ok(Self { headings, shorthand: Shorthand::new(style), writer })
     }
 
     /// Adds a row, which has one cell for each heading.
-    pub(crate) fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
-        if cells.len() != self.columns {
+    pub(crate) fn row(&mut self, cells: &[Cell]) -> Result<()> {
+        if cells.len() != self.headings.len() {
             let message =
-                format!("a row has {} cells, under {} headings", cells.len(), self.columns);
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+                format!("a row has {} cells, under {} headings", cells.len(), self.headings.len());
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message).into());
         }
+        let cells = &self.shorthand.row(cells, &self.headings);
         match &mut self.writer {
-            Writer::Bare(out) => cells.iter().try_for_each(|cell| writeln!(out, "{cell}")),
-            Writer::Aligned(writer) => writer.row(cells),
-            Writer::Delimited(writer) => writer.row(cells),
-            Writer::Json(writer) => writer.row(cells),
-            Writer::Latex(writer) => writer.row(cells),
+            Writer::Bare(out) => cells.iter().try_for_each(|cell| writeln!(out, "{cell}"))?,
+            Writer::Aligned(writer) => writer.row(cells)?,
+            Writer::Delimited(writer) => writer.row(cells)?,
+            Writer::Json(writer) => writer.row(cells)?,
+            Writer::Latex(writer) => writer.row(cells)?,
+            Writer::BFile(writer) => writer.row(cells)?,
         }
+        Ok(())
     }
 
     /// Flushes a bare table, whose lines need not wait for those after them.
@@ -71,19 +75,20 @@ impl<W: Write> Table<W> {
     }
 
     /// Adds the last rows, and ends the table.
-    pub(crate) fn finish_with(mut self, rows: &[impl AsRef<[Cell]>]) -> io::Result<()> {
+    pub(crate) fn finish_with(mut self, rows: &[impl AsRef<[Cell]>]) -> Result<()> {
         rows.iter().try_for_each(|row| self.row(row.as_ref()))?;
-        self.finish()
+        Ok(self.finish()?)
     }
 
     /// Ends the table and flushes it.
     pub(crate) fn finish(self) -> io::Result<()> {
         match self.writer {
             Writer::Bare(mut out) => out.flush(),
-            Writer::Aligned(writer) => writer.finish(),
+            Writer::Aligned(writer) => writer.finish(&self.shorthand.legend()),
             Writer::Delimited(writer) => writer.finish(),
             Writer::Json(writer) => writer.finish(),
-            Writer::Latex(writer) => writer.finish(),
+            Writer::Latex(writer) => writer.finish(self.shorthand.legend()),
+            Writer::BFile(writer) => writer.finish(),
         }
     }
 }
@@ -94,21 +99,21 @@ pub(crate) fn write_record(
     style: &Style,
     fields: Vec<(Heading, Cell)>,
     scope: &str,
-) -> io::Result<()> {
+) -> Result<()> {
+    // A record has a line for each value, so a legend would only repeat it.
+    let style = &Style { abbreviate: None, ..style.clone() };
+    let headings = ["name", "value"].map(|name| Heading::new(name, Kind::Text)).into();
     let named = |(heading, cell): &(Heading, Cell)| [Cell::text(&heading.name), cell.clone()];
     let rows: Vec<_> = fields.iter().map(named).collect();
     let format = match style.format {
-        Format::Table => return aligned::write_record(buffered(out), style, &rows),
+        Format::Table => return Ok(aligned::write_record(buffered(out), style, &rows)?),
         Format::Latex => {
             let writer = Writer::Latex(Latex::for_record(buffered(out), style, scope));
-            return Table { columns: 2, writer }.finish_with(&rows);
+            return Table { headings, shorthand: Shorthand::default(), writer }.finish_with(&rows);
         }
-        Format::Markdown => {
-            let headings = ["name", "value"].map(|name| Heading::new(name, Kind::Text));
-            return Table::new(out, style, headings.into(), scope)?.finish_with(&rows);
-        }
+        Format::Markdown => return Table::new(out, style, headings, scope)?.finish_with(&rows),
         Format::Json => Format::Jsonl,
-        Format::Tsv | Format::Csv | Format::Jsonl => style.format,
+        Format::Tsv | Format::Csv | Format::Jsonl | Format::Bfile => style.format,
     };
     let (headings, cells): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
     Table::new(out, &Style { format, ..style.clone() }, headings, scope)?.finish_with(&[cells])
