@@ -109,5 +109,7 @@ pub mod humanize {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod ruleset {
-    pub use crate::rules::{RulesError, Ruleset, SolveError, Solver, TryRuleset, names};
+    pub use crate::rules::{
+        OwnHandle, OwnRules, RulesError, Ruleset, SolveError, Solver, TryRuleset, names,
+    };
 }

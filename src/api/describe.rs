@@ -192,6 +192,6 @@ pub(super) fn drawing(position: &Position) -> Option<String> {
             let edges = graph.edges().sorted().map(|(a, b)| format!("{a}-{b}"));
             Some(format!("vertices  {}\nedges     {}", vertices.format(" "), edges.format(" ")))
         }
-        Position::Heaps(_) => None,
+        _ => None,
     }
 }

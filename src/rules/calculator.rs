@@ -1,43 +1,85 @@
 //! Single positions of any ruleset: their values and their moves.
 
-use itertools::Itertools;
+use std::sync::{Arc, Mutex};
 
-use super::{AnyRules, Position, PositionSolver, Result};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{AnyRules, Position, PositionSolver, Result, locked};
 use crate::games::normal::Games;
 use crate::games::{Game, Kernel, Player, Store};
 
 impl AnyRules {
     /// Each position that a player can move to, once.
     pub fn moves(&self, position: &Position, player: Player) -> Result<Vec<Position>> {
-        Ok(self.options(position, player)?.into_iter().unique_by(Position::to_string).collect())
+        let mut moves = Vec::new();
+        for (index, summand) in position.summands().iter().enumerate() {
+            for option in self.options(summand, player)? {
+                let mut after = position.clone();
+                match &mut after {
+                    Position::Sum(summands) => summands[index] = option,
+                    whole => *whole = option,
+                }
+                moves.push(after);
+            }
+        }
+        Ok(moves.into_iter().unique_by(Position::to_string).collect())
     }
 }
 
-/// Values typed positions in one store, and keeps a solver for each ruleset that it meets.
-#[derive(Default)]
+/// Values typed positions in one store, and keeps a solver for each ruleset that it meets. Its
+/// clones share those solvers, and so all that they have found.
+#[derive(Clone, Default)]
 pub(crate) struct Calculator {
-    solvers: Vec<(AnyRules, Box<dyn PositionSolver>)>,
+    solvers: Arc<Mutex<FxHashMap<AnyRules, Arc<dyn PositionSolver>>>>,
+    /// The solver that was used last, which needs no lock.
+    latest: Option<(AnyRules, Arc<dyn PositionSolver>)>,
     /// How many threads may work on one board.
     pub threads: usize,
 }
 
 impl Calculator {
     pub fn new(threads: usize) -> Self {
-        Self { solvers: Vec::new(), threads }
+        Self { threads, ..Self::default() }
     }
 
     /// Whether it has valued nothing yet.
     pub fn is_empty(&self) -> bool {
-        self.solvers.is_empty()
+        locked(&self.solvers).is_empty()
     }
 
     pub fn value(&mut self, store: &Store, rules: &AnyRules, position: &Position) -> Result<Game> {
-        let place = self.solvers.iter().position(|(known, _)| known == rules);
-        let place = place.unwrap_or(self.solvers.len());
-        if place == self.solvers.len() {
-            self.solvers.push((rules.clone(), rules.solver()));
+        self.latest.take_if(|(latest, _)| latest != rules);
+        let (_, solver) = self.latest.get_or_insert_with(|| {
+            let mut solvers = locked(&self.solvers);
+            let solver = solvers.entry(rules.clone()).or_insert_with(|| rules.solver().into());
+            (rules.clone(), Arc::clone(solver))
+        });
+        let Position::Sum(summands) = position else {
+            return solver.value(store, position, self.threads);
+        };
+        let mut kernel = Kernel::new(store);
+        let mut total = Game::ZERO;
+        for summand in summands {
+            total = kernel.add(total, solver.value(store, summand, self.threads)?)?;
         }
-        self.solvers[place].1.value(store, position, self.threads)
+        Ok(total)
+    }
+
+    /// Each position that a player can move to, with its value.
+    pub fn valued_moves(
+        &mut self,
+        store: &Store,
+        rules: &AnyRules,
+        position: &Position,
+        player: Player,
+    ) -> Result<Vec<(Position, Game)>> {
+        let mut moves = Vec::new();
+        for option in rules.moves(position, player)? {
+            let value = self.value(store, rules, &option)?;
+            moves.push((option, value));
+        }
+        Ok(moves)
     }
 
     /// The moves that no other move dominates, each with its value. Those of one value are together.
@@ -48,11 +90,7 @@ impl Calculator {
         position: &Position,
         player: Player,
     ) -> Result<Vec<(Position, Game)>> {
-        let mut moves = Vec::new();
-        for option in rules.moves(position, player)? {
-            let value = self.value(kernel.store, rules, &option)?;
-            moves.push((option, value));
-        }
+        let mut moves = self.valued_moves(kernel.store, rules, position, player)?;
         let values: Games = moves.iter().map(|option| option.1).unique().collect();
         let mut best = values.clone();
         kernel.keep_best(&mut best, player)?;

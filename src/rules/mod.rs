@@ -3,34 +3,45 @@
 //! A [`Ruleset`] has its own type of position, and is what the [`search`] is generic in. The rest of
 //! the program sees only [`Rules`], which takes positions as people write them. [`grid`] and
 //! [`heaps`] make both from a game's moves, so that each game in [`built_in`] is one short file.
+//! A user's game comes from a rules [`file`], or is a program's [`own`].
 
 mod any;
 mod built_in;
 mod calculator;
+mod file;
 mod grid;
 mod heaps;
+mod measures;
 mod notation;
+mod own;
 mod ruleset;
 mod search;
 mod space;
+mod typed;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
 
-pub(crate) use any::AnyRules;
-use any::{Description, PositionSolver, Regions, Rules, Shape};
+pub(crate) use any::{AnyRules, Origin, Recurrence, Shape};
+use any::{Description, PositionSolver, Regions, Rules, Start, movers};
 pub(crate) use calculator::Calculator;
-pub(crate) use notation::{Diagram, Graph, ParseError, Position, Symbol};
+pub(crate) use file::Definition;
+pub(crate) use measures::Measure;
+pub(crate) use notation::{Diagram, Graph, ParseError, Picture, Position, Symbol};
+pub use own::{OwnHandle, OwnRules};
 use ruleset::{Result, Shared};
 pub use ruleset::{RulesError, Ruleset, SolveError, TryRuleset};
 pub use search::Solver;
 pub(crate) use space::{Board, Codes, Positions, Solved, Space, UnitSize};
 
+/// The most moves that are listed for a person to see.
+const MOST_OPTIONS: usize = 1 << 20;
+
 /// The names of the built-in rulesets, with commas between them. One that takes arguments has an
 /// example of them.
 pub fn names() -> String {
-    built_in::TABLE.iter().join(", ")
+    built_in::names().join(", ")
 }
 
 /// Takes a lock. A thread that panicked with it is reported when it is joined, not here.

@@ -67,6 +67,11 @@ impl Store {
         self
     }
 
+    /// Whether its computations have been cancelled.
+    pub(crate) fn should_stop(&self) -> bool {
+        (self.allowance.should_stop)()
+    }
+
     /// The memory that its games, its memo tables and its searches take now.
     pub fn used_bytes(&self) -> u64 {
         (self.allowance.bytes - self.allowance.free.load(Relaxed)) as u64

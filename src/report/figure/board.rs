@@ -34,7 +34,7 @@ fn size(position: &Position, cell: f64) -> Point {
     match position {
         Position::Grid(diagram) => (diagram.columns() as f64 * cell, diagram.rows() as f64 * cell),
         Position::Graph(graph, _) => [(2.0 * radius(graph) + 1.0) * cell; 2].into(),
-        Position::Heaps(_) => (Label::text(&position.to_string()).width(), LINE),
+        _ => (Label::text(&position.to_string()).width(), LINE),
     }
 }
 
@@ -43,16 +43,16 @@ fn marks(position: &Position) -> usize {
     match position {
         Position::Grid(diagram) => diagram.rows() * diagram.columns(),
         Position::Graph(graph, _) => graph.vertices + graph.edges().count(),
-        Position::Heaps(_) => 1,
+        _ => 1,
     }
 }
 
 /// Draws a stone of this radius, or a blocked square that reaches this far from its centre.
 fn draw_symbol(canvas: &mut Canvas, symbol: Symbol, centre: Point, radius: f64, reach: f64) {
     match symbol {
-        Symbol::Empty => {}
         Symbol::Blocked => canvas.area(Rectangle::around(centre, reach).corners(), BLOCKED),
         Symbol::Left | Symbol::Right => canvas.disc(centre, rounded(radius), BLACK),
+        _ => {}
     }
     if symbol == Symbol::Right {
         canvas.disc(centre, rounded(radius - Pen::THIN.width), WHITE);
@@ -96,7 +96,7 @@ fn draw(canvas: &mut Canvas, position: &Position, middle: Point, cell: f64) {
             draw_grid(canvas, diagram, (middle.0 - width / 2.0, middle.1 + height / 2.0), cell);
         }
         Position::Graph(graph, symbols) => draw_graph(canvas, graph, symbols, middle, cell),
-        Position::Heaps(_) => {
+        _ => {
             canvas.text(Label::text(&position.to_string()), middle, Align::Middle);
         }
     }

@@ -2,12 +2,13 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Stones, View};
+use crate::rules::grid::{Bits, GridGame, Stones, Symmetries, View};
 use crate::rules::{AnyRules, Description, Regions, Shape};
 
 pub(super) fn rules() -> AnyRules {
     Amazons.into_rules(Description {
         regions: Some(Regions::OfRooms),
+        start: None,
         small_board: "a 3x4 board",
         ..Description::new("amazons", Shape::Grid, &[Blocked, Empty, Left, Right])
     })
@@ -55,6 +56,6 @@ impl GridGame<3> for Amazons {
     }
 
     fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
-        summand.least_of_all()
+        summand.least(Symmetries::OF_STONES)
     }
 }

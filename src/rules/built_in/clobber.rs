@@ -2,11 +2,12 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Stones, View};
-use crate::rules::{AnyRules, Description, Regions, Shape};
+use crate::rules::grid::{Bits, GridGame, Stones, Symmetries, View};
+use crate::rules::{AnyRules, Description, Regions, Shape, Start};
 
 pub(super) fn rules() -> AnyRules {
     Clobber.into_rules(Description {
+        start: Some(Start::Chequered),
         moves_need_empty_cells: false,
         regions: Some(Regions::OfStones),
         ..Description::new("clobber", Shape::Grid, &[Empty, Left, Right])
@@ -32,12 +33,13 @@ impl GridGame<3> for Clobber {
     /// No stone ever enters an empty cell, so the summands are the groups that have both colours.
     fn split<B: Bits>(&self, board: View<'_, B, 3>, summands: &mut Vec<Stones<B>>) {
         let [_, left, right] = &board.layers;
-        let groups = left.or(right).components(|cells| board.beside(cells));
+        let stones = left.or(right);
+        let groups = board.connected(&stones);
         let alive = groups.filter(|group| group.meets(left) && group.meets(right));
         summands.extend(alive.map(|group| board.within(&group)));
     }
 
     fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
-        summand.least_of_all()
+        summand.least(Symmetries::OF_STONES)
     }
 }

@@ -1,21 +1,30 @@
-//! What Snort and Col share: placing stones on a map, where a stone forbids its neighbours.
+//! Snort and Col: place a stone on an empty cell or vertex. In Snort it must be next to no enemy
+//! stone, and in Col next to none of one's own.
 //!
 //! In a summand, the stones are gone and only their effect is left: an empty cell that is also in a
 //! player's layer is one that lies beside a stone of theirs.
 
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Stones, View};
+use crate::rules::grid::{Bits, GridGame, Stones, Symmetries, View};
 use crate::rules::{AnyRules, Description, Regions, Shape};
 
+pub(super) fn snort() -> AnyRules {
+    Colouring { avoids_enemy: true }.named("snort")
+}
+
+pub(super) fn col() -> AnyRules {
+    Colouring { avoids_enemy: false }.named("col")
+}
+
 #[derive(Clone)]
-pub(super) struct Colouring {
+struct Colouring {
     /// Whether a stone must keep away from the enemy's, rather than from its owner's.
-    pub avoids_enemy: bool,
+    avoids_enemy: bool,
 }
 
 impl Colouring {
-    pub(super) fn named(self, name: &str) -> AnyRules {
+    fn named(self, name: &str) -> AnyRules {
         self.into_rules(Description {
             regions: Some(Regions::OfCells),
             ..Description::new(name, Shape::GridOrGraph, &[Blocked, Left, Right, Empty])
@@ -45,17 +54,20 @@ impl GridGame<3> for Colouring {
         let [left, right] = Player::BOTH.map(|owner| touched(&board, owner));
         let usable = board.empty().without(&left.and(&right));
         let marked = board.with(Player::Left, usable, left, right);
-        let components = marked.empty().components(|cells| board.neighbours(cells));
-        summands.extend(components.map(|cells| marked.within(&cells)));
+        summands.extend(board.connected(marked.empty()).map(|cells| marked.within(&cells)));
     }
 
     fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
-        summand.least_of_all()
+        summand.least(Symmetries::OF_STONES)
     }
 
     fn representative_on_graph<B: Bits>(&self, mut summand: Stones<B>) -> (Stones<B>, bool) {
-        let is_recoloured = summand.stones(Player::Right) < summand.stones(Player::Left);
-        summand.layers[1..].sort_unstable();
+        // The counts come first, as they do not depend on how the vertices are numbered.
+        let [left, right] = Player::BOTH.map(|it| (summand.stones(it).count(), summand.stones(it)));
+        let is_recoloured = right < left;
+        if is_recoloured {
+            summand.layers.swap(1, 2);
+        }
         (summand, is_recoloured)
     }
 }

@@ -28,7 +28,7 @@ impl GridGame<1> for Cram {
     }
 
     fn representative<B: Bits>(&self, summand: Region<B>) -> (Region<B>, bool) {
-        (summand.least(Symmetries { turns: true, recolours: false }).grid, false)
+        summand.least(Symmetries::OF_SQUARE)
     }
 
     fn is_impartial(&self) -> bool {

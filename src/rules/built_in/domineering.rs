@@ -31,7 +31,7 @@ pub(super) fn cover<B: Bits>(region: &Region<B>, step: u32, moves: &mut Vec<Regi
 #[inline]
 pub(super) fn regions<B: Bits>(position: &Region<B>, summands: &mut Vec<Region<B>>) {
     let usable = position.empty().and(&position.beside(position.empty()));
-    let regions = usable.components(|cells| position.beside(cells));
+    let regions = usable.components(|cells| usable.along_rows(position.beside(cells)));
     summands.extend(regions.map(|cells| Region { layers: [cells], stride: position.stride }));
 }
 
@@ -48,8 +48,7 @@ impl GridGame<1> for Domineering {
 
     #[inline]
     fn representative<B: Bits>(&self, summand: Region<B>) -> (Region<B>, bool) {
-        let image = summand.least(Symmetries { turns: true, recolours: false });
-        (image.grid, image.is_turned)
+        summand.least(Symmetries::OF_DOMINEERING)
     }
 
     fn space(&self, positions: &Positions) -> Space {

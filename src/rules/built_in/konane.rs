@@ -3,11 +3,12 @@
 
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty, Left, Right};
-use crate::rules::grid::{Bits, GridGame, Stones, View};
+use crate::rules::grid::{Bits, GridGame, Stones, Symmetries, View};
 use crate::rules::{AnyRules, Description, Positions, Shape, Space, space};
 
 pub(super) fn rules() -> AnyRules {
     Konane.into_rules(Description {
+        start: None,
         other_letters: vec![('#', Blocked)],
         ..Description::new("konane", Shape::Grid, &[Empty, Left, Right])
     })
@@ -49,7 +50,7 @@ impl GridGame<3> for Konane {
     }
 
     fn representative<B: Bits>(&self, summand: Stones<B>) -> (Stones<B>, bool) {
-        summand.least_of_all()
+        summand.least(Symmetries::OF_STONES)
     }
 
     fn space(&self, positions: &Positions) -> Space {

@@ -3,66 +3,134 @@
 //! In each, `moves` is the rules as they are stated, and gives the very positions that players see.
 //! All that is clever is in `split` and `representative`, which the tests check against `moves`.
 
+mod amazons;
+mod arc_kayles;
+mod clobber;
 mod colouring;
+mod cram;
+mod domineering;
+mod grundy;
+mod hackenbush;
+mod konane;
+mod node_kayles;
+mod nogo;
+mod octal;
+mod subtraction;
+mod toads_and_frogs;
+mod vectors;
 
-use std::sync::LazyLock;
+use Entry::{File, Plain, SpecialCase, WithArguments};
 
-use super::{AnyRules, ParseError};
+use super::notation::within;
+use super::{AnyRules, Description, Origin, ParseError};
 use crate::games::humanize::closest;
 
-/// Declares each module, and lists what its function `rules` gives.
-macro_rules! table {
-    ($($module:ident,)*) => {
-        $(mod $module;)*
-
-        /// Every built-in ruleset. One that takes arguments is here with an example of them.
-        pub(super) static TABLE: LazyLock<Vec<AnyRules>> =
-            LazyLock::new(|| vec![$($module::rules()),*]);
-    };
+/// How to make a built-in ruleset.
+enum Entry {
+    Plain(fn() -> AnyRules),
+    /// The text of a rules file.
+    File(&'static str),
+    /// The name of the more general game, with its arguments.
+    SpecialCase(&'static str),
+    /// What it takes in brackets, in words, and how to read that.
+    WithArguments(&'static str, fn(&str) -> Option<AnyRules>),
 }
 
-table! {
-    domineering,
-    cram,
-    clobber,
-    konane,
-    amazons,
-    toads_and_frogs,
-    snort,
-    col,
-    node_kayles,
-    subtraction,
-    octal,
+/// Every built-in ruleset. One that takes arguments is here with an example of them.
+static TABLE: &[(&str, Entry)] = &[
+    ("domineering", Plain(domineering::rules)),
+    ("cram", Plain(cram::rules)),
+    ("clobber", Plain(clobber::rules)),
+    ("konane", Plain(konane::rules)),
+    ("amazons", Plain(amazons::rules)),
+    ("toads-and-frogs", Plain(toads_and_frogs::rules)),
+    ("nogo", Plain(nogo::rules)),
+    ("toppling-dominoes", File(include_str!("../../../rules/toppling-dominoes.toml"))),
+    ("fission", File(include_str!("../../../rules/fission.toml"))),
+    ("cannibal-clobber", File(include_str!("../../../rules/cannibal-clobber.toml"))),
+    ("snort", Plain(colouring::snort)),
+    ("col", Plain(colouring::col)),
+    ("node-kayles", Plain(node_kayles::rules)),
+    ("arc-kayles", Plain(arc_kayles::rules)),
+    ("hackenbush", Plain(hackenbush::rules)),
+    ("nim", SpecialCase("octal(0.[3])")),
+    ("kayles", SpecialCase("octal(0.77)")),
+    ("dawsons-chess", SpecialCase("octal(0.137)")),
+    ("dawsons-kayles", SpecialCase("octal(0.07)")),
+    ("grundy", Plain(grundy::rules)),
+    ("wythoff", SpecialCase("vectors(1,0;0,1;1,1)")),
+    ("subtraction(1,3|2,3)", WithArguments(subtraction::ARGUMENTS, subtraction::rules)),
+    ("octal(0.77)", WithArguments(octal::ARGUMENTS, octal::rules)),
+    ("vectors(1,0;0,1;1,1)", WithArguments(vectors::ARGUMENTS, vectors::rules)),
+];
+const IMPARTIAL: &str = "impartial(clobber)";
+
+/// The names of the built-in rulesets. One that takes arguments has an example of them.
+pub(super) fn names() -> impl Iterator<Item = &'static str> + Clone {
+    TABLE.iter().map(|entry| entry.0).chain([IMPARTIAL])
 }
 
-/// A name up to any bracket.
-fn stem(name: &str) -> &str {
-    name.split_once('(').map_or(name, |(stem, _)| stem)
+/// The letters of a name up to any bracket, without case, spaces or punctuation.
+fn letters(name: &str) -> String {
+    let stem = name.split('(').next().unwrap_or_default();
+    stem.trim().to_lowercase().replace([' ', '_', '-', '\'', '’'], "").replace('ō', "o")
 }
 
 impl AnyRules {
+    /// `R`, if a name is `impartial(R)`.
+    pub(crate) fn inside_impartial(name: &str) -> Option<&str> {
+        let (_, rest) = name.split_once('(').filter(|_| letters(name) == letters(IMPARTIAL))?;
+        Some(rest.trim_end().strip_suffix(')')?.trim())
+    }
+
     /// Reads a name, in any letter case, and with spaces, `_` or nothing for its hyphens.
     pub(crate) fn parse(text: &str) -> Result<Self, ParseError> {
+        if let Some(inner) =
+            Self::inside_impartial(text).filter(|it| Self::inside_impartial(it).is_none())
+        {
+            return within(text, inner, Self::parse)?.impartial();
+        }
         let (typed, rest) = text.split_once('(').unwrap_or((text, ""));
-        let letters = |name: &str| name.trim().to_lowercase().replace([' ', '_', '-'], "");
-        let wanted = letters(typed).replace('ō', "o");
-        let names = TABLE.iter().map(|rules| rules.description().name.as_str());
-        let Some(place) = names.clone().position(|name| letters(stem(name)) == wanted) else {
-            let guess = closest(typed.trim(), names).map(|name| format!("did you mean {name}? "));
-            let help = format!("{}The rulesets are {}", guess.unwrap_or_default(), super::names());
+        let wanted = letters(typed);
+        let Some((name, entry)) = TABLE.iter().find(|entry| letters(entry.0) == wanted) else {
+            let guess = closest(typed.trim(), names()).map(|name| format!("did you mean {name}? "));
+            let guess = guess.unwrap_or_default();
+            let help = format!(
+                "{guess}The rulesets are {}. For a game of your own, give a rules file that ends in .toml",
+                super::names()
+            );
             let problem = format!("there is no ruleset `{}`", text.trim());
             return Err(ParseError::new(0..typed.len(), problem).help(help));
         };
-        let example = &TABLE[place];
-        let name = &example.description().name;
-        if !name.contains('(') && !text.contains('(') {
-            return Ok(example.clone());
-        }
-        let arguments = rest.trim_end().strip_suffix(')');
-        arguments.and_then(|arguments| example.with_arguments(arguments)).ok_or_else(|| {
-            let problem = format!("{} takes {}", stem(name), example.description().arguments);
-            ParseError::new(text.len() - rest.len()..text.len(), problem)
+        let wrong = |takes: &str| {
+            let stem = name.split('(').next().unwrap_or_default();
+            ParseError::new(text.len() - rest.len()..text.len(), format!("{stem} takes {takes}"))
                 .help(format!("write, for example, {name}"))
-        })
+        };
+        match entry {
+            WithArguments(takes, read) => {
+                rest.trim_end().strip_suffix(')').and_then(read).ok_or_else(|| wrong(takes))
+            }
+            _ if text.contains('(') => Err(wrong("nothing in brackets")),
+            Plain(rules) => Ok(rules()),
+            SpecialCase(general) => Ok(Self::parse(general)?.named(name)),
+            File(text) => {
+                let rules = Self::of_file(text)?;
+                let description = rules.description().clone();
+                Ok(rules.described_as(Description { origin: Origin::BuiltIn, ..description }))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_ruleset_has_the_name_that_the_table_gives_it() {
+        for name in names() {
+            assert_eq!(AnyRules::parse(name).unwrap().to_string(), name);
+        }
     }
 }

@@ -14,7 +14,7 @@ pub(super) fn rules() -> AnyRules {
 }
 
 #[derive(Clone)]
-struct NodeKayles;
+pub(super) struct NodeKayles;
 
 impl GridGame<1> for NodeKayles {
     fn moves<B: Bits>(&self, board: View<'_, B, 1>, _: Player, moves: &mut Vec<Region<B>>) {
@@ -25,12 +25,11 @@ impl GridGame<1> for NodeKayles {
     }
 
     fn split<B: Bits>(&self, board: View<'_, B, 1>, summands: &mut Vec<Region<B>>) {
-        let components = board.empty().components(|cells| board.neighbours(cells));
-        summands.extend(components.map(|cells| board.within(&cells)));
+        summands.extend(board.connected(board.empty()).map(|cells| board.within(&cells)));
     }
 
     fn representative<B: Bits>(&self, summand: Region<B>) -> (Region<B>, bool) {
-        (summand.least(Symmetries { turns: true, recolours: false }).grid, false)
+        summand.least(Symmetries::OF_SQUARE)
     }
 
     fn is_impartial(&self) -> bool {

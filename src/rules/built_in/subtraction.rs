@@ -6,17 +6,29 @@ use itertools::Itertools;
 
 use crate::games::Player;
 use crate::rules::heaps::HeapGame;
-use crate::rules::{AnyRules, Description, Shape};
+use crate::rules::{AnyRules, Description, Recurrence, Shape};
 
-pub(super) fn rules() -> AnyRules {
-    Subtraction([vec![1, 3], vec![2, 3]]).into_rules()
+pub(super) const ARGUMENTS: &str = "Left's positive amounts, then `|` and Right's";
+
+/// With no `|`, both players have the same amounts.
+pub(super) fn rules(arguments: &str) -> Option<AnyRules> {
+    let (left, right) = arguments.split_once('|').unwrap_or((arguments, arguments));
+    let game = Subtraction([parse_amounts(left)?, parse_amounts(right)?]);
+    let most_taken = *game.0.iter().flatten().max()?;
+    let [left, right] = game.0.each_ref().map(|amounts| amounts.iter().join(","));
+    Some(game.into_rules(Description {
+        recurrence: Some(Recurrence { most_taken, splits: false }),
+        ..Description::new(format!("subtraction({left}|{right})"), Shape::Heaps, &[])
+    }))
 }
 
 /// Left's amounts and Right's, each positive and in ascending order. There is at least one.
 #[derive(Clone)]
 struct Subtraction([Vec<u32>; 2]);
 
+/// Reads `1,3` or `{1,3}`.
 fn parse_amounts(list: &str) -> Option<Vec<u32>> {
+    let list = list.trim().strip_prefix('{').map_or(Some(list), |rest| rest.strip_suffix('}'))?;
     if list.trim().is_empty() {
         return Some(Vec::new());
     }
@@ -25,21 +37,6 @@ fn parse_amounts(list: &str) -> Option<Vec<u32>> {
 }
 
 impl HeapGame for Subtraction {
-    /// With no `|`, both players have the same amounts.
-    fn parse(arguments: &str) -> Option<Self> {
-        let (left, right) = arguments.split_once('|').unwrap_or((arguments, arguments));
-        let lists = [parse_amounts(left)?, parse_amounts(right)?];
-        lists.iter().any(|list| !list.is_empty()).then_some(Self(lists))
-    }
-
-    fn description(&self) -> Description {
-        let [left, right] = self.0.each_ref().map(|amounts| amounts.iter().join(","));
-        Description {
-            arguments: "Left's positive amounts, then `|` and Right's",
-            ..Description::new(format!("subtraction({left}|{right})"), Shape::Heaps, &[])
-        }
-    }
-
     #[inline]
     fn moves(&self, heap: u32, player: Player, mut leave: impl FnMut(&[u32])) {
         for rest in self.0[player as usize].iter().map_while(|&take| heap.checked_sub(take)) {

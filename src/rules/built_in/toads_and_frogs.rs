@@ -8,6 +8,7 @@ use crate::rules::{AnyRules, Description, Positions, Shape, Space, space};
 
 pub(super) fn rules() -> AnyRules {
     ToadsAndFrogs.into_rules(Description {
+        start: None,
         other_letters: vec![('t', Left), ('T', Left), ('f', Right), ('F', Right)],
         ..Description::new("toads-and-frogs", Shape::Row, &[Empty, Left, Right])
     })

@@ -3,8 +3,6 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use num_bigint::BigUint;
-
 /// A set of cells. Each ruleset is written once, for every width of set.
 pub(crate) trait Bits:
     Clone + Default + Ord + Hash + Debug + From<u64> + Send + Sync + 'static
@@ -25,9 +23,32 @@ pub(crate) trait Bits:
     /// The first 64 places.
     fn low_word(&self) -> u64;
 
+    /// How many cells it has.
+    fn count(&self) -> u32;
+
     /// The first `len` places in reverse order. There are no cells beyond them.
-    fn reversed(&self, len: u32) -> Self {
-        self.places().fold(Self::default(), |set, place| set.or(&Self::cell(len - 1 - place)))
+    fn reversed(&self, len: u32) -> Self;
+
+    /// Some cells, and perhaps more of this set that follow on from them without a gap. Where rows
+    /// are long, this spares a search for components most of its steps.
+    #[inline]
+    fn along_rows(&self, cells: Self) -> Self {
+        cells
+    }
+
+    #[inline]
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
+    #[inline]
+    fn has(&self, place: u32) -> bool {
+        self.meets(&Self::cell(place))
+    }
+
+    #[inline]
+    fn insert(&mut self, place: u32) {
+        *self = self.or(&Self::cell(place));
     }
 
     #[inline]
@@ -63,14 +84,13 @@ pub(crate) trait Bits:
     /// The cells of this set that steps within it can reach from `start`.
     #[inline]
     fn reach(&self, start: Self, neighbours: impl Fn(&Self) -> Self) -> Self {
-        let mut reached = start;
-        loop {
-            let more = neighbours(&reached).and(self).or(&reached);
-            if more == reached {
-                return reached;
-            }
-            reached = more;
+        let mut reached = start.clone();
+        let mut newest = start;
+        while !newest.is_empty() {
+            newest = neighbours(&newest).and(self).without(&reached);
+            reached = reached.or(&newest);
         }
+        reached
     }
 
     /// Its connected components.
@@ -123,6 +143,11 @@ macro_rules! word_of_bits {
             }
 
             #[inline]
+            fn count(&self) -> u32 {
+                self.count_ones()
+            }
+
+            #[inline]
             fn low_word(&self) -> u64 {
                 *self as u64
             }
@@ -137,33 +162,3 @@ macro_rules! word_of_bits {
 
 word_of_bits!(u64);
 word_of_bits!(u128);
-
-impl Bits for BigUint {
-    fn and(&self, other: &Self) -> Self {
-        self & other
-    }
-
-    fn or(&self, other: &Self) -> Self {
-        self | other
-    }
-
-    fn without(&self, other: &Self) -> Self {
-        (self & other) ^ self
-    }
-
-    fn shifted(&self, places: i32) -> Self {
-        if places >= 0 { self << places.unsigned_abs() } else { self >> places.unsigned_abs() }
-    }
-
-    fn first(&self) -> Option<u32> {
-        self.trailing_zeros().map(|place| place as u32)
-    }
-
-    fn span(&self) -> u32 {
-        self.bits() as u32
-    }
-
-    fn low_word(&self) -> u64 {
-        self.iter_u64_digits().next().unwrap_or(0)
-    }
-}

@@ -1,16 +1,15 @@
 //! Games on a grid or a graph. Each is written once, and a position goes to it in the narrowest set of
 //! cells that holds it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use num_bigint::BigUint;
-
-use super::{Bits, Grid, Map, View, forecast};
+use super::graphs::{GraphTable, Key};
+use super::{Bits, Grid, Map, View, Wide, forecast};
 use crate::games::{Game, Limit, Player, Store};
-use crate::rules::search::Known;
+use crate::rules::search::{Searches, SharedMap, Sums};
 use crate::rules::{
     AnyRules, Description, Diagram, Graph, Position, PositionSolver, Positions, Result, Rules,
-    Ruleset, Space, space,
+    Ruleset, Space, movers, space,
 };
 
 /// A game whose positions have `N` layers of cells. Its methods are those of [`Ruleset`], and only
@@ -41,10 +40,12 @@ pub(crate) trait GridGame<const N: usize>: Clone + Send + Sync + 'static {
 
     /// The game as a [`Ruleset`], on this graph or else on grids.
     fn on<B: Bits>(&self, graph: Option<&Graph>) -> OnMap<Self, B, N> {
-        OnMap { game: self.clone(), map: Map::new(graph) }
+        OnMap { game: self.clone(), map: Map::new(graph), pools_moves: false }
     }
 
     fn into_rules(self, description: Description) -> AnyRules {
+        let is_impartial = self.is_impartial() || description.pools_moves;
+        let description = Description { is_impartial, ..description };
         AnyRules(Arc::new(GridRules { game: self, description }))
     }
 }
@@ -52,6 +53,14 @@ pub(crate) trait GridGame<const N: usize>: Clone + Send + Sync + 'static {
 pub(crate) struct OnMap<G, B, const N: usize> {
     game: G,
     map: Map<B>,
+    /// As in [`Description`].
+    pools_moves: bool,
+}
+
+impl<G, B, const N: usize> OnMap<G, B, N> {
+    pub(crate) fn pooling(self, pools_moves: bool) -> Self {
+        Self { pools_moves, ..self }
+    }
 }
 
 impl<G: GridGame<N>, B: Bits, const N: usize> Ruleset for OnMap<G, B, N> {
@@ -59,7 +68,9 @@ impl<G: GridGame<N>, B: Bits, const N: usize> Ruleset for OnMap<G, B, N> {
 
     #[inline]
     fn moves(&self, grid: &Grid<B, N>, player: Player, moves: &mut Vec<Grid<B, N>>) {
-        self.game.moves(View { grid, map: &self.map }, player, moves);
+        for &mover in movers(player, self.pools_moves) {
+            self.game.moves(View { grid, map: &self.map }, mover, moves);
+        }
     }
 
     #[inline]
@@ -76,14 +87,12 @@ impl<G: GridGame<N>, B: Bits, const N: usize> Ruleset for OnMap<G, B, N> {
     }
 
     fn is_impartial(&self) -> bool {
-        self.game.is_impartial()
+        self.pools_moves || self.game.is_impartial()
     }
 
-    /// Only a set of many words is on the heap. Its list of words may have as many again to spare.
     #[inline]
     fn heap_bytes(&self, grid: &Grid<B, N>) -> usize {
-        let bytes = |layer: &B| layer.span() as usize / 4 + 32;
-        if std::mem::needs_drop::<B>() { grid.layers.iter().map(bytes).sum() } else { 0 }
+        grid.heap_bytes()
     }
 }
 
@@ -91,7 +100,7 @@ fn graph_and_diagram(position: &Position) -> (Option<&Graph>, &Diagram) {
     match position {
         Position::Grid(diagram) => (None, diagram),
         Position::Graph(graph, diagram) => (Some(graph), diagram),
-        Position::Heaps(_) => unreachable!("only a game on heaps reads a heap"),
+        _ => unreachable!("a game on grids reads only grids, graphs and their sums"),
     }
 }
 
@@ -105,59 +114,84 @@ impl<G: GridGame<N>, const N: usize> Rules for GridRules<G, N> {
         &self.description
     }
 
+    fn described_as(&self, description: Description) -> AnyRules {
+        self.game.clone().into_rules(description)
+    }
+
     fn options(&self, position: &Position, player: Player) -> Result<Vec<Position>> {
         let (graph, diagram) = graph_and_diagram(position);
+        let rules = self.game.on::<Wide>(graph).pooling(self.description.pools_moves);
         let mut moves = Vec::new();
-        self.game.on::<BigUint>(graph).moves(&Grid::of(diagram), player, &mut moves);
+        rules.moves(&Grid::of(diagram), player, &mut moves);
         let diagrams = moves.iter().map(|to| to.diagram(diagram.rows(), diagram.columns()));
         Ok(diagrams.map(|diagram| Position::on(graph, diagram)).collect())
     }
 
     fn solver(&self) -> Box<dyn PositionSolver> {
-        let game = self.game.clone();
-        Box::new(GridSolver { game, one_word: None, two_words: None, many_words: None })
+        Box::new(GridSolver {
+            game: self.game.clone(),
+            pools_moves: self.description.pools_moves,
+            one_word: OnceLock::new(),
+            two_words: OnceLock::new(),
+            many_words: OnceLock::new(),
+            graphs: OnceLock::new(),
+            sums: Sums::new(),
+        })
     }
 
     fn space(&self, positions: &Positions) -> Space {
-        self.game.space(positions)
+        match self.description.pools_moves {
+            true => space::searched(&self.game, positions),
+            false => self.game.space(positions),
+        }
     }
 }
 
-/// What is known for one width of set: of the latest graph, or else of all grids.
-type Latest<G, B, const N: usize> = Option<(Option<Graph>, Known<OnMap<G, B, N>>)>;
+/// The values of the summands on grids, for one width of set.
+type Values<B, const N: usize> = OnceLock<SharedMap<Grid<B, N>, Game>>;
 
-struct GridSolver<G: GridGame<N>, const N: usize> {
+struct GridSolver<G, const N: usize> {
     game: G,
-    one_word: Latest<G, u64, N>,
-    two_words: Latest<G, u128, N>,
-    many_words: Latest<G, BigUint, N>,
+    pools_moves: bool,
+    one_word: Values<u64, N>,
+    two_words: Values<u128, N>,
+    many_words: Values<Wide, N>,
+    graphs: OnceLock<SharedMap<Key, Game>>,
+    sums: Sums,
 }
 
 impl<G: GridGame<N>, const N: usize> PositionSolver for GridSolver<G, N> {
-    fn value(&mut self, store: &Store, position: &Position, threads: usize) -> Result<Game> {
+    fn value(&self, store: &Store, position: &Position, threads: usize) -> Result<Game> {
         let (graph, diagram) = graph_and_diagram(position);
-        let game = &self.game;
-        if graph.is_none() && forecast::is_far_too_large(&game.on(None), diagram, store)? {
+        if graph.is_none() && forecast::is_far_too_large(&self.game.on(None), diagram, store)? {
             return Err(Limit::Memory.into());
         }
         match super::places(diagram) {
-            ..=64 => value(&mut self.one_word, game, store, position, threads),
-            65..=128 => value(&mut self.two_words, game, store, position, threads),
-            _ => value(&mut self.many_words, game, store, position, threads),
+            ..=64 => self.value_in(&self.one_word, store, position, threads),
+            65..=128 => self.value_in(&self.two_words, store, position, threads),
+            _ => self.value_in(&self.many_words, store, position, threads),
         }
     }
 }
 
-fn value<G: GridGame<N>, B: Bits, const N: usize>(
-    latest: &mut Latest<G, B, N>,
-    game: &G,
-    store: &Store,
-    position: &Position,
-    threads: usize,
-) -> Result<Game> {
-    let (graph, diagram) = graph_and_diagram(position);
-    let board = Grid::<B, N>::of(diagram);
-    latest.take_if(|(known_graph, _)| known_graph.as_ref() != graph);
-    let (_, known) = latest.get_or_insert_with(|| (graph.cloned(), Known::new(game.on(graph))));
-    known.solve(store, &board, threads)
+impl<G: GridGame<N>, const N: usize> GridSolver<G, N> {
+    fn value_in<B: Bits>(
+        &self,
+        values: &Values<B, N>,
+        store: &Store,
+        position: &Position,
+        threads: usize,
+    ) -> Result<Game> {
+        let (graph, diagram) = graph_and_diagram(position);
+        let board = Grid::<B, N>::of(diagram);
+        let rules = &self.game.on(graph).pooling(self.pools_moves);
+        let values = values.get_or_init(SharedMap::new);
+        let own = graph.map(|_| SharedMap::new());
+        let table = &GraphTable {
+            map: &rules.map,
+            own: own.as_ref().unwrap_or(values),
+            shared: self.graphs.get_or_init(SharedMap::new),
+        };
+        Searches { rules, table, sums: &self.sums }.solve(store, &board, threads)
+    }
 }

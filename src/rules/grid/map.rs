@@ -16,8 +16,8 @@ impl<B: Bits> Map<B> {
         let Some(graph) = graph else { return Self::Grid };
         let mut neighbours = vec![B::default(); graph.vertices];
         for (a, b) in graph.edges() {
-            neighbours[a] = neighbours[a].or(&B::cell(b as u32));
-            neighbours[b] = neighbours[b].or(&B::cell(a as u32));
+            neighbours[a].insert(b as u32);
+            neighbours[b].insert(a as u32);
         }
         Self::Graph(neighbours)
     }
@@ -37,5 +37,14 @@ impl<B: Bits, const N: usize> View<'_, B, N> {
     pub fn neighbours(&self, cells: &B) -> B {
         let Map::Graph(neighbours) = self.map else { return self.beside(cells) };
         cells.places().fold(B::default(), |all, vertex| all.or(&neighbours[vertex as usize]))
+    }
+
+    /// The components of some cells, on the grid or in the graph.
+    #[inline]
+    pub fn connected<'s>(&'s self, cells: &'s B) -> impl Iterator<Item = B> {
+        cells.components(move |part| match self.map {
+            Map::Grid => cells.along_rows(self.beside(part)),
+            Map::Graph(_) => self.neighbours(part),
+        })
     }
 }

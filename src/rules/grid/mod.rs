@@ -7,9 +7,12 @@
 mod bits;
 mod forecast;
 mod game;
+mod graphs;
 mod map;
 mod symmetry;
+mod wide;
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub(super) use bits::Bits;
@@ -17,6 +20,7 @@ pub(super) use game::GridGame;
 use map::Map;
 pub(super) use map::View;
 pub(super) use symmetry::Symmetries;
+use wide::Wide;
 
 use super::{Diagram, Symbol};
 use crate::games::Player;
@@ -24,7 +28,7 @@ use crate::games::Player;
 /// A set of cells for each of the first `N` of [`Symbol::ALL`]. Every other cell is blocked.
 ///
 /// The vertices of a graph are held as one row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Grid<B, const N: usize> {
     pub layers: [B; N],
     pub stride: u32,
@@ -54,13 +58,23 @@ impl<B: Hash, const N: usize> Hash for Grid<B, N> {
     }
 }
 
+/// It prints as its diagram, for the error about a cycle of moves.
+impl<B: Bits, const N: usize> fmt::Debug for Grid<B, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let open = self.open();
+        let rows = open.span().div_ceil(self.stride).max(1);
+        let columns = open.places().map(|place| place % self.stride + 1).max().unwrap_or(1);
+        write!(f, "{}", self.diagram(rows as usize, columns as usize))
+    }
+}
+
 impl<B: Bits, const N: usize> Grid<B, N> {
     fn of(diagram: &Diagram) -> Self {
         let stride = stride_for(diagram.columns() as u32);
         let mut layers = std::array::from_fn(|_| B::default());
         for (x, y, symbol) in diagram.cells() {
             if let Some(layer) = layers.get_mut(symbol as usize) {
-                *layer = B::or(layer, &B::cell(y as u32 * stride + x as u32));
+                B::insert(layer, y as u32 * stride + x as u32);
             }
         }
         Self { layers, stride }
@@ -68,10 +82,15 @@ impl<B: Bits, const N: usize> Grid<B, N> {
 
     fn diagram(&self, rows: usize, columns: usize) -> Diagram {
         Diagram::from_fn(rows, columns, |x, y| {
-            let cell = B::cell(y as u32 * self.stride + x as u32);
-            let layer = self.layers.iter().position(|layer| layer.meets(&cell));
+            let place = y as u32 * self.stride + x as u32;
+            let layer = self.layers.iter().position(|layer| layer.has(place));
             layer.map_or(Symbol::Blocked, |layer| Symbol::ALL[layer])
         })
+    }
+
+    #[inline]
+    fn heap_bytes(&self) -> usize {
+        self.layers.iter().map(B::heap_bytes).sum()
     }
 
     #[inline]
@@ -89,6 +108,18 @@ impl<B: Bits, const N: usize> Grid<B, N> {
     #[inline]
     pub(super) fn within(&self, cells: &B) -> Self {
         Self { layers: self.layers.each_ref().map(|layer| layer.and(cells)), stride: self.stride }
+    }
+
+    /// How many places it is to the cell so many columns across and so many rows down.
+    #[inline]
+    pub(super) fn step(&self, (across, down): (i32, i32)) -> i32 {
+        down.wrapping_mul(self.stride as i32).wrapping_add(across)
+    }
+
+    /// Whether no two of its cells are so many columns or so many rows apart.
+    pub(super) fn is_too_far(&self, (across, down): (i32, i32)) -> bool {
+        across.unsigned_abs() >= self.stride
+            || down.unsigned_abs() * self.stride >= self.open().span()
     }
 
     /// The steps right, down, left and up.
@@ -131,12 +162,5 @@ impl<B: Bits> Stones<B> {
     pub(super) fn with(&self, player: Player, empty: B, own: B, enemy: B) -> Self {
         let (left, right) = player.orient(own, enemy);
         Self { layers: [empty, left, right], stride: self.stride }
-    }
-
-    /// The representative under reflecting, turning and changing colours, and whether it negates.
-    #[inline]
-    pub(super) fn least_of_all(&self) -> (Self, bool) {
-        let image = self.least(Symmetries { turns: true, recolours: true });
-        (image.grid, image.is_recoloured)
     }
 }

@@ -1,6 +1,6 @@
-//! The least image of a position under shifts, reflections, and perhaps turns and changing colours.
+//! The least image of a position under shifts, and under some reflections, turns and changes of colour.
 //!
-//! The image touches the top and the left edge and has the usual stride, so equal shapes give equal
+//! The image touches the top and the left edge and its stride depends on its size alone, so equal shapes give equal
 //! images. If turns are allowed, it is no taller than it is wide. A shape within 8x8 is reflected as
 //! whole words, and any other cell by cell.
 
@@ -8,18 +8,110 @@ use smallvec::SmallVec;
 
 use super::{Bits, Grid, stride_for};
 
-#[derive(Clone, Copy)]
+/// A group of transformations, each of which keeps a position's value or negates it.
+///
+/// A transformation is numbered by the sum of the four constants below, and has that bit here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Symmetries {
-    /// Whether rows and columns may be exchanged.
-    pub turns: bool,
-    /// Whether the last two layers, which are the players' stones, may be exchanged.
-    pub recolours: bool,
+    pub allowed: u16,
+    pub negating: u16,
 }
 
-pub(crate) struct Image<B, const N: usize> {
-    pub grid: Grid<B, N>,
-    pub is_turned: bool,
-    pub is_recoloured: bool,
+impl Symmetries {
+    /// Exchanges the top and the bottom.
+    pub const FLIP: u32 = 1;
+    /// Exchanges the left and the right.
+    pub const MIRROR: u32 = 2;
+    /// Exchanges the players' stones.
+    pub const RECOLOUR: u32 = 4;
+    /// Exchanges rows and columns, before any reflection.
+    pub const TURN: u32 = 8;
+
+    pub const REFLECTIONS: Self = Self { allowed: 0x000f, negating: 0 };
+    /// Reflections and turns.
+    pub const OF_SQUARE: Self = Self { allowed: 0x0f0f, negating: 0 };
+    /// The same, where a turn exchanges the players.
+    pub const OF_DOMINEERING: Self = Self { allowed: 0x0f0f, negating: 0x0f00 };
+    /// Reflections, turns, and the change of colours, which exchanges the players.
+    pub const OF_STONES: Self = Self { allowed: 0xffff, negating: 0xf0f0 };
+
+    #[inline]
+    fn turns(self) -> bool {
+        self.allowed >> Self::TURN != 0
+    }
+
+    /// The least of the allowed images of a shape, and whether it negates. `reflections` gives the
+    /// four of the shape, or of the shape turned, in the order of their numbers.
+    #[inline(always)]
+    fn least<B: Ord + Clone, const N: usize>(
+        self,
+        (width, height): (u32, u32),
+        reflections: impl Fn(bool) -> [[B; N]; 4],
+    ) -> ([B; N], bool) {
+        let mut least: Option<([B; N], bool)> = None;
+        let mut offer = |first: u32, images: &[[B; N]; 4]| {
+            for (number, image) in (first..).zip(images) {
+                let is_allowed = self.allowed >> number & 1 == 1;
+                if is_allowed && least.as_ref().is_none_or(|least| *image < least.0) {
+                    least = Some((image.clone(), self.negating >> number & 1 == 1));
+                }
+            }
+        };
+        let mut offer_all = |turn: u32| {
+            let mut images = reflections(turn == Self::TURN);
+            offer(turn, &images);
+            if N > 1 && self.allowed >> (turn + Self::RECOLOUR) & 0xf != 0 {
+                images.iter_mut().for_each(|layers| layers.swap(1, 2));
+                offer(turn + Self::RECOLOUR, &images);
+            }
+        };
+        if !self.turns() || width >= height {
+            offer_all(0);
+        }
+        if self.turns() && width <= height {
+            offer_all(Self::TURN);
+        }
+        least.expect("a group has the identity")
+    }
+
+    /// The width of the least image of a shape.
+    #[inline]
+    fn width(self, (width, height): (u32, u32)) -> u32 {
+        if self.turns() { width.max(height) } else { width }
+    }
+
+    /// For layers that are 8x8 boards, and that touch the top and the left edge.
+    #[inline(always)]
+    fn of_words<B: Bits, const N: usize>(
+        self,
+        layers: [u64; N],
+        size: (u32, u32),
+    ) -> (Grid<B, N>, bool) {
+        let (layers, is_negated) = self.least(size, |is_turned| {
+            let (layers, (width, height)) =
+                if is_turned { (layers.map(transpose), (size.1, size.0)) } else { (layers, size) };
+            let flip = |board: u64| board.swap_bytes() >> (64 - 8 * height);
+            let mirrored = layers.map(|board| mirror(board) >> (8 - width));
+            [layers, layers.map(flip), mirrored, mirrored.map(flip)]
+        });
+        let width = self.width(size);
+        let spread = |board: u64| match width {
+            ..8 => B::from(board),
+            _ => (0..8).fold(B::default(), |set, y| {
+                set.or(&B::from(board >> (8 * y) & 0xff).shifted(9 * y))
+            }),
+        };
+        (Grid { layers: layers.map(spread), stride: stride_for(width) }, is_negated)
+    }
+
+    /// For layers that are one row of this width, and that touch the left edge.
+    fn of_row<B: Bits, const N: usize>(self, layers: [B; N], width: u32) -> (Grid<B, N>, bool) {
+        let (layers, is_negated) = self.least((width, 1), |_| {
+            let mirrored = layers.each_ref().map(|layer| layer.reversed(width));
+            [layers.clone(), layers.clone(), mirrored.clone(), mirrored]
+        });
+        (Grid { layers, stride: stride_for(width) }, is_negated)
+    }
 }
 
 /// Reverses each row of an 8x8 board.
@@ -41,65 +133,10 @@ fn transpose(board: u64) -> u64 {
     swap(swap(pairs, 0x0000_cccc_0000_cccc, 14), 0x0000_0000_f0f0_f0f0, 28)
 }
 
-/// The least of some layers, and whether it has been turned and recoloured.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate<B, const N: usize>([B; N], bool, bool);
-
-impl Symmetries {
-    #[inline]
-    fn least<B: Ord + Clone, const N: usize>(
-        self,
-        reflections: [[B; N]; 4],
-        is_turned: bool,
-    ) -> Candidate<B, N> {
-        let least = |[a, b, c, d]: [[B; N]; 4]| a.min(b).min(c.min(d));
-        if !self.recolours {
-            return Candidate(least(reflections), is_turned, false);
-        }
-        let mut recoloured = reflections.clone();
-        recoloured.iter_mut().for_each(|layers| layers[1..].reverse());
-        let recoloured = Candidate(least(recoloured), is_turned, true);
-        Candidate(least(reflections), is_turned, false).min(recoloured)
-    }
-
-    #[inline]
-    fn best<B: Ord, const N: usize>(
-        self,
-        (width, height): (u32, u32),
-        least: impl Fn(bool) -> Candidate<B, N>,
-    ) -> Candidate<B, N> {
-        if self.turns && width == height {
-            return least(false).min(least(true));
-        }
-        least(self.turns && height > width)
-    }
-
-    /// For layers that are 8x8 boards, and that touch the top and the left edge.
-    #[inline]
-    fn of_words<B: Bits, const N: usize>(self, layers: [u64; N], size: (u32, u32)) -> Image<B, N> {
-        let Candidate(layers, is_turned, is_recoloured) = self.best(size, |is_turned| {
-            let (layers, (width, height)) =
-                if is_turned { (layers.map(transpose), (size.1, size.0)) } else { (layers, size) };
-            let flip = |board: u64| board.swap_bytes() >> (64 - 8 * height);
-            let mirrored = layers.map(|board| mirror(board) >> (8 - width));
-            self.least([layers, layers.map(flip), mirrored, mirrored.map(flip)], is_turned)
-        });
-        let (width, height) = if is_turned { (size.1, size.0) } else { size };
-        let spread = |board: u64| match width {
-            ..8 => B::from(board),
-            _ => (0..height as i32).fold(B::default(), |set, y| {
-                set.or(&B::from(board >> (8 * y) & 0xff).shifted(9 * y))
-            }),
-        };
-        let grid = Grid { layers: layers.map(spread), stride: stride_for(width) };
-        Image { grid, is_turned, is_recoloured }
-    }
-}
-
 impl<B: Bits, const N: usize> Grid<B, N> {
-    /// The least image of a position that has a cell.
-    #[inline]
-    pub fn least(&self, symmetries: Symmetries) -> Image<B, N> {
+    /// The least image of a position that has a cell, and whether it has the negative value.
+    #[inline(always)]
+    pub fn least(&self, symmetries: Symmetries) -> (Self, bool) {
         let open = self.open();
         if self.stride != 8 || open.span() > 64 {
             return self.least_by_cells(symmetries);
@@ -114,7 +151,13 @@ impl<B: Bits, const N: usize> Grid<B, N> {
     }
 
     #[inline(never)]
-    fn least_by_cells(&self, symmetries: Symmetries) -> Image<B, N> {
+    fn least_by_cells(&self, symmetries: Symmetries) -> (Self, bool) {
+        let open = self.open();
+        let first = open.first().unwrap_or(0);
+        if first / self.stride == (open.span() - 1) / self.stride {
+            let layers = self.layers.each_ref().map(|layer| layer.shifted(-(first as i32)));
+            return symmetries.of_row(layers, open.span() - first);
+        }
         let mut cells = SmallVec::<[(usize, u32, u32); 32]>::new();
         let mut left = u32::MAX;
         let mut top = u32::MAX;
@@ -143,25 +186,25 @@ impl<B: Bits, const N: usize> Grid<B, N> {
             cells().for_each(|(layer, x, y)| layers[layer] |= 1 << (8 * y + x));
             return symmetries.of_words(layers, size);
         }
-        let Candidate(layers, is_turned, is_recoloured) = symmetries.best(size, |is_turned| {
+        // A tall image that cannot be turned might not fit in its word at the usual stride.
+        let width = symmetries.width(size);
+        let stride = if size.1 > width { width + 1 } else { stride_for(width) };
+        let (layers, is_negated) = symmetries.least(size, |is_turned| {
             let (width, height) = if is_turned { (size.1, size.0) } else { size };
-            let stride = stride_for(width);
-            let mut images = [(); 2].map(|()| [(); N].map(|()| B::default()));
+            let [mut same, mut flipped] = [(); 2].map(|()| [(); N].map(|()| B::default()));
             for (layer, x, y) in cells() {
                 let (x, y) = if is_turned { (y, x) } else { (x, y) };
-                for (image, y) in images.iter_mut().zip([y, height - 1 - y]) {
-                    image[layer] = image[layer].or(&B::cell(y * stride + x));
-                }
+                same[layer].insert(y * stride + x);
+                flipped[layer].insert((height - 1 - y) * stride + x);
             }
             // Reading the places backwards gives a half turn.
             let half_turn = |image: &[B; N]| {
                 image.each_ref().map(|layer| layer.reversed((height - 1) * stride + width))
             };
-            let [c, d] = images.each_ref().map(half_turn);
-            let [a, b] = images;
-            symmetries.least([a, b, c, d], is_turned)
+            let mirrored = half_turn(&flipped);
+            let both = half_turn(&same);
+            [same, flipped, mirrored, both]
         });
-        let width = if is_turned { size.1 } else { size.0 };
-        Image { grid: Grid { layers, stride: stride_for(width) }, is_turned, is_recoloured }
+        (Self { layers, stride }, is_negated)
     }
 }

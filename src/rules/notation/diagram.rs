@@ -1,37 +1,76 @@
 //! A grid as text: its rows joined by `|`, top first.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use itertools::Itertools;
 
-use super::{ParseError, spacing};
+use super::{ParseError, repeats, spacing};
 use crate::rules::{Description, Shape};
 
-/// No grid may have more places, so that a step across one fits in 32 bits.
-const MOST_CELLS: usize = 1 << 24;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a cell holds. The letters `a` to `g` mean whatever a ruleset says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Symbol {
     Empty,
     Left,
     Right,
+    A,
+    B,
+    C,
+    D,
+    E,
+    F,
+    G,
     Blocked,
 }
 
 impl Symbol {
-    pub(crate) const ALL: [Self; 4] = [Self::Empty, Self::Left, Self::Right, Self::Blocked];
+    pub(crate) const ALL: [Self; 11] = {
+        use Symbol::*;
+        [Empty, Left, Right, A, B, C, D, E, F, G, Blocked]
+    };
 
     pub(crate) fn letter(self) -> char {
-        ['.', 'x', 'o', '#'][self as usize]
+        b".xoabcdefg#"[self as usize].into()
+    }
+
+    pub(crate) fn of_letter(letter: char) -> Option<Self> {
+        Self::ALL.into_iter().find(|symbol| symbol.letter() == letter)
     }
 }
 
 impl Description {
-    /// The symbol that a letter stands for, in a position of this ruleset.
-    fn symbol_of(&self, letter: char) -> Option<Symbol> {
+    /// The symbol that a letter stands for, if it is one of this ruleset's own.
+    pub(crate) fn symbol_of(&self, letter: char) -> Option<Symbol> {
         let lower = letter.to_ascii_lowercase();
         let usual = self.symbols.iter().copied().find(|symbol| symbol.letter() == lower);
         usual.or_else(|| Some(self.other_letters.iter().find(|other| other.0 == letter)?.1))
+    }
+
+    /// The symbol that a character of a diagram stands for, and how many cells of it.
+    #[inline]
+    pub(super) fn cells_of(&self, letter: char) -> Result<(Symbol, usize), ParseError> {
+        if let Some(symbol) = self.symbol_of(letter) {
+            return Ok((symbol, 1));
+        }
+        // On graphs `BW` is graph6, and next to a game's own letters it may be any of those.
+        let has_initials =
+            || matches!(self.shape, Shape::Row | Shape::Grid) && self.symbol_of('b').is_none();
+        let (usual, copies) = match letter {
+            // Word processors join three dots.
+            '…' => ('.', 3),
+            '_' | '□' | '·' => ('.', 1),
+            '■' => ('#', 1),
+            '●' => ('x', 1),
+            '○' => ('o', 1),
+            'B' if has_initials() => ('x', 1),
+            'W' if has_initials() => ('o', 1),
+            other => (other, 1),
+        };
+        self.symbol_of(usual).map(|symbol| (symbol, copies)).ok_or_else(|| {
+            let problem = format!("`{}` is no symbol of {}", letter.escape_debug(), self.name);
+            ParseError::new(0..letter.len_utf8(), problem).help(self.diagram_help())
+        })
     }
 
     /// How its diagrams are written.
@@ -51,6 +90,9 @@ pub(crate) struct Diagram {
 }
 
 impl Diagram {
+    /// No grid may have more places, so that a step across one fits in 32 bits.
+    pub(super) const MOST_CELLS: usize = 1 << 24;
+
     /// `symbol` is given each column and row, in reading order.
     pub(crate) fn from_fn(
         rows: usize,
@@ -79,9 +121,29 @@ impl Diagram {
         places.zip(&self.symbols).map(|((y, x), &symbol)| (x, y, symbol))
     }
 
-    /// A row may also end with its line, and may have such [`spacing`] as cannot be cells.
-    pub(super) fn parse(rules: &Description, text: &str) -> Result<Self, ParseError> {
-        let is_one_row = rules.shape == Shape::Row;
+    /// How many of its cells have such a symbol.
+    pub(crate) fn count(&self, is_counted: impl Fn(Symbol) -> bool) -> u64 {
+        self.symbols.iter().filter(|&&symbol| is_counted(symbol)).count() as u64
+    }
+
+    /// Reads a diagram that may have [`repeats`]. If those leave no cell, there is none.
+    pub(super) fn parse_with_repeats(
+        rules: &Description,
+        text: &str,
+    ) -> Result<Option<Self>, ParseError> {
+        match repeats::expand(rules, text)? {
+            Cow::Borrowed(text) => Self::parse(rules, text).map(Some),
+            Cow::Owned(expanded) if expanded.trim_matches(['|', '/', ' ']).is_empty() => Ok(None),
+            Cow::Owned(expanded) => Self::parse(rules, &expanded)
+                .map(Some)
+                .map_err(|error| ParseError { span: 0..text.len(), ..error }),
+        }
+    }
+
+    /// A row may also end with `/` or with its line, and may have such [`spacing`] as cannot be cells.
+    fn parse(rules: &Description, text: &str) -> Result<Self, ParseError> {
+        let text = &text.replace('/', "|");
+        let is_one_row = matches!(rules.shape, Shape::Row | Shape::Picture);
         let wrong =
             |span, problem: String| ParseError::new(span, problem).help(rules.diagram_help());
         let mut diagram = Self { rows: 0, symbols: Vec::new() };
@@ -90,20 +152,15 @@ impl Diagram {
         for row in &rows {
             let before = diagram.symbols.len();
             for (at, letter) in row.text.char_indices().filter(|(_, it)| !it.is_whitespace()) {
-                // Word processors join three dots.
-                let (read, copies) = if letter == '…' { ('.', 3) } else { (letter, 1) };
-                let Some(symbol) = rules.symbol_of(read) else {
-                    let problem =
-                        format!("`{}` is no symbol of {}", letter.escape_debug(), rules.name);
-                    return Err(wrong(at..at + letter.len_utf8(), problem).after(row.start));
-                };
+                let (symbol, copies) =
+                    rules.cells_of(letter).map_err(|error| error.after(row.start + at))?;
                 diagram.symbols.extend(std::iter::repeat_n(symbol, copies));
             }
             let cells = diagram.symbols.len() - before;
             let problem = match before.checked_div(diagram.rows) {
                 _ if cells == 0 => Some("this row has no cells".into()),
-                _ if before + cells > MOST_CELLS => {
-                    Some(format!("a board has at most {MOST_CELLS} cells"))
+                _ if before + cells > Self::MOST_CELLS => {
+                    Some(format!("a board has at most {} cells", Self::MOST_CELLS))
                 }
                 Some(_) if is_one_row => Some("this is a second row".into()),
                 Some(width) if width != cells => Some(format!(

@@ -9,15 +9,15 @@ use std::sync::Arc;
 use derive_more::Display;
 use itertools::Itertools;
 
-use super::ParseError;
+use super::{ParseError, edges};
 
 pub(super) const PREFIX: &str = "g6:";
 /// What nauty may put at the start of a file.
 const HEADERS: [&str; 3] = [">>graph6<<", ">>sparse6<<", ">>digraph6<<"];
 const EXAMPLE: &str = "write graph6 or sparse6 as nauty prints it, such as g6:Dhc or :DaY_~ for the cycle of five vertices";
 
-/// A few characters of sparse6 can name any number of vertices, and a graph has a bit for each pair.
-const MOST_SPARSE_VERTICES: usize = 4096;
+/// A few characters can name any number of vertices, and a graph has a bit for each pair.
+const MOST_NAMED_VERTICES: usize = 4096;
 
 #[derive(Clone, Debug, Display, PartialEq, Eq)]
 #[display("{PREFIX}{text}")]
@@ -90,6 +90,9 @@ impl Graph {
 
     /// Reads a graph up to any `:` that follows it, and says where it ends.
     pub(crate) fn parse(whole: &str) -> Result<(Self, usize), ParseError> {
+        if edges::is_written_out(whole) {
+            return edges::parse(whole);
+        }
         let rest = whole.strip_prefix(PREFIX).unwrap_or(whole);
         let rest = HEADERS.iter().find_map(|header| rest.strip_prefix(header)).unwrap_or(rest);
         let is_sparse = rest.starts_with(':');
@@ -124,23 +127,35 @@ impl Graph {
     /// An edge that is listed twice is one edge, as no game here can tell the difference.
     fn of_sparse6(text: &str) -> Result<Self, String> {
         let (vertices, rest) = split_size(text)?;
-        if vertices > MOST_SPARSE_VERTICES {
-            let limit = format!("the limit in sparse6 is {MOST_SPARSE_VERTICES}");
-            return Err(format!("the graph has {vertices} vertices, and {limit}"));
-        }
-        let size = &text[..text.len() - rest.len()];
-        Ok(Self::of_edges(size, vertices, sparse_edges(vertices, rest)?))
+        Self::check_size(vertices)?;
+        Ok(Self::of_edges(vertices, sparse_edges(vertices, rest)?))
     }
 
-    /// `size` is the number of vertices as graph6 spells it. Each edge has its lower end first.
-    fn of_edges(size: &str, vertices: usize, edges: Vec<(usize, usize)>) -> Self {
+    /// Refuses too many vertices for a graph that is not in graph6.
+    pub(super) fn check_size(vertices: usize) -> Result<(), String> {
+        if vertices > MOST_NAMED_VERTICES {
+            let limit = format!("outside graph6 the limit is {MOST_NAMED_VERTICES}");
+            return Err(format!("the graph has {vertices} vertices, and {limit}"));
+        }
+        Ok(())
+    }
+
+    /// No edge may be a loop.
+    pub(super) fn of_edges(
+        vertices: usize,
+        edges: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Self {
         let mut digits = vec![0_u8; pairs(vertices).div_ceil(6)];
-        for (low, high) in edges {
-            let pair = pairs(high) + low;
+        for (from, to) in edges {
+            let pair = pairs(from.max(to)) + from.min(to);
             digits[pair / 6] |= 32 >> (pair % 6);
         }
-        let mut graph6 = String::from(size);
-        graph6.extend(digits.into_iter().map(|digit| char::from(digit + 63)));
+        let size = match vertices {
+            ..63 => vec![vertices],
+            _ => vec![63, vertices >> 12, vertices >> 6 & 63, vertices & 63],
+        };
+        let digits = size.into_iter().map(|digit| digit as u8).chain(digits);
+        let graph6: String = digits.map(|digit| char::from(digit + 63)).collect();
         Self { vertices, text: graph6.into() }
     }
 
@@ -153,10 +168,8 @@ impl Graph {
         let gone = (0..self.vertices).min_by_key(|vertex| degrees.get(vertex))?;
         let renumbered = |vertex: usize| vertex - usize::from(vertex > gone);
         let kept = self.edges().filter(|&(low, high)| low != gone && high != gone);
-        let edges = kept.map(|(low, high)| (renumbered(low), renumbered(high))).collect();
-        let vertices = self.vertices - 1;
-        let size = char::from(vertices as u8 + 63).to_string();
-        Some(Self::of_edges(&size, vertices, edges))
+        let edges = kept.map(|(low, high)| (renumbered(low), renumbered(high)));
+        Some(Self::of_edges(self.vertices - 1, edges))
     }
 
     /// A bit for each pair, and then the padding.

@@ -54,15 +54,18 @@ impl Evaluator for Canonical<'_> {
 
     const SPLITS: bool = true;
 
-    /// An impartial game is the least nimber that is none of its options.
+    /// If both players have the same nimbers as options, it is the least nimber that is none of them.
     #[inline]
     fn evaluate(&mut self, kernel: &mut Kernel<'_>, sides: Sides<'_, Game>) -> Result<Game, Limit> {
-        if let Some(right) = sides.right {
+        let right = sides.right.unwrap_or(sides.left);
+        if sides.right.is_some_and(|right| right != sides.left) {
             return kernel.game(sides.left, right);
         }
         let mut is_taken = SmallVec::<[bool; 64]>::from_elem(false, sides.left.len() + 1);
         for &option in sides.left {
-            let nimber = kernel.store.as_nimber(option).expect("impartial games are nimbers");
+            let Some(nimber) = kernel.store.as_nimber(option) else {
+                return kernel.game(sides.left, right);
+            };
             if let Some(is_taken) = is_taken.get_mut(nimber as usize) {
                 *is_taken = true;
             }

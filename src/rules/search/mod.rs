@@ -19,8 +19,8 @@ pub(super) use canonical::{Canonical, Sums};
 use indexmap::IndexSet;
 pub(super) use recent::Recent;
 pub(super) use shared_map::SharedMap;
-pub(super) use solver::Known;
 pub use solver::Solver;
+pub(super) use solver::{Known, Searches};
 
 use super::{Result, SolveError, TryRuleset};
 use crate::games::limit::Charge;
@@ -74,6 +74,12 @@ pub(super) trait Evaluator {
 /// The values that all threads have found.
 pub(super) trait Table<P, V> {
     fn get(&self, position: &P) -> Option<V>;
+
+    /// The value of a position that [`Self::get`] lacks, if the table has a slower way to find it.
+    #[inline]
+    fn find_elsewhere(&self, _: &P, _: &Kernel<'_>) -> Result<Option<V>, Limit> {
+        Ok(None)
+    }
 
     /// Any memory that this takes is charged to the kernel's store.
     fn insert(&self, position: P, value: V, kernel: &Kernel<'_>) -> Result<(), Limit>;
@@ -156,6 +162,8 @@ pub(super) struct Search<'a, R: TryRuleset, E: Evaluator, T> {
     recent: Recent<R::Position, E::Value>,
     splits: u32,
     steps_since_poll: usize,
+    /// It is 0 for rules that may be slow, and a cancellation is then seen at the very next position.
+    steps_between_polls: usize,
     /// The most heap that a position has been seen to own.
     position_heap: usize,
     stacks_charge: Charge,
@@ -186,6 +194,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
             recent: Recent::new(3),
             splits: 0,
             steps_since_poll: 0,
+            steps_between_polls: STEPS_BETWEEN_POLLS,
             position_heap: 0,
             stacks_charge: Charge::default(),
             caches_charge: Charge::default(),
@@ -298,9 +307,11 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
         while self.summands.len() > sum.first_summand {
             let summand = self.summands.pop().expect("the stack is not empty");
             let (position, is_negated) = self.rules.remembered_as(summand);
-            let Some(value) = self.table.get(&position) else {
-                return Ok(Some(Summand { position, is_negated }));
+            let value = match self.table.get(&position) {
+                None => self.table.find_elsewhere(&position, &self.kernel)?,
+                known => known,
             };
+            let Some(value) = value else { return Ok(Some(Summand { position, is_negated })) };
             let value = self.negated_if(is_negated, value)?;
             self.values.push(value);
         }
@@ -346,7 +357,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
         self.rules.try_moves(position, player, &mut self.list)?;
         let count = self.list.len();
         self.steps_since_poll += 8 + count * (1 + self.position_heap / BYTES_IN_A_STEP);
-        if self.steps_since_poll >= STEPS_BETWEEN_POLLS {
+        if self.steps_since_poll >= self.steps_between_polls {
             self.poll()?;
         }
         if self.move_offset > 0 {
@@ -419,6 +430,9 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
             + positions * self.position_heap;
         self.stacks_charge.pay_up_to(bytes, &self.kernel.step_counter)?;
         if self.is_over.is_some_and(|is_over| is_over.load(Relaxed)) {
+            return Err(Limit::Cancelled);
+        }
+        if self.steps_between_polls == 0 && self.kernel.store.should_stop() {
             return Err(Limit::Cancelled);
         }
         self.kernel.poll(std::mem::take(&mut self.steps_since_poll))

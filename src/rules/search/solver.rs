@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Canonical, Search, SharedMap, Sums};
+use super::{Canonical, Search, SharedMap, Sums, Table};
 use crate::games::{Game, Limit, Store};
 use crate::rules::{Result, Shared, SolveError, TryRuleset};
 
@@ -28,15 +28,38 @@ impl<R: TryRuleset> Known<R> {
         Self { rules, values: SharedMap::new(), sums: Sums::new() }
     }
 
+    pub fn searches(&self) -> Searches<'_, R, Values<R>> {
+        Searches { rules: &self.rules, table: &self.values, sums: &self.sums }
+    }
+
     pub fn search<'a>(&'a self, store: &'a Store) -> Search<'a, R, Canonical<'a>, Values<R>> {
-        Search::new(store, &self.rules, &self.values, Canonical::new(&self.sums, 3))
+        self.searches().begin(store)
+    }
+
+    /// The value of a position of rules that are not ours, and so may be slow, or never end.
+    pub fn value_warily(&self, store: &Store, position: &R::Position) -> Result<Game> {
+        let search = self.search(store);
+        Search { longest_line: LONGEST_LINE, steps_between_polls: 0, ..search }.value(position)
     }
 }
 
-impl<R: Shared> Known<R> {
+/// What the searches for the canonical forms of one ruleset share.
+pub(crate) struct Searches<'a, R, T> {
+    pub rules: &'a R,
+    pub table: &'a T,
+    pub sums: &'a Sums,
+}
+
+impl<'a, R: TryRuleset, T: Table<R::Position, Game>> Searches<'a, R, T> {
+    fn begin(&self, store: &'a Store) -> Search<'a, R, Canonical<'a>, T> {
+        Search::new(store, self.rules, self.table, Canonical::new(self.sums, 3))
+    }
+}
+
+impl<'a, R: Shared, T: Table<R::Position, Game> + Sync> Searches<'a, R, T> {
     /// The value of a position. If it proves long to find, up to so many threads search for it, each
     /// with its moves in another order, and mostly find there what the others have not reached.
-    pub fn solve(&self, store: &Store, position: &R::Position, threads: usize) -> Result<Game> {
+    pub fn solve(&self, store: &'a Store, position: &R::Position, threads: usize) -> Result<Game> {
         let threads = threads.min(store.most_bytes() / STORE_FOR_A_HELPER);
         if threads > 1 {
             match self.solve_with_helpers(store, position, threads) {
@@ -45,12 +68,12 @@ impl<R: Shared> Known<R> {
                 result => return result,
             }
         }
-        self.search(store).value(position)
+        self.begin(store).value(position)
     }
 
     fn solve_with_helpers(
         &self,
-        store: &Store,
+        store: &'a Store,
         position: &R::Position,
         threads: usize,
     ) -> Result<Game> {
@@ -58,7 +81,7 @@ impl<R: Shared> Known<R> {
         let is_over = &AtomicBool::new(false);
         let help = &|helper: usize| {
             let move_offset = 256 * helper / threads;
-            let mut search = Search { move_offset, is_over: Some(is_over), ..self.search(store) };
+            let mut search = Search { move_offset, is_over: Some(is_over), ..self.begin(store) };
             // The first thread meets any error that matters.
             drop(search.value(position));
         };
@@ -70,7 +93,7 @@ impl<R: Shared> Known<R> {
                 }
             };
             let result =
-                Search { call_for_help: &call_for_help, ..self.search(store) }.value(position);
+                Search { call_for_help: &call_for_help, ..self.begin(store) }.value(position);
             is_over.store(true, Relaxed);
             result
         })
@@ -100,6 +123,6 @@ impl<'s, R: TryRuleset> Solver<'s, R> {
 
     /// The value of a position.
     pub fn value(&self, position: &R::Position) -> Result<Game, SolveError> {
-        Search { longest_line: LONGEST_LINE, ..self.known.search(self.store) }.value(position)
+        self.known.value_warily(self.store, position)
     }
 }

@@ -2,7 +2,7 @@
 
 use derive_more::Display;
 
-use crate::rules::notation::Graph;
+use crate::rules::notation::{Graph, edges, size};
 use crate::rules::{AnyRules, ParseError, Shape};
 
 #[derive(Clone, Debug, Display, PartialEq, Eq)]
@@ -29,19 +29,23 @@ impl Board {
                 .help(format!("write, for example, board = \"{example}\""))
         };
         let shape = rules.description().shape;
-        if shape == Shape::Heaps {
+        if matches!(shape, Shape::Vector(_) | Shape::Picture | Shape::Text) {
+            let error = ParseError::new(0..text.len(), format!("{rules} has no boards"));
+            return Err(error.help("give its positions by the keys `position` and `for`"));
+        } else if shape == Shape::Heaps {
             let range = text.split_once("..").and_then(pair).filter(|(first, last)| first <= last);
             let range = range.ok_or_else(|| wrong("a range of heaps, with both ends", "0..30"));
             return range.map(|(first, last)| Self::Heaps { first, last });
         } else if shape == Shape::GridOrGraph
-            && ["g6:", ":", ">>"].iter().any(|it| text.starts_with(it))
+            && (["g6:", ":", ">>"].iter().any(|it| text.starts_with(it))
+                || edges::is_written_out(text))
         {
             return match Graph::parse(text)? {
                 (graph, end) if end == text.len() => Ok(Self::Graph(graph)),
                 _ => Err(wrong("a graph with no symbols", "g6:Dhc")),
             };
         }
-        match text.split_once(['x', 'X', '×']).and_then(pair) {
+        match size(text) {
             Some((rows @ 1, columns @ 1..)) => Ok(Self::Grid { rows, columns }),
             _ if shape == Shape::Row => Err(wrong("one row", "1x10")),
             Some((rows @ 1.., columns @ 1..)) => Ok(Self::Grid { rows, columns }),

@@ -9,36 +9,43 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::cut::Cut;
 use super::{Codes, Positions, Solved, Space, UnitSize, Units, Words, zeroed_words};
-use crate::games::{Game, Kernel, Limit, Player, Store};
+use crate::games::{Game, Kernel, Limit, Store};
 use crate::rules::grid::{GridGame, Stones};
 use crate::rules::search::{Evaluator, Recent, Search, Sides, Table};
-use crate::rules::{Result, Shared};
+use crate::rules::{Result, Shared, Symbol};
 
 /// A form with at most this many options on each side is remembered, as most positions have one.
 const FEW_OPTIONS: usize = 3;
 
-/// The space of a game whose symbols are empty, Left and Right, in that order.
+/// The space of a game whose moves write only the symbols that its board is filled with. If `#` is
+/// one of those, it comes first.
 pub(crate) fn dense(game: &impl GridGame<3>, positions: &Positions) -> Space {
     let cut = Cut::new(positions);
+    let base = positions.symbols.len() as u64;
+    let digits = [Symbol::Empty, Symbol::Left, Symbol::Right]
+        .map(|symbol| positions.symbols.iter().position(|&it| it == symbol).unwrap_or(0) as u64);
     let mut powers = vec![[0; 256]; cut.place(cut.cells - 1) as usize / 8 + 1];
     for cell in 0..cut.cells {
         let byte = cut.place(cell) as usize / 8;
         let bit = cut.place(cell) % 8;
         for set in (0..256).filter(|set| set >> bit & 1 == 1) {
-            powers[byte][set] += 3_u64.pow(cell);
+            powers[byte][set] += base.pow(cell);
         }
     }
     let rows = cut.unit_rows();
     let stages = cut.stages(|_| UnitSize { rows, cost: rows });
-    let table_bytes = 3_u64.pow(cut.cells) * size_of::<u32>() as u64;
-    let units = Dense { rules: game.on(None), cut, powers, table_bytes, values: OnceLock::new() };
+    let table_bytes = base.pow(cut.cells) * size_of::<u32>() as u64;
+    let units =
+        Dense { rules: game.on(None), cut, digits, powers, table_bytes, values: OnceLock::new() };
     Space::new(stages, table_bytes, Box::new(units))
 }
 
 struct Dense<R> {
     rules: R,
     cut: Cut,
-    /// For each byte of a set of cells and each value of it, the sum of 3 to the power of each cell.
+    /// The digit of each layer in a code.
+    digits: [u64; 3],
+    /// For each byte of a set of cells and each value of it, what a digit 1 in those cells is worth.
     powers: Vec<[u64; 256]>,
     table_bytes: u64,
     /// For each code, 1 more than the handle of its value, or 0 if that is not known.
@@ -49,12 +56,13 @@ impl<R> Dense<R> {
     fn list(&self, store: &Store) -> Result<List<'_>, Limit> {
         let words = self.values.get_or_init(|| zeroed_words(self.table_bytes, &Kernel::new(store)));
         let (values, _) = words.as_ref().map_err(|limit| *limit)?;
-        Ok(List { powers: &self.powers, values })
+        Ok(List { digits: self.digits, powers: &self.powers, values })
     }
 }
 
 /// The list of a [`Dense`] space, as the search's table.
 struct List<'a> {
+    digits: [u64; 3],
     powers: &'a [[u64; 256]],
     values: &'a [AtomicU32],
 }
@@ -62,11 +70,15 @@ struct List<'a> {
 impl List<'_> {
     #[inline]
     fn entry(&self, position: &Stones<u64>) -> &AtomicU32 {
-        let [left, right] = Player::BOTH.map(|player| position.stones(player).to_le_bytes());
-        let digits = |(byte, powers): (usize, &[u64; 256])| {
-            powers[usize::from(left[byte])] + 2 * powers[usize::from(right[byte])]
-        };
-        &self.values[self.powers.iter().take(8).enumerate().map(digits).sum::<u64>() as usize]
+        let mut code = 0_u64;
+        for (layer, digit) in position.layers.iter().zip(self.digits).filter(|it| it.1 > 0) {
+            let bytes = self.powers.iter().zip(layer.to_le_bytes());
+            // Nothing wraps, as a code is below the length of the list.
+            let worth =
+                bytes.fold(0, |sum, (powers, byte)| powers[usize::from(byte)].wrapping_add(sum));
+            code = code.wrapping_add(digit.wrapping_mul(worth));
+        }
+        &self.values[code as usize]
     }
 }
 

@@ -6,7 +6,6 @@ use itertools::Itertools;
 
 use super::Board;
 use super::coding::{Coding, MOST_BOX_BITS};
-use crate::rules::built_in::TABLE;
 use crate::rules::{AnyRules, Regions, Shape, Symbol};
 
 /// No job may have every filling of a board that has more than 2 to this power.
@@ -52,8 +51,8 @@ impl Positions {
     ) -> Result<Self, KeyError> {
         let description = rules.description();
         if regions && (description.regions.is_none() || matches!(board, Some(Board::Graph(_)))) {
-            let names = TABLE.iter().filter(|rules| rules.description().regions.is_some());
-            let problem = format!("only {} have regions, and only on grids", names.format(", "));
+            let place = if description.regions.is_some() { " on a graph" } else { "" };
+            let problem = format!("{rules} has no regions{place}");
             return Err(KeyError { key: "regions", problem, fix: "remove this line" });
         }
         if max_cells.is_some() && !regions {
@@ -66,6 +65,9 @@ impl Positions {
                 Shape::Heaps => "add a line such as board = \"0..30\"",
                 Shape::Row => "add a line such as board = \"1x10\"",
                 Shape::Grid | Shape::GridOrGraph => "add a line such as board = \"3x3\"",
+                Shape::Vector(_) | Shape::Picture | Shape::Text => {
+                    "it has no boards; add the keys `position` and `for` in its place"
+                }
             };
             return Err(KeyError { key: "ruleset", problem, fix });
         }
@@ -137,6 +139,11 @@ impl Positions {
         let fits = |(rows, columns): (u32, u32)| rows * (columns + 1) <= 65;
         self.filling_bits(self.board_cells()) <= bits
             && self.board.as_ref().map(Board::size).is_some_and(fits)
+    }
+
+    /// Whether it has every filling of its board, and those are at most 2 to this power.
+    pub(crate) fn are_fillings_within(&self, bits: f64) -> bool {
+        !self.regions && self.has_fillings_within(bits)
     }
 
     /// Whether its units are those of its board's fillings.

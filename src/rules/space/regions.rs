@@ -22,10 +22,11 @@ const MOST_SHARES: f64 = 256.0;
 
 pub(super) fn regions<const N: usize>(game: &impl GridGame<N>, positions: &Positions) -> Space {
     let (rows, columns) = positions.frame();
+    let pools_moves = positions.rules.description().pools_moves;
     if positions.coding == Coding::Filling || rows.max(columns) <= 7 {
-        Listed::space(game.on::<u64>(None), positions)
+        Listed::space(game.on::<u64>(None).pooling(pools_moves), positions)
     } else {
-        Listed::space(game.on::<u128>(None), positions)
+        Listed::space(game.on::<u128>(None).pooling(pools_moves), positions)
     }
 }
 

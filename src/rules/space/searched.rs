@@ -17,7 +17,8 @@ pub(crate) fn searched<const N: usize>(game: &impl GridGame<N>, positions: &Posi
     let cut = Cut::new(positions);
     let rows = cut.unit_rows();
     let stages = cut.stages(|stage| UnitSize { rows, cost: rows * (2 + stage) });
-    let known = Known::new(game.on::<u64>(positions.board.as_ref().and_then(Board::graph)));
+    let rules = game.on::<u64>(positions.board.as_ref().and_then(Board::graph));
+    let known = Known::new(rules.pooling(positions.rules.description().pools_moves));
     Space::new(stages, 0, Box::new(Fillings { known, cut }))
 }
 

@@ -6,8 +6,6 @@
 
 use crate::rules::grid::{Bits, Grid, Region, Symmetries, stride_for};
 
-const TURNS: Symmetries = Symmetries { turns: true, recolours: false };
-
 /// The rectangle that regions must fit in, one way round or the other.
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
@@ -55,7 +53,7 @@ fn child<B: Bits>(parent: &B, cell: B, stride: u32) -> Option<Region<B>> {
         return None;
     }
     let Grid { layers: [cells, cell], stride } =
-        Grid { layers: [cells, cell], stride }.least(TURNS).grid;
+        Grid { layers: [cells, cell], stride }.least(Symmetries::OF_SQUARE).0;
     let region = Region { layers: [cells], stride };
     let is_removable = |cell: &B| {
         let rest = region.empty().without(cell);

@@ -82,7 +82,7 @@ fn is_its_own_turn<B: Bits>(region: &Region<B>) -> bool {
     let stride = region.stride;
     let turned = region.empty().places().map(|at| B::cell(at % stride * stride + at / stride));
     let turned = Region { layers: [turned.fold(B::default(), |set, cell| set.or(&cell))], stride };
-    turned.least(Symmetries { turns: false, recolours: false }).grid == *region
+    turned.least(Symmetries::REFLECTIONS).0 == *region
 }
 
 impl<B: Word, R: Shared<Position = Region<B>>> Regions<B, R> {
