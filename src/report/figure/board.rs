@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::Label;
 use super::geometry::{Align, BLACK, Canvas, Colour, LINE, Pen, Point, Rectangle, WHITE, rounded};
 use super::graph_layout;
+use super::hackenbush::Bush;
 use crate::rules::{Diagram, Position, Symbol};
 
 /// That of a blocked cell, and of an empty vertex, which is neither player's.
@@ -12,12 +13,15 @@ const GREY: Colour = [150; 3];
 /// The most [`marks`] that one figure may have.
 pub(super) const MOST_MARKS: usize = 10_000;
 
+/// The room for the sign between two summands, in points.
+const PLUS: f64 = 14.0;
+
 /// A position that is laid out, and can be drawn with cells of any size.
 #[derive(Debug)]
 pub(super) struct Board {
     drawing: Drawing,
     marks: usize,
-    /// The width and the height in cells, of all but text.
+    /// The width and the height in cells, of all but a text or a sum.
     extent: Point,
 }
 
@@ -31,6 +35,8 @@ enum Drawing {
         vertices: Vec<(Point, Symbol)>,
         edges: Vec<(usize, usize)>,
     },
+    Bush(Bush),
+    Sum(Vec<Board>),
     Text(Label),
 }
 
@@ -39,8 +45,14 @@ pub(super) fn marks(position: &Position) -> usize {
     match position {
         Position::Grid(diagram) => diagram.rows() * diagram.columns(),
         Position::Graph(graph, _) => graph.vertices + graph.edges().count(),
-        Position::Heaps(_) => 1,
+        Position::Picture(picture) => 1 + picture.edges.len(),
+        Position::Sum(summands) => summands.iter().map(marks).sum(),
+        Position::Heaps(_) | Position::Vector(_) | Position::Text(_) => 1,
     }
+}
+
+fn is_text(position: &Position) -> bool {
+    matches!(position, Position::Heaps(_) | Position::Vector(_) | Position::Text(_))
 }
 
 impl Board {
@@ -61,7 +73,18 @@ impl Board {
                 let (vertices, extent) = cropped(places.into_iter().zip(symbols).collect());
                 (Drawing::Graph { vertices, edges }, extent)
             }
-            Position::Heaps(_) => (Drawing::Text(Label::text(&position.to_string())), (0.0, 0.0)),
+            Position::Picture(picture) => {
+                let bush = Bush::new(picture);
+                let extent = bush.size;
+                (Drawing::Bush(bush), extent)
+            }
+            Position::Sum(summands) if !summands.iter().all(is_text) => {
+                let boards = summands.iter().map(|summand| Self::new(summand, padding));
+                (Drawing::Sum(boards.collect()), (0.0, 0.0))
+            }
+            Position::Heaps(_) | Position::Vector(_) | Position::Sum(_) | Position::Text(_) => {
+                (Drawing::Text(Label::text(&position.to_string())), (0.0, 0.0))
+            }
         };
         Self { drawing, marks: marks(position), extent }
     }
@@ -77,6 +100,10 @@ impl Board {
     pub(super) fn size(&self, cell: f64) -> Point {
         match &self.drawing {
             Drawing::Text(label) => (label.width(), LINE),
+            Drawing::Sum(summands) => {
+                let sizes = summands.iter().map(|summand| summand.size(cell));
+                sizes.reduce(|a, b| (a.0 + PLUS + b.0, a.1.max(b.1))).unwrap_or_default()
+            }
             _ => (self.extent.0 * cell, self.extent.1 * cell),
         }
     }
@@ -112,8 +139,26 @@ impl Board {
                     }
                 }
             }
+            Drawing::Bush(bush) => bush.draw(canvas, at),
+            Drawing::Sum(summands) => draw_sum(canvas, summands, corner, height, cell),
             Drawing::Text(label) => canvas.text(label.clone(), middle, Align::Middle),
         }
+    }
+}
+
+/// Draws summands in a row of this height, from its lower left corner.
+fn draw_sum(canvas: &mut Canvas, summands: &[Board], corner: Point, row_height: f64, cell: f64) {
+    let (mut left, floor) = corner;
+    for (index, summand) in summands.iter().enumerate() {
+        if index > 0 {
+            let sign = (left - PLUS / 2.0, floor + row_height / 2.0);
+            canvas.text(Label::maths("+", "+"), sign, Align::Middle);
+        }
+        let (width, height) = summand.size(cell);
+        // Pictures of Hackenbush have their grounds in line.
+        let room = if matches!(summand.drawing, Drawing::Bush(_)) { height } else { row_height };
+        summand.draw(canvas, (left + width / 2.0, floor + room / 2.0), cell);
+        left += width + PLUS;
     }
 }
 
@@ -154,7 +199,7 @@ fn region(diagram: &Diagram, padding: Symbol) -> Option<(Vec<(Point, Symbol)>, P
     (!cells.is_empty()).then(|| cropped(cells))
 }
 
-/// Draws a stone of this radius, or a blocked square that reaches this far from its centre.
+/// Draws a stone or a letter of this radius, or a blocked square that reaches this far from its centre.
 fn draw_symbol(canvas: &mut Canvas, symbol: Symbol, centre: Point, radius: f64, reach: f64) {
     match symbol {
         Symbol::Empty => {}
@@ -163,6 +208,11 @@ fn draw_symbol(canvas: &mut Canvas, symbol: Symbol, centre: Point, radius: f64, 
         Symbol::Right => {
             canvas.disc(centre, rounded(radius), BLACK);
             canvas.disc(centre, rounded(radius - Pen::THIN.width), WHITE);
+        }
+        lettered => {
+            // The disc hides the edges of a graph.
+            canvas.disc(centre, rounded(radius), WHITE);
+            canvas.letter(lettered.letter(), centre, rounded(2.3 * radius));
         }
     }
 }

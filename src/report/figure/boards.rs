@@ -111,7 +111,7 @@ mod tests {
     use crate::report::figure::tests::legible_texts;
 
     fn position(text: &str) -> Position {
-        Position::of_printed(text).unwrap()
+        AnyRules::read("snort").unwrap().read_position(text).unwrap()
     }
 
     #[test]

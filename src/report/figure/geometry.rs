@@ -10,6 +10,8 @@ pub(super) type Point = (f64, f64);
 /// The size of all type, and the height that a line of it needs when it holds a fraction.
 pub(super) const FONT: f64 = 9.0;
 pub(super) const LINE: f64 = 12.0;
+/// How far below its centre a lone letter has its baseline, as a fraction of the size of its type.
+pub(super) const LETTER_DROP: f64 = 0.25;
 /// The blank border of a figure.
 const MARGIN: f64 = 2.0;
 /// How far above and below the centre of a label an edge ends.
@@ -160,6 +162,8 @@ pub(super) enum Shape {
     /// A centre and a radius.
     Disc(Point, f64, Colour),
     Text(Text),
+    /// A lower-case letter, its centre, and the size of its type. All other type is of one size.
+    Letter(char, Point, f64),
     Mosaic(Mosaic),
 }
 
@@ -207,6 +211,10 @@ impl Canvas {
 
     pub(super) fn text(&mut self, label: Label, at: Point, align: Align) {
         self.0.push(Shape::Text(Text { label, at, align, is_turned: false }));
+    }
+
+    pub(super) fn letter(&mut self, letter: char, centre: Point, size: f64) {
+        self.0.push(Shape::Letter(letter, centre, size));
     }
 
     pub(super) fn mosaic(&mut self, mosaic: Mosaic) {
@@ -260,6 +268,7 @@ impl Canvas {
             Shape::Line(points, _) | Shape::Area(points, _) => Rectangle::holding(points),
             Shape::Disc(centre, radius, _) => Some(Rectangle::around(*centre, *radius)),
             Shape::Text(text) => Some(text.bounds()),
+            Shape::Letter(_, centre, size) => Some(Rectangle::around(*centre, size / 2.0)),
             Shape::Mosaic(mosaic) => Some(mosaic.bounds),
         });
         bounds.reduce(Rectangle::join).unwrap_or(Rectangle::around((0.0, 0.0), 0.0))
@@ -280,7 +289,9 @@ impl Canvas {
                 Shape::Line(points, _) | Shape::Area(points, _) => {
                     points.iter_mut().for_each(|point| *point = shift(*point));
                 }
-                Shape::Disc(at, ..) | Shape::Text(Text { at, .. }) => *at = shift(*at),
+                Shape::Disc(at, ..) | Shape::Letter(_, at, _) | Shape::Text(Text { at, .. }) => {
+                    *at = shift(*at)
+                }
                 Shape::Mosaic(Mosaic { bounds, .. }) => {
                     *bounds = Rectangle { low: shift(bounds.low), high: shift(bounds.high) };
                 }

@@ -13,6 +13,7 @@ mod diagram;
 mod geometry;
 mod graph_layout;
 mod grid;
+mod hackenbush;
 mod hasse;
 mod histogram;
 mod label;

@@ -5,7 +5,7 @@
 use itertools::Itertools;
 
 use super::Figure;
-use super::geometry::{Colour, FONT, Mosaic, Point, Shape, Tile, rounded};
+use super::geometry::{Colour, FONT, LETTER_DROP, Mosaic, Point, Shape, Tile, rounded};
 
 const FONTS: &str = "'Latin Modern Math','STIX Two Math','Cambria Math','Times New Roman',serif";
 
@@ -57,6 +57,12 @@ impl Figure {
                 let words = printable(&text.label.plain);
                 let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
                 format!(r#"<text x="{x}" y="{y}" text-anchor="{anchor}"{turn}>{words}</text>"#)
+            }
+            Shape::Letter(letter, (x, y), size) => {
+                let (x, y) = flip((*x, y - LETTER_DROP * size));
+                format!(
+                    r#"<text x="{x}" y="{y}" text-anchor="middle" font-size="{size}">{letter}</text>"#
+                )
             }
             Shape::Mosaic(mosaic) => mosaic_group(mosaic, flip(mosaic.bounds.low)),
         }

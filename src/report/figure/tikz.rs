@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::Figure;
-use super::geometry::{Colour, FONT, LINE, Mosaic, Point, Shape, Tile, rounded};
+use super::geometry::{Colour, FONT, LETTER_DROP, LINE, Mosaic, Point, Shape, Tile, rounded};
 use crate::report::table::tex;
 
 /// A page cut to the size of the picture, as the `standalone` class would make it.
@@ -76,6 +76,10 @@ fn command(shape: &Shape, scale: f64, colours: &mut IndexSet<Colour>) -> String 
                 _ => tex::escape(&text.label.plain),
             };
             format!("\\node[anchor={anchor}{turn}] at {} {{{words}}};\n", point(text.base()))
+        }
+        Shape::Letter(letter, (x, y), size) => {
+            let base = point((*x, y - LETTER_DROP * size));
+            format!("\\node[anchor=base, scale={:.3}] at {base} {{{letter}}};\n", size / FONT)
         }
         Shape::Mosaic(mosaic) => {
             let corner = point(mosaic.bounds.low);
