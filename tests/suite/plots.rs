@@ -59,9 +59,9 @@ fn a_grid_has_each_cell_in_the_colour_of_its_value() {
     let desk = Desk::new();
     let value = |(a, b): (i64, i64)| ((a / 3) ^ b) % 40;
     let cells = (0..256).cartesian_product(0..250).filter(|(a, b)| a != b).collect_vec();
-    labels(&desk, "a,b,v", cells.iter().map(|&(a, b)| format!("{a},{b},{}", value((a, b)))));
-    desk.ok("plot grid rows.csv --x a --y b --colour v --out a.svg");
-    desk.ok("plot grid rows.csv --x a --y b --color v --out a.tex");
+    labels(&desk, "a,b,nv", cells.iter().map(|&(a, b)| format!("{a},{b},{}", value((a, b)))));
+    desk.ok("plot grid rows.csv --x a --y b --colour nv --out a.svg");
+    desk.ok("plot grid rows.csv --x a --y b --color nv --out a.tex");
     let svg = desk.read("a.svg");
     let drawn = svg_cells(&svg);
     assert!(drawn.keys().eq(&cells));
@@ -101,9 +101,9 @@ fn a_grid_refuses_what_it_cannot_show() {
         &["22 values", "tell 9"],
     );
     desk.fails("plot grid day3 --x game --y 0 --colour mean --out a.svg", 2, &["limit is 200"]);
-    labels(&desk, "a", (0..600).map(|a| a.to_string()));
+    labels(&desk, "a", (0..400).map(|a| a.to_string()));
     let pairs = "rows.csv --with h=rows.csv --x a --y 'a(h)'";
-    desk.fails(&format!("plot grid {pairs} --colour 0 --out a.svg"), 2, &["262,144 cells"]);
+    desk.fails(&format!("plot grid {pairs} --colour 0 --out a.svg"), 2, &["102,400 cells"]);
     desk.fails(&format!("plot sequence {pairs} --out a.svg"), 2, &["100,000 points"]);
     assert!(!desk.path("a.svg").exists());
 }

@@ -16,7 +16,7 @@ use crate::language::Cell;
 use crate::report::finite;
 
 /// pdflatex has memory for this many cells, even if no two neighbours are alike.
-pub(crate) const MOST_CELLS: usize = 512 * 512;
+pub(crate) const MOST_CELLS: usize = 320 * 320;
 /// The most columns or rows: if they are to scale, and if each is named.
 const MOST_SLOTS: usize = 4096;
 const MOST_NAMED: usize = 200;

@@ -92,7 +92,7 @@ fn command(shape: &Shape, scale: f64, colours: &mut IndexSet<Colour>) -> String 
 }
 
 /// A mosaic as TeX's own rules, for the inside of a node. TeX holds a whole picture in its memory,
-/// where a rule takes a few words and a path of TikZ takes a hundred.
+/// where a rule takes about 20 words, which is far less than a path of TikZ.
 ///
 /// `\T` takes how far to move right from the end of the last tile, and then the width, the top and
 /// the bottom of the next.

@@ -207,9 +207,16 @@ impl<W: Write> Environment<W> {
             return Ok(());
         }
         let room = self.legend_room();
-        writeln!(self.out, "\\par\\medskip\\raggedright")?;
-        for entry in &self.legend {
-            let [name, game] = entry.each_ref().map(|cell| TexCell::new(cell, self.style.notation));
+        let typeset = |cell| TexCell::new(cell, self.style.notation);
+        let entries = self.legend.iter().map(|entry| entry.each_ref().map(typeset)).collect_vec();
+        let widest = entries.iter().map(|[_, game]| game.width).fold(0.0, f64::max);
+        // The lines start together, and are centred as a block.
+        let margin = (room - widest).max(0.0) / 2.0;
+        writeln!(
+            self.out,
+            "\\par\\medskip\\raggedright\\setlength{{\\leftskip}}{{{margin:.1}em}}"
+        )?;
+        for [name, game] in entries {
             let mut start = name.within(room) + "${}={}$";
             for row in game.rows(room) {
                 writeln!(self.out, "\\makebox[{LEGEND_INDENT}em][r]{{{start}}}{row}\\par")?;
