@@ -31,6 +31,7 @@ mod released;
 #[cfg(unix)]
 mod resuming;
 mod rooms;
+mod rounding;
 mod rulesets;
 mod sources;
 mod strategy;

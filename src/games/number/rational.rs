@@ -89,6 +89,14 @@ impl Rational {
         })
     }
 
+    /// The greatest integer that is not above it.
+    pub(crate) fn floor(&self) -> Self {
+        match &self.0 {
+            &Repr::Small(numerator, denominator) => numerator.div_euclid(denominator).into(),
+            Repr::Big(big) => Self::from_big(big.numer().div_floor(big.denom()).into()),
+        }
+    }
+
     pub(crate) fn is_integer(&self) -> bool {
         match &self.0 {
             Repr::Small(_, denominator) => *denominator == 1,

@@ -140,6 +140,30 @@ pub(super) fn multiply(machine: &mut Machine<'_>, a: &Scalar, b: &Scalar) -> Res
     })
 }
 
+/// No integer is next to an infinity, so that gives none. A query can then round every temperature.
+pub(super) fn floor(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
+    let Scalar::Finite(number) = arguments[0].scalar()? else { return Ok(Value::None) };
+    Ok(operand(machine, number)?.floor().into())
+}
+
+pub(super) fn ceil(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
+    let Scalar::Finite(number) = arguments[0].scalar()? else { return Ok(Value::None) };
+    let negative = -operand(machine, number)?;
+    Ok((-&negative.floor()).into())
+}
+
+/// `mod(x, m)` is `x - m * floor(x / m)`, so it has the sign of `m`.
+pub(super) fn modulo(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
+    let modulus = operand(machine, arguments[1].rational()?)?;
+    if *modulus == Rational::ZERO {
+        return Err(Fault::new("the modulus is zero"));
+    }
+    let Scalar::Finite(number) = arguments[0].scalar()? else { return Ok(Value::None) };
+    let quotient = operand(machine, number)?.checked_div(modulus).expect("the modulus is not zero");
+    let multiple = modulus * &quotient.floor();
+    Ok((number - &multiple).into())
+}
+
 /// `n·G`: copies of the game for an integer `n`, and otherwise the Norton product.
 fn norton(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
     let count = arguments[0].game()?;

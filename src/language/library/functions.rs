@@ -109,6 +109,13 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         Ok(Value::Number(arithmetic::negate(a[0].scalar()?).max(a[0].scalar()?.clone())))
     })
     .about("x", "The absolute value of a number"),
+    function("floor", &[N], I, arithmetic::floor)
+        .about("x", "The greatest integer that is at most x, or none for an infinity"),
+    function("ceil", &[N], I, arithmetic::ceil)
+        .about("x", "The least integer that is at least x, or none for an infinity"),
+    function("mod", &[I, I], I, arithmetic::modulo)
+        .about("x, m", "The remainder of x divided by m, with the sign of m"),
+    function("mod", &[N, N], N, arithmetic::modulo),
     function("min", &[N, N], N, |_, a| Ok(a[0].scalar()?.min(a[1].scalar()?).clone().into()))
         .about("x, y", "The lesser of two numbers"),
     function("max", &[N, N], N, |_, a| Ok(a[0].scalar()?.max(a[1].scalar()?).clone().into()))
