@@ -22,6 +22,7 @@ mod memory;
 mod misere;
 mod missing_values;
 mod multiplayer;
+mod nim_values;
 mod notation;
 mod operations;
 mod pasted;

@@ -49,7 +49,7 @@ impl Question<'_> {
                 "birthday, outcome, temperature, mean, the stops, the walls and the true-or-false columns"
             }
             Representation::Values => {
-                "birthday, outcome, temperature, mean, the stops, the walls, the true-or-false columns, count(left_options), count(right_options) and comparisons of `game` with constants"
+                "birthday, outcome, temperature, mean, the stops, the walls, nim_value, the true-or-false columns, count(left_options), count(right_options) and comparisons of `game` with constants"
             }
         };
         let fault =

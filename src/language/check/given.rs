@@ -1,12 +1,12 @@
 //! Columns that a row's source gives, rather than its game: a line number, a label, a second game.
 //!
 //! A [`Context`] lists them, and [`Row::given`](crate::language::Row::given) finds each by its place
-//! in that list. They hide no name of the language, with one exception: a column called `n` hides
-//! the outcome spelled `n`, though not `N`, and so on for each outcome.
+//! in that list. They hide no name of the language, with two exceptions: a column called `n` hides
+//! the outcome spelled `n`, though not `N`, and so on for each outcome. And one may hide `nim_value`.
 
 use super::checker::{Checked, Checker};
 use super::expression::{Operation, Term};
-use crate::language::library::columns::COLUMNS;
+use crate::language::library::columns::{COLUMNS, NIM_VALUE};
 use crate::language::syntax::tree::{Id, Node};
 use crate::language::{Aggregate, Context, Expression, Fault, Item, Reads, SyntaxError, Type};
 use crate::rules::{AnyRules, Position};
@@ -59,7 +59,8 @@ impl Context {
 
     /// Whether a new column may have this name: it is read as a name, and has no meaning yet.
     pub(crate) fn is_free(&self, name: &str) -> bool {
-        let mut taken = COLUMNS.iter().map(|column| column.name).chain(TAKEN.split(' '));
+        let columns = COLUMNS.iter().map(|column| column.name);
+        let mut taken = columns.filter(|&column| column != NIM_VALUE).chain(TAKEN.split(' '));
         let alone = Self { variables: vec![(name.into(), Type::Text)], ..Self::values() };
         let is_id = self.has_id && name.eq_ignore_ascii_case("id");
         !is_id

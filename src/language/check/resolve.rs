@@ -184,6 +184,7 @@ impl Checker<'_> {
         let representation = self.context.representation;
         let is_stored = match column.origin {
             Origin::Value(_) | Origin::Basic(_) | Origin::Birthday | Origin::MisereOutcome => true,
+            Origin::NimValue => !representation.is_forms(),
             Origin::Verdict(_) => representation.is_forms(),
             Origin::Winners(_) => representation.is_forms() && representation.is_impartial(),
             Origin::Computed(..) => false,

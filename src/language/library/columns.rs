@@ -15,6 +15,9 @@ use crate::games::multiplayer::{Verdict, Winners};
 use crate::games::{Dyadic, Game, Outcome, Player, Store, Temperature};
 use crate::language::{Fault, Machine, Settings, Type, Value};
 
+/// The one column whose name a user's own label or game may take, since tables often have it.
+pub(crate) const NIM_VALUE: &str = "nim_value";
+
 /// How a column is found.
 pub(crate) enum Origin {
     /// From the facts about a two-player value, which two-player shards store.
@@ -26,6 +29,8 @@ pub(crate) enum Origin {
     /// From the winners of an impartial form, which shards of impartial forms store.
     Winners(fn(Winners) -> Value),
     Birthday,
+    /// The `n` of a game that equals `*n`. The facts about a value give it, as `*n` is born on day `n`.
+    NimValue,
     /// The outcome in misère play, which misère shards store.
     MisereOutcome,
     /// From the game itself, which is this type.
@@ -98,6 +103,13 @@ fn wall(facts: &ValueFacts, player: Player) -> Value {
     Value::Wall(Arc::new(facts.thermograph.wall(player).clone()))
 }
 
+/// The facts about a form do not tell, as it may be born later than its value.
+fn stored_nim_value(facts: &Facts) -> Option<Value> {
+    let is_form = facts.verdict.is_some();
+    let value = facts.value.as_ref().filter(|_| !is_form)?;
+    Some(value.nimber.then_some(u64::from(facts.birthday)).into())
+}
+
 pub(crate) static COLUMNS: &[Column] = &[
     computed("game", Type::Position, Type::Position, |_, game| Ok(game.clone()))
         .about("The game, by its short name"),
@@ -121,6 +133,7 @@ pub(crate) static COLUMNS: &[Column] = &[
         .about("Whether it equals an integer"),
     basic("number", Type::Bool, |game| game.number.into()).about("Whether it equals a number"),
     basic("nimber", Type::Bool, |game| game.nimber.into()).about("Whether it equals some *n"),
+    column(NIM_VALUE, Type::Integer, Origin::NimValue).about("n if it equals *n, and else none"),
     basic("numberish", Type::Bool, |game| (game.stops[0] == game.stops[1]).into())
         .about("Whether its stops are equal"),
     basic("infinitesimal", Type::Bool, |game| (game.stops == [Dyadic::ZERO; 2]).into())
@@ -212,7 +225,7 @@ impl Column {
     /// The type of game that the column describes.
     pub(crate) fn argument(&self) -> Type {
         match self.origin {
-            Origin::Value(_) | Origin::Basic(_) => Type::Game,
+            Origin::Value(_) | Origin::Basic(_) | Origin::NimValue => Type::Game,
             Origin::Verdict(_) | Origin::Winners(_) => Type::Form,
             Origin::MisereOutcome => Type::Misere,
             Origin::Birthday => Type::Position,
@@ -228,6 +241,7 @@ impl Column {
             Origin::Winners(get) => facts.winners.map(get),
             Origin::MisereOutcome => facts.misere_outcome.map(Value::Outcome),
             Origin::Birthday => Some(u64::from(facts.birthday).into()),
+            Origin::NimValue => stored_nim_value(facts),
             Origin::Computed(..) => None,
         }
     }
@@ -245,6 +259,7 @@ impl Column {
             (Origin::Birthday, &Value::Misere(game)) => u64::from(misere.birthday(game)).into(),
             (Origin::Birthday, &Value::Form(form)) => u64::from(forms.birthday(form)).into(),
             (Origin::Birthday, _) => kernel.store.birthday(game.game()?).into(),
+            (Origin::NimValue, _) => kernel.store.as_nimber(game.game()?).into(),
             (Origin::Computed(_, get), _) => get(machine, &game)?,
         })
     }

@@ -40,7 +40,7 @@ pub(crate) use units::DayCount;
 /// The columns that the join of a down-set decides. The others that can be counted need its scaffold.
 const PLAIN_COLUMNS: [&str; 2] = ["birthday", "outcome"];
 /// The stored columns that neither decides.
-const UNKNOWN_COLUMNS: [&str; 2] = ["nimber", "dicotic"];
+const UNKNOWN_COLUMNS: [&str; 3] = ["nimber", "nim_value", "dicotic"];
 
 impl From<ExactError> for Error {
     fn from(error: ExactError) -> Self {
@@ -172,7 +172,7 @@ impl WholeDay {
         self.earlier.job.day()
     }
 
-    /// The facts of some games born on this very day. No question reads `nimber` or `dicotic`.
+    /// The facts of some games born on this very day. No question reads the [`UNKNOWN_COLUMNS`].
     fn new_games(&self, outcome: Outcome, thermograph: &Thermograph) -> Facts {
         let value =
             ValueFacts { outcome, thermograph: thermograph.clone(), nimber: false, dicotic: false };

@@ -14,7 +14,7 @@ use crate::runtime::Result;
 pub(super) use list::values_born_next;
 
 /// The columns that a number's sign, birthday and denominator fix. The second list is true or false.
-const MEASURES: [&str; 3] = ["birthday", "outcome", "temperature"];
+const MEASURES: [&str; 4] = ["birthday", "outcome", "temperature", "nim_value"];
 const FLAGS: [&str; 6] = ["integer", "number", "nimber", "numberish", "infinitesimal", "dicotic"];
 
 #[derive(Debug)]
