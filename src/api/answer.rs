@@ -49,14 +49,15 @@ pub(super) fn type_of(item: &Item) -> Type {
     match item.aggregate {
         Some(Aggregate::Count | Aggregate::Distinct) => Type::Integer,
         Some(Aggregate::Avg) => Type::Number,
-        Some(Aggregate::ArgMin | Aggregate::ArgMax) => Type::Game,
-        Some(Aggregate::Min | Aggregate::Max | Aggregate::Sum) | None => item.expression.result(),
+        Some(Aggregate::Min | Aggregate::Max | Aggregate::ArgMin | Aggregate::ArgMax)
+        | Some(Aggregate::Sum)
+        | None => item.shown().result(),
     }
 }
 
 pub(super) fn heading(item: &Item, context: &Context) -> Heading {
     let kind = type_of(item).kind();
-    let has_boards = kind == Kind::Text && context.is_position_column(&item.expression);
+    let has_boards = kind == Kind::Text && context.is_position_column(item.shown());
     Heading { has_boards, ..Heading::new(&item.name, kind) }
 }
 

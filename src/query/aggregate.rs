@@ -5,22 +5,23 @@
 use std::collections::BTreeSet;
 
 use super::footprint;
+use super::witness::Witness;
 use crate::games::Rational;
 use crate::language::{Aggregate, Cell, Item, Scalar, Type};
 use crate::runtime::{Result, refuse};
 
-/// A value in some rows of a group. For `argmin` and `argmax`, `witness` has the id and the game of
-/// the first such row, unless the value is already known not to be the best.
+/// A value in some rows of a group. For `argmin` and `argmax`, `witness` is the first such row,
+/// unless the value is already known not to be the best.
 pub(crate) struct Observation<'a> {
     pub value: &'a Cell,
-    pub witness: Option<(u64, &'a Cell)>,
+    pub witness: Option<&'a Witness>,
 }
 
 pub(super) enum Kept {
     /// The least or the greatest value.
     Extreme(Cell),
-    /// That value, and the id and the game of the first row that has it.
-    Witness(Option<Box<(Cell, u64, Cell)>>),
+    /// That value, and the first row that has it.
+    Witness(Option<Box<(Cell, Witness)>>),
     Distinct(BTreeSet<Cell>),
     Total(Total),
 }
@@ -66,12 +67,12 @@ impl Kept {
             Self::Extreme(best) if is_better(item, value, best) => *best = value.clone(),
             Self::Extreme(_) => {}
             Self::Witness(best) => {
-                if let Some((id, game)) = seen.witness
-                    && best.as_deref().is_none_or(|(best, best_id, _)| {
-                        is_better(item, value, best) || value == best && id < *best_id
+                if let Some(witness) = seen.witness
+                    && best.as_deref().is_none_or(|(best, earlier)| {
+                        is_better(item, value, best) || value == best && witness.id < earlier.id
                     })
                 {
-                    *best = Some(Box::new((value.clone(), id, game.clone())));
+                    *best = Some(Box::new((value.clone(), witness.clone())));
                 }
             }
             Self::Distinct(values) => {
@@ -85,11 +86,16 @@ impl Kept {
         self.bytes().saturating_sub(before)
     }
 
+    /// The row that `argmin` or `argmax` has chosen so far.
+    pub(super) fn witness(&mut self) -> Option<&mut Witness> {
+        if let Self::Witness(Some(best)) = self { Some(&mut best.1) } else { None }
+    }
+
     /// The heap of the one value that it holds.
     fn bytes(&self) -> u64 {
         match self {
             Self::Extreme(best) => footprint(best),
-            Self::Witness(Some(best)) => 32 + footprint(&best.0) + footprint(&best.2),
+            Self::Witness(Some(best)) => 32 + footprint(&best.0) + best.1.bytes(),
             Self::Total(total) => (total.finite.bits() + total.values.bits()) / 2,
             Self::Witness(None) | Self::Distinct(_) => 0,
         }
@@ -98,7 +104,8 @@ impl Kept {
     pub(super) fn finish(self, item: &Item) -> Result<Cell> {
         Ok(match self {
             Self::Extreme(best) => best,
-            Self::Witness(best) => best.map_or(Cell::None, |best| best.2),
+            Self::Witness(Some(best)) => best.1.shown?,
+            Self::Witness(None) => Cell::None,
             Self::Distinct(values) => (values.len() as u64).into(),
             Self::Total(total) => total.finish(item)?,
         })

@@ -12,10 +12,11 @@ use smallvec::SmallVec;
 use super::aggregate::{Kept, Observation, is_better};
 use super::request::reads_of;
 use super::scan::OUTPUT_BLOCK;
+use super::witness::Witness;
 use super::worker::ANSWERS;
 use super::{Block, ENTRY_BYTES, Grouping, Keys, Request, Scan, footprint};
 use crate::games::Rational;
-use crate::language::{Aggregate, Cell, Cells, Item, Reads};
+use crate::language::{Aggregate, Cell, Cells, Reads};
 use crate::runtime::{Engine, Error, Reservation, Result, locked};
 
 /// What a group costs beside its cells: its share of a tree, and then its place in the answer.
@@ -99,7 +100,7 @@ impl<'a> Groups<'a> {
     /// The groups, sorted by their keys, and the memory that they hold. With no keys there is one
     /// group, even of no rows.
     pub(crate) fn finish(mut self) -> Result<(Vec<Group>, Reservation)> {
-        if self.grouping.keys.is_empty() {
+        if self.grouping.keys.is_empty() && self.tallies.is_empty() {
             self.add(Vec::new(), std::iter::empty(), 0_u64)?;
         }
         let mut groups = Vec::with_capacity(self.tallies.len());
@@ -121,12 +122,12 @@ struct Entries {
     distinct: Vec<(usize, u64)>,
 }
 
-/// The id and the game of the best entry in each of a block's groups, by that entry.
-type Witnesses = FxHashMap<usize, (u64, Cell)>;
+/// The row of the best entry in each of a block's groups, by that entry.
+type Witnesses = FxHashMap<usize, Witness>;
 
 impl Entries {
     fn of(block: &mut dyn Block, grouping: &Grouping, memory: &mut Reservation) -> Result<Self> {
-        let witnesses = grouping.aggregates.iter().filter(|item| item.wants_witness()).count();
+        let witnesses = grouping.aggregates.iter().filter(|item| item.witness.is_some()).count();
         let weighted = if witnesses == 0 { block.weighted_cells()? } else { None };
         let rows = if weighted.is_none() { block.select()? } else { Vec::new() };
         let (columns, weights) = match weighted {
@@ -149,38 +150,50 @@ impl Entries {
         Ok(Self { rows, columns, distinct })
     }
 
-    /// The witnesses for each aggregate. Their games are the request's last columns.
-    fn witnesses(&self, block: &mut dyn Block, grouping: &Grouping) -> Result<Vec<Witnesses>> {
+    /// In order, the first entry of each group that has the extreme value for an aggregate.
+    fn best(&self, grouping: &Grouping, aggregate: usize) -> Vec<usize> {
         let (keys, values) = self.columns.split_at(grouping.keys.len());
-        let mut witnesses = vec![Witnesses::default(); values.len()];
-        let witnessed = grouping.aggregates.iter().positions(Item::wants_witness);
-        for (aggregate, game_column) in witnessed.zip(self.columns.len()..) {
-            let value = |entry| values[aggregate].get(entry);
-            let mut best = FxHashMap::<SmallVec<[&Cell; 4]>, usize>::default();
-            for &(entry, _) in &self.distinct {
-                let group = keys.iter().map(|key| key.get(entry)).collect();
-                let best = best.entry(group).or_insert(entry);
-                if is_better(&grouping.aggregates[aggregate], value(entry), value(*best)) {
-                    *best = entry;
-                }
+        let value = |entry| values[aggregate].get(entry);
+        let mut best = FxHashMap::<SmallVec<[&Cell; 4]>, usize>::default();
+        for &(entry, _) in self.distinct.iter().filter(|(entry, _)| *value(*entry) != Cell::None) {
+            let group = keys.iter().map(|key| key.get(entry)).collect();
+            let best = best.entry(group).or_insert(entry);
+            if is_better(&grouping.aggregates[aggregate], value(entry), value(*best)) {
+                *best = entry;
             }
-            let best = best.into_values().sorted_unstable().collect_vec();
-            let rows = best.iter().map(|&entry| self.rows[entry]).collect_vec();
-            let games = block.cells(game_column, &rows)?;
-            let witness = |place: usize| (block.id(rows[place]), games.get(place).clone());
-            witnesses[aggregate] = best.into_iter().zip((0..rows.len()).map(witness)).collect();
         }
-        Ok(witnesses)
+        best.into_values().sorted_unstable().collect()
     }
 }
 
 impl<'a> Scan<'a> {
-    /// A request for the keys, what the aggregates are over, and `game` once for each witness.
+    /// A block's witnesses for each aggregate. What they show is in the request's last columns.
+    fn witnesses(
+        &self,
+        block: &mut dyn Block,
+        entries: &Entries,
+        grouping: &Grouping,
+    ) -> Result<Vec<Witnesses>> {
+        let mut columns = entries.columns.len()..;
+        let mut witnesses = vec![Witnesses::default(); grouping.aggregates.len()];
+        for aggregate in grouping.aggregates.iter().positions(|item| item.witness.is_some()) {
+            let best = entries.best(grouping, aggregate);
+            let rows = best.iter().map(|&entry| entries.rows[entry]).collect_vec();
+            let is_postponed = self.postpones(&grouping.aggregates[aggregate]);
+            let column = if is_postponed { None } else { columns.next() };
+            let found = Witness::of_rows(block, column, &rows)?;
+            witnesses[aggregate] = best.into_iter().zip(found).collect();
+        }
+        Ok(witnesses)
+    }
+
+    /// A request for the keys, what the aggregates are over, and what their witnesses show.
     fn group_request(&self, grouping: &'a Grouping) -> Request<'a> {
-        let Grouping { keys, aggregates, game, .. } = grouping;
+        let Grouping { keys, aggregates, .. } = grouping;
         let values = grouping.expressions().collect_vec();
-        let games = aggregates.iter().filter(|item| item.wants_witness()).map(|_| game);
-        let mut request = self.request(values.iter().copied().chain(games).collect());
+        let prompt = aggregates.iter().filter(|item| !self.postpones(item));
+        let shown = prompt.filter_map(|item| item.witness.as_ref());
+        let mut request = self.request(values.iter().copied().chain(shown).collect());
         request.reads = reads_of(&values);
         request.ranked = usize::MAX;
         let counted = aggregates.iter().positions(|it| it.aggregate == Some(Aggregate::Distinct));
@@ -198,19 +211,25 @@ impl<'a> Scan<'a> {
         self.for_each_block(&self.group_request(grouping), |block| {
             let mut memory = self.engine.empty_reservation();
             let entries = Entries::of(block, grouping, &mut memory)?;
-            let witnesses = entries.witnesses(block, grouping)?;
+            let witnesses = self.witnesses(block, &entries, grouping)?;
             let (key_columns, value_columns) = entries.columns.split_at(grouping.keys.len());
             let mut groups = locked(&groups);
             for &(entry, rows) in &entries.distinct {
                 let keys = key_columns.iter().map(|key| key.get(entry).clone()).collect();
                 let values = value_columns.iter().zip(&witnesses).map(|(column, witnesses)| {
-                    let witness = witnesses.get(&entry).map(|(id, game)| (*id, game));
-                    Observation { value: column.get(entry), witness }
+                    Observation { value: column.get(entry), witness: witnesses.get(&entry) }
                 });
                 groups.add(keys, values, rows)?;
             }
             Ok(())
         })?;
-        groups.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
+        let mut groups = groups.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for aggregate in grouping.aggregates.iter().positions(|item| self.postpones(item)) {
+            let kept = groups.tallies.values_mut().map(|(_, kept)| &mut kept[aggregate]);
+            let witnesses = kept.filter_map(Kept::witness).collect();
+            let shown = grouping.aggregates[aggregate].shown();
+            self.find_postponed(shown, witnesses, &mut groups.memory)?;
+        }
+        groups.finish()
     }
 }

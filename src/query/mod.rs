@@ -19,6 +19,7 @@ mod scan;
 mod source;
 mod text;
 mod tuples;
+mod witness;
 mod worker;
 
 pub(crate) use aggregate::Observation;

@@ -102,8 +102,8 @@ impl Query {
         let order = list(self.order.as_deref())?;
         selected.iter().try_for_each(|item| item.check_order(context, false))?;
         order.iter().try_for_each(|item| item.check_order(context, true))?;
-        for item in selected.iter().chain(&order) {
-            item.expression.check_temperatures(self.settings)?;
+        for expression in selected.iter().chain(&order).flat_map(Item::expressions) {
+            expression.check_temperatures(self.settings)?;
         }
         let is_aggregate = |item: &Item| item.aggregate.is_some();
         if self.count || self.by.is_some() || selected.iter().any(is_aggregate) {
@@ -143,8 +143,6 @@ pub(crate) struct Grouping {
     /// First those that are shown, and then those that only order the groups.
     pub aggregates: Vec<Item>,
     pub shown: usize,
-    /// The column `game`, which `argmin` and `argmax` give.
-    pub game: Expression,
     /// As in [`Query`].
     pub most_groups: Option<(usize, String)>,
     /// What to sort by, each after whether it descends.
@@ -168,7 +166,6 @@ impl Grouping {
     ) -> Result<Self> {
         let keys = query.by.as_ref().map_or(Ok(Vec::new()), |by| plain_list(by, context))?;
         keys.iter().try_for_each(|key| key.expression.check_temperatures(query.settings))?;
-        let game = Expression::of_type("game", context, context.position())?;
         let squeezed = |item: &Item| item.name.to_lowercase().replace(' ', "");
         let find = |items: &[Item], item: &Item| {
             items.iter().position(|other| squeezed(other) == squeezed(item))
@@ -190,7 +187,7 @@ impl Grouping {
             }
         };
         let order = order.into_iter().map(|item| (item.descending, place(item))).collect();
-        Ok(Self { keys, aggregates, shown, game, most_groups: query.most_groups.clone(), order })
+        Ok(Self { keys, aggregates, shown, most_groups: query.most_groups.clone(), order })
     }
 
     /// What is found for each row: the keys, and then what the aggregates are over.

@@ -213,7 +213,7 @@ pub(crate) trait Block {
     }
 
     /// The cells of one of the request's columns, for some of the selected rows, which ascend.
-    /// A column is asked for at most once.
+    /// A column is asked for again only if that failed.
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells>;
 
     /// If the block knows which of the selected rows must agree: the cells of all the columns, with

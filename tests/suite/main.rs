@@ -42,3 +42,4 @@ mod temperature;
 mod tuples;
 mod typed;
 mod whole_days;
+mod witnesses;

@@ -28,7 +28,7 @@ impl Question<'_> {
     pub(super) fn obstacle_if_only(&self, countable: Reads) -> Result<Option<Error>> {
         let Self { job, grouping, filter, .. } = *self;
         let keep = job.keep_expression()?;
-        let witnessed = grouping.aggregates.iter().find(|item| item.wants_witness());
+        let witnessed = grouping.aggregates.iter().find(|item| item.witness.is_some());
         let mut expressions = grouping.expressions().chain(filter).chain(&keep);
         let (expression, reason) = if let Some(item) = witnessed {
             (&item.expression, "no one game is at hand to give for it")

@@ -213,7 +213,7 @@ pub(crate) enum Aggregate {
     Distinct,
     Sum,
     Avg,
-    /// The game of the first row with the least value.
+    /// The [`Item::witness`] of the first row with the least value.
     ArgMin,
     ArgMax,
 }
@@ -224,13 +224,20 @@ pub(crate) struct Item {
     pub name: String,
     pub expression: Expression,
     pub aggregate: Option<Aggregate>,
+    /// For `argmin(x, y)` and `argmax(x, y)`, the `y`. It is `game` if none was typed.
+    pub witness: Option<Expression>,
     pub descending: bool,
 }
 
 impl Item {
-    /// Whether it is an aggregate that gives one of the group's games.
-    pub(crate) fn wants_witness(&self) -> bool {
-        matches!(self.aggregate, Some(Aggregate::ArgMin | Aggregate::ArgMax))
+    /// The expression whose values it shows, unless its aggregate only counts them or adds them up.
+    pub(crate) fn shown(&self) -> &Expression {
+        self.witness.as_ref().unwrap_or(&self.expression)
+    }
+
+    /// Each expression in it.
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        [&self.expression].into_iter().chain(&self.witness)
     }
 }
 
@@ -260,6 +267,11 @@ impl Expression {
     /// Whether it is just this column.
     pub(crate) fn is_column(&self, name: &str) -> bool {
         self.terms.len() == 1 && self.columns().eq([name])
+    }
+
+    /// Whether it is just a column that the row's source gives.
+    pub(crate) fn is_given(&self) -> bool {
+        matches!(self.terms[self.root].operation, Operation::Given(_))
     }
 
     /// Whether it is an integer whose sum over all rows surely fits in 64 bits.

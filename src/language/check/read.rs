@@ -1,9 +1,11 @@
 //! From text to checked expressions: a condition, an input of `eval`, or a list.
 
+use itertools::Itertools;
+
 use super::checker::{Checked, Checker};
 use crate::language::syntax::tree::{Id, Node, Syntax};
 use crate::language::syntax::{Entry, parse, parse_list};
-use crate::language::{Aggregate, Context, Expression, Item, Type};
+use crate::language::{Aggregate, Context, Expression, Item, Reads, Type};
 
 impl Expression {
     pub(crate) fn of_type(text: &str, context: &Context, wanted: Type) -> Checked<Self> {
@@ -34,25 +36,45 @@ impl Expression {
         let (syntax, entries) = parse_list(&source, context.representation)?;
         let mut items = Vec::new();
         for Entry { root, name, descending } in entries {
-            let (aggregate, inner) = aggregate(&syntax, root);
-            let checker = Checker::new(&syntax, context);
+            let (aggregate, arguments) = aggregate(&syntax, root);
+            let checker = || Checker::new(&syntax, context);
             let is_total = matches!(aggregate, Some(Aggregate::Sum | Aggregate::Avg));
-            let expression = match inner {
-                Some(inner) => checker.finish(inner, is_total.then_some(Type::Number))?,
-                None => checker.finish_true(root),
+            let expression = match aggregate {
+                None => checker().finish(root, None)?,
+                Some(Aggregate::Count) => checker().finish_true(root),
+                Some(_) => checker().finish(arguments[0], is_total.then_some(Type::Number))?,
             };
-            items.push(Item { name, expression, aggregate, descending });
+            let witness = match (aggregate, arguments) {
+                (Some(Aggregate::ArgMin | Aggregate::ArgMax), &[_, witness]) => {
+                    Some(checker().finish(witness, None)?)
+                }
+                (Some(Aggregate::ArgMin | Aggregate::ArgMax), _) => {
+                    Some(Self::of_type("game", context, context.position())?)
+                }
+                _ => None,
+            };
+            items.push(Item { name, expression, aggregate, witness, descending });
         }
         Ok(items)
     }
+
+    /// The condition that a row has one of these ids. It claims to read a given column, so that a
+    /// list tries it before it computes a row's game.
+    pub(crate) fn id_among(ids: impl Iterator<Item = u64>) -> Checked<Self> {
+        let text = format!("id in [{}]", ids.format(","));
+        let context = Context { has_id: true, ..Context::values() };
+        let mut condition = Self::of_type(&text, &context, Type::Bool)?;
+        condition.terms[condition.root].reads = Reads::ID | Reads::GIVEN;
+        Ok(condition)
+    }
 }
 
-/// Splits `count`, or a call such as `min(x)`, into the aggregate and what it is over.
-fn aggregate(syntax: &Syntax<'_>, root: Id) -> (Option<Aggregate>, Option<Id>) {
+/// Splits `count`, or a call such as `min(x)`, into the aggregate and its arguments.
+fn aggregate<'s>(syntax: &'s Syntax<'_>, root: Id) -> (Option<Aggregate>, &'s [Id]) {
     let (name, arguments) = match syntax.node(root) {
         Node::Name(name) => (name, &[][..]),
         Node::Call(name, arguments) => (name, &arguments[..]),
-        _ => return (None, Some(root)),
+        _ => return (None, &[]),
     };
     let aggregate = match (&*name.to_ascii_lowercase(), arguments) {
         ("count", []) => Aggregate::Count,
@@ -61,10 +83,10 @@ fn aggregate(syntax: &Syntax<'_>, root: Id) -> (Option<Aggregate>, Option<Id>) {
         ("max", [_]) => Aggregate::Max,
         ("sum", [_]) => Aggregate::Sum,
         ("avg", [_]) => Aggregate::Avg,
-        ("argmin", [_]) => Aggregate::ArgMin,
-        ("argmax", [_]) => Aggregate::ArgMax,
+        ("argmin", [_] | [_, _]) => Aggregate::ArgMin,
+        ("argmax", [_] | [_, _]) => Aggregate::ArgMax,
         ("distinct", [_]) => Aggregate::Distinct,
-        _ => return (None, Some(root)),
+        _ => return (None, &[]),
     };
-    (Some(aggregate), (aggregate != Aggregate::Count).then(|| arguments[0]))
+    (Some(aggregate), arguments)
 }
