@@ -8,7 +8,7 @@ use super::{ColumnType, Job, Play, Source};
 use crate::birthday;
 use crate::birthday::count::{self as census, Counts, Question};
 use crate::birthday::family::Counted;
-use crate::language::{Expression, Item};
+use crate::language::{Context, Expression, Item};
 use crate::query::{Grouping, Query, RowSource, Scan, Shape, check_headings, widest_margin};
 use crate::runtime::{Engine, Error, Result, refuse};
 
@@ -26,13 +26,25 @@ fn scope(about: String, draws: Option<u64>, query: &Query) -> String {
 impl Engine {
     /// Answers a query. Groups and sorted rows are found at once, and other rows as they are read.
     pub fn query<'a>(&self, source: &'a dyn Source, query: &Query) -> Result<Answer<'a>> {
+        let (context, named_scopes) = self.context_of(query, source.row_source().context())?;
+        let mut answer = self.query_in(&context, source, query)?;
+        answer.scope = (answer.scope + &named_scopes).trim_start().into();
+        Ok(answer)
+    }
+
+    /// Answers a query, in a context that has the sources which it names.
+    fn query_in<'a>(
+        &self,
+        context: &Context,
+        source: &'a dyn Source,
+        query: &Query,
+    ) -> Result<Answer<'a>> {
         let unlisted = source.unlisted_job().and_then(Job::by_birthday);
         let source = source.row_source();
-        let context = source.context();
         let description = source.description();
-        let filter = query.checked_filter(&context)?;
-        check_headings(query, &context, self)?;
-        let shape = query.shape(&context, &description.usual_columns)?;
+        let filter = query.checked_filter(context)?;
+        check_headings(query, context, self)?;
+        let shape = query.shape(context, &description.usual_columns)?;
         if let Some(job) = unlisted {
             job.check_keep()?;
         }
@@ -59,7 +71,7 @@ impl Engine {
         let (mut groups, memory) =
             Scan { engine: self, source, filter, settings }.groups(&grouping)?;
         grouping.arrange(&mut groups, query.limit);
-        Ok(Answer::of_groups(&grouping, &context, groups, description.draws, scope, memory))
+        Ok(Answer::of_groups(&grouping, context, groups, description.draws, scope, memory))
     }
 
     /// The answer to a query that lists rows.
@@ -122,9 +134,10 @@ impl Engine {
         work: impl FnOnce(&Question<'_>) -> Result<T> + Send,
     ) -> Result<(T, Grouping)> {
         let job = counted_job(job)?;
-        let context = job.context();
+        let query = query.clone().count();
+        let (context, _) = self.context_of(&query, job.context())?;
         let filter = query.checked_filter(&context)?;
-        let Shape::Groups(grouping) = query.clone().count().shape(&context, "")? else {
+        let Shape::Groups(grouping) = query.shape(&context, "")? else {
             unreachable!("a count has groups")
         };
         let filter = filter.as_ref();

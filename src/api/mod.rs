@@ -18,6 +18,7 @@ mod interpreter;
 mod job;
 mod kept;
 mod kinds;
+mod membership;
 mod open;
 mod pairing;
 mod play;

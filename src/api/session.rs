@@ -47,9 +47,11 @@ impl Session {
     pub fn new(engine: &Engine, opening: &Opening, columns: &str, style: &Style) -> Result<Self> {
         let interrupt = Arc::default();
         let context = opening.context()?;
+        let (of_columns, _) =
+            engine.with_sources(&[columns], opening.play.context()?.with_game())?;
         Ok(Self {
             engine: engine.clone(),
-            columns: plain_list(columns, &opening.play.context()?.with_game())?,
+            columns: plain_list(columns, &of_columns)?,
             settings: style.settings(),
             store: new_store(engine, &context, &interrupt),
             context,

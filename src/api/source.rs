@@ -34,7 +34,7 @@ pub trait Source: HasRows + Send + Sync {
 
     /// Checks a list of expressions about its rows, with no aggregate in it, and gives their names.
     fn column_names(&self, list: &str) -> Result<Vec<String>> {
-        let items = plain_list(list, &self.row_source().context())?;
+        let items = plain_list(list, &self.row_source().context().only_to_check(&[list]))?;
         Ok(items.into_iter().map(|item| item.name).collect())
     }
 

@@ -87,8 +87,8 @@ impl Engine {
             refuse!("a table's rows and its columns are each by one expression");
         }
         if let Entries::Counts { cumulative: Some(axis), .. } = entries {
-            let context = source.row_source().context();
             let key = if axis == Axis::Rows { rows } else { columns };
+            let context = source.row_source().context().only_to_check(&[key]);
             Expression::list(key, &context)?[0].check_order(&context, true)?;
         }
         let mut query = Query { select: None, order: None, ..query.clone() };
@@ -97,7 +97,8 @@ impl Engine {
         let query = match entries {
             Entries::Counts { .. } => query.group_by(by),
             Entries::Values(value) => {
-                match &Expression::list(value, &source.row_source().context())?[..] {
+                let context = source.row_source().context().only_to_check(&[value]);
+                match &Expression::list(value, &context)?[..] {
                     [only] if only.aggregate.is_some() => query.group_by(by).select(value),
                     [_] => query.group_by(format!("{by}, {value}")),
                     several => {

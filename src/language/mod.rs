@@ -26,6 +26,7 @@ pub(crate) use error::{Fault, NoValue};
 pub(crate) use eval::assemble::{assemble, braces};
 pub(crate) use eval::detached::{Detached, Held, Position};
 pub(crate) use eval::evaluator::{Evaluator, Input, Row};
+pub(crate) use eval::game_set::{GameSet, Positions};
 pub(crate) use eval::machine::{Machine, Settings};
 pub(crate) use library::help::{help, vocabulary};
 pub(crate) use remedy::Remedy;

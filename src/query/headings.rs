@@ -10,9 +10,8 @@ use crate::runtime::{Engine, Result, refuse};
 /// Checks the words of a query that are also headings of its table. One such as `mean` is still
 /// computed from the game, and a hint says so. A constant is refused where it could be the column.
 pub(crate) fn check_headings(query: &Query, context: &Context, engine: &Engine) -> Result<()> {
-    let clauses = [&query.filter, &query.select, &query.by, &query.order];
     let mut hints = Vec::new();
-    for clause in clauses.into_iter().flatten() {
+    for clause in query.texts() {
         for word in words(clause) {
             let label = format!("{LABEL_PREFIX}{word}");
             if word == "game" || context.given_place(&label).is_none() {

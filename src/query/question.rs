@@ -87,6 +87,12 @@ impl Query {
         Self { settings: Settings { integers_at_minus_one: true, ..self.settings }, ..self }
     }
 
+    /// Each of its conditions and lists, as typed.
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        let clauses = [&self.filter, &self.select, &self.by, &self.order];
+        clauses.into_iter().filter_map(Option::as_deref).collect()
+    }
+
     pub(crate) fn checked_filter(&self, context: &Context) -> Result<Option<Expression>> {
         let Some(text) = &self.filter else { return Ok(None) };
         let filter = Expression::of_type(text, context, Type::Bool)?;

@@ -13,7 +13,7 @@ use crate::games::facts::Representation;
 use crate::language::library::columns::Column;
 use crate::language::library::signature::Function;
 use crate::language::syntax::tree::{Comparator, Id};
-use crate::language::{Fault, SyntaxError, Type, Value};
+use crate::language::{Fault, GameSet, SyntaxError, Type, Value};
 use crate::rules::AnyRules;
 
 /// What the names in an expression refer to.
@@ -32,6 +32,8 @@ pub(crate) struct Context {
     pub ruleset: Option<AnyRules>,
     /// A true-or-false column that holds in every row.
     pub guaranteed_column: Option<&'static str>,
+    /// The games of each `source("name")` that may be mentioned, by its name.
+    pub sources: Vec<(String, Arc<GameSet>)>,
 }
 
 impl Context {
@@ -45,6 +47,7 @@ impl Context {
             given: Vec::new(),
             ruleset: None,
             guaranteed_column: None,
+            sources: Vec::new(),
         }
     }
 
@@ -152,6 +155,8 @@ pub(crate) enum Operation {
     Contains(Id, Id),
     /// Whether the first is among the others, which are constants of its type.
     Among(Id, Vec<Id>),
+    /// Whether a [representative](super::sources) is among those of a source.
+    InSource(Id, Arc<GameSet>),
     /// Over a list, with a body that reads the innermost variable.
     Quantify(Quantifier, Id, Id),
 }
@@ -166,6 +171,7 @@ impl Operation {
             | Self::Convert(id)
             | Self::Not(id)
             | Self::IsNone(id)
+            | Self::InSource(id, _)
             | Self::Options(_, id) => visit(id),
             Self::Call(_, ref items) | Self::List(ref items) => {
                 items.iter().copied().for_each(visit)

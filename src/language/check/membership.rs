@@ -19,6 +19,9 @@ fn equality(terms: [Id; 2], node: Id) -> Compared {
 impl Checker<'_> {
     /// `x in (a, b)` is `x = a or x = b`. Anything else on the right is a list or a set of players.
     pub(super) fn membership(&mut self, item_node: Id, list: Id, node: Id) -> Checked {
+        if let Some(name) = self.syntax.source_named(list) {
+            return self.in_source(item_node, name, list, node);
+        }
         let item = self.check(item_node)?;
         let is_text = self.is_text_opposite(list, item);
         if let Node::List(members) = self.syntax.node(list)

@@ -12,5 +12,6 @@ mod read;
 mod readings;
 pub(super) mod resolve;
 mod shortcuts;
+pub(super) mod sources;
 pub(super) mod subexpressions;
 mod text;

@@ -20,7 +20,7 @@ use crate::language::{Counting, Reads, Remedy, Scalar, SyntaxError, Type, Value}
 const NO_ID: &str = "`id` is a row's place in a database, so only a query on a job or on a complete database has it";
 const LOOPY: [&str; 8] = ["pass", "on", "off", "dud", "over", "under", "upon", "downon"];
 /// Names that people try, and what to write instead.
-const GUESSES: [(&str, &str); 7] = [
+const GUESSES: [(&str, &str); 8] = [
     ("m", "the game worth x moves to a player is lead(player, x)"),
     ("left right first second next previous", "the outcomes are L, R, N and P"),
     ("all_small allsmall", "did you mean `dicotic`?"),
@@ -29,6 +29,10 @@ const GUESSES: [(&str, &str); 7] = [
     (
         "avg average sum argmin argmax",
         "the aggregates are count, min, max, distinct, sum, avg, argmin and argmax, and each is a whole column of a query",
+    ),
+    (
+        "source",
+        "a source stands only after `in`, with its name in quotation marks: game in source(\"day2\")",
     ),
     ("thermograph", "write left_wall(g) and right_wall(g)"),
 ];

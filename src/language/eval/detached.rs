@@ -68,6 +68,12 @@ pub(crate) enum Position {
 }
 
 impl Position {
+    /// The position of a game that is a number with ups and a nimber. Its options are never listed.
+    pub(super) fn compact(game: &Value, machine: &Machine<'_>) -> Option<Self> {
+        let Value::Game(game) = *game else { return None };
+        machine.kernel.store.as_compact(game).map(Self::Compact)
+    }
+
     /// An upper bound on the heap that its lists of options take.
     pub(crate) fn heap_bytes(&self) -> u64 {
         let Self::Options(sides) = self else { return 0 };
@@ -84,8 +90,8 @@ fn list(machine: &Machine<'_>, game: &Value, listed: &mut Listed) -> Result<u32,
     if let Some(place) = listed.get_index_of(game) {
         return Ok(place as u32);
     }
-    let position = match game.game().ok().and_then(|game| machine.kernel.store.as_compact(game)) {
-        Some(compact) => Position::Compact(compact),
+    let position = match Position::compact(game, machine) {
+        Some(compact) => compact,
         None => {
             let side = |player| {
                 let place = |option| with_stack(|| list(machine, option, listed));

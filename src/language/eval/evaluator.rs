@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::assemble::braces;
 use super::comparison::Members;
+use super::game_set::KnownPlaces;
 use crate::games::facts::Facts;
 use crate::games::limit::with_stack;
 use crate::games::{Game, Limit, Store};
@@ -123,6 +124,8 @@ pub(crate) struct Evaluator<'e> {
     constants: Vec<Option<Value>>,
     /// The set of each `in` term that has been met.
     sets: FxHashMap<Id, Members>,
+    /// What each `in source(...)` term has looked up.
+    places: FxHashMap<Id, KnownPlaces>,
 }
 
 impl<'e> Evaluator<'e> {
@@ -132,7 +135,13 @@ impl<'e> Evaluator<'e> {
 
     pub(crate) fn of_subexpression(expression: &'e Expression, root: Subexpression) -> Self {
         let constants = vec![None; expression.terms.len()];
-        Self { expression, root: root.0, constants, sets: FxHashMap::default() }
+        Self {
+            expression,
+            root: root.0,
+            constants,
+            sets: FxHashMap::default(),
+            places: FxHashMap::default(),
+        }
     }
 
     pub(crate) fn value(
@@ -205,8 +214,8 @@ impl<'e> Evaluator<'e> {
         machine: &'a mut Machine<'s>,
         row: &'a mut dyn Row,
     ) -> Pass<'a, 's> {
-        let Self { expression, constants, sets, .. } = self;
-        Pass { expression, constants, sets, machine, row }
+        let Self { expression, constants, sets, places, .. } = self;
+        Pass { expression, constants, sets, places, machine, row }
     }
 }
 
@@ -215,6 +224,7 @@ pub(super) struct Pass<'a, 's> {
     pub expression: &'a Expression,
     constants: &'a mut [Option<Value>],
     pub sets: &'a mut FxHashMap<Id, Members>,
+    places: &'a mut FxHashMap<Id, KnownPlaces>,
     pub machine: &'a mut Machine<'s>,
     pub row: &'a mut dyn Row,
 }
@@ -309,6 +319,12 @@ impl Pass<'_, '_> {
                 }
             }
             Operation::Among(item, ref members) => self.among(id, item, members)?.into(),
+            Operation::InSource(game, ref set) => match self.term(game)? {
+                Value::None => Value::None,
+                game => {
+                    set.contains(&game, self.machine, self.places.entry(id).or_default())?.into()
+                }
+            },
             Operation::Contains(list, item) => self.contains(list, item)?.into(),
             Operation::Quantify(quantifier, list, body) => self.total(quantifier, list, body)?,
         };

@@ -6,6 +6,7 @@ mod components;
 mod conditions;
 pub(super) mod detached;
 pub(super) mod evaluator;
+pub(super) mod game_set;
 mod input;
 mod lists;
 pub(super) mod machine;

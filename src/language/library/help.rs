@@ -19,10 +19,14 @@ const GAMES: [(&str, &str); 7] = [
     ("G.Temperature", "Any function, as a method. Unicode and LaTeX are read too"),
 ];
 
-const OPERATORS: [(&str, &str); 5] = [
+const OPERATORS: [(&str, &str); 6] = [
     ("+ - * / ^", "Exact arithmetic. Where a game is wanted, * is star and ^ is up"),
     ("= != < <= > >=", "Games compare by value. Between confused games only != holds"),
     ("x in (a, b)", "Membership, also in a list such as options"),
+    (
+        "g in source(\"day3\")",
+        "In a query: whether a database, a job or a file has a game equal to g",
+    ),
     ("and, or, not", "Logic"),
     (
         "none",

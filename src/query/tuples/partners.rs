@@ -3,15 +3,13 @@
 //! Their games share one list of positions, each after its options. A block builds from that list
 //! just the games that it needs, in its own store.
 
-use indexmap::IndexSet;
-use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::games::Limit;
-use crate::games::facts::{Representation, Side};
+use crate::games::facts::Representation;
 use crate::games::limit::with_stack;
 use crate::language::{
-    Cell, Cells, Detached, Expression, Machine, Position, Type, Value, assemble,
+    Cell, Cells, Detached, Expression, Machine, Position, Positions, Type, Value, assemble,
 };
 use crate::query::footprint;
 use crate::runtime::{Engine, Reservation, Result, refuse};
@@ -27,7 +25,7 @@ pub(super) enum Kept {
 }
 
 pub(super) struct PartnerRows {
-    positions: IndexSet<Position, FxBuildHasher>,
+    positions: Positions,
     /// For each column, the value of each row. The first column is the game.
     pub columns: Vec<Vec<Kept>>,
     /// The type of its games.
@@ -38,7 +36,7 @@ pub(super) struct PartnerRows {
 impl PartnerRows {
     pub(super) fn new(columns: &[Expression], engine: &Engine) -> Self {
         Self {
-            positions: IndexSet::default(),
+            positions: Positions::default(),
             columns: vec![Vec::new(); columns.len()],
             position: columns[0].result(),
             memory: engine.empty_reservation(),
@@ -74,22 +72,9 @@ impl PartnerRows {
                 _ => refuse!("`{cell}` is no game, so it cannot be paired with one"),
             }));
         };
-        let mut places = Vec::<u32>::with_capacity(positions.len());
-        for position in positions {
-            let renumbered =
-                |side: &Side| side.iter().map(|&at| places[at as usize]).sorted().collect();
-            let position = match position {
-                Position::Compact(compact) => Position::Compact(*compact),
-                Position::Options(sides) => {
-                    Position::Options(sides.iter().map(renumbered).collect())
-                }
-            };
-            let bytes = 3 * (size_of::<Position>() as u64 + 16) + position.heap_bytes();
-            let (place, is_new) = self.positions.insert_full(position);
-            self.memory.add(WHAT, u64::from(is_new) * bytes)?;
-            places.push(place as u32);
-        }
-        Ok(Kept::Game(places[places.len() - 1], representation))
+        let (place, bytes) = self.positions.insert(positions);
+        self.memory.add(WHAT, bytes)?;
+        Ok(Kept::Game(place, representation))
     }
 }
 
