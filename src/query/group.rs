@@ -100,7 +100,7 @@ impl<'a> Groups<'a> {
     /// The groups, sorted by their keys, and the memory that they hold. With no keys there is one
     /// group, even of no rows.
     pub(crate) fn finish(mut self) -> Result<(Vec<Group>, Reservation)> {
-        if self.grouping.keys.is_empty() && self.tallies.is_empty() {
+        if self.grouping.keys.is_empty() {
             self.add(Vec::new(), std::iter::empty(), 0_u64)?;
         }
         let mut groups = Vec::with_capacity(self.tallies.len());

@@ -27,7 +27,7 @@ fn check(desk: &Desk, source: &str, item: &str, other: &str) {
 #[test]
 fn membership_agrees_with_a_product_in_each_kind_of_source() {
     let desk = Desk::with("day3");
-    desk.job("boards", "ruleset = 'domineering'; board = [3, 3]");
+    desk.job("boards", "ruleset = 'domineering'; board = '3x3'");
     desk.ok("run boards.toml --out boards");
     desk.job("forms", "day = 2; family = 'forms'");
     desk.write("games.txt", "let g = {1|0}\ng + g\n{2||0|-1}\nmean(g)\n{*|*}\n^ + *\n");
@@ -71,7 +71,8 @@ fn membership_follows_equality_in_misere_play_and_for_three_players() {
 #[test]
 fn every_clause_of_every_command_can_look_in_a_source() {
     let desk = Desk::new();
-    let early = r#"game in source("day1")"#;
+    desk.job("day1", "day = 1");
+    let early = r#"game in source("day1.toml")"#;
     assert_eq!(desk.lines(&format!("query day2 --by '{early}'")), ["false 18", "true 4"]);
     let sorted = format!("query day2 --select birthday --order '{early}' --limit 1");
     assert_eq!(desk.lines(&sorted), ["2"]);
@@ -83,18 +84,20 @@ fn every_clause_of_every_command_can_look_in_a_source() {
     desk.ok(&format!("plot hasse day2 --where '{early}' --out order.svg"));
     let exported = desk.ok(&format!("export day2 --where '{early}' --out early.parquet"));
     assert!(exported.err.contains("4 rows"), "{}", exported.err);
-    let counted = r#"count day3 --where 'all(x in options: x in source("day1"))'"#;
+    let counted = r#"count day3 --where 'all(x in options: x in source("day1.toml"))'"#;
     assert_eq!(desk.lines(counted), ["22"]);
-    assert_eq!(desk.lines(r#"eval 1 --select 'atomic_weight in source("day1")'"#), ["-"]);
-    assert!(desk.ok(&format!("query day2 --where '{early}'")).err.contains("With day1 as: "));
+    assert_eq!(desk.lines(r#"eval 1 --select 'atomic_weight in source("day1.toml")'"#), ["-"]);
+    assert!(desk.ok(&format!("query day2 --where '{early}'")).err.contains("With day1.toml as: "));
+    let early = r#"game in source("day2")"#;
     let mut session =
         Session::new(&Engine::new(), &Opening::new(), early, &Style::default()).unwrap();
-    assert_eq!(["*", "*2"].map(|line| session.answer(line).unwrap().remove(0)), ["true", "false"]);
+    assert_eq!(["*", "*3"].map(|line| session.answer(line).unwrap().remove(0)), ["true", "false"]);
 }
 
 #[test]
 fn a_source_that_cannot_serve_is_refused() {
     let desk = Desk::new();
+    desk.job("day1", "day = 1");
     desk.job("misere", "day = 1; play = 'misere'");
     desk.job("three", "day = 1; players = 3; family = 'forms'");
     desk.ok("run day3 --part 1/2 --out half");
@@ -108,19 +111,23 @@ fn a_source_that_cannot_serve_is_refused() {
         ("nowhere", "nowhere"),
         ("bad.txt", "bad.txt, line 2"),
     ] {
-        desk.fails(&format!("query day1 --where 'game in source(\"{name}\")'"), 2, &[problem]);
+        desk.fails(&format!("query day1.toml --where 'game in source(\"{name}\")'"), 2, &[problem]);
     }
     desk.fails(
-        r#"query day1 --where 'game in source("large.txt")' --memory 64MiB"#,
+        r#"query day1.toml --where 'game in source("large.txt")' --memory 64MiB"#,
         2,
         &["budget"],
     );
-    desk.job("kept", r#"day = 2; keep = 'game in source("day1")'"#);
-    for command in ["run kept.toml", "query kept.toml", r#"eval '0 in source("day1")'"#] {
+    desk.job("kept", r#"day = 2; keep = 'game in source("day1.toml")'"#);
+    for command in ["run kept.toml", "query kept.toml", r#"eval '0 in source("day1.toml")'"#] {
         desk.fails(command, 2, &["must not depend on another file"]);
     }
-    for misuse in ["game in source(day1)", r#"any(x in source("day1"): x = 0)"#] {
-        desk.fails(&format!("query day1 --where '{misuse}'"), 2, &["stands only after `in`"]);
+    for misuse in ["game in source(day1.toml)", r#"any(x in source("day1.toml"): x = 0)"#] {
+        desk.fails(&format!("query day1.toml --where '{misuse}'"), 2, &["stands only after `in`"]);
     }
-    desk.fails(r#"query day1 --where 'outcome in source("nowhere")'"#, 2, &["expected a game"]);
+    desk.fails(
+        r#"query day1.toml --where 'outcome in source("nowhere")'"#,
+        2,
+        &["expected a game"],
+    );
 }

@@ -15,8 +15,8 @@ fn nim_values_agree_with_comparisons_in_stored_unstored_and_counted_jobs() {
         "day = 4; max_options = [1, 1]",
         "day = 2; family = 'forms'",
         "day = 3; family = 'impartial'",
-        "ruleset = 'cram'; board = [3, 3]",
-        "ruleset = 'domineering'; board = [3, 3]",
+        "ruleset = 'cram'; board = '3x3'",
+        "ruleset = 'domineering'; board = '3x3'",
     ];
     for (number, job) in jobs.into_iter().enumerate() {
         desk.job(&format!("job{number}"), job);
@@ -42,7 +42,7 @@ fn nim_values_are_counted_kept_and_typed() {
     assert_eq!(desk.lines("query kept.toml --select game"), ["*2", "*3"]);
     let typed = "eval '*5000000000' '1*' '{*|*}' --select 'nim_value, nim_value(game + *)'";
     assert_eq!(desk.lines(typed), ["5000000000 5000000001", "- -", "0 1"]);
-    let kayles = desk.lines("eval --ruleset kayles 1 2 3 4 5 6 --select nim_value");
+    let kayles = desk.lines("eval --ruleset 'octal(0.77)' 1 2 3 4 5 6 --select nim_value");
     assert_eq!(kayles, ["1", "2", "3", "1", "4", "3"]);
     desk.fails("eval --misere all '*' --select nim_value", 2, &["belongs to normal play"]);
     desk.fails("eval --players 3 0 --select nim_value", 2, &["only to two-player games"]);
@@ -51,10 +51,11 @@ fn nim_values_are_counted_kept_and_typed() {
 #[test]
 fn a_users_own_nim_value_keeps_its_meaning() {
     let desk = Desk::new();
+    desk.job("day1", "day = 1");
     desk.write("claims.csv", "game,nim_value\n*2,7\n*3,3\n");
     let wrong = "--where 'nim_value != nim_value(game)' --select 'nim_value, nim_value(game)'";
     assert_eq!(desk.lines(&format!("query claims.csv {wrong}")), ["7 2"]);
     assert_eq!(desk.rows("query claims.csv")[0]["nim_value"], "7");
-    assert_eq!(desk.count("day1 --with nim_value=day1", "game = nim_value"), 4);
+    assert_eq!(desk.count("day1.toml --with nim_value=day1.toml", "game = nim_value"), 4);
     assert_eq!(desk.lines("eval 'let nim_value = 5' 'nim_value + 1' --select game"), ["6"]);
 }

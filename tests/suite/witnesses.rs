@@ -39,7 +39,7 @@ fn witnesses_are_the_first_extreme_rows_in_each_kind_of_source() {
     }
     check(&desk, "day3", ["outcome", "nim_value", "game"]);
     check(&desk, "day2 --with h=day2", ["outcome(h)", "birthday(game + h)", "h"]);
-    desk.job("boards", "ruleset = 'domineering'; board = [3, 4]");
+    desk.job("boards", "ruleset = 'domineering'; board = '3x4'");
     desk.ok("run boards.toml --out boards");
     for source in ["boards", "boards.toml"] {
         check(&desk, source, ["game", "cells", "position"]);
@@ -56,7 +56,7 @@ fn witnesses_are_the_first_extreme_rows_in_each_kind_of_source() {
 fn a_witness_needs_a_value_only_in_the_chosen_row() {
     let desk = Desk::new();
     // This job has many blocks, and only the chosen row is divided by something other than 0.
-    desk.job("boards", "ruleset = 'domineering'; board = [4, 4]");
+    desk.job("boards", "ruleset = 'domineering'; board = '4x4'");
     let select = "--select 'argmax(cells, 1 / floor(cells / 16))'";
     assert_eq!(desk.lines(&format!("query boards.toml {select}")), ["65536 1"]);
     desk.fails(&format!("query boards.toml --by outcome {select}"), 2, &["division by zero"]);
@@ -77,11 +77,12 @@ fn a_witness_has_the_type_of_its_expression() {
     assert_eq!(answer.types()[1..], expected);
 
     let desk = Desk::new();
+    desk.job("day1", "day = 1");
     let by_witness = "query day2 --by birthday --order 'argmax(mean, -mean)'";
     assert_eq!(desk.lines(by_witness), ["2 18", "1 3", "0 1"]);
-    let table = "table day1 --rows birthday --columns number --cell 'argmax(mean, outcome)'";
+    let table = "table day1.toml --rows birthday --columns number --cell 'argmax(mean, outcome)'";
     assert_eq!(desk.lines(table), ["0 - P", "1 N L"]);
-    desk.job("boards", "ruleset = 'domineering'; board = [2, 2]");
+    desk.job("boards", "ruleset = 'domineering'; board = '2x2'");
     let latex = |select: &str| {
         desk.ok(&format!("query boards.toml --select '{select}' --format latex")).out
     };
