@@ -13,7 +13,7 @@ use crate::games::facts::Representation;
 use crate::language::library::columns::Column;
 use crate::language::library::signature::Function;
 use crate::language::syntax::tree::{Comparator, Id};
-use crate::language::{Fault, SyntaxError, Type, Value};
+use crate::language::{Fault, GameSet, SyntaxError, Type, Value};
 use crate::rules::AnyRules;
 
 /// What the names in an expression refer to.
@@ -32,6 +32,8 @@ pub(crate) struct Context {
     pub ruleset: Option<AnyRules>,
     /// A true-or-false column that holds in every row.
     pub guaranteed_column: Option<&'static str>,
+    /// The games of each `source("name")` that may be mentioned, by its name.
+    pub sources: Vec<(String, Arc<GameSet>)>,
 }
 
 impl Context {
@@ -45,6 +47,7 @@ impl Context {
             given: Vec::new(),
             ruleset: None,
             guaranteed_column: None,
+            sources: Vec::new(),
         }
     }
 
@@ -152,6 +155,8 @@ pub(crate) enum Operation {
     Contains(Id, Id),
     /// Whether the first is among the others, which are constants of its type.
     Among(Id, Vec<Id>),
+    /// Whether a [representative](super::sources) is among those of a source.
+    InSource(Id, Arc<GameSet>),
     /// Over a list, with a body that reads the innermost variable.
     Quantify(Quantifier, Id, Id),
 }
@@ -166,6 +171,7 @@ impl Operation {
             | Self::Convert(id)
             | Self::Not(id)
             | Self::IsNone(id)
+            | Self::InSource(id, _)
             | Self::Options(_, id) => visit(id),
             Self::Call(_, ref items) | Self::List(ref items) => {
                 items.iter().copied().for_each(visit)
@@ -213,7 +219,7 @@ pub(crate) enum Aggregate {
     Distinct,
     Sum,
     Avg,
-    /// The game of the first row with the least value.
+    /// The [`Item::witness`] of the first row with the least value.
     ArgMin,
     ArgMax,
 }
@@ -224,13 +230,20 @@ pub(crate) struct Item {
     pub name: String,
     pub expression: Expression,
     pub aggregate: Option<Aggregate>,
+    /// For `argmin(x, y)` and `argmax(x, y)`, the `y`. It is `game` if none was typed.
+    pub witness: Option<Expression>,
     pub descending: bool,
 }
 
 impl Item {
-    /// Whether it is an aggregate that gives one of the group's games.
-    pub(crate) fn wants_witness(&self) -> bool {
-        matches!(self.aggregate, Some(Aggregate::ArgMin | Aggregate::ArgMax))
+    /// The expression whose values it shows, unless its aggregate only counts them or adds them up.
+    pub(crate) fn shown(&self) -> &Expression {
+        self.witness.as_ref().unwrap_or(&self.expression)
+    }
+
+    /// Each expression in it.
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        [&self.expression].into_iter().chain(&self.witness)
     }
 }
 
@@ -260,6 +273,11 @@ impl Expression {
     /// Whether it is just this column.
     pub(crate) fn is_column(&self, name: &str) -> bool {
         self.terms.len() == 1 && self.columns().eq([name])
+    }
+
+    /// Whether it is just a column that the row's source gives.
+    pub(crate) fn is_given(&self) -> bool {
+        matches!(self.terms[self.root].operation, Operation::Given(_))
     }
 
     /// Whether it is an integer whose sum over all rows surely fits in 64 bits.
