@@ -123,7 +123,7 @@ mod tests {
 
     #[test]
     fn every_edge_has_its_own_way_and_none_is_under_the_ground() {
-        let text = "0-1:x,0-1:o,1-2:g,1-3:x,1-4:x,2-4:o,2-3:g,4-4:x,4-4:o,0-0:g,0-5:o,5-2:x";
+        let text = "0-1:x,0-1:o,1-2:g,1-3:x,1-4:x,2-4:o,2-3:g,4-4:x,4-4:o,0-0:g,0-5:o,5-4:x";
         let position = AnyRules::read("hackenbush").unwrap().read_position(text).unwrap();
         let Position::Picture(picture) = position else { panic!("{position:?}") };
         let bush = Bush::new(&picture);

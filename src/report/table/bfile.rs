@@ -70,7 +70,7 @@ impl<W: Write> BFile<W> {
         Ok(writeln!(self.out, "{index} {term}")?)
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
 }

@@ -88,7 +88,7 @@ impl<W: Write> Table<W> {
             Writer::Delimited(writer) => writer.finish(),
             Writer::Json(writer) => writer.finish(),
             Writer::Latex(writer) => writer.finish(self.shorthand.legend()),
-            Writer::BFile(writer) => writer.finish(),
+            Writer::BFile(mut writer) => writer.flush(),
         }
     }
 }
