@@ -7,7 +7,7 @@ use super::{ColumnType, Play, Value};
 use crate::games::number::as_powers_of_two;
 use crate::games::{Notation, Store};
 use crate::language::{Aggregate, Cell, Cells, Context, Expression, Item, Kind, Settings, Type};
-use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan, interval};
+use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan, footprint, interval};
 use crate::report::Heading;
 use crate::runtime::{Engine, Reservation, Result};
 
@@ -163,6 +163,28 @@ impl Answer<'_> {
         })
     }
 
+    /// The same answer with all its rows in memory, so that reading it computes nothing again.
+    pub fn held(self, engine: &Engine) -> Result<Answer<'static>> {
+        if !matches!(self.body, Body::Streamed { .. }) {
+            return Ok(self.into_held().expect("it is not streamed"));
+        }
+        let mut rows = Vec::new();
+        let mut memory = engine.empty_reservation();
+        self.for_each_batch(|batch| {
+            let batch = batch.without_failures()?;
+            for row in 0..batch.rows() {
+                memory.add(
+                    "the rows of the answer",
+                    64 + batch.row(row).map(footprint).sum::<u64>(),
+                )?;
+                rows.push(batch.row(row).cloned().collect());
+            }
+            Ok(())
+        })?;
+        let Self { headings, types, play, scope, .. } = self;
+        Ok(Answer { headings, types, play, scope, body: Body::Sorted(rows), _memory: memory })
+    }
+
     /// Its groups, if it has groups rather than rows.
     pub(crate) fn groups(&self) -> &[Group] {
         match &self.body {
@@ -200,7 +222,7 @@ impl Answer<'_> {
                 codes.push(cells.len() as u32);
                 cells.push(cell);
             }
-            sink(Batch { columns, failures: Vec::new() })?;
+            sink(Batch { columns, ..Batch::default() })?;
         }
         Ok(())
     }

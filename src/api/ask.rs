@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::answer::{Answer, Body, heading};
-use super::kinds::JobKind;
 use super::{ColumnType, Job, Play, Source};
 use crate::birthday;
 use crate::birthday::count::{self as census, Counts, Question};

@@ -112,6 +112,7 @@ fn typed(value: &Value) -> Result<(expr::Value, Type)> {
 fn error_of(fault: Fault) -> Error {
     match fault {
         Fault::Limit(limit) => limit.into(),
+        Fault::Search(cause) => cause.into(),
         Fault::Message(_) | Fault::Unknown => Error::Input(fault.to_string()),
     }
 }

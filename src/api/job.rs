@@ -8,6 +8,8 @@ use toml::Value;
 
 use super::kinds::{self, JobKind};
 use crate::birthday;
+use crate::positions::ListedJob;
+use crate::query::GameList;
 use crate::runtime::conditions::EARLIER_MEANING;
 use crate::runtime::job_file::JobFile;
 use crate::runtime::{Error, Result};
@@ -28,6 +30,20 @@ impl Job {
     /// Reads the text of a job file. `name` is for messages.
     pub(super) fn read(name: &str, text: &str) -> Result<Self> {
         kinds::read(&JobFile::parse(name, text)?).map(Self)
+    }
+
+    /// The job of a family: the keys `ruleset`, `position` and `for`.
+    pub fn of_family(ruleset: &str, position: &str, parameters: &[String]) -> Result<Self> {
+        let keys = serde_json::json!({"ruleset": ruleset, "position": position, "for": parameters});
+        Self::from_json(&keys.to_string())
+    }
+
+    /// The job of the positions in a list, such as one of a program's [own](crate::ruleset::OwnRules)
+    /// ruleset. Its database keeps their labels, and only the rows that meet any condition `keep`.
+    ///
+    /// Any program can query that database. Only one that has the same list can run the job.
+    pub fn of_list(list: GameList, keep: Option<&str>) -> Result<Self> {
+        ListedJob::of_given(list, keep).map(Self::of_kind)
     }
 
     pub(super) fn of_kind(job: impl JobKind) -> Self {
@@ -61,7 +77,7 @@ impl Job {
 
     /// The name of its ruleset, if it lists positions rather than games by birthday.
     pub fn ruleset(&self) -> Option<String> {
-        self.text_under("ruleset")
+        self.text_under("ruleset").or_else(|| self.0.context().ruleset.map(|it| it.to_string()))
     }
 
     /// Whether it has a `keep` or an `every_follower`, so that it leaves some rows out.

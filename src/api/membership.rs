@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::kinds::JobKind;
 use super::{Job, Opening, Play, Source};
 use crate::language::{Cell, Cells, Context, Expression, GameSet, Settings};
 use crate::query::{Query, Scan};

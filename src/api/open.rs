@@ -10,7 +10,7 @@ use super::{Database, Fingerprint, Job, Play};
 use crate::games::misere::Universe;
 use crate::language::Context;
 use crate::query::{FileFormat, GameList, Product};
-use crate::rules::AnyRules;
+use crate::rules::{AnyRules, OwnHandle, OwnRules};
 use crate::runtime::storage::usual_folder;
 use crate::runtime::{Engine, Error, Result, refuse};
 
@@ -22,8 +22,12 @@ pub struct Opening {
     pub partial: bool,
     /// What the games of a file are.
     pub play: Play,
-    /// The built-in ruleset whose positions they are, if they are positions.
+    /// The ruleset whose positions they are, if they are positions: a name, or a rules file.
     pub ruleset: Option<String>,
+    /// A program's own rules, in the place of those.
+    pub own_rules: Option<OwnHandle>,
+    /// The parameters of a family, each as in `n=1..30`. What is opened is then a template.
+    pub parameters: Vec<String>,
     /// The heading of the games in a table, if it is not the usual one.
     pub game_column: Option<String>,
     /// The encoding of a file, such as `utf-16le`, if it is neither UTF-8 nor Windows-1252.
@@ -51,9 +55,20 @@ impl Opening {
         Self { play: Play::Misere(universe), ..self }
     }
 
-    /// Reads each game of a file as a position of this built-in ruleset.
+    /// Reads each game of a file as a position of a built-in ruleset, or of that in a rules file.
     pub fn ruleset(self, name: impl Into<String>) -> Self {
         Self { ruleset: Some(name.into()), ..self }
+    }
+
+    /// Reads each game of a file as the text of a position of a program's own rules.
+    pub fn own_rules<P: Clone + Eq + Send + Sync + 'static>(self, rules: &OwnRules<P>) -> Self {
+        Self { own_rules: Some(rules.handle()), ..self }
+    }
+
+    /// Adds a parameter, such as `n=1..30`, `n=2,3,5` or `b=1..a`. The last varies fastest.
+    pub fn parameter(mut self, values: impl Into<String>) -> Self {
+        self.parameters.push(values.into());
+        self
     }
 
     /// Reads a file as a table whose games are under this heading.
@@ -66,7 +81,10 @@ impl Opening {
         Self { encoding: Some(name.into()), ..self }
     }
 
-    fn rules(&self) -> Result<Option<AnyRules>> {
+    pub(super) fn rules(&self) -> Result<Option<AnyRules>> {
+        if let Some(OwnHandle(rules)) = &self.own_rules {
+            return Ok(Some(rules.clone()));
+        }
         Ok(self.ruleset.as_deref().map(AnyRules::read).transpose()?)
     }
 
@@ -94,14 +112,8 @@ impl Opening {
 
     /// A list of these texts, and then of the games in a file, if there is one.
     pub fn list(&self, texts: &[String], file: Option<&Path>, engine: &Engine) -> Result<GameList> {
-        let mut list = match self.play {
-            Play::Normal => GameList::new(texts),
-            Play::Forms(players) => GameList::new(texts).with_players(players)?,
-            Play::Misere(universe) => GameList::new(texts).with_misere(universe),
-        };
-        if let Some(ruleset) = &self.ruleset {
-            list = list.with_ruleset(ruleset)?;
-        }
+        let mut list = GameList::typed(self.context()?);
+        texts.iter().for_each(|text| list.push_text(text));
         let Some(file) = file else { return Ok(list) };
         let named = |name: &String| {
             Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
@@ -119,6 +131,17 @@ impl Opening {
     /// its first row. No row is skipped. Messages call it `name`.
     pub fn table(&self, name: &str, csv: impl Read, engine: &Engine) -> Result<GameList> {
         self.list(&[], None, engine)?.and_table(name, csv, self.game_column.as_deref(), engine)
+    }
+}
+
+impl<P: Clone + Eq + Send + Sync + 'static> OwnRules<P> {
+    /// Some positions as a source, for queries, tables and figures, or for [`Job::of_list`].
+    pub fn list(&self, positions: impl IntoIterator<Item = P>) -> Result<GameList> {
+        let mut list = GameList::empty(Opening::new().own_rules(self).context()?);
+        for position in positions {
+            list.push_text(&self.text(&position)?);
+        }
+        Ok(list)
     }
 }
 
@@ -154,6 +177,9 @@ impl Engine {
     /// A job is read from `data/<name>` if that is its complete database. Otherwise a query counts
     /// its games where it can, and else makes its rows and stores none.
     ///
+    /// With parameters, it may also be a template: for a [family](Opening::family), or for any of those
+    /// sources, as in `day(n)`. A source that mentions no parameter has each row once for each value.
+    ///
     /// ```
     /// use gamecensus::{Engine, Opening, Query, Store};
     ///
@@ -165,6 +191,13 @@ impl Engine {
     /// ```
     pub fn open(&self, path: impl AsRef<Path>, opening: &Opening) -> Result<Box<dyn Source>> {
         let path = path.as_ref();
+        let is_position = |text| Ok::<_, Error>(!path.exists() && opening.is_position(text)?);
+        if let Some(text) = path.to_str()
+            && (!opening.parameters.is_empty()
+                || opening.own_rules.is_none() && Named::by(path).is_none() && is_position(text)?)
+        {
+            return self.open_with_parameters(text, opening);
+        }
         let source = self.open_partner(path, opening)?;
         opening.check_fits(&*source, &path.display().to_string())?;
         Ok(source)
@@ -201,6 +234,9 @@ impl Engine {
         first: Box<dyn Source>,
         partners: &[(&str, &dyn Source)],
     ) -> Result<Box<dyn Source>> {
+        if partners.iter().any(|(name, _)| name.is_empty()) {
+            refuse!("a partner needs a name, such as h");
+        }
         let mut fingerprint = first.fingerprint()?;
         for (_, partner) in partners {
             fingerprint = fingerprint.and(partner.fingerprint()?);

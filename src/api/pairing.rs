@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Opening, Play, Source};
+use crate::rules::AnyRules;
 use crate::runtime::{Engine, Error, Result};
 
 impl Opening {
@@ -32,13 +33,24 @@ impl Opening {
             }
             _ => {}
         }
-        match self.ruleset_name()? {
-            Some(rules) if source.ruleset().as_ref() != Some(&rules) => Err(Error::Advised {
-                problem: format!("the ruleset {rules} does not fit {name}"),
-                advice: |names| {
-                    format!("{} is for typed positions; a job has the key `ruleset`", names.ruleset)
-                },
-            }),
+        // A database has only the name of a program's own rules.
+        let fits = |own: &AnyRules, asked: &AnyRules| {
+            own == asked || self.own_rules.is_some() && own.to_string() == asked.to_string()
+        };
+        match self.first_rules()? {
+            Some(rules)
+                if !source.row_source().context().ruleset.is_some_and(|own| fits(&own, &rules)) =>
+            {
+                Err(Error::Advised {
+                    problem: format!("the ruleset {rules} does not fit {name}"),
+                    advice: |names| {
+                        format!(
+                            "{} is for typed positions; a job has the key `ruleset`",
+                            names.ruleset
+                        )
+                    },
+                })
+            }
             _ => Ok(()),
         }
     }
@@ -46,10 +58,11 @@ impl Opening {
     /// How to read the partners of a source that was opened in this way. They are read as it was,
     /// and are games in misère play, or for three or more players, if its own are.
     pub fn for_partners_of(&self, source: &dyn Source) -> Self {
-        match source.play() {
-            play @ (Play::Misere(_) | Play::Forms(3..)) => Self { play, ..self.clone() },
-            Play::Normal | Play::Forms(_) => self.clone(),
-        }
+        let play = match source.play() {
+            play @ (Play::Misere(_) | Play::Forms(3..)) => play,
+            Play::Normal | Play::Forms(_) => self.play,
+        };
+        Self { play, parameters: Vec::new(), ..self.clone() }
     }
 }
 
@@ -62,7 +75,16 @@ impl Engine {
         partners: &[(&str, &Path)],
         opening: &Opening,
     ) -> Result<Box<dyn Source>> {
-        let source = self.open(path, opening)?;
+        self.pair(self.open(path, opening)?, partners, opening)
+    }
+
+    /// As [`Self::open_with`], for a source that `opening` has opened already.
+    pub fn pair(
+        &self,
+        source: Box<dyn Source>,
+        partners: &[(&str, &Path)],
+        opening: &Opening,
+    ) -> Result<Box<dyn Source>> {
         if partners.is_empty() {
             return Ok(source);
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::Job;
-use crate::query::decode;
+use crate::language::text::decode;
 use crate::runtime::{Error, Result, refuse};
 
 macro_rules! ready {
@@ -76,8 +76,6 @@ impl Job {
     fn read_file(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
         let text = decode(&bytes).map_err(Error::file("read", path))?;
-        // TOML has no lone carriage return, with which old files end their lines.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         match Self::read(&path.display().to_string(), &text) {
             Err(Error::Syntax(error)) if str::from_utf8(&bytes).is_err() => Err(error
                 .more_help("if this is not the text that was saved, save it as UTF-8")

@@ -121,7 +121,7 @@ impl Engine {
     ) -> Result<T> {
         let folder = Folder::new(&run.folder);
         FolderContents::Rows(job.clone()).check_folder(&folder)?;
-        job.0.check_keep()?;
+        job.0.check_before_run(&folder)?;
         let Run { part, packed, method, .. } = *run;
         let mut outcome = None;
         let run_task = |work: &dyn Work| {

@@ -9,7 +9,7 @@ use crate::games::Notation;
 use crate::games::humanize::grouped;
 use crate::games::multiplayer::Form;
 use crate::games::strategy::{self, Arrow, Category, Strategy};
-use crate::query::decode;
+use crate::language::text::decode;
 use crate::report::strategy::{
     FileError, MOST_BYTES, Names, check_source, outline, read_arrow, to_json, tree,
 };

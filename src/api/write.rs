@@ -146,6 +146,9 @@ fn write_batch(table: &mut Table<impl Write>, mut batch: Batch) -> Result<()> {
         row.extend(batch.row(index).cloned());
         table.row(&row)?;
     }
+    if batch.is_before_wait {
+        table.flush()?;
+    }
     Ok(())
 }
 

@@ -10,7 +10,8 @@ use gamecensus::humanize::parse_size;
 use super::Cli;
 use super::meter::Meter;
 
-const COMMANDS_THAT_TAKE_GAMES: [&str; 4] = ["eval", "show", "plot", "strategy"];
+const COMMANDS_THAT_TAKE_GAMES: [&str; 8] =
+    ["eval", "show", "plot", "strategy", "query", "table", "export", "period"];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use gamecensus::{DayCount, Engine, Job, Part, Query, Result};
 
 use super::output::Output;
-use super::run::{load_job, report_part};
+use super::run::{JobFlags, report_part};
 
 /// Count a job's games exactly, without listing them
 ///
@@ -21,8 +21,8 @@ use super::run::{load_job, report_part};
   gamecensus count players4-day2 --by loser_set
   gamecensus count day3 --by outcome --out data/day3-count")]
 pub(super) struct Args {
-    /// A job file, or the name of a ready job such as day4-3x3
-    pub job: PathBuf,
+    #[command(flatten)]
+    pub job: JobFlags,
     /// Count for each value of these expressions, of stored columns, options and comparisons with constants
     #[arg(long, value_name = "LIST")]
     by: Option<String>,
@@ -53,12 +53,14 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn keeps_work(&self) -> bool {
-        self.out.is_some() || self.part.is_some() || usual_memory(&self.job).is_some()
+        self.out.is_some()
+            || self.part.is_some()
+            || self.job.path.as_deref().and_then(usual_memory).is_some()
     }
 
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let Self { job, by, select, order, limit, filter, out, part, down_sets, output } = self;
-        let job = load_job(&job, "")?;
+        let job = job.load("")?;
         let mut query = output.query();
         query.by = by;
         query.select = select;

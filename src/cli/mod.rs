@@ -14,6 +14,7 @@ mod info;
 mod meter;
 mod output;
 mod pack;
+mod period;
 mod plan;
 mod plot;
 mod prompt;
@@ -41,7 +42,10 @@ pub use allocator::CountingAllocator;
 use arguments::Resources;
 use output::remark;
 
-/// Enumerate combinatorial games by birthday, and query their temperatures and outcomes.
+const RULES: &str = include_str!("rules.txt");
+
+/// Enumerate combinatorial games by birthday, by board or by family, and query their values. Bring
+/// your own game as a few lines of TOML: `gamecensus help rules` shows how.
 #[derive(Parser)]
 #[command(
     name = "gamecensus",
@@ -50,6 +54,7 @@ use output::remark;
   gamecensus run day3
   gamecensus query data/day3 --by temperature
   gamecensus show '{3||2|1}'
+  gamecensus query --ruleset clobber '(xo)^n' --for n=1..8 --select n,outcome
 
 Exit status: 0 on success, 2 for bad input, 1 for any other failure."
 )]
@@ -65,6 +70,7 @@ enum Command {
     Run(run::Args),
     Query(query::Args),
     Table(table::Args),
+    Period(period::Args),
     Eval(eval::Args),
     Show(show::Args),
     Plot(plot::Args),
@@ -88,6 +94,9 @@ enum Command {
     /// List every column and function of the expression language
     #[command(after_help = Interpreter::help() + "\n\nExample:\n  gamecensus help expressions")]
     Expressions,
+    /// Show how to write a game of your own as a rules file
+    #[command(after_help = RULES.to_owned() + "\nExample:\n  gamecensus help rules")]
+    Rules,
     /// Print the script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  gamecensus completions bash")]
     Completions {
@@ -127,9 +136,9 @@ impl Command {
     /// The job whose count it is about.
     fn counted_job(&self) -> Option<&std::path::Path> {
         match self {
-            Self::Count(args) => Some(&args.job),
-            Self::Plan(args) if args.of.count => Some(&args.target.job),
-            Self::Slurm(args) if args.of.count => Some(&args.target.job),
+            Self::Count(args) => args.job.path.as_deref(),
+            Self::Plan(args) if args.of.count => args.target.job.path.as_deref(),
+            Self::Slurm(args) if args.of.count => args.target.job.path.as_deref(),
             _ => None,
         }
     }
@@ -157,6 +166,7 @@ fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<
         Command::Run(args) => args.run(engine),
         Command::Query(args) => args.run(engine),
         Command::Table(args) => args.run(engine),
+        Command::Period(args) => args.run(engine),
         Command::Eval(args) => args.run(engine),
         Command::Show(args) => args.run(engine),
         Command::Plot(args) => args.run(engine),
@@ -173,6 +183,7 @@ fn dispatch(command: Command, engine: &Engine, resources: &Resources) -> Result<
         Command::Estimate(args) => args.run(engine),
         Command::Strategy(args) => args.run(engine),
         Command::Expressions => Ok(writeln!(output::stdout(), "{}", Interpreter::help())?),
+        Command::Rules => Ok(write!(output::stdout(), "{RULES}")?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "gamecensus", &mut script);

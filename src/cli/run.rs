@@ -12,6 +12,7 @@ use gamecensus::{
 use super::advice::refuse;
 use super::meter::{duration, log};
 use super::output::{quoted_path, remark};
+use super::selection::{BoardFlags, FamilyFlags, RulesetFlag};
 
 /// Past this, the closing summary would take a noticeable time to scan.
 const MOST_ROWS_SUMMARIZED: u64 = 2_000_000_000;
@@ -21,7 +22,8 @@ const MOST_ROWS_SUMMARIZED: u64 = 2_000_000_000;
 #[command(after_help = "Examples:
   gamecensus run day3
   gamecensus run jobs/day4-1x1.toml --out data/slice --method intern
-  gamecensus run day4-1x1 --part 0/4 --packed")]
+  gamecensus run day4-1x1 --part 0/4 --packed
+  gamecensus run --ruleset clobber '(xo)^n' --for n=1..8 --out data/strips")]
 pub(super) struct Args {
     #[command(flatten)]
     target: Target,
@@ -32,14 +34,29 @@ pub(super) struct Args {
 /// A job, and where and how its database is kept.
 #[derive(clap::Args)]
 pub(super) struct Target {
-    /// A job file, or the name of a ready job such as day3
-    pub job: PathBuf,
+    #[command(flatten)]
+    pub job: JobFlags,
     /// The database's folder [default: data/<job name>]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Write compressed shards, as `pack` would make them
     #[arg(long)]
     pub packed: bool,
+}
+
+/// A job by its file, or by flags that stand for its keys.
+#[derive(clap::Args)]
+pub(super) struct JobFlags {
+    /// A job file, or the name of a ready job such as day3. With --ruleset and --for, a position
+    #[arg(value_name = "JOB", required_unless_present_any = ["board", "max_cells"])]
+    #[arg(conflicts_with_all = ["board", "regions", "max_cells"])]
+    pub path: Option<PathBuf>,
+    #[command(flatten)]
+    ruleset: RulesetFlag,
+    #[command(flatten)]
+    family: FamilyFlags,
+    #[command(flatten)]
+    boards: BoardFlags,
 }
 
 #[derive(clap::Args)]
@@ -52,28 +69,55 @@ pub(super) struct RunFlags {
     pub part: Option<Part>,
 }
 
-/// Reads a job. If it is given a database instead, the error says how to read that, and then `more`.
-pub(super) fn load_job(path: &Path, more: &str) -> Result<Job> {
-    match Job::load(path) {
-        Err(error) if path.join("manifest.json").exists() => refuse!(
-            "{error}\nhelp: `gamecensus query {} --count` counts a database's rows{more}",
-            quoted_path(path)
-        ),
-        job => job,
+impl JobFlags {
+    /// Reads the job. If it is given a database instead, the error says how to read that, and then `more`.
+    pub(super) fn load(&self, more: &str) -> Result<Job> {
+        let parameters = &self.family.parameters;
+        match (&self.path, &self.ruleset.name, self.boards.boards()) {
+            (Some(path), None, _) if parameters.is_empty() => match Job::load(path) {
+                Err(error) if path.join("manifest.json").exists() => refuse!(
+                    "{error}\nhelp: `gamecensus query {} --count` counts a database's rows{more}",
+                    quoted_path(path)
+                ),
+                job => job,
+            },
+            (Some(position), Some(ruleset), _) if !parameters.is_empty() => {
+                Job::of_family(ruleset, &position.to_string_lossy(), parameters)
+            }
+            (None, Some(ruleset), Some(boards)) if parameters.is_empty() => boards.job(ruleset),
+            _ => refuse!(
+                "a job is a file, or --ruleset with a board, or --ruleset with a position and --for"
+            ),
+        }
+    }
+
+    /// The name of the job's file, if it has one.
+    fn name(&self) -> Option<String> {
+        let path = self.path.as_ref().filter(|_| self.ruleset.name.is_none())?;
+        Some(path.file_stem().unwrap_or_default().to_string_lossy().into_owned())
     }
 }
 
 impl Target {
     /// The job's name, which its folder has by default.
     pub(super) fn name(&self) -> String {
-        self.job.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        let of_folder = || Some(self.out.as_ref()?.file_name()?.to_string_lossy().into_owned());
+        self.job.name().or_else(of_folder).unwrap_or("unnamed-job".into())
     }
 
     pub(super) fn load(&self) -> Result<(Job, Run)> {
         let folder = self.out.clone().unwrap_or_else(|| usual_folder(self.name()));
-        let job =
-            load_job(&self.job, ". To work on it, name its job and give the folder to --out")?;
+        let job = self.job.load(". To work on it, name its job and give the folder to --out")?;
         Ok((job, Run { packed: self.packed, ..Run::into_folder(folder) }))
+    }
+
+    /// As [`Self::load`], for work that is kept. A job with no name then needs a folder.
+    pub(super) fn load_to_keep(&self) -> Result<(Job, Run)> {
+        let loaded = self.load()?;
+        if self.out.is_none() && self.job.name().is_none() {
+            refuse!("a job that is given by flags has no name\nhelp: give its folder to --out");
+        }
+        Ok(loaded)
     }
 }
 
@@ -99,7 +143,7 @@ pub(super) fn report_part(part: Part, completion: Completion, folder: &Path) {
 impl Args {
     pub(super) fn run(self, engine: &Engine) -> Result<()> {
         let started = Instant::now();
-        let (job, run) = self.target.load()?;
+        let (job, run) = self.target.load_to_keep()?;
         let run = self.run_flags.apply(run);
         let completion = engine.run(&job, &run)?;
         let took = duration(started.elapsed().as_secs_f64());

@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use gamecensus::misere::Universe;
-use gamecensus::{Engine, Opening, Play, Query, Result, Source, ruleset};
+use gamecensus::{Boards, Engine, Opening, Play, Query, Result, Source, ruleset};
 use itertools::Itertools;
 
 use super::advice::refuse;
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
-    /// A database's folder, a job file, a ready job such as day3, a file of games, or - for stdin
-    #[arg(value_name = "SOURCE")]
-    source: PathBuf,
+    /// A database's folder, a job file, a ready job such as day3, a file of games, or - for stdin.
+    /// With --for it may be a template, such as '(xo)^n'
+    #[arg(value_name = "SOURCE", required_unless_present_any = ["board", "max_cells"])]
+    #[arg(conflicts_with_all = ["board", "regions", "max_cells"])]
+    source: Option<PathBuf>,
     #[command(flatten)]
     players: Players,
     #[command(flatten)]
@@ -42,6 +44,47 @@ pub(super) struct Condition {
     partial: bool,
     #[command(flatten)]
     pub file: FileFlags,
+    #[command(flatten)]
+    pub family: FamilyFlags,
+    #[command(flatten)]
+    pub boards: BoardFlags,
+}
+
+#[derive(clap::Args)]
+pub(super) struct FamilyFlags {
+    /// One row for each value of a parameter: n=1..30, n=2,3,5 or b=1..a. The last varies fastest
+    #[arg(long = "for", value_name = "NAME=A..B")]
+    pub parameters: Vec<String>,
+}
+
+/// The keys of a ruleset's job, in place of its file.
+#[derive(clap::Args)]
+pub(super) struct BoardFlags {
+    /// With --ruleset, take every position of this board: 3x4, a graph, or heaps such as 0..30
+    #[arg(long, value_name = "SIZE")]
+    board: Option<String>,
+    /// Take only the connected positions, one of each set of shifts and reflections
+    #[arg(long)]
+    regions: bool,
+    /// Take only the regions of up to this many cells
+    #[arg(long, value_name = "N")]
+    max_cells: Option<String>,
+}
+
+impl FamilyFlags {
+    pub(super) fn apply(&self, opening: Opening) -> Opening {
+        Opening { parameters: self.parameters.clone(), ..opening }
+    }
+}
+
+impl BoardFlags {
+    /// The boards, if any of these flags was given.
+    pub(super) fn boards(&self) -> Option<Boards> {
+        let regions = self.regions || self.max_cells.is_some();
+        let boards =
+            Boards { board: self.board.clone(), regions, max_cells: self.max_cells.clone() };
+        (self.board.is_some() || regions).then_some(boards)
+    }
 }
 
 /// How a file of games is written.
@@ -59,9 +102,9 @@ pub(super) struct FileFlags {
 
 #[derive(clap::Args)]
 pub(super) struct RulesetFlag {
-    #[arg(long = "ruleset", global = true, value_name = "NAME")]
-    #[arg(help = format!("Read each game as a position of one of these: {}", ruleset::names()))]
-    name: Option<String>,
+    #[arg(long = "ruleset", global = true, value_name = "NAME|FILE")]
+    #[arg(help = format!("Read each game as a position of your own game in a rules file, such as my.toml, or of one of these: {}", ruleset::names()))]
+    pub name: Option<String>,
 }
 
 fn parse_partner(text: &str) -> Result<(String, PathBuf), &'static str> {
@@ -104,25 +147,31 @@ impl FileFlags {
 impl Selection {
     /// The source, and a query for the selected rows.
     pub(super) fn open(&self, engine: &Engine) -> Result<(Box<dyn Source>, Query)> {
-        self.condition.open(&self.source, self.players, engine)
+        self.condition.open(self.source.as_deref(), self.players, engine)
     }
 }
 
 impl Condition {
-    /// `players` says how the games of a file are read.
+    /// `players` says how the games of a file are read. With no path, the source is the boards.
     pub(super) fn open(
         &self,
-        path: &Path,
+        path: Option<&Path>,
         players: Players,
         engine: &Engine,
     ) -> Result<(Box<dyn Source>, Query)> {
-        let opening = Opening { partial: self.partial, ..self.file.opening(players) };
+        let opening =
+            Opening { partial: self.partial, ..self.family.apply(self.file.opening(players)) };
         let paths = self.partners.iter().map(|(_, path)| &**path);
-        if paths.chain([path]).filter(|path| path.as_os_str() == "-").count() > 1 {
+        if paths.chain(path).filter(|path| path.as_os_str() == "-").count() > 1 {
             refuse!("stdin can be only one of the sources\nhelp: save the games in a file");
         }
         let partners = self.partners.iter().map(|(name, path)| (&**name, &**path)).collect_vec();
-        let source = engine.open_with(path, &partners, &opening)?;
+        let source = match (path, self.boards.boards()) {
+            (Some(path), None) => engine.open(path, &opening)?,
+            (None, Some(boards)) => engine.open_boards(&boards, &opening)?,
+            _ => refuse!("give either a source, or --board or --max-cells"),
+        };
+        let source = engine.pair(source, &partners, &opening)?;
         let mut query = Query::new();
         query.filter = self.filter.clone();
         Ok((source, query))

@@ -56,7 +56,7 @@ fn directive_value(text: &str) -> Result<String> {
 
 impl Args {
     pub(super) fn run(self, engine: &Engine, resources: &Resources) -> Result<()> {
-        let (job, run) = self.target.load()?;
+        let (job, run) = self.target.load_to_keep()?;
         let program = resources.script.clone().map_or_else(std::env::current_exe, Ok);
         let not_found =
             |source| Error::File { action: "find", path: "this program".into(), source };

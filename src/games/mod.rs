@@ -19,6 +19,7 @@ pub mod multiplayer;
 pub(crate) mod normal;
 pub(crate) mod notation;
 pub(crate) mod number;
+pub(crate) mod period;
 pub mod strategy;
 mod thermo;
 

@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::Remedy;
 use crate::games::{Limit, misere, multiplayer, strategy};
+use crate::rules::SolveError;
 
 /// An expression that cannot be read or evaluated. It prints with a caret under the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +23,8 @@ struct Details {
     span: Range<usize>,
     place: Option<(String, usize)>,
     limit: Option<Limit>,
+    /// How a program's own rules have failed, if that is the cause.
+    search: Option<SolveError>,
 }
 
 impl SyntaxError {
@@ -36,14 +39,17 @@ impl SyntaxError {
             span,
             place: None,
             limit: None,
+            search: None,
         }))
     }
 
     /// A fault, at the part of the text that caused it.
     pub(crate) fn of_fault(source: &Arc<str>, span: Range<usize>, fault: &Fault) -> Self {
         let mut error = Self::new(source, span, fault.to_string());
-        if let Fault::Limit(limit) = *fault {
-            error.0.limit = Some(limit);
+        match fault {
+            Fault::Limit(limit) => error.0.limit = Some(*limit),
+            Fault::Search(cause) => error.0.search = Some(cause.clone()),
+            Fault::Unknown | Fault::Message(_) => {}
         }
         error
     }
@@ -65,6 +71,10 @@ impl SyntaxError {
         self
     }
 
+    pub(crate) fn search_error(&self) -> Option<&SolveError> {
+        self.0.search.as_ref()
+    }
+
     pub(crate) fn remedy(&self) -> Option<Remedy> {
         self.0.remedy
     }
@@ -73,6 +83,14 @@ impl SyntaxError {
     pub(crate) fn at(mut self, file: impl ToString, line: usize) -> Self {
         self.0.place = Some((file.to_string(), line));
         self
+    }
+
+    /// Its place, its cause and its help, with no caret.
+    pub(crate) fn in_one_line(&self) -> String {
+        let Details { message, help, place, .. } = &*self.0;
+        let place = place.as_ref().map(|(file, line)| format!("{file}, line {line}: "));
+        let help = help.as_ref().map(|help| format!("; {help}"));
+        [place, Some(message.clone()), help].into_iter().flatten().collect()
     }
 
     /// Whether this is the text that the caret points into.
@@ -139,6 +157,9 @@ pub(crate) enum Fault {
     Message(String),
     #[error(transparent)]
     Limit(#[from] Limit),
+    /// A program's own rules have failed, or have a cycle.
+    #[error(transparent)]
+    Search(SolveError),
 }
 
 impl Fault {

@@ -15,6 +15,7 @@ mod eval;
 mod library;
 mod remedy;
 mod syntax;
+pub(crate) mod text;
 mod value;
 
 pub(crate) use cell::{Cell, Cells, Kind, Rank, Scalar};

@@ -31,6 +31,8 @@ pub(crate) enum Type {
     Numbers,
     Outcome,
     Outcomes,
+    /// The texts of some positions.
+    Moves,
     Relation,
     Wall,
     Players,
@@ -60,6 +62,7 @@ impl Type {
             Self::MisereGames => Some(Self::Misere),
             Self::Numbers => Some(Self::Number),
             Self::Outcomes => Some(Self::Outcome),
+            Self::Moves => Some(Self::Text),
             _ => None,
         }
     }
@@ -96,6 +99,7 @@ impl fmt::Display for Type {
             Self::Numbers => "a list of numbers",
             Self::Outcome => "an outcome (L, R, N or P)",
             Self::Outcomes => "a list of outcomes",
+            Self::Moves => "a list of positions",
             Self::Relation => "a relation (less, equal, greater or confused)",
             Self::Wall => "a wall",
             Self::Players => "a set of players",

@@ -8,12 +8,12 @@
 use itertools::Itertools;
 
 use super::Job;
-use super::scan::CELLS;
+use super::scan::{CELLS, given_of};
 use super::shard::{Dictionaries, Imported, OwnValues, RowUnit};
 use crate::games::Game;
 use crate::games::facts::Facts;
-use crate::language::{Evaluator, Expression, Fault, Machine, Row, Settings, Value};
-use crate::rules::Calculator;
+use crate::language::{Evaluator, Expression, Fault, Given, Machine, Row, Settings, Value};
+use crate::rules::{Calculator, Position};
 use crate::runtime::storage::{Archive, ShardId};
 use crate::runtime::work::{Depth, Faults, Inventory};
 use crate::runtime::{Engine, Error, Result};
@@ -79,7 +79,8 @@ struct Session<'s> {
 /// A row, as the job's `keep` sees it.
 struct CheckedRow<'a> {
     value: Game,
-    position: &'a str,
+    position: &'a Position,
+    columns: &'a [Given],
     cells: u32,
 }
 
@@ -89,7 +90,10 @@ impl Row for CheckedRow<'_> {
     }
 
     fn given(&self, place: usize) -> Option<Value> {
-        Some(if place == CELLS { u64::from(self.cells).into() } else { self.position.into() })
+        Some(match place {
+            CELLS => u64::from(self.cells).into(),
+            _ => given_of(self.position, &self.columns[place]),
+        })
     }
 }
 
@@ -186,6 +190,7 @@ impl Checker<'_> {
         let Some(values) = self.own_values(number, unit)? else { return Ok(0) };
         let palette = values.palette()?;
         let positions = &self.job.positions;
+        let columns = &self.job.context().given;
         self.for_each(rows, |session, row| {
             let Session { machine, calculator, keep, from_unit, .. } = session;
             let kernel = &mut machine.kernel;
@@ -200,7 +205,12 @@ impl Checker<'_> {
             if values.game(id, kernel, from_unit)? != value {
                 return wrong("has another value");
             }
-            let row = &mut CheckedRow { value, position: &text, cells: positions.cells(code) };
+            let row = &mut CheckedRow {
+                value,
+                position: &position,
+                columns,
+                cells: positions.cells(code),
+            };
             if let Some(keep) = keep
                 && !keep.holds(machine, row)?
             {

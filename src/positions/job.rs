@@ -5,10 +5,11 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
+use super::rules_keys::{self, VERSION_OF_RULES, parsed};
 use super::scan::CELLS;
 use crate::games::facts::Representation;
 use crate::language::{Context, Expression, SyntaxError};
-use crate::rules::{AnyRules, Board, ParseError, Positions};
+use crate::rules::{Board, Definition, Positions};
 use crate::runtime::Result;
 use crate::runtime::conditions::{self, AS_READ_EARLIER, EARLIER_MEANING, LANGUAGE};
 use crate::runtime::job_file::{Entries, JobFile, Places};
@@ -49,31 +50,18 @@ struct StoredKeys {
     /// From version 3. If it is not set it is left out, so older jobs keep their identity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     language: Option<u32>,
-}
-
-/// Reads the text under a key.
-fn parsed<T>(
-    file: &JobFile<'_>,
-    key: &str,
-    parse: impl Fn(&str) -> Result<T, ParseError>,
-) -> Result<Option<T>> {
-    let Some(value) = file.get(key) else { return Ok(None) };
-    let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-    let wrong = |it: ParseError| file.error(key, &it.problem, &it.help.unwrap_or_default());
-    parse(text.trim()).map(Some).map_err(wrong)
+    /// From version 4, and left out in the same way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rules: Option<Definition>,
 }
 
 impl Job {
     /// The keys that only a ruleset's job has. It may also have `keep`.
-    pub(crate) const KEYS: &[&str] = &["ruleset", "board", "regions", "max_cells"];
+    pub(crate) const KEYS: &[&str] = &["ruleset", "rules", "board", "regions", "max_cells"];
 
     /// Reads a file that has some of [`Self::KEYS`].
     pub(crate) fn read(file: &JobFile<'_>) -> Result<Self> {
-        let Some(rules) = parsed(file, "ruleset", AnyRules::parse)? else {
-            let key = file.keys().find(|key| Self::KEYS.contains(key)).unwrap_or_default();
-            let fix = "add a line such as ruleset = \"domineering\", in place of `day`";
-            return Err(file.error(key, &format!("`{key}` needs a ruleset"), fix));
-        };
+        let rules = rules_keys::read(file, None, Self::KEYS)?;
         let is_own = |key| Self::KEYS.contains(&key) || ["keep", EARLIER_MEANING].contains(&key);
         if let Some(key) = file.keys().find(|key| !is_own(key)) {
             let problem = format!("`{key}` is for games by birthday, and this job has a ruleset");
@@ -97,14 +85,15 @@ impl Job {
 
     pub(crate) fn entries(&self) -> Entries {
         let Positions { rules, board, regions, max_cells, .. } = &self.positions;
-        vec![
-            ("ruleset", Some(rules.to_string().into())),
+        let mut entries = rules_keys::entries(rules, &rules.to_string());
+        entries.extend([
             ("board", board.as_ref().map(|board| board.to_string().into())),
             ("regions", Some((*regions).into())),
             ("max_cells", max_cells.map(Value::from)),
             ("keep", self.keep.clone().map(Value::from)),
             (EARLIER_MEANING, self.has_earlier_meaning.then(|| true.into())),
-        ]
+        ]);
+        entries
     }
 
     /// Whether formats 1 and 2 may have meant something else by its `keep`.
@@ -127,18 +116,22 @@ impl Job {
             max_cells: self.positions.max_cells,
             keep: self.keep.clone(),
             language,
+            rules: rules_keys::definition(&self.positions.rules),
         };
         let identity = Identity::new(&Subject { job, sample: () }, units, cuts);
-        let version =
-            if self.positions.is_cut_by_boxes() { VERSION_OF_BOXES } else { FORMAT_VERSION };
+        let version = match self.positions.is_cut_by_boxes() {
+            _ if !rules_keys::is_in_earlier_formats(&self.positions.rules) => VERSION_OF_RULES,
+            true => VERSION_OF_BOXES,
+            false => FORMAT_VERSION,
+        };
         Manifest::begun(language.unwrap_or(0).max(version), identity)
     }
 
     /// The job that a manifest records, if it is a ruleset's.
     pub(crate) fn of_manifest(manifest: &Manifest) -> Option<Self> {
         let subject: Subject = manifest.identity.subject()?;
-        let StoredKeys { ruleset, board, regions, max_cells, keep, language } = subject.job;
-        let rules = AnyRules::parse(&ruleset).ok()?;
+        let StoredKeys { ruleset, board, regions, max_cells, keep, language, rules } = subject.job;
+        let rules = rules_keys::stored(&ruleset, rules.as_ref())?;
         let board = board.map(|board| Board::parse(&rules, &board)).transpose().ok()?;
         let positions = Positions::new(rules, board, regions, max_cells).ok()?;
         if positions.exceeds_limits().is_some() {
@@ -152,7 +145,8 @@ impl Job {
     /// What expressions about its rows may mention.
     pub(crate) fn context(&self) -> Context {
         let rules = &self.positions.rules;
-        let context = Context::new(Representation::Values).with_game().with_positions(rules);
+        let context =
+            Context::new(Representation::Values).with_game().with_positions(rules).with_measures();
         match self.positions.regions {
             true => context.with_regions(rules.description().symbols[0].letter()),
             false => context,

@@ -10,7 +10,7 @@ use super::scan::{LiveValues, PositionScan, ROW_BYTES, Rows, Values};
 use crate::games::Store;
 use crate::language::Context;
 use crate::query::{BlockProgress, Request};
-use crate::rules::{Calculator, SolveError, Solved, Space, UnitSize};
+use crate::rules::{Calculator, Solved, Space, UnitSize};
 use crate::runtime::work::WRITING_BYTES;
 use crate::runtime::{Engine, Error, Reservation, Result};
 
@@ -31,15 +31,6 @@ pub(super) struct Valuation {
     /// The most that the rows of one unit have taken. Relaxed: it is read when all have ended.
     most_unit_bytes: AtomicU64,
     _memory: Reservation,
-}
-
-impl From<SolveError> for Error {
-    fn from(error: SolveError) -> Self {
-        match error {
-            SolveError::Limit(limit) => limit.into(),
-            other => Self::Input(other.to_string()),
-        }
-    }
 }
 
 /// What a thread that works on a job takes outside its store.

@@ -7,6 +7,7 @@
 
 mod aggregate;
 mod confidence;
+mod family;
 mod group;
 mod headings;
 mod keys;
@@ -17,19 +18,19 @@ mod question;
 mod request;
 mod scan;
 mod source;
-mod text;
 mod tuples;
 mod witness;
 mod worker;
 
 pub(crate) use aggregate::Observation;
 pub(crate) use confidence::{interval, widest_margin};
+pub(crate) use family::{Parameters, Setting, Template};
 pub(crate) use group::{Group, Groups};
 pub(crate) use headings::check_headings;
 pub(crate) use keys::Keys;
 pub(crate) use lazy::{LazyRows, Level, PartialRow, Values, needs_game};
 pub use list::GameList;
-pub(crate) use list::{FileFormat, answer};
+pub(crate) use list::{Chosen, Entries, EntrySource, FileFormat, Label, SharedSearch, answer};
 pub use question::Query;
 pub(crate) use question::{Grouping, Shape, plain_list};
 pub(crate) use request::Request;
@@ -38,6 +39,5 @@ pub(crate) use source::{
     Block, Description, MOST_ROWS, OpenSegment, RowSource, Segment, Segments, Visitor,
     usual_columns, usual_position_columns,
 };
-pub(crate) use text::decode;
 pub(crate) use tuples::Product;
 pub(crate) use worker::{BlockProgress, ENTRY_BYTES, Worker, footprint};

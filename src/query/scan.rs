@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::list::needs_value;
 use super::source::{Block, Failure, RowSource, Segment};
 use super::worker::ANSWERS;
-use super::{Request, footprint};
+use super::{GameList, Request, footprint};
 use crate::language::{Cell, Cells, Expression, Settings, SyntaxError};
 use crate::runtime::{Engine, Reservation, Result, Workers};
 
@@ -27,6 +27,8 @@ pub(crate) struct Scan<'a> {
 pub(crate) struct Batch {
     pub columns: Vec<Cells>,
     pub failures: Vec<SyntaxError>,
+    /// Whether the next rows may be long in coming, so that these should be shown now.
+    pub is_before_wait: bool,
 }
 
 impl Batch {
@@ -109,19 +111,32 @@ impl<'a> Scan<'a> {
             })?;
             Ok(answered.expect("the block was visited"))
         };
+        let is_family = self.source.as_list().is_some_and(GameList::is_family);
         // Hands on a batch, and returns how many rows are still wanted.
         let mut deliver = |found: FoundRows, wanted: usize| {
-            let (batch, _memory) = found.into_batch(wanted);
+            let (mut batch, _memory) = found.into_batch(wanted);
             let still_wanted = wanted - batch.rows();
+            batch.is_before_wait |= is_family;
             sink(batch).map(|()| still_wanted)
         };
         let mut wanted = most_rows(limit);
         // The first block often fills a limit, and alone it needs no thread.
         let one_worker = self.workers(each, 1)?;
         if wanted > 0
-            && let Some(block) = blocks.next()
+            && let Some((segment, block)) = blocks.next()
         {
-            wanted = deliver(evaluate(block, wanted)?, wanted)?;
+            let mut last = None;
+            segment.read(block, self.engine, Some(&task), &mut |block| {
+                block.allow_pauses();
+                let mut found = FoundRows::of(block, &request, wanted)?;
+                while found.is_paused {
+                    wanted = deliver(found, wanted)?;
+                    found = FoundRows::of(block, &request, wanted)?;
+                }
+                last = Some(found);
+                Ok(())
+            })?;
+            wanted = deliver(last.expect("the block was visited"), wanted)?;
         }
         drop(one_worker);
         if wanted == 0 {
@@ -158,6 +173,7 @@ pub(super) fn most_rows(limit: Option<u64>) -> usize {
 struct FoundRows {
     columns: Vec<Cells>,
     failures: Vec<Failure>,
+    is_paused: bool,
     memory: Reservation,
 }
 
@@ -170,7 +186,8 @@ impl FoundRows {
             let spare = (cells.capacity() - cells.len()) * size_of::<Cell>() + 4 * codes.capacity();
             bytes += spare as u64 + cells.iter().map(footprint).sum::<u64>();
         }
-        Ok(Self { columns, failures, memory: request.engine.reserve(ANSWERS, bytes)? })
+        let is_paused = block.is_paused();
+        Ok(Self { columns, failures, is_paused, memory: request.engine.reserve(ANSWERS, bytes)? })
     }
 
     /// All that comes before the last of the `wanted` rows, and that row.
@@ -178,6 +195,6 @@ impl FoundRows {
         self.columns.iter_mut().for_each(|column| column.codes.truncate(wanted));
         let failures = self.failures.into_iter().filter(|failure| failure.rows_before < wanted);
         let failures = failures.map(|failure| failure.error).collect();
-        (Batch { columns: self.columns, failures }, self.memory)
+        (Batch { columns: self.columns, failures, is_before_wait: self.is_paused }, self.memory)
     }
 }

@@ -212,6 +212,15 @@ pub(crate) trait Block {
         Ok((rows, Vec::new()))
     }
 
+    /// Lets [`Self::select_first`] stop short while its rows are slow to find, so that those which
+    /// are finished can be printed. Only a block that is the only one at work may be asked.
+    fn allow_pauses(&mut self) {}
+
+    /// Whether it has stopped short. It then selects again, and goes on from there.
+    fn is_paused(&self) -> bool {
+        false
+    }
+
     /// The cells of one of the request's columns, for some of the selected rows, which ascend.
     /// A column is asked for again only if that failed.
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells>;

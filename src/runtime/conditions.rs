@@ -27,7 +27,11 @@ pub(crate) fn check(
     context: &Context,
     has_earlier_meaning: bool,
 ) -> Result<Expression, SyntaxError> {
-    if !has_earlier_meaning {
+    if let Some(at) = condition.to_ascii_lowercase().find(".toml") {
+        let problem =
+            "a job's condition cannot name a rules file, which its database would not hold";
+        return Err(SyntaxError::new(&condition.into(), at..at + 5, problem));
+    } else if !has_earlier_meaning {
         return Expression::of_type(condition, context, Type::Bool);
     }
     let problem = "an earlier release stored this condition, and it may choose other rows now, so no more rows can be made";

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::games::humanize::{bytes, grouped};
 use crate::games::{Limit, multiplayer, strategy};
 use crate::language::SyntaxError;
+use crate::rules::SolveError;
 
 /// The result of anything that an [`Engine`](crate::Engine) is asked.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,6 +34,9 @@ pub enum Error {
     /// A computation would have passed one of the limits within which answers are exact.
     #[error(transparent)]
     Limit(Limit),
+    /// A program's own rules have failed with an error of their own, or play need not end.
+    #[error(transparent)]
+    Search(SolveError),
     /// [`Engine::cancel`](crate::Engine::cancel) was called. Finished work units are kept.
     #[error("the work was cancelled")]
     Cancelled,
@@ -172,7 +176,20 @@ impl From<Limit> for Error {
 
 impl From<SyntaxError> for Error {
     fn from(error: SyntaxError) -> Self {
-        if error.limit() == Some(Limit::Cancelled) { Self::Cancelled } else { Self::Syntax(error) }
+        match error.search_error() {
+            Some(cause) => Self::Search(cause.clone()),
+            None if error.limit() == Some(Limit::Cancelled) => Self::Cancelled,
+            None => Self::Syntax(error),
+        }
+    }
+}
+
+impl From<SolveError> for Error {
+    fn from(error: SolveError) -> Self {
+        match error {
+            SolveError::Limit(limit) => limit.into(),
+            other => Self::Search(other),
+        }
     }
 }
 

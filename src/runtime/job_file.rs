@@ -10,7 +10,8 @@ use toml::{Spanned, Value};
 
 use super::{Error, Result, refuse};
 use crate::games::humanize::closest;
-use crate::language::SyntaxError;
+use crate::language::text::plain_toml;
+use crate::rules::{AnyRules, ParseError};
 
 /// Each key that a kind of job has, with its value if it is set.
 pub(crate) type Entries = Vec<(&'static str, Option<Value>)>;
@@ -53,9 +54,7 @@ impl<'a> JobFile<'a> {
         if text.contains('\0') {
             refuse!("{name} has zero bytes, so it is not UTF-8 text\nhelp: save it as UTF-8 text");
         }
-        // Word processors change quotes and spaces.
-        let text = text.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('\u{a0}', " ");
-        let mut file = Self { name, text, entries: BTreeMap::new() };
+        let mut file = Self { name, text: plain_toml(text), entries: BTreeMap::new() };
         file.entries = toml::from_str(&file.text).map_err(|error: toml::de::Error| {
             let fix = "write one `key = value` on each line, with text in quotes: family = \"all\"";
             file.error_at(error.span().unwrap_or(0..0), error.message().trim(), fix)
@@ -73,14 +72,12 @@ impl<'a> JobFile<'a> {
 
     /// An error with its caret under some bytes of the file.
     fn error_at(&self, span: Range<usize>, problem: &str, fix: &str) -> Error {
-        let start = self.text.floor_char_boundary(span.start);
-        let line_start = self.text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line = self.text[line_start..].lines().next().unwrap_or_default();
-        let [from, to] = [start, span.end].map(|at| line.floor_char_boundary(at - line_start));
-        SyntaxError::new(&line.into(), from..to, problem)
-            .help(fix)
-            .at(self.name, self.line(start))
-            .into()
+        ParseError::new(span, problem).help(fix).in_file(self.name, &self.text).into()
+    }
+
+    /// The game in its table `[rules]`.
+    pub(crate) fn rules(&self) -> Result<AnyRules> {
+        Ok(AnyRules::of_table_in(&self.text).map_err(|it| it.in_file(self.name, &self.text))?)
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
@@ -119,6 +116,24 @@ impl<'a> JobFile<'a> {
             let fix = format!("write {key} = true, with no quotes");
             self.error(key, &format!("`{key}` is true or false"), &fix)
         })
+    }
+
+    /// A key that is a text, or a list of texts. One that is not set has none.
+    pub(crate) fn texts(&self, key: &str, example: &str) -> Result<Vec<String>> {
+        let Some(value) = self.get(key) else { return Ok(Vec::new()) };
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items.iter().map(|item| item.as_str().map(String::from)).collect::<Option<_>>().ok_or_else(
+            || {
+                let fix = format!("write, for example, {key} = {example}");
+                self.error(key, &format!("`{key}` is a list of texts in quotes"), &fix)
+            },
+        )
+    }
+
+    /// Adds the file and the line to an error in the text under a key.
+    pub(crate) fn locate(&self, key: &str, error: Error) -> Error {
+        let Error::Syntax(error) = error else { return error };
+        error.at(self.name, self.line(self.span(key).start)).into()
     }
 
     /// The text of a condition, with each run of spaces made one.

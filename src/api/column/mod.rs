@@ -26,7 +26,7 @@ impl ColumnType {
                 Self::Text
             }
             Type::Games | Type::Forms | Type::MisereGames | Type::Positions => Self::Texts,
-            Type::Outcomes => Self::Texts,
+            Type::Outcomes | Type::Moves => Self::Texts,
             Type::Numbers | Type::Vector => Self::Numbers,
             Type::Wall => Self::Wall,
             Type::Players => Self::Players,

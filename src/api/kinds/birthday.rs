@@ -4,10 +4,10 @@ use super::{Checked, JobKind, StoredRows, WorkTask};
 pub(super) use crate::birthday::Job;
 use crate::birthday::list::{Listing, RowChecker, Unstored};
 use crate::birthday::shard::{Database, Lookup, Subject};
-use crate::language::{Context, Machine, Settings, Value};
+use crate::language::{Context, Machine, Value};
 use crate::query::RowSource;
 use crate::runtime::job_file::Entries;
-use crate::runtime::storage::FinishedUnits;
+use crate::runtime::storage::{FinishedUnits, Folder};
 use crate::runtime::work::{Depth, Inventory, Method};
 use crate::runtime::{Engine, Result};
 
@@ -20,9 +20,8 @@ impl JobKind for Job {
         self.context()
     }
 
-    fn check_keep(&self) -> Result<()> {
-        let Some(keep) = self.keep_expression()? else { return Ok(()) };
-        Ok(keep.check_temperatures(Settings::default())?)
+    fn check_before_run(&self, _: &Folder) -> Result<()> {
+        Ok(self.check_keep()?)
     }
 
     fn with_work(&self, method: Method, engine: &Engine, run: WorkTask<'_>) -> Result<()> {

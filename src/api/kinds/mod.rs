@@ -4,6 +4,7 @@
 //! a file here, and is named in [`read`] and in [`of_manifest`].
 
 mod birthday;
+mod listed;
 mod positions;
 
 use std::any::Any;
@@ -15,9 +16,9 @@ use crate::language::{Context, Machine, Value};
 use crate::query::RowSource;
 use crate::runtime::conditions::EARLIER_MEANING;
 use crate::runtime::job_file::{Entries, JobFile, choices};
-use crate::runtime::storage::{FinishedUnits, Manifest};
+use crate::runtime::storage::{FinishedUnits, Folder, Manifest};
 use crate::runtime::work::{Depth, Faults, Inventory, Method, Work};
-use crate::runtime::{Engine, Result};
+use crate::runtime::{Engine, Result, refuse};
 
 /// All that the rest of the library needs of a job.
 pub(crate) trait JobKind: Any + Debug + Display + Send + Sync {
@@ -27,8 +28,8 @@ pub(crate) trait JobKind: Any + Debug + Display + Send + Sync {
     /// What expressions about its rows may mention.
     fn context(&self) -> Context;
 
-    /// Refuses a condition in it by which no more rows should be made.
-    fn check_keep(&self) -> Result<()>;
+    /// Refuses to make more rows in a folder of this job, if they might not go with those it has.
+    fn check_before_run(&self, folder: &Folder) -> Result<()>;
 
     /// Calls `run` on the work that makes its database.
     fn with_work(&self, method: Method, engine: &Engine, run: WorkTask<'_>) -> Result<()>;
@@ -54,17 +55,24 @@ pub(crate) trait StoredRows: RowSource {
     fn units(&self) -> &FinishedUnits;
 
     /// The id of a game's row, or why it has none.
-    fn look_up(&self, machine: &mut Machine<'_>, game: &Value) -> Result<Lookup>;
+    fn look_up(&self, _: &mut Machine<'_>, _game: &Value) -> Result<Lookup> {
+        refuse!(
+            "a database of positions has no one row for a game\nhelp: query it with a condition on `game` or on `position`"
+        )
+    }
 }
 
 /// The job that a file describes. Its keys tell its kind.
 pub(super) fn read(file: &JobFile<'_>) -> Result<Arc<dyn JobKind>> {
-    let known = [birthday::Job::KEYS, positions::Job::KEYS].concat();
+    let known = [birthday::Job::KEYS, positions::Job::KEYS, listed::Job::KEYS].concat();
     if let Some(key) = file.keys().find(|key| !known.contains(key) && *key != EARLIER_MEANING) {
-        let fix = choices(key, known.iter().copied());
+        let fix =
+            choices(key, known.iter().copied().filter(|key| !listed::Job::KEYS[2..].contains(key)));
         return Err(file.error(key, &format!("there is no key `{key}`"), &fix));
     }
-    if file.keys().any(|key| positions::Job::KEYS.contains(&key)) {
+    if file.keys().any(|key| listed::Job::KEYS.contains(&key)) {
+        Ok(Arc::new(listed::Job::read(file)?))
+    } else if file.keys().any(|key| positions::Job::KEYS.contains(&key)) {
         Ok(Arc::new(positions::Job::read(file)?))
     } else {
         Ok(Arc::new(birthday::Job::read(file)?))
@@ -74,6 +82,8 @@ pub(super) fn read(file: &JobFile<'_>) -> Result<Arc<dyn JobKind>> {
 /// The job that a folder lists, if it lists one.
 pub(super) fn of_manifest(manifest: &Manifest) -> Option<Arc<dyn JobKind>> {
     if let Some(job) = positions::Job::of_manifest(manifest) {
+        return Some(Arc::new(job));
+    } else if let Some(job) = listed::Job::of_manifest(manifest) {
         return Some(Arc::new(job));
     }
     Some(Arc::new(birthday::Job::of_manifest(manifest)?))

@@ -1,15 +1,14 @@
 //! The positions of a ruleset, as a kind of job.
 
 use super::{Checked, JobKind, StoredRows, WorkTask};
-use crate::birthday::shard::Lookup;
-use crate::language::{Context, Machine, Settings, Value};
+use crate::language::{Context, Settings};
 pub(super) use crate::positions::Job;
 use crate::positions::{Database, PositionWork, UnstoredPositions, check_all};
 use crate::query::RowSource;
 use crate::runtime::job_file::Entries;
-use crate::runtime::storage::FinishedUnits;
+use crate::runtime::storage::{FinishedUnits, Folder};
 use crate::runtime::work::{Depth, Inventory, Method};
-use crate::runtime::{Engine, Result, refuse};
+use crate::runtime::{Engine, Result};
 
 impl JobKind for Job {
     fn entries(&self) -> Entries {
@@ -20,7 +19,7 @@ impl JobKind for Job {
         self.context()
     }
 
-    fn check_keep(&self) -> Result<()> {
+    fn check_before_run(&self, _: &Folder) -> Result<()> {
         let Some(keep) = self.keep_expression()? else { return Ok(()) };
         Ok(keep.check_temperatures(Settings::default())?)
     }
@@ -46,11 +45,5 @@ impl JobKind for Job {
 impl StoredRows for Database {
     fn units(&self) -> &FinishedUnits {
         &self.units
-    }
-
-    fn look_up(&self, _: &mut Machine<'_>, _: &Value) -> Result<Lookup> {
-        refuse!(
-            "a database of positions has no one row for a game\nhelp: query it with a condition on `game` or on `position`"
-        )
     }
 }

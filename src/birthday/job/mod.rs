@@ -113,6 +113,11 @@ impl Job {
     }
 
     /// The [`Self::condition`], checked.
+    /// Refuses a condition in it by which no more rows should be made.
+    pub(crate) fn check_keep(&self) -> Result<(), SyntaxError> {
+        self.keep_expression()?.map_or(Ok(()), |keep| keep.check_temperatures(Settings::default()))
+    }
+
     pub(crate) fn keep_expression(&self) -> Result<Option<Expression>, SyntaxError> {
         let check =
             |keep: &String| conditions::check(keep, &self.context(), self.has_earlier_meaning);

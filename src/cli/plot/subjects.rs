@@ -11,7 +11,7 @@ use crate::cli::selection::{Condition, Players};
 #[derive(clap::Args)]
 pub(super) struct Subjects {
     /// A database, a job or a file of games, or else the games themselves
-    #[arg(value_name = "SOURCE|EXPR", required_unless_present = "db", conflicts_with = "db")]
+    #[arg(value_name = "SOURCE|EXPR", required_unless_present_any = ["db", "board", "max_cells"], conflicts_with = "db")]
     pub subjects: Vec<String>,
     /// A database, a job or a file of games, where its name could be read as a game
     #[arg(long, value_name = "SOURCE")]
@@ -31,7 +31,10 @@ impl Subjects {
         players: Option<u8>,
         engine: &Engine,
     ) -> Result<Option<(Box<dyn Source>, Query)>> {
+        let has_family = !self.condition.family.parameters.is_empty();
+        let has_boards = self.condition.boards.boards().is_some();
         let path = match &self.subjects[..] {
+            [only] if has_family || has_boards => Some(Path::new(only)),
             // `.` and `..` are positions before they are folders.
             [only] if self.opening().is_position(only)? => None,
             [only] if Named::by(only.as_ref()).is_some() || self.condition.filter.is_some() => {
@@ -39,12 +42,15 @@ impl Subjects {
             }
             _ => self.db.as_deref(),
         };
-        if path.is_none() && self.condition.filter.is_some() {
-            refuse!("--where needs one database, job or file of games");
+        if path.is_none() && !has_boards {
+            if self.condition.filter.is_some() || has_family {
+                refuse!("--where and --for need one database, job, file of games or template");
+            }
+            return Ok(None);
         }
         // Only a file does not say how many players it has.
-        let is_file = path.and_then(Named::by) == Some(Named::File);
+        let is_file = matches!(path.map(Named::by), Some(Some(Named::File) | None));
         let players = Players { players: players.filter(|_| is_file), misere: None };
-        path.map(|path| self.condition.open(path, players, engine)).transpose()
+        self.condition.open(path, players, engine).map(Some)
     }
 }

@@ -4,12 +4,15 @@
 //! in that list. They hide no name of the language, with two exceptions: a column called `n` hides
 //! the outcome spelled `n`, though not `N`, and so on for each outcome. And one may hide `nim_value`.
 
+use itertools::Itertools;
+
 use super::checker::{Checked, Checker};
 use super::expression::{Operation, Term};
 use crate::language::library::columns::{COLUMNS, NIM_VALUE};
+use crate::language::library::positions::{POSITION, WINNING_MOVES};
 use crate::language::syntax::tree::{Id, Node};
 use crate::language::{Aggregate, Context, Expression, Fault, Item, Reads, SyntaxError, Type};
-use crate::rules::{AnyRules, Position};
+use crate::rules::{AnyRules, Measure, Shape};
 
 /// Words that mean something in an expression or in a list of them, and are no columns.
 const TAKEN: &str =
@@ -28,6 +31,12 @@ pub(crate) struct Given {
     pub ruleset: Option<AnyRules>,
     /// If those positions are regions, the letter that fills their boards around them.
     pub padding: Option<char>,
+    /// What it measures on the row's position, if it is such a column.
+    pub measure: Option<Measure>,
+    /// Whether it is a parameter of a family.
+    pub is_parameter: bool,
+    /// Whether it is the name of the row's ruleset, in a family where that varies.
+    pub names_ruleset: bool,
 }
 
 impl Context {
@@ -35,15 +44,23 @@ impl Context {
     pub(crate) fn with_given(mut self, name: impl Into<String>, of_type: Type) -> Self {
         let name = name.into();
         let ruleset = self.ruleset.clone().filter(|_| name == "position");
-        let reads = Reads::GIVEN;
-        self.given.push(Given { name, of_type, reads, odd_cell: None, ruleset, padding: None });
+        self.given.push(Given {
+            name,
+            of_type,
+            reads: Reads::GIVEN,
+            odd_cell: None,
+            ruleset,
+            padding: None,
+            measure: None,
+            is_parameter: false,
+            names_ruleset: false,
+        });
         self
     }
 
-    /// Gives the last given column its [`Given::odd_cell`].
-    pub(crate) fn with_odd_cell(mut self, sentence: impl Into<String>) -> Self {
-        self.given.last_mut().expect("a column was just given").odd_cell = Some(sentence.into());
-        self
+    /// The column that was given last, so that more can be said of it.
+    pub(crate) fn last_given(&mut self) -> &mut Given {
+        self.given.last_mut().expect("a column was just given")
     }
 
     fn odd_cell(&self, term: &Term) -> Option<&str> {
@@ -112,8 +129,7 @@ impl Checker<'_> {
 
     /// Whether a term is the position of a row or of its partner, in a game of heaps.
     pub(super) fn is_heaps(&self, term: Id) -> bool {
-        self.ruleset_of(term)
-            .is_some_and(|rules| matches!(rules.read_position("1"), Ok(Position::Heaps(_))))
+        self.ruleset_of(term).is_some_and(|rules| rules.description().shape == Shape::Heaps)
     }
 
     /// The ruleset, if a term is the position of a row or of its partner.
@@ -128,6 +144,36 @@ impl Checker<'_> {
         let Given { name: ref spelling, of_type, reads, .. } = self.context.given[place];
         (!exactly || spelling == name)
             .then(|| self.push_reading(Operation::Given(place), of_type, reads, node))
+    }
+
+    /// `winning_moves(left)`, which is about the row's own position.
+    pub(super) fn winning_moves(&mut self, arguments: &[Id], node: Id) -> Checked {
+        let Some((rules, position)) =
+            self.context.ruleset.as_ref().zip(self.given(POSITION, true, node))
+        else {
+            let error = self.error_at(node, "only the rows of a ruleset have positions to move in");
+            return Err(error.help("for a game's value, write any(x in left_options: x >= 0)"));
+        };
+        let typed =
+            arguments.iter().map(|&it| self.syntax.text(it).trim_matches(['"', '\''])).join(",");
+        let player = match &*typed.to_lowercase() {
+            "left" | "l" | "1" => 0_u64,
+            "right" | "r" | "2" => 1,
+            "" if rules.description().is_impartial => 0,
+            _ => return Err(self.error_at(node, "`winning_moves` takes left or right")),
+        };
+        let ruleset = match self.context.given.iter().position(|given| given.names_ruleset) {
+            Some(place) => {
+                self.push_reading(Operation::Given(place), Type::Text, Reads::GIVEN, node)
+            }
+            None => self.constant(rules.to_string().as_str().into(), Type::Text, node),
+        };
+        let player = self.constant(player.into(), Type::Integer, node);
+        Ok(self.push(
+            Operation::Call(&WINNING_MOVES, vec![ruleset, position, player]),
+            Type::Moves,
+            node,
+        ))
     }
 
     /// The term for a call such as `id(h)`, if that is a given column.

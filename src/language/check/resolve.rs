@@ -219,6 +219,9 @@ impl Checker<'_> {
         if let Some(term) = self.given_call(name, arguments, node) {
             return Ok(term);
         }
+        if name == "winning_moves" {
+            return self.winning_moves(arguments, node);
+        }
         if let Some(property) = name.strip_prefix("is_") {
             return self.test(property, arguments, node);
         }

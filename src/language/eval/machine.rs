@@ -14,7 +14,7 @@ use crate::games::strategy::Counter;
 use crate::games::{Dyadic, Game, Kernel, Limit, Notation, Player, Relation, Store, misere};
 use crate::language::syntax::quick::QuickReader;
 use crate::language::{Cell, Context, Detached, Fault, Held, Rank, Scalar, Type, Value};
-use crate::rules::Calculator;
+use crate::rules::{AnyRules, Calculator};
 
 pub(crate) const RELATIONS: [(&str, Relation); 4] = [
     ("less", Relation::Less),
@@ -53,6 +53,8 @@ pub(crate) struct Machine<'s> {
     /// The values of the context's variables, then those that quantifiers have bound.
     pub variables: Vec<Value>,
     pub calculator: Calculator,
+    /// That of the context.
+    pub ruleset: Option<AnyRules>,
     pub(crate) counter: Counter,
     /// The lattices of the days from 0, as far as they have been needed.
     pub(crate) lattices: Vec<Lattice>,
@@ -76,6 +78,7 @@ impl<'s> Machine<'s> {
             settings,
             variables: Vec::new(),
             calculator: Calculator::default(),
+            ruleset: context.ruleset.clone(),
             counter: Counter::default(),
             lattices: Vec::new(),
             long_lists: Vec::new(),
@@ -255,7 +258,10 @@ impl<'s> Machine<'s> {
             Value::List(items) => {
                 let cells = items.iter().map(|item| self.print(item, Type::Nothing, false));
                 let mut cells: Vec<_> = cells.try_collect()?;
-                if !matches!(of_type, Type::Forms | Type::MisereGames) {
+                if of_type == Type::Moves {
+                    // A position may have commas, and only a program's own may have spaces.
+                    return Ok(Cell::text(cells.iter().format(" ")));
+                } else if !matches!(of_type, Type::Forms | Type::MisereGames) {
                     return Ok(Cell::text(cells.iter().format(",")));
                 }
                 cells.sort_unstable();

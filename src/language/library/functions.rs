@@ -123,6 +123,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     function("count", &[Type::Games], I, count).about("list", "The length of a list"),
     function("count", &[Type::Forms], I, count),
     function("count", &[Type::Players], I, count),
+    function("count", &[Type::Moves], I, count),
     function("lead", &[N, N], F, |m, a| {
         Ok(m.forms.lead(a[0].player(m.forms.players())?, a[1].dyadic()?)?.into())
     })

@@ -1,11 +1,21 @@
 //! Positions of rulesets in the language: as inputs, as columns, and as a function.
 
-use crate::games::{Game, Limit};
-use crate::language::check::expression::Operation;
-use crate::language::{Context, Expression, Fault, Machine, SyntaxError, Type, Value};
-use crate::rules::{AnyRules, ParseError, Position, SolveError};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
-const POSITION: &str = "position";
+use itertools::Itertools;
+
+use super::signature::{Function, function};
+use crate::games::{Game, Limit, Player};
+use crate::language::check::expression::Operation;
+use crate::language::text::{decode, plain_toml};
+use crate::language::{Context, Expression, Fault, Machine, SyntaxError, Type, Value};
+use crate::rules::{AnyRules, Measure, Origin, ParseError, Position, SolveError};
+
+pub(crate) const POSITION: &str = "position";
+/// No rules file is nearly so long.
+const LONGEST_FILE: u64 = 1 << 20;
 
 impl ParseError {
     /// The error, with its caret in the text that was read.
@@ -16,21 +26,66 @@ impl ParseError {
             None => error,
         }
     }
-}
 
-impl From<SolveError> for Fault {
-    fn from(error: SolveError) -> Self {
-        match error {
-            SolveError::Limit(limit) => limit.into(),
-            other => Self::new(format_args!("{other}")),
-        }
+    /// The error, with its caret in one line of a file.
+    pub(crate) fn in_file(self, name: &str, text: &str) -> SyntaxError {
+        let start = text.floor_char_boundary(self.span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = text[line_start..].lines().next().unwrap_or_default();
+        let [from, to] = [start, self.span.end].map(|at| line.floor_char_boundary(at - line_start));
+        let number = text[..start].matches('\n').count() + 1;
+        Self { span: from..to, ..self }.in_text(line).at(name, number)
     }
 }
 
 impl AnyRules {
-    /// The ruleset with this name.
+    /// Whether a ruleset is given by the path of a rules file.
+    pub(crate) fn is_file(name: &str) -> bool {
+        let name = Self::inside_impartial(name).unwrap_or(name);
+        Path::new(name.trim()).extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+    }
+
+    /// The ruleset with this name, or in this rules file.
     pub(crate) fn read(name: &str) -> Result<Self, SyntaxError> {
+        Self::read_in(Path::new(""), name)
+    }
+
+    /// The built-in ruleset with this name.
+    pub(crate) fn built_in(name: &str) -> Result<Self, SyntaxError> {
         Self::parse(name).map_err(|error| error.in_text(name))
+    }
+
+    /// As [`Self::read`], where a path is relative to a folder.
+    pub(crate) fn read_in(folder: &Path, name: &str) -> Result<Self, SyntaxError> {
+        if !Self::is_file(name) {
+            return Self::built_in(name);
+        } else if let Some(inner) = Self::inside_impartial(name) {
+            let impartial = Self::read_in(folder, inner)?.impartial();
+            return impartial.map_err(|it| ParseError { span: 0..name.len(), ..it }.in_text(name));
+        }
+        let path = folder.join(name.trim());
+        let read = || {
+            let mut bytes = Vec::new();
+            File::open(&path)?.take(LONGEST_FILE).read_to_end(&mut bytes)?;
+            match bytes.len() as u64 {
+                LONGEST_FILE => Err(io::Error::other("a rules file is shorter than 1 MiB")),
+                _ => decode(&bytes),
+            }
+        };
+        let text = plain_toml(&read().map_err(|error| {
+            let problem = format!("cannot read {}: {error}", path.display());
+            ParseError::new(0..name.len(), problem).in_text(name)
+        })?);
+        Self::of_file(&text).map_err(|error| error.in_file(&path.display().to_string(), &text))
+    }
+
+    /// Why one of its positions has no value.
+    fn fault(&self, error: SolveError) -> Fault {
+        match error {
+            SolveError::Limit(limit) => limit.into(),
+            own if self.description().origin == Origin::Program => Fault::Search(own),
+            other => Fault::new(format_args!("in {self}, {other}")),
+        }
     }
 
     /// One of its positions.
@@ -44,6 +99,18 @@ impl Context {
     pub(crate) fn with_positions(self, rules: &AnyRules) -> Self {
         let context = Self { ruleset: Some(rules.clone()), ..self };
         context.with_given(POSITION, Type::Text).with_given("cells", Type::Integer)
+    }
+
+    /// Adds the columns that are measured on a position, unless others have their names already.
+    pub(crate) fn with_measures(mut self) -> Self {
+        let Some(rules) = self.ruleset.clone() else { return self };
+        for measure in Measure::all_for(rules.description()) {
+            if self.given_place(measure.name()).is_none() {
+                self = self.with_given(measure.name(), Type::Integer);
+                self.last_given().measure = Some(measure);
+            }
+        }
+        self
     }
 
     /// Says that its positions are regions, with this letter around them.
@@ -76,25 +143,63 @@ impl Machine<'_> {
         text: &str,
     ) -> Result<(Position, Game), SyntaxError> {
         let position = rules.read_position(text)?;
-        let blame = |cause: SolveError| {
+        let value = self.value_of(rules, &position, text)?;
+        Ok((position, value))
+    }
+
+    /// The value of the position that was read from a text.
+    pub(crate) fn value_of(
+        &mut self,
+        rules: &AnyRules,
+        position: &Position,
+        text: &str,
+    ) -> Result<Game, SyntaxError> {
+        self.calculator.value(self.kernel.store, rules, position).map_err(|cause| {
             let is_too_large = cause == Limit::Memory.into();
-            let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &cause.into());
+            let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &rules.fault(cause));
             let small = rules.description().small_board;
             let advice = format!("{} is too large; try {small}", position.size_in_words());
             if is_too_large { error.help(advice) } else { error }
-        };
-        let value = self.calculator.value(self.kernel.store, rules, &position).map_err(blame)?;
-        Ok((position, value))
+        })
     }
 }
 
 /// A search has no limit on its steps, only on its memory.
 pub(crate) fn position(machine: &mut Machine<'_>, arguments: &[Value]) -> Result<Value, Fault> {
-    let [Value::Text(name), Value::Text(text)] = arguments else { return Err(Fault::Unknown) };
-    let rules = AnyRules::parse(name).map_err(|error| fault(name, error))?;
-    let position =
-        Position::parse(rules.description(), text).map_err(|error| fault(text, error))?;
-    Ok(machine.calculator.value(machine.kernel.store, &rules, &position)?.into())
+    let name = arguments[0].text()?;
+    let rules = match AnyRules::is_file(name) {
+        true => AnyRules::read(name).map_err(|error| Fault::new(error.in_one_line()))?,
+        false => AnyRules::parse(name).map_err(|error| fault(name, error))?,
+    };
+    let position = read(&rules, arguments[1].text()?)?;
+    let value = machine.calculator.value(machine.kernel.store, &rules, &position);
+    Ok(value.map_err(|error| rules.fault(error))?.into())
+}
+
+/// `winning_moves(player)`. The checker gives it the row's ruleset and position, and 0 for Left.
+pub(crate) static WINNING_MOVES: Function = function(
+    "winning_moves",
+    &[Type::Text, Type::Text, Type::Integer],
+    Type::Moves,
+    |machine, arguments| {
+        let name = arguments[0].text()?;
+        let rules = match &machine.ruleset {
+            Some(rules) if rules.description().name == name => rules.clone(),
+            _ => AnyRules::parse(name).map_err(|error| fault(name, error))?,
+        };
+        let position = read(&rules, arguments[1].text()?)?;
+        let player = Player::BOTH[arguments[2].integer()? as usize];
+        let store = machine.kernel.store;
+        let moves = machine.calculator.valued_moves(store, &rules, &position, player);
+        let moves = moves.map_err(|error| rules.fault(error))?.into_iter();
+        let winning = moves.filter(|&(_, value)| store.outcome(value).wins_second(player));
+        let texts = winning.map(|(option, _)| option.to_string()).collect_vec();
+        Ok(texts.iter().map(String::as_str).collect())
+    },
+);
+
+fn read(rules: &AnyRules, text: &str) -> Result<Position, Fault> {
+    Position::parse(rules.description(), text).map_err(|error| fault(text, error))
 }
 
 /// The caret of a fault is under the whole call, so its message says where in the text it is.

@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 
-use super::{CELLS, PositionScan, Rows, needs_own_row};
+use super::{CELLS, PositionScan, Rows, given_of, needs_own_row};
 use crate::language::{Cell, Cells, Evaluator, Expression, Machine, Reads, Type, Value};
 use crate::positions::shard::Imported;
 use crate::query::{Block, Keys, LazyRows, Level, PartialRow, Worker, needs_game};
@@ -107,7 +107,7 @@ impl<'a> LazyRows<'a> for PositionBlock<'a> {
         needs: Reads,
         visit: impl FnOnce(&mut Machine<'a>, &mut PartialRow<'_>) -> T,
     ) -> Result<T> {
-        let PositionScan { positions, values, .. } = self.scan;
+        let PositionScan { positions, values, context, .. } = self.scan;
         let id = needs.has(Reads::ID).then(|| self.id(row));
         let value = self.value_id(row);
         let kernel = &mut self.worker.machine.kernel;
@@ -117,7 +117,7 @@ impl<'a> LazyRows<'a> for PositionBlock<'a> {
         let code = needs.has(Reads::GIVEN).then(|| self.rows.positions.get(row as usize));
         let given = &|place| match place {
             CELLS => Some(u64::from(positions.cells(code?)).into()),
-            _ => Some(positions.position(code?).to_string().as_str().into()),
+            _ => Some(given_of(&positions.position(code?), &context.given[place])),
         };
         let mut known = PartialRow { facts: facts.as_ref(), id, game: game.as_ref(), given };
         Ok(visit(&mut self.worker.machine, &mut known))

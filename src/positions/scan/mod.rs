@@ -14,14 +14,14 @@ pub(crate) use stored::Database;
 pub(crate) use values::{LiveValues, Values};
 
 use crate::games::Store;
-use crate::language::{Context, Expression, Reads};
+use crate::language::{Context, Expression, Given, Reads, Value};
 use crate::query::{Block, BlockProgress, Request, Worker, needs_game};
-use crate::rules::{Codes, Positions};
+use crate::rules::{Codes, Position, Positions};
 use crate::runtime::Result;
 
 /// What a row of a block takes while it is evaluated, apart from its cells.
 pub(crate) const ROW_BYTES: u64 = 48;
-/// The place of `cells` among the columns that a row gives. The other is `position`.
+/// The place of `cells` among the columns that a row gives.
 pub(super) const CELLS: usize = 1;
 
 /// The rows of one block.
@@ -44,6 +44,14 @@ pub(crate) struct PositionScan<'a> {
     decisions: [Answers; 2],
     /// The cells of each column that has a small one for each class, or for each value.
     columns: Vec<Answers>,
+}
+
+/// A column other than `cells` that a position gives.
+pub(super) fn given_of(position: &Position, column: &Given) -> Value {
+    match column.measure {
+        Some(measure) => measure.of(position).into(),
+        None => position.to_string().as_str().into(),
+    }
 }
 
 /// Whether an expression can differ between rows that share a value and a number of cells.

@@ -11,6 +11,7 @@
 mod columns;
 mod dictionaries;
 mod dictionary;
+mod listed;
 mod numbering;
 mod own_values;
 mod rows;
@@ -18,6 +19,7 @@ mod spelling;
 
 pub(crate) use dictionaries::{Dictionaries, Imported};
 pub(crate) use dictionary::Dictionary;
+pub(crate) use listed::{ListedRow, ListedUnit};
 pub(crate) use numbering::{NewValues, Numbering};
 pub(crate) use own_values::OwnValues;
 pub(crate) use rows::RowUnit;

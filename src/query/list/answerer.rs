@@ -1,16 +1,20 @@
 //! Answering one entry of a list. Its game is computed only if the answer needs it.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 
 use super::lines::ListSegment;
 use super::names::{Scope, Typed};
 use super::reader::is_text;
 use super::{CELLS, INPUT, LINE, POSITION};
-use crate::games::{Limit, Store};
+use crate::games::{Game, Limit, Store};
 use crate::language::{
     Cell, Evaluator, Expression, Fault, Input, Machine, Reads, Remedy, Row, SyntaxError, Type,
-    Value, definition,
+    Value,
 };
+use crate::rules::{AnyRules, Calculator, Position};
+use crate::runtime::{self, Error};
 
 /// The cells of an entry, or `None` if it is a definition or is left out.
 pub(super) type Answered = Result<Option<Vec<Cell>>, SyntaxError>;
@@ -36,10 +40,11 @@ pub(crate) fn answer(
     columns.iter_mut().enumerate().map(cell).collect()
 }
 
-/// An error in an expression, as a fault of the row. A lack of memory stays one, to be tried again.
+/// An error in an expression, as a fault of the row. One that is no fault of the row's stays as it is.
 fn fault(error: &SyntaxError, what: impl std::fmt::Display) -> Fault {
-    match error.limit() {
-        Some(Limit::Memory) => Limit::Memory.into(),
+    match (error.limit(), error.search_error()) {
+        (Some(limit @ (Limit::Memory | Limit::Cancelled)), _) => limit.into(),
+        (_, Some(cause)) => Fault::Search(cause.clone()),
         _ => Fault::new(format_args!("{what}: {}", error.message())),
     }
 }
@@ -49,11 +54,25 @@ pub(crate) fn needs_value(expression: &Expression) -> bool {
     !expression.reads().within(Reads::GIVEN | Reads::VARIABLE | Reads::ID)
 }
 
-/// One entry, and its value if that has been computed.
+/// One entry, and what has been found out about it so far.
 struct ListRow<'a> {
     segment: &'a ListSegment<'a>,
     entry: usize,
-    value: Option<&'a Value>,
+    /// Its ruleset, if it is a position.
+    rules: Option<&'a Result<AnyRules, SyntaxError>>,
+    position: OnceCell<Result<Position, SyntaxError>>,
+    value: Option<Typed>,
+}
+
+impl<'a> ListRow<'a> {
+    /// Its ruleset and its position, if it is one.
+    fn position(&self) -> Result<Option<(&'a AnyRules, &Position)>, SyntaxError> {
+        let Some(rules) = self.rules else { return Ok(None) };
+        let rules = rules.as_ref().map_err(Clone::clone)?;
+        let position =
+            self.position.get_or_init(|| rules.read_position(self.segment.text(self.entry)));
+        Ok(Some((rules, position.as_ref().map_err(Clone::clone)?)))
+    }
 }
 
 impl Row for ListRow<'_> {
@@ -62,23 +81,35 @@ impl Row for ListRow<'_> {
     }
 
     fn game(&mut self, machine: &mut Machine<'_>) -> Result<Value, Fault> {
-        let value = self.value.ok_or(Fault::Unknown)?.clone();
+        let (value, _) = self.value.clone().ok_or(Fault::Unknown)?;
         Input(value, self.segment.list.context.position()).game(machine)
     }
 
     fn given(&self, place: usize) -> Option<Value> {
         let Self { segment: ListSegment { list, entries, .. }, entry, .. } = *self;
-        let first_label = 1 + if list.context.ruleset.is_some() { CELLS } else { INPUT };
-        if let Some(label) = place.checked_sub(first_label) {
-            return Some(list.labels.get(label)?.value(entries.label(entry, label)));
-        }
-        let position = || list.context.ruleset.as_ref()?.read_position(entries.text(entry)).ok();
-        Some(match place {
-            LINE => entries.line(entry).unwrap_or(self.segment.place(entry) + 1).into(),
-            INPUT => entries.text(entry).trim().into(),
-            POSITION => position().map_or(Value::None, |it| it.to_string().as_str().into()),
-            CELLS => position().map_or(Value::None, |it| it.cells().into()),
-            _ => return None,
+        let position = || Some(self.position().ok()??.1);
+        let first_label = 1 + if self.rules.is_some() { CELLS } else { INPUT };
+        let labels = list.labels.len();
+        Some(match place.checked_sub(first_label) {
+            Some(label) if label < labels => list.labels[label].value(entries.label(entry, label)),
+            Some(later) => {
+                let measure = self.segment.measures.get(later - labels)?;
+                position().and_then(|position| measure.of(position)).into()
+            }
+            None => match place {
+                LINE => entries.line(entry).unwrap_or(self.segment.place(entry) + 1).into(),
+                INPUT => entries.text(entry).trim().into(),
+                POSITION => position().map(Position::to_string).as_deref().into(),
+                _ => {
+                    let own = position().filter(|it| !matches!(it, Position::Text(_)));
+                    entries
+                        .label(entry, labels)
+                        .parse::<u64>()
+                        .ok()
+                        .or(own.map(Position::cells))
+                        .into()
+                }
+            },
         })
     }
 }
@@ -87,70 +118,123 @@ impl Row for ListRow<'_> {
 pub(super) struct Answerer<'a, 's> {
     segment: &'a ListSegment<'a>,
     pub scope: Scope<'a, 's>,
-    /// A condition that the labels may decide, before the game is computed.
-    screen: Option<Evaluator<'a>>,
-    filter: Option<Evaluator<'a>>,
+    /// The conditions that the labels may decide, before the game is computed.
+    screens: Vec<Evaluator<'a>>,
+    /// The list's own condition, and then the query's.
+    filters: Vec<Evaluator<'a>>,
+    /// Whether a row for which all the screens hold is surely kept.
+    are_screens_enough: bool,
     columns: Vec<(&'a Expression, Evaluator<'a>)>,
     columns_need_value: bool,
+    /// The latest entry's ruleset, and its name if that is a label.
+    rules: Option<(String, Result<AnyRules, SyntaxError>)>,
+    /// The values that a database has for the segment, once one is needed.
+    stored: Vec<Game>,
 }
 
 impl<'a, 's> Answerer<'a, 's> {
-    pub(super) fn new(store: &'s Store, segment: &'a ListSegment<'a>) -> Self {
+    pub(super) fn new(
+        store: &'s Store,
+        calculator: &Calculator,
+        segment: &'a ListSegment<'a>,
+    ) -> Self {
         let ListSegment { list, request, .. } = segment;
         let mut machine = Machine::new(store, &list.context, request.settings);
-        // A longer list keeps the threads busy with its other blocks.
-        if list.spool.blocks() == 1 {
-            machine.calculator.threads = request.engine.threads();
-        }
-        let screen = request.filter.or(request.later_filter);
-        let screen = screen.filter(|condition| condition.reads().has(Reads::GIVEN));
+        machine.calculator = calculator.clone();
+        machine.calculator.threads = segment.threads;
+        let filters = || list.keep.iter().chain(request.filter);
+        let can_screen = |condition: &&Expression| condition.reads().has(Reads::GIVEN);
         Self {
             segment,
             scope: Scope::new(list, machine),
-            screen: screen.map(Evaluator::new),
-            filter: request.filter.map(Evaluator::new),
+            screens: filters()
+                .chain(request.later_filter)
+                .filter(can_screen)
+                .map(Evaluator::new)
+                .collect(),
+            filters: filters().map(Evaluator::new).collect(),
+            are_screens_enough: filters().all(|condition| can_screen(&condition)),
             columns: request.columns.iter().map(|&it| (it, Evaluator::new(it))).collect(),
             columns_need_value: request.columns.iter().any(|column| needs_value(column)),
+            rules: list.context.ruleset.clone().map(|rules| (String::new(), Ok(rules))),
+            stored: Vec::new(),
         }
     }
 
-    pub(super) fn cells(&mut self, entry: usize) -> Answered {
+    /// The answer to an entry, unless the list itself cannot be read.
+    pub(super) fn cells(&mut self, entry: usize) -> runtime::Result<Answered> {
+        let ListSegment { list, entries, .. } = self.segment;
+        if list.entries().has_values() && self.stored.is_empty() && self.may_need_values() {
+            match list.entries().values(entries.first, self.scope.machine.kernel.store) {
+                Err(Error::Limit(limit)) => return Ok(Err(self.blame(entry, limit.into()))),
+                values => self.stored = values?,
+            }
+        }
+        if let Some(label) = list.ruleset_label()
+            && let name = entries.label(entry, label)
+            && self.rules.as_ref().is_none_or(|(latest, _)| latest != name)
+        {
+            self.rules = Some((name.into(), AnyRules::built_in(name)));
+        }
+        // The row borrows the ruleset while the rest of this is in use.
+        let rules = self.rules.take();
+        let answered = self.answer_row(&mut ListRow {
+            segment: self.segment,
+            entry,
+            rules: rules.as_ref().map(|(_, rules)| rules),
+            position: OnceCell::new(),
+            value: None,
+        });
+        self.rules = rules;
+        Ok(answered)
+    }
+
+    fn may_need_values(&self) -> bool {
+        self.columns_need_value || !self.filters.is_empty()
+    }
+
+    fn blame(&self, entry: usize, fault: Fault) -> SyntaxError {
+        let text = self.segment.text(entry);
+        SyntaxError::of_fault(&text.into(), 0..text.len(), &fault)
+    }
+
+    fn answer_row(&mut self, row: &mut ListRow<'_>) -> Answered {
         let segment = self.segment;
+        let entry = row.entry;
         let text = segment.text(entry);
-        let blame = |fault: Fault| SyntaxError::of_fault(&text.into(), 0..text.len(), &fault);
         let problem = segment.entries.problem(entry);
-        if !problem.is_empty() {
-            let error = blame(Fault::new(problem));
+        if problem.is_empty() && segment.list.definition(text).is_some() {
+            return self.read(entry).map(|_| None);
+        }
+        let variables = self.variables(entry).map_err(|fault| self.blame(entry, fault))?;
+        let decided = self.decide_without_value(row, &variables);
+        // A condition may be there to leave out the values for which a template means nothing.
+        if decided == Some(false) && segment.list.is_family() {
+            return Ok(None);
+        } else if !problem.is_empty() {
+            let error = self.blame(entry, Fault::new(problem));
             return Err(if is_text(text) { error } else { error.with_remedy(Remedy::Encoding) });
-        }
-        if definition(text).is_some() {
-            return self.value(entry).map(|_| None);
-        }
-        let variables = self.variables(entry).map_err(blame)?;
-        let decided = self.decide_without_value(entry, &variables);
-        let needs_value = decided.is_none_or(|is_kept| is_kept && self.columns_need_value);
-        let typed = if needs_value {
-            Some(self.value(entry)?)
+        } else if decided.is_none_or(|is_kept| is_kept && self.columns_need_value) {
+            row.value = Some(self.value(row)?);
         } else {
-            self.check(entry)?;
-            None
-        };
+            self.check(row)?;
+        }
         if decided == Some(false) {
             return Ok(None);
         }
-        let Self { scope, filter, columns, .. } = self;
-        let row = &mut ListRow { segment, entry, value: typed.as_ref().map(|typed| &typed.0) };
-        let typed = typed.as_ref().map_or((&Value::None, Type::Nothing), |it| (&it.0, it.1));
+        let Self { scope, filters, columns, .. } = self;
+        let (value, of_type) = row.value.clone().unwrap_or((Value::None, Type::Nothing));
         scope.machine.variables = variables;
-        scope.machine.as_one_operation(|machine| {
-            if let (None, Some(filter)) = (decided, filter) {
+        let cells = scope.machine.as_one_operation(|machine| {
+            for filter in filters.iter_mut().filter(|_| decided.is_none()) {
                 let holds = filter.holds(machine, row);
-                if !holds.map_err(|error| blame(fault(&error, "cannot decide the condition")))? {
+                if !holds.map_err(|error| fault(&error, "cannot decide the condition"))? {
                     return Ok(None);
                 }
             }
-            answer(row, typed, columns, segment.request.ranked, machine).map(Some).map_err(blame)
-        })
+            answer(row, (&value, of_type), columns, segment.request.ranked, machine).map(Some)
+        });
+        cells.map_err(|fault| self.blame(entry, fault))
     }
 
     /// The games that the query's names stand for at an entry.
@@ -163,35 +247,49 @@ impl<'a, 's> Answerer<'a, 's> {
     }
 
     /// Whether an entry is kept, if that can be told without computing its game.
-    fn decide_without_value(&mut self, entry: usize, variables: &[Value]) -> Option<bool> {
-        let segment = self.segment;
-        let Some(screen) = &mut self.screen else { return self.filter.is_none().then_some(true) };
+    fn decide_without_value(&mut self, row: &mut ListRow<'_>, variables: &[Value]) -> Option<bool> {
         let machine = &mut self.scope.machine;
         machine.variables = variables.to_vec();
-        screen.decides(machine, &mut ListRow { segment, entry, value: None })
+        let mut is_decided = self.are_screens_enough;
+        for screen in &mut self.screens {
+            match screen.decides(machine, row) {
+                Some(false) => return Some(false),
+                decision => is_decided &= decision.is_some(),
+            }
+        }
+        is_decided.then_some(true)
     }
 
-    fn value(&mut self, entry: usize) -> Result<Typed, SyntaxError> {
-        let ListSegment { list, .. } = self.segment;
-        let text = self.segment.text(entry);
-        let place = self.segment.place(entry);
-        let Some(game) = list.games.get(&place) else {
-            return self.scope.read(text, place).map_err(|error| self.explained(error, entry));
-        };
-        match game.attach(self.scope.machine.kernel.store) {
-            Ok(game) => Ok((game, list.context.position())),
-            Err(limit) => Err(SyntaxError::of_fault(&text.into(), 0..0, &limit.into())),
+    fn value(&mut self, row: &ListRow<'_>) -> Result<Typed, SyntaxError> {
+        let list = self.segment.list;
+        let entry = row.entry;
+        if let Some(&game) = self.stored.get(entry) {
+            return Ok((game.into(), Type::Game));
+        } else if let Some(game) = list.games.get(&self.segment.place(entry)) {
+            let game = game.attach(self.scope.machine.kernel.store);
+            return Ok((game.map_err(|it| self.blame(entry, it.into()))?, list.context.position()));
         }
+        let position = row.position().map_err(|error| self.explained(error, entry))?;
+        let Some((rules, position)) = position else { return self.read(entry) };
+        let game = self.scope.machine.value_of(rules, position, self.segment.text(entry))?;
+        Ok((game.into(), Type::Game))
+    }
+
+    /// The value of an entry that is an expression or a definition.
+    fn read(&mut self, entry: usize) -> Result<Typed, SyntaxError> {
+        let value = self.scope.read(self.segment.text(entry), self.segment.place(entry));
+        value.map_err(|error| self.explained(error, entry))
     }
 
     /// Refuses an entry that cannot be read, though no answer needs its value.
-    fn check(&mut self, entry: usize) -> Result<(), SyntaxError> {
-        let place = self.segment.place(entry);
-        if self.segment.list.games.contains_key(&place) {
-            return Ok(());
-        }
-        let checked = self.scope.check(self.segment.text(entry), place);
-        checked.map_err(|error| self.explained(error, entry))
+    fn check(&mut self, row: &ListRow<'_>) -> Result<(), SyntaxError> {
+        let place = self.segment.place(row.entry);
+        let checked = match row.position() {
+            _ if self.segment.list.games.contains_key(&place) => Ok(()),
+            Ok(None) => self.scope.check(self.segment.text(row.entry), place),
+            position => position.map(drop),
+        };
+        checked.map_err(|error| self.explained(error, row.entry))
     }
 
     /// An error in an entry's text, with advice if the text may have been decoded wrongly.

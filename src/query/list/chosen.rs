@@ -1,19 +1,24 @@
-//! Sorting a list by its labels under a limit, so that only the games which are shown are computed.
+//! Some of the rows of a list, as a source.
 //!
+//! It lets a list be sorted by its labels under a limit, and compute only the games that are shown.
 //! One scan finds the rows from the labels alone. A second, of just those rows, finds their columns.
+
+use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{GameList, needs_value};
+use super::{GameList, SharedSearch, needs_value};
 use crate::language::{Cell, Context, Expression, Item, Settings, Type};
 use crate::query::{Description, Request, RowSource, Scan, Segments};
 use crate::runtime::{Reservation, Result};
 
-/// Some rows of a list.
-struct Chosen<'a> {
-    list: &'a GameList,
+pub(crate) struct Chosen<'a> {
+    pub list: &'a GameList,
     /// The places of their entries, in ascending order.
-    places: Vec<u64>,
+    pub places: Vec<Range<u64>>,
+    /// The search to go on with, if there is one.
+    pub search: Option<Arc<SharedSearch>>,
 }
 
 impl RowSource for Chosen<'_> {
@@ -22,7 +27,7 @@ impl RowSource for Chosen<'_> {
     }
 
     fn description(&self) -> Description {
-        Description { known_rows: Some(self.places.len() as u64), ..self.list.description() }
+        Description { known_rows: None, ..self.list.description() }
     }
 
     fn memory(&self, request: &Request<'_>) -> Result<u64> {
@@ -30,7 +35,7 @@ impl RowSource for Chosen<'_> {
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
-        Ok(self.list.segments_of(Some(&self.places), request))
+        Ok(self.list.segments_of(self.places.clone(), self.search.clone(), request))
     }
 }
 
@@ -48,15 +53,25 @@ impl Scan<'_> {
         let Some(list) = self.source.as_list().filter(|_| saves_work) else {
             return self.sorted(columns, order, limit);
         };
-        let id =
-            Expression::of_type("id", &Context { has_id: true, ..list.context() }, Type::Integer)?;
         let settings = Settings { keeps_values: false, ..self.settings };
-        let (rows, _memory) = Scan { settings, ..*self }.sorted(&[&id], order, limit)?;
-        let place = |row: Vec<Cell>| match &row[..] {
-            [Cell::Integer(id)] => id.to_i64().expect("a list has fewer than 2^63 entries") as u64,
-            _ => unreachable!("each row has an id"),
-        };
-        let source = &Chosen { list, places: rows.into_iter().map(place).sorted().collect() };
+        let (rows, _memory) =
+            Scan { settings, ..*self }.sorted(&[&list.place_column()], order, limit)?;
+        let places = rows.iter().map(|row| GameList::place_in(&row[0])).sorted();
+        let source = &Chosen { list, places: places.map(|it| it..it + 1).collect(), search: None };
         Scan { source, filter: None, ..*self }.sorted(columns, order, limit)
+    }
+}
+
+impl GameList {
+    /// The expression for the place of a row's entry.
+    pub(crate) fn place_column(&self) -> Expression {
+        let context = Context { has_id: true, ..Context::values().with_game() };
+        Expression::of_type("id", &context, Type::Integer).expect("rows with ids have this column")
+    }
+
+    /// The place in a cell of [`Self::place_column`].
+    pub(crate) fn place_in(cell: &Cell) -> u64 {
+        let Cell::Integer(id) = cell.printed() else { unreachable!("each row has an id") };
+        id.to_i64().expect("a list has fewer than 2^63 entries") as u64
     }
 }

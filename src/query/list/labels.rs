@@ -1,6 +1,7 @@
 //! The columns of a table beside its games: what each is called, and what its cells mean.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::numeral::{DecimalMark, number};
 use crate::language::{Context, Type, Value};
@@ -14,16 +15,29 @@ const MISSING_MARKS: &[&str] = &[
     "—", "#NA", "#N/A N/A", "#NV", "#N/D", "#N/B", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN",
 ];
 
-#[derive(Debug)]
-pub(super) struct Label {
-    pub name: String,
+/// A database of listed positions stores this.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Label {
+    pub(super) name: String,
     /// Whether it has a heading or a filled cell.
-    pub is_shown: bool,
-    pub reading: Reading,
+    pub(super) is_shown: bool,
+    pub(super) reading: Reading,
+    pub(super) role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Role {
+    Plain,
+    Parameter,
+    /// It names the ruleset of its row.
+    Ruleset,
 }
 
 /// How the cells of a column are read.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Reading {
     Integers(DecimalMark),
     Numbers(DecimalMark),
@@ -60,7 +74,28 @@ pub(super) fn free_name(heading: &str, column: usize, context: &Context) -> Stri
 }
 
 impl Label {
-    pub(super) fn of_type(&self) -> Type {
+    pub(crate) fn of_parameter(name: &str) -> Self {
+        let reading = Reading::Integers(DecimalMark::Point);
+        Self { name: name.into(), is_shown: true, reading, role: Role::Parameter }
+    }
+
+    pub(crate) fn of_rulesets(name: &str) -> Self {
+        Self { name: name.into(), is_shown: true, reading: Reading::Text, role: Role::Ruleset }
+    }
+
+    /// A context that also has this column.
+    pub(super) fn given_in(&self, context: Context) -> Context {
+        let mut context = context.with_given(&self.name, self.of_type());
+        let given = context.last_given();
+        given.is_parameter = self.role == Role::Parameter;
+        given.names_ruleset = self.role == Role::Ruleset;
+        if let Reading::Doubtful(cause) = &self.reading {
+            given.odd_cell = Some(cause.clone());
+        }
+        context
+    }
+
+    fn of_type(&self) -> Type {
         match self.reading {
             Reading::Integers(_) => Type::Integer,
             Reading::Numbers(_) => Type::Number,

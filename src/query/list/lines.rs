@@ -2,19 +2,22 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::GameList;
 use super::answerer::{Answered, Answerer};
-use super::spool::Entries;
-use crate::games::Limit;
+use super::{Entries, GameList, Role, SharedSearch};
+use crate::games::{Limit, Store};
 use crate::language::{Cell, Cells};
 use crate::query::source::Failure;
 use crate::query::worker::ANSWERS;
 use crate::query::{Block, BlockProgress, Request, footprint};
-use crate::runtime::{Reservation, Result};
+use crate::rules::{Calculator, Measure};
+use crate::runtime::{Error, Reservation, Result};
 
+/// Rows that are finished wait about this long for the next, before they are printed without it.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// Parsing takes at most this much heap for each byte of an entry.
 const PARSING_BYTES: u64 = 256;
 /// The parsing of an entry up to this long is paid for once, for the whole block.
@@ -26,9 +29,14 @@ pub(super) struct ListSegment<'a> {
     pub request: &'a Request<'a>,
     /// As [`GameList::mentioned_names`] gives them.
     pub names: Arc<[Option<String>]>,
+    /// The columns that follow the labels.
+    pub measures: Arc<[Measure]>,
     pub entries: Cow<'a, Entries>,
-    /// The places in the list of the only entries to answer, in ascending order.
-    pub chosen: Option<&'a [u64]>,
+    /// Those of them to answer, in ascending order.
+    pub chosen: Vec<usize>,
+    pub search: Option<Arc<SharedSearch>>,
+    /// How many may work on one position.
+    pub threads: usize,
 }
 
 impl ListSegment<'_> {
@@ -43,8 +51,12 @@ impl ListSegment<'_> {
         if self.list.context.ruleset.is_some() { text } else { text.trim_start() }
     }
 
-    fn is_chosen(&self, entry: usize) -> bool {
-        self.chosen.is_none_or(|places| places.binary_search(&self.place(entry)).is_ok())
+    /// Names the row of a family in an error.
+    fn describe(&self, entry: usize) -> String {
+        let labels = self.list.labels.iter().enumerate().filter(|it| it.1.role == Role::Parameter);
+        let values =
+            labels.map(|(at, it)| format!("{} = {}", it.name, self.entries.label(entry, at)));
+        format!("this is the row with {}", values.format(", "))
     }
 }
 
@@ -57,7 +69,15 @@ pub(super) struct ListBlock<'a> {
     columns: Vec<Vec<Cell>>,
     failures: Vec<Failure>,
     memory: Reservation,
+    /// How many of the chosen entries it has answered.
+    answered: usize,
+    /// If it may pause, when it began or last went on.
+    resumed: Option<Instant>,
+    is_paused: bool,
 }
+
+/// When a block has answered enough entries.
+type IsDone<'f> = &'f dyn Fn(&ListBlock<'_>) -> bool;
 
 impl<'a> ListBlock<'a> {
     pub(super) fn new(
@@ -73,6 +93,9 @@ impl<'a> ListBlock<'a> {
             columns: vec![Vec::new(); request.columns.len()],
             failures: Vec::new(),
             memory: request.engine.reserve(ANSWERS, bytes)?,
+            answered: 0,
+            resumed: None,
+            is_paused: false,
         })
     }
 
@@ -89,7 +112,11 @@ impl<'a> ListBlock<'a> {
             }
             Err(mut error) => {
                 request.engine.check_cancelled()?;
-                if let Some(line) = entries.line(entry) {
+                if let Some(cause) = error.search_error() {
+                    return Err(Error::Search(cause.clone()));
+                } else if list.is_family() {
+                    error = error.more_help(&self.segment.describe(entry));
+                } else if let Some(line) = entries.line(entry).filter(|_| !list.file.is_empty()) {
                     error = error.at(&list.file, line as usize);
                 }
                 self.memory.add(ANSWERS, error.heap_bytes())?;
@@ -99,41 +126,99 @@ impl<'a> ListBlock<'a> {
         Ok(())
     }
 
-    /// Answers the entries in order, until it `is_done` or none is left.
-    fn answer_until(&mut self, is_done: impl Fn(&Self) -> bool) -> Result<()> {
-        let segment = self.segment;
-        let request = segment.request;
+    fn goes_on(&self, is_done: IsDone<'_>) -> bool {
+        self.answered < self.segment.chosen.len() && !self.is_paused && !is_done(self)
+    }
+
+    /// Answers the entries in order, until it `is_done`, it pauses, or none is left.
+    fn answer_until(&mut self, is_done: IsDone<'_>) -> Result<()> {
+        let ListSegment { request, search, .. } = self.segment;
         let engine = request.engine;
-        let entries = (0..segment.entries.len()).filter(|&entry| segment.is_chosen(entry));
-        let mut entries = entries.peekable();
-        while entries.peek().is_some() && !is_done(self) {
-            let store = engine.store(request.store_bytes);
-            let mut answerer = Answerer::new(&store, segment);
-            for entry in entries.by_ref() {
-                let length = segment.text(entry).len() as u64;
-                let parsing = || engine.reserve("reading a long line", length * PARSING_BYTES);
-                let _parsing = (length > SHORT_ENTRY).then(parsing).transpose()?;
-                let mut answered = answerer.cells(entry);
-                let was_too_small =
-                    answered.as_ref().is_err_and(|error| error.limit() == Some(Limit::Memory));
-                if was_too_small {
-                    answered = request
-                        .with_large_store(|store| Answerer::new(store, segment).cells(entry))?;
+        while self.goes_on(is_done) {
+            let lacks_memory = match search {
+                Some(search) => search.share(engine, |store, calculator, is_best| {
+                    self.answer_in(store, calculator, is_best, is_done)
+                })?,
+                None => {
+                    let store = engine.store(request.store_bytes);
+                    self.answer_in(&store, &Calculator::default(), false, is_done)?
                 }
-                self.record(entry, answered)?;
-                // A huge computation leaves a huge store, so the next entry gets a new one.
-                let is_store_spent = was_too_small || store.is_large();
-                // The search for a position's value takes none of the machine's steps.
-                if is_store_spent || segment.list.context.ruleset.is_some() {
-                    self.progress.reach(entry as u64 + 1)?;
-                }
-                self.progress.tick(&mut answerer.scope.machine, || entry as u64 + 1)?;
-                if is_store_spent || is_done(self) {
-                    break;
-                }
+            };
+            if lacks_memory {
+                let before = self.answered;
+                let mut one_more = |store: &Store, calculator: &Calculator| {
+                    self.answer_in(store, calculator, true, &|block| block.answered > before)
+                };
+                match search {
+                    Some(search) => search.afresh(engine, one_more)?,
+                    None => {
+                        request.with_large_store(|it| one_more(it, &Calculator::default()))??
+                    }
+                };
             }
         }
         Ok(())
+    }
+
+    /// Answers entries in one store, and says whether the next needs a larger or an emptier one. With
+    /// `is_best` there is none better for the first, so its lack of memory is its answer.
+    fn answer_in(
+        &mut self,
+        store: &Store,
+        calculator: &Calculator,
+        mut is_best: bool,
+        is_done: IsDone<'_>,
+    ) -> Result<bool> {
+        let segment = self.segment;
+        let engine = segment.request.engine;
+        let mut answerer = Answerer::new(store, calculator, segment);
+        while self.goes_on(is_done) {
+            let entry = segment.chosen[self.answered];
+            let length = segment.text(entry).len() as u64;
+            let parsing = || engine.reserve("reading a long line", length * PARSING_BYTES);
+            let _parsing = (length > SHORT_ENTRY).then(parsing).transpose()?;
+            let answered = answerer.cells(entry)?;
+            match answered.as_ref().err().and_then(|error| error.limit()) {
+                Some(Limit::Memory) if !is_best => return Ok(true),
+                // The deadline has passed. The entry is taken up again after the pause.
+                Some(Limit::Cancelled) => {
+                    self.is_paused = engine.check_cancelled().map(|()| true)?
+                }
+                _ => self.finish(entry, answered, &mut answerer)?,
+            }
+            is_best = false;
+            // A huge computation leaves a huge store, so the next entry gets a new one.
+            if segment.search.is_none() && store.is_large() {
+                self.progress.reach(self.answered as u64)?;
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes an entry's answer, and begins to keep the time once something is waiting to be printed.
+    fn finish(
+        &mut self,
+        entry: usize,
+        answered: Answered,
+        answerer: &mut Answerer<'_, '_>,
+    ) -> Result<()> {
+        let was_waiting = self.selected.len() + self.failures.len();
+        self.record(entry, answered)?;
+        self.answered += 1;
+        let waiting = self.selected.len() + self.failures.len();
+        let search = &self.segment.search;
+        if let Some(deadline) = self.resumed.filter(|_| waiting > 0).map(|it| it + LONGEST_WAIT) {
+            self.is_paused = Instant::now() > deadline;
+            if let (0, Some(search)) = (was_waiting, search) {
+                search.stop_at(Some(deadline));
+            }
+        }
+        // The search for a position's value takes none of the machine's steps.
+        if search.is_some() {
+            self.progress.reach(self.answered as u64)?;
+        }
+        self.progress.tick(&mut answerer.scope.machine, || self.answered as u64)
     }
 }
 
@@ -143,7 +228,7 @@ impl Block for ListBlock<'_> {
     }
 
     fn select(&mut self) -> Result<Vec<u32>> {
-        self.answer_until(|block| !block.failures.is_empty())?;
+        self.answer_until(&|block| !block.failures.is_empty())?;
         match self.failures.pop() {
             Some(failure) => Err(failure.error.into()),
             None => Ok(self.selected.clone()),
@@ -151,8 +236,23 @@ impl Block for ListBlock<'_> {
     }
 
     fn select_first(&mut self, wanted: usize) -> Result<(Vec<u32>, Vec<Failure>)> {
-        self.answer_until(|block| block.selected.len() == wanted)?;
+        self.selected.clear();
+        self.is_paused = false;
+        self.resumed = self.resumed.map(|_| Instant::now());
+        let outcome = self.answer_until(&|block| block.selected.len() == wanted);
+        if let (Some(search), Some(_)) = (&self.segment.search, self.resumed) {
+            search.stop_at(None);
+        }
+        outcome?;
         Ok((self.selected.clone(), std::mem::take(&mut self.failures)))
+    }
+
+    fn allow_pauses(&mut self) {
+        self.resumed = Some(Instant::now());
+    }
+
+    fn is_paused(&self) -> bool {
+        self.is_paused && self.answered < self.segment.chosen.len()
     }
 
     fn cells(&mut self, column: usize, rows: &[u32]) -> Result<Cells> {

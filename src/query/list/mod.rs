@@ -3,21 +3,25 @@
 //! A file is read once, into a [`spool`] of entries that is on disk unless it is small. So memory
 //! does not grow with its length, and stdin can be queried twice. No game is read until a query
 //! asks. Then each of the [`lines`] is answered on its own, and its game is computed only if the
-//! answer needs it.
+//! answer needs it. A family and a database of listed positions are lists too, whose [`entries`] come
+//! from elsewhere.
 
 mod answerer;
 mod chosen;
 mod drawings;
+mod entries;
 mod header;
 mod labels;
 mod lines;
 mod names;
 mod numeral;
 mod reader;
+mod search;
 mod spool;
 mod survey;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
@@ -33,15 +37,20 @@ use crate::games::facts::Representation;
 use crate::games::humanize::grouped;
 use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
-use crate::language::{Context, Detached, Type, definition, words};
-use crate::rules::AnyRules;
-use crate::runtime::{Error, Reservation, Result, refuse};
+use crate::language::{Context, Definition, Detached, Expression, Type, definition, words};
+use crate::rules::{AnyRules, Origin, Position};
+use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 pub(crate) use answerer::{answer, needs_value};
+pub(crate) use chosen::Chosen;
+pub(super) use entries::BLOCK_ENTRIES;
+pub(crate) use entries::{Entries, EntrySource};
+pub(crate) use labels::Label;
 pub(super) use labels::PREFIX as LABEL_PREFIX;
-use labels::{Label, Reading};
+use labels::Role;
 use lines::{ListBlock, ListSegment};
 use names::Names;
-use spool::{Entries, Spool};
+pub(crate) use search::SharedSearch;
+use spool::Spool;
 
 /// The columns that a list gives before its labels. Only a list of positions has the last two.
 const LINE: usize = 0;
@@ -54,6 +63,8 @@ pub struct GameList {
     /// What an entry may mention.
     context: Context,
     spool: Spool,
+    /// Where its entries come from, if not from the spool.
+    source: Option<Box<dyn EntrySource>>,
     labels: Vec<Label>,
     names: Names,
     /// The entries that were given as games rather than as text, by their places.
@@ -64,6 +75,10 @@ pub struct GameList {
     is_described: bool,
     /// The name of its file, if it has one.
     file: String,
+    /// What its rows are, in words, if they are no file's and were not typed one by one.
+    pub(crate) scope: String,
+    /// The condition of a job that has only some of the entries.
+    keep: Option<Expression>,
     _memory: Option<Reservation>,
 }
 
@@ -81,12 +96,15 @@ impl GameList {
         let mut list = Self {
             context: Context::values(),
             spool: Spool::default(),
+            source: None,
             labels: Vec::new(),
             names: Names::default(),
             games: FxHashMap::default(),
             rows: 0,
             is_described: false,
             file: String::new(),
+            scope: String::new(),
+            keep: None,
             _memory: None,
         };
         for text in texts {
@@ -106,10 +124,102 @@ impl GameList {
         Self { context: Context::new(Representation::Misere(universe)), ..self }
     }
 
-    /// Reads each text as a position of a built-in ruleset, such as `domineering` or `octal(0.77)`.
+    /// Reads each text as a position of a ruleset, such as `domineering`, `octal(0.77)` or `my.toml`.
     /// The rows then have the columns `position` and `cells`.
     pub fn with_ruleset(self, name: &str) -> Result<Self> {
         Ok(Self { context: self.context.reading_positions(AnyRules::read(name)?)?, ..self })
+    }
+
+    /// As [`Self::empty`], for the inputs of a calculator, which shows only their games.
+    pub(crate) fn typed(context: Context) -> Self {
+        Self { is_described: false, ..Self::empty(context) }
+    }
+
+    /// Only the rows that meet a condition.
+    pub(crate) fn keeping(self, keep: Option<Expression>) -> Self {
+        Self { keep, ..self }
+    }
+
+    /// A list of entries that are made or fetched as they are read.
+    pub(crate) fn of_entries(
+        context: Context,
+        labels: Vec<Label>,
+        scope: String,
+        source: Box<dyn EntrySource>,
+    ) -> Self {
+        Self { rows: source.len(), source: Some(source), labels, scope, ..Self::empty(context) }
+    }
+
+    /// An empty list, whose entries will have these labels.
+    pub(crate) fn with_labels(context: Context, labels: Vec<Label>) -> Self {
+        Self { labels, ..Self::empty(context) }
+    }
+
+    /// Adds an entry with its labels. One more may follow them, which takes the place of `cells`.
+    pub(crate) fn push_row(
+        &mut self,
+        text: &str,
+        labels: &[Cow<'_, str>],
+        engine: &Engine,
+    ) -> Result<()> {
+        self.push(None, text, "", labels);
+        self.spill(engine)
+    }
+
+    /// Moves the full blocks out of memory.
+    fn spill(&mut self, engine: &Engine) -> Result<()> {
+        if self.spool.has_full_blocks() {
+            self.spool.spill().map_err(Error::file("write to", &std::env::temp_dir()))?;
+        }
+        engine.check_cancelled()
+    }
+
+    pub(crate) fn entries(&self) -> &dyn EntrySource {
+        self.source.as_deref().unwrap_or(&self.spool)
+    }
+
+    pub(crate) fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// Whether all its entries are in one block.
+    pub(crate) fn is_short(&self) -> bool {
+        let entries = self.entries();
+        entries.len() == 0 || entries.block_end(0) == entries.len()
+    }
+
+    /// The place among the labels of the one that names each row's ruleset, if that varies.
+    fn ruleset_label(&self) -> Option<usize> {
+        self.labels.iter().position(|label| label.role == Role::Ruleset)
+    }
+
+    /// The ruleset and the position of an entry, in a list of positions.
+    pub(crate) fn position_of(
+        &self,
+        entries: &Entries,
+        entry: usize,
+    ) -> Result<(AnyRules, Position)> {
+        let rules = match self.ruleset_label() {
+            Some(label) => AnyRules::built_in(entries.label(entry, label))?,
+            None => self.context.ruleset.clone().expect("a list of positions has a ruleset"),
+        };
+        let position = rules.read_position(entries.text(entry))?;
+        Ok((rules, position))
+    }
+
+    /// Whether its rows are those of some parameters.
+    pub(crate) fn is_family(&self) -> bool {
+        self.labels.iter().any(|label| label.role == Role::Parameter)
+    }
+
+    /// What a query may mention, apart from labels, names and the measures of positions.
+    pub(super) fn context_before_labels(&self) -> Context {
+        let context = self.context.clone().with_game();
+        let context = context.with_given("line", Type::Integer).with_given("input", Type::Text);
+        match &self.context.ruleset {
+            Some(rules) => context.with_positions(rules),
+            None => context,
+        }
     }
 
     /// An empty list, whose entries are read in this context.
@@ -123,7 +233,7 @@ impl GameList {
 
     /// Adds a game of the list's own kind. Its `input` is empty.
     pub(crate) fn push_game(&mut self, game: Detached) {
-        self.games.insert(self.spool.entries, game);
+        self.games.insert(self.spool.len(), game);
         self.push_text("");
     }
 
@@ -135,37 +245,71 @@ impl GameList {
     /// A hash of the texts of its entries, and of its labels.
     pub(crate) fn hash(&self) -> Result<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{:?}", self.labels).as_bytes());
-        for block in 0..self.spool.blocks() {
-            self.block(block)?.hash_into(&mut hasher);
+        hasher.update(&serde_json::to_vec(&self.labels).expect("labels are plain data"));
+        if self.source.is_some() {
+            return Ok(hasher.update(self.scope.as_bytes()).finalize());
+        }
+        for block in self.blocks(std::iter::once(0..self.spool.len()).collect()) {
+            self.spool.entries(block[0].clone())?.hash_into(&mut hasher);
         }
         Ok(hasher.finalize())
     }
 
-    fn block(&self, block: usize) -> Result<Cow<'_, Entries>> {
-        self.spool.block(block).map_err(Error::file("read from", &std::env::temp_dir()))
+    /// Some ascending ranges of places, cut and gathered block by block.
+    pub(crate) fn blocks(
+        &self,
+        places: Vec<Range<u64>>,
+    ) -> impl Iterator<Item = Vec<Range<u64>>> + Send {
+        let mut places = places.into_iter().filter(|range| !range.is_empty()).peekable();
+        std::iter::from_fn(move || {
+            let end = self.entries().block_end(places.peek()?.start);
+            let mut block = places.peeking_take_while(|range| range.end <= end).collect_vec();
+            if let Some(range) = places.peek_mut().filter(|range| range.start < end) {
+                block.push(range.start..end);
+                range.start = end;
+            }
+            Some(block)
+        })
     }
 
-    /// Each block of the spool as a segment of one block, with only the `chosen` entries if any are.
+    /// The entries at some places, with each block as a segment. Positions share a search, which is
+    /// a new one unless one is given.
     fn segments_of<'a>(
         &'a self,
-        chosen: Option<&'a [u64]>,
+        places: Vec<Range<u64>>,
+        search: Option<Arc<SharedSearch>>,
         request: &'a Request<'a>,
     ) -> (Segments<'a>, u64) {
         let names: Arc<[_]> = self.mentioned_names(request).into();
-        let segments = (0..self.spool.blocks()).map(move |block| {
+        let measures: Arc<[_]> = self.context().given.iter().filter_map(|it| it.measure).collect();
+        let rows = places.iter().map(|range| range.end - range.start).sum();
+        let searches = self.context.ruleset.is_some() && !self.entries().has_values();
+        let search = search.or_else(|| searches.then(|| SharedSearch::new(self.is_short()).into()));
+        let segments = self.blocks(places).enumerate().map(move |(index, places)| {
             let names = Arc::clone(&names);
+            let measures = Arc::clone(&measures);
+            let search = search.clone();
             Segment::new(usize::MAX, move || {
-                let entries = self.block(block)?;
-                let rows = entries.len();
-                let names = Arc::clone(&names);
-                let segment = ListSegment { list: self, request, names, entries, chosen };
-                Ok(OpenSegment::new(rows, move |_, progress, visit| {
+                let entries =
+                    self.entries().entries(places[0].start..places[places.len() - 1].end)?;
+                let chosen = places.iter().cloned().flatten();
+                let segment = ListSegment {
+                    list: self,
+                    request,
+                    names: Arc::clone(&names),
+                    measures: Arc::clone(&measures),
+                    chosen: chosen.map(|place| (place - entries.first) as usize).collect(),
+                    entries,
+                    search: search.clone(),
+                    // The other blocks of a long list keep the threads busy by themselves.
+                    threads: if index == 0 { request.engine.threads() } else { 1 },
+                };
+                Ok(OpenSegment::new(segment.chosen.len(), move |_, progress, visit| {
                     visit(&mut ListBlock::new(&segment, progress)?)
                 }))
             })
         });
-        (Box::new(segments), self.spool.entries)
+        (Box::new(segments), rows)
     }
 
     /// For each variable of a query's context, its name if the request mentions it.
@@ -179,10 +323,20 @@ impl GameList {
         names.skip_while(Option::is_none).collect()
     }
 
+    /// The parts of an entry that is `let name = game`. Only text that a person has typed can be one.
+    fn definition<'t>(&self, text: &'t str) -> Option<Definition<'t>> {
+        definition(text).filter(|_| self.source.is_none() && !self.has_own_rules())
+    }
+
+    /// Whether its entries are texts that a program has given to its positions, and so may be anything.
+    fn has_own_rules(&self) -> bool {
+        self.context.ruleset.as_ref().is_some_and(|it| it.description().origin == Origin::Program)
+    }
+
     /// Adds an entry. One with a `problem` is kept so that a query can name it.
     fn push(&mut self, line: Option<u64>, text: &str, problem: &str, labels: &[Cow<'_, str>]) {
-        match definition(text).filter(|_| problem.is_empty()) {
-            Some(definition) => self.names.add(definition.name, text, self.spool.entries),
+        match self.definition(text).filter(|_| problem.is_empty()) {
+            Some(definition) => self.names.add(definition.name, text, self.spool.len()),
             None => self.rows += 1,
         }
         self.spool.push(line, [text, problem].into_iter().chain(labels.iter().map(Cow::as_ref)));
@@ -201,18 +355,9 @@ impl Context {
 
 impl RowSource for GameList {
     fn context(&self) -> Context {
-        let context = self.context.clone().with_game();
-        let mut context = context.with_given("line", Type::Integer).with_given("input", Type::Text);
-        if let Some(rules) = &self.context.ruleset {
-            context = context.with_positions(rules);
-        }
-        for label in &self.labels {
-            context = context.with_given(&label.name, label.of_type());
-            if let Reading::Doubtful(cause) = &label.reading {
-                context = context.with_odd_cell(cause);
-            }
-        }
-        self.names.offer_to(context)
+        let labels = self.labels.iter();
+        let context = labels.fold(self.context_before_labels(), |context, it| it.given_in(context));
+        self.names.offer_to(context).with_measures()
     }
 
     fn description(&self) -> Description {
@@ -220,12 +365,16 @@ impl RowSource for GameList {
             Some(_) => usual_position_columns(&self.context),
             None => usual_columns(&self.context).into(),
         };
-        let known_rows = Some(self.rows);
-        if self.file.is_empty() {
+        let known_rows = self.keep.is_none().then_some(self.rows);
+        let labels = self.labels.iter().filter(|label| label.is_shown).map(|it| it.name.clone());
+        if !self.scope.is_empty() {
+            let scope = format!("Exhaustive over {}", self.scope);
+            let usual_columns = labels.chain([computed]).join(",");
+            return Description { scope, usual_columns, known_rows, ..Description::default() };
+        } else if self.file.is_empty() {
             let usual_columns = if self.is_described { computed } else { "game".into() };
             return Description { usual_columns, known_rows, ..Description::default() };
         }
-        let labels = self.labels.iter().filter(|label| label.is_shown).map(|it| it.name.clone());
         Description {
             scope: format!("The {} games listed in {}", grouped(self.rows), self.file),
             usual_columns: ["line".into()].into_iter().chain(labels).chain([computed]).join(","),
@@ -235,12 +384,16 @@ impl RowSource for GameList {
         }
     }
 
+    fn expected_rows(&self) -> Result<u64> {
+        Ok(self.rows)
+    }
+
     fn memory(&self, _: &Request<'_>) -> Result<u64> {
-        Ok(self.spool.block_bytes() + self.names.heap_bytes)
+        Ok(self.entries().block_bytes() + self.names.heap_bytes)
     }
 
     fn segments<'a>(&'a self, request: &'a Request<'a>) -> Result<(Segments<'a>, u64)> {
-        Ok(self.segments_of(None, request))
+        Ok(self.segments_of(std::iter::once(0..self.entries().len()).collect(), None, request))
     }
 
     fn as_list(&self) -> Option<&GameList> {

@@ -103,14 +103,13 @@ impl<'a, 's> Scope<'a, 's> {
         value
     }
 
-    /// Reads an entry, but values no position and calls no function. To pass a limit is no error.
+    /// Reads an expression, but calls no function. To pass a limit is no error.
     pub(super) fn check(&mut self, text: &str, place: u64) -> Result<(), SyntaxError> {
-        let checked = match &self.list.context.ruleset {
-            Some(rules) => rules.read_position(text).map(drop),
-            None if has_call(text) => self
+        let checked = match has_call(text) {
+            true => self
                 .context_for(text, text, place)
                 .and_then(|context| Expression::input(text, &context).map(drop)),
-            None => self.read(text, place).map(drop),
+            false => self.read(text, place).map(drop),
         };
         checked.or_else(|error| if error.limit().is_some() { Ok(()) } else { Err(error) })
     }

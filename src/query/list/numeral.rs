@@ -15,7 +15,8 @@ const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’'];
 
 /// What comes before the decimal places. The other of the two may separate thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum DecimalMark {
     Point,
     Comma,

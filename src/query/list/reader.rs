@@ -12,13 +12,12 @@ use itertools::Itertools;
 
 use super::drawings::Drawings;
 use super::header::{Header, HeaderSearch, Top, cells, filled_width, table};
-use super::labels::{Label, free_name};
+use super::labels::{Label, Role, free_name};
 use super::survey::Survey;
 use super::{FileFormat, GameList};
 use crate::games::humanize::bytes;
 use crate::language::Type;
-use crate::query::RowSource;
-use crate::query::text::{Lines, decoding};
+use crate::language::text::{Lines, decoding};
 use crate::runtime::error::Spelling;
 use crate::runtime::{Engine, Error, Reservation, Result, refuse};
 
@@ -275,7 +274,9 @@ impl<'a> Reader<'a> {
                 "this row has {filled} cells, and the header has {width}: a cell with `{}` in it needs quotation marks",
                 header.delimiter.escape_ascii()
             ),
-            "" => format!("this row has no game under `{}`", header.headings[header.game]),
+            "" if !self.list.has_own_rules() => {
+                format!("this row has no game under `{}`", header.headings[header.game])
+            }
             _ => String::new(),
         };
         let join = || cells.join(&char::from(header.delimiter).to_string());
@@ -283,7 +284,9 @@ impl<'a> Reader<'a> {
         // Without the game, the cells are the labels.
         cells.resize(width, "".into());
         let mut game = cells.remove(header.game);
-        if self.list.context.ruleset.is_some() {
+        if self.list.has_own_rules() {
+            game = record.get(header.game).unwrap_or_default().into();
+        } else if self.list.context.ruleset.is_some() {
             game = header.position(record);
         }
         if problem.is_empty() {
@@ -295,7 +298,7 @@ impl<'a> Reader<'a> {
     fn add_labels(&mut self, header: &Header, surveys: &[Survey]) {
         let semicolons = header.delimiter == b';';
         let expects_commas = semicolons || surveys.iter().any(Survey::needs_decimal_comma);
-        let mut context = self.list.context();
+        let mut context = self.list.context_before_labels();
         let columns = (0..header.headings.len()).filter(|&column| column != header.game);
         for (column, survey) in columns.zip(surveys) {
             let heading = &header.headings[column];
@@ -303,7 +306,7 @@ impl<'a> Reader<'a> {
             context = context.with_given(&name, Type::Text);
             let is_shown = !heading.is_empty() || survey.has_filled_cell();
             let reading = survey.reading(semicolons, expects_commas);
-            self.list.labels.push(Label { name, is_shown, reading });
+            self.list.labels.push(Label { name, is_shown, reading, role: Role::Plain });
         }
     }
 
@@ -311,9 +314,8 @@ impl<'a> Reader<'a> {
         if !self.list.spool.has_full_blocks() {
             return Ok(());
         }
-        self.list.spool.spill().map_err(Error::file("write to", &std::env::temp_dir()))?;
-        self.settle()?;
-        self.engine.check_cancelled()
+        self.list.spill(self.engine)?;
+        self.settle()
     }
 
     /// Reserves what the list holds by now.

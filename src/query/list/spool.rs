@@ -12,65 +12,11 @@ use std::sync::Mutex;
 use rkyv::rancor;
 use rkyv::util::AlignedVec;
 
-use crate::runtime::locked;
+use super::entries::{BLOCK_ENTRIES, Entries, EntrySource};
+use crate::runtime::{Error, Result, locked};
 
-/// A block is full with this many entries, or with this much text.
-const BLOCK_ENTRIES: usize = 8192;
+/// A block is also full with this much text.
 const BLOCK_TEXT: usize = 1 << 19;
-
-/// Some entries, each of which has `width` fields: its text, its problem, and then its labels.
-#[derive(Clone, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub(super) struct Entries {
-    /// The place in the whole list of the first of them.
-    pub first: u64,
-    width: usize,
-    /// Each entry's line, or 0 if it came from no file.
-    lines: Vec<u64>,
-    /// Where each field ends in `text`.
-    ends: Vec<usize>,
-    text: String,
-}
-
-impl Entries {
-    pub(super) fn len(&self) -> usize {
-        self.lines.len()
-    }
-
-    fn field(&self, entry: usize, field: usize) -> &str {
-        if field >= self.width {
-            return "";
-        }
-        let place = entry * self.width + field;
-        &self.text[place.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[place]]
-    }
-
-    pub(super) fn line(&self, entry: usize) -> Option<u64> {
-        Some(self.lines[entry]).filter(|&line| line > 0)
-    }
-
-    pub(super) fn text(&self, entry: usize) -> &str {
-        self.field(entry, 0)
-    }
-
-    /// What was wrong with the entry's row of a table, or nothing.
-    pub(super) fn problem(&self, entry: usize) -> &str {
-        self.field(entry, 1)
-    }
-
-    pub(super) fn label(&self, entry: usize, label: usize) -> &str {
-        self.field(entry, 2 + label)
-    }
-
-    pub(super) fn hash_into(&self, hasher: &mut blake3::Hasher) {
-        hasher.update(bytemuck::cast_slice(&self.lines));
-        hasher.update(bytemuck::cast_slice(&self.ends));
-        hasher.update(self.text.as_bytes());
-    }
-
-    fn bytes(&self) -> usize {
-        self.text.len() + size_of_val(&*self.lines) + size_of_val(&*self.ends)
-    }
-}
 
 /// The blocks in the file come first, and then those in memory.
 #[derive(Default)]
@@ -79,23 +25,16 @@ pub(super) struct Spool {
     /// Where each block is in the file.
     spilled: Vec<Range<u64>>,
     held: Vec<Entries>,
-    pub entries: u64,
+    /// The place of each block's first entry.
+    firsts: Vec<u64>,
+    entries: u64,
     largest_block: usize,
 }
 
 impl Spool {
-    pub(super) fn blocks(&self) -> usize {
-        self.spilled.len() + self.held.len()
-    }
-
-    /// The heap that fetching a block takes: first as bytes, and then as entries.
-    pub(super) fn block_bytes(&self) -> u64 {
-        2 * self.largest_block as u64
-    }
-
     /// The heap that it takes after [`Self::spill`], with its lists at twice their length.
     pub(super) fn heap_bytes(&self) -> u64 {
-        2 * (self.largest_block + size_of_val(&*self.spilled)) as u64
+        2 * (self.largest_block + size_of_val(&*self.spilled) + size_of_val(&*self.firsts)) as u64
     }
 
     /// Adds an entry, whose fields are as in [`Entries`].
@@ -104,16 +43,11 @@ impl Spool {
         // The entries of a file have labels that earlier ones lack, so they begin a new block.
         let has_room = |last: &Entries| !is_full(last) && last.line(0).is_some() == line.is_some();
         if !self.held.last().is_some_and(has_room) {
-            self.held.push(Entries { first: self.entries, ..Entries::default() });
+            self.held.push(Entries::starting_at(self.entries));
+            self.firsts.push(self.entries);
         }
         let block = self.held.last_mut().expect("one was just added");
-        let before = block.ends.len();
-        for field in fields {
-            block.text += field;
-            block.ends.push(block.text.len());
-        }
-        block.width = block.ends.len() - before;
-        block.lines.push(line.unwrap_or(0));
+        block.push(line, fields);
         self.entries += 1;
         self.largest_block = self.largest_block.max(block.bytes());
     }
@@ -137,7 +71,7 @@ impl Spool {
         Ok(())
     }
 
-    pub(super) fn block(&self, block: usize) -> io::Result<Cow<'_, Entries>> {
+    fn block(&self, block: usize) -> io::Result<Cow<'_, Entries>> {
         let (Some(spilled), Some(file)) = (self.spilled.get(block), &self.file) else {
             return Ok(Cow::Borrowed(&self.held[block - self.spilled.len()]));
         };
@@ -149,5 +83,26 @@ impl Spool {
         file.read_exact(&mut bytes)?;
         drop(file);
         rkyv::from_bytes::<_, rancor::Error>(&bytes).map(Cow::Owned).map_err(io::Error::other)
+    }
+}
+
+impl EntrySource for Spool {
+    fn len(&self) -> u64 {
+        self.entries
+    }
+
+    fn block_end(&self, place: u64) -> u64 {
+        let next = self.firsts.partition_point(|&first| first <= place);
+        self.firsts.get(next).copied().unwrap_or(self.entries)
+    }
+
+    /// A block is held first as bytes, and then as entries.
+    fn block_bytes(&self) -> u64 {
+        2 * self.largest_block as u64
+    }
+
+    fn entries(&self, places: Range<u64>) -> Result<Cow<'_, Entries>> {
+        let block = self.firsts.partition_point(|&first| first <= places.start) - 1;
+        self.block(block).map_err(Error::file("read from", &std::env::temp_dir()))
     }
 }

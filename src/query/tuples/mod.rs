@@ -54,7 +54,8 @@ fn whole_scan<'a>(source: &'a dyn RowSource, engine: &'a Engine) -> Scan<'a> {
 }
 
 impl Product {
-    /// Reads the partners, each of which has a name, unless the product is too large.
+    /// Reads the partners, unless the product is too large. A partner with an empty name is a family,
+    /// which gives only its parameters.
     pub(crate) fn new(
         first: Box<dyn RowSource + Send>,
         partners: &[(&str, &dyn RowSource)],
@@ -104,7 +105,14 @@ impl Product {
         };
         let ours = self.context.players();
         let theirs = context.players();
-        if !self.context.is_free(name) {
+        let mut parameters =
+            context.given.iter().filter(|given| name.is_empty() && given.is_parameter);
+        if let Some(taken) = parameters.find(|given| !self.context.is_free(&given.name)) {
+            refuse!(
+                "`{}` cannot name a parameter: it is a column\nhelp: try n, m or k",
+                taken.name
+            );
+        } else if !name.is_empty() && !self.context.is_free(name) {
             refuse!(
                 "`{name}` cannot name a game: it has a meaning already, or is no word\nhelp: try h or k"
             );
@@ -119,20 +127,25 @@ impl Product {
         }
         let columns = columns_of(&context)?;
         for (place, column) in columns.iter().enumerate() {
-            let name = if place == 0 { name.into() } else { format!("{}({name})", column.text()) };
+            let mut own = Context::values().with_given(column.text(), column.result());
             let original = column.given().next().map(|place| &context.given[place]);
-            let odd_cell = original.and_then(|given| given.odd_cell.clone());
-            let ruleset = original.and_then(|given| given.ruleset.clone());
-            let padding = original.and_then(|given| given.padding);
-            let of_type = column.result();
-            self.context.given.push(Given { name, of_type, reads, odd_cell, ruleset, padding });
+            let given = original.unwrap_or(own.last_given());
+            let name = match place {
+                _ if name.is_empty() && given.is_parameter => given.name.clone(),
+                _ if name.is_empty() => continue,
+                0 => name.into(),
+                _ => format!("{}({name})", column.text()),
+            };
+            self.context.given.push(Given { name, reads, names_ruleset: false, ..given.clone() });
             self.origins.push((self.partners.len() + 1, place));
         }
         let mut rows = PartnerRows::new(&columns, engine);
         whole_scan(source, engine).stream(&columns.iter().collect_vec(), None, |batch| {
             rows.extend(&batch.without_failures()?.columns)
         })?;
-        self.partners.push(Partner { name: name.into(), scope: source.description().scope, rows });
+        let own_scope = source.as_list().filter(|_| name.is_empty()).map(|list| list.scope.clone());
+        let scope = own_scope.unwrap_or_else(|| source.description().scope);
+        self.partners.push(Partner { name: name.into(), scope, rows });
         Ok(())
     }
 
@@ -163,12 +176,20 @@ impl RowSource for Product {
 
     fn description(&self) -> Description {
         let first = self.first.description();
-        let scopes =
-            self.partners.iter().map(|it| format!("With each {} of: {}", it.name, it.scope));
-        let names = self.partners.iter().map(|partner| &*partner.name);
+        let scope = |it: &Partner| match &*it.name {
+            "" => it.scope.clone(),
+            name => format!("With each {name} of: {}", it.scope),
+        };
+        let added = self.context.given.iter().zip(&self.origins).filter(|(_, origin)| origin.0 > 0);
+        let parameters =
+            added.filter(|(given, _)| given.is_parameter).map(|(given, _)| &*given.name);
+        let usual_columns = match &self.partners[..] {
+            [only] if only.name.is_empty() => parameters.chain([&*first.usual_columns]).join(","),
+            partners => ["game"].into_iter().chain(partners.iter().map(|it| &*it.name)).join(","),
+        };
         Description {
-            scope: [first.scope].into_iter().chain(scopes).join("\n"),
-            usual_columns: ["game"].into_iter().chain(names).join(","),
+            scope: [first.scope].into_iter().chain(self.partners.iter().map(scope)).join("\n"),
+            usual_columns,
             known_rows: first.known_rows.map(|rows| rows * self.tuples_per_row()),
             draws: None,
             ..first

@@ -53,7 +53,7 @@ impl<W: Write> Aligned<W> {
         if waiting.len() > FIRST_BATCH { self.release() } else { Ok(()) }
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
         self.release()?;
         self.out.flush()
     }

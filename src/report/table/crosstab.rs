@@ -34,7 +34,7 @@ pub(crate) fn write_crosstab(
             let header = chain([corner], header.iter().cloned()).collect();
             let mut table = Aligned::new(buffered(out), style, header, flush_right);
             body.iter().try_for_each(|row| table.row(row))?;
-            table.finish()
+            table.flush()
         }
         Format::Tsv | Format::Csv | Format::Json | Format::Jsonl => {
             let headings = header.iter().map(|key| Heading::new(key.to_string(), *kind));

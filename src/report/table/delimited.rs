@@ -42,7 +42,7 @@ impl<W: Write> Delimited<W> {
         self.out.write_record(None::<&[u8]>).map_err(io_error)
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
 }

@@ -55,6 +55,10 @@ impl<W: Write> Json<W> {
         self.out.write_all(end.as_bytes())
     }
 
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
     pub(crate) fn finish(mut self) -> io::Result<()> {
         if self.is_array {
             self.out.write_all(if self.is_empty { b"]\n" } else { b"\n]\n" })?;

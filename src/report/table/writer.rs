@@ -70,6 +70,17 @@ impl<W: Write> Table<W> {
         if let Writer::Bare(out) = &mut self.writer { out.flush() } else { Ok(()) }
     }
 
+    /// Shows the rows so far. LaTeX is of use only when it is whole, so that still waits.
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        match &mut self.writer {
+            Writer::Bare(out) => out.flush(),
+            Writer::Aligned(writer) => writer.flush(),
+            Writer::Delimited(writer) => writer.flush(),
+            Writer::Json(writer) => writer.flush(),
+            _ => Ok(()),
+        }
+    }
+
     /// Adds the last rows, and ends the table.
     pub(crate) fn finish_with(mut self, rows: &[impl AsRef<[Cell]>]) -> io::Result<()> {
         rows.iter().try_for_each(|row| self.row(row.as_ref()))?;
@@ -80,8 +91,8 @@ impl<W: Write> Table<W> {
     pub(crate) fn finish(self) -> io::Result<()> {
         match self.writer {
             Writer::Bare(mut out) => out.flush(),
-            Writer::Aligned(writer) => writer.finish(),
-            Writer::Delimited(writer) => writer.finish(),
+            Writer::Aligned(mut writer) => writer.flush(),
+            Writer::Delimited(mut writer) => writer.flush(),
             Writer::Json(writer) => writer.finish(),
             Writer::Latex(writer) => writer.finish(),
         }

@@ -8,7 +8,7 @@ mod memory;
 mod progress;
 mod workers;
 
-use std::panic::AssertUnwindSafe;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -22,6 +22,7 @@ use memory::Accountant;
 pub(crate) use memory::Reservation;
 pub use progress::Progress;
 pub(crate) use progress::Task;
+use progress::WithinTask;
 pub(crate) use workers::Workers;
 
 const DEFAULT_MEMORY: u64 = 2 << 30;
@@ -98,6 +99,11 @@ impl Engine {
         self.clone().with_progress(())
     }
 
+    /// The same engine for a step within a task. Only its searches and its hints are told of.
+    pub(crate) fn without_tasks(&self) -> Self {
+        self.clone().with_progress(WithinTask(Arc::clone(&self.progress)))
+    }
+
     /// Runs `work` on the same engine, but cancels it after some time.
     pub(crate) fn for_at_most<T>(&self, time: Duration, work: impl FnOnce(&Self) -> T) -> T {
         let timed = Self { cancelled: Arc::default(), ..self.clone() };
@@ -132,9 +138,18 @@ impl Engine {
 
     /// As [`Self::store`], with a flag of its own that cancels it.
     pub(crate) fn store_stopped_by(&self, bytes: u64, cancel: &Arc<AtomicBool>) -> Store {
+        let cancel = Arc::clone(cancel);
+        self.store_until(bytes, move || cancel.load(Relaxed))
+    }
+
+    /// As [`Self::store`], with a test of its own that cancels it.
+    pub(crate) fn store_until(
+        &self,
+        bytes: u64,
+        should_stop: impl Fn() -> bool + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Store {
         let progress = AssertUnwindSafe(Arc::clone(&self.progress));
-        Store::with_limits(bytes, Arc::clone(cancel))
-            .with_progress(move |more| progress.searched(more))
+        Store::with_interrupt(bytes, should_stop).with_progress(move |more| progress.searched(more))
     }
 
     /// How many threads it has. This starts none of them.

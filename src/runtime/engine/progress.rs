@@ -1,5 +1,6 @@
 //! How long work tells its caller how far it is. The library itself never prints.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Engine;
@@ -70,5 +71,18 @@ impl Engine {
 
     pub(crate) fn hint(&self, text: &str) {
         self.progress.hint(text);
+    }
+}
+
+/// Passes on what does not begin, advance or end a task.
+pub(super) struct WithinTask(pub Arc<dyn Progress>);
+
+impl Progress for WithinTask {
+    fn searched(&self, more: u64) {
+        self.0.searched(more);
+    }
+
+    fn hint(&self, text: &str) {
+        self.0.hint(text);
     }
 }

@@ -19,8 +19,15 @@ pub(crate) fn decode(bytes: &[u8]) -> io::Result<String> {
     io::read_to_string(decoding(bytes, None)?.0)
 }
 
+/// The text of a TOML file, as TOML can read it. That has no lone carriage return, with which old files
+/// end their lines. Word processors also change quotes and spaces.
+pub(crate) fn plain_toml(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    text.replace(['“', '”'], "\"").replace(['‘', '’'], "'")
+}
+
 /// The text of a stream, and the encoding that was guessed for it if that is not UTF-8.
-pub(super) fn decoding(
+pub(crate) fn decoding(
     mut bytes: impl Read,
     named: Option<&'static Encoding>,
 ) -> io::Result<(impl BufRead, Option<&'static Encoding>)> {
@@ -48,7 +55,7 @@ pub(super) fn decoding(
 
 /// Numbered lines, which may end in `\n`, `\r\n` or `\r`. As a reader it gives at most one line at a
 /// time, so whatever parses it can be told how far it has read.
-pub(super) struct Lines<R> {
+pub(crate) struct Lines<R> {
     /// The caller sets its limit, to bound the memory that a line takes.
     pub text: Take<R>,
     /// The number of the latest line.
@@ -60,12 +67,12 @@ pub(super) struct Lines<R> {
 
 impl<R: BufRead> Lines<R> {
     /// The lines of a text that comes after `number` others.
-    pub(super) fn new(text: R, number: u64) -> Self {
+    pub(crate) fn new(text: R, number: u64) -> Self {
         Self { text: text.take(0), number, is_past_end: false, line: Cursor::default() }
     }
 
     /// The next line, ending in `\n`, or nothing after the last.
-    pub(super) fn next_line(&mut self) -> io::Result<&[u8]> {
+    pub(crate) fn next_line(&mut self) -> io::Result<&[u8]> {
         self.line.set_position(0);
         let line = self.line.get_mut();
         line.clear();

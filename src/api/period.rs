@@ -1,0 +1,219 @@
+//! The periods of a family, along its last parameter.
+
+use itertools::Itertools;
+
+use super::answer::Body;
+use super::{Answer, ColumnType, Opening, Play, Source, Value};
+use crate::games::period::{self, Term};
+use crate::games::{Kernel, Player, Rational};
+use crate::language::{Cell, Expression, Kind, Scalar};
+use crate::query::{Parameters, Query};
+use crate::report::Heading;
+use crate::rules::{AnyRules, Recurrence, Shape};
+use crate::runtime::{Engine, Result, refuse};
+
+/// With no family given, the heaps up to the first of these are tried, and then four times as many
+/// until the period is proved, or until they would be more than the second.
+const FIRST_HEAPS: u64 = 1 << 8;
+const MOST_HEAPS: u64 = 1 << 14;
+/// What a term takes while its period is looked for.
+const TERM_BYTES: u64 = 256;
+
+/// The terms for one value of all the parameters but the last.
+struct Sequence {
+    others: Vec<i64>,
+    first_index: i64,
+    terms: Vec<Term<Value>>,
+    /// What is known of its game, if a theorem can be about these terms.
+    recurrence: Option<Recurrence>,
+}
+
+impl Sequence {
+    /// Whether the terms so far prove a period that holds from one of them on.
+    ///
+    /// If no move splits a heap, each term follows from the `most_taken` before it. So it is enough
+    /// that so many in a row repeat. Otherwise this is the theorem of Guy and Smith (1956): it is enough
+    /// that `G(n + p) = G(n)` for all `n` with `m <= n < 2m + p + most_taken`, for some `m >= 1`.
+    fn proves(&self, length: usize, start: usize) -> bool {
+        let Some(Recurrence { most_taken, splits }) = self.recurrence else { return false };
+        let length = length as i64;
+        let first = (self.first_index + start as i64).max(1);
+        let needed = i64::from(most_taken).max(1) + if splits { 2 * first + length } else { first };
+        needed + length <= self.first_index + self.terms.len() as i64
+    }
+
+    /// The other parameters, and then the period, the preperiod, the saltus, `proved` and `seen_to`.
+    fn row(&self) -> Vec<Cell> {
+        let integer = |number: i64| Cell::Integer(number.into());
+        let index = |place: usize| integer(self.first_index + place as i64);
+        let mut row = self.others.iter().copied().map(integer).collect_vec();
+        row.extend(match period::find(&self.terms, |length, start| self.proves(length, start)) {
+            Some(period) => [
+                integer(period.length as i64),
+                index(period.start),
+                Cell::Number(Scalar::Finite(period.saltus)),
+                Cell::Bool(period.is_proved),
+            ],
+            None => [Cell::None, Cell::None, Cell::None, Cell::Bool(false)],
+        });
+        row.push(index(self.terms.len() - 1));
+        row
+    }
+}
+
+/// A game's level is its left stop, so that two games differ by a number just if their rests are equal.
+fn term(value: Value, kernel: &mut Kernel<'_>) -> Result<Term<Value>> {
+    Ok(match value {
+        Value::Number(level) => Term { level, rest: Value::Bool(true) },
+        Value::Game(game) => {
+            let stop = kernel.store.stop(game, Player::Left);
+            let rest = kernel.add(game, kernel.number(-stop)?)?;
+            Term { level: stop.into(), rest: Value::Game(rest) }
+        }
+        rest => Term { level: Rational::ZERO, rest },
+    })
+}
+
+/// What a proof may use, if `of` is a column of single heaps that fixes those of larger ones.
+fn recurrence(rules: &AnyRules, of: &Expression) -> Option<Recurrence> {
+    let description = rules.description();
+    let recurrence = description.recurrence?;
+    let is_enough = of.is_column("game")
+        || of.is_column("nim_value") && description.is_impartial
+        || of.is_column("outcome") && !recurrence.splits;
+    is_enough.then_some(recurrence)
+}
+
+impl Engine {
+    /// The period of an expression along the last parameter of a family, for each value of the others.
+    ///
+    /// Its columns are those others, `period`, `preperiod`, `saltus`, `proved`, and `seen_to`, which is
+    /// the last index that was computed. The expression is by default `nim_value` in an impartial
+    /// ruleset, and else `game`. With no template, the family is the single heaps of the ruleset, as
+    /// far as a proof needs.
+    ///
+    /// ```
+    /// use gamecensus::{Engine, Opening, Store, Value};
+    ///
+    /// let answer = Engine::new().period(None, &Opening::new().ruleset("kayles"), None)?;
+    /// let row = &answer.rows(&Store::new())?[0];
+    /// assert_eq!((row[0].number(), &row[3]), (Some(&12_u64.into()), &Value::Bool(true)));
+    /// # Ok::<(), gamecensus::Error>(())
+    /// ```
+    pub fn period(
+        &self,
+        template: Option<&str>,
+        opening: &Opening,
+        of: Option<&str>,
+    ) -> Result<Answer<'static>> {
+        if let Some(template) = template {
+            return self.period_of_family(template, opening, of);
+        } else if opening.first_rules()?.is_none_or(|it| it.description().shape != Shape::Heaps) {
+            refuse!("a period is that of a family, or of a game on heaps, and neither is given");
+        }
+        let mut heaps = FIRST_HEAPS;
+        loop {
+            let opening = opening.clone().parameter(format!("heap=0..{}", heaps - 1));
+            let answer = self.period_of_family("heap", &opening, of)?;
+            let Body::Sorted(rows) = &answer.body else { unreachable!("it holds its rows") };
+            if heaps == MOST_HEAPS
+                || rows.iter().all(|row| row[row.len() - 2].printed() == &Cell::Bool(true))
+            {
+                return Ok(answer);
+            }
+            heaps *= 4;
+        }
+    }
+
+    fn period_of_family(
+        &self,
+        template: &str,
+        opening: &Opening,
+        of: Option<&str>,
+    ) -> Result<Answer<'static>> {
+        let parameters = Parameters::new(&opening.parameters)?;
+        let names = parameters.names().collect_vec();
+        let Some((last, others)) = names.split_last() else {
+            refuse!("a period is along a parameter, and none is given");
+        };
+        let source = self.open(template, opening)?;
+        let context = source.row_source().context();
+        let is_impartial = context.ruleset.as_ref().is_some_and(|it| it.description().is_impartial);
+        let is_varying = context.given.iter().any(|given| given.names_ruleset);
+        let of = of.unwrap_or(if is_impartial && !is_varying { "nim_value" } else { "game" });
+        if source.column_names(of)?.len() != 1 {
+            refuse!("a period is of one expression");
+        }
+        let expression = Expression::list(of, &context)?.remove(0).expression;
+        let recurrence_in = |row: u64| {
+            let rules =
+                opening.in_row(&parameters, row)?.rules()?.filter(|_| template.trim() == *last);
+            Ok(rules.and_then(|rules| recurrence(&rules, &expression)))
+        };
+        let query = Query::new().select(format!("{}, {of} as term", names.join(",")));
+        let rows = self.periods(&*source, &query, last, recurrence_in)?;
+        let mut columns =
+            others.iter().map(|&name| (name, Kind::Integer, ColumnType::Integer)).collect_vec();
+        columns.extend([
+            ("period", Kind::Integer, ColumnType::Integer),
+            ("preperiod", Kind::Integer, ColumnType::Integer),
+            ("saltus", Kind::Number, ColumnType::Number),
+            ("proved", Kind::Bool, ColumnType::Bool),
+            ("seen_to", Kind::Integer, ColumnType::Integer),
+        ]);
+        Ok(Answer {
+            headings: columns.iter().map(|&(name, kind, _)| Heading::new(name, kind)).collect(),
+            types: columns.iter().map(|column| column.2).collect(),
+            play: Play::Normal,
+            scope: format!(
+                "The period of {of} along {last}. {}",
+                source.row_source().description().scope
+            ),
+            body: Body::Sorted(rows),
+            _memory: self.empty_reservation(),
+        })
+    }
+
+    /// A row for each sequence in the answer to a query for the parameters and a term.
+    fn periods(
+        &self,
+        source: &dyn Source,
+        query: &Query,
+        last: &str,
+        recurrence_in: impl Fn(u64) -> Result<Option<Recurrence>>,
+    ) -> Result<Vec<Vec<Cell>>> {
+        let store_bytes = self.available() / 8;
+        let mut memory = self.reserve("the terms", store_bytes)?;
+        let store = self.store(store_bytes);
+        let mut kernel = Kernel::new(&store);
+        let mut rows = Vec::new();
+        let mut latest: Option<Sequence> = None;
+        let mut place = 0;
+        self.query(source, query)?.for_each(&store, |mut row| {
+            let term = term(row.pop().expect("a term was asked for"), &mut kernel)?;
+            let mut others = row.iter().filter_map(|value| value.number()?.to_i64()).collect_vec();
+            let index = others.pop().expect("there is a parameter");
+            rows.extend(latest.take_if(|it| it.others != others).map(|it| it.row()));
+            let sequence = match &mut latest {
+                Some(sequence) => sequence,
+                none => none.insert(Sequence {
+                    others,
+                    first_index: index,
+                    terms: Vec::new(),
+                    recurrence: recurrence_in(place)?,
+                }),
+            };
+            if index != sequence.first_index + sequence.terms.len() as i64 {
+                refuse!("a period needs one row for each `{last}` of a range, in order");
+            }
+            sequence.terms.push(term);
+            place += 1;
+            memory.resize_for(
+                "the terms",
+                store_bytes + TERM_BYTES * (sequence.terms.len() + rows.len()) as u64,
+            )
+        })?;
+        rows.extend(latest.map(|it| it.row()));
+        Ok(rows)
+    }
+}

@@ -1,0 +1,12 @@
+//! Jobs whose positions are listed: a family, or those that a program gives.
+//!
+//! Their rows are a [`GameList`](crate::query::GameList), stored or not. Each unit holds its own
+//! entries and values, and needs no other. So a database of them can be read without their rules.
+
+mod job;
+mod rows;
+mod work;
+
+pub(crate) use job::ListedJob;
+pub(crate) use rows::{StoredList, UnstoredList};
+pub(crate) use work::{ListWork, check_list};

@@ -1,0 +1,219 @@
+//! Making and checking the units of a job of listed positions. They are one stage, and share a search.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::ListedJob;
+use crate::games::{Limit, Player, Store};
+use crate::language::{Expression, Settings, Type};
+use crate::positions::shard::{ListedRow, ListedUnit};
+use crate::query::{Chosen, GameList, RowSource, Scan, SharedSearch};
+use crate::rules::{AnyRules, Calculator, Origin, Position};
+use crate::runtime::storage::{Archive, Blob, Contents, Folder, Manifest, ShardId};
+use crate::runtime::work::{Depth, Faults, Inputs, Inventory, Needs, RowCount, Work};
+use crate::runtime::{Engine, Error, Result};
+
+/// What a row takes while its unit is made, unless its texts are long. It takes less on disk.
+const ROW_BYTES: u64 = 512;
+/// Before a program's job goes on, its rules are compared with those of this many finished units.
+const UNITS_COMPARED: usize = 16;
+
+pub(crate) struct ListWork<'a> {
+    job: &'a ListedJob,
+    list: &'a GameList,
+    search: Arc<SharedSearch>,
+}
+
+impl<'a> ListWork<'a> {
+    pub(crate) fn new(job: &'a ListedJob) -> Result<Self> {
+        let list = job.list()?;
+        Ok(Self { job, list, search: SharedSearch::new(list.is_short()).into() })
+    }
+
+    /// Values the entries at some places, and gives the places of those that the job keeps.
+    fn kept(&self, places: Range<u64>, engine: &Engine) -> Result<Vec<u64>> {
+        let search = Some(Arc::clone(&self.search));
+        let source = &Chosen { list: self.list, places: vec![places], search };
+        let valued = Expression::of_type("outcome", &source.context(), Type::Outcome)?;
+        let scan = Scan { engine, source, filter: None, settings: Settings::default() };
+        let mut kept = Vec::new();
+        scan.stream(&[&self.list.place_column(), &valued], None, |batch| {
+            let batch = batch.without_failures()?;
+            kept.extend((0..batch.rows()).map(|row| GameList::place_in(batch.columns[0].get(row))));
+            Ok(())
+        })?;
+        Ok(kept)
+    }
+
+    /// The entries at some places, and their positions.
+    fn rows(&self, places: &[u64]) -> Result<(Vec<ListedRow>, Vec<(AnyRules, Position)>)> {
+        let mut rows = Vec::new();
+        let mut positions = Vec::new();
+        for block in self.list.blocks(places.iter().map(|&it| it..it + 1).collect()) {
+            let entries =
+                self.list.entries().entries(block[0].start..block[block.len() - 1].end)?;
+            for place in block.into_iter().flatten() {
+                let entry = (place - entries.first) as usize;
+                let labels = (0..self.job.labels().len()).map(|label| entries.label(entry, label));
+                let fields =
+                    [entries.text(entry)].into_iter().chain(labels).map(String::from).collect();
+                rows.push(ListedRow { line: entries.line(entry).unwrap_or(place + 1), fields });
+                positions.push(self.list.position_of(&entries, entry)?);
+            }
+        }
+        Ok((rows, positions))
+    }
+
+    /// A database cannot hold a program's rules, so it holds a sign of them: a hash of the moves in
+    /// each unit's first position.
+    fn sign_of_rules(&self, unit: usize) -> Result<Vec<u8>> {
+        if self.job.rules.description().origin != Origin::Program {
+            return Ok(Vec::new());
+        }
+        let (_, positions) = self.rows(&[self.job.places(unit).start])?;
+        let (rules, position) = &positions[0];
+        let mut hasher = blake3::Hasher::new();
+        for player in Player::BOTH {
+            let texts = rules.moves(position, player)?.iter().map(Position::to_string).sorted();
+            hasher.update(&serde_json::to_vec(&texts.collect_vec()).expect("texts are plain data"));
+        }
+        Ok(hasher.finalize().as_bytes().into())
+    }
+
+    /// Refuses a folder whose finished units were made by other rules of the same name.
+    pub(crate) fn check_rules_of(&self, folder: &Folder) -> Result<()> {
+        let is_own = self.job.rules.description().origin == Origin::Program;
+        let Some(manifest) = folder.existing_manifest()?.filter(|_| is_own) else { return Ok(()) };
+        let shards = folder.shards()?;
+        for &shard in shards.iter().rev().step_by(shards.len().div_ceil(UNITS_COMPARED).max(1)) {
+            if let ShardId::Unit(unit) = shard
+                && ListedUnit::open(folder.archive(&manifest, shard)?)?.moves()?
+                    != self.sign_of_rules(unit)?
+            {
+                return Err(folder.occupied(format!(
+                    "holds these positions with other moves than {} gives now, so nothing was touched",
+                    self.job.rules
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Work for ListWork<'_> {
+    fn manifest(&self) -> Manifest {
+        self.job.manifest()
+    }
+
+    fn stages(&self) -> Vec<Range<usize>> {
+        std::iter::once(0..self.manifest().identity.units).collect()
+    }
+
+    fn noun(&self) -> &'static str {
+        "positions"
+    }
+
+    fn needs(&self, shard: ShardId) -> Needs {
+        let ShardId::Unit(unit) = shard else { return Needs::default() };
+        let rows = self.job.places(unit).count() as u64;
+        Needs { size: rows, cost: rows, memory: ROW_BYTES * rows, disk: ROW_BYTES / 8 * rows }
+    }
+
+    fn units_are_parallel(&self) -> bool {
+        true
+    }
+
+    fn row_count(&self, _of_one_part: bool) -> Option<RowCount> {
+        Some(if self.job.has_keep() { RowCount::AtMost } else { RowCount::Exact })
+    }
+
+    fn produce(&self, shard: ShardId, inputs: &Inputs<'_>) -> Result<Box<dyn Contents>> {
+        let ShardId::Unit(unit) = shard else { return Ok(Blob::boxed(Vec::new(), 0)) };
+        let engine = &inputs.engine.without_tasks();
+        let (rows, positions) = self.rows(&self.kept(self.job.places(unit), engine)?)?;
+        let sign = self.sign_of_rules(unit)?;
+        // The search has just found these values, unless it has had to begin afresh since.
+        let write = |store: &Store, calculator: &Calculator| {
+            let mut calculator = calculator.clone();
+            let value = |(rules, position): &(_, _)| calculator.value(store, rules, position);
+            let values: Vec<_> = positions.iter().map(value).try_collect()?;
+            ListedUnit::write(&rows, &values, store, &sign)
+        };
+        match self.search.share(engine, |store, calculator, _| write(store, calculator)) {
+            Err(Error::Limit(Limit::Memory)) => self.search.afresh(engine, write),
+            written => written,
+        }
+    }
+}
+
+/// Checks some shards. Returns how many rows were valued again, and the faulty shards.
+pub(crate) fn check_list(
+    job: &ListedJob,
+    inventory: &Inventory<'_>,
+    mut depth: Depth,
+    engine: &Engine,
+) -> Result<(u64, Faults)> {
+    if depth != Depth::Checksums && job.rules.description().origin == Origin::Program {
+        engine.hint(&format!(
+            "no row is recomputed, as only a program has the moves of {}",
+            job.rules
+        ));
+        depth = Depth::Checksums;
+    }
+    let store_bytes = if depth == Depth::Checksums { 1 << 20 } else { engine.available() / 8 * 7 };
+    let check = |shard, archive: Archive| {
+        archive.blob()?;
+        match shard {
+            ShardId::Unit(unit) if depth != Depth::Checksums => {
+                let units = inventory.manifest.identity.units as u64;
+                let sample = depth.sample(unit as u64, units, archive.summary.rows as usize);
+                let wrong = check_rows(
+                    job,
+                    &ListedUnit::open(archive)?,
+                    sample,
+                    &engine.store(store_bytes),
+                )?;
+                wrong.map_err(|problem| Error::damaged(&inventory.folder.path_of(shard), problem))
+            }
+            _ => Ok(0),
+        }
+    };
+    inventory.check(engine, store_bytes, check)
+}
+
+/// Values some rows afresh, and compares a family's with its template. Gives how many they are, or
+/// what is wrong with one.
+fn check_rows(
+    job: &ListedJob,
+    unit: &ListedUnit,
+    rows: impl Iterator<Item = usize>,
+    store: &Store,
+) -> Result<Result<u64, String>> {
+    let list = GameList::with_labels(job.reading(), job.labels().into());
+    let entries = unit.entries(job.labels().len(), 0)?;
+    let values = unit.values(store)?;
+    let mut calculator = Calculator::default();
+    let mut checked = 0;
+    for row in rows {
+        let wrong =
+            |fault| Ok(Err(format!("is wrong: its row {row}, {}, {fault}", entries.text(row))));
+        if let Ok(family) = job.list() {
+            let place = entries.line(row).unwrap_or(1).min(family.entries().len()) - 1;
+            let made = family.entries().entries(place..place + 1)?;
+            let same_label = |label| made.label(0, label) == entries.label(row, label);
+            if made.text(0) != entries.text(row) || !(0..job.labels().len()).all(same_label) {
+                return wrong("is not that of the family");
+            }
+        }
+        let Ok((rules, position)) = list.position_of(&entries, row) else {
+            return wrong("is no position");
+        };
+        if calculator.value(store, &rules, &position)? != values[row] {
+            return wrong("has another value");
+        }
+        checked += 1;
+    }
+    Ok(Ok(checked))
+}
