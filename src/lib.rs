@@ -109,6 +109,7 @@ pub mod humanize {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod ruleset {
+    pub use crate::api::moves::{PlayedOn, options};
     pub use crate::rules::{
         OwnHandle, OwnRules, RulesError, Ruleset, SolveError, Solver, TryRuleset, names,
     };

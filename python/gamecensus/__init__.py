@@ -32,7 +32,7 @@ from ._position import evaluate
 from ._results import Result, Row
 from ._rulesets import Board, Ruleset, position
 from ._sources import Database, Source, open, query, verify
-from ._work import Plan, count, plan, run, sample
+from ._work import Plan, count, period, plan, run, sample
 
 __version__: str = _native.VERSION
 
@@ -63,6 +63,7 @@ __all__ = [
     "hasse",
     "histogram",
     "open",
+    "period",
     "plan",
     "position",
     "query",

@@ -33,7 +33,7 @@ class CycleError(InputError):
 
     def __init__(self, positions: list[Any]) -> None:
         super().__init__(positions)
-        #: The positions of one cycle, with the first again at the end.
+        #: The positions of one cycle, with the first again at the end. A query gives their texts.
         self.positions = positions
 
     def __str__(self) -> str:

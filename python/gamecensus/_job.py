@@ -15,8 +15,26 @@ from ._numbers import exact, whole
 JobLike: TypeAlias = "Job | str | os.PathLike[str] | Mapping[str, Any]"
 
 
+def parameters(for_: Any) -> tuple[str, ...]:
+    """The texts of `for_=`, which maps names to their values, or has texts such as "n=1..30"."""
+    if isinstance(for_, Mapping):
+        return tuple(f"{name}={_values(values)}" for name, values in for_.items())
+    return (for_,) if isinstance(for_, str) else tuple(for_ or ())
+
+
+def _values(values: Any) -> str:
+    if isinstance(values, str):
+        return values
+    if isinstance(values, range) and values.step == 1:
+        return f"{values.start}..{values.stop - 1}"
+    listed = values if isinstance(values, Iterable) else [values]
+    return ",".join(str(whole("a parameter", it, -(2**63))) for it in listed) or "1..0"
+
+
 def _plain(value: Any) -> Any:
-    """A whole number or a list of a type that `json` does not know, such as NumPy's."""
+    """A path, a whole number or a list of a type that `json` does not know, such as NumPy's."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     if exact(value) is not None:
@@ -33,6 +51,7 @@ class Job:
     all games born by day 4 with max_options [2, 1]
 
     Keys that are given beside a file or a name take the place of its own, and `None` removes one.
+    The key `for` is spelled `for_`.
     """
 
     _text: str
@@ -42,6 +61,10 @@ class Job:
             keys, job = {**job, **keys}, None
         if job is None and not keys:
             raise TypeError("a job needs a name such as 'day3', a file, or keys such as day=3")
+        if "for_" in keys:
+            keys["for"] = parameters(keys.pop("for_")) or None
+        if isinstance(job, str) and keys.get("for") and "ruleset" in keys:
+            keys, job = {"position": job, **keys}, None
         name = None
         if isinstance(job, Job):
             name, self._text = job.name, job._text
@@ -76,7 +99,8 @@ class Job:
         return _native.describe(self._text)[1]
 
     def __repr__(self) -> str:
-        return f"Job({', '.join(f'{key}={value!r}' for key, value in self.keys.items())})"
+        keys = {"for_" if key == "for" else key: value for key, value in self.keys.items()}
+        return f"Job({', '.join(f'{key}={value!r}' for key, value in keys.items())})"
 
 
 def job_of_text(text: str) -> Job:

@@ -77,6 +77,11 @@ class NormalPosition(Position):
         return self._get("nimber(g)")
 
     @property
+    def nim_value(self) -> int | None:
+        """`n` if it equals `*n`, and otherwise `None`."""
+        return self._get("nim_value(g)")
+
+    @property
     def numberish(self) -> bool:
         """Whether its stops are equal."""
         return self._get("numberish(g)")

@@ -83,6 +83,7 @@ class Resources(NamedTuple):
     threads: int
     memory: int | str | None
     meter: Meter
+    calls_python: bool
 
 
 class Settings(NamedTuple):
@@ -91,6 +92,8 @@ class Settings(NamedTuple):
     threads: SupportsIndex | None = None
     memory: Memory = None
     progress: Progress = True
+    #: Whether the work asks a ruleset that is written in Python.
+    calls_python: bool = False
 
     @contextmanager
     def watch(self, *, warn: bool = True) -> Iterator[Resources]:
@@ -101,7 +104,7 @@ class Settings(NamedTuple):
             memory = whole("memory, which counts bytes,", memory, 1 << 20)
         meter = Meter(self.progress)
         try:
-            yield Resources(threads, memory, meter)
+            yield Resources(threads, memory, meter, self.calls_python)
         finally:
             meter.close()
         for hint in dict.fromkeys(meter.hints if warn else ()):

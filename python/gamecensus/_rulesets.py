@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-import gc
-import itertools
-import sys
+import os
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, NamedTuple, TypeAlias
 
 from . import _native
-from ._errors import MemoryBudgetError
 from ._figures import Drawable
 from ._game import Game
-from ._numbers import whole
 from ._progress import Memory, Meter, Progress, Settings
+from ._spelling import hashable, position_text
 
-#: What an entry of a dictionary takes with its number, even while the dictionary grows.
-_ENTRY_BYTES = 110
+#: The name of a built-in ruleset, or the path of a rules file.
+RulesetName: TypeAlias = str | os.PathLike[str]
 
 
-def position(ruleset: str, text: str | SupportsIndex) -> Game:
-    """The value of a position of a built-in ruleset. The size of a heap may be a number.
+def position(ruleset: RulesetName, text: Any) -> Game:
+    """The value of a position of a built-in ruleset or of a rules file, as `Board` takes one.
 
     >>> position("domineering", "..|..")
     Game('+-1')
@@ -33,15 +30,25 @@ def position(ruleset: str, text: str | SupportsIndex) -> Game:
 
 @dataclass(frozen=True, init=False)
 class Board(Drawable):
-    """A position of a built-in ruleset, such as "domineering", which a notebook draws."""
+    """A position of a built-in ruleset, such as "domineering", or of a rules file.
+
+    It is given as text, as a heap or a list of heaps, as a list or an array of cells or of rows, or as
+    a networkx graph. A notebook draws it.
+
+    >>> Board("clobber", [1, -1, -1]).left_options
+    [Board(ruleset='clobber', text='.xo')]
+    """
 
     ruleset: str
     text: str
 
-    def __init__(self, ruleset: str, text: str | SupportsIndex) -> None:
-        if not isinstance(ruleset, str):
+    def __init__(self, ruleset: RulesetName, text: Any) -> None:
+        if not isinstance(ruleset, (str, os.PathLike)):
             raise TypeError(f"a built-in ruleset is given by its name, not by {ruleset!r}")
-        text = text if isinstance(text, str) else str(whole("a heap", text))
+        ruleset = os.fspath(ruleset)
+        if isinstance(text, Board) and text.ruleset != ruleset:
+            raise TypeError(f"{text!r} is no position of {ruleset}; its text may be one")
+        text = text.text if isinstance(text, Board) else position_text(ruleset, text)
         vars(self).update(ruleset=ruleset, text=text)
 
     @property
@@ -49,132 +56,38 @@ class Board(Drawable):
         """Its value. Parts that were valued before, on this thread, are remembered."""
         return _native.evaluate("position(ruleset, text)", vars(self))
 
+    @property
+    def left_options(self) -> list[Board]:
+        """The positions that Left can move to."""
+        return self._options(is_left=True)
+
+    @property
+    def right_options(self) -> list[Board]:
+        """The positions that Right can move to."""
+        return self._options(is_left=False)
+
+    def _options(self, is_left: bool) -> list[Board]:
+        texts = _native.board_options(self.ruleset, self.text, is_left)
+        return [Board(self.ruleset, text) for text in texts]
+
+    def __str__(self) -> str:
+        return self.text
+
     def _draw(self, for_tikz: bool) -> _native.Drawing:
         return _native.draw_board(self.ruleset, self.text)
-
-
-class _Known:
-    """All that one ruleset has said, about positions that the search knows by their numbers.
-
-    A copy of the ruleset may have other rules, so it gets none of this.
-    """
-
-    def __init__(self, owner: Ruleset) -> None:
-        self.owner: weakref.ref[Any] = weakref.ref(owner)
-        shortcuts = owner.split, owner.representative
-        usual = Ruleset.split, Ruleset.representative
-        splits = any(getattr(method, "__func__", None) not in usual for method in shortcuts)
-        self.search = _native.Search(weakref.ref(self), splits)
-        self.numbers = _Numbers()
-        self.positions = self.numbers.positions
-        self._moves: dict[int, tuple[tuple[int, ...], ...]] = {}
-        self._summands: dict[int, tuple[int, ...]] = {}
-        # The memory of those two, and what earlier searches have added to the store.
-        self._bytes = 0
-        # That memory, the positions and the whole store may together take this much.
-        self._limit = 0
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(None), ()
-
-    def value(self, position: Hashable, budget: int, meter: Meter) -> Game:
-        before = self.search.store_bytes()
-        self._limit = before + budget
-        try:
-            return self.search.value(self.numbers[position], _Counting(meter, self))
-        finally:
-            self._bytes += max(0, self.search.store_bytes() - before)
-
-    def _check_memory(self) -> None:
-        if self._bytes + self.numbers.bytes + self.search.store_bytes() > self._limit:
-            raise MemoryBudgetError(
-                f"the {len(self.positions):,} positions met so far fill the memory budget\n"
-                "help: raise memory=, or call forget() to drop them"
-            )
-
-    def moves(self, number: int) -> tuple[tuple[int, ...], ...]:
-        """Left's moves, and then Right's."""
-        if number not in self._moves:
-            self._check_memory()
-            position = self.positions[number]
-            owner: Any = self.owner()
-            sides = owner.options(position)
-            if not isinstance(sides, (tuple, list)) or len(sides) != 2:
-                raise TypeError(f"options({position!r}) must return two lists, not {sides!r}")
-            left = right = self.numbers.of_all(_check_positions(sides[0], "Left's options"))
-            # An impartial game may give one generator for both players.
-            if sides[1] is not sides[0]:
-                right = self.numbers.of_all(_check_positions(sides[1], "Right's options"))
-            sides = self._moves[number] = left, right
-            lists = (sides, left) if right is left else (sides, left, right)
-            self._bytes += _ENTRY_BYTES + sum(map(sys.getsizeof, lists))
-        return self._moves[number]
-
-    def summands(self, number: int) -> tuple[int, ...]:
-        if number not in self._summands:
-            self._check_memory()
-            owner: Any = self.owner()
-            summands = _check_positions(
-                owner.split(self.positions[number]), "the result of split()"
-            )
-            self._summands[number] = self.numbers.of_all(map(owner.representative, summands))
-            self._bytes += _ENTRY_BYTES + sys.getsizeof(self._summands[number])
-        return self._summands[number]
-
-
-class _Numbers(dict[Hashable, int]):
-    """Gives a position its number when it is first looked up."""
-
-    def __init__(self) -> None:
-        self.positions: dict[int, Hashable] = {}
-        self.bytes = 0
-        self._unused = itertools.count()
-
-    def __missing__(self, position: Hashable) -> int:
-        number = next(self._unused)
-        self.positions[number] = position
-        self.bytes += 2 * _ENTRY_BYTES + _owned_bytes(position)
-        # Another thread may have numbered the same position meanwhile.
-        return self.setdefault(position, number)
-
-    def of_all(self, positions: Iterable[Hashable]) -> tuple[int, ...]:
-        return tuple(map(self.__getitem__, positions))
-
-
-def _members(container: object) -> Iterable[tuple[object, int]]:
-    """What an object refers to, each with its count of references."""
-    members = gc.get_referents(container)
-    counts = list(map(sys.getrefcount, members))
-    return zip(members, counts, strict=True)
-
-
-#: The count of a member to which only its container refers.
-[(_, _UNSHARED)] = _members([object()])
-
-
-def _owned_bytes(position: object) -> int:
-    """The memory of a position, without the members that it shares with earlier ones."""
-    owned = [position]
-    for container in owned:
-        owned.extend(member for member, count in _members(container) if count <= _UNSHARED)
-    return sum(map(sys.getsizeof, owned))
 
 
 class _Counting(NamedTuple):
     """Shows the progress of a search as the number of positions that it has met."""
 
     meter: Meter
-    known: _Known
+    search: _native.Search
 
     def update(self, *_: object) -> None:
-        self.meter.update(len(self.known.positions), 0, "positions")
+        self.meter.update(len(self.search), 0, "positions")
 
-
-def _check_positions(found: Any, giver: str) -> Iterable[Any]:
-    """Text can be iterated over, but is far more likely to be one position than several."""
-    if isinstance(found, (str, bytes)) or not isinstance(found, Iterable):
-        raise TypeError(f"{giver} must be a list of positions, not {found!r}")
-    return found
+    def close(self) -> None:
+        self.meter.close()
 
 
 class Ruleset(ABC):
@@ -187,12 +100,23 @@ class Ruleset(ABC):
     Game('{1|0}')
 
     A position is anything hashable. Each instance remembers what it has valued, and asks for the
-    options of a position only once.
+    options of a position only once. As `ruleset=`, it makes positions a source for `query`, `table`,
+    the figures and `run`. They call it by the name of its class.
     """
 
+    #: Whether both players always have the same moves. `options` may then return just one list.
+    impartial: bool = False
+
     @abstractmethod
-    def options(self, position: Any) -> tuple[Iterable[Any], Iterable[Any]]:
+    def options(self, position: Any) -> Any:
         """The positions that Left can move to, and those that Right can."""
+
+    def text(self, position: Any) -> str:
+        """A position in the column `position`. Different positions must have different texts."""
+        if isinstance(position, frozenset):
+            # The order of a set may differ from one run to the next.
+            return "{" + ", ".join(sorted(map(str, position))) + "}"
+        return str(position)
 
     def split(self, position: Any) -> Iterable[Any]:
         """Some positions whose sum has the value of this one. They are not split again.
@@ -208,23 +132,33 @@ class Ruleset(ABC):
         """
         return part
 
-    def value(
-        self, position: Hashable, *, memory: Memory = None, progress: Progress = True
-    ) -> Game:
+    def value(self, position: Any, *, memory: Memory = None, progress: Progress = True) -> Game:
         """The value of a position.
 
         An exception from the methods above comes back as it is, and what was found before it is
         kept. A cycle of moves is a `CycleError`. `memory` bounds all that the instance remembers,
         and is 2 GiB unless it is given.
         """
-        known: _Known | None = vars(self).get("_gamecensus_known")
-        if known is None or known.owner() is not self:
-            known = vars(self)["_gamecensus_known"] = _Known(self)
+        search = self._search()
+        if memory is None and progress is True:
+            return search.value(hashable(position), None, None)
         with Settings(memory=memory, progress=progress).watch() as resources:
             size = resources.memory
-            budget = size if isinstance(size, int) else _native.Search.budget(size)
-            return known.value(position, budget, resources.meter)
+            budget = _native.Search.budget(size) if isinstance(size, str) else size
+            return search.value(hashable(position), budget, _Counting(resources.meter, search))
+
+    def _search(self) -> _native.Search:
+        search: _native.Search | None = vars(self).get("_gamecensus_search")
+        if search is None or search.owner is not self:
+            shortcuts = self.split, self.representative
+            usual = Ruleset.split, Ruleset.representative
+            splits = any(getattr(method, "__func__", None) not in usual for method in shortcuts)
+            search = _native.Search(
+                weakref.ref(self), type(self).__name__, splits, bool(self.impartial)
+            )
+            vars(self)["_gamecensus_search"] = search
+        return search
 
     def forget(self) -> None:
         """Drops what it remembers. Call this after changing an attribute that the rules read."""
-        vars(self).pop("_gamecensus_known", None)
+        vars(self).pop("_gamecensus_search", None)

@@ -17,9 +17,11 @@ from ._position import Position
 from ._progress import Memory, Progress, Settings
 from ._recipes import NO_JOB_KEYS, Reading, Recipe, reading
 from ._results import Result
+from ._rulesets import Board
+from ._spelling import is_graph
 from ._tables import Table, as_table
 
-SourceLike: TypeAlias = "Source | JobLike | Iterable[Position | GameLike]"
+SourceLike: TypeAlias = "Source | JobLike | Iterable[Any]"
 #: Expressions, in one text with commas between them, or in a list.
 Expressions: TypeAlias = str | Iterable[str] | None
 
@@ -89,9 +91,10 @@ class Source:
     ) -> Result:
         """Lists or groups its rows. The arguments are those of `gamecensus.query`."""
         asked = question(where, select, by, order, limit, count, integer_temperature)
+        recipe = self._paired(with_)
         settings = Settings(threads, memory, progress)
-        with settings.watch() as resources:
-            answer = _native.ask(self._paired(with_), asked, resources)
+        with settings._replace(calls_python=recipe.calls_python).watch() as resources:
+            answer = _native.ask(recipe, asked, resources)
         return Result(answer, settings, asked.limit)
 
     def count(self, where: str | None = None) -> int:
@@ -172,11 +175,18 @@ def _partner(source: SourceLike) -> Recipe:
     return open(source)._recipe
 
 
+def _open_boards(options: dict[str, Any]) -> Source:
+    board, regions, most = (options.pop(key, None) for key in ("board", "regions", "max_cells"))
+    boards = board, bool(regions), None if most is None else str(most)
+    return Source(Recipe(boards=boards, reading=reading(**options)), f"a family of boards {board}")
+
+
 def _open_job(source: JobLike | None, options: dict[str, Any]) -> Source:
-    keys = {name: value for name, value in options.items() if name not in NO_JOB_KEYS}
-    how = reading(
-        **{it: options[it] for it in (*NO_JOB_KEYS, "players", "ruleset") if it in options}
-    )
+    # Beside `position`, the parameters are the job's own.
+    others = NO_JOB_KEYS if "position" in options else (*NO_JOB_KEYS, "for_")
+    keys = {name: value for name, value in options.items() if name not in others}
+    fitting = () if "position" in options else ("players", "ruleset")
+    how = reading(**{it: options[it] for it in (*others, *fitting) if it in options})
     job = Job(source, **keys)
     if isinstance(source, (str, os.PathLike)) and not keys:
         # By its path, a job is read from its database under data/ if it has one.
@@ -185,11 +195,14 @@ def _open_job(source: JobLike | None, options: dict[str, Any]) -> Source:
 
 
 def _open_path(path: str | os.PathLike[str], how: Reading) -> Source:
-    if _native.named(path) != "file":
+    is_template = how.parameters or how.ruleset and _native.named(path) is None
+    if _native.named(path) != "file" and not is_template:
         database = Database(path, partial=how.partial)
         database._recipe = database._recipe._replace(reading=how)
         return database
-    source = Source(_recipes.of_path(path, how), f"the games in {path}")
+    source = Source(
+        _recipes.of_path(path, how), f"the games {'of' if is_template else 'in'} {path}"
+    )
     # What cannot be read is better refused now than at the first query.
     source.query(limit=0)
     return source
@@ -200,14 +213,17 @@ def _open_entries(source: Any, how: Reading) -> Source:
         raise TypeError(f"a path is text or a Path, not {source!r}")
     table = as_table(source)
     if isinstance(source, Result):
-        if "game" in source.columns and how.ruleset is None and how.game_column is None:
+        if "game" in source.columns and not how.has_positions and how.game_column is None:
             source = (row.game for row in source)
         else:
             table = Table(source.columns, list(source))
     if table is not None:
         return Source(_recipes.of_table(table, how), f"a table of {len(table.rows):,} rows")
-    entries = [source] if isinstance(source, Position) else list(source)
-    noun = "games" if how.ruleset is None else "positions"
+    is_one = isinstance(source, (Position, Board)) or is_graph(source)
+    entries = [source] if is_one else list(source)
+    if not how.has_positions and entries and isinstance(entries[0], Board):
+        how = how._replace(ruleset=entries[0].ruleset)
+    noun = "positions" if how.has_positions else "games"
     return Source(_recipes.of_games(entries, how), f"a list of {len(entries):,} {noun}")
 
 
@@ -220,13 +236,20 @@ def open(source: SourceLike | None = None, /, **options: Any) -> Source:
     - A frame of pandas, Polars or pyarrow. It is read as a CSV file is, or as a list if it has one
       column.
     - A list, or any other iterable, of games, numbers and texts. It takes `players` and `misere`.
+    - With `for_`, such as `{"n": range(1, 31)}`, a template such as "(xo)^n". Any other source then
+      has each row once for each value.
 
-    With `ruleset`, the texts of a file, a frame or a list are positions of that built-in ruleset.
+    With `ruleset`, the entries of a file, a frame or a list are positions. It is the name of a
+    built-in ruleset, the path of a rules file, or a `Ruleset` of one's own.
     """
     if isinstance(source, Source):
         if options:
             raise TypeError(f"{source!r} is open already, so it takes no {', '.join(options)}")
         return source
+    if source is None and "positions" in options:
+        source = options.pop("positions")
+    if source is None and options.get("for_") and {"board", "max_cells"} & set(options):
+        return _open_boards(options)
     if names_job(source):
         return _open_job(source, options)
     if isinstance(source, (str, os.PathLike)):

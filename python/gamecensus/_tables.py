@@ -20,14 +20,14 @@ class Table(NamedTuple):
     headings: list[str]
     rows: list[Any]
 
-    def games(self, game_column: str | None, are_positions: bool) -> list[Any]:
-        """The entries of the column that the library takes for the games, if there is one."""
+    def game_column(self, game_column: str | None, are_positions: bool) -> int | None:
+        """The place of the column that the library takes for the games, if there is one."""
         usual = ["position", "game"] if are_positions else ["game"]
         headings = [heading.strip().lower() for heading in self.headings]
         for wanted in usual if game_column is None else [game_column.strip().lower()]:
             if wanted in headings:
-                return [row[headings.index(wanted)] for row in self.rows]
-        return []
+                return headings.index(wanted)
+        return None
 
     def to_csv(self) -> str:
         text = io.StringIO()

@@ -11,18 +11,35 @@ from . import _native
 from ._job import Job, JobLike
 from ._numbers import whole
 from ._progress import Memory, Progress, Settings
+from ._recipes import Recipe, reading
 from ._results import Result
+from ._rulesets import RulesetName
 from ._sources import Database, Expressions, SourceLike, names_job, open, question
 
 
 class Target(NamedTuple):
     """A run, as the extension takes it."""
 
-    job: str
+    #: The text of a job, or some positions and the condition that their rows must meet.
+    job: str | tuple[Recipe, str | None]
     out: str | os.PathLike[str]
     packed: bool
     method: str
     part: str | None
+
+
+def _subject(
+    job: JobLike | None, keys: dict[str, Any]
+) -> tuple[str | tuple[Recipe, str | None], str | None, bool]:
+    """The job as `Target` has it, its name, and whether it asks a ruleset that is in Python."""
+    if "positions" not in keys:
+        known = Job(job, **keys)
+        return known.to_toml(), known.name, False
+    if job is not None:
+        raise TypeError("positions= takes the place of a job, so give only one of them")
+    keep = keys.pop("keep", None)
+    recipe = open(**keys)._checked_recipe()
+    return (recipe, keep), None, recipe.calls_python
 
 
 @dataclass(frozen=True)
@@ -75,14 +92,15 @@ def run(
         method: "intern" is far slower, and gives the same database by other means.
         part: Do only one part, such as "0/4". The database is then opened as it is so far.
         threads, memory, progress: As for `query`.
-        keys: The keys of a job file, such as `day=4, max_options=[2, 1]`.
+        keys: The keys of a job file, such as `day=4, max_options=[2, 1]`. With `ruleset`, which
+            may be one's own, `positions` is a list or a frame of those to store.
     """
-    job = Job(job, **keys)
-    if out is None and job.name is None:
+    subject, name, calls_python = _subject(job, keys)
+    if out is None and name is None:
         raise TypeError("a job that is given by its keys has no name, so it needs a folder as out=")
-    out = _native.usual_folder(job.name or "") if out is None else out
-    with Settings(threads, memory, progress).watch() as resources:
-        _native.run(Target(job.to_toml(), out, packed, method, part), resources)
+    out = _native.usual_folder(name or "") if out is None else out
+    with Settings(threads, memory, progress, calls_python).watch() as resources:
+        _native.run(Target(subject, out, packed, method, part), resources)
     return Database(out, partial=part is not None)
 
 
@@ -100,10 +118,10 @@ def plan(
     **keys: Any,
 ) -> Plan:
     """Says what `run` would cost with the same arguments, in a few seconds, and keeps nothing."""
-    job = Job(job, **keys)
-    out = _native.usual_folder(job.name or "unnamed-job") if out is None else out
-    with Settings(threads, memory, progress).watch() as resources:
-        return Plan(**_native.plan(Target(job.to_toml(), out, packed, method, part), resources))
+    subject, name, calls_python = _subject(job, keys)
+    out = _native.usual_folder(name or "unnamed-job") if out is None else out
+    with Settings(threads, memory, progress, calls_python).watch() as resources:
+        return Plan(**_native.plan(Target(subject, out, packed, method, part), resources))
 
 
 def count(
@@ -133,14 +151,42 @@ def count(
     """
     asked = question(where, select, by, order, limit, True, integer_temperature)
     settings = Settings(threads, memory, progress)
-    with settings.watch() as resources:
-        if names_job(job):
+    if names_job(job) and not {"positions", "for_"} & set(keys):
+        with settings.watch() as resources:
             answer = _native.count(Job(job, **keys).to_toml(), asked, out, resources)
-        elif out is not None:
-            raise TypeError("only the count of a job keeps its work in a folder")
-        else:
-            answer = _native.ask(open(job, **keys)._checked_recipe(), asked, resources)
+    elif out is not None:
+        raise TypeError("only the count of a job keeps its work in a folder")
+    else:
+        recipe = open(job, **keys)._checked_recipe()
+        with settings._replace(calls_python=recipe.calls_python).watch() as resources:
+            answer = _native.ask(recipe, asked, resources)
     return Result(answer, settings, asked.limit)
+
+
+def period(
+    template: str | None = None,
+    /,
+    *,
+    ruleset: RulesetName | None = None,
+    for_: Any = None,
+    of: str | None = None,
+    threads: SupportsIndex | None = None,
+    memory: Memory = None,
+    progress: Progress = True,
+) -> Result:
+    """The period of an expression along the last parameter, for each value of the others.
+
+    >>> [row] = period(ruleset="kayles")
+    >>> row.period, row.preperiod, row.proved
+    (12, 71, True)
+
+    `of` is by default `nim_value` in an impartial ruleset, and else `game`. With no template, it takes
+    the single heaps of the ruleset, as far as a proof needs.
+    """
+    recipe = Recipe(reading=reading(ruleset=ruleset, for_=for_))
+    settings = Settings(threads, memory, progress)
+    with settings.watch() as resources:
+        return Result(_native.period(template, recipe, of, resources), settings, None)
 
 
 def sample(

@@ -157,11 +157,28 @@ impl Answer {
 }
 
 #[pyfunction]
+pub fn period(
+    template: Option<String>,
+    recipe: Recipe,
+    of: Option<String>,
+    resources: Resources,
+) -> PyResult<Answer> {
+    on_engine(resources, move |engine| {
+        let answer = engine.period(template.as_deref(), &recipe.opening(engine), of.as_deref())?;
+        Ok(Answer::new(answer, None))
+    })
+}
+
+#[pyfunction]
 pub fn ask(recipe: Recipe, question: Question, resources: Resources) -> PyResult<Answer> {
     on_engine(resources, move |engine| {
         let source = recipe.open(engine)?;
         let query = question.into();
         let answer = engine.query(&*source, &query)?;
+        // Whoever reads a lazy answer may hold the GIL meanwhile.
+        if recipe.calls_python() {
+            return Ok(Answer::new(answer.held(engine)?, None));
+        }
         Ok(Answer::new(answer, Some(Rows::Lazy(recipe.into(), source.fingerprint()?, query))))
     })
 }

@@ -1,5 +1,6 @@
 //! The library's errors as Python's exceptions, with advice in the words of Python's arguments.
 
+use gamecensus::ruleset::{RulesError, SolveError};
 use gamecensus::{Error, Limit, Spelling};
 use pyo3::import_exception;
 use pyo3::prelude::*;
@@ -54,6 +55,16 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
         _ => error.to_string(),
     };
     match error {
+        Error::Search(SolveError::Rules(RulesError(cause))) => {
+            match cause.downcast_ref::<PyErr>() {
+                Some(own) => Python::attach(|py| own.clone_ref(py)),
+                None => InputError::new_err(message),
+            }
+        }
+        Error::Search(SolveError::Cycle(positions)) => CycleError::new_err((positions,)),
+        Error::Search(_) => LimitError::new_err(format!(
+            "{message}\nhelp: if play does end, value a smaller position first"
+        )),
         _ if error.limit() == Some(Limit::Memory) => MemoryBudgetError::new_err(message),
         _ if error.limit().is_some() => LimitError::new_err(message),
         Error::Syntax(_) | Error::Misplaced { .. } => ExpressionError::new_err(message),

@@ -118,9 +118,14 @@ pub fn without_gil<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> 
 }
 
 /// Runs `work`, which calls Python and so keeps the GIL, until it ends or a signal's handler raises.
-pub fn with_meter<T>(meter: Py<PyAny>, work: impl FnOnce() -> T) -> PyResult<T> {
-    match watch(State::Long { polled: Instant::now(), meter: Some(meter) }, work) {
+pub fn with_meter<T>(
+    py: Python<'_>,
+    meter: Option<Py<PyAny>>,
+    work: impl FnOnce() -> T,
+) -> PyResult<T> {
+    match watch(State::Long { polled: Instant::now(), meter }, work) {
         (_, State::Raised(error)) => Err(error),
+        (result, State::Long { meter, .. }) => clear(py, meter).map(|()| result),
         (result, _) => Ok(result),
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use gamecensus::{Database, Depth, Engine, Forecast, Info, Job, Lookup, Method, Named, Run};
+use gamecensus::{Database, Depth, Engine, Error, Forecast, Info, Job, Lookup, Method, Named, Run};
 use pyo3::prelude::*;
 
 use crate::errors::{raise, unknown};
 use crate::monitor::{Resources, on_engine};
+use crate::source::Recipe;
 
 /// The text of a job file or of a ready job, in its usual form.
 #[pyfunction]
@@ -42,10 +43,27 @@ pub fn usual_folder(name: &str) -> PathBuf {
     gamecensus::usual_folder(name)
 }
 
+/// The text of a job, or some positions and the condition that their rows must meet.
+#[derive(FromPyObject)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each call")]
+enum Subject {
+    Text(String),
+    Listed(Recipe, Option<String>),
+}
+
+impl Subject {
+    fn job(&self, engine: &Engine) -> Result<Job, Error> {
+        match self {
+            Self::Text(text) => text.parse(),
+            Self::Listed(recipe, keep) => Job::of_list(recipe.list(engine)?, keep.as_deref()),
+        }
+    }
+}
+
 /// `gamecensus._work.Target`.
 #[derive(FromPyObject)]
 pub struct Target {
-    job: String,
+    job: Subject,
     out: PathBuf,
     packed: bool,
     method: String,
@@ -53,7 +71,7 @@ pub struct Target {
 }
 
 impl Target {
-    fn read(self) -> PyResult<(Job, Run)> {
+    fn read(self) -> PyResult<(Subject, Run)> {
         let method = match &*self.method {
             "sieve" => Method::Sieve,
             "intern" => Method::Intern,
@@ -61,14 +79,14 @@ impl Target {
         };
         let part = self.part.map(|part| part.parse()).transpose().map_err(raise)?;
         let run = Run { folder: self.out, packed: self.packed, method, part };
-        Ok((self.job.parse().map_err(raise)?, run))
+        Ok((self.job, run))
     }
 }
 
 #[pyfunction]
 pub fn run(target: Target, resources: Resources) -> PyResult<()> {
     let (job, run) = target.read()?;
-    on_engine(resources, move |engine| engine.run(&job, &run).map(drop))
+    on_engine(resources, move |engine| engine.run(&job.job(engine)?, &run).map(drop))
 }
 
 /// The fields of `gamecensus.Plan`.
@@ -89,7 +107,7 @@ pub fn plan(target: Target, resources: Resources) -> PyResult<Plan> {
     let (job, run) = target.read()?;
     let Forecast {
         rows, rows_are_exact, units, bytes, free_bytes, memory, threads, seconds, ..
-    } = on_engine(resources, move |engine| engine.plan(&job, &run))?;
+    } = on_engine(resources, move |engine| engine.plan(&job.job(engine)?, &run))?;
     Ok(Plan { rows, rows_are_exact, units, bytes, free_bytes, memory, threads, seconds })
 }
 

@@ -37,7 +37,7 @@ fn command(script: PathBuf, arguments: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        answer::{Answer, Batch, Reader, ask, count},
+        answer::{Answer, Batch, Reader, ask, count, period},
         arrow::Stream,
         command,
         figures::{
@@ -49,7 +49,7 @@ mod _native {
             describe, find, info, job_of_keys, load_job, named, pack, plan, run, sample,
             usual_folder, verify,
         },
-        ruleset::Search,
+        ruleset::{Search, board_options, played_on},
         strategy::{ArrowHandle, StrategyHandle, components, count_arrows, count_strategies},
     };
 

@@ -35,6 +35,8 @@ pub struct Resources<'py> {
     threads: usize,
     memory: Option<Size>,
     pub meter: Bound<'py, PyAny>,
+    /// Whether the work asks a ruleset that is written in Python.
+    calls_python: bool,
 }
 
 impl Resources<'_> {
@@ -113,11 +115,12 @@ impl<T> Outlet<T> {
 
 impl<T: Send + 'static> Worker<T> {
     pub fn start(
-        Resources { threads, memory, meter }: Resources,
+        Resources { threads, memory, meter, calls_python }: Resources,
         work: impl FnOnce(&Engine, &Outlet<T>) -> Result<(), Error> + Send + 'static,
     ) -> PyResult<Self> {
         let pending = PendingProgress::default();
         let engine = Engine::new().with_threads(threads).with_progress(pending.clone());
+        let engine = if calls_python { engine.on_calling_thread() } else { engine };
         let engine = match memory {
             Some(Size::Bytes(bytes)) => engine.with_memory(bytes),
             Some(Size::Text(text)) => engine.with_memory(
@@ -129,7 +132,10 @@ impl<T: Send + 'static> Worker<T> {
         let its_engine = engine.clone();
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let outlet = Outlet(sender);
-            if let Err(error) = without_panic(|| work(&its_engine, &outlet)) {
+            let work = || without_panic(|| work(&its_engine, &outlet));
+            // Python would otherwise set this thread up anew for each question.
+            let outcome = if calls_python { Python::attach(|py| py.detach(work)) } else { work() };
+            if let Err(error) = outcome {
                 drop(outlet.0.send(Err(error)));
             }
         })?;

@@ -5,11 +5,12 @@
 
 use std::path::PathBuf;
 
-use gamecensus::{Engine, Error, Job, Opening, Query, Source, Value};
+use gamecensus::{Boards, Engine, Error, GameList, Job, Opening, Query, Source, Value};
 use pyo3::prelude::*;
 
 use crate::convert::{Argument, PlayName, play_of};
 use crate::games::STORE;
+use crate::ruleset::Search;
 
 /// `gamecensus._recipes.Recipe`.
 #[derive(FromPyObject)]
@@ -17,6 +18,7 @@ struct Fields {
     path: Option<PathBuf>,
     job: Option<String>,
     table: Option<String>,
+    boards: Option<(Option<String>, bool, Option<String>)>,
     games: Vec<Argument>,
     reading: Reading,
     inherits: bool,
@@ -28,6 +30,8 @@ struct Fields {
 struct Reading {
     play: Option<PlayName>,
     ruleset: Option<String>,
+    search: Option<Py<Search>>,
+    parameters: Vec<String>,
     partial: bool,
     game_column: Option<String>,
     encoding: Option<String>,
@@ -37,6 +41,7 @@ enum Origin {
     Path(PathBuf),
     /// The text of a job file.
     Job(String),
+    Boards(Boards),
     /// A data frame, as CSV.
     Table(String),
     List(Vec<Value>),
@@ -45,6 +50,8 @@ enum Origin {
 pub struct Recipe {
     origin: Origin,
     opening: Opening,
+    /// What is known of the ruleset, if that is written in Python.
+    search: Option<Py<Search>>,
     /// Whether, as a partner, it is read as the first source is, and not by its own opening.
     inherits: bool,
     partners: Vec<(String, Recipe)>,
@@ -54,17 +61,22 @@ impl<'py> FromPyObject<'_, 'py> for Recipe {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let Fields { path, job, table, games, reading, inherits, partners } = object.extract()?;
-        let Reading { play, ruleset, partial, game_column, encoding } = reading;
+        let Fields { path, job, table, boards, games, reading, inherits, partners } =
+            object.extract()?;
+        let Reading { play, ruleset, search, parameters, partial, game_column, encoding } = reading;
         let play = play_of(play)?;
         let origin = match (path, job, table) {
+            _ if let Some((board, regions, max_cells)) = boards => {
+                Origin::Boards(Boards { board, regions, max_cells })
+            }
             (Some(path), ..) => Origin::Path(path),
             (_, Some(job), _) => Origin::Job(job),
             (.., Some(table)) => Origin::Table(table),
             _ => Origin::List(games.iter().map(|game| game.within(play)).collect::<PyResult<_>>()?),
         };
-        let opening = Opening { partial, play, ruleset, game_column, encoding };
-        Ok(Self { origin, opening, inherits, partners })
+        let opening =
+            Opening { partial, play, ruleset, own_rules: None, parameters, game_column, encoding };
+        Ok(Self { origin, opening, search, inherits, partners })
     }
 }
 
@@ -74,39 +86,49 @@ impl Origin {
         Ok(match self {
             Self::Path(path) => engine.open_partner(path, opening)?,
             Self::Job(text) => engine.unstored(text.parse()?)?,
-            Self::Table(csv) => {
-                Box::new(opening.table("the data frame", csv.as_bytes(), engine)?)
-            }
-            Self::List(games) => {
-                // Under a ruleset a number is the size of a heap, and no value.
-                let entry = |game: &Value| match game {
-                    Value::Number(heap) if opening.ruleset.is_some() => {
-                        Value::Text(heap.to_string())
-                    }
-                    other => other.clone(),
-                };
-                let entries: Vec<_> = games.iter().map(entry).collect();
-                Box::new(engine.interpreter(&STORE, opening)?.list(&entries)?)
-            }
+            Self::Boards(boards) => engine.open_boards(boards, opening)?,
+            Self::Table(_) | Self::List(_) => Box::new(self.list(opening, engine)?),
         })
+    }
+
+    fn list(&self, opening: &Opening, engine: &Engine) -> Result<GameList, Error> {
+        match self {
+            Self::Table(csv) => opening.table("the data frame", csv.as_bytes(), engine),
+            Self::List(games) => engine.interpreter(&STORE, opening)?.list(games),
+            _ => Err(Error::Input("the positions of a job are a list or a data frame".into())),
+        }
     }
 
     fn name(&self) -> Result<String, Error> {
         Ok(match self {
             Self::Path(path) => path.display().to_string(),
             Self::Job(text) => text.parse::<Job>()?.to_string(),
-            Self::Table(_) | Self::List(_) => "these games".into(),
+            Self::Boards(_) | Self::Table(_) | Self::List(_) => "these games".into(),
         })
     }
 }
 
 impl Recipe {
+    pub fn calls_python(&self) -> bool {
+        self.search.is_some() || self.partners.iter().any(|(_, partner)| partner.calls_python())
+    }
+
+    pub fn opening(&self, engine: &Engine) -> Opening {
+        let own_rules = self.search.as_ref().map(|search| search.get().rules_for(engine));
+        Opening { own_rules, ..self.opening.clone() }
+    }
+
+    /// Its entries, if it is a list or a data frame.
+    pub fn list(&self, engine: &Engine) -> Result<GameList, Error> {
+        self.origin.list(&self.opening(engine), engine)
+    }
+
     pub fn open(&self, engine: &Engine) -> Result<Box<dyn Source>, Error> {
         let source = self.open_alone(engine)?;
         if self.partners.is_empty() {
             return Ok(source);
         }
-        let inherited = self.opening.for_partners_of(&*source);
+        let inherited = self.opening(engine).for_partners_of(&*source);
         let mut opened = Vec::new();
         for (name, recipe) in &self.partners {
             let partner = match recipe.inherits {
@@ -119,9 +141,16 @@ impl Recipe {
     }
 
     fn open_alone(&self, engine: &Engine) -> Result<Box<dyn Source>, Error> {
-        let source = self.origin.open(&self.opening, engine)?;
-        self.opening.check_fits(&*source, &self.origin.name()?)?;
-        Ok(source)
+        let opening = &self.opening(engine);
+        match &self.origin {
+            Origin::Path(path) => engine.open(path, opening),
+            Origin::Boards(_) => self.origin.open(opening, engine),
+            origin => {
+                let source = origin.open(opening, engine)?;
+                opening.check_fits(&*source, &origin.name()?)?;
+                engine.for_each_value(source, opening)
+            }
+        }
     }
 }
 

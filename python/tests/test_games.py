@@ -83,7 +83,7 @@ def test_games_of_different_kinds_cannot_be_mixed():
 def test_every_column_and_function_of_the_language_has_a_name_here():
     offered = {name for kind in (Game, Form, MisereGame, gc) for name in dir(kind)}
     # Python has its own way of saying these.
-    spelled_otherwise = {"id", "abs", "min", "max", "any", "all", "floor", "ceil"}
+    spelled_otherwise = {"id", "abs", "min", "max", "any", "all", "floor", "ceil", "mod"}
     assert set(gc._native.vocabulary()) - offered - spelled_otherwise == set()
 
 

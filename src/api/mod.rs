@@ -20,6 +20,7 @@ mod job;
 mod kept;
 mod kinds;
 mod membership;
+pub(crate) mod moves;
 mod open;
 mod pairing;
 mod period;

@@ -22,7 +22,7 @@ impl Measure {
     /// Those that apply to the positions of a ruleset.
     pub(crate) fn all_for(rules: &Description) -> impl Iterator<Item = Self> {
         use Measure::*;
-        let has_stones = rules.symbol_of('x').or(rules.symbol_of('o')).is_some();
+        let has_stones = rules.has_stones();
         let is_on_cells = matches!(rules.shape, Shape::Row | Shape::Grid | Shape::GridOrGraph);
         let is_on_graphs = matches!(rules.shape, Shape::GridOrGraph | Shape::Picture);
         [Rows, Columns, Stones, Vertices, Edges, MaxDegree].into_iter().filter(move |it| match it {

@@ -130,6 +130,10 @@ impl<P: Clone + Eq + std::hash::Hash + std::fmt::Debug, R: TryRuleset<Position =
     fn owned_bytes(&self, position: &P) -> usize {
         self.ruleset.owned_bytes(position)
     }
+
+    fn show(&self, position: &P) -> String {
+        (self.texts.spell)(position).unwrap_or_else(|_| self.ruleset.show(position))
+    }
 }
 
 impl<R: TryRuleset<Position: Send + Sync> + Send + Sync> PositionSolver for Known<Own<R>> {

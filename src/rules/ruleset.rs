@@ -80,6 +80,11 @@ pub trait TryRuleset {
     fn owned_bytes(&self, _position: &Self::Position) -> usize {
         0
     }
+
+    /// How a position is shown in the error about a cycle of moves.
+    fn show(&self, position: &Self::Position) -> String {
+        format!("{position:?}")
+    }
 }
 
 impl<P: Clone + Eq + Hash + Debug, R: Ruleset<Position = P>> TryRuleset for R {

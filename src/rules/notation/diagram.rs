@@ -47,6 +47,10 @@ impl Description {
         usual.or_else(|| Some(self.other_letters.iter().find(|other| other.0 == letter)?.1))
     }
 
+    pub(crate) fn has_stones(&self) -> bool {
+        self.symbol_of('x').or(self.symbol_of('o')).is_some()
+    }
+
     /// The symbol that a character of a diagram stands for, and how many cells of it.
     #[inline]
     pub(super) fn cells_of(&self, letter: char) -> Result<(Symbol, usize), ParseError> {

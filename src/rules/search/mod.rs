@@ -411,7 +411,7 @@ impl<'a, R: TryRuleset, E: Evaluator, T: Table<R::Position, E::Value>> Search<'a
         for position in self.line.iter().map(|frame| &frame.summand.position).chain([next]) {
             if let (first, false) = seen.insert_full(position) {
                 let cycle = seen[first..].iter().chain([&position]);
-                return Some(cycle.map(|position| format!("{position:?}")).collect());
+                return Some(cycle.map(|position| self.rules.show(position)).collect());
             }
         }
         None

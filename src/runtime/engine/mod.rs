@@ -25,7 +25,6 @@ pub(crate) use progress::Task;
 use progress::WithinTask;
 pub(crate) use workers::Workers;
 
-const DEFAULT_MEMORY: u64 = 2 << 30;
 /// Even an idle thread takes some memory, so there is at most one for each this many bytes of the budget.
 const BUDGET_FOR_A_THREAD: u64 = 1 << 20;
 
@@ -43,6 +42,8 @@ const BUDGET_FOR_A_THREAD: u64 = 1 << 20;
 pub struct Engine {
     /// 0 stands for one thread on each core.
     threads: usize,
+    /// Whether its one worker is the thread that calls it.
+    is_inline: bool,
     /// Started on first use, so that a question about one game pays for no threads.
     pool: Arc<OnceLock<ThreadPool>>,
     memory: Arc<Accountant>,
@@ -57,12 +58,16 @@ impl Default for Engine {
 }
 
 impl Engine {
+    /// The bytes that an engine may take, unless it is given a budget.
+    pub const USUAL_BUDGET: u64 = 2 << 30;
+
     /// An engine with one thread for each core and a budget of 2 GiB, which reports to nobody.
     pub fn new() -> Self {
         Self {
             threads: 0,
+            is_inline: false,
             pool: Arc::default(),
-            memory: Accountant::new(DEFAULT_MEMORY),
+            memory: Accountant::new(Self::USUAL_BUDGET),
             progress: Arc::new(()),
             cancelled: Arc::default(),
         }
@@ -70,7 +75,13 @@ impl Engine {
 
     /// Uses this many threads, or one for each core if it is 0. No answer depends on it.
     pub fn with_threads(self, threads: usize) -> Self {
-        Self { threads, pool: Arc::default(), ..self }
+        Self { threads, is_inline: false, pool: Arc::default(), ..self }
+    }
+
+    /// Reads and values rows only on the thread that calls it. That suits rules which call an
+    /// interpreter, since each new thread is a cost to one.
+    pub fn on_calling_thread(self) -> Self {
+        Self { is_inline: true, ..self.with_threads(1) }
     }
 
     /// Keeps the heap that work takes within this many bytes, by using fewer threads or by refusing.

@@ -40,6 +40,9 @@ impl Workers<'_> {
             let attempt = |item| self.engine.check_cancelled().and_then(|()| work(item));
             std::iter::from_fn(next).try_for_each(attempt).inspect_err(|_| *locked(&items) = None)
         };
+        if self.engine.is_inline {
+            return worker(0);
+        }
         self.engine.install(|| (0..self.count).into_par_iter().with_max_len(1).try_for_each(worker))
     }
 
