@@ -7,7 +7,7 @@ import html
 import io
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, SupportsIndex
 
@@ -137,6 +137,7 @@ def table(
     cumulative: bool | Literal["rows", "columns"] = False,
     percent: bool | Literal["row", "column", "all"] = False,
     where: str | None = None,
+    with_: Mapping[str, SourceLike] | None = None,
     integer_temperature: float = -math.inf,
     threads: SupportsIndex | None = None,
     memory: Memory = None,
@@ -158,14 +159,15 @@ def table(
     """
     if cell is not None and (cumulative or percent):
         raise InputError("cumulative and percent are for counts, so they do not go with cell")
-    recipe = open(source, **options)._checked_recipe()
+    recipe = open(source, **options)._paired(with_)
+    settings = Settings(threads, memory, progress, recipe.calls_python)
     asked = question(where, None, None, None, None, False, integer_temperature)
     layout = Layout(rows, columns, cell, cumulative or False, percent or False)
 
     def make(
         notation: str, earlier: _native.Fingerprint | None
     ) -> tuple[_native.Crosstab, _native.Fingerprint]:
-        with Settings(threads, memory, progress).watch(warn=earlier is None) as resources:
+        with settings.watch(warn=earlier is None) as resources:
             return _native.tabulate(recipe, asked, layout, notation, earlier, resources)
 
     plain, fingerprint = make("ascii", None)

@@ -1,18 +1,18 @@
 """The extension module, which `python/src` defines. It is private."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeAlias, final
 
 from typing_extensions import Self
 
+from ._crosstabs import Layout, Look
 from ._form import Form
 from ._game import Game
 from ._interrupts import Signals
 from ._position import Flat, Play
-from ._crosstabs import Layout, Look
 from ._progress import Resources
 from ._recipes import Recipe
 from ._sources import Question
@@ -32,6 +32,7 @@ __all__ = [
     "StrategyHandle",
     "Stream",
     "ask",
+    "board_options",
     "check_play",
     "command",
     "components",
@@ -54,7 +55,9 @@ __all__ = [
     "load_job",
     "named",
     "pack",
+    "period",
     "plan",
+    "played_on",
     "read",
     "run",
     "sample",
@@ -88,13 +91,20 @@ def vocabulary() -> list[str]: ...
 
 @final
 class Search:
-    def __new__(cls, known: object, splits: bool) -> Self: ...
+    def __new__(cls, owner: object, name: str, splits: bool, is_impartial: bool) -> Self: ...
+    @property
+    def owner(self) -> object: ...
+    def __len__(self) -> int: ...
     @staticmethod
-    def store_bytes() -> int: ...
-    @staticmethod
-    def budget(size: str | None) -> int: ...
-    def value(self, number: int, meter: object) -> Game: ...
+    def budget(size: str) -> int: ...
+    def texts(self, positions: Iterable[object]) -> list[str]: ...
+    def value(self, position: object, budget: int | None, meter: object) -> Game: ...
 
+def played_on(ruleset: str) -> str: ...
+def board_options(ruleset: str, text: str, is_left: bool) -> list[str]: ...
+def period(
+    template: str | None, recipe: Recipe, of: str | None, resources: Resources
+) -> Answer: ...
 def load_job(path: _Path) -> str: ...
 def job_of_keys(json: str) -> str: ...
 def named(path: _Path) -> str | None: ...

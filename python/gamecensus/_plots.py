@@ -66,10 +66,11 @@ def histogram(
     With `log`, the counts are on a logarithmic scale.
     """
     recipe = open(source, **options)._checked_recipe()
+    settings = Settings(threads, memory, progress, recipe.calls_python)
     asked = question(where, None, by, None, None, True, integer_temperature)
 
     def draw(for_tikz: bool, earlier: _native.Fingerprint | None) -> Any:
-        with Settings(threads, memory, progress).watch(warn=not for_tikz) as resources:
+        with settings.watch(warn=not for_tikz) as resources:
             return _native.draw_histogram(recipe, asked, log, for_tikz, earlier, resources)
 
     drawing, fingerprint = draw(False, None)
@@ -83,6 +84,7 @@ def sequence(
     x: str,
     y: str,
     where: str | None = None,
+    with_: Mapping[str, SourceLike] | None = None,
     integer_temperature: float = -math.inf,
     threads: SupportsIndex | None = None,
     memory: Memory = None,
@@ -96,9 +98,10 @@ def sequence(
     >>> sequence("day2", x="birthday", y="outcome").svg().count("<circle")
     7
     """
-    recipe = open(source, **options)._checked_recipe()
+    recipe = open(source, **options)._paired(with_)
+    settings = Settings(threads, memory, progress, recipe.calls_python)
     asked = question(where, None, None, None, None, False, integer_temperature)
-    with Settings(threads, memory, progress).watch() as resources:
+    with settings.watch() as resources:
         return Figure(_native.draw_sequence(recipe, asked, x, y, resources))
 
 
@@ -111,6 +114,7 @@ def grid(
     colour: str | None = None,
     color: str | None = None,
     where: str | None = None,
+    with_: Mapping[str, SourceLike] | None = None,
     integer_temperature: float = -math.inf,
     threads: SupportsIndex | None = None,
     memory: Memory = None,
@@ -124,7 +128,8 @@ def grid(
     given = [it for it in (colour, color) if it is not None]
     if len(given) != 1:
         raise TypeError("grid() takes one of colour and color")
-    recipe = open(source, **options)._checked_recipe()
+    recipe = open(source, **options)._paired(with_)
+    settings = Settings(threads, memory, progress, recipe.calls_python)
     asked = question(where, None, None, None, None, False, integer_temperature)
-    with Settings(threads, memory, progress).watch() as resources:
+    with settings.watch() as resources:
         return Figure(_native.draw_grid(recipe, asked, x, y, given[0], resources))

@@ -4,9 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import gamecensus as gc
+import pytest
 from gamecensus._figures import board_tree
 
 
@@ -17,7 +16,7 @@ def command(*arguments: str) -> str:
 
 def test_a_table_is_saved_as_the_command_prints_it(tmp_path: Path) -> None:
     table = gc.table("day3", rows="temperature", columns="outcome", cell="argmax(mean)")
-    asked = "table day3 --rows temperature --columns outcome --cell argmax(mean)".split()
+    asked = ["table", "day3", "--rows=temperature", "--columns=outcome", "--cell=argmax(mean)"]
     assert f"{table}\n" == command(*asked)
     for name, format in [("a.tex", "latex"), ("a.md", "markdown"), ("a.csv", "csv")]:
         table.save(tmp_path / name, caption="5% hot", abbreviate=8)
@@ -64,3 +63,25 @@ def test_plots_are_those_of_the_command(tmp_path: Path) -> None:
         assert (tmp_path / "a.tex").read_text(encoding="utf-8") == figure.tikz()
     with pytest.raises(gc.InputError, match="where="):
         gc.grid("day2", x="birthday", y="0", colour="outcome")
+
+
+class TakeOneOrTwo(gc.Ruleset):
+    def options(self, position: int) -> tuple[list[int], list[int]]:
+        moves = [position - taken for taken in (1, 2) if taken <= position]
+        return moves, moves
+
+
+def test_ones_own_ruleset_has_tables_and_plots() -> None:
+    rules = TakeOneOrTwo()
+    table = gc.table(range(7), ruleset=rules, rows="game", columns="outcome")
+    assert table.text("csv") == "game,N,P,total\n0,0,3,3\n*,2,0,2\n*2,2,0,2\ntotal,4,3,7\n"
+    assert r"${\ast}2$" in table.text("latex")
+    points = gc.sequence(range(7), ruleset=rules, x="position", y="nim_value")
+    assert points.svg().count("<circle") == 7
+
+
+def test_a_family_has_its_parameters_in_italics() -> None:
+    heaps = {"a": range(3), "b": range(3)}
+    table = gc.table("a,b", ruleset="wythoff", for_=heaps, rows="a", columns="b", cell="nim_value")
+    assert table.text("csv") == "a,0,1,2\n0,0,1,2\n1,1,2,0\n2,2,0,1\n"
+    assert r"\multicolumn{3}{c}{$b$}" in table.text("latex")

@@ -7,8 +7,8 @@ use super::{ColumnType, Play, Value};
 use crate::games::number::as_powers_of_two;
 use crate::games::{Notation, Store};
 use crate::language::{Aggregate, Cell, Cells, Context, Expression, Item, Kind, Settings, Type};
-use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan, interval};
-use crate::report::{Boards, Heading};
+use crate::query::{Batch, Group, Grouping, Query, RowSource, Scan, footprint, interval};
+use crate::report::{BoardReader, Heading};
 use crate::runtime::{Engine, Reservation, Result};
 
 /// The rows in a batch of an answer that is held whole. A batch fits in what its scan has given back.
@@ -59,7 +59,7 @@ pub(super) fn heading(item: &Item, context: &Context) -> Heading {
     let kind = type_of(item).kind();
     let has_boards = kind == Kind::Text && context.is_position_column(item.shown());
     Heading {
-        boards: Boards::of_rows(context).filter(|_| has_boards),
+        boards: BoardReader::of_rows(context).filter(|_| has_boards),
         has_outcomes: type_of(item) == Type::Outcome,
         is_parameter: is_parameter(item, context),
         ..Heading::new(&item.name, kind)
@@ -67,8 +67,9 @@ pub(super) fn heading(item: &Item, context: &Context) -> Heading {
 }
 
 /// Whether an item is a parameter of a family, under its own name.
-fn is_parameter(_item: &Item, _context: &Context) -> bool {
-    false
+fn is_parameter(item: &Item, context: &Context) -> bool {
+    let is_named = |place: usize| context.given[place].name == item.name;
+    item.expression.given().any(|place| context.given[place].is_parameter && is_named(place))
 }
 
 /// The proportion of a group in a sample, and the ends of its 95% confidence interval.
@@ -173,6 +174,28 @@ impl Answer<'_> {
         })
     }
 
+    /// The same answer with all its rows in memory, so that reading it computes nothing again.
+    pub fn held(self, engine: &Engine) -> Result<Answer<'static>> {
+        if !matches!(self.body, Body::Streamed { .. }) {
+            return Ok(self.into_held().expect("it is not streamed"));
+        }
+        let mut rows = Vec::new();
+        let mut memory = engine.empty_reservation();
+        self.for_each_batch(|batch| {
+            let batch = batch.without_failures()?;
+            for row in 0..batch.rows() {
+                memory.add(
+                    "the rows of the answer",
+                    64 + batch.row(row).map(footprint).sum::<u64>(),
+                )?;
+                rows.push(batch.row(row).cloned().collect());
+            }
+            Ok(())
+        })?;
+        let Self { headings, types, play, scope, .. } = self;
+        Ok(Answer { headings, types, play, scope, body: Body::Sorted(rows), _memory: memory })
+    }
+
     /// Its groups, if it has groups rather than rows.
     pub(crate) fn groups(&self) -> &[Group] {
         match &self.body {
@@ -210,7 +233,7 @@ impl Answer<'_> {
                 codes.push(cells.len() as u32);
                 cells.push(cell);
             }
-            sink(Batch { columns, failures: Vec::new() })?;
+            sink(Batch { columns, ..Batch::default() })?;
         }
         Ok(())
     }

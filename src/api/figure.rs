@@ -9,7 +9,9 @@ use crate::games::humanize::grouped;
 use crate::games::multiplayer::{Form, Forms};
 use crate::games::{Dyadic, Game, Kernel, Notation, Store};
 use crate::query::{Query, widest_margin};
-use crate::report::{self, Boards, Figure, FigureError, Label, MOST_BARS, Mark, Page, Positions};
+use crate::report::{
+    self, BoardReader, Figure, FigureError, Label, MOST_BARS, Mark, Page, Positions,
+};
 use crate::rules::AnyRules;
 use crate::runtime::{Engine, Error, Result, refuse};
 
@@ -181,7 +183,7 @@ impl Plot {
         ruleset: &str,
         positions: &[(&str, &Value)],
     ) -> Result<Figure> {
-        let reader = Boards { rules: AnyRules::read(ruleset)?, padding: None };
+        let reader = BoardReader { rules: AnyRules::read(ruleset)?, padding: None };
         self.labelled_boards(kernel, &reader, positions)
     }
 
@@ -192,7 +194,7 @@ impl Plot {
         source: &dyn Source,
         positions: &[(&str, &Value)],
     ) -> Result<Figure> {
-        let Some(reader) = Boards::of_rows(&source.row_source().context()) else {
+        let Some(reader) = BoardReader::of_rows(&source.row_source().context()) else {
             refuse!("only positions have boards");
         };
         self.labelled_boards(kernel, &reader, positions)
@@ -201,7 +203,7 @@ impl Plot {
     fn labelled_boards(
         &self,
         kernel: &mut Kernel<'_>,
-        reader: &Boards,
+        reader: &BoardReader,
         positions: &[(&str, &Value)],
     ) -> Result<Figure> {
         check_some(positions)?;

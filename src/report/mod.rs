@@ -9,7 +9,7 @@ pub(crate) mod strategy;
 mod table;
 
 pub(crate) use figure::{
-    Boards, FigureError, Hasse, Label, MOST_BARS, MOST_BOARDS, MOST_CELLS, MOST_POINTS, Mark,
+    BoardReader, FigureError, Hasse, Label, MOST_BARS, MOST_BOARDS, MOST_CELLS, MOST_POINTS, Mark,
     Moves, Page, Positions, Variable, boards_figure, grid_figure, histogram_figure, plane_figure,
     sequence_figure, thermograph_figure, thermograph_text, tree_figure,
 };

@@ -190,6 +190,24 @@ fn outcomes_are_calligraphic_where_games_are_mathematics() {
 }
 
 #[test]
+fn only_a_parameter_itself_is_in_italics() {
+    let desk = Desk::new();
+    let family = "--ruleset kayles n --for n=0..3";
+    let table = desk.ok(&format!("query {family} --select 'n,n+1,cells' --format latex")).out;
+    assert!(table.contains("\n$n$ & n+1 & cells \\\\\n"), "{table}");
+    desk.ok(&format!("plot sequence {family} --x n --y nim_value --out a.tex"));
+    assert!(desk.read("a.tex").contains("{$n$}") && desk.read("a.tex").contains(r"{nim\_value}"));
+}
+
+#[test]
+fn a_lettered_cell_shows_its_letter_and_a_sum_its_signs() {
+    let desk = Desk::new();
+    desk.write("letters.toml", "[rules]\nname = 'letters'\nsymbols = '.xoag'\nleft = ['xa -> .x']");
+    desk.ok("plot board --ruleset letters.toml 'xa|g. + oa + x' --out a.svg");
+    assert_eq!(texts(&desk.read("a.svg")), ["a", "g", "+", "a", "+", "0"]);
+}
+
+#[test]
 fn a_b_file_has_consecutive_whole_terms_and_nothing_else() {
     let desk = Desk::new();
     assert_eq!(desk.ok("count day3 --by birthday --format bfile").out, "0 1\n1 3\n2 18\n3 1452\n");

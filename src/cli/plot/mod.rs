@@ -25,7 +25,7 @@ use subjects::Subjects;
   gamecensus plot tree '{1|^*}' --out tree.tex --standalone
   gamecensus plot hasse data/day3 --where 'birthday <= 2' --out day2.dot
   gamecensus plot histogram data/day3 --by temperature --out temperatures.svg
-  gamecensus plot sequence data/day3 --x mean --y temperature --out points.svg
+  gamecensus plot sequence --ruleset kayles n --for n=0..100 --x n --y nim_value --out kayles.svg
   gamecensus plot plane 'lead(3, 1/2)' --out plane.svg")]
 pub(super) struct Args {
     #[command(subcommand)]
@@ -116,12 +116,13 @@ enum Kind {
         target: Target,
     },
     /// A point for each row, such as a nim value against a parameter
-    #[command(after_help = "Example:
+    #[command(after_help = "Examples:
+  gamecensus plot sequence --ruleset kayles n --for n=0..100 --x n --y nim_value --out kayles.svg
   gamecensus plot sequence day3 --x mean --y temperature --out points.tex")]
     Sequence(rows::Sequence),
     /// A grid by two expressions, with each cell coloured by a third
     #[command(after_help = "Example:
-  gamecensus plot grid day3 --x left_stop --y right_stop --colour 'left_stop - right_stop' --out grid.svg")]
+  gamecensus plot grid --ruleset wythoff a,b --for a=0..31 --for b=0..31 --x a --y b --colour nim_value --out wythoff.svg")]
     Grid(rows::Grid),
     /// The three-player number plane: one game with its options, or a source's values
     #[command(after_help = "Example:\n  gamecensus plot plane 'lead(3, 1/2)' --out plane.svg")]

@@ -22,13 +22,13 @@ const MOST_INLINE_MARKS: usize = 400;
 
 /// What is needed to read the texts of some positions, and to draw them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Boards {
+pub(crate) struct BoardReader {
     pub rules: AnyRules,
     /// If they are regions, the symbol around them, which is not drawn.
     pub padding: Option<Symbol>,
 }
 
-impl Boards {
+impl BoardReader {
     /// Those of some rows, if they are positions.
     pub(crate) fn of_rows(context: &Context) -> Option<Self> {
         let rules = context.ruleset.clone()?;
@@ -39,12 +39,12 @@ impl Boards {
 }
 
 /// A board for an entry of a table, at most `room` points each way, unless it is better as text.
-pub(crate) fn inline_board(text: &str, boards: &Boards, room: f64) -> Option<(String, Point)> {
-    let position = boards.rules.read_position(text).ok()?;
+pub(crate) fn inline_board(text: &str, reader: &BoardReader, room: f64) -> Option<(String, Point)> {
+    let position = reader.rules.read_position(text).ok()?;
     if !(1..=MOST_INLINE_MARKS).contains(&marks(&position)) {
         return None;
     }
-    let board = Board::new(&position, boards.padding);
+    let board = Board::new(&position, reader.padding);
     let rows = board.size(SMALL_CELL).1 / SMALL_CELL;
     let cell = SMALL_CELL.min(board.cell_for_width(room)).min(room / rows);
     if board.is_text() || cell < LEAST_CELL {

@@ -33,7 +33,7 @@ mod variable;
 
 pub(crate) use board_tree::Moves;
 pub(super) use boards::inline_board;
-pub(crate) use boards::{Boards, MOST_BOARDS, boards_figure};
+pub(crate) use boards::{BoardReader, MOST_BOARDS, boards_figure};
 pub use geometry::Figure;
 pub(crate) use grid::{MOST_CELLS, grid_figure};
 pub(crate) use hasse::Hasse;

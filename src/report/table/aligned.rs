@@ -53,6 +53,11 @@ impl<W: Write> Aligned<W> {
         if waiting.len() > FIRST_BATCH { self.release() } else { Ok(()) }
     }
 
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        self.release()?;
+        self.out.flush()
+    }
+
     pub(crate) fn finish(mut self, legend: &[[Cell; 2]]) -> io::Result<()> {
         self.release()?;
         write_legend(&mut self.out, &self.style, legend)?;

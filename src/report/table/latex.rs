@@ -12,7 +12,7 @@ use super::style::{FIRST_BATCH, Heading, Style};
 use super::tex;
 use super::tex_cell::TexCell;
 use crate::language::Cell;
-use crate::report::Boards;
+use crate::report::BoardReader;
 
 /// The most lines that a float may have and still fit a page.
 pub(crate) const FLOAT_LINES: usize = 36;
@@ -266,7 +266,7 @@ pub(crate) struct Latex<W> {
     columns: String,
     head: Vec<TexCell>,
     /// For each column whose entries are drawn, how that is done.
-    boards: Vec<Option<Boards>>,
+    boards: Vec<Option<BoardReader>>,
     /// The first rows, until they have set the layout.
     waiting: Option<Vec<Vec<TexCell>>>,
     /// Entries wider than this many ems are wrapped.

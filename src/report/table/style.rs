@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::games::Notation;
 use crate::language::Kind;
-use crate::report::Boards;
+use crate::report::BoardReader;
 
 /// A way to print a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,7 +79,7 @@ pub(crate) struct Heading {
     pub name: String,
     pub kind: Kind,
     /// If its texts are positions, how LaTeX is to read and draw them.
-    pub boards: Option<Boards>,
+    pub boards: Option<BoardReader>,
     /// Whether its texts are outcomes, which are set in calligraphic letters.
     pub has_outcomes: bool,
     /// Whether it is a parameter of a family, whose name is set in italics.

@@ -10,7 +10,7 @@ use super::style::{Heading, Style};
 use super::tex::{escape, italic, maths, maths_width, text_width};
 use crate::games::Notation;
 use crate::language::Cell;
-use crate::report::figure::{Boards, inline_board};
+use crate::report::figure::{BoardReader, inline_board};
 
 /// The most lines in a paragraph.
 const PARAGRAPH_LINES: usize = 12;
@@ -65,8 +65,8 @@ impl TexCell {
     }
 
     /// A position as a drawn board, unless it is better left as text.
-    pub(crate) fn board(text: &str, boards: &Boards) -> Option<Self> {
-        let (content, (width, height)) = inline_board(text, boards, BOARD_ROOM)?;
+    pub(crate) fn board(text: &str, reader: &BoardReader) -> Option<Self> {
+        let (content, (width, height)) = inline_board(text, reader, BOARD_ROOM)?;
         let mode = Mode::Picture((height / LINE_POINTS).ceil() as usize + 1);
         Some(Self { content, mode, width: width / 10.0 })
     }

@@ -74,6 +74,18 @@ impl<W: Write> Table<W> {
         if let Writer::Bare(out) = &mut self.writer { out.flush() } else { Ok(()) }
     }
 
+    /// Shows the rows so far. LaTeX is of use only when it is whole, so that still waits.
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        match &mut self.writer {
+            Writer::Bare(out) => out.flush(),
+            Writer::Aligned(writer) => writer.flush(),
+            Writer::Delimited(writer) => writer.flush(),
+            Writer::Json(writer) => writer.flush(),
+            Writer::BFile(writer) => writer.flush(),
+            Writer::Latex(_) => Ok(()),
+        }
+    }
+
     /// Adds the last rows, and ends the table.
     pub(crate) fn finish_with(mut self, rows: &[impl AsRef<[Cell]>]) -> Result<()> {
         rows.iter().try_for_each(|row| self.row(row.as_ref()))?;
@@ -85,7 +97,7 @@ impl<W: Write> Table<W> {
         match self.writer {
             Writer::Bare(mut out) => out.flush(),
             Writer::Aligned(writer) => writer.finish(&self.shorthand.legend()),
-            Writer::Delimited(writer) => writer.finish(),
+            Writer::Delimited(mut writer) => writer.flush(),
             Writer::Json(writer) => writer.finish(),
             Writer::Latex(writer) => writer.finish(self.shorthand.legend()),
             Writer::BFile(mut writer) => writer.flush(),
