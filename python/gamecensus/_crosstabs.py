@@ -144,7 +144,7 @@ def table(
     progress: Progress = True,
     **options: Any,
 ) -> Table:
-    """Counts rows by two expressions, with totals. The other arguments are those of `query`.
+    r"""Counts rows by two expressions, with totals. The other arguments are those of `query`.
 
     `cell` is shown in place of a count: an aggregate, or an expression with one value in each cell.
     `cumulative` shows running totals, and `percent` shares. `True` takes the usual direction.
@@ -154,8 +154,8 @@ def table(
     ------------------  -  -  -  -  -----
                      0  0  0  1  0      1
                      1  1  1  0  1      3
-                     2  6  6  0  6     18
-                 total  7  7  1  7     22
+                     2  5  8  0  5     18
+                 total  6  9  1  6     22
     """
     if cell is not None and (cumulative or percent):
         raise InputError("cumulative and percent are for counts, so they do not go with cell")

@@ -74,7 +74,7 @@ class TakeOneOrTwo(gc.Ruleset):
 def test_ones_own_ruleset_has_tables_and_plots() -> None:
     rules = TakeOneOrTwo()
     table = gc.table(range(7), ruleset=rules, rows="game", columns="outcome")
-    assert table.text("csv") == "game,N,P,total\n0,0,3,3\n*,2,0,2\n*2,2,0,2\ntotal,4,3,7\n"
+    assert table.text("csv") == "game,N,P,total\n*,2,0,2\n*2,2,0,2\n0,0,3,3\ntotal,4,3,7\n"
     assert r"${\ast}2$" in table.text("latex")
     points = gc.sequence(range(7), ruleset=rules, x="position", y="nim_value")
     assert points.svg().count("<circle") == 7

@@ -6,13 +6,13 @@ use super::figure::check_some;
 use super::{Answer, Opening, Plot, Source};
 use crate::games::Notation;
 use crate::games::humanize::grouped;
-use crate::language::{Cell, Settings};
+use crate::language::{Cell, Expression, Reads, Settings};
 use crate::query::Query;
 use crate::report::{self, Figure, Label, MOST_CELLS, MOST_POINTS, Moves, Variable};
 use crate::runtime::{Engine, Error, Result, refuse};
 
-/// The distinct combinations of values that some expressions have in the rows of a query. `limit` is
-/// how many there may be, and what the figure calls them.
+/// The distinct combinations of values that some expressions have in the rows of a query. There may
+/// be at `most` so many, and `what` is the figure's word for them.
 fn combinations<'a>(
     engine: &Engine,
     source: &'a dyn Source,
@@ -35,6 +35,20 @@ fn combinations<'a>(
         settings: Settings { notation: Notation::Unicode, keeps_values: false, ..query.settings },
         ..Query::new().group_by(expressions.join(", "))
     };
+    // Parameters and labels alone may show that there are too many, before any position is valued.
+    let context = source.row_source().context();
+    let is_given = |text: &&str| {
+        let items = Expression::list(text, &context);
+        items.is_ok_and(|items| items.iter().all(|it| it.expression.reads().within(Reads::GIVEN)))
+    };
+    let given = expressions.iter().copied().filter(is_given).collect_vec();
+    let may_be_too_many = source.row_count().is_some_and(|rows| rows > most as u64);
+    if may_be_too_many
+        && (1..expressions.len()).contains(&given.len())
+        && query.filter.as_deref().iter().all(is_given)
+    {
+        engine.query(source, &query.clone().group_by(given.join(", ")))?;
+    }
     let answer = engine.query(source, &query)?;
     check_some(answer.groups())?;
     Ok(answer)

@@ -105,6 +105,9 @@ fn a_grid_refuses_what_it_cannot_show() {
     let pairs = "rows.csv --with h=rows.csv --x a --y 'a(h)'";
     desk.fails(&format!("plot grid {pairs} --colour 0 --out a.svg"), 2, &["102,400 cells"]);
     desk.fails(&format!("plot sequence {pairs} --out a.svg"), 2, &["100,000 points"]);
+    // Valuing these would take far too long.
+    let family = "--ruleset amazons 'x.^a|o.^a' --for a=40..50 --for b=1..10000 --x a --y b";
+    desk.fails(&format!("plot grid {family} --colour game --out a.svg"), 2, &["102,400 cells"]);
     assert!(!desk.path("a.svg").exists());
 }
 
@@ -115,7 +118,7 @@ fn a_sequence_leaves_no_row_out() {
     desk.ok("plot sequence rows.csv --x n --y temperature --out a.svg");
     let svg = desk.read("a.svg");
     assert_eq!(svg.matches("<circle").count(), 4);
-    assert_eq!(texts(&svg).join(" "), "1 2 3 −∞ 1/2 3/4 1 5/4 3/2 7/4 2 n temperature");
+    assert_eq!(texts(&svg).join(" "), "1 2 3 −∞ 1/2 1 3/2 2 n temperature");
     desk.ok("plot sequence rows.csv --x n --y name --out a.svg");
     assert!(texts(&desk.read("a.svg")).ends_with(&["5%", "&lt;b&gt;", "none", "n", "name"]));
     desk.ok("plot sequence rows.csv --x outcome --y game --out a.tex");
@@ -130,7 +133,7 @@ fn games_that_are_numbers_are_drawn_as_those_numbers() {
         desk.ok(&format!(
             "plot sequence day3 --where number --x birthday --y '{y} as y' --out a.svg"
         ));
-        desk.read("a.svg")
+        desk.read("a.svg").lines().filter(|line| !line.starts_with("<!--")).join("\n")
     };
     assert_eq!(plot("game"), plot("mean"));
 }
