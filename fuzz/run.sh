@@ -24,8 +24,11 @@ printf 'Name,Game\n"a, b","{0,*|0}"\n' | seed list commas 2
 printf 'Name;Game\na;1/2\n' | seed list semicolons 2
 printf 'game\tsize\n^*\t3\n' | seed list tabs 2
 awk -F '\t' 'NR > 1 && length($2) < 16 { print $1; print $2 }' $reference/ruleset_positions.tsv | seed position typed 2
+sed -n 's/^left = \["\(.*\)"\]/\1/p' rules/*.toml $reference/rules/*.toml | seed rules moves 1
+awk -F '\t' 'NR > 1 { print $1; print $2; print $3 }' $reference/position_families.tsv | seed family typed 3
 mkdir -p fuzz/corpus/job fuzz/corpus/shard
 cp jobs/*.toml fuzz/corpus/job/
+for file in rules/*.toml; do (echo 'board = "2x2"'; cat "$file") >"fuzz/corpus/job/rules-${file##*/}"; done
 
 targets=("$@")
 if [ $# = 0 ]; then mapfile -t targets < <(cargo fuzz list); fi

@@ -90,10 +90,12 @@ pub(crate) enum Shape {
     Text,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Start {
     Empty,
     /// A stone on every cell, with one of Left's at the top left.
+    #[serde(alias = "checkered")]
     Chequered,
 }
 

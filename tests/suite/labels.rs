@@ -328,3 +328,10 @@ fn quantities_are_put_in_order_only_if_their_text_has_the_order_of_their_numbers
         assert_eq!(desk.rows("query a.csv --select 'max(n)'")[0]["max(n)"], greatest);
     }
 }
+
+#[test]
+fn a_label_called_id_does_not_choose_the_sorted_rows() {
+    let desk = Desk::new();
+    desk.write("ids.csv", "game,id,w\n1,2,3\n2,0,2\n3,1,1\n");
+    assert_eq!(desk.lines("query ids.csv --order w --limit 1 --select game,w"), ["3 1"]);
+}

@@ -57,5 +57,7 @@ fn a_users_own_nim_value_keeps_its_meaning() {
     assert_eq!(desk.lines(&format!("query claims.csv {wrong}")), ["7 2"]);
     assert_eq!(desk.rows("query claims.csv")[0]["nim_value"], "7");
     assert_eq!(desk.count("day1.toml --with nim_value=day1.toml", "game = nim_value"), 4);
+    desk.write("named.txt", "let nim_value = 5\n*2\n");
+    assert_eq!(desk.lines("query named.txt --select 'nim_value, nim_value(game)'"), ["5 2"]);
     assert_eq!(desk.lines("eval 'let nim_value = 5' 'nim_value + 1' --select game"), ["6"]);
 }

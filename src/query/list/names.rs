@@ -14,7 +14,8 @@ use super::GameList;
 use crate::games::Limit;
 use crate::games::limit::with_stack;
 use crate::language::{
-    Context, Definition, Expression, Fault, Machine, SyntaxError, Type, Value, definition, words,
+    Context, Definition, Expression, Fault, Machine, NIM_VALUE, SyntaxError, Type, Value,
+    definition, words,
 };
 
 /// What a definition costs beside its text, in the list and again in a block that computes it.
@@ -62,8 +63,10 @@ impl Names {
 
     /// The context of a query, with the names that mean nothing else there as its variables.
     pub(super) fn offer_to(&self, context: Context) -> Context {
-        let is_unknown =
-            |name: &&String| context.is_free(name) && Expression::list(name, &context).is_err();
+        let may_be_hidden = |name: &str| {
+            name.eq_ignore_ascii_case(NIM_VALUE) || Expression::list(name, &context).is_err()
+        };
+        let is_unknown = |name: &&String| context.is_free(name) && may_be_hidden(name);
         let names = self.definitions.keys().take(MOST_QUERY_NAMES).filter(is_unknown);
         let variables = names.map(|name| (name.clone(), context.position())).collect_vec();
         let lookalikes = variables.iter().filter_map(|(name, _)| self.lookalikes().get(name));

@@ -1,14 +1,11 @@
 //! The built-in rulesets, one to a file, and the table that finds them by name.
 //!
-//! In each, `moves` is the rules as they are stated, and gives the very positions that players see.
+//! Some are rules files, in `rules/`. In each of the others, `moves` is the rules as they are stated, and gives the very positions that players see.
 //! All that is clever is in `split` and `representative`, which the tests check against `moves`.
 
 mod amazons;
 mod arc_kayles;
-mod clobber;
 mod colouring;
-mod cram;
-mod domineering;
 mod grundy;
 mod hackenbush;
 mod konane;
@@ -19,7 +16,9 @@ mod subtraction;
 mod toads_and_frogs;
 mod vectors;
 
-use Entry::{File, Plain, SpecialCase, WithArguments};
+use std::sync::LazyLock;
+
+use Entry::{Plain, SpecialCase, WithArguments};
 
 use super::notation::within;
 use super::{AnyRules, Description, Origin, ParseError};
@@ -28,26 +27,41 @@ use crate::games::humanize::closest;
 /// How to make a built-in ruleset.
 enum Entry {
     Plain(fn() -> AnyRules),
-    /// The text of a rules file.
-    File(&'static str),
     /// The name of the more general game, with its arguments.
     SpecialCase(&'static str),
     /// What it takes in brackets, in words, and how to read that.
     WithArguments(&'static str, fn(&str) -> Option<AnyRules>),
 }
 
+/// The entry for a file in `rules/`, which is compiled once. It names a board that is quick to value.
+macro_rules! rules_file {
+    ($name:literal, $small_board:literal) => {
+        Plain(|| {
+            const TEXT: &str = include_str!(concat!("../../../rules/", $name, ".toml"));
+            static RULES: LazyLock<AnyRules> = LazyLock::new(|| of_file(TEXT, $small_board));
+            RULES.clone()
+        })
+    };
+}
+
+fn of_file(text: &str, small_board: &'static str) -> AnyRules {
+    let rules = AnyRules::of_file(text).expect("a built-in rules file is right");
+    let description = rules.description().clone();
+    rules.described_as(Description { origin: Origin::BuiltIn, small_board, ..description })
+}
+
 /// Every built-in ruleset. One that takes arguments is here with an example of them.
 static TABLE: &[(&str, Entry)] = &[
-    ("domineering", Plain(domineering::rules)),
-    ("cram", Plain(cram::rules)),
-    ("clobber", Plain(clobber::rules)),
+    ("domineering", rules_file!("domineering", "a 5x5 board")),
+    ("cram", rules_file!("cram", "a 5x5 board")),
+    ("clobber", rules_file!("clobber", "a 4x4 board")),
     ("konane", Plain(konane::rules)),
     ("amazons", Plain(amazons::rules)),
     ("toads-and-frogs", Plain(toads_and_frogs::rules)),
     ("nogo", Plain(nogo::rules)),
-    ("toppling-dominoes", File(include_str!("../../../rules/toppling-dominoes.toml"))),
-    ("fission", File(include_str!("../../../rules/fission.toml"))),
-    ("cannibal-clobber", File(include_str!("../../../rules/cannibal-clobber.toml"))),
+    ("toppling-dominoes", rules_file!("toppling-dominoes", "a row of 100")),
+    ("fission", rules_file!("fission", "a 5x5 board")),
+    ("cannibal-clobber", rules_file!("cannibal-clobber", "a 3x4 board")),
     ("snort", Plain(colouring::snort)),
     ("col", Plain(colouring::col)),
     ("node-kayles", Plain(node_kayles::rules)),
@@ -114,11 +128,6 @@ impl AnyRules {
             _ if text.contains('(') => Err(wrong("nothing in brackets")),
             Plain(rules) => Ok(rules()),
             SpecialCase(general) => Ok(Self::parse(general)?.named(name)),
-            File(text) => {
-                let rules = Self::of_file(text)?;
-                let description = rules.description().clone();
-                Ok(rules.described_as(Description { origin: Origin::BuiltIn, ..description }))
-            }
         }
     }
 }

@@ -74,6 +74,8 @@ macro_rules! with_layers {
                 // The commonest groups are written out, so that they are compiled as constants.
                 match self.0.symmetries {
                     Symmetries::OF_STONES => summand.least(Symmetries::OF_STONES),
+                    Symmetries::OF_SQUARE => summand.least(Symmetries::OF_SQUARE),
+                    Symmetries::OF_DOMINEERING => summand.least(Symmetries::OF_DOMINEERING),
                     symmetries => summand.least(symmetries),
                 }
             }
@@ -152,7 +154,11 @@ pub(super) fn rules(
     let compiled = Compiled {
         matchers: patterns.each_ref().map(compile),
         splitter,
-        symmetries: symmetries(patterns),
+        symmetries: if layers == 1 {
+            symmetries(patterns).without_colours()
+        } else {
+            symmetries(patterns)
+        },
         is_impartial: patterns[0] == patterns[1],
         keeping,
     };
@@ -173,10 +179,10 @@ pub(super) fn rules(
     };
     let needs_empty_cell =
         |it: &Pattern| it.fixed_cells().any(|it| it.accepts == Symbols::of(Empty));
+    let may_begin_empty = alphabet.has(Empty) && all_patterns().any(fits_empty_board);
     let description = Description {
         other_letters: typed.members().map(|symbol| (symbol.letter(), symbol)).collect(),
-        start: (alphabet.has(Empty) && all_patterns().any(fits_empty_board))
-            .then_some(Start::Empty),
+        start: definition.start.or(may_begin_empty.then_some(Start::Empty)),
         moves_need_empty_cells: all_patterns().all(needs_empty_cell),
         regions: regions(&compiled, &symbols),
         small_board: "a smaller board",

@@ -94,6 +94,18 @@ fn may_wrap(instance: &[(Offset, Cell)], alphabet: Symbols) -> bool {
         || tested.any(|((x, _), _)| !near.contains(x))
 }
 
+/// Tests that hold in every instance, on the cells where a side's first repeat begins. Such a cell is
+/// in a copy of the repeat, or else in what follows it. They rule out most anchors at once.
+fn implied_tests(stretches: &[Stretch], side: usize) -> Vec<Test> {
+    let mut rest = stretches.iter().filter(|it| it.side == side).skip_while(|it| it.step.is_none());
+    let Some((repeat, next)) = rest.next_tuple().filter(|(_, next)| next.step.is_none()) else {
+        return Vec::new();
+    };
+    let pairs = repeat.tests.iter().cartesian_product(&next.tests);
+    let pairs = pairs.filter(|(a, b)| a.offset == b.offset && !a.is_ruled_out && !b.is_ruled_out);
+    pairs.map(|(a, b)| Test { layers: a.layers | b.layers, ..a.clone() }).collect()
+}
+
 impl Matcher {
     pub fn new(pattern: &Pattern, alphabet: Symbols) -> Self {
         let written = |block: &Block| block.cells().find(|(_, cell)| cell.writes.is_some());
@@ -117,6 +129,10 @@ impl Matcher {
             if !block.repeats {
                 corner = add(corner, step);
             }
+        }
+        for side in 0..2 {
+            let implied = implied_tests(&stretches, side);
+            stretches[0].tests.extend(implied);
         }
         let may_wrap = pattern.short_instances().any(|instance| may_wrap(&instance, alphabet));
         Self { stretches, may_wrap }

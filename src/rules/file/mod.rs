@@ -20,13 +20,13 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{AnyRules, ParseError, Symbol};
+use super::{AnyRules, ParseError, Start, Symbol};
 use pattern::{Pattern, Symbols};
 use symmetry::Turns;
 
 const MOST_MOVES: usize = 256;
 const LONGEST_NAME: usize = 100;
-const LAYOUT: &str = "a rules file has the line [rules], and under it name = \"NAME\", symbols = \".xo\" and left = [\"xo -> .x\"]. It may also have right, turns and loopy";
+const LAYOUT: &str = "a rules file has the line [rules], and under it name = \"NAME\", symbols = \".xo\" and left = [\"xo -> .x\"]. It may also have right, turns, start and loopy";
 
 /// The table `[rules]`, with nothing left to its default. A database stores this.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +35,8 @@ pub(crate) struct Definition {
     name: String,
     symbols: String,
     turns: Turns,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    start: Option<Start>,
     left: Vec<String>,
     right: Vec<String>,
     loopy: bool,
@@ -48,6 +50,7 @@ struct Typed {
     symbols: Spanned<String>,
     #[serde(default)]
     turns: Turns,
+    start: Option<Spanned<Start>>,
     left: Vec<Spanned<String>>,
     right: Option<Vec<Spanned<String>>>,
     #[serde(default)]
@@ -98,6 +101,7 @@ impl AnyRules {
         check_name(typed.name.get_ref()).map_err(|error| in_string(error, &typed.name, text))?;
         let symbols = read_symbols(typed.symbols.get_ref())
             .map_err(|error| in_string(error, &typed.symbols, text))?;
+        check_start(typed.start.as_ref(), symbols)?;
         let swapped =
             |it: &Spanned<String>| Spanned::new(it.span(), with_players_swapped(it.get_ref()));
         let right = typed.right.clone().unwrap_or_else(|| typed.left.iter().map(swapped).collect());
@@ -108,6 +112,7 @@ impl AnyRules {
             name: typed.name.get_ref().clone(),
             symbols: symbols.members().map(Symbol::letter).collect(),
             turns: typed.turns,
+            start: typed.start.as_ref().map(|start| *start.get_ref()),
             left,
             right,
             loopy: typed.loopy,
@@ -154,6 +159,22 @@ pub(super) fn check_name(name: &str) -> Result<(), ParseError> {
         return Err(ParseError::new(0..name.len(), problem));
     }
     Ok(())
+}
+
+fn check_start(start: Option<&Spanned<Start>>, symbols: Symbols) -> Result<(), ParseError> {
+    let Some(start) = start else { return Ok(()) };
+    let needed = match start.get_ref() {
+        Start::Empty => Symbols::of(Symbol::Empty),
+        Start::Chequered => Symbols::from_iter([Symbol::Left, Symbol::Right]),
+    };
+    match needed.without(symbols).members().next() {
+        Some(lacking) => {
+            let problem =
+                format!("this start has `{}`, which is not among the symbols", lacking.letter());
+            Err(ParseError::new(start.span(), problem))
+        }
+        None => Ok(()),
+    }
 }
 
 fn read_symbols(text: &str) -> Result<Symbols, ParseError> {

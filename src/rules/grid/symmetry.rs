@@ -35,6 +35,12 @@ impl Symmetries {
     /// Reflections, turns, and the change of colours, which exchanges the players.
     pub const OF_STONES: Self = Self { allowed: 0xffff, negating: 0xf0f0 };
 
+    /// Those that do not exchange the stones.
+    pub fn without_colours(self) -> Self {
+        let kept = Self::OF_SQUARE.allowed;
+        Self { allowed: self.allowed & kept, negating: self.negating & kept }
+    }
+
     #[inline]
     fn turns(self) -> bool {
         self.allowed >> Self::TURN != 0

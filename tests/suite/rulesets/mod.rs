@@ -1,9 +1,15 @@
 //! Rulesets: single positions, commands, jobs, and a ruleset of one's own.
 
 mod commands;
+mod families;
+mod files;
 mod jobs;
 mod limits;
 mod literal;
+mod literal_files;
+mod new_games;
+mod own;
+mod periods;
 mod plans;
 mod positions;
 mod regions;
