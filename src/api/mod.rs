@@ -25,6 +25,7 @@ mod open;
 mod pairing;
 mod period;
 mod play;
+mod plots;
 mod ready;
 mod run;
 mod session;

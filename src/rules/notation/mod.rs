@@ -140,13 +140,6 @@ impl Position {
         if is_meant { graph } else { Err(error) }
     }
 
-    /// Reads back a grid, a graph or a sum of those that any ruleset has printed.
-    pub(crate) fn of_printed(text: &str) -> Option<Self> {
-        let any_board = Description::new("", Shape::GridOrGraph, &Symbol::ALL);
-        let position = Self::parse(&any_board, text).ok()?;
-        (!position.summands().is_empty() && position.to_string() == text).then_some(position)
-    }
-
     fn parse_graph(rules: &Description, text: &str) -> Result<Self, ParseError> {
         let (graph, end) = Graph::parse(text)?;
         let symbols = text[end..].strip_prefix(':');
