@@ -150,7 +150,7 @@ def table(
     `cumulative` shows running totals, and `percent` shares. `True` takes the usual direction.
 
     >>> table("day2", rows="birthday", columns="outcome")
-    birthday \\\\ outcome  L  N  P  R  total
+    birthday \ outcome  L  N  P  R  total
     ------------------  -  -  -  -  -----
                      0  0  0  1  0      1
                      1  1  1  0  1      3

@@ -122,7 +122,7 @@ enum Kind {
     Sequence(rows::Sequence),
     /// A grid by two expressions, with each cell coloured by a third
     #[command(after_help = "Example:
-  gamecensus plot grid --ruleset wythoff a,b --for a=0..31 --for b=0..31 --x a --y b --colour nim_value --out wythoff.svg")]
+  gamecensus plot grid '{a|b}' --for a=0..9 --for b=0..9 --x a --y b --colour outcome --out a.svg")]
     Grid(rows::Grid),
     /// The three-player number plane: one game with its options, or a source's values
     #[command(after_help = "Example:\n  gamecensus plot plane 'lead(3, 1/2)' --out plane.svg")]
