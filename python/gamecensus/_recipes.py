@@ -65,8 +65,9 @@ def reading(
             f"a ruleset is given by its name, its file or a Ruleset, not by {ruleset!r}"
         )
     # The path of a rules file is made absolute, so that a change of directory does not lose it.
-    is_file = ruleset is not None and Path(ruleset).suffix.lower() == ".toml"
-    return how._replace(ruleset=str(Path(ruleset).absolute()) if is_file else ruleset)
+    if ruleset is not None and Path(ruleset).suffix.lower() == ".toml":
+        ruleset = Path(ruleset).absolute()
+    return how._replace(ruleset=None if ruleset is None else os.fspath(ruleset))
 
 
 class Recipe(NamedTuple):

@@ -7,10 +7,10 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from . import _native
-from ._figures import Drawable
+from ._figures import Drawable, Figure, board_tree
 from ._game import Game
 from ._progress import Memory, Meter, Progress, Settings
 from ._spelling import hashable, position_text
@@ -65,6 +65,10 @@ class Board(Drawable):
     def right_options(self) -> list[Board]:
         """The positions that Right can move to."""
         return self._options(is_left=False)
+
+    def tree(self, merge: bool = False, depth: SupportsIndex | None = None) -> Figure:
+        """The tree of its moves, each position as its board with its value."""
+        return board_tree(self.ruleset, self.text, merge, depth)
 
     def _options(self, is_left: bool) -> list[Board]:
         texts = _native.board_options(self.ruleset, self.text, is_left)

@@ -20,6 +20,9 @@ const ROW_BYTES: u64 = 512;
 /// Before a program's job goes on, its rules are compared with those of this many finished units.
 const UNITS_COMPARED: usize = 16;
 
+/// A position, with the rules that it is played by. In a family, those may differ from row to row.
+type UnderRules = (AnyRules, Position);
+
 pub(crate) struct ListWork<'a> {
     job: &'a ListedJob,
     list: &'a GameList,
@@ -48,7 +51,7 @@ impl<'a> ListWork<'a> {
     }
 
     /// The entries at some places, and their positions.
-    fn rows(&self, places: &[u64]) -> Result<(Vec<ListedRow>, Vec<(AnyRules, Position)>)> {
+    fn rows(&self, places: &[u64]) -> Result<(Vec<ListedRow>, Vec<UnderRules>)> {
         let mut rows = Vec::new();
         let mut positions = Vec::new();
         for block in self.list.blocks(places.iter().map(|&it| it..it + 1).collect()) {
