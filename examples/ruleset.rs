@@ -5,8 +5,8 @@
 //!
 //! Run it with `cargo run --example ruleset`.
 
-use gamecensus::ruleset::{Ruleset, Solver};
-use gamecensus::{Kernel, Notation, Player, Store};
+use gamecensus::ruleset::{OwnRules, Ruleset, Solver};
+use gamecensus::{Database, Engine, Job, Kernel, Notation, Player, Query, Run, Store, Style};
 
 struct TopplingDominoes;
 
@@ -40,5 +40,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             kernel.name(value, Notation::Ascii)?
         );
     }
+
+    // With a name, and a text for each position, it is a source and a job like any other.
+    let rules = OwnRules::new("toppling", TopplingDominoes, String::clone)?;
+    let rows = (1..=5).map(|length| format!("x{}x", "o".repeat(length)));
+    let job = Job::of_list(rules.list(rows)?, None)?;
+    let folder = tempfile::tempdir()?;
+    let engine = Engine::new();
+    engine.run(&job, &Run::into_folder(folder.path()))?;
+    let database = Database::open(folder.path())?;
+    let answer = engine.query(&database, &Query::new().select("position,game,temperature"))?;
+    answer.write(std::io::stdout(), &Style::default())?;
     Ok(())
 }

@@ -13,7 +13,7 @@ use super::selection::Selection;
   gamecensus query data/day3 --where 'game > {1|0}' --select 'game,cool(game,1/2)' --limit 5
   gamecensus query data/day3 --order 'temperature desc' --limit 3 --format latex
   gamecensus query day3 --with h=day2 --where 'temperature(game + h) < temperature' --limit 5
-  gamecensus query --ruleset toads-and-frogs 'T^a..F^b' --for a=3..5 --for b=2..a-1 --select a,b,game
+  gamecensus query --ruleset toads-and-frogs 'T^a..F^b' --for a=3..5 --for b=2..a-1
   gamecensus query --ruleset clobber --board 2x3 --by outcome --select 'argmin(stones, position)'")]
 pub(super) struct Args {
     #[command(flatten)]

@@ -2,7 +2,8 @@
 //!
 //! The commands of a page are run in order, in an empty folder. In a `sh` block, each `gamecensus`
 //! line must succeed. In a `console` block, each `$ gamecensus` line must also print what follows
-//! it. Blocks marked `sh slow` are not run, as they take minutes or need a cluster.
+//! it. Blocks marked `sh slow` are not run, as they take minutes or need a cluster. A `toml`
+//! block that opens with a comment such as `# my.toml` is saved under that name.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -69,6 +70,10 @@ fn run_page(page: &Path) -> usize {
     let mut commands = 0;
     for block in text.split(FENCE).skip(1).step_by(2) {
         let (kind, block) = block.split_once('\n').unwrap();
+        let first_line = block.lines().next().unwrap_or_default();
+        if let Some(name) = first_line.strip_prefix("# ").filter(|name| name.ends_with(".toml")) {
+            desk.write(name, block);
+        }
         let block = block.replace("\\\n", " ");
         commands += match kind {
             "sh" => run_script(&desk, &block),
