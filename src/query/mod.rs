@@ -33,7 +33,7 @@ pub use list::GameList;
 pub(crate) use list::{Chosen, Entries, EntrySource, FileFormat, Label, SharedSearch, answer};
 pub use question::Query;
 pub(crate) use question::{Grouping, Shape, plain_list};
-pub(crate) use request::Request;
+pub(crate) use request::{LEAST_STORE_BYTES, Request};
 pub(crate) use scan::{Batch, Scan};
 pub(crate) use source::{
     Block, Description, MOST_ROWS, OpenSegment, RowSource, Segment, Segments, Visitor,

@@ -6,6 +6,9 @@ use crate::games::{Limit, Store};
 use crate::language::{Expression, Reads, Settings};
 use crate::runtime::{Engine, Result, locked};
 
+/// A block's store may take at least this much, whatever the budget.
+pub(crate) const LEAST_STORE_BYTES: u64 = 4 << 20;
+
 /// What a scan wants of each row.
 pub(crate) struct Request<'a> {
     pub engine: &'a Engine,
@@ -49,7 +52,7 @@ impl<'a> Request<'a> {
             counted: Vec::new(),
             settings,
             block_rows: usize::try_from(engine.budget() / 512).unwrap_or(usize::MAX).max(1024),
-            store_bytes: (engine.budget() / 64).clamp(4 << 20, 512 << 20),
+            store_bytes: (engine.budget() / 64).clamp(LEAST_STORE_BYTES, 512 << 20),
             inner: None,
             large_store: Mutex::new(()),
         }

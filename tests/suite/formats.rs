@@ -171,3 +171,14 @@ fn a_half_done_job_whose_condition_has_changed_is_not_resumed_by_any_route() {
         desk.ok("query db --partial --count");
     }
 }
+
+#[test]
+fn version_4_databases_answer_as_they_always_have() {
+    let desk = Desk::new();
+    for name in ["rules-file", "family", "new-ruleset", "own-ruleset"] {
+        let path = project(&format!("tests/fixtures/v4/{name}"));
+        answers_as_recorded(&desk, &path);
+        copy_in(&desk, &path, name);
+        assert_eq!(desk.json(&format!("info {name}"))["format_version"], 4);
+    }
+}

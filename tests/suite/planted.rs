@@ -76,7 +76,8 @@ impl Shard {
         let file = std::fs::read(&path).unwrap();
         let end = 64 + u64::from_le_bytes(file[24..32].try_into().unwrap()) as usize;
         let archive = file[64..end].to_vec();
-        let label: Value = serde_json::from_slice(&file[end + 4..]).unwrap();
+        let page_sum = if archive.is_empty() { 0 } else { 4 };
+        let label: Value = serde_json::from_slice(&file[end + page_sum..]).unwrap();
         let is_blob = label["summary"]["digest"] == blake3::hash(&archive).to_string();
         Self { path, header: file[..64].to_vec(), archive, label, is_blob }
     }
@@ -149,7 +150,7 @@ const VALUES: &str = "form, birthday, outcome, left_wall, right_wall, nimber, di
 const POSITIONS: &str = "position, form, birthday, outcome, left_wall, right_wall, nimber, dicotic";
 
 /// A job of each kind, and columns that read all that it stores.
-const JOBS: [(&str, &str); 11] = [
+const JOBS: [(&str, &str); 13] = [
     ("day = 2", VALUES),
     ("day = 3; family = 'transitive'; keep = 'temperature >= 0'", VALUES),
     ("day = 2; family = 'forms'; max_options = 1", "form, temperature, losers, value"),
@@ -161,6 +162,8 @@ const JOBS: [(&str, &str); 11] = [
     ("ruleset = 'snort'; board = '2x2'; regions = true", POSITIONS),
     ("ruleset = 'subtraction(1,3|2)'; board = '0..12'", POSITIONS),
     ("ruleset = 'octal(0.77)'; board = '0..12'", POSITIONS),
+    ("ruleset = 'clobber'; position = 'x^no^2'; for = ['n=1..5']", POSITIONS),
+    ("ruleset = 'fission'; board = '2x3'", POSITIONS),
 ];
 
 fn engine() -> Engine {
@@ -198,7 +201,7 @@ fn sweep(folder: &Path, columns: &str) {
     let engine = engine();
     let mut random = random(22);
     let mut wrong_values = 0;
-    for shard in Shard::all(folder) {
+    for shard in Shard::all(folder).into_iter().filter(|shard| !shard.archive.is_empty()) {
         for _ in 0..40 {
             let place = random.random_range(0..shard.archive.len());
             let changed = shard.changed(place);

@@ -415,7 +415,7 @@ fn each_typed_position_of_the_reference_gets_its_right_response() {
             if row["kind"].starts_with("misere-impartial") { "--misere impartial" } else { "" };
         let rules = match &*row["ruleset"] {
             "-" => String::new(),
-            ruleset => format!("--ruleset '{ruleset}'"),
+            ruleset => format!("--ruleset \"{ruleset}\""),
         };
         let input = row["input"].replace("\\n", "\n");
         let command = format!("eval {play} {rules} -- '{input}'");

@@ -50,6 +50,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         "ruleset, text",
         "The value of a position, as in position(\"domineering\", \"..|..\")",
     ),
+    function("position", &[Type::Text, N], G, positions::position),
     function("conway_product", &[G, G], G, |m, a| {
         Ok(m.kernel.conway_product(a[0].game()?, a[1].game()?)?.into())
     })

@@ -34,6 +34,15 @@ const OPERATORS: [(&str, &str); 6] = [
     ),
 ];
 
+const OF_POSITIONS: [(&str, &str); 6] = [
+    ("position", "The position, as text"),
+    ("cells", "Its empty cells, or the counters in its heaps"),
+    ("rows, columns", "The size of a grid"),
+    ("stones", "How many cells have x or o"),
+    ("vertices, edges, max_degree", "Of a graph, without its blocked vertices"),
+    ("winning_moves(player)", "The positions to which left or right can move and win"),
+];
+
 fn section(title: &str, entries: impl IntoIterator<Item = (impl Display, &'static str)>) -> String {
     let lines = entries.into_iter().map(|(usage, about)| format!("  {usage:<28} {about}"));
     format!("{title}:\n{}", lines.format("\n"))
@@ -60,6 +69,7 @@ pub(crate) fn help() -> String {
         section("Games", GAMES),
         section("Operators", OPERATORS),
         section("Columns, each also a function of any game, as in mean(game + game)", columns),
+        section("Columns of a ruleset's positions, where they apply", OF_POSITIONS),
         section("Functions", functions),
         section("Over a list", loops),
         section(

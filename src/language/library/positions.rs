@@ -171,7 +171,10 @@ pub(crate) fn position(machine: &mut Machine<'_>, arguments: &[Value]) -> Result
         true => AnyRules::read(name).map_err(|error| Fault::new(error.in_one_line()))?,
         false => AnyRules::parse(name).map_err(|error| fault(name, error))?,
     };
-    let position = read(&rules, arguments[1].text()?)?;
+    let position = match &arguments[1] {
+        Value::Number(heap) => read(&rules, &heap.to_string())?,
+        text => read(&rules, text.text()?)?,
+    };
     let value = machine.calculator.value(machine.kernel.store, &rules, &position);
     Ok(value.map_err(|error| rules.fault(error))?.into())
 }

@@ -9,7 +9,7 @@ use super::ListedJob;
 use crate::games::{Limit, Player, Store};
 use crate::language::{Expression, Settings, Type};
 use crate::positions::shard::{ListedRow, ListedUnit};
-use crate::query::{Chosen, GameList, RowSource, Scan, SharedSearch};
+use crate::query::{Chosen, GameList, LEAST_STORE_BYTES, RowSource, Scan, SharedSearch};
 use crate::rules::{AnyRules, Calculator, Origin, Position};
 use crate::runtime::storage::{Archive, Blob, Contents, Folder, Manifest, ShardId};
 use crate::runtime::work::{Depth, Faults, Inputs, Inventory, Needs, RowCount, Work};
@@ -121,7 +121,8 @@ impl Work for ListWork<'_> {
     fn needs(&self, shard: ShardId) -> Needs {
         let ShardId::Unit(unit) = shard else { return Needs::default() };
         let rows = self.job.places(unit).count() as u64;
-        Needs { size: rows, cost: rows, memory: ROW_BYTES * rows, disk: ROW_BYTES / 8 * rows }
+        let memory = ROW_BYTES * rows + LEAST_STORE_BYTES;
+        Needs { size: rows, cost: rows, memory, disk: ROW_BYTES / 8 * rows }
     }
 
     fn units_are_parallel(&self) -> bool {

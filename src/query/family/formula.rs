@@ -21,13 +21,21 @@ fn with_products(text: &str, names: &[String]) -> String {
     spelled + &text[copied..]
 }
 
+fn context_of(names: &[String]) -> Context {
+    let variables = names.iter().map(|name| (name.clone(), Type::Integer)).collect();
+    Context { variables, ..Context::values() }
+}
+
 impl Formula {
     /// Reads a number, which may mention the parameters with these names.
     pub fn new(text: &str, names: &[String]) -> Result<Self, SyntaxError> {
+        Expression::of_type(&with_products(text, names), &context_of(names), Type::Number).map(Self)
+    }
+
+    /// The same, for a text that may be something else, such as the two lists in `subtraction(a|b)`.
+    pub fn if_number(text: &str, names: &[String]) -> Result<Self, SyntaxError> {
         let text = with_products(text, names);
-        let variables = names.iter().map(|name| (name.clone(), Type::Integer)).collect();
-        let context = Context { variables, ..Context::values() };
-        let mut items = Expression::list(&text, &context)?;
+        let mut items = Expression::list(&text, &context_of(names))?;
         match items.pop().filter(|item| items.is_empty() && item.aggregate.is_none()) {
             Some(item) if item.expression.result().is_number() => Ok(Self(item.expression)),
             _ => Err(SyntaxError::new(&text.as_str().into(), 0..text.len(), "expected a number")),

@@ -109,7 +109,8 @@ impl Template {
         if let Some(length) = group_length(rest, ['(', ')']).or(braces) {
             let inside = &rest[1..length - 1];
             let has_parameter = words(inside).any(|word| names.iter().any(|name| name == word));
-            return match has_parameter.then(|| Formula::new(inside, names)) {
+            let read = if is_exponent { Formula::new } else { Formula::if_number };
+            return match has_parameter.then(|| read(inside, names)) {
                 Some(Ok(formula)) => Ok(Some((Hole::Formula(formula), length))),
                 Some(Err(error)) if is_exponent => Err(error),
                 _ => Ok(None),

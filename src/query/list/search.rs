@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Instant;
 
 use crate::games::Store;
+use crate::query::LEAST_STORE_BYTES;
 use crate::rules::Calculator;
 use crate::runtime::{Engine, Reservation, Result, locked};
 
 /// Of the memory that is free, a store that may take most of it takes this many eighths.
 const MOST_EIGHTHS: u64 = 7;
-const LEAST_BYTES: u64 = 4 << 20;
 
 pub(crate) struct SharedSearch {
     /// The share of the free memory that its first store takes.
@@ -51,10 +51,11 @@ impl SharedSearch {
     }
 
     fn begin(&self, eighths: u64, engine: &Engine) -> Result<Found> {
-        let bytes = (engine.available() / 8 * eighths).max(LEAST_BYTES);
+        let bytes = engine.available() / 8 * eighths;
         let _memory = engine.reserve("the values of the positions", bytes)?;
         let stop = AssertUnwindSafe(Arc::clone(&self.stop));
-        let store = engine.store_until(bytes, move || {
+        // A scan has reserved a store for each thread, which goes unused beside this one.
+        let store = engine.store_until(bytes + LEAST_STORE_BYTES, move || {
             let Stop { engine, deadline } = &*locked(&stop);
             engine.as_ref().is_some_and(|engine| engine.check_cancelled().is_err())
                 || deadline.is_some_and(|deadline| Instant::now() > deadline)

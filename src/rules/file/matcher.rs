@@ -1,11 +1,10 @@
 //! Making the moves of one pattern, at every place of a board at once.
 //!
 //! One written cell of the pattern is its *anchor*, which must be on the board. Each other cell rules
-//! out some places for the anchor, by one shift and one intersection. A repeat is tried with one more
-//! copy for as long as any place is left.
+//! out some places for the anchor, by one shift and one intersection. At each place that is left, a
+//! repeat is then tried with one more copy for as long as it matches.
 
 use itertools::Itertools;
-use smallvec::SmallVec;
 
 use super::pattern::{Block, Cell, Offset, Pattern, Symbols, add, subtract};
 use crate::rules::grid::{Bits, Grid};
@@ -40,8 +39,15 @@ pub(super) struct Matcher {
     may_wrap: bool,
 }
 
-/// The copies of stretches that have matched so far, each with how far repeats have moved it.
-type Copies<'a> = SmallVec<[(&'a Stretch, Offset); 8]>;
+/// A move that is part made, at one anchor.
+#[derive(Clone)]
+struct Attempt<B: Bits, const N: usize> {
+    anchor: u32,
+    /// How far repeats have moved each side.
+    shifts: [Offset; 2],
+    /// The board with all that has matched so far written on it.
+    after: Grid<B, N>,
+}
 
 /// The cells of a board that are in any of some layers.
 #[inline(always)]
@@ -143,15 +149,15 @@ impl Matcher {
     pub fn moves<B: Bits, const N: usize>(&self, board: &Grid<B, N>, moves: &mut Vec<Grid<B, N>>) {
         let first = &self.stretches[0];
         let anchors = self.matching(first, (0, 0), board.open(), board);
-        if self.stretches.len() == 1 {
-            moves.extend(anchors.places().map(|anchor| {
-                let mut after = board.clone();
-                first.write(&mut after, anchor, (0, 0));
-                after
-            }));
-        } else if !anchors.is_empty() {
-            let copies = &mut Copies::from_iter([(first, (0, 0))]);
-            self.go_on(1, [(0, 0); 2], anchors, copies, board, moves);
+        for anchor in anchors.places() {
+            let mut after = board.clone();
+            first.write(&mut after, anchor, (0, 0));
+            match &self.stretches[1..] {
+                [] => moves.push(after),
+                rest => {
+                    self.go_on(rest, Attempt { anchor, shifts: [(0, 0); 2], after }, board, moves)
+                }
+            }
         }
     }
 
@@ -176,47 +182,35 @@ impl Matcher {
         anchors
     }
 
-    /// Matches the stretches from `index` on. `shifts` is how far repeats have moved each side.
-    fn go_on<'a, B: Bits, const N: usize>(
-        &'a self,
-        index: usize,
-        mut shifts: [Offset; 2],
-        mut anchors: B,
-        copies: &mut Copies<'a>,
+    /// Adds each move that an attempt leads to, by matching the remaining stretches.
+    fn go_on<B: Bits, const N: usize>(
+        &self,
+        mut stretches: &[Stretch],
+        mut attempt: Attempt<B, N>,
         board: &Grid<B, N>,
         moves: &mut Vec<Grid<B, N>>,
     ) {
-        let Some(stretch) = self.stretches.get(index) else {
-            return moves.extend(anchors.places().map(|anchor| {
-                let mut after = board.clone();
-                copies
-                    .iter()
-                    .for_each(|&(stretch, shift)| stretch.write(&mut after, anchor, shift));
-                after
-            }));
-        };
-        let earlier = copies.len();
-        loop {
-            if stretch.step.is_some() {
-                self.go_on(index + 1, shifts, anchors.clone(), copies, board, moves);
+        while let [stretch, later @ ..] = stretches {
+            let shift = attempt.shifts[stretch.side];
+            let matches = !self.matching(stretch, shift, B::cell(attempt.anchor), board).is_empty();
+            match (stretch.step, matches) {
+                (None, false) => return,
+                (None, true) => stretch.write(&mut attempt.after, attempt.anchor, shift),
+                (Some(_), false) => {}
+                (Some(step), true) => {
+                    self.go_on(later, attempt.clone(), board, moves);
+                    // Once a whole copy is past the board, more copies would make no other move.
+                    if board.is_too_far(shift) {
+                        return;
+                    }
+                    stretch.write(&mut attempt.after, attempt.anchor, shift);
+                    attempt.shifts[stretch.side] = add(shift, step);
+                    continue;
+                }
             }
-            let shift = shifts[stretch.side];
-            anchors = self.matching(stretch, shift, anchors, board);
-            if anchors.is_empty() {
-                break;
-            }
-            copies.push((stretch, shift));
-            let Some(step) = stretch.step else {
-                self.go_on(index + 1, shifts, anchors, copies, board, moves);
-                break;
-            };
-            // Once a whole copy is past the board, more copies would make no other move.
-            if board.is_too_far(shift) {
-                break;
-            }
-            shifts[stretch.side] = add(shift, step);
+            stretches = later;
         }
-        copies.truncate(earlier);
+        moves.push(attempt.after);
     }
 }
 

@@ -123,7 +123,8 @@ impl AnyRules {
         match may_cycle.then(|| cycles::find(&rules, symbols)).flatten() {
             None => Ok(rules),
             Some(cycle) => {
-                let problem = format!("the rules of {rules} can cycle: {}", cycle.join(" -> "));
+                let moves = cycle.join(" -> ");
+                let problem = format!("the rules of {rules} can cycle: {moves}, up to symmetry");
                 let help = "moves are made in every direction unless turns = \"none\". If the cycle is meant, add loopy = true";
                 Err(ParseError::new(typed.name.span(), problem).help(help))
             }

@@ -57,7 +57,7 @@ fn a_bad_position_gets_a_caret_under_its_cause() {
     for rows in ["#.\t..", ".. ..", "..|. .."] {
         desk.fails(&format!("eval --ruleset cram '{rows}'"), 2, &["does not end a row"]);
     }
-    desk.fails("eval --ruleset clobber 'xo|x#'", 2, &["`#` is no symbol", "\n  |     ^"]);
+    desk.fails("eval --ruleset clobber 'xo|xz'", 2, &["`z` is no symbol", "\n  |     ^"]);
     desk.fails("eval --ruleset snort g6:Dh", 2, &["3 characters", "\n  |    ^^"]);
     desk.fails("eval --ruleset dominering ..", 2, &["did you mean domineering?"]);
     desk.fails("eval --ruleset cram --players 3 ..", 2, &["two players"]);

@@ -80,7 +80,7 @@ fn a_parameter_stands_wherever_a_number_does() {
         }
     }
     let varying = "query --ruleset 'subtraction(1,a)' 4 --for a=2..3 --select 'ruleset,nim_value,winning_moves(left)'";
-    assert_eq!(desk.lines(varying), ["subtraction(1,2|1,2) 1 3", "subtraction(1,3|1,3) 0 "]);
+    assert_eq!(desk.lines(varying), ["subtraction(1,2) 1 3", "subtraction(1,3) 0 "]);
 }
 
 #[test]
@@ -175,9 +175,9 @@ fn a_family_is_a_job_like_any_other() {
     let desk = Desk::new();
     let keys = "ruleset = 'subtraction(1,a|2)'; position = 'n+a'; for = ['a=2..4', 'n=0..40']";
     desk.job("all", keys);
-    desk.job("some", &format!("{keys}; keep = 'outcome != L and n > a'"));
+    desk.job("some", &format!("{keys}; keep = 'mean < 10 and n > a'"));
     let direct = "query --ruleset 'subtraction(1,a|2)' n+a --for a=2..4 --for n=0..40";
-    for (job, condition) in [("all", "true"), ("some", "outcome != L and n > a")] {
+    for (job, condition) in [("all", "true"), ("some", "mean < 10 and n > a")] {
         let expected = desk.lines(&format!("{direct} --where '{condition}'"));
         assert!(!expected.is_empty());
         assert_eq!(desk.lines(&format!("query {job}.toml")), expected);

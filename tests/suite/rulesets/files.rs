@@ -223,7 +223,12 @@ fn a_mistake_gets_its_line_a_caret_and_the_remedy() {
         ("x. -> .x", "xo -> .[xo]", 4, ["one symbol", "write ?"]),
         ("x. -> .x", "xo* -> x.*", 4, ["could cycle", "oo*"]),
         ("x. -> .x", "x. -> .x", 2, ["rules of slide can cycle", "loopy = true"]),
-        (".xo", ".x", 4, ["never on the board", "right = "]),
+        (
+            "o\"\nleft = [\"x. -> .x",
+            "\"\nleft = [\"x. -> ..",
+            4,
+            ["never on the board", "right = "],
+        ),
         ("left", "lefts", 4, ["unknown field `lefts`", "[rules]"]),
         ("[rules]", "turns = 'none'\n[rules]", 1, ["outside the table", "[rules]"]),
         ("[rules]", "[rules]\nturns = 'some'", 2, ["`all`, `flips`, `none`", "[rules]"]),
@@ -241,7 +246,7 @@ fn a_mistake_gets_its_line_a_caret_and_the_remedy() {
 #[test]
 fn a_job_has_its_rules_by_a_path_or_in_a_table() {
     let desk = Desk::new();
-    let rules = format!("{SLIDE}turns = 'none'\n").replace("slide", "<b>&$x_\\\\%");
+    let rules = format!("{SLIDE}turns = 'none'\n").replace("slide", "--><b>&$x_\\\\%");
     std::fs::create_dir(desk.path("paper")).unwrap();
     desk.write("paper/my.toml", rules.replace('\n', "\r\n"));
     desk.job("paper/by-path", "ruleset = 'my.toml'; board = '1x5'");
@@ -249,9 +254,9 @@ fn a_job_has_its_rules_by_a_path_or_in_a_table() {
     desk.ok("run paper/by-path.toml --out db");
     desk.ok("run in-table.toml --out db");
     assert_eq!(desk.json("info db")["format_version"], 4);
-    assert_eq!(pick(&desk.rows("query db --where 'position = \"x..o.\"'"), "game"), ["1"]);
+    assert_eq!(pick(&desk.rows("query db --where 'position = \"x..o.\"'"), "game"), ["2"]);
     desk.ok("plot board db --limit 2 --out boards.svg");
-    assert!(!desk.read("boards.svg").contains("<b>"));
+    assert!(!desk.read("boards.svg").contains("--><b>"));
     desk.write(
         "in-table.toml",
         format!("board = '1x5'\n{}", rules.replace("'none'", "'none'\nright = []")),

@@ -167,7 +167,7 @@ fn a_job_that_is_wrong_or_too_large_is_refused_at_once() {
         ),
         ("ruleset = \"cram\"; regions = true; max_cells = 40", &["40 cells", "try max_cells"]),
         ("ruleset = \"amazons\"", &["needs the key `board`"]),
-        ("ruleset = \"konane\"; board = \"3x3\"; regions = true", &["line 3", "have regions"]),
+        ("ruleset = \"konane\"; board = \"3x3\"; regions = true", &["line 3", "no regions"]),
         ("ruleset = \"cram\"; board = \"3 by 3\"", &["line 2", "3x4"]),
         ("ruleset = \"cram\"; board = \"3x3\"; day = 3", &["line 3", "`day`"]),
         ("day = 3; board = \"3x3\"", &["line 2", "ruleset"]),

@@ -290,7 +290,7 @@ fn what_is_no_simple_graph_is_refused() {
         (":Cdv~", "no sparse6"),
         (":Cdu?", "no sparse6"),
         (":", "cut short"),
-        (":~}~~", "limit in sparse6"),
+        (":~}~~", "the limit is 4096"),
         ("&DI?AO?", "digraph6"),
         (">>digraph6<<&DI?AO?", "digraph6"),
         (";k@_~", "incremental"),
