@@ -127,11 +127,11 @@ def python_rulesets() -> None:
         "Take one to three, to 300,000": (take_one_to_three, range(300_000)),
         "Chomp on 7x10": (chomp, [(10,) * 7]),
     }
-    for (name, game), at_once in itertools.product(games.items(), (True, False)):
+    for (name, (moves, positions)), at_once in itertools.product(games.items(), (True, False)):
         compare(
             f"{name}, by {'query' if at_once else 'value'}",
-            functools.partial(as_a_ruleset, *game, at_once),
-            functools.partial(in_plain_python, *game),
+            functools.partial(as_a_ruleset, moves, positions, at_once),
+            functools.partial(in_plain_python, moves, positions),
         )
 
 

@@ -22,6 +22,10 @@ def parameters(for_: Any) -> tuple[str, ...]:
     return (for_,) if isinstance(for_, str) else tuple(for_ or ())
 
 
+def parameter_names(for_: Any) -> list[str]:
+    return [text.partition("=")[0].strip() for text in parameters(for_)]
+
+
 def _values(values: Any) -> str:
     if isinstance(values, str):
         return values

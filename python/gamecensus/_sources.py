@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
+import operator
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias, TypeGuard
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias, TypeGuard, cast
 
 from . import _native, _recipes
 from ._errors import DatabaseError, InputError
-from ._job import Job, JobLike, job_of_text
+from ._job import Job, JobLike, job_of_text, parameter_names
 from ._normal import GameLike
 from ._numbers import exact, whole
 from ._position import Position
@@ -21,7 +22,7 @@ from ._rulesets import Board
 from ._spelling import is_graph
 from ._tables import Table, as_table
 
-SourceLike: TypeAlias = "Source | JobLike | Iterable[Any]"
+SourceLike: TypeAlias = "Source | JobLike | Iterable[Any] | Callable[..., Any]"
 #: Expressions, in one text with commas between them, or in a list.
 Expressions: TypeAlias = str | Iterable[str] | None
 
@@ -208,6 +209,35 @@ def _open_path(path: str | os.PathLike[str], how: Reading) -> Source:
     return source
 
 
+def as_function(template: Any, how: Reading) -> Callable[..., Any] | None:
+    """A family's template, if it is a function. For one's own ruleset, so is "n" or "a,b"."""
+    if callable(template):
+        return cast(Callable[..., Any], template)
+    if how.own is None or not isinstance(template, str):
+        return None
+    words = [word.strip() for word in template.split(",")]
+    names = parameter_names(how.parameters)
+    if not set(words) <= set(names):
+        raise InputError(
+            f"the positions of {type(how.own).__name__} are not read from text\n"
+            "help: give a list of them, or with for_= a function such as lambda n: 'xo' * n"
+        )
+    pick = operator.itemgetter(*map(names.index, words))
+    return lambda *values: pick(values)
+
+
+def _open_function(function: Callable[..., Any], how: Reading) -> Source:
+    names = parameter_names(how.parameters)
+    if not names:
+        raise TypeError("a function is the template of a family, so it needs for_=")
+    rows = [
+        [*values, function(*values)] for values in query("0", for_=how.parameters, select=names)
+    ]
+    table = Table([*names, "position" if how.has_positions else "game"], rows)
+    recipe = _recipes.of_table(table, how._replace(parameters=()))
+    return Source(recipe, f"a family of {len(rows):,} rows")
+
+
 def _open_entries(source: Any, how: Reading) -> Source:
     if isinstance(source, (bytes, bytearray)):
         raise TypeError(f"a path is text or a Path, not {source!r}")
@@ -236,8 +266,8 @@ def open(source: SourceLike | None = None, /, **options: Any) -> Source:
     - A frame of pandas, Polars or pyarrow. It is read as a CSV file is, or as a list if it has one
       column.
     - A list, or any other iterable, of games, numbers and texts. It takes `players` and `misere`.
-    - With `for_`, such as `{"n": range(1, 31)}`, a template such as "(xo)^n". Any other source then
-      has each row once for each value.
+    - With `for_`, such as `{"n": range(1, 31)}`, a template such as "(xo)^n", or a function that
+      takes the parameters in order. Any other source then has each row once for each value.
 
     With `ruleset`, the entries of a file, a frame or a list are positions. It is the name of a
     built-in ruleset, the path of a rules file, or a `Ruleset` of one's own.
@@ -252,9 +282,12 @@ def open(source: SourceLike | None = None, /, **options: Any) -> Source:
         return _open_boards(options)
     if names_job(source):
         return _open_job(source, options)
+    how = reading(**options)
+    if function := as_function(source, how):
+        return _open_function(function, how)
     if isinstance(source, (str, os.PathLike)):
-        return _open_path(source, reading(**options))
-    return _open_entries(source, reading(**options))
+        return _open_path(source, how)
+    return _open_entries(source, how)
 
 
 def names_job(source: Any) -> TypeGuard[JobLike | None]:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, SupportsIndex
 
 from . import _native
-from ._job import Job, JobLike
+from ._job import Job, JobLike, parameter_names
 from ._numbers import whole
 from ._progress import Memory, Progress, Settings
 from ._recipes import Recipe, reading
 from ._results import Result
-from ._rulesets import RulesetName
-from ._sources import Database, Expressions, SourceLike, names_job, open, question
+from ._rulesets import Ruleset, RulesetName
+from ._sources import Database, Expressions, SourceLike, as_function, names_job, open, question
 
 
 class Target(NamedTuple):
@@ -164,10 +165,10 @@ def count(
 
 
 def period(
-    template: str | None = None,
+    template: str | Callable[..., Any] | None = None,
     /,
     *,
-    ruleset: RulesetName | None = None,
+    ruleset: RulesetName | Ruleset | None = None,
     for_: Any = None,
     of: str | None = None,
     threads: SupportsIndex | None = None,
@@ -183,10 +184,16 @@ def period(
     `of` is by default `nim_value` in an impartial ruleset, and else `game`. With no template, it takes
     the single heaps of the ruleset, as far as a proof needs.
     """
-    recipe = Recipe(reading=reading(ruleset=ruleset, for_=for_))
-    settings = Settings(threads, memory, progress)
-    with settings.watch() as resources:
-        return Result(_native.period(template, recipe, of, resources), settings, None)
+    how = reading(ruleset=ruleset, for_=for_)
+    settings = Settings(threads, memory, progress, how.own is not None)
+    if callable(template) or as_function(template, how):
+        recipe = open(template, ruleset=ruleset, for_=how.parameters)._checked_recipe()
+        with settings.watch() as resources:
+            answer = _native.period_along(recipe, parameter_names(how.parameters), of, resources)
+    else:
+        with settings.watch() as resources:
+            answer = _native.period(template, Recipe(reading=how), of, resources)
+    return Result(answer, settings, None)
 
 
 def sample(

@@ -170,6 +170,20 @@ pub fn period(
 }
 
 #[pyfunction]
+pub fn period_along(
+    recipe: Recipe,
+    columns: Vec<String>,
+    of: Option<String>,
+    resources: Resources,
+) -> PyResult<Answer> {
+    on_engine(resources, move |engine| {
+        let columns: Vec<&str> = columns.iter().map(String::as_str).collect();
+        let answer = engine.period_along(&*recipe.open(engine)?, &columns, of.as_deref())?;
+        Ok(Answer::new(answer, None))
+    })
+}
+
+#[pyfunction]
 pub fn ask(recipe: Recipe, question: Question, resources: Resources) -> PyResult<Answer> {
     on_engine(resources, move |engine| {
         let source = recipe.open(engine)?;

@@ -38,7 +38,7 @@ fn command(script: PathBuf, arguments: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        answer::{Answer, Batch, Reader, ask, count, period},
+        answer::{Answer, Batch, Reader, ask, count, period, period_along},
         arrow::Stream,
         command,
         figures::{

@@ -70,7 +70,9 @@ impl Known {
         let positions = self.positions.bind(py);
         let number = positions.len();
         positions.append(position)?;
-        self.numbers.bind(py).set_item(position, number)?;
+        // A hash that is written in Python lets another thread in, which may have numbered it since.
+        let (_, number) = self.numbers.bind(py).set_default_with_result(position, number)?;
+        let number: usize = number.extract()?;
         if number < MEASURED || number.is_multiple_of(MEASURED) {
             let size = self.helpers.call_method1(py, intern!(py, "owned_bytes"), (position,))?;
             self.latest_size.store(size.extract(py)?, Relaxed);

@@ -8,7 +8,9 @@ import numpy
 import pandas
 import pytest
 
-ELBOWS = '[rules]\nname = "elbows"\nsymbols = ".#"\nleft = ["... -> ###"]\nright = ["..|.? -> ##|#?"]\n'
+ELBOWS = (
+    '[rules]\nname = "elbows"\nsymbols = ".#"\nleft = ["... -> ###"]\nright = ["..|.? -> ##|#?"]\n'
+)
 
 
 def rows(result):

@@ -127,3 +127,25 @@ def test_a_false_claim_to_be_impartial_is_refused():
 
     with pytest.raises(gc.InputError, match="impartial"):
         Partial().value("xxo")
+
+
+def test_a_function_is_its_template_and_it_has_periods():
+    class Subtraction(gc.Ruleset):
+        impartial = True
+
+        def options(self, heap):
+            return [heap - taken for taken in (1, 3, 4) if taken <= heap]
+
+    sizes = {"a": range(1, 4), "b": "a..4"}
+    own = gc.query(
+        lambda a, b: "x" * a + "o" * b, ruleset=Toppling(), for_=sizes, select="a,b,game"
+    )
+    assert rows(own) == rows(
+        gc.query("x^ao^b", ruleset="toppling-dominoes", for_=sizes, select="a,b,game")
+    )
+    lost = gc.query("a,b", ruleset=Wythoff(), for_=sizes, where="outcome = P", select="a,b")
+    assert rows(lost) == [(1, 2)]
+    assert rows(gc.period("n", ruleset=Subtraction(), for_="n=0..49")) == [(7, 0, 0, False, 49)]
+    assert rows(gc.period(lambda n: n % 3, for_="n=1..20")) == [(3, 1, 0, False, 20)]
+    with pytest.raises(gc.InputError, match="lambda n"):
+        gc.query("(xo)^n", ruleset=Toppling(), for_="n=1..3")

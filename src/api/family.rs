@@ -38,7 +38,7 @@ impl Boards {
 
 impl Opening {
     /// The name of its ruleset as a template, if that mentions its parameters.
-    fn varying_ruleset(&self, parameters: &Parameters) -> Result<Option<Template>> {
+    pub(super) fn varying_ruleset(&self, parameters: &Parameters) -> Result<Option<Template>> {
         Ok(self.ruleset.as_ref().map(|name| parameters.in_ruleset(name)).transpose()?.flatten())
     }
 

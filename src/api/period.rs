@@ -16,6 +16,8 @@ use crate::runtime::{Engine, Result, refuse};
 /// until the period is proved, or until they would be more than the second.
 const FIRST_HEAPS: u64 = 1 << 8;
 const MOST_HEAPS: u64 = 1 << 14;
+/// The most that are tried in a game that no theorem covers.
+const MOST_UNPROVABLE_HEAPS: u64 = 1 << 10;
 /// What a term takes while its period is looked for.
 const TERM_BYTES: u64 = 256;
 
@@ -108,15 +110,19 @@ impl Engine {
     ) -> Result<Answer<'static>> {
         if let Some(template) = template {
             return self.period_of_family(template, opening, of);
-        } else if opening.first_rules()?.is_none_or(|it| it.description().shape != Shape::Heaps) {
-            refuse!("a period is that of a family, or of a game on heaps, and neither is given");
         }
+        let rules = opening.first_rules()?.filter(|it| it.description().shape == Shape::Heaps);
+        let Some(rules) = rules else {
+            refuse!("a period is that of a family, or of a game on heaps, and neither is given");
+        };
+        let has_theorem = rules.description().recurrence.is_some();
+        let most_heaps = if has_theorem { MOST_HEAPS } else { MOST_UNPROVABLE_HEAPS };
         let mut heaps = FIRST_HEAPS;
         loop {
             let opening = opening.clone().parameter(format!("heap=0..{}", heaps - 1));
             let answer = self.period_of_family("heap", &opening, of)?;
             let Body::Sorted(rows) = &answer.body else { unreachable!("it holds its rows") };
-            if heaps == MOST_HEAPS
+            if heaps == most_heaps
                 || rows.iter().all(|row| row[row.len() - 2].printed() == &Cell::Bool(true))
             {
                 return Ok(answer);
@@ -125,18 +131,50 @@ impl Engine {
         }
     }
 
+    /// As [`Self::period`], along the last of some integer columns of any source. Nothing is proved.
+    pub fn period_along(
+        &self,
+        source: &dyn Source,
+        columns: &[&str],
+        of: Option<&str>,
+    ) -> Result<Answer<'static>> {
+        self.period_with(source, columns, of, &|_| Ok(None))
+    }
+
     fn period_of_family(
         &self,
         template: &str,
         opening: &Opening,
         of: Option<&str>,
     ) -> Result<Answer<'static>> {
+        let source = self.open(template, opening)?;
+        let context = source.row_source().context();
+        let names =
+            context.given.iter().filter(|it| it.is_parameter).map(|it| &*it.name).collect_vec();
         let parameters = Parameters::new(&opening.parameters)?;
-        let names = parameters.names().collect_vec();
+        // The theorems are about the single heaps of one game.
+        let ruleset = opening.varying_ruleset(&parameters)?;
+        let may_be_proved = parameters.names().enumerate().last().is_some_and(|(place, last)| {
+            template.trim() == last && ruleset.is_none_or(|name| !name.mentions(place, last))
+        });
+        let rules_in = |row| match may_be_proved {
+            true => opening.in_row(&parameters, row)?.rules(),
+            false => Ok(None),
+        };
+        self.period_with(&*source, &names, of, &rules_in)
+    }
+
+    /// `rules_in` gives the game of a row, if the sequence that begins there is of its single heaps.
+    fn period_with(
+        &self,
+        source: &dyn Source,
+        names: &[&str],
+        of: Option<&str>,
+        rules_in: &dyn Fn(u64) -> Result<Option<AnyRules>>,
+    ) -> Result<Answer<'static>> {
         let Some((last, others)) = names.split_last() else {
             refuse!("a period is along a parameter, and none is given");
         };
-        let source = self.open(template, opening)?;
         let context = source.row_source().context();
         let is_impartial = context.ruleset.as_ref().is_some_and(|it| it.description().is_impartial);
         let is_varying = context.given.iter().any(|given| given.names_ruleset);
@@ -145,13 +183,10 @@ impl Engine {
             refuse!("a period is of one expression");
         }
         let expression = Expression::list(of, &context)?.remove(0).expression;
-        let recurrence_in = |row: u64| {
-            let rules =
-                opening.in_row(&parameters, row)?.rules()?.filter(|_| template.trim() == *last);
-            Ok(rules.and_then(|rules| recurrence(&rules, &expression)))
-        };
+        let recurrence_in =
+            |row| Ok(rules_in(row)?.and_then(|rules| recurrence(&rules, &expression)));
         let query = Query::new().select(format!("{}, {of} as term", names.join(",")));
-        let rows = self.periods(&*source, &query, last, recurrence_in)?;
+        let rows = self.periods(source, &query, last, recurrence_in)?;
         let mut columns =
             others.iter().map(|&name| (name, Kind::Integer, ColumnType::Integer)).collect_vec();
         columns.extend([
@@ -191,7 +226,8 @@ impl Engine {
         let mut place = 0;
         self.query(source, query)?.for_each(&store, |mut row| {
             let term = term(row.pop().expect("a term was asked for"), &mut kernel)?;
-            let mut others = row.iter().filter_map(|value| value.number()?.to_i64()).collect_vec();
+            let others: Option<Vec<_>> = row.iter().map(|value| value.number()?.to_i64()).collect();
+            let Some(mut others) = others else { refuse!("a period is along whole numbers") };
             let index = others.pop().expect("there is a parameter");
             rows.extend(latest.take_if(|it| it.others != others).map(|it| it.row()));
             let sequence = match &mut latest {

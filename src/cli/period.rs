@@ -14,7 +14,8 @@ use super::selection::{FamilyFlags, Players, RulesetFlag};
   gamecensus period --ruleset 'subtraction(1,a|2,5)' n --for a=3..9 --for n=0..400 --of outcome
   gamecensus period --ruleset node-kayles 'cycle(n)' --for n=3..60")]
 pub(super) struct Args {
-    /// A position, or without --ruleset a game, that mentions the parameters
+    /// A position, or without --ruleset a game, that mentions the parameters; or a family's job or
+    /// database
     #[arg(value_name = "TEMPLATE")]
     template: Option<String>,
     #[command(flatten)]

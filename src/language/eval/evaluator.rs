@@ -183,6 +183,23 @@ impl<'e> Evaluator<'e> {
         machine.as_one_operation(|machine| self.on(machine, row).is_true(root)).ok()
     }
 
+    /// As [`Self::decides`], but to be stopped or to lack memory is an error, as a second try may not be.
+    pub(crate) fn try_to_decide(
+        &mut self,
+        machine: &mut Machine<'_>,
+        row: &mut dyn Row,
+    ) -> Result<Option<bool>, Limit> {
+        let root = self.root;
+        match machine.as_one_operation(|machine| self.on(machine, row).is_true(root)) {
+            Ok(holds) => Ok(Some(holds)),
+            Err(NoValue::Unknown) => Ok(None),
+            Err(why) => match self.expression.explain(why).limit() {
+                Some(limit @ (Limit::Cancelled | Limit::Memory)) => Err(limit),
+                _ => Ok(None),
+            },
+        }
+    }
+
     /// The constants that `game` is compared with.
     pub(crate) fn compared_constants(
         &mut self,

@@ -84,6 +84,9 @@ impl AnyRules {
         match error {
             SolveError::Limit(limit) => limit.into(),
             own if self.description().origin == Origin::Program => Fault::Search(own),
+            cycle @ SolveError::Cycle(_) => {
+                Fault::new(format_args!("in {self}, {cycle}, up to symmetry"))
+            }
             other => Fault::new(format_args!("in {self}, {other}")),
         }
     }

@@ -7,13 +7,13 @@ use itertools::Itertools;
 
 use super::ListedJob;
 use crate::games::{Limit, Player, Store};
-use crate::language::{Expression, Settings, Type};
+use crate::language::{Context, Detached, Expression, Machine, Settings, Type};
 use crate::positions::shard::{ListedRow, ListedUnit};
 use crate::query::{Chosen, GameList, LEAST_STORE_BYTES, RowSource, Scan, SharedSearch};
 use crate::rules::{AnyRules, Calculator, Origin, Position};
 use crate::runtime::storage::{Archive, Blob, Contents, Folder, Manifest, ShardId};
 use crate::runtime::work::{Depth, Faults, Inputs, Inventory, Needs, RowCount, Work};
-use crate::runtime::{Engine, Error, Result};
+use crate::runtime::{Engine, Error, Reservation, Result};
 
 /// What a row takes while its unit is made, unless its texts are long. It takes less on disk.
 const ROW_BYTES: u64 = 512;
@@ -67,6 +67,32 @@ impl<'a> ListWork<'a> {
             }
         }
         Ok((rows, positions))
+    }
+
+    /// The values of positions whose searches do not all fit in one store.
+    fn values_one_by_one(
+        &self,
+        positions: &[UnderRules],
+        engine: &Engine,
+    ) -> Result<(Vec<Detached>, Reservation)> {
+        let mut values = Vec::new();
+        let mut memory = engine.empty_reservation();
+        let mut bytes = 0;
+        for (rules, position) in positions {
+            let find = |store: &Store, calculator: &Calculator| {
+                let game = calculator.clone().value(store, rules, position)?;
+                let machine = Machine::new(store, &Context::values(), Settings::default());
+                Ok(Detached::new(&machine, &game.into())?)
+            };
+            let value = match self.search.share(engine, |store, known, _| find(store, known)) {
+                Err(Error::Limit(Limit::Memory)) => self.search.afresh(engine, find)?,
+                found => found?,
+            };
+            bytes += value.heap_bytes();
+            memory.resize_for("the values of one work unit", bytes)?;
+            values.push(value);
+        }
+        Ok((values, memory))
     }
 
     /// A database cannot hold a program's rules, so it holds a sign of them: a hash of the moves in
@@ -139,16 +165,23 @@ impl Work for ListWork<'_> {
         let (rows, positions) = self.rows(&self.kept(self.job.places(unit), engine)?)?;
         let sign = self.sign_of_rules(unit)?;
         // The search has just found these values, unless it has had to begin afresh since.
-        let write = |store: &Store, calculator: &Calculator| {
+        let written = self.search.share(engine, |store, calculator, _| {
             let mut calculator = calculator.clone();
-            let value = |(rules, position): &(_, _)| calculator.value(store, rules, position);
+            let value = |(rules, position): &UnderRules| calculator.value(store, rules, position);
             let values: Vec<_> = positions.iter().map(value).try_collect()?;
             ListedUnit::write(&rows, &values, store, &sign)
-        };
-        match self.search.share(engine, |store, calculator, _| write(store, calculator)) {
-            Err(Error::Limit(Limit::Memory)) => self.search.afresh(engine, write),
-            written => written,
+        });
+        if !matches!(written, Err(Error::Limit(Limit::Memory))) {
+            return written;
         }
+        let (values, _memory) = self.values_one_by_one(&positions, engine)?;
+        self.search.afresh(engine, |store, _| {
+            let attach = |value: &Detached| {
+                Ok::<_, Error>(value.attach(store)?.game().expect("a position's value is a game"))
+            };
+            let values: Vec<_> = values.iter().map(attach).try_collect()?;
+            ListedUnit::write(&rows, &values, store, &sign)
+        })
     }
 }
 

@@ -32,7 +32,11 @@ impl Formula {
         Expression::of_type(&with_products(text, names), &context_of(names), Type::Number).map(Self)
     }
 
-    /// The same, for a text that may be something else, such as the two lists in `subtraction(a|b)`.
+    pub fn mentions(&self, name: &str) -> bool {
+        words(self.0.text()).any(|word| word.eq_ignore_ascii_case(name))
+    }
+
+    /// As [`Self::new`], for a text that may be something else, such as the two lists in `subtraction(a|b)`.
     pub fn if_number(text: &str, names: &[String]) -> Result<Self, SyntaxError> {
         let text = with_products(text, names);
         let mut items = Expression::list(&text, &context_of(names))?;

@@ -100,13 +100,24 @@ impl GameList {
         if let Some(rules) =
             context.ruleset.as_ref().filter(|it| it.description().origin == Origin::Program)
         {
-            refuse!("the positions of {rules} are not read from text, so they have no template");
+            refuse!(
+                "the positions of {rules} are not read from text, so they have no template\nhelp: list them"
+            );
         }
         parameters.check_names(&context)?;
         let setting = if context.ruleset.is_some() { Setting::Position } else { Setting::Game };
         let template = Template::new(text, &parameters, setting)?;
         if let Some(rules) = &context.ruleset {
             check_size(rules, &template, &parameters)?;
+            // A slip in the name of a cycle's parameter would leave the graph6 of another graph.
+            if let [b'C', letter @ b'a'..=b'z'] = *text.as_bytes()
+                && !template.has_holes()
+            {
+                refuse!(
+                    "`{}` is no parameter\nhelp: for the graph6, write g6:{text}",
+                    letter as char
+                );
+            }
         }
         let name = ruleset.as_ref().map(ToString::to_string);
         let name = name.or(context.ruleset.as_ref().map(AnyRules::to_string));

@@ -62,7 +62,7 @@ impl Parameter {
             || earlier.iter().any(|it| it.eq_ignore_ascii_case(name))
         {
             let error = wrong(name, "this has a meaning already, or is no word");
-            return Err(error.help("name the parameter n, m or k"));
+            return Err(error.help("give each parameter a name of its own, such as n, m or k"));
         }
         let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
         let mut ranges = Vec::new();

@@ -27,9 +27,10 @@ enum Hole {
 
 pub(crate) struct Template {
     text: String,
+    /// That of the end of the text so far. In a game, what is in quotes is a position.
     setting: Setting,
-    /// Each hole, after the text before it.
-    holes: Vec<(String, Hole)>,
+    /// Each hole, after the text before it, and whether it is in a game.
+    holes: Vec<(String, Hole, bool)>,
     end: String,
 }
 
@@ -48,6 +49,25 @@ fn group_length(text: &str, [open, close]: [char; 2]) -> Option<usize> {
     Some(end? + 2)
 }
 
+const BEFORE_ARGUMENT: [char; 4] = ['(', ',', '|', ';'];
+
+/// The formula that is one argument, as `n+1` is in `bipartite(n,n+1)`, and its length.
+fn argument_at(rest: &str, names: &[String]) -> Option<(Hole, usize)> {
+    let mut depth = 0;
+    let length = rest.find(|letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth < 0 || depth == 0 && BEFORE_ARGUMENT.contains(&letter)
+    })?;
+    let argument = &rest[..length];
+    let is_arithmetic = has_parameter(argument, names) && !names.iter().any(|it| it == argument);
+    let formula = is_arithmetic.then(|| Formula::if_number(argument, names).ok())??;
+    Some((Hole::Formula(formula), length))
+}
+
+fn has_parameter(text: &str, names: &[String]) -> bool {
+    words(text).any(|word| names.iter().any(|name| name == word))
+}
+
 impl Template {
     pub(crate) fn new(
         text: &str,
@@ -63,8 +83,25 @@ impl Template {
             _ => 0,
         };
         template.end = text[..at].into();
+        let mut is_in_call = false;
         while let Some(letter) = text[at..].chars().next() {
-            let Some((hole, length)) = template.hole_at(&text[at..], &names)? else {
+            let begins_argument = is_in_call && template.end.trim_end().ends_with(BEFORE_ARGUMENT);
+            let argument = begins_argument.then(|| argument_at(&text[at..], &names)).flatten();
+            let found = if argument.is_some() {
+                argument
+            } else {
+                template.hole_at(&text[at..], &names)?
+            };
+            let Some((hole, length)) = found else {
+                match (letter, template.setting) {
+                    ('"', Setting::Game) => template.setting = Setting::Position,
+                    ('"', _) => template.setting = setting,
+                    ('(', Setting::Position | Setting::Ruleset) => {
+                        is_in_call = template.ends_with_function()
+                    }
+                    (')', _) => is_in_call = false,
+                    _ => {}
+                }
                 template.end.push(letter);
                 at += letter.len_utf8();
                 continue;
@@ -85,11 +122,11 @@ impl Template {
             if is_call {
                 before.push('(');
                 template.end.push(')');
-            } else if before.ends_with(',') && setting == Setting::Position {
+            } else if before.ends_with(',') && template.setting == Setting::Position {
                 // Without this, two heaps could look like one number, as 1,234 does.
                 before.push(' ');
             }
-            template.holes.push((before, hole));
+            template.holes.push((before, hole, template.setting == Setting::Game));
             at += length;
         }
         Ok(template)
@@ -108,9 +145,8 @@ impl Template {
             group_length(rest, ['{', '}']).filter(|_| is_exponent || self.setting == Setting::Name);
         if let Some(length) = group_length(rest, ['(', ')']).or(braces) {
             let inside = &rest[1..length - 1];
-            let has_parameter = words(inside).any(|word| names.iter().any(|name| name == word));
             let read = if is_exponent { Formula::new } else { Formula::if_number };
-            return match has_parameter.then(|| read(inside, names)) {
+            return match has_parameter(inside, names).then(|| read(inside, names)) {
                 Some(Ok(formula)) => Ok(Some((Hole::Formula(formula), length))),
                 Some(Err(error)) if is_exponent => Err(error),
                 _ => Ok(None),
@@ -146,6 +182,14 @@ impl Template {
         !self.holes.is_empty()
     }
 
+    /// Whether it may change with the parameter that has this place and this name.
+    pub(crate) fn mentions(&self, place: usize, name: &str) -> bool {
+        self.holes.iter().any(|(_, hole, _)| match hole {
+            &Hole::Parameter(index) => index == place,
+            Hole::Formula(formula) => formula.mentions(name),
+        })
+    }
+
     /// About the most bytes that it has once it is filled.
     pub(super) fn most_bytes(&self) -> usize {
         self.text.len() + 24 * self.holes.len()
@@ -158,20 +202,18 @@ impl Template {
         values: &[i64],
     ) -> Result<String, SyntaxError> {
         let mut text = String::new();
-        for (before, hole) in &self.holes {
+        for (before, hole, is_in_game) in &self.holes {
             text += before;
             let number = match hole {
                 &Hole::Parameter(index) => values[index].into(),
-                Hole::Formula(formula) if self.setting == Setting::Game => {
-                    formulas.number(formula, values)?
-                }
+                Hole::Formula(formula) if *is_in_game => formulas.number(formula, values)?,
                 Hole::Formula(formula) => formulas.integer(formula, values)?.into(),
             };
             let is_count =
                 number.to_i64().is_some_and(|whole| whole >= 0) && ends_with_counted_sign(&text);
-            let written = match self.setting {
-                Setting::Game if !is_count => write!(text, "({number})"),
-                _ => write!(text, "{number}"),
+            let written = match *is_in_game && !is_count {
+                true => write!(text, "({number})"),
+                false => write!(text, "{number}"),
             };
             written.expect("a string takes any text");
         }

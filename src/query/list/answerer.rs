@@ -208,6 +208,7 @@ impl<'a, 's> Answerer<'a, 's> {
         }
         let variables = self.variables(entry).map_err(|fault| self.blame(entry, fault))?;
         let decided = self.decide_without_value(row, &variables);
+        let decided = decided.map_err(|limit| self.blame(entry, limit.into()))?;
         // A condition may be there to leave out the values for which a template means nothing.
         if decided == Some(false) && segment.list.is_family() {
             return Ok(None);
@@ -247,17 +248,21 @@ impl<'a, 's> Answerer<'a, 's> {
     }
 
     /// Whether an entry is kept, if that can be told without computing its game.
-    fn decide_without_value(&mut self, row: &mut ListRow<'_>, variables: &[Value]) -> Option<bool> {
+    fn decide_without_value(
+        &mut self,
+        row: &mut ListRow<'_>,
+        variables: &[Value],
+    ) -> Result<Option<bool>, Limit> {
         let machine = &mut self.scope.machine;
         machine.variables = variables.to_vec();
         let mut is_decided = self.are_screens_enough;
         for screen in &mut self.screens {
-            match screen.decides(machine, row) {
-                Some(false) => return Some(false),
+            match screen.try_to_decide(machine, row)? {
+                Some(false) => return Ok(Some(false)),
                 decision => is_decided &= decision.is_some(),
             }
         }
-        is_decided.then_some(true)
+        Ok(is_decided.then_some(true))
     }
 
     fn value(&mut self, row: &ListRow<'_>) -> Result<Typed, SyntaxError> {

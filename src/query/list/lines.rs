@@ -115,6 +115,14 @@ impl<'a> ListBlock<'a> {
                 if let Some(cause) = error.search_error() {
                     return Err(Error::Search(cause.clone()));
                 } else if list.is_family() {
+                    let text = self.segment.text(entry);
+                    if error.is_about(text)
+                        && error.limit().is_none()
+                        && text.contains(['+', '-', '*', '/'])
+                    {
+                        error = error
+                            .more_help("arithmetic on a parameter goes in brackets, as in (2*n+1)");
+                    }
                     error = error.more_help(&self.segment.describe(entry));
                 } else if let Some(line) = entries.line(entry).filter(|_| !list.file.is_empty()) {
                     error = error.at(&list.file, line as usize);

@@ -204,16 +204,30 @@ fn read_moves(
         let written = syntax::written_symbols(text.get_ref());
         alphabet = alphabet | written.map_err(|error| in_string(error, text, file))?;
     }
-    let mut patterns = [Vec::new(), Vec::new()];
-    for (player, list) in moves.into_iter().enumerate() {
-        for text in list {
-            let mut pattern = syntax::pattern(text.get_ref(), alphabet);
-            if player == 1 && is_right_implied {
-                let help = "Right's moves are Left's with x and o swapped, unless the file has right = [...]";
-                pattern = pattern.map_err(|error| error.help(help));
-            }
-            patterns[player].push(pattern.map_err(|error| in_string(error, text, file))?);
+    let read = |text: &Spanned<String>, alphabet| {
+        syntax::pattern(text.get_ref(), alphabet).map_err(|error| in_string(error, text, file))
+    };
+    let left = moves[0].iter().map(|text| read(text, alphabet)).try_collect()?;
+    let reachable = reachable(moves, symbols);
+    let right = moves[1].iter().map(|text| {
+        if !is_right_implied {
+            return read(text, alphabet);
         }
-    }
+        // In a game with one colour of stone, such a move would need the stones that only it writes.
+        let help =
+            "Right's moves are Left's with x and o swapped, unless the file has right = [...]";
+        let is_usable = read(text, reachable);
+        is_usable.and_then(|_| read(text, alphabet)).map_err(|error| error.help(help))
+    });
+    let patterns = [left, right.try_collect()?];
     Ok((patterns, alphabet))
+}
+
+/// The symbols that play can lead to, from boards that are filled with these.
+fn reachable(moves: [&Vec<Spanned<String>>; 2], symbols: Symbols) -> Symbols {
+    let texts = moves.into_iter().flatten();
+    let usable = texts.filter_map(|text| syntax::pattern(text.get_ref(), symbols).ok());
+    let written = |pattern: Pattern| pattern.cells().filter_map(|cell| cell.writes).collect();
+    let more = usable.map(written).fold(symbols, |all, some: Symbols| all | some);
+    if more == symbols { symbols } else { reachable(moves, more) }
 }

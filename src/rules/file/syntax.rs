@@ -157,7 +157,13 @@ fn cell(
     alphabet: Symbols,
 ) -> Result<Cell, ParseError> {
     let writes = match *after {
-        Mark::Symbol(symbol) if after == before && symbol != Symbol::Blocked => None,
+        // This may be meant to match the edge of the board, where nothing can be written.
+        Mark::Symbol(Symbol::Blocked) if after == before => {
+            let problem = "this would write on a # that may be outside the board";
+            let help = "write ? to leave it; or [#] before the arrow, if the edge is not to match";
+            return Err(ParseError::new(after_span.clone(), problem).help(help));
+        }
+        Mark::Symbol(_) if after == before => None,
         Mark::Symbol(symbol) => Some(symbol),
         Mark::Class(_) => {
             let error = ParseError::new(after_span.clone(), "a move writes one symbol on a cell");

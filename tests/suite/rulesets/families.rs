@@ -61,6 +61,7 @@ fn a_parameter_stands_wherever_a_number_does() {
         ("clobber", "(xo)^(n-2)", "0"),
         ("snort", "Kn", "g6:A_:.."),
         ("snort", "bipartite(1,n):xo.", "g6:Bo:xo."),
+        ("snort", "bipartite(n-1, 2*n-m)", "g6:Bo:..."),
         ("snort", "0-n,n-(n+m)", "g6:Bg:..."),
         ("nim", "n,(100n)+m", "2+200+2"),
         ("wythoff", "(n,(20-n))", "2,18"),
@@ -79,6 +80,10 @@ fn a_parameter_stands_wherever_a_number_does() {
             _ => assert_eq!(desk.lines(&line), [game]),
         }
     }
+    let quoted = "query 'position(\"node-kayles\", \"Cn\")' --for n=3..4 --select game";
+    assert_eq!(desk.lines(quoted), ["*", "0"]);
+    let arguments = "query --ruleset 'subtraction(a,a+1|2a+1)' 0 --for a=2 --select ruleset";
+    assert_eq!(desk.lines(arguments), ["subtraction(2,3|5)"]);
     let varying = "query --ruleset 'subtraction(1,a)' 4 --for a=2..3 --select 'ruleset,nim_value,winning_moves(left)'";
     assert_eq!(desk.lines(varying), ["subtraction(1,2) 1 3", "subtraction(1,3) 0 "]);
 }
@@ -147,6 +152,8 @@ fn bad_families_are_refused_at_once() {
     ] {
         desk.fails(&format!("query --ruleset clobber {arguments}"), 2, &[cause]);
     }
+    desk.fails("query --ruleset snort Cn --for m=3", 2, &["`n` is no parameter"]);
+    desk.fails("query --ruleset nim n-1 --for n=3", 2, &["goes in brackets"]);
     desk.fails("query '{2*n|0}' --for n=1", 2, &["never a product"]);
     desk.fails("query --ruleset konane 3xn --for n=3", 2, &["no usual start"]);
     assert_eq!(desk.count("--ruleset clobber 'x^(n/2)' --for n=1..6", "mod(n,2) = 0"), 3);
@@ -197,4 +204,22 @@ fn a_family_is_a_job_like_any_other() {
     desk.fails("run some.toml --out data/all", 2, &["keep: was not set"]);
     desk.job("mixed", &format!("{keys}; board = '0..3'"));
     desk.fails("run mixed.toml", 2, &["`board` does not go with"]);
+}
+
+#[test]
+fn a_pause_does_not_undo_a_condition() {
+    let desk = Desk::new();
+    let slow = "n > 0 or nim_value(position(\"grundy\", 6000)) < 0";
+    let line = format!("query --ruleset kayles n --for n=1,-1 --where '{slow}' --select n");
+    assert_eq!(desk.lines(&line), ["1"]);
+}
+
+#[test]
+fn a_job_needs_only_the_memory_of_its_largest_row() {
+    let desk = Desk::new();
+    desk.job("job", "ruleset = 'subtraction(1,a)'; position = '60000'; for = ['a=2..641']");
+    desk.ok("run job.toml --part 0/64 --memory 32M --out tight");
+    desk.ok("run job.toml --part 0/64 --out roomy");
+    let [tight, roomy] = ["tight", "roomy"].map(|it| desk.lines(&format!("query {it} --partial")));
+    assert_eq!((tight.len(), &tight), (10, &roomy));
 }

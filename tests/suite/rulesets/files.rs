@@ -229,6 +229,8 @@ fn a_mistake_gets_its_line_a_caret_and_the_remedy() {
             4,
             ["never on the board", "right = "],
         ),
+        (".xo", ".x", 4, ["never on the board", "right = "]),
+        ("x. -> .x", "x# -> ##", 4, ["outside the board", "[#]"]),
         ("left", "lefts", 4, ["unknown field `lefts`", "[rules]"]),
         ("[rules]", "turns = 'none'\n[rules]", 1, ["outside the table", "[rules]"]),
         ("[rules]", "[rules]\nturns = 'some'", 2, ["`all`, `flips`, `none`", "[rules]"]),

@@ -61,3 +61,20 @@ fn a_proved_period_goes_on_far_past_its_proof() {
     }
     assert!(proved > 20, "{proved}");
 }
+
+#[test]
+fn nothing_is_proved_of_terms_that_belong_to_different_games() {
+    let desk = Desk::new();
+    for ruleset in ["octal(0.n)", "subtraction(2,n)", "subtraction(2,(2n+a))"] {
+        let found = desk.rows(&format!("period --ruleset '{ruleset}' n --for a=1 --for n=1..5"));
+        assert_eq!(found[0]["proved"], "false", "{ruleset}");
+    }
+}
+
+#[test]
+fn a_stored_family_has_a_period() {
+    let desk = Desk::new();
+    desk.job("kayles", "ruleset = 'kayles'; position = 'n'; for = ['n=0..199']");
+    desk.ok("run kayles.toml");
+    assert_eq!(desk.lines("period data/kayles"), ["12 71 0 false 199"]);
+}
