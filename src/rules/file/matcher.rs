@@ -16,6 +16,15 @@ struct Test {
     /// The cell must be in one of these layers, or with `is_ruled_out` in none of them.
     layers: Symbols,
     is_ruled_out: bool,
+    /// The layer, if there is just one, as there mostly is.
+    only_layer: Option<usize>,
+}
+
+impl Test {
+    fn new(offset: Offset, layers: Symbols, is_ruled_out: bool) -> Self {
+        let only_layer = layers.members().exactly_one().ok().map(|symbol| symbol as usize);
+        Self { offset, layers, is_ruled_out, only_layer }
+    }
 }
 
 /// A block of the pattern. Its offsets are from the anchor, as if no repeat had a copy yet.
@@ -37,6 +46,8 @@ pub(super) struct Matcher {
     /// Whether a cell could be mistaken for one at the other end of another row. The empty column
     /// between rows prevents that for most patterns.
     may_wrap: bool,
+    /// The most rows between the anchor and a cell that must be on the board.
+    reach: u32,
 }
 
 /// A move that is part made, at one anchor.
@@ -67,7 +78,7 @@ impl Stretch {
         let test = |(offset, cell): (Offset, Cell)| {
             let is_ruled_out = cell.accepts_outside();
             let layers = if is_ruled_out { alphabet.without(cell.accepts) } else { cell.accepts };
-            (!layers.is_empty()).then_some(Test { offset, layers, is_ruled_out })
+            (!layers.is_empty()).then(|| Test::new(offset, layers, is_ruled_out))
         };
         let write = |(offset, cell): (Offset, Cell)| Some((offset, cell.writes? as usize));
         Self {
@@ -109,7 +120,7 @@ fn implied_tests(stretches: &[Stretch], side: usize) -> Vec<Test> {
     };
     let pairs = repeat.tests.iter().cartesian_product(&next.tests);
     let pairs = pairs.filter(|(a, b)| a.offset == b.offset && !a.is_ruled_out && !b.is_ruled_out);
-    pairs.map(|(a, b)| Test { layers: a.layers | b.layers, ..a.clone() }).collect()
+    pairs.map(|(a, b)| Test::new(a.offset, a.layers | b.layers, false)).collect()
 }
 
 impl Matcher {
@@ -141,14 +152,21 @@ impl Matcher {
             stretches[0].tests.extend(implied);
         }
         let may_wrap = pattern.short_instances().any(|instance| may_wrap(&instance, alphabet));
-        Self { stretches, may_wrap }
+        let inside = stretches[0].tests.iter().filter(|test| !test.is_ruled_out);
+        let reach = inside.map(|test| test.offset.1.unsigned_abs()).max().unwrap_or(0);
+        Self { stretches, may_wrap, reach }
     }
 
     /// Adds the position that each of its moves leaves.
     #[inline(always)]
     pub fn moves<B: Bits, const N: usize>(&self, board: &Grid<B, N>, moves: &mut Vec<Grid<B, N>>) {
         let first = &self.stretches[0];
-        let anchors = self.matching(first, (0, 0), board.open(), board);
+        let open = board.open();
+        // On a strip, this spares every move that has been turned upright.
+        if self.reach.wrapping_mul(board.stride) >= open.span() {
+            return;
+        }
+        let anchors = self.matching(first, (0, 0), open, board);
         for anchor in anchors.places() {
             let mut after = board.clone();
             first.write(&mut after, anchor, (0, 0));
@@ -172,7 +190,8 @@ impl Matcher {
     ) -> B {
         for test in &stretch.tests {
             let offset = add(test.offset, shift);
-            let mut cells = union(board, test.layers);
+            let only = test.only_layer.and_then(|layer| board.layers.get(layer));
+            let mut cells = only.map_or_else(|| union(board, test.layers), B::clone);
             if self.may_wrap {
                 cells = seen_from_own_row(&cells, offset.0, board.stride);
             }
