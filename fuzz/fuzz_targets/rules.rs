@@ -41,7 +41,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let path = FOLDER.with(|folder| folder.path().join("rules.toml"));
     let turns = ["all", "flips", "none"][text.len() % 3];
     let moves: Vec<&str> = text.lines().take(4).collect();
-    let file = format!("[rules]\nname = 'fuzzed'\nsymbols = '.xo'\nturns = '{turns}'\nloopy = true\nleft = {moves:?}");
+    let file = format!(
+        "[rules]\nname = 'fuzzed'\nsymbols = '.xo'\nturns = '{turns}'\nloopy = true\nleft = {moves:?}"
+    );
     std::fs::write(&path, file).unwrap();
     let rules = path.to_str().unwrap();
     let position = ["xo.|.xo", "x..o.x", "xx|o.|.o"][text.len() / 3 % 3];
