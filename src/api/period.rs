@@ -32,16 +32,10 @@ struct Sequence {
 
 impl Sequence {
     /// Whether the terms so far prove a period that holds from one of them on.
-    ///
-    /// If no move splits a heap, each term follows from the `most_taken` before it. So it is enough
-    /// that so many in a row repeat. Otherwise this is the theorem of Guy and Smith (1956): it is enough
-    /// that `G(n + p) = G(n)` for all `n` with `m <= n < 2m + p + most_taken`, for some `m >= 1`.
     fn proves(&self, length: usize, start: usize) -> bool {
-        let Some(Recurrence { most_taken, splits }) = self.recurrence else { return false };
-        let length = length as i64;
-        let first = (self.first_index + start as i64).max(1);
-        let needed = i64::from(most_taken).max(1) + if splits { 2 * first + length } else { first };
-        needed + length <= self.first_index + self.terms.len() as i64
+        let first_heap = self.first_index.unsigned_abs();
+        let heaps = first_heap + self.terms.len() as u64;
+        self.recurrence.is_some_and(|it| it.proves(length as u64, first_heap + start as u64, heaps))
     }
 
     /// The other parameters, and then the period, the preperiod, the saltus, `proved` and `seen_to`.
@@ -115,6 +109,14 @@ impl Engine {
         let Some(rules) = rules else {
             refuse!("a period is that of a family, or of a game on heaps, and neither is given");
         };
+        let is_of_nim_values = matches!(of, None | Some("nim_value" | "game"));
+        if opening.parameters.is_empty()
+            && is_of_nim_values
+            && let Some(row) = self.nim_period(&rules)?
+        {
+            let scope = format!("The period of the nim values of the single heaps of {rules}");
+            return Ok(self.answer_of_periods(&[], vec![row], scope));
+        }
         let has_theorem = rules.description().recurrence.is_some();
         let most_heaps = if has_theorem { MOST_HEAPS } else { MOST_UNPROVABLE_HEAPS };
         let mut heaps = FIRST_HEAPS;
@@ -187,6 +189,36 @@ impl Engine {
             |row| Ok(rules_in(row)?.and_then(|rules| recurrence(&rules, &expression)));
         let query = Query::new().select(format!("{}, {of} as term", names.join(",")));
         let rows = self.periods(source, &query, last, recurrence_in)?;
+        let scope = source.row_source().description().scope;
+        Ok(self.answer_of_periods(
+            others,
+            rows,
+            format!("The period of {of} along {last}. {scope}"),
+        ))
+    }
+
+    /// The row for the nim values of a game's heaps, if their period can be proved.
+    fn nim_period(&self, rules: &AnyRules) -> Result<Option<Vec<Cell>>> {
+        let bytes = self.store_bytes(true);
+        let _memory = self.reserve("the values of the heaps", bytes)?;
+        let Some(period) = rules.solver().nim_period(&self.store(bytes))? else { return Ok(None) };
+        let integer = |number: u64| Cell::Integer(number.into());
+        Ok(Some(vec![
+            integer(period.length),
+            integer(period.start),
+            Cell::Number(Scalar::Finite(Rational::ZERO)),
+            Cell::Bool(true),
+            integer(period.heaps - 1),
+        ]))
+    }
+
+    /// Each row has these other parameters, and then the columns of a period.
+    fn answer_of_periods(
+        &self,
+        others: &[&str],
+        rows: Vec<Vec<Cell>>,
+        scope: String,
+    ) -> Answer<'static> {
         let mut columns =
             others.iter().map(|&name| (name, Kind::Integer, ColumnType::Integer)).collect_vec();
         columns.extend([
@@ -196,17 +228,14 @@ impl Engine {
             ("proved", Kind::Bool, ColumnType::Bool),
             ("seen_to", Kind::Integer, ColumnType::Integer),
         ]);
-        Ok(Answer {
+        Answer {
             headings: columns.iter().map(|&(name, kind, _)| Heading::new(name, kind)).collect(),
             types: columns.iter().map(|column| column.2).collect(),
             play: Play::Normal,
-            scope: format!(
-                "The period of {of} along {last}. {}",
-                source.row_source().description().scope
-            ),
+            scope,
             body: Body::Sorted(rows),
             _memory: self.empty_reservation(),
-        })
+        }
     }
 
     /// A row for each sequence in the answer to a query for the parameters and a term.

@@ -22,7 +22,7 @@ pub(crate) struct Period {
 
 /// For each `p`, how many of the last items equal the one `p` places before. This is the Z-algorithm,
 /// read from the end.
-fn matches_at_end<T: PartialEq>(items: &[T]) -> Vec<usize> {
+pub(crate) fn matches_at_end<T: PartialEq>(items: &[T]) -> Vec<usize> {
     let len = items.len();
     let from_end = |index: usize| &items[len - 1 - index];
     let mut matched = vec![0; len + 1];

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use derive_more::{Deref, Display};
 
+use super::heaps::ProvedPeriod;
 use super::{Definition, ParseError, Position, Positions, Result, Space, Symbol};
-use crate::games::{Game, Player, Store};
+use crate::games::{Game, Outcome, Player, Store};
 
 /// All that the program knows of a ruleset. Every [`Position`] that it is given is one that its
 /// description reads, and is no sum.
@@ -38,6 +39,16 @@ pub(crate) trait PositionSolver: Send + Sync {
     /// The value of a position, found by at most so many threads. One that is far too large is
     /// refused at once, as a lack of memory.
     fn value(&self, store: &Store, position: &Position, threads: usize) -> Result<Game>;
+
+    /// Who wins a position. That may take far less work than its value.
+    fn outcome(&self, store: &Store, position: &Position, threads: usize) -> Result<Outcome> {
+        Ok(store.outcome(self.value(store, position, threads)?))
+    }
+
+    /// The period of the nim values of single heaps, if they have one that can be proved in some seconds.
+    fn nim_period(&self, _: &Store) -> Result<Option<ProvedPeriod>> {
+        Ok(None)
+    }
 }
 
 /// A ruleset apart from its moves. This is enough to read its positions and to decode stored rows.
@@ -105,6 +116,19 @@ pub(crate) struct Recurrence {
     pub most_taken: u32,
     /// Whether a move may leave any two heaps that add up to the rest.
     pub splits: bool,
+}
+
+impl Recurrence {
+    /// Whether a period is proved, if it holds from `start` on among the heaps below `heaps`.
+    ///
+    /// If no move splits a heap, each term follows from the `most_taken` before it. So it is enough
+    /// that so many in a row repeat. Otherwise this is the theorem of Guy and Smith (1956): it is enough
+    /// that `G(n + p) = G(n)` for all `n` with `m <= n < 2m + p + most_taken`, for some `m >= 1`.
+    pub(crate) fn proves(self, length: u64, start: u64, heaps: u64) -> bool {
+        let first = start.max(1);
+        let repeated_to = if self.splits { 2 * first + length } else { first };
+        repeated_to + u64::from(self.most_taken).max(1) + length <= heaps
+    }
 }
 
 /// The positions of a job with `regions = true`.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{AnyRules, Position, PositionSolver, Result, locked};
 use crate::games::normal::Games;
-use crate::games::{Game, Kernel, Player, Store};
+use crate::games::{Game, Kernel, Outcome, Player, Store};
 
 impl AnyRules {
     /// Each position that a player can move to, once.
@@ -48,20 +48,39 @@ impl Calculator {
         locked(&self.solvers).is_empty()
     }
 
-    pub fn value(&mut self, store: &Store, rules: &AnyRules, position: &Position) -> Result<Game> {
+    fn solver(&mut self, rules: &AnyRules) -> &dyn PositionSolver {
         self.latest.take_if(|(latest, _)| latest != rules);
         let (_, solver) = self.latest.get_or_insert_with(|| {
             let mut solvers = locked(&self.solvers);
             let solver = solvers.entry(rules.clone()).or_insert_with(|| rules.solver().into());
             (rules.clone(), Arc::clone(solver))
         });
+        &**solver
+    }
+
+    pub fn outcome(
+        &mut self,
+        store: &Store,
+        rules: &AnyRules,
+        position: &Position,
+    ) -> Result<Outcome> {
+        let threads = self.threads;
+        match position {
+            Position::Sum(_) => Ok(store.outcome(self.value(store, rules, position)?)),
+            _ => self.solver(rules).outcome(store, position, threads),
+        }
+    }
+
+    pub fn value(&mut self, store: &Store, rules: &AnyRules, position: &Position) -> Result<Game> {
+        let threads = self.threads;
+        let solver = self.solver(rules);
         let Position::Sum(summands) = position else {
-            return solver.value(store, position, self.threads);
+            return solver.value(store, position, threads);
         };
         let mut kernel = Kernel::new(store);
         let mut total = Game::ZERO;
         for summand in summands {
-            total = kernel.add(total, solver.value(store, summand, self.threads)?)?;
+            total = kernel.add(total, solver.value(store, summand, threads)?)?;
         }
         Ok(total)
     }

@@ -15,6 +15,7 @@ use crate::language::library::signature::Function;
 use crate::language::syntax::tree::{Comparator, Id};
 use crate::language::{Fault, GameSet, SyntaxError, Type, Value};
 use crate::rules::AnyRules;
+use crate::rules::Shape;
 
 /// What the names in an expression refer to.
 #[derive(Clone, Debug)]
@@ -265,6 +266,12 @@ impl Expression {
         })
     }
 
+    /// Whether all games with one outcome give it the same value, in rows that are otherwise alike.
+    pub(crate) fn needs_only_outcome(&self) -> bool {
+        self.reads().within(Reads::FACTS | Reads::GIVEN | Reads::VARIABLE | Reads::ID)
+            && self.columns().all(|column| matches!(column, "outcome" | "id"))
+    }
+
     /// The expression as it was typed.
     pub(crate) fn text(&self) -> &str {
         &self.source[self.terms[self.root].span.clone()]
@@ -285,12 +292,16 @@ impl Expression {
         // A typed game may have any birthday, and a label beside it may be called `cells`.
         let has_input = context.given.iter().any(|given| &*given.name == "input");
         let is_typed = has_input && context.ruleset.is_none();
+        let has_any_cells = has_input
+            && context.ruleset.as_ref().is_none_or(|it| it.description().shape == Shape::Heaps);
         match self.terms[self.root].operation {
             Operation::Id | Operation::Quantify(Quantifier::Count, ..) => true,
             Operation::Column(column) if column.name == "birthday" => !is_typed,
             Operation::Column(column) | Operation::ColumnOf(column, _) => column.name == "li",
             Operation::Call(function, _) => function.name == "count",
-            Operation::Given(_) => self.text() == "line" || self.text() == "cells" && !is_typed,
+            Operation::Given(_) => {
+                self.text() == "line" || self.text() == "cells" && !has_any_cells
+            }
             _ => false,
         }
     }

@@ -91,6 +91,15 @@ impl AnyRules {
         }
     }
 
+    /// The same, with a caret under the text of that position.
+    fn blame(&self, cause: SolveError, position: &Position, text: &str) -> SyntaxError {
+        let is_too_large = cause == Limit::Memory.into();
+        let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &self.fault(cause));
+        let small = self.description().small_board;
+        let advice = format!("{} is too large; try {small}", position.size_in_words());
+        if is_too_large { error.help(advice) } else { error }
+    }
+
     /// One of its positions.
     pub(crate) fn read_position(&self, text: &str) -> Result<Position, SyntaxError> {
         Position::parse(self.description(), text).map_err(|error| error.in_text(text))
@@ -157,13 +166,25 @@ impl Machine<'_> {
         position: &Position,
         text: &str,
     ) -> Result<Game, SyntaxError> {
-        self.calculator.value(self.kernel.store, rules, position).map_err(|cause| {
-            let is_too_large = cause == Limit::Memory.into();
-            let error = SyntaxError::of_fault(&text.into(), 0..text.len(), &rules.fault(cause));
-            let small = rules.description().small_board;
-            let advice = format!("{} is too large; try {small}", position.size_in_words());
-            if is_too_large { error.help(advice) } else { error }
-        })
+        let value = self.calculator.value(self.kernel.store, rules, position);
+        value.map_err(|cause| rules.blame(cause, position, text))
+    }
+
+    /// The simplest game that has the outcome of a position. It may be found far sooner than its value.
+    pub(crate) fn stand_in_for(
+        &mut self,
+        rules: &AnyRules,
+        position: &Position,
+        text: &str,
+    ) -> Result<Game, SyntaxError> {
+        let stand_in =
+            self.calculator.outcome(self.kernel.store, rules, position).and_then(|outcome| {
+                let zero_if = |wins: bool| if wins { &[Game::ZERO][..] } else { &[] };
+                let [left, right] =
+                    Player::BOTH.map(|it| zero_if(!outcome.wins_second(it.opponent())));
+                Ok(self.kernel.game(left, right)?)
+            });
+        stand_in.map_err(|cause| rules.blame(cause, position, text))
     }
 }
 

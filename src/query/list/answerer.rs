@@ -126,6 +126,8 @@ pub(super) struct Answerer<'a, 's> {
     are_screens_enough: bool,
     columns: Vec<(&'a Expression, Evaluator<'a>)>,
     columns_need_value: bool,
+    /// Whether any game with a position's outcome serves as well as its value.
+    needs_only_outcome: bool,
     /// The latest entry's ruleset, and its name if that is a label.
     rules: Option<(String, Result<AnyRules, SyntaxError>)>,
     /// The values that a database has for the segment, once one is needed.
@@ -156,6 +158,11 @@ impl<'a, 's> Answerer<'a, 's> {
             are_screens_enough: filters().all(|condition| can_screen(&condition)),
             columns: request.columns.iter().map(|&it| (it, Evaluator::new(it))).collect(),
             columns_need_value: request.columns.iter().any(|column| needs_value(column)),
+            needs_only_outcome: list
+                .keep
+                .iter()
+                .chain(request.expressions())
+                .all(Expression::needs_only_outcome),
             rules: list.context.ruleset.clone().map(|rules| (String::new(), Ok(rules))),
             stored: Vec::new(),
         }
@@ -276,7 +283,8 @@ impl<'a, 's> Answerer<'a, 's> {
         }
         let position = row.position().map_err(|error| self.explained(error, entry))?;
         let Some((rules, position)) = position else { return self.read(entry) };
-        let game = self.scope.machine.value_of(rules, position, self.segment.text(entry))?;
+        let find = if self.needs_only_outcome { Machine::stand_in_for } else { Machine::value_of };
+        let game = find(&mut self.scope.machine, rules, position, self.segment.text(entry))?;
         Ok((game.into(), Type::Game))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::games::Player;
-use crate::rules::heaps::HeapGame;
+use crate::rules::heaps::{Cut, HeapGame};
 use crate::rules::{AnyRules, Description, Shape};
 
 pub(super) fn rules() -> AnyRules {
@@ -15,8 +15,10 @@ struct Grundy;
 
 impl HeapGame for Grundy {
     #[inline]
-    fn moves(&self, heap: u32, _: Player, mut leave: impl FnMut(&[u32])) {
-        (1..heap.div_ceil(2)).for_each(|small| leave(&[small, heap - small]));
+    fn cuts(&self, heap: u64, _: Player, mut visit: impl FnMut(Cut)) {
+        if heap >= 3 {
+            visit(Cut::Split { rest: heap, may_be_equal: false });
+        }
     }
 
     fn is_impartial(&self) -> bool {

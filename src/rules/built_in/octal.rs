@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use crate::games::Player;
-use crate::rules::heaps::HeapGame;
+use crate::rules::heaps::{Cut, HeapGame};
 use crate::rules::{AnyRules, Description, Recurrence, Shape};
 
 pub(super) const ARGUMENTS: &str = "a code: 0 or 4, a point, and digits from 0 to 7, of which those in [] repeat. For a partizan game, give Left's code, `|` and Right's";
@@ -75,13 +75,13 @@ struct Octal([Code; 2]);
 
 impl HeapGame for Octal {
     #[inline]
-    fn moves(&self, heap: u32, player: Player, mut leave: impl FnMut(&[u32])) {
+    fn cuts(&self, heap: u64, player: Player, mut visit: impl FnMut(Cut)) {
         for (rest, digit) in (0..=heap).rev().zip(self.0[player as usize].all_digits()) {
             if digit & if rest == 0 { 1 } else { 2 } != 0 {
-                leave(&[rest]);
+                visit(Cut::Leave(rest));
             }
-            if digit & 4 != 0 {
-                (1..=rest / 2).for_each(|small| leave(&[small, rest - small]));
+            if digit & 4 != 0 && rest >= 2 {
+                visit(Cut::Split { rest, may_be_equal: true });
             }
         }
     }

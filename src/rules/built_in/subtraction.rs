@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use crate::games::Player;
-use crate::rules::heaps::HeapGame;
+use crate::rules::heaps::{Cut, HeapGame};
 use crate::rules::{AnyRules, Description, Recurrence, Shape};
 
 pub(super) const ARGUMENTS: &str = "Left's positive amounts, then `|` and Right's";
@@ -38,10 +38,9 @@ fn parse_amounts(list: &str) -> Option<Vec<u32>> {
 
 impl HeapGame for Subtraction {
     #[inline]
-    fn moves(&self, heap: u32, player: Player, mut leave: impl FnMut(&[u32])) {
-        for rest in self.0[player as usize].iter().map_while(|&take| heap.checked_sub(take)) {
-            leave(&[rest]);
-        }
+    fn cuts(&self, heap: u64, player: Player, visit: impl FnMut(Cut)) {
+        let amounts = self.0[player as usize].iter();
+        amounts.map_while(|&take| heap.checked_sub(take.into())).map(Cut::Leave).for_each(visit);
     }
 
     fn is_impartial(&self) -> bool {

@@ -181,7 +181,7 @@ impl Position {
             Self::Grid(diagram) | Self::Graph(_, diagram) => {
                 diagram.count(|symbol| symbol == Symbol::Empty)
             }
-            Self::Heaps(heaps) => heaps.iter().copied().map(u64::from).sum(),
+            Self::Heaps(heaps) => heaps.iter().sum(),
             Self::Vector(heaps) => heaps.iter().copied().map(u64::from).sum(),
             Self::Picture(picture) => picture.edges.len() as u64,
             Self::Sum(summands) => summands.iter().map(Self::cells).sum(),

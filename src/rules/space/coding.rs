@@ -75,7 +75,7 @@ impl Positions {
     /// The position that a number stands for.
     pub(crate) fn position(&self, code: u128) -> Position {
         match (&self.board, self.coding) {
-            (Some(Board::Heaps { .. }), _) => Position::Heaps(smallvec![code as u32]),
+            (Some(Board::Heaps { .. }), _) => Position::Heaps(smallvec![code as u64]),
             (Some(board), Coding::Filling) => {
                 let (rows, columns) = board.size();
                 let mut next = digits(code, self.symbols.len());

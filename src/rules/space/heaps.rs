@@ -6,14 +6,13 @@ use smallvec::smallvec;
 
 use super::{Board, Codes, Positions, Solved, Space, UnitSize, Units};
 use crate::games::{Game, Player, Store};
-use crate::rules::heaps::{HeapGame, OnHeaps};
-use crate::rules::search::Known;
+use crate::rules::heaps::{HeapGame, HeapSolver, OnHeaps};
 use crate::rules::{Result, Ruleset};
 
 const UNIT_HEAPS: u32 = 1 << 13;
 
 struct HeapRange<G: HeapGame> {
-    known: Known<OnHeaps<G>>,
+    solver: HeapSolver<G>,
     /// The heaps of each stage.
     heaps: Vec<RangeInclusive<u32>>,
 }
@@ -23,7 +22,7 @@ fn about_moves<G: HeapGame>(rules: &OnHeaps<G>, heap: u32) -> u64 {
     const LARGE: u32 = 1 << 14;
     let count = |heap| {
         let mut moves = Vec::new();
-        rules.moves(&smallvec![heap], Player::Left, &mut moves);
+        rules.moves(&smallvec![u64::from(heap)], Player::Left, &mut moves);
         moves.len() as u64
     };
     if heap <= LARGE {
@@ -45,26 +44,38 @@ pub(crate) fn heap_range<G: HeapGame>(rules: OnHeaps<G>, positions: &Positions) 
         let cost = rows * (about_moves(&rules, heaps.start().midpoint(*heaps.end())) + 1);
         stages.push(vec![UnitSize { rows, cost }]);
     }
-    let units = Box::new(HeapRange { known: Known::new(rules), heaps });
+    let units = Box::new(HeapRange { solver: HeapSolver::new(rules), heaps });
     Space { searched: u64::from(last) + 1, ..Space::new(stages, 0, units) }
 }
 
 impl<G: HeapGame> Units for HeapRange<G> {
     fn solve(&self, store: &Store, stage: usize, _: usize) -> Result<Solved> {
         let heaps = self.heaps[stage].clone();
-        self.known.climb_to(store, *heaps.start())?;
-        let mut search = self.known.search(store);
+        // If the array reaches the last heap, it has them all.
+        let is_in_array = self.solver.nimber(store, (*heaps.end()).into())?.is_some();
+        if !is_in_array {
+            self.solver.climb_to(store, (*heaps.start()).into())?;
+        }
+        let mut search = self.solver.known.search(store);
         let mut solved = Solved::new(Codes::From((*heaps.start()).into()), 0, store)?;
-        for (row, heap) in (0..).zip(heaps) {
-            let place = solved.push(heap.into(), search.value(&smallvec![heap])?)?;
+        for (row, heap) in (0..).zip(heaps.map(u64::from)) {
+            let nimber = if is_in_array { self.solver.nimber(store, heap)? } else { None };
+            let value = nimber.map_or_else(|| search.value(&smallvec![heap]), Ok)?;
+            let place = solved.push(heap.into(), value)?;
             solved.save(row, place)?;
         }
         Ok(solved)
     }
 
     fn load(&self, store: &Store, stage: usize, _: usize, saved: &[(u32, Game)]) -> Result<()> {
-        let first = *self.heaps[stage].start();
-        let mut search = self.known.search(store);
-        saved.iter().try_for_each(|&(row, value)| search.load(&smallvec![first + row], value))
+        let heaps = &self.heaps[stage];
+        if self.solver.nimber(store, (*heaps.end()).into())?.is_some() {
+            return Ok(());
+        }
+        let first = u64::from(*heaps.start());
+        let mut search = self.solver.known.search(store);
+        let load =
+            |&(row, value): &(u32, Game)| search.load(&smallvec![first + u64::from(row)], value);
+        saved.iter().try_for_each(load)
     }
 }
