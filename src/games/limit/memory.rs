@@ -41,6 +41,11 @@ impl Allowance {
         self.free.load(Relaxed) < self.bytes / 2
     }
 
+    /// Whether no more than an eighth is free.
+    pub(crate) fn is_nearly_used(&self) -> bool {
+        self.free.load(Relaxed) <= self.bytes / 8
+    }
+
     /// Takes these bytes if they are free, and says whether they were.
     pub(crate) fn take(&self, bytes: usize) -> bool {
         let taken = self.free.try_update(Relaxed, Relaxed, |free| free.checked_sub(bytes));

@@ -4,6 +4,7 @@
 //! limit on steps. A step is about the cost of one look-up in a table.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::{Allowance, Limit, MAX_DEPTH, with_stack};
 
@@ -22,6 +23,7 @@ pub(crate) struct StepCounter {
     next_check: u64,
     /// The positions that a search has valued since the last check.
     unreported_positions: u64,
+    deadline: Option<Instant>,
     pub(super) allowance: Option<Arc<Allowance>>,
 }
 
@@ -38,6 +40,12 @@ impl StepCounter {
     /// A number that differs from one operation to the next.
     pub(super) fn operation(&self) -> u64 {
         self.start
+    }
+
+    /// Makes work that can be done without stop at this time, or once memory is nearly used up. It then
+    /// fails as if it were cancelled.
+    pub(crate) fn give_up_at(&mut self, deadline: Instant) {
+        self.deadline = Some(deadline);
     }
 
     /// Charges the operation in progress.
@@ -67,7 +75,11 @@ impl StepCounter {
             return Ok(());
         }
         self.report_positions();
-        if self.allowance.as_ref().is_some_and(|allowance| (allowance.should_stop)()) {
+        let allowance = self.allowance.as_deref();
+        let gives_up = self.deadline.is_some_and(|deadline| {
+            Instant::now() > deadline || allowance.is_some_and(Allowance::is_nearly_used)
+        });
+        if gives_up || allowance.is_some_and(|allowance| (allowance.should_stop)()) {
             return Err(Limit::Cancelled);
         } else if self.steps - self.start > MAX_STEPS {
             return Err(Limit::Steps);

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use itertools::Itertools;
-
 use super::signature::{Function, function};
 use crate::games::{Game, Limit, Player};
 use crate::language::check::expression::Operation;
@@ -217,10 +215,13 @@ pub(crate) static WINNING_MOVES: Function = function(
         let position = read(&rules, arguments[1].text()?)?;
         let player = Player::BOTH[arguments[2].integer()? as usize];
         let store = machine.kernel.store;
-        let moves = machine.calculator.valued_moves(store, &rules, &position, player);
-        let moves = moves.map_err(|error| rules.fault(error))?.into_iter();
-        let winning = moves.filter(|&(_, value)| store.outcome(value).wins_second(player));
-        let texts = winning.map(|(option, _)| option.to_string()).collect_vec();
+        let mut texts = Vec::new();
+        for option in rules.moves(&position, player).map_err(|error| rules.fault(error))? {
+            let outcome = machine.calculator.outcome(store, &rules, &option);
+            if outcome.map_err(|error| rules.fault(error))?.wins_second(player) {
+                texts.push(option.to_string());
+            }
+        }
         Ok(texts.iter().map(String::as_str).collect())
     },
 );

@@ -10,9 +10,11 @@ use super::pattern::{Pattern, Symbols};
 use super::split::Splitter;
 use super::symmetry::{Turns, symmetries};
 use super::syntax;
+use super::{cycles, dominoes};
 use crate::games::Player;
 use crate::rules::Symbol::{Blocked, Empty, Left, Right};
 use crate::rules::grid::{Bits, Grid, GridGame, Symmetries, View};
+use crate::rules::search::Appraisal;
 use crate::rules::{
     AnyRules, Description, Origin, Positions, Regions, Shape, Space, Start, Symbol, space,
 };
@@ -38,7 +40,25 @@ struct Compiled {
     splitter: Splitter,
     symmetries: Symmetries,
     is_impartial: bool,
+    surely_ends: bool,
     keeping: Keeping,
+}
+
+impl Compiled {
+    /// Whoever has more places to move from is taken to lead, and so is whoever has more stones.
+    #[inline]
+    fn appraise<B: Bits, const N: usize>(&self, board: &Grid<B, N>) -> Appraisal {
+        if matches!(self.keeping, Keeping::Dominoes) && !self.is_impartial {
+            return dominoes::appraise(board.empty(), board.stride);
+        }
+        let [left, right] = Player::BOTH.map(|player| {
+            let anchors = self.matchers[player as usize].iter().map(|it| it.anchors(board));
+            let places = anchors.fold(B::default(), |all, some| all.or(&some)).count();
+            let stones = board.layers.get(1 + player as usize).map_or(0, B::count);
+            (4 * places + 2 * stones) as i32
+        });
+        Appraisal { lead: left - right, reserves: None }
+    }
 }
 
 #[derive(Clone)]
@@ -82,6 +102,15 @@ macro_rules! with_layers {
 
             fn is_impartial(&self) -> bool {
                 self.0.is_impartial
+            }
+
+            fn surely_ends(&self) -> bool {
+                self.0.surely_ends
+            }
+
+            #[inline]
+            fn appraise<B: Bits>(&self, board: View<'_, B, { $layers }>) -> Appraisal {
+                self.0.appraise(board.grid)
             }
 
             fn space(&self, positions: &Positions) -> Space {
@@ -160,6 +189,7 @@ pub(super) fn rules(
             symmetries(patterns)
         },
         is_impartial: patterns[0] == patterns[1],
+        surely_ends: cycles::surely_ends(patterns),
         keeping,
     };
     // Moves lead from live symbols to scenery and to dead ones.

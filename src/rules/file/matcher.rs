@@ -157,17 +157,22 @@ impl Matcher {
         Self { stretches, may_wrap, reach }
     }
 
+    /// The places at which one of its moves may begin. With no repeat, one does at each.
+    #[inline(always)]
+    pub fn anchors<B: Bits, const N: usize>(&self, board: &Grid<B, N>) -> B {
+        let open = board.open();
+        // On a strip, this spares every move that has been turned upright.
+        if self.reach.wrapping_mul(board.stride) >= open.span() {
+            return B::default();
+        }
+        self.matching(&self.stretches[0], (0, 0), open, board)
+    }
+
     /// Adds the position that each of its moves leaves.
     #[inline(always)]
     pub fn moves<B: Bits, const N: usize>(&self, board: &Grid<B, N>, moves: &mut Vec<Grid<B, N>>) {
         let first = &self.stretches[0];
-        let open = board.open();
-        // On a strip, this spares every move that has been turned upright.
-        if self.reach.wrapping_mul(board.stride) >= open.span() {
-            return;
-        }
-        let anchors = self.matching(first, (0, 0), open, board);
-        for anchor in anchors.places() {
+        for anchor in self.anchors(board).places() {
             let mut after = board.clone();
             first.write(&mut after, anchor, (0, 0));
             match &self.stretches[1..] {

@@ -5,6 +5,7 @@
 //! are derived from the patterns, and rules with [`cycles`] are refused. [`game`] puts these together.
 
 mod cycles;
+mod dominoes;
 mod game;
 mod matcher;
 mod pattern;

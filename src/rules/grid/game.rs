@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::graphs::{GraphTable, Key};
 use super::{Bits, Grid, Map, View, Wide, forecast};
-use crate::games::{Game, Limit, Player, Store};
-use crate::rules::search::{Searches, SharedMap, Sums};
+use crate::games::{Game, Limit, Outcome, Player, Store};
+use crate::rules::search::{Appraisal, Guided, Searches, SharedMap, Sums};
 use crate::rules::{
     AnyRules, Description, Diagram, Graph, Position, PositionSolver, Positions, Result, Rules,
     Ruleset, Space, movers, space,
@@ -31,6 +31,21 @@ pub(crate) trait GridGame<const N: usize>: Clone + Send + Sync + 'static {
 
     fn is_impartial(&self) -> bool {
         false
+    }
+
+    /// Whether it is known that play cannot go round in a cycle.
+    fn surely_ends(&self) -> bool {
+        true
+    }
+
+    /// For the search for who wins. By default, whoever has more moves is taken to lead.
+    fn appraise<B: Bits>(&self, board: View<'_, B, N>) -> Appraisal {
+        let mut moves = Vec::new();
+        let [left, both] = Player::BOTH.map(|player| {
+            self.moves(View { ..board }, player, &mut moves);
+            moves.len() as i32
+        });
+        Appraisal { lead: 4 * (left - (both - left)), reserves: None }
     }
 
     /// As [`Rules::space`]. The default suits any game.
@@ -93,6 +108,27 @@ impl<G: GridGame<N>, B: Bits, const N: usize> Ruleset for OnMap<G, B, N> {
     #[inline]
     fn heap_bytes(&self, grid: &Grid<B, N>) -> usize {
         grid.heap_bytes()
+    }
+}
+
+impl<G: GridGame<N>, B: Bits + Copy, const N: usize> Guided for OnMap<G, B, N> {
+    /// A longer row of Clobber has a value that makes sums harder, rather than easier.
+    #[inline]
+    fn is_small(&self, summand: &Grid<B, N>) -> bool {
+        let open = summand.open();
+        let cells = open.count();
+        let is_row = || open.first().is_some_and(|first| first + cells == open.span());
+        cells <= 6 || cells <= 8 && !is_row()
+    }
+
+    #[inline]
+    fn cells(&self, summand: &Grid<B, N>) -> u32 {
+        summand.open().count()
+    }
+
+    #[inline]
+    fn appraise(&self, grid: &Grid<B, N>) -> Appraisal {
+        self.game.appraise(View { grid, map: &self.map })
     }
 }
 
@@ -167,23 +203,41 @@ impl<G: GridGame<N>, const N: usize> PositionSolver for GridSolver<G, N> {
             return Err(Limit::Memory.into());
         }
         match super::places(diagram) {
-            ..=64 => self.value_in(&self.one_word, store, position, threads),
-            65..=128 => self.value_in(&self.two_words, store, position, threads),
-            _ => self.value_in(&self.many_words, store, position, threads),
+            ..=64 => {
+                self.search(&self.one_word, position, |it, board| it.solve(store, board, threads))
+            }
+            65..=128 => {
+                self.search(&self.two_words, position, |it, board| it.solve(store, board, threads))
+            }
+            _ => {
+                self.search(&self.many_words, position, |it, board| it.solve(store, board, threads))
+            }
+        }
+    }
+
+    fn outcome(&self, store: &Store, position: &Position, threads: usize) -> Result<Outcome> {
+        // Nim values add at no cost, so an impartial game gains nothing by searching its sums.
+        let may_search = !self.pools_moves && !self.game.is_impartial() && self.game.surely_ends();
+        match super::places(graph_and_diagram(position).1) {
+            ..=64 if may_search => {
+                self.search(&self.one_word, position, |it, board| it.outcome(store, board, threads))
+            }
+            65..=128 if may_search => self
+                .search(&self.two_words, position, |it, board| it.outcome(store, board, threads)),
+            _ => Ok(store.outcome(self.value(store, position, threads)?)),
         }
     }
 }
 
 impl<G: GridGame<N>, const N: usize> GridSolver<G, N> {
-    fn value_in<B: Bits>(
+    /// Gives `work` the searches for one width of set, and the position in that width.
+    fn search<B: Bits, T>(
         &self,
         values: &Values<B, N>,
-        store: &Store,
         position: &Position,
-        threads: usize,
-    ) -> Result<Game> {
+        work: impl FnOnce(&Searches<'_, OnMap<G, B, N>, GraphTable<'_, B, N>>, &Grid<B, N>) -> T,
+    ) -> T {
         let (graph, diagram) = graph_and_diagram(position);
-        let board = Grid::<B, N>::of(diagram);
         let rules = &self.game.on(graph).pooling(self.pools_moves);
         let values = values.get_or_init(SharedMap::new);
         let own = graph.map(|_| SharedMap::new());
@@ -192,6 +246,6 @@ impl<G: GridGame<N>, const N: usize> GridSolver<G, N> {
             own: own.as_ref().unwrap_or(values),
             shared: self.graphs.get_or_init(SharedMap::new),
         };
-        Searches { rules, table, sums: &self.sums }.solve(store, &board, threads)
+        work(&Searches { rules, table, sums: &self.sums }, &Grid::of(diagram))
     }
 }

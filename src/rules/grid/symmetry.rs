@@ -120,6 +120,20 @@ impl Symmetries {
     }
 }
 
+/// The four reflections of a shape that spans so many places, from itself and its flip. Reading the
+/// places backwards gives a half turn.
+#[inline(always)]
+fn with_half_turns<B: Bits, const N: usize>(
+    same: [B; N],
+    flipped: [B; N],
+    span: u32,
+) -> [[B; N]; 4] {
+    let half_turn = |image: &[B; N]| image.each_ref().map(|layer| layer.reversed(span));
+    let mirrored = half_turn(&flipped);
+    let both = half_turn(&same);
+    [same, flipped, mirrored, both]
+}
+
 /// Reverses each row of an 8x8 board.
 #[inline]
 fn mirror(board: u64) -> u64 {
@@ -156,6 +170,42 @@ impl<B: Bits, const N: usize> Grid<B, N> {
         symmetries.of_words(layers, size)
     }
 
+    /// For a shape whose rows each fit in a word, unless it is large and must be turned.
+    #[inline(always)]
+    fn least_by_rows(&self, symmetries: Symmetries) -> Option<(Self, bool)> {
+        let open = self.open();
+        let stride = Some(self.stride).filter(|&stride| stride < 64)?;
+        let top = open.first()? / stride;
+        let height = (open.span() - 1) / stride + 1 - top;
+        let row = |set: &B, y: u32| {
+            set.shifted(-(((top + y) * stride) as i32)).low_word() & ((1 << stride) - 1)
+        };
+        let columns = (0..height).fold(0, |columns, y| columns | row(&open, y));
+        let left = columns.trailing_zeros();
+        let width = 64 - columns.leading_zeros() - left;
+        if width <= 8 && height <= 8 {
+            let word =
+                |set: &B| (0..height).fold(0, |word, y| word | row(set, y) >> left << (8 * y));
+            return Some(symmetries.of_words(self.layers.each_ref().map(word), (width, height)));
+        } else if width <= height {
+            return None;
+        }
+        let new_stride = stride_for(width);
+        let (layers, is_negated) = symmetries.least((width, height), |_| {
+            let [mut same, mut flipped] = [(); 2].map(|()| [(); N].map(|()| B::default()));
+            for (layer, set) in self.layers.iter().enumerate() {
+                for y in 0..height {
+                    let placed =
+                        |at: u32| B::from(row(set, y) >> left).shifted((at * new_stride) as i32);
+                    same[layer] = same[layer].or(&placed(y));
+                    flipped[layer] = flipped[layer].or(&placed(height - 1 - y));
+                }
+            }
+            with_half_turns(same, flipped, (height - 1) * new_stride + width)
+        });
+        Some((Self { layers, stride: new_stride }, is_negated))
+    }
+
     #[inline(never)]
     fn least_by_cells(&self, symmetries: Symmetries) -> (Self, bool) {
         let open = self.open();
@@ -163,6 +213,9 @@ impl<B: Bits, const N: usize> Grid<B, N> {
         if first / self.stride == (open.span() - 1) / self.stride {
             let layers = self.layers.each_ref().map(|layer| layer.shifted(-(first as i32)));
             return symmetries.of_row(layers, open.span() - first);
+        }
+        if let Some(least) = self.least_by_rows(symmetries) {
+            return least;
         }
         let mut cells = SmallVec::<[(usize, u32, u32); 32]>::new();
         let mut left = u32::MAX;
@@ -203,13 +256,7 @@ impl<B: Bits, const N: usize> Grid<B, N> {
                 same[layer].insert(y * stride + x);
                 flipped[layer].insert((height - 1 - y) * stride + x);
             }
-            // Reading the places backwards gives a half turn.
-            let half_turn = |image: &[B; N]| {
-                image.each_ref().map(|layer| layer.reversed((height - 1) * stride + width))
-            };
-            let mirrored = half_turn(&flipped);
-            let both = half_turn(&same);
-            [same, flipped, mirrored, both]
+            with_half_turns(same, flipped, (height - 1) * stride + width)
         });
         (Self { layers, stride }, is_negated)
     }

@@ -12,6 +12,7 @@ mod shared_map;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod winner;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -21,6 +22,7 @@ pub(super) use recent::Recent;
 pub(super) use shared_map::SharedMap;
 pub use solver::Solver;
 pub(super) use solver::{Known, Searches};
+pub(super) use winner::{Appraisal, Guided, Reserve};
 
 use super::{Result, SolveError, TryRuleset};
 use crate::games::limit::Charge;

@@ -7,7 +7,7 @@ use crate::games::{Game, Limit, Store};
 use crate::rules::{Result, Shared, SolveError, TryRuleset};
 
 /// A thread helps only if the store has this many bytes for it, of which it takes a few hundredths.
-const STORE_FOR_A_HELPER: usize = 16 << 20;
+pub(super) const STORE_FOR_A_HELPER: usize = 16 << 20;
 /// As [`SolveError::Endless`] says.
 const LONGEST_LINE: usize = 1_000_000;
 
@@ -51,7 +51,7 @@ pub(crate) struct Searches<'a, R, T> {
 }
 
 impl<'a, R: TryRuleset, T: Table<R::Position, Game>> Searches<'a, R, T> {
-    fn begin(&self, store: &'a Store) -> Search<'a, R, Canonical<'a>, T> {
+    pub(super) fn begin(&self, store: &'a Store) -> Search<'a, R, Canonical<'a>, T> {
         Search::new(store, self.rules, self.table, Canonical::new(self.sums, 3))
     }
 }

@@ -223,3 +223,27 @@ fn a_job_needs_only_the_memory_of_its_largest_row() {
     let [tight, roomy] = ["tight", "roomy"].map(|it| desk.lines(&format!("query {it} --partial")));
     assert_eq!((tight.len(), &tight), (10, &roomy));
 }
+
+/// The outcomes are those on MCGS's page of results. No canonical form of the larger boards fits.
+#[test]
+fn who_wins_is_found_without_the_value() {
+    let desk = Desk::new();
+    for threads in [1, 3] {
+        let lost = |family: &str| {
+            let flags =
+                format!("--where 'outcome = P' --select n --threads {threads} --memory 100M");
+            desk.lines(&format!("query --ruleset clobber {family} {flags}")).join(" ")
+        };
+        assert_eq!(lost("2xn --for n=1..12"), "3 6 9 12");
+        assert_eq!(lost("3xn --for n=1..6"), "2 4 6");
+        assert_eq!(lost("(xo)^n --for n=1..22"), "3");
+        // Here it is the value that is quick to find.
+        let strip =
+            format!("eval --ruleset toppling-dominoes '(xoo)^25' --threads {threads} --select");
+        assert_eq!(
+            desk.lines(&format!("{strip} outcome")),
+            desk.lines(&format!("{strip} 'outcome(game + 0)'"))
+        );
+    }
+    assert_eq!(desk.lines("eval --ruleset domineering 6x6 7x7 --select outcome"), ["N", "N"]);
+}

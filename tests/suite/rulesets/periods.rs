@@ -7,7 +7,7 @@ use crate::support::{Desk, pick, random, reference};
 #[test]
 fn published_periods_are_proved() {
     let desk = Desk::new();
-    for row in reference("periods").into_iter().filter(|row| row["preperiod"].len() < 4) {
+    for row in reference("periods") {
         let found = desk.rows(&format!("period --ruleset '{}'", row["ruleset"]));
         let expected = format!("{} {} 0 true", row["period"], row["preperiod"]);
         assert_eq!(pick(&found, "period,preperiod,saltus,proved"), [expected]);
@@ -77,4 +77,16 @@ fn a_stored_family_has_a_period() {
     desk.job("kayles", "ruleset = 'kayles'; position = 'n'; for = ['n=0..199']");
     desk.ok("run kayles.toml");
     assert_eq!(desk.lines("period data/kayles"), ["12 71 0 false 199"]);
+}
+
+#[test]
+fn a_proved_period_answers_any_heap() {
+    let desk = Desk::new();
+    for row in reference("periods") {
+        let line = format!("eval --ruleset '{}' 10^12 --select nim_value", row["ruleset"]);
+        assert_eq!(desk.lines(&line), [&*row["nim_value_of_10^12"]]);
+    }
+    let far =
+        "query --ruleset 'subtraction(1,4|2,5)' n --for n=3*10^15..3*10^15+2 --select outcome";
+    assert_eq!(desk.lines(far), desk.lines(&far.replace("3*10^15", "30")));
 }
