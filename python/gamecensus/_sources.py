@@ -72,7 +72,8 @@ class Source:
         return self._recipe
 
     def _paired(self, partners: Mapping[str, SourceLike] | None) -> Recipe:
-        pairs = ((name, _partner(source)) for name, source in (partners or {}).items())
+        how = self._recipe.reading
+        pairs = ((name, _partner(source, how)) for name, source in (partners or {}).items())
         return self._checked_recipe()._replace(partners=tuple(pairs))
 
     def query(
@@ -167,13 +168,20 @@ class Database(Source):
             _native.pack(self.path, False, resources)
 
 
-def _partner(source: SourceLike) -> Recipe:
+def _partner(source: SourceLike, first: Reading) -> Recipe:
     """A partner is read as the first source is, unless it is open already or is a list of games."""
     if isinstance(source, Source):
         return source._checked_recipe()._replace(inherits=False)
     if isinstance(source, (str, os.PathLike)):
         return _recipes.of_path(source, Reading())
-    return open(source)._recipe
+    if first.own is None or names_job(source) or isinstance(source, (Result, Position)):
+        return open(source)._recipe
+    # Only Python can spell the positions of one's own ruleset.
+    if as_table(source) is None:
+        source = list(cast(Iterable[Any], source))
+        if any(isinstance(entry, Position) for entry in source):
+            return open(source)._recipe
+    return open(source, ruleset=first.own)._recipe
 
 
 def _open_boards(options: dict[str, Any]) -> Source:

@@ -94,7 +94,17 @@ impl Origin {
     fn list(&self, opening: &Opening, engine: &Engine) -> Result<GameList, Error> {
         match self {
             Self::Table(csv) => opening.table("the data frame", csv.as_bytes(), engine),
-            Self::List(games) => engine.interpreter(&STORE, opening)?.list(games),
+            Self::List(games) => {
+                // Under a ruleset that a partner inherits, a number is the size of a heap, and no value.
+                let entry = |game: &Value| match game {
+                    Value::Number(heap) if opening.ruleset.is_some() => {
+                        Value::Text(heap.to_string())
+                    }
+                    other => other.clone(),
+                };
+                let entries: Vec<_> = games.iter().map(entry).collect();
+                engine.interpreter(&STORE, opening)?.list(&entries)
+            }
             _ => Err(Error::Input("the positions of a job are a list or a data frame".into())),
         }
     }

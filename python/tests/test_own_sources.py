@@ -149,3 +149,16 @@ def test_a_function_is_its_template_and_it_has_periods():
     assert rows(gc.period(lambda n: n % 3, for_="n=1..20")) == [(3, 1, 0, False, 20)]
     with pytest.raises(gc.InputError, match="lambda n"):
         gc.query("(xo)^n", ruleset=Toppling(), for_="n=1..3")
+
+
+def test_a_partner_is_read_as_its_positions_unless_it_has_games():
+    class Halves(gc.Ruleset):
+        def options(self, heap):
+            return [heap - 2] * (heap >= 2), []
+
+    def equal(partner):
+        pairs = gc.query([2, 4], ruleset=Halves(), with_={"h": partner}, where="game = h")
+        return [row.game for row in pairs]
+
+    assert equal([2, 3]) == equal(pandas.DataFrame({"position": [2, 3], "n": 0})) == [1, 1]
+    assert equal([gc.Game(2)]) == equal(gc.open([2])) == [2]
