@@ -86,7 +86,7 @@ impl Calculator {
     }
 
     /// Each position that a player can move to, with its value.
-    fn valued_moves(
+    pub fn valued_moves(
         &mut self,
         store: &Store,
         rules: &AnyRules,

@@ -4,6 +4,7 @@
 //! limit on steps. A step is about the cost of one look-up in a table.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::{Allowance, Limit, MAX_DEPTH, with_stack};
@@ -23,7 +24,7 @@ pub(crate) struct StepCounter {
     next_check: u64,
     /// The positions that a search has valued since the last check.
     unreported_positions: u64,
-    deadline: Option<Instant>,
+    giving_up: Option<(Instant, Arc<AtomicBool>)>,
     pub(super) allowance: Option<Arc<Allowance>>,
 }
 
@@ -42,10 +43,10 @@ impl StepCounter {
         self.start
     }
 
-    /// Makes work that can be done without stop at this time, or once memory is nearly used up. It then
-    /// fails as if it were cancelled.
-    pub(crate) fn give_up_at(&mut self, deadline: Instant) {
-        self.deadline = Some(deadline);
+    /// Makes work that can be done without stop at a time, or once a flag is set, or once memory is
+    /// nearly used up. It then fails as if it were cancelled.
+    pub(crate) fn give_up_at(&mut self, deadline: Instant, is_over: &Arc<AtomicBool>) {
+        self.giving_up = Some((deadline, Arc::clone(is_over)));
     }
 
     /// Charges the operation in progress.
@@ -76,8 +77,11 @@ impl StepCounter {
         }
         self.report_positions();
         let allowance = self.allowance.as_deref();
-        let gives_up = self.deadline.is_some_and(|deadline| {
-            Instant::now() > deadline || allowance.is_some_and(Allowance::is_nearly_used)
+        // Relaxed: the flag guards no other data.
+        let gives_up = self.giving_up.as_ref().is_some_and(|(deadline, is_over)| {
+            Instant::now() > *deadline
+                || is_over.load(Relaxed)
+                || allowance.is_some_and(Allowance::is_nearly_used)
         });
         if gives_up || allowance.is_some_and(|allowance| (allowance.should_stop)()) {
             return Err(Limit::Cancelled);

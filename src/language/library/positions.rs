@@ -215,13 +215,10 @@ pub(crate) static WINNING_MOVES: Function = function(
         let position = read(&rules, arguments[1].text()?)?;
         let player = Player::BOTH[arguments[2].integer()? as usize];
         let store = machine.kernel.store;
-        let mut texts = Vec::new();
-        for option in rules.moves(&position, player).map_err(|error| rules.fault(error))? {
-            let outcome = machine.calculator.outcome(store, &rules, &option);
-            if outcome.map_err(|error| rules.fault(error))?.wins_second(player) {
-                texts.push(option.to_string());
-            }
-        }
+        let moves = machine.calculator.valued_moves(store, &rules, &position, player);
+        let moves = moves.map_err(|error| rules.fault(error))?.into_iter();
+        let winning = moves.filter(|&(_, value)| store.outcome(value).wins_second(player));
+        let texts: Vec<_> = winning.map(|(option, _)| option.to_string()).collect();
         Ok(texts.iter().map(String::as_str).collect())
     },
 );

@@ -138,15 +138,15 @@ impl Searched {
 fn a_long_search_reports_the_positions_that_it_has_valued() {
     let searched = Searched::default();
     let engine = searched.engine();
-    let heap = GameList::new(["20000"]).with_ruleset("subtraction(1,2)").unwrap();
-    let call = GameList::new(["position(\"subtraction(1,2)\", \"20000\")"]);
+    let heap = GameList::new(["20000"]).with_ruleset("subtraction(1,2|2,1,20001)").unwrap();
+    let call = GameList::new(["position(\"subtraction(1,2|2,1,20001)\", \"20000\")"]);
     for list in [heap, call] {
         engine.query(&list, &Query::new()).unwrap().rows(&Store::new()).unwrap();
         let count = searched.take();
         assert!((18_000..=20_000).contains(&count), "{count}");
     }
     let desk = Desk::new();
-    desk.job("heap", "ruleset = 'subtraction(1,2)'; board = '20000..20000'");
+    desk.job("heap", "ruleset = 'subtraction(1,2|2,1,20001)'; board = '20000..20000'");
     let job = Job::load(desk.path("heap.toml")).unwrap();
     engine.count(&job, &Query::new().filter("game = 0")).unwrap().rows(&Store::new()).unwrap();
     assert!(searched.take() >= 18_000);
@@ -155,7 +155,7 @@ fn a_long_search_reports_the_positions_that_it_has_valued() {
 #[test]
 fn the_log_of_a_long_search_counts_its_positions() {
     let desk = Desk::new();
-    let mut command = desk.command("eval --ruleset 'octal(0.77)' 1000000");
+    let mut command = desk.command("eval --ruleset 'octal(0.007)' 3000000");
     let mut search = command.stderr(Stdio::piped()).spawn().unwrap();
     let line = BufReader::new(search.stderr.take().unwrap()).lines().next();
     search.kill().unwrap();

@@ -4,8 +4,8 @@
 //! very many sums. So the search for the value goes first. Later it has the other threads, or if there
 //! are none a share of the time.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::{Guided, WinSearch};
@@ -24,8 +24,13 @@ const NO_LIMIT: Duration = Duration::from_secs(1 << 30);
 impl<R: Guided, T: Table<R::Position, Game>> Search<'_, R, Canonical<'_>, T> {
     /// The value of a position, if it is found in this time and with memory to spare. What is found
     /// on the way is kept.
-    fn value_within(mut self, time: Duration, position: &R::Position) -> Result<Option<Game>> {
-        self.kernel.step_counter.give_up_at(Instant::now() + time);
+    fn value_within(
+        mut self,
+        time: Duration,
+        is_over: &Arc<AtomicBool>,
+        position: &R::Position,
+    ) -> Result<Option<Game>> {
+        self.kernel.step_counter.give_up_at(Instant::now() + time, is_over);
         match self.value(position) {
             Err(SolveError::Limit(_)) => Ok(None),
             value => value.map(Some),
@@ -40,20 +45,23 @@ impl<'a, R: Guided + Shared, T: Table<R::Position, Game> + Sync> Searches<'a, R,
         position: &R::Position,
         threads: usize,
     ) -> Result<Outcome> {
+        // Relaxed: the flag guards no other data.
+        let is_over = &Arc::new(AtomicBool::new(false));
         // The unit tests compare the two searches, so the one must not answer for the other.
         if cfg!(test) {
             return self.outcome_by_search(store, position, &mut || Ok(()));
-        } else if let Some(value) = self.begin(store).value_within(HEAD_START, position)? {
+        } else if let Some(value) = self.begin(store).value_within(HEAD_START, is_over, position)? {
             return Ok(store.outcome(value));
+        } else if store.used_bytes() as usize > store.most_bytes() / 3 {
+            // What earlier positions have left would starve both searches. A list then begins afresh.
+            return Err(Limit::Memory.into());
         }
         let helpers = threads.min(store.most_bytes() / STORE_FOR_A_HELPER).saturating_sub(1);
         let value = &OnceLock::new();
-        // Relaxed: the flag guards no other data.
-        let is_over = &AtomicBool::new(false);
         let seek_value = &|time, move_offset| {
-            let search = Search { move_offset, is_over: Some(is_over), ..self.begin(store) };
+            let search = Search { move_offset, ..self.begin(store) };
             // An error that matters is met by the other search too.
-            if let Ok(Some(found)) = search.value_within(time, position) {
+            if let Ok(Some(found)) = search.value_within(time, is_over, position) {
                 value.get_or_init(|| found);
             }
         };
