@@ -56,6 +56,7 @@ __all__ = [
     "named",
     "pack",
     "period",
+    "period_along",
     "plan",
     "played_on",
     "read",

@@ -41,9 +41,9 @@ impl Allowance {
         self.free.load(Relaxed) < self.bytes / 2
     }
 
-    /// Whether no more than an eighth is free.
+    /// Whether no more than a quarter is free.
     pub(crate) fn is_nearly_used(&self) -> bool {
-        self.free.load(Relaxed) <= self.bytes / 8
+        self.free.load(Relaxed) <= self.bytes / 4
     }
 
     /// Takes these bytes if they are free, and says whether they were.

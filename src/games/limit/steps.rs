@@ -49,6 +49,16 @@ impl StepCounter {
         self.giving_up = Some((deadline, Arc::clone(is_over)));
     }
 
+    /// Whether it is time to give up.
+    pub(crate) fn gives_up(&self) -> bool {
+        // Relaxed: the flag guards no other data.
+        self.giving_up.as_ref().is_some_and(|(deadline, is_over)| {
+            Instant::now() > *deadline
+                || is_over.load(Relaxed)
+                || self.allowance.as_deref().is_some_and(Allowance::is_nearly_used)
+        })
+    }
+
     /// Charges the operation in progress.
     #[inline]
     pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Limit> {
@@ -76,14 +86,7 @@ impl StepCounter {
             return Ok(());
         }
         self.report_positions();
-        let allowance = self.allowance.as_deref();
-        // Relaxed: the flag guards no other data.
-        let gives_up = self.giving_up.as_ref().is_some_and(|(deadline, is_over)| {
-            Instant::now() > *deadline
-                || is_over.load(Relaxed)
-                || allowance.is_some_and(Allowance::is_nearly_used)
-        });
-        if gives_up || allowance.is_some_and(|allowance| (allowance.should_stop)()) {
+        if self.gives_up() || self.allowance.as_ref().is_some_and(|it| (it.should_stop)()) {
             return Err(Limit::Cancelled);
         } else if self.steps - self.start > MAX_STEPS {
             return Err(Limit::Steps);

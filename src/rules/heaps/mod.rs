@@ -145,11 +145,11 @@ impl<G: HeapGame> HeapSolver<G> {
     /// nearly all its options known, and needs only small stacks.
     pub fn climb_to(&self, store: &Store, heap: u64) -> Result<()> {
         let Known { rules, values, .. } = &self.known;
-        let shortest_line = heap / u64::from(*rules.game.amounts().end());
-        if shortest_line > (store.most_bytes() / Known::<OnHeaps<G>>::ENTRY_BYTES) as u64 {
+        let most_heaps = store.most_bytes() / Known::<OnHeaps<G>>::ENTRY_BYTES;
+        let step = u64::from(*rules.game.amounts().start());
+        if heap / step > most_heaps as u64 {
             return Err(Limit::Memory.into());
         }
-        let step = u64::from(*rules.game.amounts().start());
         let is_new = |steps: &u64| values.get(&smallvec![heap - steps * step]).is_none();
         let new_steps = (1..=heap / step).take_while(is_new).count() as u64;
         let mut search = self.known.search(store);

@@ -90,6 +90,7 @@ fn a_board_that_is_far_too_large_is_refused_and_a_long_easy_one_is_not() {
         desk.fails(&line, 2, &["30x30 board, with 900 empty cells", "try a 5x5 board"]);
     }
     desk.fails(&format!("eval --ruleset domineering '{}'", empty(8)), 2, &["8x8 board"]);
+    desk.fails("eval --ruleset 'subtraction(2000,1000000000)' 10^15", 2, &["too large"]);
     desk.fails("eval --ruleset grundy 4000000000", 2, &["4000000000 counters"]);
     let column = vec!["."; 301].join("|");
     assert_eq!(desk.ok(&format!("eval --ruleset domineering '{column}'")).out, "150\n");

@@ -31,6 +31,9 @@ impl<R: Guided, T: Table<R::Position, Game>> Search<'_, R, Canonical<'_>, T> {
         position: &R::Position,
     ) -> Result<Option<Game>> {
         self.kernel.step_counter.give_up_at(Instant::now() + time, is_over);
+        if self.kernel.step_counter.gives_up() {
+            return Ok(None);
+        }
         match self.value(position) {
             Err(SolveError::Limit(_)) => Ok(None),
             value => value.map(Some),
