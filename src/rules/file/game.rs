@@ -183,7 +183,8 @@ pub(super) fn rules(
     let compiled = Compiled {
         matchers: patterns.each_ref().map(compile),
         splitter,
-        symmetries: if layers == 1 {
+        // With only one colour in the alphabet, no pattern says what a stone of the other would block.
+        symmetries: if !(alphabet.has(Left) && alphabet.has(Right)) {
             symmetries(patterns).without_colours()
         } else {
             symmetries(patterns)

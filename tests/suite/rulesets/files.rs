@@ -194,7 +194,8 @@ fn compare_random_rules(seed: u64, desk: &Desk) -> usize {
     let rows = engine.query(&*source, &Query::new().select("position,game")).unwrap().rows(&store);
     for row in rows.unwrap_or_default() {
         let gamecensus::Value::Text(position) = &row[0] else { panic!() };
-        assert_eq!(row[1].game(), literal.value(kernel, position), "{file}\n{position}");
+        let Some(value) = literal.value(kernel, position) else { break };
+        assert_eq!(row[1].game(), Some(value), "{file}\n{position}");
     }
     telling
 }
@@ -270,4 +271,12 @@ fn a_job_has_its_rules_by_a_path_or_in_a_table() {
     let either = desk
         .lines("query --ruleset 'impartial(paper/my.toml)' x.^n --for n=0..3 --select nim_value");
     assert_eq!(either, ["0", "1", "0", "1"]);
+}
+
+#[test]
+fn stones_of_a_games_only_colour_are_never_recoloured() {
+    let desk = Desk::new();
+    let moves = "['.[.#]. -> #?#']";
+    desk.write("my.toml", format!("[rules]\nname = 'leap'\nsymbols = '.#x'\nleft = {moves}"));
+    assert_eq!(desk.lines("eval --ruleset my.toml .x. .#. ...x. --select game"), ["0", "*", "*"]);
 }
