@@ -166,14 +166,13 @@ impl Args {
 
 fn summarize(folder: &Path, took: &str, engine: &Engine) -> Result<()> {
     let database = Database::open(folder)?;
+    let job = database.job();
     let (key, question) = match database.play() {
-        _ if ["stoppers", "plumtrees"].contains(&database.job().family()) => {
-            ("outcome", "--by vertices,loopfree")
-        }
-        _ if database.job().is_loopy() => ("outcome", "--by stopper,loopfree"),
+        _ if job.is_loopy() && job.ruleset().is_some() => ("outcome", "--by stopper,loopfree"),
+        _ if job.is_loopy() => ("outcome", "--by vertices,loopfree"),
         _ if !database.has_values() => ("outcome", "--limit 20"),
         Play::Misere(_) => ("outcome", "--by birthday,outcome"),
-        Play::Forms(_) if database.job().family() == "impartial" => ("propp", "--by birthday,li"),
+        Play::Forms(_) if job.family() == "impartial" => ("propp", "--by birthday,li"),
         Play::Forms(3..) => ("loser_set", "--by birthday,number_game"),
         _ => ("temperature", "--order 'temperature desc' --limit 5"),
     };
@@ -185,7 +184,7 @@ fn summarize(folder: &Path, took: &str, engine: &Engine) -> Result<()> {
         remark!("{}", String::from_utf8_lossy(&text));
     }
     let size = bytes(Info::of(folder)?.bytes);
-    let rows = if database.job().ruleset().is_some() { "positions" } else { "games" };
+    let rows = if job.ruleset().is_some() { "positions" } else { "games" };
     remark!("{} {rows} in {} ({size}, {took})", grouped(database.rows()), folder.display());
     remark!("{}", database.scope());
     remark!("Try next:\n  gamecensus query {} {question}", quoted_path(folder));

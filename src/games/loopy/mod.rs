@@ -26,6 +26,7 @@
 //! ```
 
 mod arcs;
+mod colours;
 mod component;
 mod dense;
 mod graph;

@@ -194,22 +194,9 @@ impl Kernel<'_> {
 
     /// A numbering of a component's vertices that follows from its arcs alone, if no two are equal.
     ///
-    /// All vertices begin with one colour, and each is recoloured by its options' colours until that
-    /// tells no more apart. Any two that then share a colour are equal games.
+    /// Any two that share a colour are equal games.
     fn canonical_places(&mut self, vertices: &[[Nodes; 2]]) -> Result<Vec<u32>, Limit> {
-        let mut colours = vec![0; vertices.len()];
-        let mut colour_count = 1;
-        loop {
-            self.loopfree.poll(16 * vertices.len())?;
-            let shades = colours.iter().zip(vertices);
-            let shades = shades.map(|(&own, sides)| (own, renumber(sides, &colours))).collect_vec();
-            let ranked = shades.iter().sorted_unstable().dedup().collect_vec();
-            let rank = |shade| ranked.partition_point(|&lower| lower < shade) as u32;
-            colours = shades.iter().map(rank).collect();
-            if ranked.len() == std::mem::replace(&mut colour_count, ranked.len()) {
-                break;
-            }
-        }
+        let colours = self.colours(vertices, renumber)?;
         let mut places = vec![0; vertices.len()];
         let in_order = (0..vertices.len()).sorted_by_key(|&vertex| colours[vertex]);
         for (place, vertex) in (0..).zip(in_order) {

@@ -41,7 +41,7 @@ pub(super) fn spell(games: &[Game], kernel: &mut Kernel<'_>) -> Result<(Vec<u32>
         let mut number = |option| nodes.insert_full(option).0 as u32;
         vertices.push(options.map(|side| side.into_iter().map(&mut number).collect()));
     }
-    let colours = colours(&vertices, kernel)?;
+    let colours = kernel.colours(&vertices, recoloured)?;
     let colour = |node| colours[nodes.get_index_of(&node).expect("each side is a vertex")];
     let pairs = games.iter().map(|game| sides(game).map(colour)).collect_vec();
     let distinct_pairs = pairs.iter().sorted_unstable().dedup().collect_vec();
@@ -66,23 +66,6 @@ fn recoloured(vertex: &Vertex, colours: &[u32]) -> Vertex {
         side.dedup();
         side
     })
-}
-
-/// The last colour of each vertex. They count from 0.
-fn colours(vertices: &[Vertex], kernel: &mut Kernel<'_>) -> Result<Vec<u32>, Limit> {
-    let mut colours = vec![0; vertices.len()];
-    loop {
-        kernel.loopfree.poll(16 * vertices.len())?;
-        let shade = |(&own, vertex)| (own, recoloured(vertex, &colours));
-        let shades = colours.iter().zip(vertices).map(shade).collect_vec();
-        let ranked = shades.iter().sorted_unstable().dedup().collect_vec();
-        let rank = |shade| ranked.partition_point(|&lower| lower < shade) as u32;
-        let next = shades.iter().map(rank).collect();
-        if next == colours {
-            return Ok(colours);
-        }
-        colours = next;
-    }
 }
 
 /// The games with these bytes. `None` if they are malformed.
