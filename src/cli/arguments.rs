@@ -42,38 +42,44 @@ impl Resources {
     }
 }
 
-/// Lets every flag's value begin with `-`, and lists the flags that take a value.
-fn loosen(command: clap::Command, flags: &mut Vec<String>) -> clap::Command {
-    let loosen_flag = |argument: clap::Arg| match argument.get_long() {
-        Some(long) if argument.get_action().takes_values() => {
-            flags.push(format!("--{long}"));
-            argument.allow_hyphen_values(true)
-        }
-        _ => argument,
-    };
-    command.mut_args(loosen_flag).mut_subcommands(|subcommand| loosen(subcommand, flags))
+/// The flags that take a value, in a command and in all its subcommands.
+fn flags_with_values(command: &clap::Command) -> Vec<OsString> {
+    let own = command.get_arguments().filter(|argument| argument.get_action().takes_values());
+    let own = own.filter_map(clap::Arg::get_long).map(|long| format!("--{long}").into());
+    own.chain(command.get_subcommands().flat_map(flags_with_values)).collect()
 }
 
-fn is_negative_game(word: &str) -> bool {
-    let is_flag = matches!(word.as_bytes(), b"-" | b"-h" | b"--" | [b'-', b'-', b'a'..=b'z', ..]);
-    word.starts_with('-') && !is_flag
+/// Whether a word is shaped like `--limit` or `--limit=3`.
+fn is_long_flag(word: &str) -> bool {
+    let name = word.split_once('=').map_or(word, |(name, _)| name);
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    is_plain && matches!(name.as_bytes(), [b'-', b'-', b'a'..=b'z', ..])
 }
 
 /// Exits, as clap does, after printing help or a usage error.
-pub(super) fn parse(mut words: Vec<OsString>) -> Cli {
-    let mut flags = Vec::new();
-    let command = loosen(Cli::command(), &mut flags);
-    // A leading space keeps `-1` and `-{1|0}` from being read as flags, and means nothing in a game.
-    let takes_games = |word: &OsString| COMMANDS_THAT_TAKE_GAMES.iter().any(|name| word == name);
-    let start = words.iter().position(takes_games).unwrap_or(words.len());
-    for index in start + 1..words.len() {
-        let is_value = flags.iter().any(|flag| words[index - 1] == **flag);
-        if let Some(game) = words[index].to_str()
-            && is_negative_game(game)
-            && !is_value
-        {
-            words[index] = format!(" {game}").into();
+pub(super) fn parse(words: Vec<OsString>) -> Cli {
+    let command = Cli::command();
+    let flags = flags_with_values(&command);
+    let mut takes_games = false;
+    let mut read = Vec::<OsString>::new();
+    for word in words {
+        let text = word.to_string_lossy();
+        let is_negative = text.starts_with('-') && !is_long_flag(&text);
+        match read.last_mut() {
+            // clap takes a value that begins with `-` only when it is joined to its flag.
+            Some(flag) if is_negative && flags.contains(flag) => {
+                flag.push("=");
+                flag.push(word);
+            }
+            // A leading space keeps `-{1|0}` from being read as a flag, and means nothing in a game.
+            _ if is_negative && takes_games && !["-", "-h", "--"].contains(&&*text) => {
+                read.push(format!(" {text}").into());
+            }
+            _ => {
+                takes_games |= COMMANDS_THAT_TAKE_GAMES.contains(&&*text);
+                read.push(word);
+            }
         }
     }
-    Cli::from_arg_matches(&command.get_matches_from(words)).unwrap_or_else(|error| error.exit())
+    Cli::from_arg_matches(&command.get_matches_from(read)).unwrap_or_else(|error| error.exit())
 }

@@ -84,3 +84,18 @@ fn numbers_that_are_out_of_reach_are_refused_before_any_is_listed() {
         }
     }
 }
+
+#[test]
+fn a_flag_is_never_taken_for_the_value_of_the_flag_before_it() {
+    let desk = Desk::new();
+    for (line, flag) in [
+        ("query --ruleset cram 2x2 --misere --select outcome", "--misere"),
+        ("query day2 --where --count", "--where"),
+        ("query day2 --select --format=csv", "--select"),
+        ("run day2 --out --packed", "--out"),
+    ] {
+        desk.fails(line, 2, &[&format!("a value is required for '{flag} ")]);
+    }
+    assert_eq!(desk.count("day2", "-game = 1"), 1);
+    assert_eq!(desk.count("day2", "--game = 1"), 1);
+}
