@@ -46,6 +46,12 @@ impl Representation {
         }
     }
 
+    /// What follows the description of some games, to say that play is misère. Otherwise it is empty.
+    pub(crate) fn misere_clause(self) -> String {
+        let clause = |universe| format!(", in misère play and the universe `{universe}`");
+        self.universe().map(clause).unwrap_or_default()
+    }
+
     /// Whether a game is kept as the tree that was given, with nothing simplified.
     pub(crate) fn is_forms(self) -> bool {
         match self {

@@ -1,14 +1,19 @@
 //! `gamecensus plot board`.
 
+use gamecensus::misere::Universe;
 use gamecensus::{Engine, Kernel, Opening, Plot, Query, Result, Source, Value};
 
 use super::{Subjects, Target};
 use crate::cli::advice::refuse;
+use crate::cli::selection::Players;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
     subjects: Subjects,
+    /// Value the positions in misère play, in this universe
+    #[arg(long, value_name = "UNIVERSE")]
+    misere: Option<Universe>,
     /// Sort by these expressions, each of which may end in `desc`
     #[arg(long, value_name = "LIST")]
     order: Option<String>,
@@ -24,11 +29,12 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn draw(self, engine: &Engine) -> Result<()> {
-        let Self { subjects, order, limit, under, target } = self;
-        let (source, mut query) = match subjects.selection(None, engine)? {
+        let Self { subjects, misere, order, limit, under, target } = self;
+        let players = Players { players: None, misere };
+        let (source, mut query) = match subjects.selection(players, engine)? {
             Some(selection) => selection,
             None => {
-                let list = subjects.opening().list(&subjects.subjects, None, engine)?;
+                let list = subjects.opening(players).list(&subjects.subjects, None, engine)?;
                 (Box::new(list) as Box<dyn Source>, Query::new())
             }
         };

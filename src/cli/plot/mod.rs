@@ -268,10 +268,10 @@ fn tree(text: &str, opening: &Opening, plot: Plot, engine: &Engine) -> Result<Fi
 }
 
 fn hasse(subjects: &Subjects, target: &Target, engine: &Engine) -> Result<()> {
-    let opening = subjects.opening();
+    let opening = subjects.opening(Players::default());
     let store = engine.store_for(&opening);
     let kernel = &mut Kernel::new(&store);
-    let hasse = match subjects.selection(None, engine)? {
+    let hasse = match subjects.selection(Players::default(), engine)? {
         Some((source, query)) => Hasse::of_rows(engine, &*source, &query, kernel)?,
         None => {
             let interpreter = &mut engine.interpreter(&store, &opening)?;
@@ -289,11 +289,12 @@ fn hasse(subjects: &Subjects, target: &Target, engine: &Engine) -> Result<()> {
 }
 
 fn plane(subjects: &Subjects, plot: Plot, engine: &Engine) -> Result<Figure> {
-    let opening = subjects.opening();
+    let opening = subjects.opening(Players::default());
     if opening.ruleset_name()?.is_some() {
         refuse!("the plane is that of three players, and a ruleset has two");
     }
-    if let Some((source, query)) = subjects.selection(Some(3), engine)? {
+    let three = Players { players: Some(3), misere: None };
+    if let Some((source, query)) = subjects.selection(three, engine)? {
         return plot.plane(engine, &*source, &query);
     }
     let [text] = &subjects.subjects[..] else {

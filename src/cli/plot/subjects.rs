@@ -21,14 +21,14 @@ pub(super) struct Subjects {
 }
 
 impl Subjects {
-    pub(super) fn opening(&self) -> Opening {
-        self.condition.file.opening(Players::default())
+    pub(super) fn opening(&self, players: Players) -> Opening {
+        self.condition.file.opening(players)
     }
 
     /// The source and a query for its selected rows, or `None` if the subjects are games.
     pub(super) fn selection(
         &self,
-        players: Option<u8>,
+        mut players: Players,
         engine: &Engine,
     ) -> Result<Option<(Box<dyn Source>, Query)>> {
         let has_family = !self.condition.family.parameters.is_empty();
@@ -36,7 +36,7 @@ impl Subjects {
         let path = match &self.subjects[..] {
             [only] if has_family || has_boards => Some(Path::new(only)),
             // `.` and `..` are positions before they are folders.
-            [only] if self.opening().is_position(only)? => None,
+            [only] if self.opening(Players::default()).is_position(only)? => None,
             [only] if Named::by(only.as_ref()).is_some() || self.condition.filter.is_some() => {
                 Some(Path::new(only))
             }
@@ -50,7 +50,7 @@ impl Subjects {
         }
         // Only a file does not say how many players it has.
         let is_file = matches!(path.map(Named::by), Some(Some(Named::File) | None));
-        let players = Players { players: players.filter(|_| is_file), misere: None };
+        players.players = players.players.filter(|_| is_file);
         self.condition.open(path, players, engine).map(Some)
     }
 }

@@ -315,9 +315,7 @@ impl fmt::Display for ListedJob {
             Some(list) => f.write_str(&list.scope)?,
             None => write!(f, "{} given positions of {}", grouped(self.keys.entries), self.rules)?,
         }
-        if let Some(universe) = &self.keys.misere_universe {
-            write!(f, ", in misère play and the universe `{universe}`")?;
-        }
+        f.write_str(&self.representation.misere_clause())?;
         self.keys.keep.as_ref().map_or(Ok(()), |keep| write!(f, ", keeping only {keep}"))
     }
 }

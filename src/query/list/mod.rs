@@ -388,16 +388,18 @@ impl RowSource for GameList {
         };
         let known_rows = self.keep.is_none().then_some(self.rows);
         let labels = self.labels.iter().filter(|label| label.is_shown).map(|it| it.name.clone());
+        let play = self.context.representation.misere_clause();
         if !self.scope.is_empty() {
-            let scope = format!("Exhaustive over {}", self.scope);
+            let scope = format!("Exhaustive over {}{play}", self.scope);
             let usual_columns = labels.chain([computed]).join(",");
             return Description { scope, usual_columns, known_rows, ..Description::default() };
         } else if self.file.is_empty() {
             let usual_columns = if self.is_described { computed } else { "game".into() };
             return Description { usual_columns, known_rows, ..Description::default() };
         }
+        let games = if self.rows == 1 { "game" } else { "games" };
         Description {
-            scope: format!("The {} games listed in {}", grouped(self.rows), self.file),
+            scope: format!("The {} {games} listed in {}{play}", grouped(self.rows), self.file),
             usual_columns: ["line".into()].into_iter().chain(labels).chain([computed]).join(","),
             ordered_by: &["line"],
             known_rows,

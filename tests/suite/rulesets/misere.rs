@@ -332,3 +332,35 @@ fn a_rules_file_is_played_in_misere() {
     assert!(table("my.toml").contains("R,R,P,P"));
     assert_eq!(table("my.toml"), table("domineering"));
 }
+
+#[test]
+fn an_answer_in_misere_play_says_so() {
+    let desk = Desk::new();
+    desk.write("one.txt", "*\n");
+    let play = ", in misère play and the universe `all`";
+    let sources = [
+        ("--ruleset kayles n --for n=1..2", "Exhaustive over the positions n of kayles for n=1..2"),
+        ("--ruleset cram 2x2", "Exhaustive over the positions 2x2 of cram"),
+        ("--ruleset cram --board 2x2", "Exhaustive over cram positions on 2x2"),
+        ("one.txt", "The 1 game listed in one.txt"),
+    ];
+    for (source, games) in sources {
+        let latex = desk.ok(&format!("query {source} --misere all --format latex")).out;
+        assert_eq!(latex.lines().next().unwrap(), format!("% {games}{play}"));
+        assert!(!desk.ok(&format!("query {source} --format latex")).out.contains("misère"));
+    }
+}
+
+#[test]
+fn a_board_is_drawn_with_its_misere_value() {
+    let desk = Desk::new();
+    // Whoever places the one domino has made the last move.
+    for subject in ["1x2", "1xn --for n=2"] {
+        for (play, outcome) in [("", ">N<"), ("--misere all", ">P<")] {
+            desk.ok(&format!(
+                "plot board --ruleset cram {subject} {play} --under outcome --out b.svg"
+            ));
+            assert!(desk.read("b.svg").contains(outcome), "{subject} {play}");
+        }
+    }
+}
