@@ -79,7 +79,7 @@ pub use runtime::{Engine, Error, Misplacement, Progress};
 
 /// Large figures, as people read and write them.
 pub mod humanize {
-    pub use crate::games::humanize::{SizeError, bytes, grouped, parse_size};
+    pub use crate::games::humanize::{SizeError, bytes, counted, grouped, parse_size};
 }
 
 /// Rulesets: games given by their moves, such as Domineering, and the values of their positions.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gamecensus::humanize::grouped;
+use gamecensus::humanize::counted;
 use gamecensus::{Engine, Notation, Result};
 
 use super::output::{Convention, remark};
@@ -39,7 +39,7 @@ impl Args {
         // As in `query`, the answer is not freed.
         let answer = std::mem::ManuallyDrop::new(engine.query(&*source, &query)?);
         let rows = answer.export(&self.out)?;
-        remark!("{}\nWrote {} rows to {}", answer.scope(), grouped(rows), self.out.display());
+        remark!("{}\nWrote {} to {}", answer.scope(), counted(rows, "row"), self.out.display());
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use gamecensus::humanize::{bytes, grouped};
+use gamecensus::humanize::{bytes, counted};
 use gamecensus::misere::Universe;
 use gamecensus::{
     Completion, Database, Engine, Info, Job, Method, Part, Play, Query, Result, Run, Source, Style,
@@ -184,8 +184,8 @@ fn summarize(folder: &Path, took: &str, engine: &Engine) -> Result<()> {
         remark!("{}", String::from_utf8_lossy(&text));
     }
     let size = bytes(Info::of(folder)?.bytes);
-    let rows = if job.ruleset().is_some() { "positions" } else { "games" };
-    remark!("{} {rows} in {} ({size}, {took})", grouped(database.rows()), folder.display());
+    let noun = if job.ruleset().is_some() { "position" } else { "game" };
+    remark!("{} in {} ({size}, {took})", counted(database.rows(), noun), folder.display());
     remark!("{}", database.scope());
     remark!("Try next:\n  gamecensus query {} {question}", quoted_path(folder));
     Ok(())

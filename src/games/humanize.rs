@@ -7,6 +7,18 @@ pub fn grouped(count: impl ToString) -> String {
     count.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
+/// A count with its noun, which takes an `s` unless there is just one.
+///
+/// ```
+/// use gamecensus::humanize::counted;
+///
+/// assert_eq!([counted(1, "row"), counted(1474, "row")], ["1 row", "1,474 rows"]);
+/// ```
+pub fn counted(count: u64, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
 /// A size in decimal units: `141 MB`.
 pub fn bytes(size: u64) -> String {
     let power = size.max(1).ilog10() / 3;

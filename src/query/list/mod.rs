@@ -34,7 +34,7 @@ use super::{
 };
 use crate::games::Store;
 use crate::games::facts::Representation;
-use crate::games::humanize::grouped;
+use crate::games::humanize::counted;
 use crate::games::misere::Universe;
 use crate::games::multiplayer::Forms;
 use crate::language::{Context, Definition, Detached, Expression, Type, definition, words};
@@ -397,9 +397,8 @@ impl RowSource for GameList {
             let usual_columns = if self.is_described { computed } else { "game".into() };
             return Description { usual_columns, known_rows, ..Description::default() };
         }
-        let games = if self.rows == 1 { "game" } else { "games" };
         Description {
-            scope: format!("The {} {games} listed in {}{play}", grouped(self.rows), self.file),
+            scope: format!("The {} listed in {}{play}", counted(self.rows, "game"), self.file),
             usual_columns: ["line".into()].into_iter().chain(labels).chain([computed]).join(","),
             ordered_by: &["line"],
             known_rows,

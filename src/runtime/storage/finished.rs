@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::{Archive, Folder, Manifest, ShardId, Summary};
-use crate::games::humanize::grouped;
+use crate::games::humanize::counted;
 use crate::runtime::{Error, Result};
 
 /// A unit that is there to be read.
@@ -76,13 +76,13 @@ impl FinishedUnits {
 
     /// What an answer from these units is an answer about, if they list a job.
     pub(crate) fn scope(&self, job: impl Display) -> String {
-        let rows = grouped(self.rows());
+        let rows = counted(self.rows(), "row");
         match self.digest() {
             Some(digest) => {
-                format!("Exhaustive over {job}: {rows} rows, complete, digest {digest}")
+                format!("Exhaustive over {job}: {rows}, complete, digest {digest}")
             }
             None => format!(
-                "PARTIAL, not exhaustive: {rows} rows of {job}; incomplete, {} of {} work units, no digest",
+                "PARTIAL, not exhaustive: {rows} of {job}; incomplete, {} of {} work units, no digest",
                 self.entries.len(),
                 self.manifest.identity.units
             ),
