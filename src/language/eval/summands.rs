@@ -203,7 +203,13 @@ impl Expression {
 
 impl Pass<'_, '_> {
     /// Whether a term is a game that has not been added up.
-    pub(super) fn has_summands(&mut self, id: Id) -> bool {
+    pub(super) fn has_summands(&mut self, mut id: Id) -> bool {
+        // The negative of one game is quick to build, and then quicker to compare than to play.
+        while let Operation::Call(function, operands) = &self.expression.terms[id].operation
+            && let ("-", &[negated]) = (function.name, &operands[..])
+        {
+            id = negated;
+        }
         match self.expression.terms[id].operation {
             Operation::Column(column) => column.name == "game" && self.row.summands().is_some(),
             _ => self.expression.is_sum(id),
